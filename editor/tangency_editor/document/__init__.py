@@ -1,0 +1,1 @@
+"""The open scene, with its selection, history and autosave."""

@@ -1,0 +1,1 @@
+"""The node canvas and its debugger."""

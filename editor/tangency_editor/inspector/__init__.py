@@ -1,0 +1,1 @@
+"""Editors for fields, generated from their declarations."""

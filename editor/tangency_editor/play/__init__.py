@@ -1,0 +1,1 @@
+"""The simulation process and the frames that it sends."""

@@ -1,0 +1,1 @@
+"""The instanced renderer. It needs a GL context, not a widget."""

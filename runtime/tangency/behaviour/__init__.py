@@ -1,0 +1,1 @@
+"""The node library, the graph compiler and Python scripts."""

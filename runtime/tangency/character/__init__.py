@@ -1,0 +1,1 @@
+"""Characters, the surfaces they walk on, the user and haptics."""

@@ -1,0 +1,38 @@
+"""What the player is doing, and what they get back."""
+
+from msgspec import Struct
+
+from tangency.geometry.transforms import Vector
+from tangency.physics.hit import Hit
+from tangency.scene.choices import Locomotion
+
+
+class UserInput(Struct, frozen=True, omit_defaults=True):
+    """The state of the controls. It holds until the next one is given.
+
+    `move` is right, up and forward from the view, each -1 to 1; up counts only in Fly and NoClip.
+    `yaw` (to the left; 0 looks along -Z) and `pitch` (up) are degrees in the world; a yaw of None
+    leaves the user facing as it is. `jump` and `press` act when they turn on. `keys` names the
+    keys that are down, such as "F" or "Space".
+    """
+
+    move: Vector = (0.0, 0.0, 0.0)
+    yaw: float | None = None
+    pitch: float = 0.0
+    jump: bool = False
+    reach: bool = False
+    press: bool = False
+    keys: tuple[str, ...] = ()
+
+
+class UserView(Struct, frozen=True):
+    """The user as a camera and a heads-up display need it. The laser starts at `eye`."""
+
+    slot: str
+    eye: Vector
+    yaw: float
+    pitch: float
+    locomotion: Locomotion
+    anchor: str | None
+    laser_end: Vector
+    laser_hit: Hit | None

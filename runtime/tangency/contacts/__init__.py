@@ -1,0 +1,1 @@
+"""Who touches whom, turned into Start, Stay and End for listeners."""

@@ -1,0 +1,1 @@
+"""Transforms, meshes, solids, distances and the spatial index. Knows nothing of scenes."""

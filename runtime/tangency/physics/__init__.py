@@ -1,0 +1,1 @@
+"""Bodies and colliders as arrays, and the Bullet solver that moves them."""

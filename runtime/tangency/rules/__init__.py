@@ -1,0 +1,1 @@
+"""Types, profiles and tables, resolved to one verdict with its reasons."""

@@ -1,0 +1,136 @@
+"""What the rules need to know about a collider, gathered from the slots above it."""
+
+from typing import NamedTuple
+
+from tangency.scene.choices import (
+    HAPTIC_TYPES,
+    SOLID_TYPES,
+    TRIGGER_TYPES,
+    ColliderType,
+    Locomotion,
+    Motion,
+)
+from tangency.scene.components import Body, BodyPart, CharacterController, Collider, User
+from tangency.scene.scene import Scene
+from tangency.scene.shapes import Mesh
+from tangency.scene.slot import Slot
+
+
+class Traits(NamedTuple):
+    """Colliders with equal traits get equal verdicts, so verdicts can be cached by them."""
+
+    type: ColliderType
+    profile: str
+    group: str
+    character_collider: bool = False
+    motion: Motion = Motion.static
+    is_mesh: bool = False
+    is_character: bool = False
+    is_body_part: bool = False
+    anchored: bool = False
+    absence: str = ""
+    """Why it takes part in nothing, as the end of a sentence; empty when it is present."""
+
+
+class Subject(NamedTuple):
+    """A collider as a verdict speaks of it."""
+
+    id: str
+    label: str
+    owner: str
+    traits: Traits
+
+
+class Setting(NamedTuple):
+    """What a slot inherits from those above it. `owner` is None with no Body or character."""
+
+    active: bool = True
+    owner: str | None = None
+    motion: Motion = Motion.static
+    character_shape: str | None = None
+    user: str | None = None
+    no_clip: bool = False
+
+
+ROOT = Setting()
+DISABLED = "is disabled"
+INACTIVE = "is on an inactive slot"
+
+
+def setting_below(above: Setting, slot: Slot) -> Setting:
+    """The setting of `slot`, given that of its parent."""
+    setting = above if slot.active else above._replace(active=False)
+    if slot.enabled(CharacterController):
+        shapes = (
+            each.id
+            for each in slot.colliders
+            if each.enabled and each.type is ColliderType.CharacterController
+        )
+        setting = setting._replace(
+            owner=slot.id, motion=Motion.static, character_shape=next(shapes, None)
+        )
+        if user := slot.enabled(User):
+            setting = setting._replace(user=slot.id, no_clip=user.locomotion is Locomotion.NoClip)
+    elif body := slot.enabled(Body):
+        setting = setting._replace(
+            owner=slot.id, motion=body.effective_motion, character_shape=None
+        )
+    return setting
+
+
+def setting_of(scene: Scene, slot_id: str | None) -> Setting:
+    setting = ROOT
+    for slot in reversed(list(scene.lineage(slot_id))):
+        setting = setting_below(setting, slot)
+    return setting
+
+
+def traits_of(collider: Collider, slot: Slot, setting: Setting, anchored: bool = False) -> Traits:
+    return Traits(
+        collider.type,
+        collider.profile,
+        collider.group,
+        collider.character_collider,
+        setting.motion,
+        type(collider.shape) is Mesh and not is_built_as_hull(collider, setting),
+        collider.id == setting.character_shape,
+        len(slot.components) > 1
+        and collider.type in SOLID_TYPES
+        and slot.enabled(BodyPart) is not None,
+        anchored,
+        _absence(collider, setting),
+    )
+
+
+def is_built_as_hull(collider: Collider, setting: Setting) -> bool:
+    """Whether a Mesh shape on this collider would need an inside, which only a hull has."""
+    return (
+        collider.type in TRIGGER_TYPES
+        or collider.type in HAPTIC_TYPES
+        or collider.type is ColliderType.CharacterController
+        or setting.motion is Motion.dynamic
+    )
+
+
+def subject_of(
+    scene: Scene, collider_id: str, anchored_users: frozenset[str] = frozenset()
+) -> Subject:
+    slot, collider = scene.locate(collider_id)[0], scene.collider(collider_id)
+    setting = setting_of(scene, slot.id)
+    traits = traits_of(collider, slot, setting, setting.user in anchored_users)
+    label = collider.name or (slot.label if len(slot.colliders) == 1 else collider.id)
+    return Subject(collider.id, label, setting.owner or slot.id, traits)
+
+
+def _absence(collider: Collider, setting: Setting) -> str:
+    if not collider.enabled:
+        return DISABLED
+    if not setting.active:
+        return INACTIVE
+    if collider.type is ColliderType.NoCollision:
+        return "has the Type NoCollision"
+    if setting.no_clip:
+        return "belongs to a user in NoClip"
+    if collider.type is ColliderType.CharacterController and collider.id != setting.character_shape:
+        return "has the Type CharacterController, but is not the first such collider of a character"
+    return ""

@@ -1,0 +1,1 @@
+"""The typed document: its declarations, edits, validation, reading and writing."""

@@ -1,0 +1,225 @@
+"""The components that a slot can hold."""
+
+from typing import Annotated
+
+from msgspec import field
+
+from tangency.scene.choices import (
+    TRIGGER_TYPES,
+    ColliderType,
+    LaunchResponse,
+    Locomotion,
+    Motion,
+    MoverMode,
+    Part,
+    Sensation,
+)
+from tangency.scene.fields import (
+    NO_ROTATION,
+    ZERO,
+    Color,
+    Fraction,
+    Name,
+    NotNegative,
+    Quat,
+    Record,
+    Role,
+    Value,
+    Vec3,
+    about,
+    number,
+)
+from tangency.scene.shapes import Box, MeshSource, Primitive, Shape
+
+DEFAULT_PROFILE = "Engine.WorldStatic"
+DEFAULT_GROUP = "Default"
+
+Axes = tuple[bool, bool, bool]
+NO_AXES: Axes = (False, False, False)
+_Degrees = Annotated[float, number("", ge=0, le=90)]
+
+
+class BaseComponent(Record, frozen=True, kw_only=True, tag_field="kind"):
+    enabled: Annotated[bool, about("Off: the component does nothing.")] = True
+    update_order: Annotated[int, about("Lower runs first. Ties go by scene order.")] = 0
+    persistent: Annotated[bool, about("Off: it works, but is left out of the saved scene.")] = True
+
+
+class Collider(BaseComponent, frozen=True):
+    """A shape that blocks or detects other shapes."""
+
+    id: Annotated[str, about("Unique in the scene. Graphs and programs refer to it.")] = ""
+    name: Annotated[str, about("Shown in logs in place of the id.")] = ""
+    shape: Annotated[Shape, about("What is drawn, what collides and what a ray hits.")] = Box()
+    offset: Annotated[Vec3, about("The shape's centre, from the slot.", unit="m")] = ZERO
+    type: Annotated[ColliderType, about("What the collider is for.")] = ColliderType.Static
+    character_collider: Annotated[bool, about("On: characters are stopped by it.")] = False
+    ignore_raycasts: Annotated[bool, about("On: rays and the laser pass through it.")] = False
+    profile: Annotated[
+        str, about("Says which other profiles it blocks, overlaps or ignores.", role=Role.PROFILE)
+    ] = DEFAULT_PROFILE
+    group: Annotated[
+        Name, about("A label for the filters of the active collision table.", role=Role.GROUP)
+    ] = DEFAULT_GROUP
+    friction: Annotated[float, number("A pair uses the geometric mean.", ge=0, le=10)] = 0.5
+    restitution: Annotated[float, number("Bounciness. A pair uses the larger.", ge=0, le=2)] = 0.0
+
+    @property
+    def is_trigger(self) -> bool:
+        return self.type in TRIGGER_TYPES
+
+
+class Body(BaseComponent, frozen=True):
+    """Makes the colliders at and below the slot move as one object."""
+
+    motion: Annotated[Motion, about("What moves the body.")] = Motion.dynamic
+    mass: Annotated[float, number("A dynamic body of mass 0 is static.", "kg", ge=0)] = 1.0
+    velocity: Annotated[Vec3, about("Velocity at the start, in world axes.", unit="m/s")] = ZERO
+    angular_velocity: Annotated[Vec3, about("Spin at the start, in world axes.", unit="rad/s")] = (
+        ZERO
+    )
+    gravity_scale: Annotated[float, number("Multiplies gravity for this body.")] = 1.0
+    linear_damping: Annotated[float, number("Share of speed lost a second.", ge=0, le=1)] = 0.0
+    angular_damping: Annotated[float, number("Share of spin lost a second.", ge=0, le=1)] = 0.05
+    lock_position: Annotated[Axes, about("World axes along which it cannot move.")] = NO_AXES
+    lock_rotation: Annotated[Axes, about("World axes about which it cannot turn.")] = NO_AXES
+    center_of_mass: Annotated[
+        Vec3 | None, about("From the slot. Unset: computed from the solid colliders.", unit="m")
+    ] = None
+    inertia: Annotated[
+        tuple[NotNegative, NotNegative, NotNegative] | None,
+        about("Principal moments; 0 is infinite. Unset: computed.", unit="kg m²"),
+    ] = None
+    inertia_rotation: Annotated[
+        Quat, about("Turns the axes of Inertia, when that is set.", role=Role.ROTATION)
+    ] = NO_ROTATION
+
+    @property
+    def effective_motion(self) -> Motion:
+        return Motion.static if self.motion is Motion.dynamic and self.mass == 0 else self.motion
+
+
+class SlopeResponse(Record, frozen=True):
+    """How one slot feels under a character's feet."""
+
+    max_slope: Annotated[_Degrees | None, about("Steepest slope to stand on.", unit="°")] = None
+    friction: Annotated[Fraction | None, about("1 is instant control, 0 is ice.")] = None
+
+
+class CharacterController(BaseComponent, frozen=True):
+    """Walks, jumps and falls. Its shape is the slot's collider of Type CharacterController."""
+
+    speed: Annotated[float, number("Full walking speed.", "m/s", ge=0)] = 4.0
+    jump_speed: Annotated[float, number("Upward speed of a jump.", "m/s", ge=0)] = 6.0
+    max_slope: Annotated[float, number("Steepest slope to stand on.", "°", ge=0, le=90)] = 45.0
+    step_height: Annotated[float, number("Highest step to climb.", "m", ge=0)] = 0.4
+    push_force: Annotated[float, number("Hardest push on a dynamic body.", "N", ge=0)] = 500.0
+    launch_responses: Annotated[
+        dict[str, LaunchResponse],
+        about("What hitting a slot does to this character.", role=Role.SLOT_KEYS),
+    ] = field(default_factory=dict)
+    slope_responses: Annotated[
+        dict[str, SlopeResponse],
+        about("How a slot feels under this character.", role=Role.SLOT_KEYS),
+    ] = field(default_factory=dict)
+
+
+class Surface(BaseComponent, frozen=True):
+    """How the colliders at and below the slot treat every character."""
+
+    launch: Annotated[LaunchResponse, about("What hitting it does.")] = LaunchResponse.Slide
+    launch_speed: Annotated[float, number("Least speed of a Bounce.", "m/s", ge=0)] = 0.0
+    max_slope: Annotated[
+        _Degrees | None, about("Steepest slope to stand on. Unset: the character's.", unit="°")
+    ] = None
+    friction: Annotated[float, number("1 is instant control, 0 is ice.", ge=0, le=1)] = 1.0
+
+
+class User(BaseComponent, frozen=True):
+    """Makes the slot's character the player."""
+
+    locomotion: Annotated[Locomotion, about("How the user gets about.")] = Locomotion.Walk
+    laser_length: Annotated[float, number("How far the laser points.", "m", gt=0)] = 20.0
+    reach: Annotated[float, number("How far a hand reaches from the eye.", "m", gt=0)] = 1.5
+
+
+class BodyPart(BaseComponent, frozen=True):
+    """Makes the slot's solid colliders part of the user: they overlap, and never block."""
+
+    part: Annotated[Part, about("Which part it is.")] = Part.Other
+
+
+class Anchor(BaseComponent, frozen=True):
+    """Holds a user at the slot's pose, as a seat does, until released."""
+
+    exit_offset: Annotated[Vec3, about("Where a released user is put.", unit="m")] = ZERO
+
+
+class HapticVolume(BaseComponent, frozen=True):
+    """Gives the slot's haptic triggers a sensation."""
+
+    sensation: Annotated[Sensation, about("What a sampler feels.")] = Sensation.Force
+    intensity: Annotated[float, number("Strength at the centre.", ge=0, le=1)] = 1.0
+    falloff: Annotated[bool, about("On: fades to nothing from the centre to the edge.")] = False
+
+
+class HapticPointSampler(BaseComponent, frozen=True):
+    """Reads the strongest haptic volumes that the slot's HapticSampler collider touches."""
+
+
+class Mover(BaseComponent, frozen=True):
+    """Moves and spins the slot with no graph: a lift, a door or a turntable."""
+
+    waypoints: Annotated[
+        tuple[Vec3, ...], about("Offsets from the start, in the parent's axes.", unit="m")
+    ] = ()
+    mode: Annotated[MoverMode, about("How it follows the waypoints.")] = MoverMode.PingPong
+    speed: Annotated[float, number("Speed along the path.", "m/s", ge=0)] = 1.0
+    wait: Annotated[float, number("Pause at each end of the path.", "s", ge=0)] = 0.0
+    open: Annotated[bool, about("In OpenClose mode, on opens and off closes.")] = False
+    spin: Annotated[Vec3, about("Steady turn about the slot's own axes.", unit="°/s")] = ZERO
+
+
+class Behaviour(BaseComponent, frozen=True):
+    """Runs a node graph for the slot."""
+
+    graph: Annotated[str, about("The graph to run.", role=Role.GRAPH)] = ""
+    variables: Annotated[dict[str, Value], about("This instance's own values.")] = field(
+        default_factory=dict
+    )
+
+
+class Script(BaseComponent, frozen=True):
+    """Runs a Python class for the slot, once the project is trusted."""
+
+    path: Annotated[str, about("A Python file in the project.", role=Role.SCRIPT)] = ""
+    class_name: Annotated[str, about("The class in that file.")] = ""
+
+
+class Visual(BaseComponent, frozen=True):
+    """How the slot looks. With no mesh and no shape, it colours the slot's colliders."""
+
+    mesh: Annotated[MeshSource | None, about("A model to draw.", role=Role.MESH)] = None
+    shape: Annotated[Primitive | None, about("A primitive to draw, if there is no mesh.")] = None
+    color: Annotated[
+        Color | None, about("Red, green and blue. Unset: the model's own.", role=Role.COLOR)
+    ] = None
+
+
+Component = (
+    Collider
+    | Body
+    | Visual
+    | Behaviour
+    | Script
+    | Mover
+    | CharacterController
+    | Surface
+    | User
+    | BodyPart
+    | Anchor
+    | HapticVolume
+    | HapticPointSampler
+)
+REPEATABLE = (Collider, Visual, Behaviour, Script, HapticVolume)
+"""The kinds of which a slot may hold more than one."""

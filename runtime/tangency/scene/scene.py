@@ -1,0 +1,250 @@
+"""The scene: settings and a tree of slots, indexed by id."""
+
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from enum import Enum
+from os import PathLike
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tangency.scene.components import Collider
+from tangency.scene.errors import SceneError, suggestion, unknown
+from tangency.scene.profile_file import read_profiles, write_profiles
+from tangency.scene.settings import BUILT_IN_PROFILES, Profile, Settings
+from tangency.scene.slot import Slot
+from tangency.scene.validation import place_of, validate_settings, validate_slot
+
+
+class Scene:
+    """A level. Change it through edits, which validate and can be undone.
+
+    `folder` is where its relative paths start. `slots` is in scene order.
+    """
+
+    def __init__(
+        self,
+        slots: Iterable[Slot] = (),
+        settings: Settings | None = None,
+        folder: Path | None = None,
+    ) -> None:
+        self.settings = settings or Settings()
+        self.folder = folder or Path.cwd()
+        self._slots: dict[str, Slot] = {}
+        self._children: dict[str | None, list[str]] = {}
+        self._collider_slots: dict[str, str] = {}
+        self._profile_members: dict[tuple[type[Enum], str], str] = {}
+        validate_settings(self.settings)
+        self.insert(list(slots))
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Scene)
+            and self.settings == other.settings
+            and list(self._slots.values()) == list(other._slots.values())
+        )
+
+    def copy(self) -> "Scene":
+        """An independent scene. It is cheap, because the records are shared."""
+        twin = Scene(folder=self.folder)
+        twin.settings = self.settings
+        twin._slots = dict(self._slots)
+        twin._children = {parent: list(ids) for parent, ids in self._children.items()}
+        twin._collider_slots = dict(self._collider_slots)
+        twin._profile_members = dict(self._profile_members)
+        return twin
+
+    @property
+    def slots(self) -> Mapping[str, Slot]:
+        return self._slots
+
+    @property
+    def collider_slots(self) -> Mapping[str, str]:
+        """The id of the slot that holds each collider."""
+        return self._collider_slots
+
+    def slot(self, slot_id: str) -> Slot:
+        if slot_id not in self._slots:
+            raise unknown("slot", slot_id, self._slots)
+        return self._slots[slot_id]
+
+    def locate(self, collider_id: str) -> tuple[Slot, int]:
+        """A collider's slot, and its index among that slot's components."""
+        if collider_id not in self._collider_slots:
+            raise unknown("collider", collider_id, self._collider_slots)
+        slot = self._slots[self._collider_slots[collider_id]]
+        ids = [each.id if type(each) is Collider else None for each in slot.components]
+        return slot, ids.index(collider_id)
+
+    def collider(self, collider_id: str) -> Collider:
+        slot, index = self.locate(collider_id)
+        collider = slot.components[index]
+        assert isinstance(collider, Collider)
+        return collider
+
+    def children(self, slot_id: str | None) -> Sequence[str]:
+        """The slots directly below one, or the roots for None, in scene order."""
+        return self._children.get(slot_id, ())
+
+    def subtree(self, slot_id: str) -> list[str]:
+        """A slot and all below it, parents before their children."""
+        found = [slot_id]
+        for each in found:
+            found.extend(self._children.get(each, ()))
+        return found
+
+    def lineage(self, slot_id: str | None) -> Iterator[Slot]:
+        """A slot, then its parent, and so on up to a root."""
+        while slot_id is not None:
+            slot = self.slot(slot_id)
+            yield slot
+            slot_id = slot.parent
+
+    def is_active(self, slot_id: str) -> bool:
+        return all(slot.active for slot in self.lineage(slot_id))
+
+    def register_profiles(self, domain: str, members: type[Enum]) -> None:
+        """Adds a profile `domain.Member` for each member, which then works as its name."""
+        names = {member.name: f"{domain}.{member.name}" for member in members}
+        known = self.settings.profiles.keys() | BUILT_IN_PROFILES.keys()
+        self._add_profiles({name: Profile() for name in names.values() if name not in known})
+        self._profile_members |= {(members, member): name for member, name in names.items()}
+
+    def profile_name(self, profile: str | Enum) -> str:
+        """The name of a profile that is given by name or by a registered enum member."""
+        if not isinstance(profile, Enum):
+            return profile
+        name = self._profile_members.get((type(profile), profile.name))
+        if name is None and not isinstance(profile, str):
+            raise SceneError(f"{profile} is no profile: call register_profiles with its enum first")
+        return name or str(profile.value)
+
+    def load_profiles(self, path: str | PathLike[str]) -> None:
+        """Adds or replaces the profiles that a response table file defines."""
+        self._add_profiles(read_profiles(Path(path)))
+
+    def save_profiles(self, path: str | PathLike[str]) -> None:
+        """Writes the scene's own profiles as a response table file."""
+        write_profiles(self.settings.profiles, Path(path))
+
+    def _add_profiles(self, profiles: dict[str, Profile]) -> None:
+        self.set_settings(replace(self.settings, profiles=self.settings.profiles | profiles))
+
+    # The methods below are what edits are made of. Each checks first, so a refusal changes nothing.
+
+    def set_settings(self, settings: Settings) -> None:
+        validate_settings(settings)
+        self.settings = settings
+
+    def set_slot(self, slot: Slot) -> None:
+        """Replaces the slot that has the same id."""
+        old = self.slot(slot.id)
+        validate_slot(slot)
+        if slot.parent != old.parent:
+            self._check_parent(slot, self._slots)
+            if any(above.id == slot.id for above in self.lineage(slot.parent)):
+                raise SceneError("a slot cannot be below itself", f"{place_of(slot.id)}, parent")
+        if slot.components is not old.components:
+            (slot,), claimed = self._claim_collider_ids([slot])
+            self._release_collider_ids(old)
+            self._collider_slots |= claimed
+        self._slots[slot.id] = slot
+        if slot.parent != old.parent:
+            self._children[old.parent].remove(slot.id)
+            siblings = self._children.setdefault(slot.parent, [])
+            siblings.append(slot.id)
+            if len(siblings) > 1:
+                siblings[:] = [id for id, each in self._slots.items() if each.parent == slot.parent]
+
+    def insert(self, slots: Sequence[Slot], places: Sequence[int] = ()) -> None:
+        """Adds slots at the end, or so that they stand at the rising indices `places`."""
+        added: dict[str, Slot] = {}
+        for slot in slots:
+            if slot.id in added or slot.id in self._slots:
+                raise SceneError("duplicate id: another slot has it", place_of(slot.id))
+            validate_slot(slot)
+            added[slot.id] = slot
+        self._check_tree(added)
+        slots, claimed = self._claim_collider_ids(slots)
+        self._collider_slots |= claimed
+        if places and places[0] < len(self._slots):
+            ordered = list(self._slots.values())
+            for place, slot in zip(places, slots, strict=True):
+                ordered.insert(place, slot)
+            self._slots, self._children, slots = {}, {}, ordered
+        for slot in slots:
+            self._slots[slot.id] = slot
+            self._children.setdefault(slot.parent, []).append(slot.id)
+
+    def remove(self, slot_ids: Iterable[str]) -> list[Slot]:
+        """Takes out slots and all below them, and returns them."""
+        ids = {each: None for root in slot_ids for each in self.subtree(self.slot(root).id)}
+        removed = [self._slots.pop(each) for each in ids]
+        for slot in removed:
+            self._release_collider_ids(slot)
+            self._children.pop(slot.id, None)
+        for parent in {slot.parent for slot in removed} - ids.keys():
+            self._children[parent] = [each for each in self._children[parent] if each not in ids]
+        return removed
+
+    def _check_parent(self, slot: Slot, others: Mapping[str, Slot]) -> None:
+        parent = slot.parent
+        if parent is not None and parent not in others and parent not in self._slots:
+            cause = f'there is no slot "{parent}"{suggestion(parent, others)}'
+            raise SceneError(cause, f"{place_of(slot.id)}, parent")
+
+    def _check_tree(self, added: dict[str, Slot]) -> None:
+        rooted: set[str] = set()
+        for slot in added.values():
+            path: set[str] = set()
+            while slot.parent is not None and slot.id not in rooted:
+                self._check_parent(slot, added)
+                if slot.id in path:
+                    raise SceneError("its parents form a cycle", f"{place_of(slot.id)}, parent")
+                path.add(slot.id)
+                slot = added.get(slot.parent) or self._slots[slot.parent]
+                if slot.id not in added:
+                    break
+            rooted |= path
+
+    def _claim_collider_ids(self, slots: Sequence[Slot]) -> tuple[list[Slot], dict[str, str]]:
+        """The slots with an id on every collider, and the slot of each of those ids."""
+        claimed: dict[str, str] = {}
+        unnamed: list[int] = []
+        for index, slot in enumerate(slots):
+            for collider in slot.colliders:
+                if not collider.id:
+                    unnamed.append(index)
+                elif (
+                    collider.id in claimed
+                    or self._collider_slots.get(collider.id, slot.id) != slot.id
+                ):
+                    cause = f'duplicate id: another collider is "{collider.id}"'
+                    raise SceneError(cause, place_of(slot.id))
+                else:
+                    claimed[collider.id] = slot.id
+        named = list(slots)
+        for index in dict.fromkeys(unnamed):
+            named[index] = self._name_colliders(named[index], claimed)
+        return named, claimed
+
+    def _name_colliders(self, slot: Slot, claimed: dict[str, str]) -> Slot:
+        components = list(slot.components)
+        for index, component in enumerate(components):
+            if type(component) is Collider and not component.id:
+                made_up = unique_name(f"{slot.id}.collider", claimed, self._collider_slots)
+                claimed[made_up] = slot.id
+                components[index] = replace(component, id=made_up)
+        return replace(slot, components=tuple(components))
+
+    def _release_collider_ids(self, slot: Slot) -> None:
+        for collider in slot.colliders:
+            del self._collider_slots[collider.id]
+
+
+def unique_name(wanted: str, *taken: Container[str]) -> str:
+    """`wanted`, or else that with the lowest number from 2 that makes it free."""
+    name, count = wanted, 1
+    while any(name in each for each in taken):
+        count += 1
+        name = f"{wanted}{count}"
+    return name

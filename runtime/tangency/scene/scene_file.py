@@ -1,0 +1,98 @@
+"""Loading and saving `*.scene.json`."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from tangency.scene.conform import conform
+from tangency.scene.errors import SceneError, suggestion
+from tangency.scene.fields import fields_of
+from tangency.scene.layout import lay_out, to_plain
+from tangency.scene.paths import rebased
+from tangency.scene.scene import Scene
+from tangency.scene.settings import Settings
+from tangency.scene.slot import Slot
+from tangency.scene.text_files import read_json, write_atomically
+from tangency.scene.validation import place_of
+
+FORMAT = "tangency.scene"
+VERSION = 1
+SUFFIX = ".scene.json"
+
+_ENVELOPE = ("$schema", "format", "version", "slots")
+_SPREAD = {
+    *("variables", "profiles", "collision_tables", "filters"),
+    *("graphs", "nodes", "wires", "comments", "slots", "components"),
+}
+
+
+def load(path: str | PathLike[str]) -> Scene:
+    """Reads a scene, or raises a SceneError that names the file, the place and the cause."""
+    file = Path(path)
+    try:
+        return scene_from_plain(read_json(file), file.absolute().parent)
+    except SceneError as error:
+        raise error.in_file(file) from None
+
+
+def save(scene: Scene, path: str | PathLike[str]) -> None:
+    """Writes the persistent part of a scene. If that fails, the old file is left whole."""
+    file = Path(path)
+    text = scene_text(rebased(scene, file.absolute().parent))
+    write_atomically(file, text.encode(errors="backslashreplace"))
+
+
+def scene_text(scene: Scene, *, keep_transient: bool = False) -> str:
+    return lay_out(scene_to_plain(scene, keep_transient=keep_transient), _SPREAD)
+
+
+def scene_to_plain(scene: Scene, *, keep_transient: bool = False) -> dict[str, Any]:
+    slots = [slot if keep_transient else _persistent_part(slot) for slot in scene.slots.values()]
+    envelope = {"format": FORMAT, "version": VERSION}
+    return {**envelope, **to_plain(scene.settings), "slots": to_plain(slots)}
+
+
+def scene_from_plain(document: Any, folder: Path) -> Scene:
+    check_envelope(document, FORMAT, VERSION)
+    given = {key: value for key, value in document.items() if key not in _ENVELOPE}
+    for key in given.keys() - fields_of(Settings).keys():
+        hint = suggestion(key, [*_ENVELOPE, *fields_of(Settings)])
+        raise SceneError(f'a scene has no field "{key}"{hint}')
+    slots = document.get("slots", [])
+    if not isinstance(slots, list):
+        raise SceneError("expected a list of slots", "slots")
+    return Scene(map(_read_slot, slots, range(len(slots))), conform(given, Settings), folder)
+
+
+def check_envelope(document: Any, format: str, version: int) -> None:
+    """Refuses a document of another format, or of a version newer than `version`."""
+    if not isinstance(document, dict) or document.get("format") != format:
+        raise SceneError(f'not this kind of file: "format" must be "{format}"', "format")
+    if "version" not in document:
+        raise SceneError(f'"version" is missing: it is {version}', "version")
+    found = conform(document["version"], int, "version")
+    if found > version:
+        cause = f"version {found} is newer than this Tangency reads ({version}): upgrade to open it"
+        raise SceneError(cause, "version")
+    if found < 1:
+        raise SceneError(f"there is no version {found}", "version")
+
+
+def _read_slot(plain: Any, index: int) -> Slot:
+    try:
+        return msgspec.convert(plain, Slot)
+    except (msgspec.ValidationError, UnicodeError):
+        pass  # The slow reader is more lenient, and better at saying what is wrong.
+    try:
+        return conform(plain, Slot, f"slots[{index}]")
+    except SceneError as error:
+        slot_id = plain.get("id") if isinstance(plain, dict) else None
+        raise (error.under(place_of(slot_id)) if isinstance(slot_id, str) else error) from None
+
+
+def _persistent_part(slot: Slot) -> Slot:
+    kept = tuple(component for component in slot.components if component.persistent)
+    return slot if len(kept) == len(slot.components) else replace(slot, components=kept)

@@ -1,0 +1,102 @@
+"""The rules of a well-formed scene that a field's declaration cannot state."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from tangency.geometry.mesh import spans_a_volume
+from tangency.scene.components import REPEATABLE, Body, Collider, Component, Visual
+from tangency.scene.errors import SceneError, suggestion
+from tangency.scene.fields import NO_ROTATION, ONE, Quat, kind_of
+from tangency.scene.graphs import Graph
+from tangency.scene.settings import BUILT_IN_PROFILES, CollisionTable, Settings
+from tangency.scene.shapes import ConvexHull, InlineMesh, Mesh
+from tangency.scene.slot import Slot
+
+SMALLEST_SCALE = 1e-6
+
+
+def place_of(slot_id: str) -> str:
+    return f'slot "{slot_id}"'
+
+
+def validate_slot(slot: Slot) -> None:
+    try:
+        if slot.scale is not ONE and min(map(abs, slot.scale)) < SMALLEST_SCALE:
+            raise SceneError("a scale of zero would flatten the slot", "scale")
+        if slot.rotation is not NO_ROTATION:
+            _validate_rotation(slot.rotation, "rotation")
+        for index, component in enumerate(slot.components):
+            _validate_component(component, index)
+        if len(slot.components) > 1:
+            single = (each for each in slot.components if not isinstance(each, REPEATABLE))
+            if kind := _repeated(str(kind_of(each)) for each in single):
+                raise SceneError(f"a slot can hold only one {kind}", "components")
+    except SceneError as error:
+        raise error.under(place_of(slot.id)) from None
+
+
+def validate_settings(settings: Settings) -> None:
+    for name in settings.profiles.keys() & BUILT_IN_PROFILES.keys():
+        raise SceneError("the built-in profiles are read-only", f"profiles.{name}")
+    active = settings.physics.collision_table
+    if active is not None and active not in settings.collision_tables:
+        hint = suggestion(active, settings.collision_tables)
+        raise SceneError(f'there is no table "{active}"{hint}', "physics.collision_table")
+    for name, table in settings.collision_tables.items():
+        _validate_table(table, f"collision_tables.{name}")
+    for name, graph in settings.graphs.items():
+        _validate_graph(graph, f"graphs.{name}")
+
+
+def _repeated(names: Iterable[str]) -> str | None:
+    return next((name for name, count in Counter(names).items() if count > 1), None)
+
+
+def _validate_rotation(rotation: Quat, place: str) -> None:
+    if max(map(abs, rotation)) < 1e-9:
+        raise SceneError("a quaternion of zeros is no rotation; [0, 0, 0, 1] is none", place)
+
+
+def _validate_component(component: Component, index: int) -> None:
+    if isinstance(component, Collider):
+        shape = component.shape
+        if isinstance(shape, ConvexHull | Mesh) and isinstance(shape.mesh, InlineMesh):
+            place = f"components[{index}].shape.mesh"
+            _validate_mesh(shape.mesh, place, is_hull=isinstance(shape, ConvexHull))
+    elif isinstance(component, Visual) and isinstance(component.mesh, InlineMesh):
+        _validate_mesh(component.mesh, f"components[{index}].mesh", is_hull=False)
+    elif isinstance(component, Body):
+        _validate_rotation(component.inertia_rotation, f"components[{index}].inertia_rotation")
+
+
+def _validate_mesh(mesh: InlineMesh, place: str, *, is_hull: bool) -> None:
+    for index, triangle in enumerate(mesh.triangles):
+        if max(triangle) >= len(mesh.vertices):
+            cause = f"vertex {max(triangle)} is out of range: there are {len(mesh.vertices)}"
+            raise SceneError(cause, f"{place}.triangles[{index}]")
+    if is_hull and not spans_a_volume(mesh.vertices):
+        raise SceneError("the hull is empty or flat: it needs 4 vertices not in one plane", place)
+    if not is_hull and not mesh.triangles:
+        raise SceneError("the mesh has no triangles", place)
+
+
+def _validate_table(table: CollisionTable, place: str) -> None:
+    seen: set[frozenset[str]] = set()
+    for index, each in enumerate(table.filters):
+        groups = frozenset((each.group_a, each.group_b))
+        if groups in seen:
+            cause = f'a second filter for the groups "{each.group_a}" and "{each.group_b}"'
+            raise SceneError(cause, f"{place}.filters[{index}]")
+        seen.add(groups)
+
+
+def _validate_graph(graph: Graph, place: str) -> None:
+    if node_id := _repeated(node.id for node in graph.nodes):
+        raise SceneError(f'two nodes have the id "{node_id}"', f"{place}.nodes")
+    ids = {node.id for node in graph.nodes}
+    for index, wire in enumerate(graph.wires):
+        for end in wire:
+            node_id = end.rpartition(".")[0]
+            if node_id not in ids:
+                cause = f'"{end}" is not "node.port" of a node in this graph'
+                raise SceneError(cause + suggestion(node_id, ids), f"{place}.wires[{index}]")

@@ -1,0 +1,1 @@
+"""A running scene: the step, handles, queries and frames."""
