@@ -1,0 +1,275 @@
+"""The open scene. Every change goes through it, and every panel listens to it."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from tangency.formats.mesh_library import MeshLibrary
+from tangency.geometry.transforms import Floats
+from tangency.scene.edits import Edit, RemoveSlots, apply_edits
+from tangency.scene.errors import SceneError
+from tangency.scene.paths import rebase_edits
+from tangency.scene.placement import world_matrix
+from tangency.scene.scene import Scene
+from tangency.scene.scene_file import SUFFIX, save
+from tangency.world.frame import Frame
+from tangency_editor.document.history import History, Step
+from tangency_editor.document.live_scene import LiveScene, spelled_out
+from tangency_editor.document.selection import SlotSet
+
+
+class Document(QObject):
+    """During play `scene` is the running one: edits go to it, and `authored` is left alone."""
+
+    edited = Signal(object)
+    """The list of edits just made. A removal lists every slot that went, descendants included."""
+    replaced = Signal()
+    """Anything may have changed: a file was opened or moved, or play began or ended."""
+    opened = Signal()
+    """Follows `replaced` when this is another scene altogether."""
+    state_changed = Signal()
+    """The history, the path or `modified` has changed."""
+    playing_changed = Signal(bool)
+    frame_shown = Signal(object)
+    edited_live = Signal(object)
+    """The list of edits that the simulation must be sent."""
+    notice = Signal(str)
+    """Something to tell the user in passing, such as why an edit was refused."""
+
+    def __init__(self, scene: Scene | None = None, path: Path | None = None) -> None:
+        super().__init__()
+        self.selection = SlotSet()
+        self.hidden = SlotSet()
+        self.locked = SlotSet()
+        self._live: LiveScene | None = None
+        self._drafts: list[Step] = []
+        self._gesture: Gesture | None = None
+        self.open(scene or Scene(), path)
+        self.selection.changed.connect(self._seal)
+
+    @property
+    def scene(self) -> Scene:
+        return self._live.scene if self._live else self.authored
+
+    @property
+    def history(self) -> History:
+        return self._live.history if self._live else self._history
+
+    @property
+    def playing(self) -> bool:
+        return self._live is not None
+
+    @property
+    def frame(self) -> Frame | None:
+        return self._live.frame if self._live else None
+
+    @property
+    def modified(self) -> bool:
+        in_mid_edit = not self._live and any(draft.batches for draft in self._drafts)
+        return in_mid_edit or self._history.state is not self._saved_state
+
+    @property
+    def title(self) -> str:
+        return self.path.name.removesuffix(SUFFIX) if self.path else "Untitled"
+
+    def world_matrix(self, slot_id: str | None) -> Floats:
+        moved = self._live.moved_matrix(slot_id) if self._live and slot_id else None
+        return world_matrix(self.scene, slot_id) if moved is None else moved
+
+    def open(self, scene: Scene, path: Path | None = None, *, modified: bool = False) -> None:
+        self.end_play()
+        self._drafts, self._gesture = [], None
+        self.authored = scene
+        self.path = path
+        self.meshes = MeshLibrary(scene.folder)
+        self._history = History()
+        self._saved_state = None if modified else self._history.state
+        for each in (self.hidden, self.locked, self.selection):
+            each.clear()
+        self._announce_replaced()
+        self.opened.emit()
+
+    def save(self, path: Path) -> None:
+        """Writes the authored scene. Raises SceneError, leaving the old file whole."""
+        self._end_gesture()
+        save(self.authored, path)
+        self._history.seal()
+        self.path, self._saved_state = path.absolute(), self._history.state
+        if self.path.parent != self.authored.folder:
+            for scene in (self.authored, self.scene):
+                _move(scene, self.path.parent)
+            self.meshes = MeshLibrary(self.path.parent)
+            self._announce_replaced()
+        self.state_changed.emit()
+
+    def apply(self, label: str, *edits: Edit, merge_key: Hashable = None) -> None:
+        """Makes all of the edits as one undo step, or raises SceneError and makes none.
+
+        Steps in a row with the same `merge_key` become one.
+        """
+        step = self._new_step(label, merge_key)
+        step.record(self._make(edits))
+        self._commit(step)
+
+    def attempt(self, label: str, *edits: Edit, merge_key: Hashable = None) -> bool:
+        """Like `apply`, but a refusal is shown to the user and gives False."""
+        try:
+            self.apply(label, *edits, merge_key=merge_key)
+        except SceneError as error:
+            self.notice.emit(f"{label}: {error}")
+            return False
+        return True
+
+    @contextmanager
+    def transaction(self, label: str) -> Iterator[None]:
+        """Makes what is applied inside one undo step. An exception takes it all back."""
+        draft = self._begin(label)
+        try:
+            yield
+        except BaseException:
+            self._finish(draft, keep=False)
+            raise
+        self._finish(draft, keep=True)
+
+    def gesture(self, label: str) -> "Gesture":
+        self._end_gesture()
+        self._gesture = Gesture(self, self._begin(label))
+        return self._gesture
+
+    def undo(self) -> None:
+        if self._gesture and self._gesture.active:
+            self._gesture.cancel()
+        else:
+            self._travel(self.history.done, self.history.undone)
+
+    def redo(self) -> None:
+        self._end_gesture()
+        self._travel(self.history.undone, self.history.done)
+
+    def begin_play(self, scene: Scene | None = None) -> None:
+        """Switches to a running scene, which is the authored one unless another is given."""
+        self._end_gesture()
+        self._live = LiveScene((scene or self.authored).copy())
+        self._announce_replaced()
+        self.playing_changed.emit(True)
+
+    def show_frame(self, frame: Frame, edits_seen: int = 0) -> None:
+        """`edits_seen` counts the edits from `edited_live` that the simulation has had."""
+        assert self._live
+        if edits := self._live.follow(frame, edits_seen):
+            self._announce(edits)
+        self.frame_shown.emit(frame)
+
+    def end_play(self) -> list[Edit]:
+        """Brings back the authored scene, and returns the edits that the user made in play."""
+        if not self._live:
+            return []
+        self._end_gesture()
+        live, self._live = self._live, None
+        self._announce_replaced()
+        self.playing_changed.emit(False)
+        return live.user_edits
+
+    def _new_step(self, label: str, merge_key: Hashable = None) -> Step:
+        return Step(label, self.selection.ids, self.scene.folder, merge_key)
+
+    def _begin(self, label: str) -> Step:
+        self._drafts.append(self._new_step(label))
+        return self._drafts[-1]
+
+    def _finish(self, draft: Step, *, keep: bool) -> None:
+        self._drafts.remove(draft)
+        if keep:
+            self._commit(draft)
+        else:
+            self._make(draft.inverses)
+            self.state_changed.emit()
+
+    def _commit(self, step: Step) -> None:
+        if self._drafts:
+            self._drafts[-1].absorb(step)
+        else:
+            self.history.push(step, self.scene)
+        self.state_changed.emit()
+
+    def _make(self, edits: Sequence[Edit], *, quietly: bool = False) -> list[Edit]:
+        inverses = apply_edits(self.scene, edits)
+        if self._live and edits:
+            self._live.note(edits, reversed(inverses))
+            self.edited_live.emit(list(edits))
+        if edits and not quietly:
+            self._announce(list(map(spelled_out, edits, reversed(inverses))))
+        return inverses
+
+    def _travel(self, source: list[Step], target: list[Step]) -> None:
+        if not source:
+            return
+        step, folder = source.pop(), self.scene.folder
+        saved_elsewhere = step.folder != folder
+        selection, step.selection, step.merge_key = step.selection, self.selection.ids, None
+        if saved_elsewhere:
+            _move(self.scene, step.folder)
+        try:
+            step.batches = [self._make(step.inverses, quietly=saved_elsewhere)]
+            target.append(step)
+        except SceneError as error:  # Only in play, where behaviour changes the scene too.
+            self.notice.emit(f"{step.label} cannot be taken back: {error}")
+        if saved_elsewhere:
+            _move(self.scene, folder)
+            self._announce_replaced()
+        self.selection.set(each for each in selection if each in self.scene.slots)
+        self._seal()
+        self.state_changed.emit()
+
+    def _announce(self, edits: list[Edit]) -> None:
+        removed = any(isinstance(edit, RemoveSlots) for edit in edits)
+        pruned = removed and self.selection.prune(self.scene)
+        self.edited.emit(edits)
+        if pruned:
+            self.selection.changed.emit()
+
+    def _announce_replaced(self) -> None:
+        pruned = self.selection.prune(self.scene)
+        self.replaced.emit()
+        if pruned:
+            self.selection.changed.emit()
+        self.state_changed.emit()
+
+    def _seal(self) -> None:
+        self.history.seal()
+
+    def _end_gesture(self) -> None:
+        if self._gesture:
+            self._gesture.end()
+
+
+class Gesture:
+    """A drag: any number of updates that end as one undo step, or as none."""
+
+    def __init__(self, document: Document, draft: Step) -> None:
+        self._document = document
+        self._draft = draft
+
+    @property
+    def active(self) -> bool:
+        """False once it is over. Undo, Save and Play also end it, and updates are then ignored."""
+        return self._draft in self._document._drafts
+
+    def update(self, edits: Iterable[Edit]) -> bool:
+        """Applies edits on top of the earlier ones. A refusal is shown, and gives False."""
+        return self.active and self._document.attempt(self._draft.label, *edits)
+
+    def end(self) -> None:
+        if self.active:
+            self._document._finish(self._draft, keep=True)
+
+    def cancel(self) -> None:
+        if self.active:
+            self._document._finish(self._draft, keep=False)
+
+
+def _move(scene: Scene, folder: Path) -> None:
+    apply_edits(scene, rebase_edits(scene, folder))
+    scene.folder = folder

@@ -1,0 +1,88 @@
+"""Undo steps. Repeats merge, and a step that changed nothing disappears."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tangency.scene.edits import Edit, FieldPath, SetField, read_field
+from tangency.scene.scene import Scene
+
+Target = tuple[str | None, FieldPath]
+
+
+@dataclass(eq=False)
+class Step:
+    """One thing that the user did, as the edits that take it back.
+
+    Paths in those edits start at `folder`. `state` names the scene as the step leaves it.
+    """
+
+    label: str
+    selection: tuple[str, ...]
+    folder: Path
+    merge_key: Hashable = None
+    batches: list[list[Edit]] = field(default_factory=list)
+    state: object = field(default_factory=object)
+
+    @property
+    def inverses(self) -> list[Edit]:
+        return [edit for batch in reversed(self.batches) for edit in batch]
+
+    def record(self, inverses: list[Edit]) -> None:
+        # The first move of a drag already knows how to undo all the later ones.
+        targets = _targets(inverses)
+        if not (self.batches and targets and targets == _targets(self.batches[-1])):
+            self.batches.append(inverses)
+
+    def absorb(self, later: "Step") -> None:
+        for batch in later.batches:
+            self.record(batch)
+        self.state = later.state
+
+    def changed_nothing(self, scene: Scene) -> bool:
+        originals: dict[Target, Any] = {}
+        for edit in self.inverses:
+            if not isinstance(edit, SetField):
+                return False
+            originals[edit.slot, edit.path] = edit.value
+        return all(_same(read_field(scene, *target), old) for target, old in originals.items())
+
+
+class History:
+    def __init__(self) -> None:
+        self.done: list[Step] = []
+        self.undone: list[Step] = []
+        self._first_state = object()
+
+    @property
+    def state(self) -> object:
+        """Equal at two moments only if the scene is the same at both."""
+        return self.done[-1].state if self.done else self._first_state
+
+    def push(self, step: Step, scene: Scene) -> None:
+        if step.changed_nothing(scene):
+            return
+        self.undone.clear()
+        if step.merge_key is None or not self.done or self.done[-1].merge_key != step.merge_key:
+            self.done.append(step)
+            return
+        self.done[-1].absorb(step)
+        if self.done[-1].changed_nothing(scene):
+            self.done.pop()
+            self.seal()
+
+    def seal(self) -> None:
+        """Lets nothing more merge into the last step."""
+        if self.done:
+            self.done[-1].merge_key = None
+
+
+def _targets(edits: list[Edit]) -> list[Target] | None:
+    targets = [(edit.slot, edit.path) for edit in edits if isinstance(edit, SetField)]
+    return targets if len(targets) == len(edits) else None
+
+
+def _same(a: Any, b: Any) -> bool:
+    # A variable of 1 is neither 1.0 nor True, though Python calls them equal.
+    return a is b or (a == b and repr(a) == repr(b))

@@ -1,0 +1,83 @@
+"""The editor's copy of a running scene."""
+
+from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from tangency.geometry.transforms import Floats, floats
+from tangency.scene.edits import AddSlots, Edit, RemoveSlots, apply_edit
+from tangency.scene.errors import SceneError
+from tangency.scene.scene import Scene
+from tangency.world.frame import Frame
+from tangency_editor.document.history import History
+
+
+class _Guess(NamedTuple):
+    number: int
+    edit: Edit
+    inverse: Edit
+
+
+class LiveScene:
+    """Follows the simulation's frames.
+
+    The user's edits show at once, as guesses. When a frame comes, the guesses are taken back, the
+    frame's edits are made, and the guesses that the simulation has not yet seen are made again.
+    """
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.history = History()
+        self.frame: Frame | None = None
+        self.user_edits: list[Edit] = []
+        self._guesses: deque[_Guess] = deque()
+        self._rows: dict[str, int] | None = None
+
+    def note(self, edits: Iterable[Edit], inverses: Iterable[Edit]) -> None:
+        """Takes note of edits that the user has made to `scene`."""
+        for edit, inverse in zip(edits, inverses, strict=True):
+            self.user_edits.append(edit)
+            self._guesses.append(_Guess(len(self.user_edits), edit, inverse))
+
+    def follow(self, frame: Frame, edits_seen: int) -> list[Edit]:
+        """Catches up with a frame made after that many user edits, and returns what changed."""
+        self.frame, self._rows = frame, None
+        edits, guesses = deque(frame.edits), self._guesses
+        while edits and guesses and guesses[0].number <= edits_seen and guesses[0].edit == edits[0]:
+            edits.popleft()
+            guesses.popleft()
+        if not edits and not (guesses and guesses[0].number <= edits_seen):
+            return []
+        made: list[Edit] = []
+        for edit in [*(guess.inverse for guess in reversed(guesses)), *edits]:
+            self._make(edit, made)
+        self._guesses = deque(
+            guess._replace(inverse=inverse)
+            for guess in guesses
+            if guess.number > edits_seen and (inverse := self._make(guess.edit, made))
+        )
+        return made
+
+    def moved_matrix(self, slot_id: str) -> Floats | None:
+        """The world matrix of a slot that has moved since the start."""
+        if self.frame is None:
+            return None
+        if self._rows is None:
+            self._rows = dict(zip(self.frame.moved, range(len(self.frame.moved)), strict=True))
+        row = self._rows.get(slot_id)
+        return None if row is None else floats(self.frame.matrices[row])
+
+    def _make(self, edit: Edit, made: list[Edit]) -> Edit | None:
+        with suppress(SceneError):  # A guess may be about a slot that has since been destroyed.
+            inverse = apply_edit(self.scene, edit)
+            made.append(spelled_out(edit, inverse))
+            return inverse
+        return None
+
+
+def spelled_out(edit: Edit, inverse: Edit) -> Edit:
+    """The edit, but a removal names every slot that went, since nobody can look them up after."""
+    if isinstance(inverse, AddSlots):
+        return RemoveSlots(tuple(slot.id for slot in inverse.slots))
+    return edit

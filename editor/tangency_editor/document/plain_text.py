@@ -1,0 +1,28 @@
+"""Keeps users' text from being read as markup. Qt guesses, unless it is told."""
+
+from html import escape
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QWidget
+
+
+def plain_label(text: str = "", parent: QWidget | None = None, *, wrap: bool = False) -> QLabel:
+    label = QLabel(parent)
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    label.setWordWrap(wrap)
+    label.setText(text)
+    return label
+
+
+def tooltip(text: str) -> str:
+    """A tooltip that shows exactly `text`."""
+    return f'<p style="white-space:pre-wrap">{escape(text)}</p>' if text else ""
+
+
+def menu_text(text: str) -> str:
+    """`text` for a menu, button or tab, where a lone & would mark a shortcut."""
+    return text.replace("&", "&&").replace("\t", " ").replace("\n", " ")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -1,0 +1,27 @@
+"""The editor's colours and icons, for every panel to share."""
+
+from functools import cache
+
+import qtawesome
+from PySide6.QtGui import QIcon
+
+DEEP = "#16181d"
+BASE = "#1d2026"
+WINDOW = "#272b33"
+RAISED = "#333843"
+BORDER = "#424856"
+TEXT = "#dfe3ea"
+MUTED = "#939bab"
+DISABLED = "#636a78"
+ACCENT = "#56a8f5"
+SELECTED = "#2f5680"
+GOOD = "#4cc9a0"
+WARNING = "#f0b444"
+ERROR = "#f47067"
+
+
+@cache
+def icon(name: str, color: str = TEXT) -> QIcon:
+    """A Material Design icon, by a name such as "cube-outline"."""
+    found: QIcon = qtawesome.icon(f"mdi6.{name}", color=color, color_disabled=DISABLED)
+    return found
