@@ -1,0 +1,105 @@
+"""Opens a .gltf or .glb file: its document and its buffers."""
+
+import base64
+import struct
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import msgspec
+
+from tangency.formats.gltf.schema import Buffer, Document, entry
+from tangency.formats.limits import MAX_NODES, check_limit, companion_file
+from tangency.scene.errors import SceneError
+from tangency.scene.text_files import decode_text, parse_json, read_bytes
+
+COMPRESSIONS = {
+    "KHR_draco_mesh_compression": "Draco",
+    "EXT_meshopt_compression": "meshopt",
+    "KHR_meshopt_compression": "meshopt",
+}
+_HEADER = struct.Struct("<4sII")
+_CHUNK_HEADER = struct.Struct("<I4s")
+
+
+class GltfFile:
+    """A buffer is read when it is first asked for. Images never are."""
+
+    def __init__(self, path: Path) -> None:
+        data = read_bytes(path)
+        text, self._embedded = _split_glb(data) if data.startswith(b"glTF") else (data, None)
+        self.document = _document(parse_json(decode_text(text)))
+        self._folder = path.parent
+        self._buffers: dict[str | None, memoryview] = {}
+
+    def view(self, index: int) -> memoryview:
+        """The bytes of a buffer view."""
+        view = entry(self.document.buffer_views, index, "bufferViews")
+        buffer = entry(self.document.buffers, view.buffer, "buffers")
+        if buffer.uri not in self._buffers:
+            try:
+                self._buffers[buffer.uri] = self._load(buffer)
+            except SceneError as error:
+                raise SceneError(str(error), f"buffers[{view.buffer}]") from None
+        data, end = self._buffers[buffer.uri], view.byte_offset + view.byte_length
+        if end > len(data):
+            cause = f"the data is cut short: it needs {end:,} bytes, and there are {len(data):,}"
+            raise SceneError(cause, f"bufferViews[{index}]")
+        return data[view.byte_offset : end]
+
+    def _load(self, buffer: Buffer) -> memoryview:
+        if buffer.uri is None:
+            if self._embedded is None:
+                raise SceneError("it has no uri, and the file has no binary chunk")
+            return self._embedded
+        if buffer.uri[:5].lower() != "data:":
+            return memoryview(read_bytes(companion_file(self._folder, unquote(buffer.uri))))
+        try:
+            return memoryview(base64.b64decode(unquote(buffer.uri.partition(";base64,")[2])))
+        except ValueError:
+            raise SceneError("its data URI is not valid base64") from None
+
+
+def _split_glb(data: bytes) -> tuple[bytes, memoryview | None]:
+    if len(data) < _HEADER.size + _CHUNK_HEADER.size:
+        raise SceneError("the file is cut short in its header")
+    _, version, length = _HEADER.unpack_from(data)
+    if version != 2:
+        raise SceneError(f"GLB version {version} is not supported: only 2 is")
+    if length > len(data):
+        raise SceneError(f"the file is cut short: it claims {length:,} bytes and has {len(data):,}")
+    chunks: dict[bytes, memoryview] = {}
+    offset = _HEADER.size
+    while offset + _CHUNK_HEADER.size <= length and b"BIN\0" not in chunks:
+        size, kind = _CHUNK_HEADER.unpack_from(data, offset)
+        start = offset + _CHUNK_HEADER.size
+        if start + size > length:
+            raise SceneError("a chunk runs past the end of the file", f"byte {offset}")
+        if kind in chunks:
+            break
+        chunks[kind], offset = memoryview(data)[start : start + size], start + size
+    if b"JSON" not in chunks:
+        raise SceneError("the file has no JSON chunk")
+    return bytes(chunks[b"JSON"]).rstrip(b"\0"), chunks.get(b"BIN\0")
+
+
+def _document(plain: Any) -> Document:
+    asset = plain.get("asset") if isinstance(plain, dict) else None
+    if not isinstance(asset, dict):
+        raise SceneError('this is not glTF: it has no "asset"')
+    version = str(asset.get("version", "2.0"))
+    if version.partition(".")[0] != "2":
+        raise SceneError(f"glTF version {version[:20]} is not supported: only 2 is")
+    try:
+        document = msgspec.convert(plain, Document, strict=False)
+    except msgspec.ValidationError as error:
+        cause, _, place = str(error).partition(" - at `$.")
+        raise SceneError(cause.replace("`", '"'), place.rstrip("`")) from None
+    except UnicodeError:
+        raise SceneError("a name is not valid Unicode") from None
+    check_limit(len(document.nodes), MAX_NODES, "nodes")
+    for name in COMPRESSIONS.keys() & document.extensions_required:
+        raise SceneError(
+            f"{COMPRESSIONS[name]} compression ({name}) is not supported: export without it"
+        )
+    return document

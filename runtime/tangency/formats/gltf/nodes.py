@@ -1,0 +1,50 @@
+"""The tree of nodes, and where each one is."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from tangency.formats.gltf.schema import Document, Node, entry
+from tangency.geometry.transforms import Floats, compose, floats
+from tangency.scene.errors import SceneError
+
+
+class PlacedNode(NamedTuple):
+    number: int
+    node: Node
+    parent: int | None
+    world_matrix: Floats
+
+
+def local_matrix(node: Node) -> Floats:
+    if node.matrix is not None:
+        return floats(node.matrix).reshape(4, 4).T
+    return compose(node.translation, node.rotation, node.scale)
+
+
+def root_nodes(document: Document) -> tuple[int, ...]:
+    """The roots of the default scene, or every node with no parent if there is no scene."""
+    if document.scenes:
+        return entry(document.scenes, document.scene, "scenes").nodes
+    children = {child for node in document.nodes for child in node.children}
+    roots = tuple(number for number in range(len(document.nodes)) if number not in children)
+    if document.nodes and not roots:
+        raise SceneError("the nodes form a cycle", "nodes")
+    return roots
+
+
+def walk(document: Document) -> Iterator[PlacedNode]:
+    """The default scene's nodes in the file's order, parents before their children."""
+    seen: set[int] = set()
+    waiting: list[tuple[int, int | None, Floats]]
+    waiting = [(root, None, np.eye(4)) for root in reversed(root_nodes(document))]
+    while waiting:
+        number, parent, above = waiting.pop()
+        node = entry(document.nodes, number, "nodes")
+        if number in seen:
+            raise SceneError("it is in a cycle, or has two parents", f"nodes[{number}]")
+        seen.add(number)
+        matrix = above @ local_matrix(node)
+        yield PlacedNode(number, node, parent, matrix)
+        waiting.extend((child, number, matrix) for child in reversed(node.children))

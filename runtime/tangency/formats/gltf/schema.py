@@ -1,0 +1,108 @@
+"""The parts of a glTF document that are read. Other fields are passed over."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, TypeVar
+
+from msgspec import Meta, Struct, field
+
+from tangency.scene.errors import SceneError
+
+T = TypeVar("T")
+Count = Annotated[int, Meta(ge=0, le=2**32)]
+
+
+class Property(Struct, kw_only=True, rename="camel"):
+    name: str = ""
+    extensions: dict[str, Any] = field(default_factory=dict)
+    extras: Any = None
+
+
+class Buffer(Property):
+    byte_length: Count
+    uri: str | None = None
+
+
+class BufferView(Property):
+    buffer: Count
+    byte_length: Count
+    byte_offset: Count = 0
+    byte_stride: Annotated[int, Meta(ge=0, le=252)] = 0
+
+
+class SparseValues(Property):
+    buffer_view: Count
+    byte_offset: Count = 0
+
+
+class SparseIndices(Property):
+    buffer_view: Count
+    component_type: int
+    byte_offset: Count = 0
+
+
+class Sparse(Property):
+    count: Count
+    indices: SparseIndices
+    values: SparseValues
+
+
+class Accessor(Property):
+    component_type: int
+    count: Count
+    type: str
+    buffer_view: Count | None = None
+    byte_offset: Count = 0
+    normalized: bool = False
+    sparse: Sparse | None = None
+
+
+class Primitive(Property):
+    attributes: dict[str, Count]
+    indices: Count | None = None
+    material: Count | None = None
+    mode: Annotated[int, Meta(ge=0, le=6)] = 4
+
+
+class Mesh(Property):
+    primitives: tuple[Primitive, ...] = ()
+
+
+class MetallicRoughness(Property):
+    base_color_factor: Annotated[tuple[float, ...], Meta(min_length=3)] = (1.0, 1.0, 1.0, 1.0)
+
+
+class Material(Property):
+    pbr_metallic_roughness: MetallicRoughness = field(default_factory=MetallicRoughness)
+
+
+class Node(Property):
+    children: tuple[Count, ...] = ()
+    mesh: Count | None = None
+    skin: Count | None = None
+    matrix: Annotated[tuple[float, ...], Meta(min_length=16, max_length=16)] | None = None
+    translation: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    rotation: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 1.0)
+    scale: tuple[float, float, float] = (1.0, 1.0, 1.0)
+
+
+class Scene(Property):
+    nodes: tuple[Count, ...] = ()
+
+
+class Document(Property):
+    extensions_used: tuple[str, ...] = ()
+    extensions_required: tuple[str, ...] = ()
+    buffers: tuple[Buffer, ...] = ()
+    buffer_views: tuple[BufferView, ...] = ()
+    accessors: tuple[Accessor, ...] = ()
+    meshes: tuple[Mesh, ...] = ()
+    materials: tuple[Material, ...] = ()
+    nodes: tuple[Node, ...] = ()
+    scenes: tuple[Scene, ...] = ()
+    scene: Count = 0
+
+
+def entry(entries: Sequence[T], index: int, listed_as: str) -> T:
+    if not 0 <= index < len(entries):
+        raise SceneError(f"{listed_as}[{index}] is out of range: there are {len(entries)}")
+    return entries[index]

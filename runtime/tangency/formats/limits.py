@@ -1,0 +1,25 @@
+"""How much a model file may hold, and which other files it may name."""
+
+import re
+from pathlib import Path
+
+from tangency.scene.errors import SceneError
+
+MAX_TRIANGLES = 20_000_000
+MAX_VERTICES = 3 * MAX_TRIANGLES
+MAX_NODES = 2_000_000
+MAX_POLYGON_CORNERS = 20_000
+
+_NOT_RELATIVE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|[/\\]")
+
+
+def check_limit(count: int, limit: int, what: str, place: str = "") -> None:
+    if count > limit:
+        raise SceneError(f"{count:,} {what} are over the limit of {limit:,}", place)
+
+
+def companion_file(folder: Path, reference: str) -> Path:
+    """A file that a model in `folder` names. URLs and network shares are never opened."""
+    if _NOT_RELATIVE.match(reference):
+        raise SceneError(f'"{reference[:80]}" is not a relative path; no URL is ever fetched')
+    return folder / reference.replace("\\", "/")

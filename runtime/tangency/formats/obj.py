@@ -1,0 +1,131 @@
+"""Wavefront OBJ, with the diffuse colours of its material files."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from tangency.formats.colors import UNPAINTED, screen_colors
+from tangency.formats.limits import MAX_POLYGON_CORNERS, MAX_TRIANGLES, check_limit, companion_file
+from tangency.formats.polygons import triangulate
+from tangency.geometry.mesh import TriangleMesh, triangle_mesh
+from tangency.geometry.transforms import Floats, Ints, floats
+from tangency.scene.errors import SceneError
+from tangency.scene.text_files import decode_text, read_bytes
+
+
+def read_obj(path: Path) -> TriangleMesh:
+    model = _Model(path.parent)
+    for line, keyword, words in _statements(path):
+        try:
+            model.take(line, keyword, words)
+        except SceneError as error:
+            raise error.under(f"line {line}") from None
+    return model.mesh()
+
+
+def _statements(path: Path) -> Iterator[tuple[int, str, list[str]]]:
+    """Each statement's line number, keyword and other words. A backslash continues a line."""
+    carried = ""
+    for number, line in enumerate(decode_text(read_bytes(path)).split("\n"), 1):
+        line = line.partition("#")[0].rstrip()
+        if line.endswith("\\"):
+            carried += line[:-1] + " "
+        elif words := (carried + line).split():
+            carried = ""
+            yield number, words[0], words[1:]
+
+
+def _diffuse_colors(path: Path) -> dict[str, Floats]:
+    colors, name = {}, ""
+    for _, keyword, words in _statements(path):
+        if keyword == "newmtl":
+            name = " ".join(words)
+        elif keyword == "Kd":
+            with suppress(ValueError):  # It may also be a spectrum.
+                red, green, blue = map(float, (words * 3)[:3])
+                colors[name] = screen_colors(floats([red, green, blue]))
+    return colors
+
+
+class _Model:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._vertices: list[tuple[float, float, float]] = []
+        self._vertex_colors: list[tuple[float, float, float]] = []
+        self._faces: dict[int, list[list[int]]] = defaultdict(list)
+        """By number of corners: each face's line, its material's number and its vertices."""
+        self._triangle_count = 0
+        self._highest = (0, 0)
+        """The highest vertex number that a face uses, and that face's line."""
+        self._materials = {"": 0}
+        self._material = 0
+        self._colors: dict[str, Floats] = {}
+        self._libraries: set[str] = set()
+
+    def take(self, line: int, keyword: str, words: list[str]) -> None:
+        if keyword == "v":
+            self._add_vertex(words)
+        elif keyword == "f":
+            self._add_face(line, words)
+        elif keyword == "usemtl":
+            self._material = self._materials.setdefault(" ".join(words), len(self._materials))
+        elif keyword == "mtllib":
+            # The words are several files, or one whose name has spaces. Any may be missing.
+            for name in sorted({" ".join(words), *words} - self._libraries):
+                self._libraries.add(name)
+                with suppress(SceneError):
+                    self._colors |= _diffuse_colors(companion_file(self._folder, name))
+
+    def _add_vertex(self, words: list[str]) -> None:
+        try:
+            x, y, z, *extra = map(float, words)
+        except ValueError:
+            raise SceneError("a vertex needs three numbers") from None
+        self._vertices.append((x, y, z))
+        if len(extra) >= 3:
+            self._vertex_colors.append((extra[0], extra[1], extra[2]))
+
+    def _add_face(self, line: int, words: list[str]) -> None:
+        try:
+            numbers = [int(word.partition("/")[0]) for word in words]
+        except ValueError:
+            raise SceneError("a face's corners must be vertex numbers") from None
+        if len(numbers) < 3:
+            raise SceneError("a face needs at least three corners")
+        check_limit(len(numbers), MAX_POLYGON_CORNERS, "corners of one face")
+        self._triangle_count += len(numbers) - 2
+        check_limit(self._triangle_count, MAX_TRIANGLES, "triangles")
+        count = len(self._vertices)
+        if 0 in numbers or min(numbers) < -count:
+            raise SceneError(f"a vertex number is out of range: there are {count} so far, from 1")
+        self._highest = max(self._highest, (max(numbers), line))
+        corners = [number - 1 if number > 0 else count + number for number in numbers]
+        self._faces[len(corners)].append([line, self._material, *corners])
+
+    def mesh(self) -> TriangleMesh:
+        vertices = floats(self._vertices).reshape(-1, 3)
+        highest, line = self._highest
+        if highest > len(vertices):
+            cause = f"vertex {highest} is out of range: there are {len(vertices)}"
+            raise SceneError(cause, f"line {line}")
+        if not self._faces:
+            return triangle_mesh(vertices, [])
+        parts = []
+        for faces in map(np.array, self._faces.values()):
+            triangles, owners = triangulate(vertices, faces[:, 2:])
+            parts.append(np.column_stack([faces[owners, :2], triangles]))
+        rows = np.concatenate(parts)
+        rows = rows[np.argsort(rows[:, 0], kind="stable")]
+        return TriangleMesh(vertices, rows[:, 2:], self._triangle_colors(rows[:, 2:], rows[:, 1]))
+
+    def _triangle_colors(self, triangles: Ints, materials: Ints) -> Floats | None:
+        if len(self._vertex_colors) == len(self._vertices):
+            colors = floats(self._vertex_colors)
+            return floats(colors[triangles].mean(axis=1) / (255 if colors.max() > 1.5 else 1))
+        if not self._colors.keys() & self._materials.keys():
+            return None
+        palette = [self._colors.get(name, floats(UNPAINTED)) for name in self._materials]
+        return floats(palette)[materials]

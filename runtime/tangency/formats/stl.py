@@ -1,0 +1,72 @@
+"""STL, text or binary."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+
+from tangency.formats.limits import MAX_TRIANGLES, check_limit
+from tangency.geometry.mesh import TriangleMesh, triangle_mesh
+from tangency.geometry.transforms import Floats, floats
+from tangency.scene.errors import SceneError
+from tangency.scene.text_files import decode_text, read_bytes
+
+_HEADER_BYTES = 84
+_FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attributes", "<u2")])
+_SOLID = re.compile(r"\s*solid", re.IGNORECASE)
+
+
+def read_stl(path: Path) -> TriangleMesh:
+    data = read_bytes(path)
+    corners = _text_corners(decode_text(data)) if _is_text(data) else _binary_corners(data)
+    # STL repeats a vertex for each triangle that uses it.
+    vertices, triangles = np.unique(corners.reshape(-1, 3) + 0.0, axis=0, return_inverse=True)
+    return triangle_mesh(vertices, triangles)
+
+
+def _claimed_facets(data: bytes) -> int:
+    return int.from_bytes(data[_HEADER_BYTES - 4 : _HEADER_BYTES], "little")
+
+
+def _is_text(data: bytes) -> bool:
+    """Binary files often begin with "solid" too, but their facet count holds a zero byte."""
+    if len(data) == _HEADER_BYTES + _claimed_facets(data) * _FACET.itemsize:
+        return False
+    try:
+        start = decode_text(data[:256])
+    except SceneError:
+        return False
+    return bool(_SOLID.match(start)) and "\0" not in start
+
+
+def _binary_corners(data: bytes) -> Floats:
+    if len(data) < _HEADER_BYTES:
+        raise SceneError("the file is too short to be STL")
+    count, room = _claimed_facets(data), (len(data) - _HEADER_BYTES) // _FACET.itemsize
+    if count > room:
+        raise SceneError(f"the file is cut short: it claims {count:,} triangles and holds {room:,}")
+    check_limit(count, MAX_TRIANGLES, "triangles")
+    return floats(np.frombuffer(data, _FACET, count, _HEADER_BYTES)["corners"])
+
+
+def _text_corners(text: str) -> Floats:
+    numbers: list[float] = []
+    corners, last = 0, ""
+    for number, line in enumerate(text.lower().split("\n"), 1):
+        words = line.split()
+        last = words[0] if words else last
+        if words and last == "vertex":
+            try:
+                x, y, z = map(float, words[1:])
+            except ValueError:
+                raise SceneError("a vertex needs three numbers", f"line {number}") from None
+            numbers += x, y, z
+            corners += 1
+        elif words and last == "endfacet":
+            if corners != 3:
+                raise SceneError(f"a facet has {corners} vertices, not 3", f"line {number}")
+            corners = 0
+    if corners or not last.startswith("end") or last in ("endloop", "endfacet"):
+        raise SceneError('the file is cut short: it does not end with "endsolid"')
+    check_limit(len(numbers) // 9, MAX_TRIANGLES, "triangles")
+    return floats(numbers)
