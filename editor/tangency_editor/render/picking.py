@@ -1,0 +1,130 @@
+"""What lies under a pixel or inside a rectangle. It sees what is drawn, whatever its Type."""
+
+from collections.abc import Callable, Iterator
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+import numpy as np
+
+from tangency.geometry.mesh import TriangleMesh
+from tangency.geometry.primitives import box_mesh
+from tangency.geometry.transforms import Floats, Ints, dots, normalised
+from tangency_editor.render.camera import Camera, Pixel, Ray, View
+from tangency_editor.render.palette import Coat, Palette
+
+
+class Pick(NamedTuple):
+    distance: float
+    row: int
+    slot: str
+    coat: Coat
+    point: Floats
+    normal: Floats
+    from_inside: bool
+
+
+def picks_along(palette: Palette, ray: Ray) -> Iterator[Pick]:
+    """The pieces that a ray crosses, nearest first. Triangles are tested only when needed."""
+    palette.catch_up()
+    table = palette.stage.table
+    rows, entries = _boxes_along(palette, ray)
+    found: list[Pick] = []
+    for row, entry in zip(rows.tolist(), entries.tolist(), strict=True):
+        while found and found[0].distance <= entry:
+            yield heappop(found)
+        if crossing := _crossing(piece_mesh(palette, row), ray):
+            distance, normal = crossing
+            coat = Coat(palette.coats[table.looks[row]])
+            inside = bool(normal @ ray.direction > 0)
+            point, facing = ray.at(distance), -normal if inside else normal
+            heappush(found, Pick(distance, row, table.slot_ids[row], coat, point, facing, inside))
+    yield from sorted(found)
+
+
+def nearest_solid(
+    palette: Palette, ray: Ray, skip: Callable[[str], bool] = lambda _: False
+) -> Pick | None:
+    picks = picks_along(palette, ray)
+    return next((each for each in picks if each.coat is Coat.SOLID and not skip(each.slot)), None)
+
+
+def piece_mesh(palette: Palette, row: int) -> TriangleMesh:
+    """A piece's triangles, in the world."""
+    stage = palette.stage
+    matrix = stage.table.matrices(np.array([row]))[0]
+    model = stage.models.model(int(stage.table.models[row]))
+    mesh = model.stretched(float(stage.table.records["stretch"][row]))
+    return mesh.transformed(matrix[:, :3], matrix[:, 3])
+
+
+def slots_within(palette: Palette, view: View, corner: Pixel, opposite: Pixel) -> list[str]:
+    """The slots that have a piece with its centre in the rectangle, hidden by others or not."""
+    table = palette.stage.table
+    rows = drawn(palette, np.arange(table.count))
+    pixels = view.project(table.spheres[rows, :3])
+    inside = (pixels >= np.minimum(corner, opposite)) & (pixels <= np.maximum(corner, opposite))
+    return list(dict.fromkeys(table.slot_ids[rows[inside.all(axis=1)]].tolist()))
+
+
+def drawn(palette: Palette, rows: Ints) -> Ints:
+    palette.catch_up()
+    table = palette.stage.table
+    return rows.compress((palette.coats[table.looks[rows]] != Coat.UNSEEN) & ~table.hidden[rows])
+
+
+def solid(palette: Palette, rows: Ints) -> Ints:
+    return rows.compress(palette.coats[palette.stage.table.looks[rows]] == Coat.SOLID)
+
+
+def _boxes_along(palette: Palette, ray: Ray) -> tuple[Ints, Floats]:
+    """The pieces whose bounds the ray crosses, in the order of how far along it enters them."""
+    table = palette.stage.table
+    spheres = table.spheres[: table.count]
+    # A slab through the ray is one product for all pieces, and leaves few for the exact test.
+    side = normalised(np.cross(ray.direction, np.eye(3)[np.argmin(abs(ray.direction))]))
+    aside = spheres @ np.append(side, 0).astype(np.float32) - float(ray.origin @ side)
+    rows = drawn(palette, np.flatnonzero(abs(aside) <= spheres[:, 3] + 0.01))
+    centres, reach = table.boxes(rows)
+    steps = 1 / np.where(abs(ray.direction) < 1e-12, 1e-12, ray.direction)
+    middles, spans = (centres - ray.origin) * steps, (reach + 1e-6) * abs(steps)
+    entries, exits = (middles - spans).max(axis=1), (middles + spans).min(axis=1)
+    crossed = np.flatnonzero((entries <= exits) & (exits > 0))
+    crossed = crossed[np.argsort(entries[crossed])]
+    return rows[crossed], entries[crossed]
+
+
+def _crossing(mesh: TriangleMesh, ray: Ray) -> tuple[float, Floats] | None:
+    """The distance to the nearest triangle from either side, and its normal."""
+    first, second, third = mesh.corners.transpose(1, 0, 2)
+    one, other, offset = second - first, third - first, ray.origin - first
+    normals, swept = np.cross(one, other), np.cross(offset, ray.direction)
+    slopes = normals @ ray.direction
+    with np.errstate(divide="ignore", invalid="ignore"):
+        u, v = -dots(other, swept) / slopes, dots(one, swept) / slopes
+        distances = -dots(offset, normals) / slopes
+        hits = np.flatnonzero((u >= -1e-9) & (v >= -1e-9) & (u + v <= 1 + 1e-9) & (distances > 0))
+    if not len(hits):
+        return None
+    nearest = hits[np.argmin(distances[hits])]
+    return float(distances[nearest]), normalised(normals[nearest])
+
+
+def framing(palette: Palette, view: View, rows: Ints | None = None) -> Camera:
+    """The view's camera, moved to show some pieces, or else all that is drawn."""
+    table, whole = palette.stage.table, rows is None
+    if rows is None:
+        rows = drawn(palette, np.arange(table.count))
+        # A kill zone or the like is far larger than the level, and not what anyone wants to see.
+        if len(level := solid(palette, rows)):
+            size = np.linalg.norm(np.subtract(*table.bounds(level)))
+            rows = rows[table.spheres[rows, 3] <= max(size * 0.6, 3)]
+    if not len(rows):
+        return view.camera
+    if len(rows) > 2000:
+        low, high = table.bounds(rows)
+        centres, reach = (low + high)[None] / 2, (high - low)[None] / 2
+    else:
+        centres, reach = table.boxes(rows)
+    reach[~reach.any(axis=1)] = 0.5  # An empty slot has no size.
+    corners = centres[:, None] + reach[:, None] * box_mesh((2, 2, 2)).vertices
+    return view.camera.framing(corners.reshape(-1, 3), view.aspect, 1.2 if whole else 2, not whole)

@@ -1,0 +1,164 @@
+"""Every piece of a scene as a row of arrays, with a note of the rows that have changed."""
+
+from enum import IntFlag
+
+import numpy as np
+
+from tangency.geometry.transforms import Floats, Ints, lengths, turned
+from tangency_editor.render import pieces
+from tangency_editor.render.models import PRIMITIVES, ModelLibrary
+
+NO_ROWS: Ints = np.zeros(0, np.int64)
+
+RECORD = np.dtype(
+    [
+        ("matrix", np.float32, (3, 4)),
+        ("color", np.float32, 4),
+        ("stretch", np.float32),
+        ("look", np.uint32),
+        ("marks", np.uint32),
+        ("revision", np.uint32),
+    ]
+)
+"""A piece as `shape.vert` reads it."""
+
+
+class Mark(IntFlag):
+    OCCUPIED = 1
+    SUBJECT = 2
+    HIDDEN = 4
+
+
+class PieceTable:
+    """A slot's pieces are neighbouring rows. Row numbers stay put, and freed ones are used again.
+
+    `worlds` holds the matrix of each piece's slot, and `spheres` a centre and radius around it.
+    """
+
+    def __init__(self, models: ModelLibrary) -> None:
+        self.library = models
+        self.count = 0
+        self.revision = 0
+        self.records = np.zeros(0, RECORD)
+        self.worlds = np.zeros((0, 4, 4))
+        self.spheres = np.zeros((0, 4), np.float32)
+        self.models = np.zeros(0, np.int64)
+        self.looks = np.zeros(0, np.int64)
+        self.hidden = np.zeros(0, np.bool_)
+        self.slot_ids = np.zeros(0, object)
+        self._sizes = np.zeros((0, 3))
+        self._offsets = np.zeros((0, 3))
+        self.look_uses = np.zeros(1, np.int64)
+        self._free: dict[int, list[int]] = {}
+        self._changed: list[Ints] = []
+
+    def claim(self, count: int) -> int:
+        """The first of `count` rows, which `fill` must be given next."""
+        if free := self._free.get(count):
+            return free.pop()
+        self.count += count
+        return self.count - count
+
+    def release(self, spans: list[tuple[int, int]]) -> None:
+        for first, count in spans:
+            self._free.setdefault(count, []).append(first)
+        rows = rows_of(spans)
+        self._set_looks(rows, np.zeros_like(rows))
+        self._touch(rows)
+
+    def fill(self, rows: Ints, numbers: Floats, slot_ids: list[str]) -> None:
+        """Gives rows their descriptions, and no marks. They are drawn once they are placed."""
+        self._grow()
+        self.models[rows] = numbers[:, pieces.MODEL]
+        self._sizes[rows] = numbers[:, pieces.SIZE]
+        self._offsets[rows] = numbers[:, pieces.OFFSET]
+        self.slot_ids[rows] = slot_ids
+        self.records["color"][rows] = numbers[:, pieces.COLOR]
+        self.records["stretch"][rows] = numbers[:, pieces.STRETCH]
+        self.records["marks"][rows] = self.hidden[rows] = 0
+        self._set_looks(rows, numbers[:, pieces.LOOK].astype(np.int64))
+
+    def place(self, rows: Ints, worlds: Floats) -> None:
+        self.worlds[rows] = worlds
+        matrices = self.matrices(rows)
+        x, y, z = matrices[:, :, :3].transpose(2, 0, 1)
+        # A primitive is its own mirror image, so this keeps its faces wound the usual way.
+        mirrored = np.einsum("ij,ij->i", np.cross(x, y), z) < 0
+        matrices[mirrored & (self.models[rows] < PRIMITIVES), :, 0] *= -1
+        self.records["matrix"][rows] = matrices
+        centres, reach = self._boxes(rows, matrices)
+        self.spheres[rows, :3], self.spheres[rows, 3] = centres, lengths(reach)
+        self._touch(rows)
+
+    def set_mark(self, rows: Ints, mark: Mark, on: bool) -> None:
+        marks = self.records["marks"]
+        marks[rows] = marks[rows] | int(mark) if on else marks[rows] & int(~mark)
+        if mark is Mark.HIDDEN:
+            self.hidden[rows] = on
+        self._touch(rows)
+
+    def matrices(self, rows: Ints) -> Floats:
+        """(n, 3, 4): from each piece's model to the world."""
+        matrices = self.worlds[rows, :3]
+        matrices[:, :, 3] += turned(matrices[:, :, :3], self._offsets[rows])
+        matrices[:, :, :3] *= self._sizes[rows, None, :]
+        return matrices
+
+    def boxes(self, rows: Ints) -> tuple[Floats, Floats]:
+        """The centre and half size of a box around each row, along the world's axes."""
+        return self._boxes(rows, self.matrices(rows))
+
+    def bounds(self, rows: Ints) -> tuple[Floats, Floats]:
+        """The lowest and highest corner of a box around the rows."""
+        centres, reach = self.boxes(rows)
+        return (centres - reach).min(axis=0), (centres + reach).max(axis=0)
+
+    def take_changes(self) -> Ints:
+        """The rows that have changed since the last call, in rising order."""
+        changed, self._changed = self._changed, []
+        return _distinct(np.concatenate(changed)) if changed else NO_ROWS
+
+    def _boxes(self, rows: Ints, matrices: Floats) -> tuple[Floats, Floats]:
+        centres, halves = self.library.boxes(self.models[rows])
+        halves[:, 1] += self.records["stretch"][rows]
+        linear = matrices[:, :, :3]
+        return matrices[:, :, 3] + turned(linear, centres), turned(abs(linear), halves)
+
+    def _set_looks(self, rows: Ints, looks: Ints) -> None:
+        size = max(len(self.look_uses), looks.max(initial=0) + 1)
+        uses = np.bincount(looks, minlength=size) - np.bincount(self.looks[rows], minlength=size)
+        uses[: len(self.look_uses)] += self.look_uses
+        self.look_uses = uses
+        self.records["look"][rows] = self.looks[rows] = looks
+
+    def _touch(self, rows: Ints) -> None:
+        if len(rows):
+            self.revision += 1
+            self.records["revision"][rows] = self.revision
+            self._changed.append(rows)
+        if len(self._changed) > 64:  # Nobody is drawing.
+            self._changed = [self.take_changes()]
+
+    def _grow(self) -> None:
+        if self.count <= len(self.records):
+            return
+        for name, column in list(vars(self).items()):
+            if isinstance(column, np.ndarray) and column is not self.look_uses:
+                grown = np.zeros((self.count * 5 // 4 + 64, *column.shape[1:]), column.dtype)
+                grown[: len(column)] = column
+                setattr(self, name, grown)
+
+
+def rows_of(spans: list[tuple[int, int]]) -> Ints:
+    """Every row of some spans, each given as its first row and its length."""
+    if not spans:
+        return NO_ROWS
+    firsts, counts = np.array(spans).T
+    return np.asarray(
+        np.arange(counts.sum()) + np.repeat(firsts - counts.cumsum() + counts, counts)
+    )
+
+
+def _distinct(rows: Ints) -> Ints:
+    rows = np.sort(rows)
+    return np.asarray(rows[np.diff(rows, prepend=-1) > 0])

@@ -1,0 +1,82 @@
+"""Sketches of what happens in a frame: contacts, queries and the laser."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tangency.character.user_input import UserView
+from tangency.geometry.transforms import Floats, floats
+from tangency.physics.hit import Hit
+from tangency.scene.choices import Response
+from tangency.world.frame import Frame, QueryTrace
+from tangency_editor.render.camera import View
+from tangency_editor.render.palette import RESPONSE_COLORS, Rgb, rgb
+from tangency_editor.render.sketch import Sketch, circle
+
+CONTACT_COLORS = RESPONSE_COLORS | {Response.Block: rgb(0x5CF2FF)}
+HIT_COLOR = rgb(0x7CF29A)
+MISS_COLOR = rgb(0xC8CCD4)
+LASER_COLOR = rgb(0xFF4A5E)
+_NORMAL_PIXELS = 36
+_MOST_SPHERES = 200
+
+
+def sketch_normals(
+    sketch: Sketch, view: View, points: ArrayLike, normals: ArrayLike, color: Rgb
+) -> None:
+    """Dots with their normals, of the same size on the screen however far away they are."""
+    starts = floats(points).reshape(-1, 3)
+    if not len(starts):
+        return
+    camera = view.camera
+    depths = np.full(len(starts), camera.distance) if camera.orthographic else view.depth(starts)
+    crowded = len(starts) > 200
+    reach = depths * 2 * camera.spread / view.height * _NORMAL_PIXELS / (3 if crowded else 1)
+    ends = starts + floats(normals).reshape(-1, 3) * reach[:, None]
+    sketch.lines(starts, ends, color, 1 if crowded else 2)
+    sketch.dots(starts, color, 3 if crowded else 8)
+
+
+def sketch_contacts(view: View, frame: Frame) -> Sketch:
+    sketch, touches = Sketch(), frame.touches
+    for response, chosen in ((Response.Block, touches.blocks), (Response.Overlap, ~touches.blocks)):
+        color = CONTACT_COLORS[response]
+        sketch_normals(sketch, view, touches.points[chosen], touches.normals[chosen], color)
+    return sketch
+
+
+def sketch_queries(view: View, queries: tuple[QueryTrace, ...]) -> Sketch:
+    """Each query as far as it got, with its hit."""
+    sketch = Sketch(behind=0.35)
+    hits = [(query, query.hit) for query in queries if query.hit]
+    misses = [query for query in queries if not query.hit]
+    sketch.lines([q.start for q in misses], [q.end for q in misses], MISS_COLOR, 1.5, 0.7)
+    stops = [_stop(query, hit) for query, hit in hits]
+    sketch.lines([query.start for query, _ in hits], stops, HIT_COLOR, 2)
+    points, normals = [hit.point for _, hit in hits], [hit.normal for _, hit in hits]
+    sketch_normals(sketch, view, points, normals, HIT_COLOR)
+    for query in [query for query in queries if query.radius][:_MOST_SPHERES]:
+        centre = _stop(query, query.hit) if query.hit else query.end
+        for axis in np.eye(3):
+            ring = circle(centre, axis, query.radius, 32)
+            sketch.path(ring, HIT_COLOR if query.hit else MISS_COLOR, 1.5)
+    return sketch
+
+
+def sketch_laser(view: View, user: UserView) -> Sketch:
+    """The beam, and a ring and a normal where it lands."""
+    sketch, start = Sketch(behind=0.15), floats(user.eye)
+    if np.linalg.norm(start - view.camera.eye) < 0.1:  # Seen end on, a beam would be a dot.
+        start = start + floats((0.16, -0.16, -0.25)) @ view.camera.axes
+    sketch.lines(start, user.laser_end, LASER_COLOR, 1.5, 0.55 if user.laser_hit else 0.25)
+    if hit := user.laser_hit:
+        size, normal = view.pixel_size(hit.point), floats(hit.normal)
+        spot = floats(hit.point) + normal * size * 2
+        sketch.path(circle(spot, normal, size * 11, 24), LASER_COLOR, 1.5)
+        sketch.lines(spot, spot + normal * size * 22, LASER_COLOR, 1.5)
+        sketch.lines(spot, spot, LASER_COLOR, 6)
+    return sketch
+
+
+def _stop(query: QueryTrace, hit: Hit) -> Floats:
+    """Where a ray, or the centre of a swept sphere, is when it hits."""
+    return floats(hit.point) + floats(hit.normal) * query.radius

@@ -1,0 +1,143 @@
+"""The viewport's commands, for its tool strip and for the window's menu."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QWidget
+
+from tangency_editor.document.style import icon
+from tangency_editor.render.palette import Overlay
+from tangency_editor.render.picking import framing
+from tangency_editor.viewport.control import Control
+from tangency_editor.viewport.feeling import Feeler
+from tangency_editor.viewport.navigation import Navigation
+from tangency_editor.viewport.presenter import Presenter
+from tangency_editor.viewport.tools import Tool, Toolbox
+
+_SIDE_KEYS = {
+    "Front": "1",
+    "Right": "3",
+    "Top": "7",
+    "Back": "Alt+1",
+    "Left": "Alt+3",
+    "Bottom": "Alt+7",
+}
+
+
+class Actions(QObject):
+    def __init__(
+        self,
+        panel: QWidget,
+        presenter: Presenter,
+        toolbox: Toolbox,
+        navigation: Navigation,
+        feeler: Feeler,
+        control: Control,
+    ) -> None:
+        super().__init__(panel)
+        self._panel = panel
+        self._presenter, self._toolbox = presenter, toolbox
+        self._feeler, self._control = feeler, control
+        add, toggle = self._add, self._toggle
+
+        self.tools = {tool: self._tool_action(tool) for tool in Tool}
+        self.local = toggle("Local axes", "T", "axis-arrow", False, partial(self._set, "local"))
+        self.snap = toggle("Snap", "Y", "magnet", False, partial(self._set, "snapping"))
+        self.snap.setToolTip("Snap (Y)\nHolding Ctrl in a drag does the opposite.")
+        self.drop = add("Drop to floor", "PgDown", "arrow-collapse-down", toolbox.drop_to_floor)
+        self.frame = add("Frame selection", "F", "image-filter-center-focus", self.frame_selection)
+        self.frame_all = add(
+            "Frame everything", "Shift+F", "fit-to-screen-outline", self.frame_everything
+        )
+        self.orthographic = toggle("Orthographic", "5", "", False, navigation.set_orthographic)
+        self.sides = {
+            side: add(f"{side} view", key, "", partial(navigation.look_at_side, side))
+            for side, key in _SIDE_KEYS.items()
+        }
+        self.overlays = {overlay: self._overlay_action(overlay) for overlay in Overlay}
+        self.grid = toggle("Grid", "", "", True, lambda on: presenter.restyle(grid=on))
+        self.shadows = toggle("Shadows", "", "", True, lambda on: presenter.restyle(shadows=on))
+        self.touches = toggle("What the selection touches", "", "", True, feeler.want_touches)
+        self.traces = toggle(
+            "Contacts and rays in play", "", "", True, lambda _: presenter.changed.emit()
+        )
+        self.control = toggle(
+            "Control the user", "", "gamepad-variant-outline", False, control.take
+        )
+        for group in (self.tools, self.overlays):
+            exclusive = QActionGroup(self)
+            for action in group.values():
+                exclusive.addAction(action)
+        # Lists and number boxes need these keys for themselves.
+        for action in (self.drop, self.orthographic, *self.sides.values()):
+            action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+
+        self.camera_menu = self._menu(
+            "Camera", self.frame, self.frame_all, None, self.orthographic, *self.sides.values()
+        )
+        self.overlay_menu = self._menu("Colour by", *self.overlays.values())
+        self.show_menu = self._menu("Show", self.grid, self.shadows, self.touches, self.traces)
+        self.tool_menu = self._menu(
+            "Tools", *self.tools.values(), None, self.local, self.snap, self.drop, self.control
+        )
+
+    def frame_selection(self) -> None:
+        """With nothing selected, it frames everything."""
+        presenter = self._presenter
+        rows = presenter.selected_rows
+        presenter.look(framing(presenter.palette, presenter.view, rows if len(rows) else None))
+
+    def frame_everything(self) -> None:
+        self._presenter.look(framing(self._presenter.palette, self._presenter.view))
+
+    def refresh(self) -> None:
+        document = self._presenter.document
+        self.orthographic.setChecked(self._presenter.camera.orthographic)
+        self.drop.setEnabled(bool(document.selection))
+        self.control.setVisible(bool(document.frame and document.frame.user))
+        self.control.setChecked(self._control.wanted)
+
+    def _set(self, name: str, value: object) -> None:
+        setattr(self._toolbox, name, value)
+        if self._toolbox.tool is not Tool.PROBE:
+            self._feeler.probe(None)
+        self._presenter.changed.emit()
+
+    def _tool_action(self, tool: Tool) -> QAction:
+        name, key, picture, help = tool.value
+        chosen = tool is self._toolbox.tool
+        action = self._toggle(name, key, picture, chosen, lambda _: self._set("tool", tool))
+        action.setToolTip(f"{name} ({key})\n{help}")
+        return action
+
+    def _overlay_action(self, overlay: Overlay) -> QAction:
+        def choose(_: bool) -> None:
+            self._presenter.restyle(overlay=overlay, left_out=frozenset())
+
+        return self._toggle(overlay.value, "", "", overlay is Overlay.SCENE, choose)
+
+    def _add(self, text: str, key: str, picture: str, run: Callable[[], object]) -> QAction:
+        action = QAction(text, self, toolTip=f"{text} ({key})" if key else text)
+        action.setShortcut(QKeySequence(key))
+        action.setAutoRepeat(False)
+        if picture:
+            action.setIcon(icon(picture))
+        action.triggered.connect(lambda: run())
+        self._panel.addAction(action)
+        return action
+
+    def _toggle(
+        self, text: str, key: str, picture: str, on: bool, run: Callable[[bool], object]
+    ) -> QAction:
+        action: QAction = self._add(text, key, picture, lambda: run(action.isChecked()))
+        action.setCheckable(True)
+        action.setChecked(on)
+        return action
+
+    def _menu(self, title: str, *actions: QAction | None) -> QMenu:
+        menu = QMenu(title, self._panel)
+        for action in actions:
+            menu.addSeparator() if action is None else menu.addAction(action)
+        return menu

@@ -1,0 +1,133 @@
+"""The OpenGL widget. It draws only when asked, and leaves input to event filters."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import ClassVar
+
+from OpenGL import GL
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import (
+    QMouseEvent,
+    QOffscreenSurface,
+    QOpenGLContext,
+    QSurfaceFormat,
+    QWheelEvent,
+)
+from PySide6.QtOpenGLWidgets import QOpenGLWidget
+
+from tangency.geometry.transforms import Ints
+from tangency_editor.render.camera import Pixel, View
+from tangency_editor.render.gl import GraphicsError, is_software
+from tangency_editor.render.palette import Palette
+from tangency_editor.render.renderer import Renderer
+from tangency_editor.render.sketch import Sketch
+
+Picture = tuple[Palette, View, Ints, Sequence[Sketch]]
+
+
+class GlCanvas(QOpenGLWidget):
+    failed = Signal(str)
+
+    def __init__(self, picture: Callable[[], Picture]) -> None:
+        super().__init__()
+        self.frames_drawn = 0
+        self._picture = picture
+        self._renderer: Renderer | None = None
+        self.setFormat(_surface_format())
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        self.setMinimumSize(200, 120)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+
+    def view_size(self) -> tuple[int, int, float]:
+        return max(self.width(), 1), max(self.height(), 1), self.devicePixelRatioF()
+
+    def initializeGL(self) -> None:
+        try:
+            renderer = self._renderer = Renderer()
+        except (GraphicsError, GL.GLError) as error:
+            self.failed.emit(f"The viewport needs OpenGL 3.3, and cannot draw here: {error}")
+            return
+        # Shared objects would outlive the context. The widget may be gone by the time it ends.
+        context = self.context()
+        context.aboutToBeDestroyed.connect(
+            lambda: _close(renderer, context), Qt.ConnectionType.DirectConnection
+        )
+
+    def paintGL(self) -> None:
+        if self._renderer:
+            self._renderer.draw(*self._picture())
+            self.frames_drawn += 1
+
+
+class InputFilter(QObject):
+    """Gets the canvas's events by name, as a widget does. A handler returns whether it used one.
+
+    The filter that was made last is asked first.
+    """
+
+    _HANDLERS: ClassVar = {
+        QEvent.Type.MouseButtonPress: "press",
+        QEvent.Type.MouseButtonDblClick: "press",
+        QEvent.Type.MouseMove: "move",
+        QEvent.Type.MouseButtonRelease: "release",
+        QEvent.Type.Wheel: "wheel",
+        QEvent.Type.ShortcutOverride: "claim_key",
+        QEvent.Type.KeyPress: "key_down",
+        QEvent.Type.KeyRelease: "key_up",
+        QEvent.Type.FocusOut: "lose_focus",
+    }
+
+    def __init__(self, canvas: GlCanvas) -> None:
+        super().__init__(canvas)
+        self.canvas = canvas
+        canvas.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        name = self._HANDLERS.get(event.type())
+        used = bool(name and hasattr(self, name) and getattr(self, name)(event))
+        if used:
+            event.accept()
+        return used
+
+
+def pixel_of(event: QMouseEvent | QWheelEvent) -> Pixel:
+    return event.position().x(), event.position().y()
+
+
+@cache
+def _surface_format() -> QSurfaceFormat:
+    """Core 3.3, with multisampling unless drawing is in software, where it doubles the cost."""
+    wanted = QSurfaceFormat()
+    wanted.setVersion(3, 3)
+    wanted.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
+    wanted.setDepthBufferSize(24)
+    context = QOpenGLContext()
+    context.setFormat(wanted)
+    with _current(context) as usable:
+        if usable and not is_software():
+            wanted.setSamples(4)
+    return wanted
+
+
+def _close(renderer: Renderer, context: QOpenGLContext) -> None:
+    with _current(context) as usable:
+        if usable:
+            renderer.close()
+
+
+@contextmanager
+def _current(context: QOpenGLContext) -> Iterator[bool]:
+    """Makes a context current with no window, and then puts back the one that was."""
+    before = QOpenGLContext.currentContext()
+    surface_before = before.surface() if before else None
+    surface = QOffscreenSurface()
+    surface.setFormat(context.format())
+    surface.create()
+    try:
+        yield (context.isValid() or context.create()) and context.makeCurrent(surface)
+    finally:
+        context.doneCurrent()
+        if before is not context and surface_before:
+            before.makeCurrent(surface_before)

@@ -1,0 +1,204 @@
+"""The left button while editing: dragging handles, clicking and box selection."""
+
+import math
+from dataclasses import dataclass
+from itertools import islice
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+
+from tangency.geometry.transforms import floats
+from tangency_editor.document.document import Gesture
+from tangency_editor.render.camera import Pixel, View
+from tangency_editor.render.palette import SELECTION_COLOR, Coat, rgb
+from tangency_editor.render.picking import Pick, picks_along, slots_within
+from tangency_editor.render.sketch import Sketch
+from tangency_editor.viewport.canvas import GlCanvas, InputFilter, pixel_of
+from tangency_editor.viewport.handles import Effect, Handle, Pull, handle_at
+from tangency_editor.viewport.presenter import Presenter
+from tangency_editor.viewport.tools import Tool, Toolbox
+
+HOT_COLOR = rgb(0xFFF27A)
+CLICK_PIXELS = 4
+_DEEPEST_CLICK = 12
+_Modifier = Qt.KeyboardModifier
+
+
+@dataclass
+class _Drag:
+    handle: Handle
+    view: View
+    effect: Effect
+    gesture: Gesture
+    readout: str = ""
+
+
+class Editing(InputFilter):
+    probed = Signal(object)
+    """The ray under the mouse, while the probe is held down."""
+
+    def __init__(self, canvas: GlCanvas, presenter: Presenter, toolbox: Toolbox) -> None:
+        super().__init__(canvas)
+        self._presenter = presenter
+        self._document = presenter.document
+        self._toolbox = toolbox
+        self._hot: str | None = None
+        self._start: Pixel | None = None
+        self._corner: Pixel | None = None
+        self._drag: _Drag | None = None
+        self._last_click: tuple[Pixel, Pick] | None = None
+
+    @property
+    def readout(self) -> str:
+        return self._drag.readout if self._drag and self._drag.gesture.active else ""
+
+    def sketch(self) -> Sketch:
+        sketch, view = Sketch(), self._presenter.view
+        for handle in self._toolbox.handles():
+            hot = handle.name == self._hot
+            if hot or not self._drag:
+                handle.grip.sketch(sketch, view, HOT_COLOR if hot else handle.color)
+        if self._start and self._corner:
+            (left, top), (right, bottom) = self._start, self._corner
+            pixels = (left, top), (right, top), (right, bottom), (left, bottom), (left, top)
+            corners = floats([view.ray(each).at(view.camera.distance) for each in pixels])
+            sketch.fan(corners[0], corners[1:4], SELECTION_COLOR, 0.12)
+            sketch.path(corners, SELECTION_COLOR, 1.2)
+        return sketch
+
+    def press(self, event: QMouseEvent) -> bool:
+        if self._start:
+            if event.button() == Qt.MouseButton.RightButton:
+                self._cancel()
+            return True
+        if (
+            event.buttons() != Qt.MouseButton.LeftButton
+            or event.modifiers() & _Modifier.AltModifier
+        ):
+            return False
+        self._start, view = pixel_of(event), self._presenter.view
+        if self._toolbox.tool is Tool.PROBE:
+            self.probed.emit(view.ray(self._start))
+        elif handle := handle_at(self._toolbox.handles(), view, self._start):
+            self._hot = handle.name
+            self._drag = _Drag(handle, view, handle.begin(), self._document.gesture(handle.label))
+        return True
+
+    def move(self, event: QMouseEvent) -> bool:
+        pixel = pixel_of(event)
+        if self._start is None:
+            if not event.buttons():
+                self._hover(pixel)
+            return False
+        if self._toolbox.tool is Tool.PROBE:
+            self.probed.emit(self._presenter.view.ray(pixel))
+        elif self._drag:
+            self._pull(self._drag, self._start, pixel, event.modifiers())
+        elif self._corner or math.dist(pixel, self._start) > CLICK_PIXELS:
+            self._corner = pixel
+            self._presenter.changed.emit()
+        return True
+
+    def release(self, event: QMouseEvent) -> bool:
+        if self._start is None or event.button() != Qt.MouseButton.LeftButton:
+            return False
+        start, corner, drag = self._start, self._corner, self._drag
+        self._finish()
+        adding = bool(event.modifiers() & (_Modifier.ShiftModifier | _Modifier.ControlModifier))
+        if corner:
+            self._select_box(start, corner, adding)
+        elif not (drag and drag.readout) and self._toolbox.tool is not Tool.PROBE:
+            self._click(start, adding, on_handle=drag is not None)
+        return True
+
+    def wheel(self, event: QEvent) -> bool:
+        return self._start is not None
+
+    def claim_key(self, event: QKeyEvent) -> bool:
+        """No shortcut may change the tool or the scene in the middle of a drag."""
+        return self._start is not None
+
+    def key_down(self, event: QKeyEvent) -> bool:
+        if event.key() != Qt.Key.Key_Escape:
+            return self._start is not None
+        if self._start:
+            self._cancel()
+        else:
+            self._document.selection.clear()
+        return True
+
+    def lose_focus(self, event: QEvent) -> bool:
+        if self._start:
+            self._finish()
+        return False
+
+    def _hover(self, pixel: Pixel) -> None:
+        handle = handle_at(self._toolbox.handles(), self._presenter.view, pixel)
+        if (hot := handle.name if handle else None) != self._hot:
+            self._hot = hot
+            self._presenter.changed.emit()
+
+    def _pull(self, drag: _Drag, start: Pixel, pixel: Pixel, held: Qt.KeyboardModifier) -> None:
+        reading = drag.handle.grip.read(drag.view, start, pixel)
+        if reading is None or (not drag.readout and math.dist(start, pixel) < 2):
+            return
+        steps = self._toolbox.steps(inverted=bool(held & _Modifier.ControlModifier))
+        edits, drag.readout = drag.effect(
+            Pull(reading, steps, bool(held & _Modifier.ShiftModifier))
+        )
+        drag.gesture.update(edits)
+
+    def _cancel(self) -> None:
+        if self._drag:
+            self._drag.gesture.cancel()
+        self._finish()
+
+    def _finish(self) -> None:
+        drag = self._drag
+        self._start = self._corner = self._drag = None
+        if drag:
+            drag.gesture.end()
+        self._presenter.changed.emit()
+
+    def _selectable(self, slot_id: str) -> bool:
+        return not self._document.locked.covers(self._document.scene, slot_id)
+
+    def _select_box(self, start: Pixel, corner: Pixel, adding: bool) -> None:
+        within = slots_within(self._presenter.palette, self._presenter.view, start, corner)
+        selection = self._document.selection
+        (selection.add if adding else selection.set)(filter(self._selectable, within))
+
+    def _click(self, pixel: Pixel, adding: bool, on_handle: bool) -> None:
+        selection = self._document.selection
+        pick = self._pick(pixel, dig=not adding)
+        if pick is None:
+            if not (adding or on_handle):
+                selection.clear()
+            return
+        again = self._last_click and math.dist(pixel, self._last_click[0]) <= CLICK_PIXELS
+        if on_handle and not (adding or again):
+            return
+        self._last_click = pixel, pick
+        self._toolbox.chosen_collider = self._presenter.stage.collider_at(pick.row)
+        if adding:
+            selection.toggle(pick.slot)
+        else:
+            selection.set([pick.slot])
+
+    def _pick(self, pixel: Pixel, dig: bool) -> Pick | None:
+        """The nearest piece; or, on a second click in the same place, the next one behind it."""
+        along = picks_along(self._presenter.palette, self._presenter.view.ray(pixel))
+        picks = list(
+            islice((each for each in along if self._selectable(each.slot)), _DEEPEST_CLICK)
+        )
+        # A volume that the camera stands in would otherwise take clicks meant for the sky.
+        picks.sort(key=lambda pick: pick.from_inside and pick.coat is not Coat.SOLID)
+        if self._toolbox.tool is not Tool.SHAPE:
+            nearest: dict[str, Pick] = {}
+            picks = [each for each in picks if nearest.setdefault(each.slot, each) is each]
+        rows = [pick.row for pick in picks]
+        if dig and self._last_click and math.dist(pixel, self._last_click[0]) <= CLICK_PIXELS:
+            last = self._last_click[1]
+            if last.row in rows and self._document.selection.ids == (last.slot,):
+                return picks[(rows.index(last.row) + 1) % len(picks)]
+        return picks[0] if picks else None

@@ -1,0 +1,143 @@
+"""Questions about a scene that is not playing: what the selection touches, and the ray probe."""
+
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from tangency.geometry.transforms import as_vector
+from tangency.rules.rulebook import STRENGTH
+from tangency.rules.traits import subject_of
+from tangency.scene.choices import Response
+from tangency.scene.edits import Edit
+from tangency.scene.errors import SceneError
+from tangency.world.frame import QueryTrace
+from tangency_editor.render.camera import Ray, View
+from tangency_editor.render.piece_table import Mark
+from tangency_editor.render.sketch import Sketch
+from tangency_editor.render.traces import CONTACT_COLORS, sketch_normals, sketch_queries
+from tangency_editor.viewport.handles import spelled
+from tangency_editor.viewport.presenter import Presenter
+
+if TYPE_CHECKING:
+    from tangency.world.still import Overlap, StillWorld
+
+PROBE_METRES = 10_000
+_MOST_SLOTS = 200
+_MOST_LINES = 4
+
+
+class Feeler:
+    """Answers are worked out when they are next drawn, so a burst of edits costs one."""
+
+    def __init__(self, presenter: Presenter) -> None:
+        self.touches_wanted = False
+        self.touches: list[Overlap] = []
+        self.trace: QueryTrace | None = None
+        self._presenter = presenter
+        self._document = document = presenter.document
+        self._world: StillWorld | None = None
+        self._ray: Ray | None = None
+        self._filter: dict[str, Any] = {}
+        self._refusal = ""
+        self._stale = True
+        document.edited.connect(self._follow_edits)
+        document.replaced.connect(self._start_over)
+        document.selection.changed.connect(self._go_stale)
+
+    def want_touches(self, on: bool) -> None:
+        self.touches_wanted = on
+        self._go_stale()
+
+    def probe(self, ray: Ray | None) -> None:
+        self._ray = ray
+        self._go_stale()
+
+    def set_filter(self, query_filter: dict[str, Any]) -> None:
+        """Takes the keyword arguments of `raycast`."""
+        self._filter = query_filter
+        self._go_stale()
+
+    def release(self) -> None:
+        if self._world:
+            self._world.close()
+        self._world, self._refusal = None, ""
+
+    def _start_over(self) -> None:
+        self.release()
+        self._go_stale()
+
+    def refresh(self) -> None:
+        if not self._stale:
+            return
+        self._stale, self.touches, self.trace = False, [], None
+        if self._document.playing or self._refusal:
+            return
+        try:
+            self._ask()
+        except SceneError as error:
+            self._refusal = f"Contacts cannot be previewed: {error}"
+        overlaps = [each for each in self.touches if each.verdict.response is Response.Overlap]
+        inside = (collider for each in overlaps for collider in (each.collider, each.other))
+        self._presenter.stage.mark(Mark.OCCUPIED, inside)
+
+    def sketches(self, view: View) -> list[Sketch]:
+        sketch = Sketch()
+        for response, color in CONTACT_COLORS.items():
+            alike = [each for each in self.touches if each.verdict.response is response]
+            points, normals = [each.point for each in alike], [each.normal for each in alike]
+            sketch_normals(sketch, view, points, normals, color)
+        return [sketch, sketch_queries(view, (self.trace,) if self.trace else ())]
+
+    def report(self) -> list[str]:
+        """The answers in words."""
+        if self._refusal:
+            return [self._refusal]
+        if self.trace:
+            return [self._hit_in_words(self.trace)]
+        strongest = sorted(self.touches, key=lambda each: -STRENGTH[each.verdict.response])
+        lines = [self._touch_in_words(each) for each in strongest[:_MOST_LINES]]
+        more = len(self.touches) - len(lines)
+        return [*lines, f"and {more:,} more"] if more else lines
+
+    def _ask(self) -> None:
+        stage = self._presenter.stage
+        if self.touches_wanted and self._document.selection:
+            family = stage.family(islice(self._document.selection, _MOST_SLOTS))
+            self.touches = self._still_world().touching(family[:_MOST_SLOTS])
+        if ray := self._ray:
+            start, heading = as_vector(ray.origin), as_vector(ray.direction)
+            hit = self._still_world().raycast(start, heading, PROBE_METRES, **self._filter)
+            self.trace = QueryTrace(start, as_vector(ray.at(PROBE_METRES)), 0.0, hit)
+
+    def _still_world(self) -> "StillWorld":
+        from tangency.world.still import StillWorld  # It loads Bullet, which can wait until now.
+
+        self._world = self._world or StillWorld(self._document.scene)
+        return self._world
+
+    def _label(self, collider_id: str) -> str:
+        return subject_of(self._document.scene, collider_id).label
+
+    def _touch_in_words(self, touch: "Overlap") -> str:
+        verdict = touch.verdict
+        pair = f"{verdict.response}: {self._label(touch.collider)} and {self._label(touch.other)}"
+        return pair if verdict.response is Response.Block else f"{pair}. {verdict.deciding.text}"
+
+    def _hit_in_words(self, trace: QueryTrace) -> str:
+        if (hit := trace.hit) is None:
+            return "The ray hits nothing."
+        what = "the ground" if hit.collider is None else self._label(hit.collider)
+        where = f"at ({spelled(hit.point)}), with the normal ({spelled(hit.normal)})"
+        return f"The ray hits {what} after {spelled(hit.distance)} m, {where}."
+
+    def _follow_edits(self, edits: list[Edit]) -> None:
+        try:
+            if self._world:
+                self._world.apply(*edits)
+        except SceneError:
+            self.release()
+        self._refusal = ""
+        self._go_stale()
+
+    def _go_stale(self) -> None:
+        self._stale = True
+        self._presenter.changed.emit()

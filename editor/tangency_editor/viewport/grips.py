@@ -1,0 +1,196 @@
+"""The parts of a gizmo that the mouse can hold: how each is drawn, hit and read. No widgets."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+
+from tangency.geometry.primitives import box_mesh
+from tangency.geometry.transforms import Floats, dots, floats, lengths, normalised
+from tangency_editor.render.camera import Pixel, View
+from tangency_editor.render.palette import Rgb
+from tangency_editor.render.sketch import Sketch, across, circle
+
+GIZMO_PIXELS = 90
+REACH_PIXELS = 9.0
+"""A grip can be taken from this far away."""
+
+
+@dataclass(frozen=True, eq=False)
+class Grip(ABC):
+    origin: Floats
+    axis: Floats
+
+    def size(self, view: View) -> float:
+        """The gizmo's radius in metres, which keeps it the same size on the screen."""
+        return view.pixel_size(self.origin) * GIZMO_PIXELS
+
+    def facing(self, view: View) -> float:
+        """1 when the axis points at the camera, 0 when it lies across the view."""
+        return abs(float(self.axis @ _toward_camera(view, self.origin)))
+
+    def usable(self, view: View) -> bool:
+        return bool(view.depth(self.origin) > view.near)
+
+    @abstractmethod
+    def pixels_from(self, view: View, pixel: Pixel) -> float: ...
+
+    @abstractmethod
+    def sketch(self, sketch: Sketch, view: View, color: Rgb) -> None: ...
+
+    @abstractmethod
+    def read(self, view: View, start: Pixel, pixel: Pixel) -> Floats | None:
+        """A drag as a shift, or a rotation vector, in the world. None if it has no meaning."""
+
+
+class Tip(Enum):
+    CONE = auto()
+    CUBE = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Slider(Grip):
+    """Slides along its axis. It is drawn as a dot."""
+
+    def usable(self, view: View) -> bool:
+        return super().usable(view) and self.facing(view) < 0.985
+
+    def pixels_from(self, view: View, pixel: Pixel) -> float:
+        # A dot is small, so it wins over the arrows and rings that pass through it.
+        away = _pixels_from_path(view, floats([self.origin] * 2), pixel)
+        return away - REACH_PIXELS if away <= REACH_PIXELS else away
+
+    def sketch(self, sketch: Sketch, view: View, color: Rgb) -> None:
+        sketch.dots(self.origin, color, 10)
+
+    def read(self, view: View, start: Pixel, pixel: Pixel) -> Floats | None:
+        toward = _toward_camera(view, self.origin)
+        normal = normalised(toward - self.axis * (toward @ self.axis))
+        shift = _shift_in_plane(view, self.origin, normal, start, pixel)
+        return None if shift is None else floats(self.axis * (shift @ self.axis))
+
+
+@dataclass(frozen=True, eq=False)
+class Arrow(Slider):
+    tip: Tip = Tip.CONE
+    length: float = 1.0
+
+    def at(self, view: View, *shares: float) -> Floats:
+        return floats(self.origin + np.outer(shares, self.axis) * self.size(view) * self.length)
+
+    def pixels_from(self, view: View, pixel: Pixel) -> float:
+        return _pixels_from_path(view, self.at(view, 0.18, 1.05), pixel)
+
+    def sketch(self, sketch: Sketch, view: View, color: Rgb) -> None:
+        root, neck, point = self.at(view, 0.18, 0.85, 1.05)
+        size = self.size(view)
+        sketch.lines(root, neck, color, 2.5)
+        if self.tip is Tip.CONE:
+            rim = circle(neck, self.axis, size * 0.055, 12)
+            sketch.fan(point, rim, color)
+            sketch.fan(neck, rim, color)
+            sketch.lines(np.tile(point, (len(rim), 1)), rim, color, 1)
+        else:
+            frame = floats([*across(self.axis), self.axis]) * size * 0.11
+            sketch.triangles(
+                neck + (box_mesh((1, 1, 1)).corners + floats((0, 0, 0.5))) @ frame, color
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class Pad(Grip):
+    """Slides in the plane across its axis. It is drawn as a square between two `sides`."""
+
+    sides: Floats
+
+    def corners(self, view: View) -> Floats:
+        shares = floats([(0.26, 0.26), (0.48, 0.26), (0.48, 0.48), (0.26, 0.48), (0.26, 0.26)])
+        return floats(self.origin + shares @ self.sides * self.size(view))
+
+    def usable(self, view: View) -> bool:
+        return super().usable(view) and self.facing(view) > 0.15
+
+    def pixels_from(self, view: View, pixel: Pixel) -> float:
+        corners = self.corners(view)
+        if (point := view.ray(pixel).meets_plane(self.origin, self.axis)) is not None:
+            shares = self.sides @ (point - corners[0]) / lengths(corners[1] - corners[0])
+            if ((shares >= 0) & (shares <= 1)).all():
+                return 0.0
+        return _pixels_from_path(view, corners, pixel) + REACH_PIXELS / 2
+
+    def sketch(self, sketch: Sketch, view: View, color: Rgb) -> None:
+        corners = self.corners(view)
+        sketch.fan(corners[0], corners[1:4], color, 0.4)
+        sketch.path(corners, color, 1.2)
+
+    def read(self, view: View, start: Pixel, pixel: Pixel) -> Floats | None:
+        return _shift_in_plane(view, self.origin, self.axis, start, pixel)
+
+
+@dataclass(frozen=True, eq=False)
+class Hub(Grip):
+    """The gizmo's centre, which slides across the view. Its axis points at the camera."""
+
+    def pixels_from(self, view: View, pixel: Pixel) -> float:
+        return max(_pixels_from_path(view, floats([self.origin] * 2), pixel) - 4, 0)
+
+    def sketch(self, sketch: Sketch, view: View, color: Rgb) -> None:
+        sketch.path(circle(self.origin, self.axis, self.size(view) * 0.09, 20), color, 2)
+
+    def read(self, view: View, start: Pixel, pixel: Pixel) -> Floats | None:
+        return _shift_in_plane(view, self.origin, self.axis, start, pixel)
+
+
+@dataclass(frozen=True, eq=False)
+class Ring(Grip):
+    """Turns about its axis. Only the half that is nearer the camera is offered."""
+
+    def arc(self, view: View) -> Floats:
+        if self.facing(view) > 0.9:
+            return circle(self.origin, self.axis, self.size(view), 64)
+        front = self._front(view)
+        angles = np.linspace(-0.56, 0.56, 37)[:, None] * np.pi
+        spokes = np.cos(angles) * front + np.sin(angles) * np.cross(self.axis, front)
+        return floats(self.origin + spokes * self.size(view))
+
+    def pixels_from(self, view: View, pixel: Pixel) -> float:
+        return _pixels_from_path(view, self.arc(view), pixel)
+
+    def sketch(self, sketch: Sketch, view: View, color: Rgb) -> None:
+        sketch.path(self.arc(view), color, 3)
+
+    def read(self, view: View, start: Pixel, pixel: Pixel) -> Floats | None:
+        if self.facing(view) < 0.2:  # Seen edge on, it rolls under the mouse like a wheel.
+            front = self._front(view)
+            shift = _shift_in_plane(view, self.origin, front, start, pixel)
+            along = None if shift is None else shift @ np.cross(self.axis, front)
+            return None if along is None else floats(self.axis * along / self.size(view))
+        before, after = (view.ray(at).meets_plane(self.origin, self.axis) for at in (start, pixel))
+        if before is None or after is None:
+            return None
+        before, after = before - self.origin, after - self.origin
+        return floats(self.axis * np.arctan2(np.cross(before, after) @ self.axis, before @ after))
+
+    def _front(self, view: View) -> Floats:
+        toward = _toward_camera(view, self.origin)
+        return normalised(toward - self.axis * (toward @ self.axis))
+
+
+def _toward_camera(view: View, point: Floats) -> Floats:
+    camera = view.camera
+    return -camera.forward if camera.orthographic else normalised(camera.eye - point)
+
+
+def _shift_in_plane(
+    view: View, point: Floats, normal: Floats, start: Pixel, pixel: Pixel
+) -> Floats | None:
+    before, after = (view.ray(at).meets_plane(point, normal) for at in (start, pixel))
+    return None if before is None or after is None else after - before
+
+
+def _pixels_from_path(view: View, path: Floats, pixel: Pixel) -> float:
+    points = view.project(path) - floats(pixel)
+    starts, runs = points[:-1], np.diff(points, axis=0)
+    shares = np.clip(-dots(starts, runs) / np.maximum(dots(runs, runs), 1e-12), 0, 1)
+    return float(np.nan_to_num(lengths(starts + runs * shares[:, None]), nan=np.inf).min())

@@ -1,0 +1,83 @@
+"""A handle is a grip and the edits that dragging it makes. No widgets."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tangency.geometry.transforms import Floats, floats, normalised
+from tangency.scene.edits import Edit
+from tangency_editor.render.camera import Pixel, View
+from tangency_editor.render.palette import AXIS_COLORS, Rgb
+from tangency_editor.viewport.grips import REACH_PIXELS, Arrow, Grip
+
+
+class Steps(NamedTuple):
+    """What a drag is rounded to. Even a free drag is, so that the file's numbers stay short."""
+
+    metres: float = 0.0001
+    degrees: float = 0.01
+    factor: float = 0.001
+
+
+FREE = Steps()
+
+
+class Pull(NamedTuple):
+    """How far a grip has been dragged, as `Grip.read` gives it."""
+
+    reading: Floats
+    steps: Steps = FREE
+    both_sides: bool = False
+
+
+class Outcome(NamedTuple):
+    """The edits give absolute values, so each outcome replaces the one before."""
+
+    edits: list[Edit]
+    readout: str
+
+
+Effect = Callable[[Pull], Outcome]
+
+
+@dataclass(frozen=True)
+class Handle:
+    """`begin` notes how things stand when a drag starts."""
+
+    label: str
+    name: str
+    grip: Grip
+    color: Rgb
+    begin: Callable[[], Effect]
+
+
+def handle_at(handles: Sequence[Handle], view: View, pixel: Pixel) -> Handle | None:
+    near = [(handle.grip.pixels_from(view, pixel), index) for index, handle in enumerate(handles)]
+    away, index = min(near, default=(np.inf, 0))
+    return handles[index] if away <= REACH_PIXELS else None
+
+
+def arrows(
+    label: str, name: str, origin: Floats, linear: Floats, begin: Callable[[], Effect]
+) -> list[Handle]:
+    """Three short arrows along the columns of a matrix."""
+    return [
+        Handle(label, f"{name} {letter}", Arrow(origin, axis, length=0.7), color, begin)
+        for letter, axis, color in zip("XYZ", normalised(linear.T), AXIS_COLORS, strict=True)
+    ]
+
+
+def snapped(values: ArrayLike, step: float) -> Floats:
+    return floats(np.round(floats(values) / step) * step)
+
+
+def tidy(values: ArrayLike) -> tuple[float, ...]:
+    """Numbers with no dust from the arithmetic, and no negative zero."""
+    return tuple((np.round(floats(values), 9) + 0.0).reshape(-1).tolist())
+
+
+def spelled(values: ArrayLike) -> str:
+    return ", ".join(f"{round(each, 3) + 0.0:g}" for each in tidy(values))

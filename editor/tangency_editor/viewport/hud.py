@@ -1,0 +1,59 @@
+"""Words over the picture."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QLabel
+
+from tangency.character.user_input import UserView
+from tangency.scene.choices import Locomotion
+from tangency_editor.document import style
+
+CARD = "background: rgba(18, 20, 25, 190); border-radius: 5px;"
+_NO_BREAK = "\N{NO-BREAK SPACE}"
+
+
+class Caption(QLabel):
+    """Plain text on a card. It lets the mouse through, and hides when it has nothing to say."""
+
+    def __init__(self, look: str = "", centred: bool = False) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._look = f"{CARD} color: {style.TEXT}; padding: 4px 8px; {look}"
+        self.setStyleSheet(self._look)
+        if centred:
+            self.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._said = ("", 0)
+        self.hide()
+
+    def recolor(self, background: str) -> None:
+        self.setStyleSheet(f"{self._look} background: {background};")
+
+    def say(self, text: str, widest: int) -> None:
+        """Wraps the text only if it is wider than `widest`."""
+        if (text, widest) == self._said:
+            return
+        self._said = text, widest
+        self.setText(text)
+        self.setWordWrap(False)
+        size = self.sizeHint()
+        if size.width() > widest:
+            self.setWordWrap(True)
+            size = QSize(widest, self.heightForWidth(widest))
+        self.resize(size)
+        self.setVisible(bool(text))
+
+
+def key_help(user: UserView, captured: bool, third_person: bool) -> str:
+    walking = user.locomotion is Locomotion.Walk
+    pairs = [
+        ("WASD", "move"),
+        ("Space", "stand up" if user.anchor else "jump" if walking else "up"),
+        *([] if walking else [("Shift", "down")]),
+        ("Click", "press" if captured else "take the mouse"),
+        ("Hold E", "reach"),
+        ("M", f"mode: {user.locomotion}"),
+        ("V", "first person" if third_person else "third person"),
+        ("G", "colliders"),
+        *([("Esc", "free the mouse")] if captured else []),
+    ]
+    return "    ".join(f"[{key}] {does}".replace(" ", _NO_BREAK) for key, does in pairs)

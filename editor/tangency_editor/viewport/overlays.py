@@ -1,0 +1,42 @@
+"""The widgets that float over the picture, and where each stands."""
+
+from PySide6.QtWidgets import QWidget
+
+from tangency_editor.document import style
+from tangency_editor.viewport.axis_widget import AxisWidget
+from tangency_editor.viewport.hud import Caption
+from tangency_editor.viewport.legend import Legend
+from tangency_editor.viewport.navigation import Navigation
+from tangency_editor.viewport.probe_bar import ProbeBar
+
+MARGIN = 8
+
+
+class Overlays:
+    def __init__(self, canvas: QWidget, navigation: Navigation) -> None:
+        self.axes = AxisWidget(navigation)
+        self.legend = Legend()
+        self.probe_bar = ProbeBar()
+        self.badge = Caption(f"background: {style.GOOD}; color: {style.DEEP}; font-weight: bold;")
+        self.screen_text = Caption("font-size: 20px; color: white; padding: 6px 16px;", True)
+        self.warning = Caption(f"color: {style.WARNING};")
+        self.report = Caption()
+        self.keys = Caption(centred=True)
+        for widget in vars(self).values():
+            widget.setParent(canvas)
+        self._canvas = canvas
+
+    def arrange(self) -> None:
+        width, height = self._canvas.width(), self._canvas.height()
+        self.axes.move(width - self.axes.width(), 0)
+        self.probe_bar.adjustSize()
+        top = MARGIN
+        for each in (self.badge, self.probe_bar, self.warning):
+            each.move(MARGIN, top)
+            top += 0 if each.isHidden() else each.height() + 4
+        left = (width - self.screen_text.width()) // 2
+        self.screen_text.move(left, MARGIN if left > self.badge.width() + 2 * MARGIN else top)
+        self.keys.move((width - self.keys.width()) // 2, height - MARGIN - self.keys.height())
+        bottom = height - MARGIN if self.keys.isHidden() else self.keys.y() - 4
+        self.legend.move(MARGIN, bottom - self.legend.height())
+        self.report.move(width - MARGIN - self.report.width(), bottom - self.report.height())

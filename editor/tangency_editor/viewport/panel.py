@@ -1,0 +1,233 @@
+"""The viewport: the picture, its tools and what floats over it."""
+
+from PySide6.QtCore import QPoint, QTimer, Signal
+from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
+
+from tangency.geometry.transforms import Vector, as_vector
+from tangency_editor.document import style
+from tangency_editor.document.document import Document
+from tangency_editor.render.camera import Camera
+from tangency_editor.render.palette import Mode, Overlay
+from tangency_editor.render.picking import nearest_solid
+from tangency_editor.render.piece_table import NO_ROWS
+from tangency_editor.render.sketch import Sketch
+from tangency_editor.render.traces import sketch_contacts, sketch_laser, sketch_queries
+from tangency_editor.viewport.actions import Actions
+from tangency_editor.viewport.canvas import GlCanvas, Picture
+from tangency_editor.viewport.control import Control
+from tangency_editor.viewport.editing import Editing
+from tangency_editor.viewport.feeling import Feeler
+from tangency_editor.viewport.hud import key_help
+from tangency_editor.viewport.navigation import Navigation
+from tangency_editor.viewport.overlays import MARGIN, Overlays
+from tangency_editor.viewport.presenter import Presenter
+from tangency_editor.viewport.tool_strip import ToolStrip
+from tangency_editor.viewport.tools import Tool, Toolbox
+from tangency_editor.viewport.waypoints import sketch_paths
+
+
+class ViewportPanel(QWidget):
+    """With `editable` off it is a game's screen, with no tools and no selection."""
+
+    user_input = Signal(object)
+    """A UserInput, whenever the controls change during play."""
+
+    def __init__(self, document: Document, editable: bool = True) -> None:
+        super().__init__()
+        self.document = document
+        self._editable = editable
+        self._paused = False
+        self._framing_pending = True
+        self._failure = ""
+        self.canvas = GlCanvas(self._picture)
+        self.presenter = Presenter(document, self.canvas.view_size)
+        self.toolbox = Toolbox(self.presenter)
+        self.feeler = Feeler(self.presenter)
+        self.navigation = Navigation(self.canvas, self.presenter)
+        self.editing = Editing(self.canvas, self.presenter, self.toolbox)
+        self.control = Control(self.canvas, self.presenter)
+        self.overlays = Overlays(self.canvas, self.navigation)
+        self.commands = Actions(
+            self, self.presenter, self.toolbox, self.navigation, self.feeler, self.control
+        )
+        self.tool_strip = ToolStrip(self.commands, self.toolbox)
+        self._lay_out()
+        self._refresher = QTimer(self, singleShot=True, interval=0)
+        self._refresher.timeout.connect(self._refresh)
+        self._connect()
+        self._refresher.start()
+
+    def actions_for_menu(self) -> list[QAction]:
+        commands = self.commands
+        menus = commands.tool_menu, commands.camera_menu, commands.overlay_menu, commands.show_menu
+        return [menu.menuAction() for menu in menus]
+
+    def take_control(self, on: bool) -> None:
+        """Gives the keys to the running scene, and the camera and mouse to any user in it."""
+        self.control.take(on)
+
+    def set_paused(self, paused: bool) -> None:
+        """Shows that play is paused, and frees the mouse meanwhile."""
+        if paused != self._paused:
+            self._paused = paused
+            if self.control.user:
+                self.control.capture(not paused)
+            self._refresher.start()
+
+    def camera_pose(self) -> tuple[Vector, float, float]:
+        """The editor camera's eye, yaw and pitch."""
+        camera = self.presenter.camera
+        return as_vector(camera.eye), camera.yaw, camera.pitch
+
+    def drop_point(self, position: QPoint | None = None) -> Vector:
+        """The surface at a place in the panel, or in its middle. The grid counts as one."""
+        view = self.presenter.view
+        pixel = view.width / 2, view.height / 2
+        if position is not None:
+            inside = self.canvas.mapFrom(self, position)
+            pixel = inside.x(), inside.y()
+        ray = view.ray(pixel)
+        if pick := nearest_solid(self.presenter.palette, ray):
+            return as_vector(pick.point)
+        point = ray.meets_plane((0, 0, 0), (0, 1, 0))
+        if point is None or abs(view.depth(point)) > view.camera.distance * 4:
+            point = ray.meets_plane(view.camera.target, view.camera.forward)
+        return view.camera.target if point is None else as_vector(point)
+
+    def frame_selection(self) -> None:
+        self.commands.frame_selection()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._refresher.start()
+
+    def _lay_out(self) -> None:
+        self.border = QFrame()
+        self.border.setObjectName("playBorder")
+        self._border_color = ""
+        inner, outer = QVBoxLayout(self.border), QVBoxLayout(self)
+        for layout in (inner, outer):
+            layout.setContentsMargins(0, 0, 0, 0)
+            layout.setSpacing(0)
+        inner.addWidget(self.canvas)
+        outer.addWidget(self.tool_strip)
+        outer.addWidget(self.border, 1)
+        self.setFocusProxy(self.canvas)
+        self._color_border()
+        if not self._editable:
+            self.tool_strip.hide()
+            self.canvas.removeEventFilter(self.editing)
+            for action in self.actions():
+                action.setShortcuts([])
+
+    def _connect(self) -> None:
+        self.presenter.changed.connect(self._refresher.start)
+        self.control.changed.connect(self._refresher.start)
+        self.document.locked.changed.connect(self._refresher.start)
+        self.document.opened.connect(self._start_over)
+        self.control.input_changed.connect(self.user_input)
+        self.editing.probed.connect(self.feeler.probe)
+        self.overlays.probe_bar.filter_changed.connect(self.feeler.set_filter)
+        self.overlays.legend.filtered.connect(lambda names: self.presenter.restyle(left_out=names))
+        self.canvas.failed.connect(self._report_failure)
+        self.destroyed.connect(self.feeler.release)
+
+    def _start_over(self) -> None:
+        self._framing_pending = True
+        self.presenter.restyle(left_out=frozenset())
+        self.presenter.look(Camera())
+        self.feeler.probe(None)
+
+    def _report_failure(self, text: str) -> None:
+        self._failure = text
+        self._refresher.start()
+
+    @property
+    def _mode(self) -> Mode:
+        as_game = not self.control.showing_colliders if self.control.user else not self._editable
+        return Mode.GAME if as_game else Mode.SIMULATE if self.document.playing else Mode.EDIT
+
+    def _refresh(self) -> None:
+        """Catches up with any number of changes, once, and asks for one new picture."""
+        if self._framing_pending and self.isVisible():
+            self._framing_pending = False
+            if self.presenter.camera == Camera():
+                self.commands.frame_everything()
+        self.presenter.restyle(mode=self._mode)
+        self.control.place_camera()
+        self.feeler.refresh()
+        self.commands.refresh()
+        self._color_border()
+        self._fill_overlays()
+        self._refresher.stop()
+        self.canvas.update()
+
+    def _color_border(self) -> None:
+        color = style.DEEP
+        if self.document.playing:
+            color = style.WARNING if self._paused else style.GOOD
+        if color != self._border_color and self._editable:
+            self._border_color = color
+            self.border.setStyleSheet(f"#playBorder {{ border: 3px solid {color}; }}")
+            self.overlays.badge.recolor(color)
+
+    def _fill_overlays(self) -> None:
+        overlays, frame, user = self.overlays, self.document.frame, self.control.user
+        room, palette = self.canvas.width() - 2 * MARGIN, self.presenter.palette
+        game = palette.style.mode is Mode.GAME
+        overlays.axes.setVisible(self._editable and not user)
+        overlays.axes.follow(self.presenter.camera)
+        entries = [] if game else palette.legend()
+        overlays.legend.present(entries, palette.style.left_out, self.canvas.height() // 2)
+        overlays.probe_bar.setVisible(self.toolbox.tool is Tool.PROBE and not self.document.playing)
+        overlays.probe_bar.offer_profiles(self.document.scene.settings)
+        overlays.badge.say(self._badge(), room)
+        overlays.warning.say("\n".join(self._warnings()), room - overlays.axes.width())
+        overlays.screen_text.say(
+            "\n".join(frame.activity.screen_text) if frame else "", room * 2 // 3
+        )
+        keys = key_help(user, self.control.captured, self.control.third_person) if user else ""
+        overlays.keys.say(keys, room)
+        beside_legend = room - (overlays.legend.width() + MARGIN if entries else 0)
+        overlays.report.say("" if game else self._report(), beside_legend)
+        overlays.arrange()
+
+    def _badge(self) -> str:
+        if not self.document.playing:
+            return ""
+        if self.document.frame is None:
+            return "STARTING"
+        return "PAUSED" if self._paused else "PLAYING" if self._editable else ""
+
+    def _warnings(self) -> list[str]:
+        missing = self.presenter.stage.unreadable_meshes()
+        more = [f"and {len(missing) - 2:,} more"] if len(missing) > 2 else []
+        return [*filter(None, [self._failure]), *missing[:2], *more]
+
+    def _report(self) -> str:
+        lines = [*self.feeler.report(), *filter(None, [self.editing.readout])]
+        drawn = self.presenter.style
+        if self.toolbox.tool is Tool.PROBE and not self.feeler.trace:
+            lines = [
+                "Stop play to use the probe." if self.document.playing else Tool.PROBE.value[3]
+            ]
+        elif drawn.overlay is Overlay.RESPONSE and not drawn.subject:
+            lines = ["Select a collider to see how everything responds to it."]
+        return "\n".join(lines)
+
+    def _picture(self) -> Picture:
+        if self._refresher.isActive():  # A paint that Qt asked for came first.
+            self.control.place_camera()
+        presenter, frame = self.presenter, self.document.frame
+        view, game = presenter.view, presenter.style.mode is Mode.GAME
+        sketches: list[Sketch] = []
+        if not game:
+            sketches += [sketch_paths(presenter.stage, self.document.selection)]
+            sketches += self.feeler.sketches(view)
+        if frame and not game and self.commands.traces.isChecked():
+            sketches += [sketch_queries(view, frame.queries), sketch_contacts(view, frame)]
+        if frame and frame.user:
+            sketches.append(sketch_laser(view, frame.user))
+        if self.control.user or not self._editable:
+            return presenter.palette, view, NO_ROWS, sketches
+        return presenter.palette, view, presenter.selected_rows, [*sketches, self.editing.sketch()]

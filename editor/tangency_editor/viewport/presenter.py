@@ -1,0 +1,115 @@
+"""What the viewport shows: a stage that follows the document, a style and a camera."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from tangency.geometry.transforms import Ints
+from tangency.rules.traits import Subject, setting_of, subject_of
+from tangency.scene.edits import Edit, SetField
+from tangency.world.frame import Frame
+from tangency_editor.document.document import Document
+from tangency_editor.render.camera import Camera, View
+from tangency_editor.render.palette import Overlay, Palette, Style
+from tangency_editor.render.piece_table import Mark
+from tangency_editor.render.stage import POSE_FIELDS, Stage
+
+
+class Presenter(QObject):
+    changed = Signal()
+    """The picture is out of date."""
+
+    def __init__(self, document: Document, size: Callable[[], tuple[int, int, float]]) -> None:
+        super().__init__()
+        self.document = document
+        self.camera = Camera()
+        self.user_camera: Camera | None = None
+        self.style = Style()
+        self._size = size
+        self._unseen_by_user: set[str] = set()
+        self._selected_rows: Ints | None = None
+        self._rebuild()
+        self._palette = Palette(self.stage, self.style)
+        document.replaced.connect(self._rebuild)
+        document.edited.connect(self._follow_edits)
+        document.frame_shown.connect(self._follow_frame)
+        document.selection.changed.connect(self._follow_selection)
+        document.hidden.changed.connect(self._follow_hidden)
+
+    @property
+    def view(self) -> View:
+        return View(self.user_camera or self.camera, *self._size())
+
+    @property
+    def palette(self) -> Palette:
+        if not self._palette.is_for(self.stage, self.style):
+            self._palette = Palette(self.stage, self.style)
+        self._palette.catch_up()
+        return self._palette
+
+    @property
+    def selected_rows(self) -> Ints:
+        if self._selected_rows is None:
+            self._selected_rows = self.stage.rows(self.stage.family(self.document.selection))
+        return self._selected_rows
+
+    def look(self, camera: Camera) -> None:
+        self.camera = camera
+        self.changed.emit()
+
+    def restyle(self, **changes: Any) -> None:
+        if replace(self.style, **changes) != self.style:
+            self.style = replace(self.style, **changes)
+            self._follow_selection()
+
+    def hide_from_user(self, slot_ids: Iterable[str]) -> None:
+        """Leaves out what would be in the way of the user's own eyes."""
+        if (ids := set(slot_ids)) != self._unseen_by_user:
+            self._unseen_by_user = ids
+            self._follow_hidden()
+
+    def _rebuild(self) -> None:
+        self.stage = Stage(self.document.scene, self.document.meshes)
+        if frame := self.document.frame:
+            self.stage.show(frame)
+        self._follow_hidden()
+        self._follow_selection()
+
+    def _follow_edits(self, edits: list[Edit]) -> None:
+        self.stage.apply(edits)
+        if not all(isinstance(edit, SetField) and edit.path[0] in POSE_FIELDS for edit in edits):
+            self._follow_hidden()
+            self._follow_selection()
+        self.changed.emit()
+
+    def _follow_frame(self, frame: Frame) -> None:
+        self.stage.show(frame)
+        self.changed.emit()
+
+    def _follow_hidden(self) -> None:
+        self.stage.mark(
+            Mark.HIDDEN, self._unseen_by_user.union(self.stage.family(self.document.hidden))
+        )
+        self.changed.emit()
+
+    def _follow_selection(self) -> None:
+        self._selected_rows = None
+        subject = self._subject() if self.style.overlay is Overlay.RESPONSE else None
+        self.style = replace(self.style, subject=subject)
+        self.stage.mark(Mark.SUBJECT, self._slots_owned_by(subject.owner) if subject else ())
+        self.changed.emit()
+
+    def _subject(self) -> Subject | None:
+        """The first collider at or below the slot that was selected last."""
+        scene = self.document.scene
+        for slot_id in self.stage.family(self.document.selection.ids[-1:]):
+            if colliders := scene.slots[slot_id].colliders:
+                return subject_of(scene, colliders[0].id)
+        return None
+
+    def _slots_owned_by(self, owner: str) -> list[str]:
+        scene = self.document.scene
+        below = scene.subtree(owner)
+        return [each for each in below if (setting_of(scene, each).owner or each) == owner]

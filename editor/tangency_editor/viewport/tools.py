@@ -1,0 +1,87 @@
+"""The tools, and the handles that each offers for the selection."""
+
+from enum import Enum
+
+import numpy as np
+
+from tangency.geometry.transforms import floats
+from tangency.scene.components import Collider
+from tangency_editor.viewport.dropping import drop_distance
+from tangency_editor.viewport.handles import FREE, Handle, Steps
+from tangency_editor.viewport.presenter import Presenter
+from tangency_editor.viewport.shaping import Shaper
+from tangency_editor.viewport.transforming import Gizmo
+from tangency_editor.viewport.waypoints import waypoint_handles
+
+
+class Tool(Enum):
+    """Each has a name, a key, an icon and a line of help."""
+
+    SELECT = "Select", "Q", "cursor-default-outline", "Click or drag a box. Shift adds."
+    MOVE = "Move", "W", "cursor-move", "Drag an arrow, a square or the centre."
+    ROTATE = "Rotate", "E", "rotate-3d-variant", "Drag a ring."
+    SCALE = "Scale", "R", "arrow-expand", "Drag a cube, or the centre for all three axes."
+    SHAPE = "Shape", "C", "vector-square", "Drag a collider's size and offset, or a waypoint."
+    PROBE = "Ray probe", "P", "ray-start-arrow", "Click to cast a ray and see what it hits."
+
+
+class Toolbox:
+    def __init__(self, presenter: Presenter) -> None:
+        self.tool = Tool.MOVE
+        self.local = False
+        self.snapping = False
+        self.snap_steps = Steps(0.5, 15.0, 0.1)
+        self.chosen_collider: str | None = None
+        """The one that was clicked last, which the Shape tool takes if its slot has several."""
+        self._presenter = presenter
+        self._document = presenter.document
+
+    def steps(self, inverted: bool) -> Steps:
+        return self.snap_steps if self.snapping != inverted else FREE
+
+    def roots(self) -> list[str]:
+        """The selected slots that can be moved, leaving out those that follow another."""
+        scene, locked = self._document.scene, self._document.locked
+        roots = self._document.selection.roots(scene)
+        return [each for each in roots if not locked.covers(scene, each)]
+
+    def handles(self) -> list[Handle]:
+        view = self._presenter.view
+        if self.tool in (Tool.SELECT, Tool.PROBE) or not (roots := self.roots()):
+            return []
+        gizmo = Gizmo(self._presenter.stage, roots, self.local or self.tool is Tool.SCALE)
+        if self.tool is Tool.MOVE:
+            handles = gizmo.move_handles(view)
+        elif self.tool is Tool.ROTATE:
+            handles = gizmo.rotate_handles()
+        elif self.tool is Tool.SCALE:
+            handles = gizmo.scale_handles(view)
+        else:
+            handles = self._shape_handles(roots[-1])
+        return [handle for handle in handles if handle.grip.usable(view)]
+
+    def drop_to_floor(self) -> None:
+        presenter = self._presenter
+        stage, roots = presenter.stage, self.roots()
+        falling = set(roots)
+        # The lowest goes first, so that a pile lands as a pile.
+        heights = stage.world_matrices(roots)[:, 1, 3]
+        with self._document.transaction("Drop to floor"):
+            for slot_id in [roots[index] for index in np.argsort(heights)]:
+                fall = drop_distance(presenter.palette, slot_id, stage.rows(stage.family(falling)))
+                falling.remove(slot_id)
+                shift = floats((0, -round(fall, 6), 0))
+                self._document.attempt(
+                    "Drop to floor", *Gizmo(stage, [slot_id], False).moved(shift)
+                )
+
+    def _shape_handles(self, slot_id: str) -> list[Handle]:
+        stage = self._presenter.stage
+        slot = stage.scene.slot(slot_id)
+        index = slot.index_of(Collider)
+        if stage.scene.collider_slots.get(self.chosen_collider or "") == slot_id:
+            index = stage.scene.locate(self.chosen_collider or "")[1]
+        handles = waypoint_handles(stage, slot)
+        if index is not None:
+            handles += Shaper(slot, index, stage.world_matrix(slot_id)).handles()
+        return handles

@@ -1,0 +1,134 @@
+"""The move, rotate and scale gizmos. No widgets."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from tangency.geometry.transforms import (
+    Floats,
+    decompose,
+    floats,
+    from_rotation_vector,
+    normalised,
+    rotation_matrices,
+    transform_points,
+)
+from tangency.scene.edits import Edit, SetField
+from tangency_editor.render.camera import View
+from tangency_editor.render.palette import AXIS_COLORS, SUBJECT_COLOR, Rgb
+from tangency_editor.render.stage import Stage
+from tangency_editor.viewport.grips import Arrow, Hub, Pad, Ring, Tip
+from tangency_editor.viewport.handles import Effect, Handle, Outcome, Pull, snapped, spelled, tidy
+
+LEAST_FACTOR = 0.01
+
+
+class Gizmo:
+    """Stands at the middle of `roots`, none of which may be below another.
+
+    With `local` axes, they are those of the last root.
+    """
+
+    def __init__(self, stage: Stage, roots: Sequence[str], local: bool) -> None:
+        self._stage = stage
+        self._roots = roots
+        self._worlds = stage.world_matrices(roots)
+        self.pivot = floats(self._worlds[:, :3, 3].mean(axis=0))
+        self.axes = np.eye(3)
+        if local:
+            signs = stage.scene.slot(roots[-1]).scale
+            self.axes = rotation_matrices(decompose(self._worlds[-1], signs)[1]).T
+
+    def move_handles(self, view: View) -> list[Handle]:
+        handles = [self._hub("Move", view, self._begin_move)]
+        for index, (letter, axis, color) in enumerate(self._each_axis()):
+            others = np.delete(self.axes, index, axis=0)
+            plane = "XYZ".replace(letter, "")
+            handles += [
+                Handle("Move", plane, Pad(self.pivot, axis, others), color, self._begin_move),
+                Handle("Move", letter, Arrow(self.pivot, axis), color, self._begin_move),
+            ]
+        return handles
+
+    def rotate_handles(self) -> list[Handle]:
+        return [
+            Handle("Rotate", letter, Ring(self.pivot, axis), color, partial(self._begin_turn, axis))
+            for letter, axis, color in self._each_axis()
+        ]
+
+    def scale_handles(self, view: View) -> list[Handle]:
+        size = Arrow(self.pivot, self.axes[0]).size(view)
+        up_and_right = normalised(view.camera.axes[0] + view.camera.axes[1])
+        handles = [
+            self._hub("Scale", view, partial(self._begin_scale, up_and_right / size, np.ones(3)))
+        ]
+        for which, (letter, axis, color) in zip(np.eye(3), self._each_axis(), strict=True):
+            begin = partial(self._begin_scale, axis / size, which)
+            handles.append(Handle("Scale", letter, Arrow(self.pivot, axis, Tip.CUBE), color, begin))
+        return handles
+
+    def moved(self, shift: Floats) -> list[Edit]:
+        return self._placed(self._worlds[:, :3, 3] + shift, self._into_parents())
+
+    def _each_axis(self) -> list[tuple[str, Floats, Rgb]]:
+        return list(zip("XYZ", self.axes, AXIS_COLORS, strict=True))
+
+    def _hub(self, label: str, view: View, begin: Callable[[], Effect]) -> Handle:
+        return Handle(label, "All", Hub(self.pivot, view.camera.axes[2]), SUBJECT_COLOR, begin)
+
+    def _into_parents(self) -> Floats:
+        parents = (self._stage.scene.slot(each).parent for each in self._roots)
+        return floats(np.linalg.inv([self._stage.world_matrix(each) for each in parents]))
+
+    def _placed(self, places: Floats, into_parents: Floats) -> list[Edit]:
+        return [
+            SetField(slot_id, ("position",), tidy(transform_points(into, place)))
+            for slot_id, into, place in zip(self._roots, into_parents, places, strict=True)
+        ]
+
+    def _begin_move(self) -> Effect:
+        into_parents = self._into_parents()
+
+        def effect(pull: Pull) -> Outcome:
+            shift = snapped(self.axes @ pull.reading, pull.steps.metres)
+            places = self._worlds[:, :3, 3] + shift @ self.axes
+            return Outcome(self._placed(places, into_parents), f"Move {spelled(shift)} m")
+
+        return effect
+
+    def _begin_turn(self, axis: Floats) -> Effect:
+        into_parents = self._into_parents()
+        scales = [self._stage.scene.slot(each).scale for each in self._roots]
+
+        def effect(pull: Pull) -> Outcome:
+            degrees = snapped(np.degrees(pull.reading @ axis), pull.steps.degrees)
+            turn = rotation_matrices(from_rotation_vector(axis * np.radians(degrees)))
+            turned = into_parents.copy()
+            turned[:, :3, :3] = into_parents[:, :3, :3] @ turn @ self._worlds[:, :3, :3]
+            edits = self._about_pivot(turn, into_parents)
+            for slot_id, local, scale in zip(self._roots, turned, scales, strict=True):
+                edits.append(SetField(slot_id, ("rotation",), tidy(decompose(local, scale)[1])))
+            return Outcome(edits, f"Rotate {spelled(degrees)}°")
+
+        return effect
+
+    def _begin_scale(self, gain: Floats, which: Floats) -> Effect:
+        into_parents = self._into_parents()
+        scales = [self._stage.scene.slot(each).scale for each in self._roots]
+
+        def effect(pull: Pull) -> Outcome:
+            growth = float(snapped(pull.reading @ gain, pull.steps.factor))
+            factors = 1 + which * max(growth, max(pull.steps.factor, LEAST_FACTOR) - 1)
+            edits = self._about_pivot(self.axes.T * factors @ self.axes, into_parents)
+            for slot_id, scale in zip(self._roots, scales, strict=True):
+                edits.append(SetField(slot_id, ("scale",), tidy(factors * scale)))
+            return Outcome(edits, f"Scale by {spelled(factors)}")
+
+        return effect
+
+    def _about_pivot(self, linear: Floats, into_parents: Floats) -> list[Edit]:
+        if len(self._roots) == 1:
+            return []
+        places = self.pivot + (self._worlds[:, :3, 3] - self.pivot) @ linear.T
+        return self._placed(places, into_parents)

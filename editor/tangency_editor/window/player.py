@@ -1,0 +1,75 @@
+"""`tangency play`: a scene in a window of its own, with no editor around it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from tangency.scene.scene import Scene
+from tangency.world.frame import Frame
+from tangency_editor.document import style
+from tangency_editor.document.document import Document
+from tangency_editor.document.plain_text import plain_label
+from tangency_editor.play.session import PlaySession
+from tangency_editor.viewport.panel import ViewportPanel
+
+_KEYS = "[F5] restart    [F7] pause    [F11] full screen    [Ctrl+Q] quit"
+
+
+class PlayerWindow(QWidget):
+    def __init__(self, scene: Scene, path: Path | None = None, allow_scripts: bool = False) -> None:
+        super().__init__()
+        self._allow_scripts = allow_scripts
+        self.document = Document(scene, path)
+        self.session = PlaySession(self.document)
+        self.viewport = ViewportPanel(self.document, editable=False)
+        self.message = plain_label(wrap=True)
+        self.message.setStyleSheet(f"color: {style.WARNING}; padding: 6px;")
+        keys = plain_label(_KEYS)
+        keys.setStyleSheet(f"color: {style.MUTED}; padding: 3px;")
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.viewport, 1)
+        layout.addWidget(self.message)
+        layout.addWidget(keys, alignment=Qt.AlignmentFlag.AlignHCenter)
+        self.setWindowTitle(f"{self.document.title} - Tangency")
+        self.resize(1200, 700)
+
+        self.viewport.user_input.connect(self.session.send_input)
+        self.session.state_changed.connect(self._follow_session)
+        self.session.failed.connect(self._tell)
+        self.session.noticed.connect(self._tell)
+        self.document.frame_shown.connect(self._report_faults)
+        commands: dict[str, Callable[[], object]] = {
+            "F5": self.restart,
+            "F7": lambda: self.session.set_paused(not self.session.paused),
+            "F11": lambda: self.showNormal() if self.isFullScreen() else self.showFullScreen(),
+            "Ctrl+Q": self.close,
+        }
+        for key, command in commands.items():
+            QShortcut(QKeySequence(key), self).activated.connect(command)
+        self.restart()
+
+    def restart(self) -> None:
+        self._tell("")
+        self.session.start(allow_scripts=self._allow_scripts)
+        self.viewport.take_control(True)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.session.stop()
+
+    def _follow_session(self) -> None:
+        self.viewport.set_paused(self.session.paused)
+        if self.session.stalled:
+            self._tell("The simulation is not answering. F5 starts it again.")
+
+    def _report_faults(self, frame: Frame) -> None:
+        if frame.faults:
+            self._tell(frame.faults[-1].message)
+
+    def _tell(self, text: str) -> None:
+        self.message.setText(text)
+        self.message.setVisible(bool(text))
