@@ -1,0 +1,103 @@
+"""Characters, the user and haptics. `slot` is the slot that has the CharacterController."""
+
+from typing import NamedTuple
+
+from tangency.behaviour.declaration import action, value
+from tangency.behaviour.instance import Instance, needed
+from tangency.behaviour.kinds import SlotId
+from tangency.behaviour.nodes.slots import slot_property
+from tangency.behaviour.nodes.vectors import add_vectors
+from tangency.geometry.transforms import Vector
+from tangency.scene.choices import LaunchResponse, Locomotion, Sensation
+
+
+class Footing(NamedTuple):
+    on_ground: bool
+    on_wall: bool
+    velocity: Vector
+
+
+class Felt(NamedTuple):
+    force: float
+    temperature: float
+    pain: float
+    vibration: float
+
+
+@action("Characters")
+def move_character(it: Instance, slot: SlotId, direction: Vector) -> None:
+    """Sets the way that a character walks, until it is set again. Length 1 is full speed."""
+    it.world.character(needed(slot)).move(direction)
+
+
+@action("Characters")
+def jump(it: Instance, slot: SlotId) -> None:
+    """Makes a character jump, if it can."""
+    it.world.character(needed(slot)).jump()
+
+
+@action("Characters", changes=slot_property("position"))
+def teleport(it: Instance, slot: SlotId, destination: SlotId, offset: Vector) -> None:
+    """Puts a slot where another is, such as a checkpoint. A character's velocity becomes zero."""
+    it.slot(slot).position = add_vectors(it.slot(destination).position, offset)
+
+
+@value("Characters")
+def character_state(it: Instance, slot: SlotId) -> Footing:
+    """Whether a character is on the ground or against a wall, and its velocity."""
+    character = it.world.character(needed(slot))
+    return Footing(character.on_ground, character.on_wall, character.velocity)
+
+
+@action("Characters")
+def set_launch_response(
+    it: Instance, slot: SlotId, surface: SlotId, response: LaunchResponse = LaunchResponse.Bounce
+) -> None:
+    """Says what hitting one slot does to one character, whatever that slot's Surface says."""
+    it.world.character(needed(slot)).set_launch_response(needed(surface), response)
+
+
+@action("Characters")
+def clear_launch_response(it: Instance, slot: SlotId, surface: SlotId) -> None:
+    """Takes back a Set Launch Response."""
+    it.world.character(needed(slot)).clear_launch_response(needed(surface))
+
+
+@action("Characters")
+def set_slope_response(
+    it: Instance, slot: SlotId, surface: SlotId, max_slope: float = 45, friction: float = 1
+) -> None:
+    """Says how one slot feels under one character. A friction of 0 is ice."""
+    character = it.world.character(needed(slot))
+    character.set_slope_response(needed(surface), max_slope=max_slope, friction=friction)
+
+
+@action("Characters")
+def clear_slope_response(it: Instance, slot: SlotId, surface: SlotId) -> None:
+    """Takes back a Set Slope Response."""
+    it.world.character(needed(slot)).clear_slope_response(needed(surface))
+
+
+@action("Characters")
+def set_locomotion(it: Instance, slot: SlotId, locomotion: Locomotion) -> None:
+    """Makes a user walk, fly or pass through everything."""
+    it.world.character(needed(slot)).locomotion = Locomotion(locomotion)
+
+
+@action("Characters")
+def anchor_user(it: Instance, slot: SlotId, anchor: SlotId) -> None:
+    """Seats a user in a slot that has an Anchor."""
+    it.world.character(needed(slot)).anchor(needed(anchor))
+
+
+@action("Characters")
+def release_user(it: Instance, slot: SlotId) -> None:
+    """Lets a user out of an anchor."""
+    it.world.character(needed(slot)).release()
+
+
+@value("Characters")
+def read_haptics(it: Instance, slot: SlotId) -> Felt:
+    """What a slot's HapticPointSampler feels, each from 0 to 1."""
+    felt = it.world.haptics(needed(slot))
+    return Felt(*(felt[sensation] for sensation in Sensation))

@@ -1,0 +1,220 @@
+"""Events other than contacts, and the nodes that send or answer them."""
+
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
+
+from tangency.behaviour.clock import Cancellable, Subscription, together
+from tangency.behaviour.declaration import action, event
+from tangency.behaviour.instance import Instance, Memory, needed
+from tangency.behaviour.kinds import ColliderId, SlotId, VariableName
+from tangency.behaviour.listener import Fire
+from tangency.contacts.events import NamedEvent
+from tangency.geometry.transforms import Vector
+from tangency.scene.errors import SceneError
+from tangency.scene.fields import ZERO
+
+SEND_COST = 20
+"""What sending an event takes from the budget, since it may set off many listeners."""
+
+Audience = Literal["Slot", "Space", "Both"]
+_GROUP_EVENTS = {
+    "Start": "GroupCollisionStarted",
+    "Persisted": "GroupCollisionPersisted",
+    "End": "GroupCollisionEnded",
+}
+
+
+class Tick(NamedTuple):
+    dt: float
+
+
+class Message(NamedTuple):
+    value: Any
+    other_slot: SlotId
+    other: ColliderId
+    point: Vector
+    normal: Vector
+    impulse: float
+
+
+class GroupContact(NamedTuple):
+    other_slot: SlotId
+    other: ColliderId
+    collider: ColliderId
+    point: Vector
+    normal: Vector
+    impulse: float
+
+
+class Key(NamedTuple):
+    key: str
+
+
+class Press(NamedTuple):
+    user: SlotId
+    point: Vector
+    normal: Vector
+
+
+class NewValue(NamedTuple):
+    value: Any
+    previous: Any
+
+
+@event()
+def on_start(it: Instance, memory: Memory, fire: Fire) -> Cancellable:
+    """Once, before the first step in which the slot is active."""
+
+    def start() -> None:
+        if not memory.value:
+            memory.value = True
+            fire()
+
+    return it.clock.starting.add(it.rank, start)
+
+
+@event(Tick)
+def on_step(it: Instance, fire: Fire) -> Cancellable:
+    """Every step, before the solver. `dt` is the step's length in seconds."""
+    tick = Tick(it.world.dt)
+    return it.clock.stepping.add(it.rank, lambda: fire(tick))
+
+
+@event()
+def on_timer(it: Instance, fire: Fire, seconds: float = 1, repeat: bool = True) -> Cancellable:
+    """After some seconds, and then again each time as long. It comes at most once a step."""
+    started, rung, running = it.clock.now, 0, [True]
+
+    def wind() -> None:
+        # Counted from the start, so that rounding to steps does not add up.
+        due = started + it.stage.steps_in(seconds * (rung + 1))
+        it.clock.after(due - it.clock.now, it.rank, ring)
+
+    def ring() -> None:
+        nonlocal rung
+        if running:
+            rung += 1
+            if repeat:
+                wind()
+            fire()
+
+    wind()
+    return Subscription(running.clear)
+
+
+@event(Key)
+def on_key(
+    it: Instance, fire: Fire, key: str, when: Literal["Pressed", "Released"] = "Pressed"
+) -> Cancellable:
+    """A key, such as F, Space or Left, goes down or up. With no `key`, any does."""
+
+    def handle(named: NamedEvent) -> None:
+        if not key or key.casefold() == str(named.value).casefold():
+            fire(Key(str(named.value)), named)
+
+    return _listen(it, f"Key{when}", "Space", handle)
+
+
+@event(Press)
+def on_laser_press(it: Instance, fire: Fire) -> Cancellable:
+    """The user presses while the laser points at this slot."""
+
+    def handle(named: NamedEvent) -> None:
+        fire(Press(named.other_slot, named.point or ZERO, named.normal or ZERO), named)
+
+    return _listen(it, "LaserPressed", "Slot", handle)
+
+
+@event(Message)
+def on_event(it: Instance, fire: Fire, name: str, sent_to: Audience = "Both") -> Cancellable:
+    """A named event: from Send Event, Broadcast or a table's block, or FellOut or Crushed.
+
+    The outputs other than `value` are filled only by events that come from a contact.
+    """
+
+    def handle(named: NamedEvent) -> None:
+        other_slot, other, _, point, normal, impulse = _contact(named)
+        fire(Message(named.value, other_slot, other, point, normal, impulse), named)
+
+    return _listen(it, name, sent_to, handle)
+
+
+@event(GroupContact)
+def on_group_collision(
+    it: Instance, fire: Fire, phase: Literal["Start", "Persisted", "End"], sent_to: Audience
+) -> Cancellable:
+    """A block of the active collision table sends its event. If that is renamed, use On Event."""
+    return _listen(it, _GROUP_EVENTS[phase], sent_to, lambda named: fire(_contact(named), named))
+
+
+@event(GroupContact)
+def on_pre_solve(
+    it: Instance, fire: Fire, name: str = "GroupCollisionPreSolve", sent_to: Audience = "Slot"
+) -> Cancellable:
+    """A table's PreSolve block, before the solver sees the contact.
+
+    Skip Contact and Set Contact Material work only here. Other changes wait for the step's end.
+    """
+
+    def handle(named: NamedEvent) -> None:
+        it.stage.pre_solve = named
+        fire(_contact(named), named)
+        it.stage.pre_solve = None
+
+    return _listen(it, name, sent_to, handle)
+
+
+@event(NewValue)
+def on_variable_changed(it: Instance, fire: Fire, variable: VariableName) -> Cancellable:
+    """At the end of a step, a variable is not what it was, whoever changed it."""
+    store = it.store_of(variable, it.slot_id)
+    return it.stage.watcher.watch(store, variable, it.rank, lambda *both: fire(NewValue(*both)))
+
+
+@action("Flow")
+def send_event(it: Instance, name: str, slot: SlotId, value: Any) -> None:
+    """Sends a named event to one slot. It arrives after this step's contact events."""
+    it.budget -= SEND_COST - 1
+    it.world.send_event(name, slot=needed(slot), value=value)
+
+
+@action("Flow")
+def broadcast(it: Instance, name: str, value: Any) -> None:
+    """Sends a named event to the space, where any slot can hear it."""
+    it.budget -= SEND_COST - 1
+    it.world.send_event(name, value=value)
+
+
+@action("World")
+def skip_contact(it: Instance) -> None:
+    """After On Pre Solve: lets the pair pass through each other for this step."""
+    _pre_solve(it).skip = True
+
+
+@action("World")
+def set_contact_material(it: Instance, friction: float = 0.5, restitution: float = 0) -> None:
+    """After On Pre Solve: gives the pair this friction and restitution for this step."""
+    if min(friction, restitution) < 0:
+        raise SceneError("friction and restitution cannot be negative")
+    contact = _pre_solve(it)
+    contact.friction, contact.restitution = friction, restitution
+
+
+def _pre_solve(it: Instance) -> NamedEvent:
+    if it.stage.pre_solve is None:
+        raise SceneError("it works only straight after On Pre Solve")
+    return it.stage.pre_solve
+
+
+def _contact(named: NamedEvent) -> GroupContact:
+    point, normal = named.point or ZERO, named.normal or ZERO
+    return GroupContact(named.other_slot, named.other, named.collider, point, normal, named.impulse)
+
+
+def _listen(
+    it: Instance, name: str, audience: Audience, handler: Callable[[NamedEvent], None]
+) -> Cancellable:
+    receivers: dict[str, list[str | None]]
+    receivers = {"Slot": [it.slot_id], "Space": [None], "Both": [it.slot_id, None]}
+    listen, order = it.world.on_event, it.rank[0]
+    return together(*(listen(name, handler, slot=to, order=order) for to in receivers[audience]))

@@ -1,0 +1,55 @@
+"""The screen, the log, time and the keys."""
+
+import math
+from typing import NamedTuple
+
+from tangency.behaviour.declaration import action, value
+from tangency.behaviour.instance import Instance
+from tangency.scene.errors import SceneError
+
+SCREEN_LINES = 20
+LOG_COST = 10
+"""What a line of the log takes from the budget."""
+
+
+class Times(NamedTuple):
+    seconds: float
+    step: float
+    dt: float
+
+
+@action("World")
+def show_text(it: Instance, text: str, line: float = 1, seconds: float = 0) -> None:
+    """Shows text on the screen, in place of what was on that line. Empty text clears the line.
+
+    It goes after `seconds`, or stays if that is 0.
+    """
+    if line not in range(1, SCREEN_LINES + 1):
+        raise SceneError(f"must be a whole number from 1 to {SCREEN_LINES}", "line")
+    until = it.clock.now + max(it.stage.steps_in(seconds), 1) if seconds > 0 else math.inf
+    it.stage.screen[line] = (text, until if text else -1)
+
+
+@action("World")
+def log(it: Instance, text: str) -> None:
+    """Writes a line in the log. Any value can be wired to it."""
+    it.budget -= LOG_COST - 1
+    it.world.log(text, slot=it.slot_id)
+
+
+@action("World")
+def restart(it: Instance) -> None:
+    """Starts the scene again as it was authored, at the end of this step."""
+    it.world.restart()
+
+
+@value("World")
+def time(it: Instance) -> Times:
+    """The seconds since the start, the number of this step from 1, and the length of a step."""
+    return Times(it.clock.now * it.world.dt, it.clock.step, it.world.dt)
+
+
+@value("World", "down")
+def is_key_down(it: Instance, key: str = "Space") -> bool:
+    """Whether a key is held."""
+    return any(key.casefold() == held.casefold() for held in it.world.input.keys)

@@ -1,0 +1,130 @@
+"""What is wrong with a scene's graphs and scripts, found without running any."""
+
+from collections.abc import Iterator, Sequence
+
+from tangency.behaviour.instance import own_collider
+from tangency.behaviour.kinds import COLLIDER, FIELD, PROFILE, SLOT, TEMPLATE, VARIABLE
+from tangency.behaviour.nodes.fields import check_field
+from tangency.behaviour.script_files import script_file
+from tangency.behaviour.wiring import End, GraphProblem, Wiring
+from tangency.scene.components import Behaviour, Script
+from tangency.scene.errors import SceneError, unknown
+from tangency.scene.scene import Scene
+from tangency.scene.settings import BUILT_IN_PROFILES
+from tangency.scene.slot import Slot
+
+_WRITERS = ("SetVariable", "Increment")
+
+
+def behaviour_problems(scene: Scene) -> list[GraphProblem]:
+    """The problems of every graph, and of every Behaviour and Script component."""
+    users: dict[str, list[Slot]] = {name: [] for name in scene.settings.graphs}
+    found: list[GraphProblem] = []
+    for slot in scene.slots.values():
+        for component in slot.components:
+            if type(component) is Behaviour and component.graph in users:
+                users[component.graph].append(slot)
+            elif type(component) is Behaviour and component.graph:
+                cause = unknown("graph", component.graph, users).cause
+                found.append(GraphProblem("unknown-graph", cause, "", slot=slot.id))
+            elif type(component) is Script and (cause := _script_problem(scene, component)):
+                found.append(GraphProblem("missing-script", cause, "", slot=slot.id))
+    return found + [each for name in users for each in graph_problems(scene, name, users[name])]
+
+
+def graph_problems(scene: Scene, name: str, users: Sequence[Slot] = ()) -> list[GraphProblem]:
+    """One graph's problems. What depends on the slot is checked for each of `users`."""
+    wiring = Wiring(scene.settings.graphs[name], name)
+    return [*wiring.problems, *_Checker(scene, wiring, users).problems()]
+
+
+def _script_problem(scene: Scene, script: Script) -> str:
+    try:
+        found = not script.path or script_file(scene.folder, script.path).is_file()
+    except (SceneError, OSError) as error:
+        return str(error)
+    return "" if found else f"{script.path}: there is no such file"
+
+
+class _Checker:
+    """Checks the inline values that name something in the scene."""
+
+    def __init__(self, scene: Scene, wiring: Wiring, users: Sequence[Slot]) -> None:
+        self._scene = scene
+        self._wiring = wiring
+        self._users = users
+
+    def problems(self) -> Iterator[GraphProblem]:
+        for node, node_type in self._wiring.types.items():
+            for port in node_type.inputs.values():
+                value = self._inline(node, port.name)
+                if value is None and port.kind is not TEMPLATE:
+                    continue
+                if port.kind is COLLIDER and value:
+                    yield from self._collider(node, value)
+                elif port.kind in (SLOT, TEMPLATE):
+                    yield from self._slot(node, port.name, value)
+                elif port.kind is VARIABLE:
+                    yield from self._variable(node, str(value))
+                elif port.kind is PROFILE:
+                    yield from self._profile(node, str(value))
+                elif port.kind is FIELD:
+                    yield from self._field(node, str(value))
+
+    def _inline(self, node: str, port: str) -> str | None:
+        wired = End(node, port) in self._wiring.sources
+        return None if wired else self._wiring.values[node].get(port)
+
+    def _problem(self, code: str, cause: str, node: str) -> GraphProblem:
+        return GraphProblem(code, cause, self._wiring.name, node)
+
+    def _slot(self, node: str, port: str, slot_id: str | None) -> Iterator[GraphProblem]:
+        if slot_id and slot_id not in self._scene.slots:
+            cause = unknown("slot", slot_id, self._scene.slots).cause
+            yield self._problem("missing-slot", cause, node)
+        elif port == "template" and not slot_id and End(node, port) not in self._wiring.sources:
+            yield self._problem("missing-slot", "it needs a template to copy", node)
+
+    def _collider(self, node: str, reference: str) -> Iterator[GraphProblem]:
+        colliders = self._scene.collider_slots
+        slot_ids = [slot.id for slot in self._users] if reference.startswith(".") else [""]
+        for slot_id in slot_ids:
+            if (wanted := own_collider(slot_id, reference)) not in colliders:
+                cause = unknown("collider", wanted, colliders).cause
+                yield self._problem("missing-collider", cause, node)._replace(slot=slot_id or None)
+                return
+
+    def _profile(self, node: str, profile: str) -> Iterator[GraphProblem]:
+        known = [*BUILT_IN_PROFILES, *self._scene.settings.profiles]
+        if profile not in known:
+            cause = unknown("profile", profile, known).cause
+            yield self._problem("unknown-profile", cause, node)._replace(severity="warning")
+
+    def _field(self, node: str, field: str) -> Iterator[GraphProblem]:
+        try:
+            if component := self._inline(node, "component"):
+                check_field(component, field)
+        except SceneError as error:
+            yield self._problem("unknown-field", error.cause, node)
+
+    def _variable(self, node: str, variable: str) -> Iterator[GraphProblem]:
+        """Only a warning: a script or another program may make the variable."""
+        wiring, settings = self._wiring, self._scene.settings
+        if End(node, "slot") in wiring.sources or self._inline(node, "slot"):
+            return
+        declared = settings.variables | settings.graphs[wiring.name].variables
+        if variable in declared or any(
+            variable in each.variables
+            for slot in self._users
+            for each in slot.components
+            if type(each) is Behaviour and each.graph == wiring.name
+        ):
+            return
+        cause = unknown("variable", variable, declared).cause
+        written = any(
+            each.type in _WRITERS and each.inputs.get("variable", "count") == variable
+            for graph in settings.graphs.values()
+            for each in graph.nodes
+        )
+        if not written or "Did you mean" in cause:
+            yield self._problem("unknown-variable", cause, node)._replace(severity="warning")

@@ -1,0 +1,97 @@
+"""A compiled graph. All the instances of that graph share it."""
+
+from collections.abc import Callable
+from traceback import walk_tb
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
+
+from tangency.behaviour.declaration import NodeType
+from tangency.scene.graphs import Graph
+
+if TYPE_CHECKING:
+    from tangency.behaviour.instance import Instance
+    from tangency.behaviour.wiring import GraphProblem
+
+SOURCE_NAME = "<compiled graph>"
+
+
+class Step(Protocol):
+    """Does one node's work, and returns the step that follows."""
+
+    node: str
+
+    def __call__(self, it: "Instance", /) -> "Step | None": ...
+
+
+def as_step(node: str, function: Callable[["Instance"], Step | None]) -> Step:
+    step = cast(Step, function)
+    step.node = node
+    return step
+
+
+def fan_out(steps: list[Step]) -> Step | None:
+    """One step that leads to each of `steps` in turn."""
+    if len(steps) < 2:
+        return next(iter(steps), None)
+    first, later = steps[0], steps[:0:-1]
+
+    def spread(it: "Instance") -> Step:
+        it.pending.extend(later)
+        return first
+
+    return as_step(first.node, spread)
+
+
+def node_key(node: str, node_type: NodeType) -> str:
+    """Names a node's state in an instance. It outlasts every edit but a change of type."""
+    return f"{node_type.name}:{node}"
+
+
+class Event(NamedTuple):
+    node: str
+    type: NodeType
+    read_inputs: Callable[["Instance"], list[Any]]
+    first: Step
+
+
+class Program:
+    """Its dictionaries are by `node_key`. `events` holds only the event nodes that are wired."""
+
+    def __init__(self, name: str, graph: Graph) -> None:
+        self.name = name
+        self.graph = graph
+        self.problems: list[GraphProblem] = []
+        self.events: dict[str, Event] = {}
+        self.exits: dict[str, dict[str | None, Step | None]] = {}
+        self.blanks: dict[str, Any] = {}
+        self.entered_from: dict[str, list[str]] = {}
+        self.node_of_line: dict[int, str] = {}
+        self.overran_in_step = -1
+        self._upstream: dict[str, list[str]] = {}
+
+    def upstream(self, key: str) -> list[str]:
+        """A node, and every node from which an impulse can reach it."""
+        if key not in self._upstream:
+            found, seen = [key], {key}
+            for each in found:
+                fresh = [before for before in self.entered_from.get(each, ()) if before not in seen]
+                seen.update(fresh)
+                found.extend(dict.fromkeys(fresh))
+            self._upstream[key] = found
+        return self._upstream[key]
+
+    def node_that_raised(self, error: Exception) -> str | None:
+        for frame, line in walk_tb(error.__traceback__):
+            if frame.f_code.co_filename == SOURCE_NAME:
+                return self.node_of_line.get(line)
+        return None
+
+
+def same_logic(a: Graph, b: Graph) -> bool:
+    """Whether two graphs differ only in how they are drawn."""
+    return a is b or _logic(a) == _logic(b)
+
+
+def _logic(graph: Graph) -> str:
+    # As text, because 1, 1.0 and True are equal to Python and not to a graph.
+    nodes = [(node.id, node.type, node.inputs) for node in graph.nodes]
+    return repr((graph.variables, nodes, graph.wires))

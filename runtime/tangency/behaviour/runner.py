@@ -1,0 +1,193 @@
+"""Keeps an instance running for each Behaviour and Script in a world."""
+
+from collections.abc import Iterable, Mapping
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+from tangency.behaviour.activity import Activity, Debugging
+from tangency.behaviour.compiler import compile_graph
+from tangency.behaviour.instance import Instance
+from tangency.behaviour.program import Program, same_logic
+from tangency.behaviour.script_files import ScriptFiles
+from tangency.behaviour.scripts import ScriptInstance
+from tangency.behaviour.stage import Stage
+from tangency.behaviour.tracing import Tracer, plain
+from tangency.scene.components import Behaviour, Script
+from tangency.scene.errors import SceneError, unknown
+from tangency.scene.scene import Scene
+from tangency.scene.slot import Slot
+from tangency.scene.validation import place_of
+
+if TYPE_CHECKING:
+    from tangency.world.world import World
+
+_Key = tuple[str | int, ...]
+"""A component's graph, or its path and class, and how many like it come before it on the slot."""
+_NOT_TRUSTED = (
+    "scripts run only in a project that you trust: allow them with --allow-scripts, "
+    "or with allow_scripts=True"
+)
+
+
+def scripts_in(scene: Scene) -> list[tuple[str, Script]]:
+    """The scripts that could run, each with its slot. A scene that has any needs trust."""
+    return [
+        (slot.id, each)
+        for slot in scene.slots.values()
+        for each in slot.components
+        if type(each) is Script and each.enabled and each.path
+    ]
+
+
+class Behaviours:
+    def __init__(self, world: "World", *, allow_scripts: bool = False, watch: bool = False) -> None:
+        if not allow_scripts:
+            for slot_id, script in scripts_in(world.scene):
+                raise SceneError(f'it runs "{script.path}", but {_NOT_TRUSTED}', place_of(slot_id))
+        self.debugging = Debugging()
+        self._world = world
+        self._stage = Stage(world, Tracer() if watch else None)
+        self._files = ScriptFiles(world.scene.folder) if allow_scripts else None
+        self._programs: dict[str, Program] = {}
+        self._running: dict[str, dict[_Key, Instance | ScriptInstance]] = {}
+        self._aliases: dict[str, Mapping[str, str]] = {}
+        self._places = count()
+        for slot in list(world.scene.slots.values()):
+            self._follow(slot)
+
+    def slots_changed(self, slot_ids: Iterable[str]) -> None:
+        slots = self._world.scene.slots
+        for slot_id in slot_ids:
+            if slot_id not in slots:
+                self._aliases.pop(slot_id, None)
+            self._follow(slots.get(slot_id) or Slot(slot_id))
+
+    def spawned(self, ids: Mapping[str, str]) -> None:
+        """Notes a copy's ids by those of its template, so that references in its graphs follow."""
+        slots = self._world.scene.slots
+        self._aliases |= {copy: ids for template, copy in ids.items() if template in slots}
+
+    def graphs_changed(self) -> None:
+        graphs = self._world.scene.settings.graphs
+        stale = [
+            name
+            for name, program in self._programs.items()
+            if name not in graphs or not same_logic(program.graph, graphs[name])
+        ]
+        for name in stale:
+            del self._programs[name]
+            self._stage.forget_faults(name)
+        if stale or graphs.keys() - self._programs.keys():
+            self.slots_changed(list(self._running))
+
+    def before_step(self) -> None:
+        self._stage.spawned_this_step = 0
+        self._stage.clock.begin_step()
+
+    def after_step(self) -> None:
+        self._stage.clock.end_step()
+        self._stage.watcher.deliver()
+
+    def debug(self, debugging: Debugging | None) -> None:
+        """Sets breakpoints and the instance to follow. They need a watched world."""
+        self.debugging = debugging or Debugging()
+        if self._stage.tracer:
+            self._stage.tracer.debugging = self.debugging
+
+    def variables(self, slot_id: str | None, graph: str | None) -> dict[str, Any] | None:
+        """The own variables of a graph's instance on a slot, or None if there is none."""
+        instances = self._stage.instances.get(slot_id or "", ())
+        return next((each.variables for each in instances if each.program.name == graph), None)
+
+    def activity(self) -> Activity:
+        """What is on the screen now, and what ran since the last call."""
+        stage = self._stage
+        stage.screen = {
+            line: each for line, each in stage.screen.items() if each[1] > stage.clock.now
+        }
+        screen = tuple(stage.screen[line][0] for line in sorted(stage.screen))
+        if stage.tracer is None:
+            return Activity(screen)
+        runs, left_out, pause = stage.tracer.take()
+        followed = pause or self.debugging
+        own = self.variables(followed.slot, followed.graph)
+        shown = None if own is None else {name: plain(value) for name, value in own.items()}
+        return Activity(screen, runs, left_out, pause, shown)
+
+    def close(self) -> None:
+        for slot_id in list(self._running):
+            self._follow(Slot(slot_id))
+
+    def _follow(self, slot: Slot) -> None:
+        wanted = _components(slot)
+        if not wanted and slot.id not in self._running:
+            return
+        running = self._running.setdefault(slot.id, {})
+        graphs = self._world.scene.settings.graphs
+        for key in [
+            key for key in running if key not in wanted or _lost_graph(wanted[key], graphs)
+        ]:
+            running.pop(key).close()
+        active = bool(wanted) and self._world.scene.is_active(slot.id)
+        for key, component in wanted.items():
+            try:
+                self._update(slot.id, running, key, component, active)
+            except SceneError as error:
+                if component.enabled:
+                    self._stage.report(str(error), slot.id)
+        self._stage.instances[slot.id] = [
+            each for each in running.values() if type(each) is Instance
+        ]
+        if not wanted:
+            del self._running[slot.id], self._stage.instances[slot.id]
+
+    def _update(
+        self,
+        slot_id: str,
+        running: dict[_Key, Instance | ScriptInstance],
+        key: _Key,
+        component: Behaviour | Script,
+        active: bool,
+    ) -> None:
+        found = running.get(key)
+        if isinstance(component, Behaviour):
+            program = self._program(component.graph, slot_id)
+            if not isinstance(found, Instance):
+                aliases = self._aliases.get(slot_id, {})
+                found = Instance(self._stage, slot_id, program, next(self._places), aliases)
+            running[key] = found
+            found.update(program, component, active=active)
+        elif self._files is None:
+            raise SceneError(_NOT_TRUSTED, file=component.path)
+        else:
+            if not isinstance(found, ScriptInstance):
+                found = ScriptInstance(self._stage, self._files, slot_id, next(self._places))
+            running[key] = found
+            found.update(component, active=active)
+
+    def _program(self, name: str, slot_id: str) -> Program:
+        if name not in self._programs:
+            graphs = self._world.scene.settings.graphs
+            if name not in graphs:
+                raise unknown("graph", name, graphs)
+            self._programs[name] = compile_graph(name, graphs[name], self._stage.tracer)
+            for problem in self._programs[name].problems:
+                self._stage.report(problem.message, slot_id, name, problem.node)
+        return self._programs[name]
+
+
+def _lost_graph(component: Behaviour | Script, graphs: Mapping[str, object]) -> bool:
+    return isinstance(component, Behaviour) and component.graph not in graphs
+
+
+def _components(slot: Slot) -> dict[_Key, Behaviour | Script]:
+    found: dict[_Key, Behaviour | Script] = {}
+    for component in slot.components:
+        if type(component) is Behaviour and component.graph:
+            name: _Key = (component.graph,)
+        elif type(component) is Script and component.path:
+            name = (component.path, component.class_name)
+        else:
+            continue
+        found[*name, sum(key[:-1] == name for key in found)] = component
+    return found

@@ -1,0 +1,84 @@
+"""Finds and loads the Python files of a project."""
+
+import sys
+from itertools import count
+from pathlib import Path
+from traceback import walk_tb
+from types import ModuleType
+from typing import Any
+
+from tangency.scene.components import Script
+from tangency.scene.errors import SceneError, suggestion
+from tangency.scene.paths import relative_path, resolve_path
+from tangency.scene.text_files import read_bytes
+
+_module_numbers = count()
+
+
+def script_file(folder: Path, reference: str) -> Path:
+    """The file that a Script names. One outside `folder` is refused, also through a link."""
+    try:
+        path = resolve_path(folder, reference).resolve()
+    except (OSError, ValueError, RuntimeError):
+        raise SceneError("the path cannot be followed", file=reference) from None
+    if not path.is_relative_to(folder.resolve()):
+        raise SceneError("a script outside the project's folder is never run", file=reference)
+    return path
+
+
+class ScriptFiles:
+    """Each file is run once for one world, so two worlds share no state and edits are seen."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder.resolve()
+        self._modules: dict[Path, ModuleType] = {}
+
+    def class_of(self, script: Script) -> Any:
+        """Raises SceneError, or whatever the file raises. With no name, it is the only class."""
+        path = script_file(self._folder, script.path)
+        if path not in self._modules:
+            self._modules[path] = self._load(path)
+        module = self._modules[path]
+        classes = {name: each for name, each in vars(module).items() if isinstance(each, type)}
+        own = [name for name, each in classes.items() if each.__module__ == module.__name__]
+        name = script.class_name or (own[0] if len(own) == 1 else "")
+        if name not in classes:
+            hint = suggestion(name, own) or f". It has: {', '.join(own) or 'none'}"
+            raise SceneError(f'there is no class "{name}"{hint}', file=script.path)
+        return classes[name]
+
+    def explain(self, error: BaseException, fallback: str) -> str:
+        """The error, with the innermost line of the project's own that led to it."""
+        cause = str(error) if isinstance(error, SceneError) else f"{type(error).__name__}: {error}"
+        places = [(frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)]
+        if isinstance(error, SyntaxError) and error.filename:
+            places.append((error.filename, error.lineno or 1))
+            cause = f"{type(error).__name__}: {error.msg}"
+        for file, line in reversed(places):
+            if self._is_project_file(file):
+                return f"{relative_path(self._folder, Path(file))}, line {line}: {cause}"
+        return cause if isinstance(error, SceneError) and error.file else f"{fallback}: {cause}"
+
+    def _is_project_file(self, file: str) -> bool:
+        path = Path(file)
+        installed = "site-packages" in path.parts or path.is_relative_to(Path(__file__).parents[1])
+        return path.is_relative_to(self._folder) and not installed
+
+    def _load(self, path: Path) -> ModuleType:
+        code = compile(read_bytes(path), str(path), "exec", dont_inherit=True)
+        module = ModuleType(f"tangency_script_{next(_module_numbers)}")
+        module.__file__ = str(path)
+        known, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
+        # For as long as it loads, it can import its neighbours and dataclasses can find it.
+        sys.modules[module.__name__], sys.dont_write_bytecode = module, True
+        sys.path.append(str(path.parent))
+        try:
+            exec(code, vars(module))
+        finally:
+            sys.dont_write_bytecode = wrote_bytecode
+            sys.path.remove(str(path.parent))
+            sys.path_importer_cache.pop(str(path.parent), None)
+            for name in set(sys.modules) - known:
+                if self._is_project_file(getattr(sys.modules[name], "__file__", None) or ""):
+                    del sys.modules[name]
+        return module

@@ -1,0 +1,129 @@
+"""A Python class running on a slot."""
+
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from tangency.behaviour.clock import Cancellable
+from tangency.behaviour.script_files import ScriptFiles
+from tangency.behaviour.stage import Stage
+from tangency.contacts.events import ContactEvent
+from tangency.scene.choices import EndReason, Phase
+from tangency.scene.components import Script
+
+if TYPE_CHECKING:
+    from tangency.world.handles import SlotHandle
+    from tangency.world.world import World
+
+CONTACT_METHODS = {
+    Phase.Start: ("on_collision_enter", "on_collision"),
+    Phase.Stay: ("on_collision",),
+    Phase.End: ("on_collision_exit",),
+}
+
+
+class ScriptApi:
+    """What each of a script's methods is given. `event` is the contact that is being handled."""
+
+    def __init__(self, world: "World", slot_id: str) -> None:
+        self.world = world
+        self.slot = world.slot(slot_id)
+        self.state = world.variables
+        self.raycast = world.raycast
+        self.event: ContactEvent | None = None
+
+    def destroy(self, slot: "SlotHandle | str | None" = None) -> None:
+        """Destroys a slot, by default the script's own. It is harmless twice."""
+        target = self.slot if slot is None else slot
+        slot_id = target if isinstance(target, str) else target.id
+        if self.world.has_slot(slot_id):
+            self.world.slot(slot_id).destroy()
+
+
+class ScriptInstance:
+    """The object is made when the slot is first active, and lasts as long as the component."""
+
+    def __init__(self, stage: Stage, files: ScriptFiles, slot_id: str, place: int) -> None:
+        self._stage = stage
+        self._files = files
+        self._api = ScriptApi(stage.world, slot_id)
+        self._place = place
+        self._script = Script()
+        self._object: Any = None
+        self._loaded = self._started = self._running = False
+        self._ticking: list[Cancellable] = []
+        self._touching: Cancellable | None = None
+
+    def update(self, script: Script, *, active: bool) -> None:
+        reordered, self._script = script.update_order != self._script.update_order, script
+        if reordered or not script.enabled:
+            self.close()
+        if not (active and script.enabled):
+            self._stop_ticking()  # It still hears the Ends that it is owed.
+        elif not self._running:
+            self._running = True
+            if not self._loaded:
+                self._loaded = True
+                self._object = self._guarded(lambda: self._files.class_of(script)())
+            self._listen()
+
+    def close(self) -> None:
+        self._stop_ticking()
+        if self._touching:
+            self._touching.cancel()
+            self._touching = None
+
+    def _stop_ticking(self) -> None:
+        self._running = False
+        while self._ticking:
+            self._ticking.pop().cancel()
+
+    def _listen(self) -> None:
+        clock, order = self._stage.clock, self._script.update_order
+        rank = (order, self._place)
+        if not self._started:
+            self._ticking.append(clock.starting.add(rank, self._start))
+        if on_step := self._method("on_step"):
+            wants_dt = False
+            with suppress(TypeError, ValueError):
+                wants_dt = bool(inspect.signature(on_step).bind(self._api, 0.0))
+            arguments = (self._api, self._api.world.dt) if wants_dt else (self._api,)
+            self._ticking.append(
+                clock.stepping.add(rank, partial(self._guarded, on_step, *arguments))
+            )
+        phases = [
+            phase for phase, names in CONTACT_METHODS.items() if any(map(self._method, names))
+        ]
+        if phases and not self._touching:
+            self._touching = self._api.world.on_object_contact(
+                self._on_contact, slot=self._api.slot.id, phases=phases, order=order
+            )
+
+    def _method(self, name: str) -> Callable[..., Any] | None:
+        return getattr(self._object, name, None)
+
+    def _start(self) -> None:
+        self._started = True
+        if on_start := self._method("on_start"):
+            self._guarded(on_start, self._api)
+
+    def _on_contact(self, event: ContactEvent) -> None:
+        if event.reason is EndReason.destroyed:
+            return
+        other = self._api.world.slot(event.other_slot, missing_ok=True)
+        self._api.event = event
+        for name in CONTACT_METHODS[event.phase]:
+            if self._touching and (method := self._method(name)):
+                self._guarded(method, self._api, other)
+        self._api.event = None
+
+    def _guarded(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            return function(*arguments)
+        except (Exception, SystemExit) as error:
+            code = getattr(function, "__code__", None) if inspect.ismethod(function) else None
+            place = self._script.path + (f", line {code.co_firstlineno}" if code else "")
+            self._stage.report(self._files.explain(error, place), self._api.slot.id)
+            return None

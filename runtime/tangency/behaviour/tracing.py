@@ -1,0 +1,117 @@
+"""Records what graphs do, for the debugger and the timeline. Only a watched world has a tracer."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from tangency.behaviour.activity import Change, Debugging, NodeRun, Pause, Run
+from tangency.behaviour.declaration import NodeType, Probe
+from tangency.behaviour.program import Event, Step, as_step
+from tangency.contacts.events import ContactEvent, NamedEvent
+from tangency.scene.errors import SceneError
+
+if TYPE_CHECKING:
+    from tangency.behaviour.instance import Instance
+
+MAX_RUNS = 500
+"""In one frame. Runs that no world event caused, such as those of On Step, get half of it."""
+MAX_NODES_IN_RUN = 200
+_MAX_ITEMS_SHOWN = 20
+
+
+class Tracer:
+    def __init__(self) -> None:
+        self.debugging = Debugging()
+        self._runs: list[Run] = []
+        self._left_out = 0
+        self._followed_runs = 0
+        self._pause: Pause | None = None
+        self._run: Run | None = None
+
+    def take(self) -> tuple[tuple[Run, ...], int, Pause | None]:
+        """The runs since the last call, how many were left out, and the breakpoint reached."""
+        taken = tuple(run for run in self._runs if run.nodes or run.wires)
+        left_out, pause = self._left_out, self._pause
+        self._runs, self._left_out, self._followed_runs = [], 0, 0
+        self._pause = self._run = None
+        return taken, left_out, pause
+
+    def begin(self, it: "Instance", node: str, cause: ContactEvent | NamedEvent | None) -> None:
+        graph = it.program.name
+        followed = (graph, it.slot_id) == (self.debugging.graph, self.debugging.slot)
+        self._followed_runs += followed
+        room = len(self._runs) < (MAX_RUNS if cause else MAX_RUNS // 2)
+        if room or (followed and self._followed_runs <= MAX_RUNS):
+            self._run = Run(it.clock.step, graph, it.slot_id, node, cause, [], [])
+            self._runs.append(self._run)
+        else:
+            self._run = None
+            self._left_out += 1
+
+    def begin_event(self, it: "Instance", event: Event, outputs: Any, cause: Any) -> None:
+        cause = outputs if isinstance(outputs, ContactEvent) else cause
+        self.begin(it, event.node, cause)
+        if self._stops_at(it, event.node):
+            shown = {name: plain(getattr(outputs, name)) for name in event.type.outputs}
+            self._pause = Pause(it.program.name, event.node, it.slot_id, shown)
+
+    def wire(self, wire: tuple[str, str], step: Step) -> Step:
+        """`step`, noting that the impulse came along `wire`."""
+
+        def passing(it: "Instance") -> Step | None:
+            if self._run and len(self._run.wires) < MAX_NODES_IN_RUN:
+                self._run.wires.append(wire)
+            return step(it)
+
+        return as_step(step.node, passing)
+
+    def node(self, node: str, node_type: NodeType) -> Callable[..., Any]:
+        """The node's function, recorded. It takes the instance as one more first argument."""
+        function, first_input = node_type.function, len(node_type.context)
+
+        def recorded(it: "Instance", *arguments: Any) -> Any:
+            run, inputs = self._run, arguments[first_input:]
+            if self._stops_at(it, node):
+                shown = dict(zip(node_type.inputs, map(plain, inputs), strict=True))
+                self._pause = Pause(it.program.name, node, it.slot_id, shown)
+            if run is None or len(run.nodes) >= MAX_NODES_IN_RUN or run.slot != it.slot_id:
+                return function(*arguments)
+            record = NodeRun(node, tuple(map(plain, inputs)))
+            run.nodes.append(record)
+            if node_type.changes is None:
+                return function(*arguments)
+            named = dict(zip(node_type.inputs, inputs, strict=True))
+            before = _probe(node_type.changes, it, named)
+            result = function(*arguments)
+            after = _probe(node_type.changes, it, named)
+            if before and after and before != after:
+                record.change = Change(*before, after[2])
+            return result
+
+        return recorded
+
+    def _stops_at(self, it: "Instance", node: str) -> bool:
+        breakpoints = self.debugging.breakpoints
+        return bool(breakpoints) and self._pause is None and (it.program.name, node) in breakpoints
+
+
+def _probe(
+    probe: Probe, it: "Instance", inputs: dict[str, Any]
+) -> tuple[str | None, str, Any] | None:
+    try:
+        slot, what, value = probe(it, inputs)
+    except SceneError:  # The node itself will say what is wrong.
+        return None
+    return slot, what, plain(value)
+
+
+def plain(value: Any) -> Any:
+    """A small copy that can be sent to another process, whatever a script has stored."""
+    if value is None or type(value) in (float, int, bool, str):
+        return value
+    if isinstance(value, tuple | list):
+        items = tuple(
+            "…" if isinstance(each, tuple | list) else plain(each)
+            for each in value[:_MAX_ITEMS_SHOWN]
+        )
+        return (*items, "…") if len(value) > _MAX_ITEMS_SHOWN else items
+    return str(value)[:200]
