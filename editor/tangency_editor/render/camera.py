@@ -37,7 +37,7 @@ class Camera:
 
     target: Vector = (0.0, 0.5, 0.0)
     yaw: float = 30.0
-    pitch: float = -25.0
+    pitch: float = -28.0
     distance: float = 12.0
     orthographic: bool = False
     field_of_view: float = 50.0

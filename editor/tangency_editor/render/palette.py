@@ -31,9 +31,9 @@ TYPE_COLORS = {
     ColliderType.Active: rgb(0x56B4F5),
     ColliderType.CharacterController: rgb(0x009460),
     ColliderType.HapticTrigger: rgb(0xC060D8),
-    ColliderType.HapticStaticTrigger: rgb(0x6A3CE0),
+    ColliderType.HapticStaticTrigger: rgb(0x5040FF),
     ColliderType.HapticStaticTriggerAuto: rgb(0x8C1C8C),
-    ColliderType.HapticSampler: rgb(0xF4F4F4),
+    ColliderType.HapticSampler: rgb(0xD8FFFF),
 }
 RESPONSE_COLORS = {
     Response.Block: rgb(0x56B4F5),

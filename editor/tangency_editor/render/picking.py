@@ -12,6 +12,9 @@ from tangency.geometry.transforms import Floats, Ints, dots, normalised
 from tangency_editor.render.camera import Camera, Pixel, Ray, View
 from tangency_editor.render.palette import Coat, Palette
 
+_LEAST_OVERVIEW = 4.0
+"""Metres. A scene of one small thing is shown with room to build in."""
+
 
 class Pick(NamedTuple):
     distance: float
@@ -127,4 +130,7 @@ def framing(palette: Palette, view: View, rows: Ints | None = None) -> Camera:
         centres, reach = table.boxes(rows)
     reach[~reach.any(axis=1)] = 0.5  # An empty slot has no size.
     corners = centres[:, None] + reach[:, None] * box_mesh((2, 2, 2)).vertices
-    return view.camera.framing(corners.reshape(-1, 3), view.aspect, 1.2 if whole else 2, not whole)
+    camera = view.camera.framing(
+        corners.reshape(-1, 3), view.aspect, 1.2 if whole else 2.5, not whole
+    )
+    return camera.zoomed(max(_LEAST_OVERVIEW / camera.distance, 1)) if whole else camera

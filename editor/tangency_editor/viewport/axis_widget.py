@@ -48,14 +48,17 @@ class AxisWidget(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(18, 20, 25, 130))
+            painter.drawRoundedRect(self.rect(), 5, 5)
             font = painter.font()
             font.setPixelSize(11)
             painter.setFont(font)
-            painter.setPen(QColor(style.MUTED))
+            painter.setPen(QColor(style.TEXT))
             name = self._facing() or (
                 "Orthographic" if self._camera.orthographic else "Perspective"
             )
-            painter.drawText(QRectF(0, _SIZE, _SIZE, 16), Qt.AlignmentFlag.AlignCenter, name)
+            painter.drawText(QRectF(0, _SIZE - 3, _SIZE, 16), Qt.AlignmentFlag.AlignCenter, name)
             font.setBold(True)
             painter.setFont(font)
             for side, end in self.ends().items():

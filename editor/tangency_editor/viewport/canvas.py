@@ -1,13 +1,13 @@
 """The OpenGL widget. It draws only when asked, and leaves input to event filters."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import ClassVar
 
 from OpenGL import GL
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import (
+    QHideEvent,
     QMouseEvent,
     QOffscreenSurface,
     QOpenGLContext,
@@ -34,6 +34,7 @@ class GlCanvas(QOpenGLWidget):
         self.frames_drawn = 0
         self._picture = picture
         self._renderer: Renderer | None = None
+        self._broken = False
         self.setFormat(_surface_format())
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
@@ -44,21 +45,26 @@ class GlCanvas(QOpenGLWidget):
         return max(self.width(), 1), max(self.height(), 1), self.devicePixelRatioF()
 
     def initializeGL(self) -> None:
-        try:
-            renderer = self._renderer = Renderer()
-        except (GraphicsError, GL.GLError) as error:
-            self.failed.emit(f"The viewport needs OpenGL 3.3, and cannot draw here: {error}")
-            return
-        # Shared objects would outlive the context. The widget may be gone by the time it ends.
-        context = self.context()
-        context.aboutToBeDestroyed.connect(
-            lambda: _close(renderer, context), Qt.ConnectionType.DirectConnection
-        )
+        self._renderer = None
 
     def paintGL(self) -> None:
+        if not (self._renderer or self._broken):
+            try:
+                self._renderer = Renderer()
+            except (GraphicsError, GL.GLError) as error:
+                self._broken = True
+                self.failed.emit(f"The viewport needs OpenGL 3.3, and cannot draw here: {error}")
         if self._renderer:
             self._renderer.draw(*self._picture())
             self.frames_drawn += 1
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        # Shared objects outlive a context, and Python hears too late that the context is ending.
+        if self._renderer and self.isValid() and not event.spontaneous():
+            self.makeCurrent()
+            self._renderer.close()
+            self._renderer = None
+            self.doneCurrent()
 
 
 class InputFilter(QObject):
@@ -105,29 +111,10 @@ def _surface_format() -> QSurfaceFormat:
     wanted.setDepthBufferSize(24)
     context = QOpenGLContext()
     context.setFormat(wanted)
-    with _current(context) as usable:
-        if usable and not is_software():
-            wanted.setSamples(4)
-    return wanted
-
-
-def _close(renderer: Renderer, context: QOpenGLContext) -> None:
-    with _current(context) as usable:
-        if usable:
-            renderer.close()
-
-
-@contextmanager
-def _current(context: QOpenGLContext) -> Iterator[bool]:
-    """Makes a context current with no window, and then puts back the one that was."""
-    before = QOpenGLContext.currentContext()
-    surface_before = before.surface() if before else None
     surface = QOffscreenSurface()
-    surface.setFormat(context.format())
+    surface.setFormat(wanted)
     surface.create()
-    try:
-        yield (context.isValid() or context.create()) and context.makeCurrent(surface)
-    finally:
+    if context.create() and context.makeCurrent(surface):
+        wanted.setSamples(0 if is_software() else 4)
         context.doneCurrent()
-        if before is not context and surface_before:
-            before.makeCurrent(surface_before)
+    return wanted

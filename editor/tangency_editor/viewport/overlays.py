@@ -28,7 +28,7 @@ class Overlays:
 
     def arrange(self) -> None:
         width, height = self._canvas.width(), self._canvas.height()
-        self.axes.move(width - self.axes.width(), 0)
+        self.axes.move(width - MARGIN - self.axes.width(), MARGIN)
         self.probe_bar.adjustSize()
         top = MARGIN
         for each in (self.badge, self.probe_bar, self.warning):

@@ -54,7 +54,7 @@ class ViewportPanel(QWidget):
         self.tool_strip = ToolStrip(self.commands, self.toolbox)
         self._lay_out()
         self._refresher = QTimer(self, singleShot=True, interval=0)
-        self._refresher.timeout.connect(self._refresh)
+        self._refresher.timeout.connect(self.refresh)
         self._connect()
         self._refresher.start()
 
@@ -97,6 +97,21 @@ class ViewportPanel(QWidget):
 
     def frame_selection(self) -> None:
         self.commands.frame_selection()
+
+    def refresh(self) -> None:
+        """Catches up with any number of changes, once, and asks for one new picture."""
+        if self._framing_pending and self.isVisible():
+            self._framing_pending = False
+            if self.presenter.camera == Camera():
+                self.commands.frame_everything()
+        self.presenter.restyle(mode=self._mode)
+        self.control.place_camera()
+        self.feeler.refresh()
+        self.commands.refresh()
+        self._color_border()
+        self._fill_overlays()
+        self._refresher.stop()
+        self.canvas.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._refresher.start()
@@ -147,21 +162,6 @@ class ViewportPanel(QWidget):
         as_game = not self.control.showing_colliders if self.control.user else not self._editable
         return Mode.GAME if as_game else Mode.SIMULATE if self.document.playing else Mode.EDIT
 
-    def _refresh(self) -> None:
-        """Catches up with any number of changes, once, and asks for one new picture."""
-        if self._framing_pending and self.isVisible():
-            self._framing_pending = False
-            if self.presenter.camera == Camera():
-                self.commands.frame_everything()
-        self.presenter.restyle(mode=self._mode)
-        self.control.place_camera()
-        self.feeler.refresh()
-        self.commands.refresh()
-        self._color_border()
-        self._fill_overlays()
-        self._refresher.stop()
-        self.canvas.update()
-
     def _color_border(self) -> None:
         color = style.DEEP
         if self.document.playing:
@@ -182,7 +182,7 @@ class ViewportPanel(QWidget):
         overlays.probe_bar.setVisible(self.toolbox.tool is Tool.PROBE and not self.document.playing)
         overlays.probe_bar.offer_profiles(self.document.scene.settings)
         overlays.badge.say(self._badge(), room)
-        overlays.warning.say("\n".join(self._warnings()), room - overlays.axes.width())
+        overlays.warning.say("\n".join(self._warnings()), room - overlays.axes.width() - MARGIN)
         overlays.screen_text.say(
             "\n".join(frame.activity.screen_text) if frame else "", room * 2 // 3
         )

@@ -1,0 +1,69 @@
+"""Small scenes and frames for the tests of drawing."""
+
+import numpy as np
+
+from tangency.behaviour.activity import Activity
+from tangency.formats.mesh_library import MeshLibrary
+from tangency.geometry.transforms import compose
+from tangency.scene.choices import ColliderType
+from tangency.scene.components import Collider
+from tangency.scene.edits import apply_edits
+from tangency.scene.scene import Scene
+from tangency.scene.shapes import Box, InlineMesh
+from tangency.scene.slot import Slot
+from tangency.world.frame import Frame, Touches
+from tangency_editor.render.palette import Palette, Style
+from tangency_editor.render.stage import Stage
+
+TRIGGER, ACTIVE = ColliderType.Trigger, ColliderType.Active
+NOTCH = InlineMesh(
+    tuple((x, y, z) for z in (0.1, -0.1) for x, y in ((-1, 1), (0, 0), (1, 1), (0, -1))),
+    ((0, 3, 1), (1, 3, 2), (4, 5, 7), (5, 6, 7)),
+)
+"""An arrowhead facing Z. Its hull covers (0, 0.6), and its triangles do not."""
+
+
+def thing(id, position=(0, 0, 0), shape=None, *components, collider=None, **fields):
+    """A slot with one collider, whose id is `id.c` and whose other fields are `collider`."""
+    first = Collider(id=f"{id}.c", shape=shape or Box(), **(collider or {}))
+    return Slot(id, position=position, components=(first, *components), **fields)
+
+
+def staged(*slots, settings=None, folder=None, **style):
+    scene = Scene(slots, settings, folder)
+    return Palette(Stage(scene, MeshLibrary(scene.folder)), Style(**style))
+
+
+def edit(palette, *edits):
+    inverses = apply_edits(palette.stage.scene, edits)
+    palette.stage.apply(edits)
+    return inverses
+
+
+def frame_of(moved=None, touches=(), **fields):
+    """`moved` gives slots' positions, and each touch is (first, second, blocks, point, normal)."""
+    moved = moved or {}
+    matrices = [compose(position, (0, 0, 0, 1), (1, 1, 1)) for position in moved.values()]
+    first, second, blocks, points, normals = zip(*touches, strict=True) if touches else [()] * 5
+    empty = dict.fromkeys(("edits", "events", "named_events", "queries", "logs", "faults"), ())
+    empty |= {"variables": {}, "haptics": {}, "seconds_by_phase": {}}
+    return Frame(
+        step=1,
+        time=1 / 60,
+        moved=tuple(moved),
+        matrices=np.array(matrices, np.float32).reshape(-1, 4, 4),
+        touches=Touches(
+            list(first),
+            list(second),
+            np.array(blocks, bool),
+            np.array(points, np.float32).reshape(-1, 3),
+            np.array(normals, np.float32).reshape(-1, 3),
+            np.zeros(len(first), np.float32),
+        ),
+        **empty | {"activity": Activity(), "user": None} | fields,
+    )
+
+
+def coloured(pixels, color, tolerance=12):
+    """Which pixels are of a colour that is given from 0 to 1."""
+    return (abs(pixels - np.array(color) * 255) <= tolerance).all(axis=-1)
