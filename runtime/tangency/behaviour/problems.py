@@ -32,9 +32,11 @@ def behaviour_problems(scene: Scene) -> list[GraphProblem]:
     return found + [each for name in users for each in graph_problems(scene, name, users[name])]
 
 
-def graph_problems(scene: Scene, name: str, users: Sequence[Slot] = ()) -> list[GraphProblem]:
+def graph_problems(
+    scene: Scene, name: str, users: Sequence[Slot] = (), wiring: Wiring | None = None
+) -> list[GraphProblem]:
     """One graph's problems. What depends on the slot is checked for each of `users`."""
-    wiring = Wiring(scene.settings.graphs[name], name)
+    wiring = wiring or Wiring(scene.settings.graphs[name], name)
     return [*wiring.problems, *_Checker(scene, wiring, users).problems()]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
-from tangency.behaviour.activity import Activity, Debugging
+from tangency.behaviour.activity import Activity, Debugging, Pause
 from tangency.behaviour.compiler import compile_graph
 from tangency.behaviour.instance import Instance
 from tangency.behaviour.program import Program, same_logic
@@ -93,6 +93,11 @@ class Behaviours:
         self.debugging = debugging or Debugging()
         if self._stage.tracer:
             self._stage.tracer.debugging = self.debugging
+
+    @property
+    def paused_at(self) -> Pause | None:
+        """The breakpoint that has been reached since the last call of `activity`."""
+        return self._stage.tracer.pause if self._stage.tracer else None
 
     def variables(self, slot_id: str | None, graph: str | None) -> dict[str, Any] | None:
         """The own variables of a graph's instance on a slot, or None if there is none."""

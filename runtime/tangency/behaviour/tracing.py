@@ -24,15 +24,15 @@ class Tracer:
         self._runs: list[Run] = []
         self._left_out = 0
         self._followed_runs = 0
-        self._pause: Pause | None = None
+        self.pause: Pause | None = None
         self._run: Run | None = None
 
     def take(self) -> tuple[tuple[Run, ...], int, Pause | None]:
         """The runs since the last call, how many were left out, and the breakpoint reached."""
         taken = tuple(run for run in self._runs if run.nodes or run.wires)
-        left_out, pause = self._left_out, self._pause
+        left_out, pause = self._left_out, self.pause
         self._runs, self._left_out, self._followed_runs = [], 0, 0
-        self._pause = self._run = None
+        self.pause = self._run = None
         return taken, left_out, pause
 
     def begin(self, it: "Instance", node: str, cause: ContactEvent | NamedEvent | None) -> None:
@@ -52,7 +52,7 @@ class Tracer:
         self.begin(it, event.node, cause)
         if self._stops_at(it, event.node):
             shown = {name: plain(getattr(outputs, name)) for name in event.type.outputs}
-            self._pause = Pause(it.program.name, event.node, it.slot_id, shown)
+            self.pause = Pause(it.program.name, event.node, it.slot_id, shown)
 
     def wire(self, wire: tuple[str, str], step: Step) -> Step:
         """`step`, noting that the impulse came along `wire`."""
@@ -72,7 +72,7 @@ class Tracer:
             run, inputs = self._run, arguments[first_input:]
             if self._stops_at(it, node):
                 shown = dict(zip(node_type.inputs, map(plain, inputs), strict=True))
-                self._pause = Pause(it.program.name, node, it.slot_id, shown)
+                self.pause = Pause(it.program.name, node, it.slot_id, shown)
             if run is None or len(run.nodes) >= MAX_NODES_IN_RUN or run.slot != it.slot_id:
                 return function(*arguments)
             record = NodeRun(node, tuple(map(plain, inputs)))
@@ -91,7 +91,7 @@ class Tracer:
 
     def _stops_at(self, it: "Instance", node: str) -> bool:
         breakpoints = self.debugging.breakpoints
-        return bool(breakpoints) and self._pause is None and (it.program.name, node) in breakpoints
+        return bool(breakpoints) and self.pause is None and (it.program.name, node) in breakpoints
 
 
 def _probe(

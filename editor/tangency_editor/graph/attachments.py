@@ -1,0 +1,97 @@
+"""Which slots run which graph, and the edits that create, attach, rename and delete graphs."""
+
+from collections.abc import Callable, Iterable
+
+from msgspec.structs import replace
+
+from tangency.scene.components import Behaviour
+from tangency.scene.edits import ABSENT, AddSlots, Edit, RemoveSlots, SetField
+from tangency.scene.scene import Scene
+from tangency.scene.slot import Slot
+from tangency_editor.document.document import Document
+
+
+def graphs_of(slot: Slot) -> list[str]:
+    return [each.graph for each in slot.components if type(each) is Behaviour]
+
+
+class Attachments:
+    """An index that is built when first needed, and then follows each edit."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._users: dict[str, dict[str, None]] | None = None
+
+    def users(self, graph: str) -> dict[str, None]:
+        """The ids of the slots that have the graph, as an ordered set."""
+        if self._users is None:
+            self._users = {}
+            for slot in self._document.scene.slots.values():
+                for name in graphs_of(slot):
+                    self._users.setdefault(name, {})[slot.id] = None
+        return self._users.get(graph, {})
+
+    def forget(self) -> None:
+        self._users = None
+
+    def follow(self, edits: Iterable[Edit]) -> None:
+        if self._users is None:
+            return
+        slots = self._document.scene.slots
+        for slot_id in (each for edit in edits for each in _touched(edit)):
+            names = graphs_of(slots[slot_id]) if slot_id in slots else []
+            for name in self._users.keys() - names:
+                self._users[name].pop(slot_id, None)
+            for name in names:
+                self._users.setdefault(name, {})[slot_id] = None
+
+
+def _touched(edit: Edit) -> Iterable[str]:
+    match edit:
+        case AddSlots():
+            return (slot.id for slot in edit.slots)
+        case RemoveSlots():
+            return edit.ids
+    return [edit.slot] if edit.slot and edit.path[0] == "components" else []
+
+
+def attach_edits(scene: Scene, graph: str, slot_ids: Iterable[str]) -> list[Edit]:
+    """Fills a Behaviour that names no graph, or else adds one."""
+    edits: list[Edit] = []
+    for slot in map(scene.slot, slot_ids):
+        vacant = [i for i, c in enumerate(slot.components) if type(c) is Behaviour and not c.graph]
+        if graph in graphs_of(slot):
+            continue
+        if vacant:
+            edits.append(SetField(slot.id, ("components", vacant[0], "graph"), graph))
+        else:
+            added = (*slot.components, Behaviour(graph=graph))
+            edits.append(SetField(slot.id, ("components",), added))
+    return edits
+
+
+def behaviour_edits(
+    scene: Scene, graph: str, users: Iterable[str], change: Callable[[Behaviour], Behaviour | None]
+) -> list[Edit]:
+    """Changes each Behaviour that runs a graph on those slots, or removes it for None."""
+    edits: list[Edit] = []
+    for slot in map(scene.slot, users):
+        changed = (
+            change(c) if type(c) is Behaviour and c.graph == graph else c for c in slot.components
+        )
+        components = tuple(each for each in changed if each is not None)
+        if components != slot.components:
+            edits.append(SetField(slot.id, ("components",), components))
+    return edits
+
+
+def detach_edits(scene: Scene, graph: str, users: Iterable[str]) -> list[Edit]:
+    return behaviour_edits(scene, graph, users, lambda _: None)
+
+
+def rename_edits(scene: Scene, old: str, new: str, users: Iterable[str]) -> list[Edit]:
+    return [
+        SetField(None, ("graphs", new), scene.settings.graphs[old]),
+        *behaviour_edits(scene, old, users, lambda each: replace(each, graph=new)),
+        SetField(None, ("graphs", old), ABSENT),
+    ]

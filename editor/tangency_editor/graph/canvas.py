@@ -1,0 +1,246 @@
+"""The canvas's mouse, keys and drops."""
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
+from PySide6.QtGui import (
+    QAction,
+    QContextMenuEvent,
+    QDragEnterEvent,
+    QDragLeaveEvent,
+    QDragMoveEvent,
+    QDropEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QMenu, QToolTip
+
+from tangency.behaviour import kinds
+from tangency.behaviour.library import NODE_TYPES
+from tangency.behaviour.wiring import End
+from tangency_editor.document.mime import dragged_slots
+from tangency_editor.document.plain_text import tooltip
+from tangency_editor.graph import drags
+from tangency_editor.graph.board import Board
+from tangency_editor.graph.canvas_view import CanvasView
+from tangency_editor.graph.commands import Commands
+from tangency_editor.graph.comment_item import CommentItem
+from tangency_editor.graph.inline import InlineEditing, collider_reference
+from tangency_editor.graph.node_item import NodeItem
+from tangency_editor.graph.wire_item import WireItem
+
+_ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
+_MOST_SLOTS_DROPPED = 20
+
+
+class Canvas(CanvasView):
+    slots_dragged_in = Signal()
+
+    def __init__(self, board: Board) -> None:
+        self._drag: drags.Drag | None = None
+        super().__init__(board)
+        self._pressed_at: QPoint | None = None
+        """Where the button went down, until the mouse has moved far enough to be a drag."""
+        self._graph_seen = self.opened.graph
+        self.commands = Commands(self)
+        self.inline = InlineEditing(self)
+        self.setAcceptDrops(True)
+        self.opened.changed.connect(self._follow_graph)
+        self.opened.switched.connect(self.frame_all)
+
+    def _follow_graph(self) -> None:
+        """An undo in mid-gesture may take away what the gesture holds."""
+        if self.opened.graph is not self._graph_seen:
+            self._graph_seen = self.opened.graph
+            self._end_drag()
+            self.inline.editor.dismiss()
+
+    def _end_drag(self) -> drags.Drag | None:
+        drag, self._drag = self._drag, None
+        if drag:
+            drag.clean_up()
+            self.viewport().unsetCursor()
+        return drag
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.inline.editor.finish(insist=True)
+        self.setFocus()
+        if self._end_drag():
+            return
+        self._untouched = False
+        self._pressed_at = event.position().toPoint()
+        point = self.mapToScene(self._pressed_at)
+        with_alt = event.modifiers() & Qt.KeyboardModifier.AltModifier
+        if event.button() != Qt.MouseButton.LeftButton or with_alt:
+            self._drag = drags.Pan(self, point)
+        else:
+            self._drag = self._grab(point, adding=bool(event.modifiers() & _ADDING))
+
+    def _grab(self, point: QPointF, *, adding: bool) -> drags.Drag | None:
+        item = self.board.item_under(point)
+        if isinstance(item, NodeItem) and (socket := item.socket_at(point)):
+            return drags.Connect(self, point, item.id, socket)
+        if not adding and not (item and item.isSelected()):
+            self.board.clearSelection()
+        if item is None:
+            return drags.BoxSelect(self, point)
+        item.setSelected(not (adding and item.isSelected()))
+        if isinstance(item, CommentItem) and item.grip_rect.contains(item.mapFromScene(point)):
+            return drags.Resize(self, point, item)
+        return None if isinstance(item, WireItem) else drags.Move(self, point)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        at = event.position().toPoint()
+        if self._drag is None:
+            return
+        if self._pressed_at is not None:
+            if (at - self._pressed_at).manhattanLength() < QApplication.startDragDistance() / 2:
+                return
+            self._pressed_at = None
+            if isinstance(self._drag, drags.Pan):
+                self.viewport().setCursor(Qt.CursorShape.ClosedHandCursor)
+        self._drag.update(self.mapToScene(at))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        at, drag = event.position().toPoint(), self._end_drag()
+        point, clicked = self.mapToScene(at), self._pressed_at is not None
+        if drag is None:
+            return
+        drag.finish(None if clicked else point)
+        if clicked and event.button() == Qt.MouseButton.RightButton:
+            self._show_menu(point)
+        elif clicked and isinstance(drag, drags.Move) and not event.modifiers() & _ADDING:
+            self._click(point)
+
+    def _click(self, point: QPointF) -> None:
+        item = self.board.item_under(point)
+        if not isinstance(item, NodeItem):
+            return
+        self.board.pick([item.id])
+        if socket := item.field_at(point):
+            self.inline.click(item, socket, point)
+        elif item.is_breakpoint_at(point):
+            self.board.debugger.toggle_breakpoints([item.id])
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        point = self.mapToScene(event.position().toPoint())
+        item = self.board.item_under(point)
+        if event.button() != Qt.MouseButton.LeftButton or isinstance(item, NodeItem | WireItem):
+            self.mousePressEvent(event)
+        elif item is None:
+            self.commands.search(point)
+        else:
+            self.inline.retitle(item)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """The right button also pans, so its menu waits for the release."""
+        if event.reason() == QContextMenuEvent.Reason.Keyboard:
+            self._show_menu(self.free_point())
+
+    def _show_menu(self, point: QPointF) -> None:
+        item, commands = self.board.item_under(point), self.commands
+        if item is None:
+            commands.search(point)
+            return
+        if not item.isSelected():
+            self.board.clearSelection()
+            item.setSelected(True)
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions(
+            commands.on_selection[-1:] if isinstance(item, WireItem) else commands.on_selection
+        )
+        if isinstance(item, NodeItem):
+            menu.addSeparator()
+            menu.addActions([commands.breakpoint, commands.comment, commands.arrange])
+        menu.popup(self.mapToGlobal(self.mapFromScene(point)))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.inline.editor.finish(insist=True)
+        super().wheelEvent(event)
+
+    def _action_for(self, event: QKeyEvent) -> QAction | None:
+        keys = QKeySequence(event.keyCombination())
+        found = (action for action in self.actions() if keys in action.shortcuts())
+        return None if self.inline.editor.isVisible() else next(found, None)
+
+    def event(self, event: QEvent) -> bool:
+        """Claims its own keys, which would otherwise be the window's."""
+        claimed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
+        if claimed and isinstance(event, QKeyEvent) and self._action_for(event):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            if not self._end_drag():
+                self.board.clearSelection()
+        elif action := self._action_for(event):
+            self._end_drag()
+            action.trigger()
+        else:
+            event.ignore()
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if not isinstance(event, QHelpEvent) or event.type() != QEvent.Type.ToolTip:
+            return super().viewportEvent(event)
+        QToolTip.showText(
+            event.globalPos(), tooltip(self.help_at(self.mapToScene(event.pos()))), self
+        )
+        return True
+
+    def help_at(self, point: QPointF) -> str:
+        item = self.board.item_under(point)
+        if not isinstance(item, NodeItem) or item.state.node.type not in NODE_TYPES:
+            return ""
+        if item.is_breakpoint_at(point):
+            return "Breakpoint (F9): pauses play after a step in which this node runs."
+        if socket := item.socket_at(point) or item.field_at(point):
+            text = "" if socket.is_output else item.state.fields.get(socket.port.name, ("",))[0]
+            return f"{socket.port.title}: {socket.port.kind.noun}\n{text}".strip()
+        paragraphs = NODE_TYPES[item.state.node.type].help.replace("`", "").split("\n\n")
+        return "\n\n".join(each.replace("\n", " ") for each in paragraphs)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        self.dragMoveEvent(event)
+        if event.isAccepted():
+            self.slots_dragged_in.emit()
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.setAccepted(bool(dragged_slots(event.mimeData())))
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        """A slot fills the input that it is dropped on, or else becomes a Slot Reference."""
+        document, point = self.opened.document, self.mapToScene(event.position().toPoint())
+        slots = [each for each in dragged_slots(event.mimeData()) if each in document.scene.slots]
+        item = self.board.item_under(point)
+        socket = item.field_at(point) if isinstance(item, NodeItem) else None
+        if not slots:
+            self.refuse("that slot is not in this scene")
+        elif isinstance(item, NodeItem) and socket:
+            self._fill(End(item.id, socket.port.name), socket.port.kind, slots[0])
+        else:
+            with document.transaction("Add Slot Reference"):
+                for row, slot_id in enumerate(slots[:_MOST_SLOTS_DROPPED]):
+                    corner = point + QPointF(0, 60 * row)
+                    self.commands.add_node("SlotReference", corner, {"slot": slot_id})
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+
+    def _fill(self, end: End, kind: kinds.Kind, slot_id: str) -> None:
+        slot = self.opened.document.scene.slot(slot_id)
+        if kind in (kinds.SLOT, kinds.TEMPLATE, kinds.ANY):
+            self.inline.store(end, slot_id)
+        elif kind is not kinds.COLLIDER:
+            self.refuse(f"this input takes {kind.noun}, not a slot")
+        elif slot.colliders:
+            own = slot_id if slot_id in self.opened.users else None
+            self.inline.store(end, collider_reference(own, slot.colliders[0].id))
+        else:
+            self.refuse(f'"{slot.label}" has no collider')

@@ -1,0 +1,159 @@
+"""The canvas as something to look through: its grid, pan, zoom and passing messages."""
+
+from math import floor
+
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt, QTimer
+from PySide6.QtGui import QColor, QCursor, QPainter, QPen, QResizeEvent, QTransform, QWheelEvent
+from PySide6.QtWidgets import QFrame, QGraphicsView
+
+from tangency_editor.document import style
+from tangency_editor.document.plain_text import plain_label
+from tangency_editor.graph.board import Board
+from tangency_editor.graph.layout import bounds, comment_rect, node_rect
+from tangency_editor.graph.look import GRID, faded
+
+MIN_ZOOM, MAX_ZOOM = 0.1, 2.5
+_READABLE_ZOOM = 0.6
+_MESSAGE_MILLISECONDS = 6000
+_EMPTY = "Right-click or press Space to add a node.\nBegin with an event, such as On Contact Start."
+
+
+class CanvasView(QGraphicsView):
+    def __init__(self, board: Board) -> None:
+        super().__init__(board)
+        self.board = board
+        self.opened = board.opened
+        self._untouched = True
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setTransformationAnchor(QGraphicsView.ViewportAnchor.NoAnchor)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.BoundingRectViewportUpdate)
+        self.message = plain_label(parent=self, wrap=True)
+        self.message.setStyleSheet(
+            f"background: #40201f; border: 1px solid {style.ERROR}; border-radius: 4px;"
+            "padding: 4px 8px; color: white"
+        )
+        self.message.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.message.hide()
+        self._expiry = QTimer(self, singleShot=True, interval=_MESSAGE_MILLISECONDS)
+        self._expiry.timeout.connect(self.message.hide)
+        self._was_empty = True
+        self.opened.changed.connect(self._follow_emptiness)
+
+    @property
+    def zoom(self) -> float:
+        return self.transform().m11()
+
+    @property
+    def visible_rect(self) -> QRectF:
+        return self.mapToScene(self.viewport().rect()).boundingRect()
+
+    def tell(self, text: str) -> None:
+        """Shows a passing message over the canvas, or with no text takes it away."""
+        sentence = text[:1].upper() + text[1:300]
+        self.message.setText(sentence)
+        self.message.setVisible(bool(text))
+        width = min(self.fontMetrics().horizontalAdvance(sentence) + 32, self.width() - 16)
+        height = self.message.heightForWidth(width)
+        self.message.setGeometry(
+            (self.width() - width) // 2, self.height() - height - 8, width, height
+        )
+        self._expiry.start()
+
+    def refuse(self, reason: str) -> None:
+        self.tell(reason)
+        self.opened.document.notice.emit(self.message.text())
+
+    def pan_by(self, offset: QPointF) -> None:
+        self._untouched = False
+        across, down = self.horizontalScrollBar(), self.verticalScrollBar()
+        across.setValue(across.value() + round(offset.x() * self.zoom))
+        down.setValue(down.value() + round(offset.y() * self.zoom))
+
+    def frame_picked(self) -> None:
+        picked = [each.sceneBoundingRect() for each in self.board.selectedItems()]
+        self._fit(bounds(picked) if picked else self._whole(), MIN_ZOOM)
+
+    def frame_all(self) -> None:
+        """Shows all of the graph that fits while it can still be read, from its top left."""
+        self._fit(self._whole(), _READABLE_ZOOM)
+        self._untouched = True
+
+    def reveal(self, node: str) -> None:
+        self._untouched = False
+        self.ensureVisible(self.board.nodes[node].sceneBoundingRect(), 12, 12)
+
+    def free_point(self) -> QPointF:
+        """Where something new goes: at the mouse, or else in view and clear of the nodes."""
+        mouse = self.viewport().mapFromGlobal(QCursor.pos())
+        if self.viewport().rect().contains(mouse):
+            return self.mapToScene(mouse)
+        spot = QRectF(
+            self.visible_rect.topLeft() + QPointF(GRID, GRID), QRectF(0, 0, 220, 120).size()
+        )
+        for rect in sorted(map(node_rect, self.opened.graph.nodes), key=QRectF.left):
+            if rect.intersects(spot):
+                spot.moveLeft(rect.right() + 3 * GRID)
+        return spot.topLeft()
+
+    def _whole(self) -> QRectF:
+        graph = self.opened.graph
+        return bounds([*map(node_rect, graph.nodes), *map(comment_rect, graph.comments)])
+
+    def _fit(self, rect: QRectF, least_zoom: float) -> None:
+        self._untouched = False
+        rect, room = rect.adjusted(-GRID, -GRID, GRID, GRID), self.viewport().size()
+        fits = min(room.width() / rect.width(), room.height() / rect.height(), 1.0)
+        zoom = max(fits, least_zoom)
+        self.setTransform(QTransform.fromScale(zoom, zoom))
+        half_width, half_height = room.width() / zoom / 2, room.height() / zoom / 2
+        self.centerOn(rect.left() + half_width, min(rect.center().y(), rect.top() + half_height))
+
+    def _follow_emptiness(self) -> None:
+        if self._was_empty != self._is_empty():
+            self._was_empty = self._is_empty()
+            self.viewport().update()
+
+    def _is_empty(self) -> bool:
+        return not self.opened.graph.nodes and not self.opened.graph.comments
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._untouched:
+            self.frame_all()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        at = event.position().toPoint()
+        before = self.mapToScene(at)
+        zoom = min(max(self.zoom * 1.15 ** (event.angleDelta().y() / 120), MIN_ZOOM), MAX_ZOOM)
+        self.setTransform(QTransform.fromScale(zoom, zoom))
+        self.pan_by(before - self.mapToScene(at) - QPointF(event.angleDelta().x() / 2 / zoom, 0))
+
+    def drawBackground(self, painter: QPainter, rect: QRectF | QRect) -> None:
+        painter.fillRect(rect, QColor(style.DEEP))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        for spacing, strength in ((GRID, 0.025), (5 * GRID, 0.04)):
+            if spacing * self.zoom >= 9:
+                painter.setPen(QPen(faded("#ffffff", strength), 0))
+                for x in _multiples(spacing, rect.left(), rect.right()):
+                    painter.drawLine(QPointF(x, rect.top() - 1), QPointF(x, rect.bottom() + 1))
+                for y in _multiples(spacing, rect.top(), rect.bottom()):
+                    painter.drawLine(QPointF(rect.left() - 1, y), QPointF(rect.right() + 1, y))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if self._is_empty():
+            painter.save()
+            painter.resetTransform()
+            painter.setPen(QColor(style.MUTED))
+            painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, _EMPTY)
+            painter.restore()
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        if self._is_empty():
+            self.viewport().update()  # The hint stays in the middle.
+
+
+def _multiples(spacing: int, low: float, high: float) -> range:
+    return range(floor(low / spacing) * spacing, floor(high) + 2, spacing)

@@ -1,0 +1,156 @@
+"""Editing a node's inline values and a comment's title, in place."""
+
+from collections.abc import Iterable
+from functools import partial
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QColorDialog, QGraphicsItem, QMenu
+
+from tangency.behaviour import kinds
+from tangency.behaviour.declaration import Port
+from tangency.behaviour.nodes.fields import COMPONENTS
+from tangency.behaviour.wiring import End
+from tangency.scene.errors import unknown
+from tangency.scene.fields import fields_of
+from tangency.scene.scene import Scene
+from tangency.scene.settings import BUILT_IN_PROFILES
+from tangency_editor.document.plain_text import menu_text
+from tangency_editor.graph.changes import with_comments, with_input
+from tangency_editor.graph.comment_item import CommentItem
+from tangency_editor.graph.line_editor import LineEditor
+from tangency_editor.graph.node_item import NodeItem, swatch_of
+from tangency_editor.graph.node_shape import Socket
+from tangency_editor.graph.value_text import from_text, to_text
+
+if TYPE_CHECKING:
+    from tangency_editor.graph.canvas import Canvas
+
+_KEYS = ("Space", "Left", "Right", "Up", "Down", "Return", "Shift", "Control")
+_EVENTS = ("FellOut", "Crushed")
+
+
+def collider_reference(slot_id: str | None, collider_id: str) -> str:
+    """A slot's own collider is named from the slot, so that the graph also serves its copies."""
+    own = slot_id is not None and collider_id.startswith(f"{slot_id}.")
+    return collider_id[len(slot_id or "") :] if own else collider_id
+
+
+class InlineEditing:
+    def __init__(self, canvas: "Canvas") -> None:
+        self._canvas = canvas
+        self._opened = canvas.opened
+        self.editor = LineEditor(canvas, canvas)
+        self.editor.refused.connect(canvas.refuse)
+
+    def click(self, item: NodeItem, socket: Socket, point: QPointF) -> None:
+        assert socket.field
+        end, port = End(item.id, socket.port.name), socket.port
+        if port.kind is kinds.BOOL:
+            self.store(end, item.state.fields[port.name][0] != "true")
+        elif port.kind.options:
+            self._choose(end, port, self._on_screen(item, socket.field))
+        elif port.kind is kinds.COLOR and swatch_of(socket.field).contains(
+            item.mapFromScene(point)
+        ):
+            self._pick_color(end, QColor(item.state.fields[port.name][0][:7]))
+        else:
+            self._type(item, socket)
+
+    def store(self, end: End, value: Any) -> None:
+        if end.node in self._opened.wiring.types:
+            label = f"Set {end.port.replace('_', ' ')}"
+            self._opened.change(label, with_input(self._opened.graph, end, value))
+
+    def retitle(self, item: CommentItem) -> None:
+        def keep(text: str) -> None:
+            changed = {item.index: replace(item.comment, text=text)}
+            self._opened.change("Rename comment", with_comments(self._opened.graph, changed))
+
+        self._canvas.ensureVisible(item.mapRectToScene(item.title_rect), 8, 8)
+        self.editor.edit(self._on_screen(item, item.title_rect), item.comment.text, keep)
+
+    def _on_screen(self, item: QGraphicsItem, rect: QRectF) -> QRect:
+        return self._canvas.mapFromScene(item.mapRectToScene(rect)).boundingRect()
+
+    def _choose(self, end: End, port: Port, over: QRect) -> None:
+        menu = QMenu(self._canvas)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for option in port.kind.options:
+            action = menu.addAction(menu_text(option), partial(self.store, end, option))
+            if option == self._opened.wiring.values[end.node][end.port]:
+                menu.setActiveAction(action)
+        menu.popup(self._canvas.mapToGlobal(over.bottomLeft()))
+
+    def _pick_color(self, end: End, color: QColor) -> None:
+        dialog = QColorDialog(color, self._canvas)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.colorSelected.connect(lambda new: self.store(end, kinds.COLOR.convert(new.name())))
+        dialog.open()
+
+    def _type(self, item: NodeItem, socket: Socket) -> None:
+        assert socket.field
+        end, port = End(item.id, socket.port.name), socket.port
+        text = to_text(item.state.node.inputs.get(port.name, port.default), port.kind)
+        self.editor.edit(
+            self._on_screen(item, socket.field),
+            text,
+            lambda typed: self.store(end, self._parse(typed, port)),
+            partial(self._candidates, end, port),
+            partial(self._type_next, item, port.name),
+        )
+
+    def _type_next(self, item: NodeItem, after: str, way: int) -> None:
+        sockets = [item.form.inputs[name] for name in item.state.fields]
+        typed = [s for s in sockets if s.port.kind is not kinds.BOOL and not s.port.kind.options]
+        place = [each.port.name for each in typed].index(after) + way
+        if 0 <= place < len(typed):
+            self._type(item, typed[place])
+
+    def _parse(self, text: str, port: Port) -> Any:
+        value = from_text(text, port.kind)
+        if port.kind in (kinds.SLOT, kinds.TEMPLATE) and value:
+            return _slot_id(self._opened.document.scene, value) or None
+        return value
+
+    def _candidates(self, end: End, port: Port) -> Iterable[str]:
+        scene, slot_id = self._opened.document.scene, self._canvas.board.debugger.slot
+        if port.kind in (kinds.SLOT, kinds.TEMPLATE):
+            return scene.slots
+        if port.kind is kinds.COLLIDER:
+            own = scene.slots[slot_id].colliders if slot_id and slot_id in scene.slots else []
+            return chain(
+                (collider_reference(slot_id, each.id) for each in own), scene.collider_slots
+            )
+        if port.kind is kinds.FIELD:
+            return fields_of(COMPONENTS[self._opened.wiring.values[end.node]["component"]])
+        if port.name in ("tag", "other_tag"):
+            return dict.fromkeys(tag for slot in scene.slots.values() for tag in slot.tags)
+        lists: dict[str, Iterable[str]] = {
+            "variable": self._opened.graph.variables | scene.settings.variables,
+            "profile": BUILT_IN_PROFILES | scene.settings.profiles,
+            "key": _KEYS,
+            "name": ()
+            if self._opened.wiring.types[end.node].name == "Find"
+            else _event_names(scene),
+        }
+        return lists.get(port.name, ())
+
+
+def _event_names(scene: Scene) -> Iterable[str]:
+    nodes = (node for graph in scene.settings.graphs.values() for node in graph.nodes)
+    named = (n.inputs.get("name") for n in nodes if n.type in ("OnEvent", "SendEvent", "Broadcast"))
+    return dict.fromkeys([*(name for name in named if isinstance(name, str)), *_EVENTS])
+
+
+def _slot_id(scene: Scene, text: str) -> str:
+    """The slot with that id, or else the first with that name."""
+    if text in scene.slots or text.casefold() == "self":
+        return text if text in scene.slots else ""
+    for slot in scene.slots.values():
+        if slot.name.casefold() == text.casefold():
+            return slot.id
+    raise unknown("slot", text, scene.slots)

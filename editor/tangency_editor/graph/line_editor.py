@@ -1,0 +1,122 @@
+"""A text box that appears over whatever is being edited."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+from PySide6.QtCore import QEvent, QRect, QStringListModel, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
+
+from tangency.scene.errors import SceneError
+
+_SUGGESTIONS = 50
+_LEAST_WIDTH = 150
+
+
+class LineEditor(QLineEdit):
+    """Enter, Tab or a click elsewhere keeps the text, and Esc drops it."""
+
+    refused = Signal(str)
+
+    def __init__(self, parent: QWidget, home: QWidget) -> None:
+        """`home` gets the keyboard back afterward."""
+        super().__init__(parent)
+        self._home = home
+        self._keep: Callable[[str], object] | None = None
+        self._on_tab: Callable[[int], object] | None = None
+        self._candidates: Callable[[], Iterable[str]] = tuple
+        self._original = ""
+        self._suggestions = QStringListModel(self)
+        completer = QCompleter(self._suggestions, self)
+        completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        completer.setWidget(self)
+        completer.activated.connect(self._take_suggestion)
+        self.suggester = completer
+        self.textEdited.connect(self._suggest)
+        self.hide()
+
+    def edit(
+        self,
+        over: QRect,
+        text: str,
+        keep: Callable[[str], object],
+        candidates: Callable[[], Iterable[str]] = tuple,
+        on_tab: Callable[[int], object] | None = None,
+    ) -> None:
+        """`keep` may raise SceneError to refuse the text. `on_tab` gets 1, or -1 with Shift."""
+        self._keep, self._candidates, self._on_tab, self._original = keep, candidates, on_tab, text
+        room = self.parentWidget()
+        assert room
+        width, height = max(over.width(), _LEAST_WIDTH), self.sizeHint().height()
+        left = max(0, min(over.left(), room.width() - width))
+        top = max(0, min(over.center().y() - height // 2, room.height() - height))
+        self.setGeometry(left, top, width, height)
+        self.setText(text)
+        self.selectAll()
+        self.show()
+        self.raise_()
+        self.setFocus()
+        self._suggest("")
+
+    def finish(self, *, insist: bool = False) -> bool:
+        """Keeps the text. If that is refused the box stays open, unless told to `insist`."""
+        keep, self._keep = self._keep, None
+        try:
+            if keep and self.text() != self._original:
+                keep(self.text())
+        except SceneError as error:
+            self.refused.emit(str(error))
+            if not insist:
+                self._keep = keep
+                self.selectAll()
+                return False
+        self.dismiss()
+        return True
+
+    def dismiss(self) -> None:
+        self._keep = None
+        self._hide_suggestions()
+        if self.hasFocus():
+            self._home.setFocus()
+        self.hide()
+
+    def event(self, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
+            return super().event(event)
+        key, popup = event.key(), self.suggester.popup()
+        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab, Qt.Key.Key_Backtab):
+            if popup and popup.isVisible() and popup.selectionModel().hasSelection():
+                self.setText(popup.currentIndex().data())
+            on_tab = self._on_tab if key in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab) else None
+            if self.finish() and on_tab:
+                on_tab(1 if key == Qt.Key.Key_Tab else -1)
+        elif key == Qt.Key.Key_Escape:
+            self.dismiss()
+        else:
+            super().event(event)
+        event.accept()
+        return True
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() != Qt.FocusReason.PopupFocusReason and self._keep:
+            self.finish(insist=True)
+
+    def _suggest(self, typed: str) -> None:
+        folded = typed.casefold()
+        found = (each for each in self._candidates() if folded in each.casefold())
+        self._suggestions.setStringList(list(islice(found, _SUGGESTIONS)))
+        if not self._suggestions.rowCount():
+            self._hide_suggestions()
+            return
+        self.suggester.complete()
+        if popup := self.suggester.popup():
+            popup.selectionModel().clear()  # So that Enter keeps a new name as it was typed.
+
+    def _hide_suggestions(self) -> None:
+        if popup := self.suggester.popup():
+            popup.hide()
+
+    def _take_suggestion(self, text: str) -> None:
+        self.setText(text)
+        self.finish()

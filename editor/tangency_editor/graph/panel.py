@@ -1,0 +1,100 @@
+"""The Graph panel: a canvas, its strip of tools, and the variables."""
+
+from PySide6.QtCore import QPointF, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QSplitter, QVBoxLayout, QWidget
+
+from tangency.behaviour.activity import Debugging
+from tangency_editor.document.document import Document
+from tangency_editor.graph.board import Board
+from tangency_editor.graph.canvas import Canvas
+from tangency_editor.graph.debugger import Debugger
+from tangency_editor.graph.graph_bar import GraphBar
+from tangency_editor.graph.inline import collider_reference
+from tangency_editor.graph.layout import bounds, node_rect
+from tangency_editor.graph.look import GRID
+from tangency_editor.graph.open_graph import OpenGraph
+from tangency_editor.graph.variable_list import VariableList
+
+
+class GraphPanel(QWidget):
+    """It shows the graph of the selected slot, and otherwise keeps the one that it has."""
+
+    debug_changed = Signal(object)
+    """The Debugging to hand to `world.behaviours.debug`. It comes again as each play begins."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self.opened = OpenGraph(document, self)
+        self.debugger = Debugger(self.opened)
+        self.canvas = Canvas(Board(self.opened, self.debugger))
+        self.bar = GraphBar(self.canvas)
+        self.variables = VariableList(self.opened)
+        self._lay_out()
+        self._following = QTimer(self, singleShot=True, interval=50)
+        self._following.timeout.connect(self._follow_selection)
+        self._pause_shown: object = None
+        document.selection.changed.connect(self._follow_selection)
+        self.canvas.slots_dragged_in.connect(self._following.stop)
+        self.variables.editor.refused.connect(self.canvas.refuse)
+        self.debugger.wishes_changed.connect(self.debug_changed)
+        self.debugger.changed.connect(self._reveal_pause)
+
+    def _lay_out(self) -> None:
+        splitter = QSplitter()
+        splitter.addWidget(self.canvas)
+        splitter.addWidget(self.variables)
+        splitter.setStretchFactor(0, 1)
+        splitter.setCollapsible(0, False)
+        splitter.setSizes([800, 210])
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.bar)
+        layout.addWidget(splitter, 1)
+        self.setFocusProxy(self.canvas)
+
+    @property
+    def debugging(self) -> Debugging:
+        return self.debugger.wishes
+
+    def add_contact_handler(self, collider_id: str) -> None:
+        """Shows a collider's On Contact Start, first making it and its graph if need be."""
+        slot, opened = self._document.scene.locate(collider_id)[0], self.opened
+        reference = collider_reference(slot.id, collider_id)
+        with self._document.transaction("Add On Contact Start"):
+            opened.show_graph_of(slot.id)
+            if slot.id not in opened.users:
+                opened.create([slot.id])
+            self.debugger.follow(slot.id)
+            for node in opened.graph.nodes:
+                named = node.inputs.get("collider") in (reference, collider_id)
+                if node.type == "OnContactStart" and named:
+                    self.show_node(opened.name or "", node.id, slot.id)
+                    return
+            taken = bounds(map(node_rect, opened.graph.nodes))
+            corner = QPointF() if taken.isNull() else taken.bottomLeft() + QPointF(0, 3 * GRID)
+            self.canvas.commands.add_node("OnContactStart", corner, {"collider": reference})
+        if len(opened.graph.nodes) == 1:
+            self.canvas.frame_all()
+
+    def show_node(self, graph: str, node: str | None, slot_id: str | None = None) -> None:
+        """Opens a graph at a node, as a fault or a problem names them."""
+        self.opened.show(graph)
+        self.debugger.follow(slot_id)
+        if self.opened.name == graph and node in self.canvas.board.nodes:
+            self.canvas.board.pick([node])
+            self.canvas.reveal(node)
+
+    def _follow_selection(self) -> None:
+        if QApplication.mouseButtons() != Qt.MouseButton.NoButton:
+            self._following.start()  # The press may begin a drag of that slot into this graph.
+            return
+        self.opened.show_graph_of(self._document.selection.primary)
+        self.debugger.follow(self._document.selection.primary)
+
+    def _reveal_pause(self) -> None:
+        node = self.debugger.paused_node
+        if self.debugger.pause is not self._pause_shown and node in self.canvas.board.nodes:
+            self._pause_shown = self.debugger.pause
+            self.canvas.reveal(node)

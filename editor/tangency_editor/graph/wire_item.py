@@ -1,0 +1,87 @@
+"""A wire on the canvas, with its last value and its flash during play."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, QPen
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+
+from tangency.behaviour.wiring import Wire
+from tangency_editor.document import style
+from tangency_editor.graph.look import faded, font, text_width
+from tangency_editor.graph.node_item import draw_text
+
+FLASH = "#ffb020"
+_LABEL_WIDTH = 150
+
+
+class WireItem(QGraphicsItem):
+    def __init__(self, wire: Wire, color: QColor, thickness: float) -> None:
+        super().__init__()
+        self.wire = wire
+        self.color = color
+        self.thickness = thickness
+        self.glow = 0.0
+        self.path = QPainterPath()
+        self.label = WireLabel()
+        self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIsSelectable)
+
+    def stretch(self, start: QPointF, end: QPointF) -> None:
+        """From an output to an input."""
+        self.prepareGeometryChange()
+        across, down = end.x() - start.x(), abs(end.y() - start.y())
+        pull = QPointF(min(max(abs(across) / 2, min(down / 2, 50), 20), 160), 0)
+        self.path = QPainterPath(start)
+        self.path.cubicTo(start + pull, end - pull, end)
+        self.label.setPos(self.path.pointAtPercent(0.5))
+
+    def set_glow(self, glow: float) -> None:
+        self.glow = glow
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self.path.controlPointRect().adjusted(-8, -8, 8, 8)
+
+    def shape(self) -> QPainterPath:
+        stroker = QPainterPathStroker()
+        stroker.setWidth(10)
+        return stroker.createStroke(self.path)
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        if self.isSelected():
+            painter.strokePath(self.path, QPen(faded(style.ACCENT, 0.7), self.thickness + 4))
+        painter.strokePath(self.path, QPen(self.color, self.thickness))
+        if self.glow:
+            painter.strokePath(self.path, QPen(faded(FLASH, self.glow * 0.3), 12))
+            painter.strokePath(self.path, QPen(faded(FLASH, self.glow), 4))
+
+
+class WireLabel(QGraphicsItem):
+    """It is an item of its own so that nodes do not hide it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.text = ""
+        self._rect = QRectF()
+        self.setZValue(3)
+
+    def set_text(self, text: str) -> None:
+        if text != self.text:
+            self.prepareGeometryChange()
+            width = min(text_width(text[:60], 10) + 12, _LABEL_WIDTH)
+            self.text, self._rect = text, QRectF(-width / 2, -8, width, 16) if text else QRectF()
+            self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._rect.adjusted(-1, -1, 1, 1)
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        if self.text:
+            painter.setPen(QPen(QColor(style.DISABLED), 1))
+            painter.setBrush(QColor(style.DEEP))
+            painter.drawRoundedRect(self._rect, 8, 8)
+            painter.setFont(font(10))
+            inner = self._rect.adjusted(4, 0, -4, 0)
+            draw_text(painter, inner, self.text, "#ffffff", Qt.AlignmentFlag.AlignCenter)
