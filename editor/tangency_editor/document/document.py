@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.geometry.transforms import Floats
+from tangency.scene.choices import ColliderType
 from tangency.scene.edits import Edit, RemoveSlots, apply_edits
 from tangency.scene.errors import SceneError
 from tangency.scene.paths import rebase_edits
@@ -29,6 +30,8 @@ class Document(QObject):
     """Anything may have changed: a file was opened or moved, or play began or ended."""
     opened = Signal()
     """Follows `replaced` when this is another scene altogether."""
+    rewritten = Signal()
+    """The authored scene has changed in a way that `edited` did not report."""
     state_changed = Signal()
     """The history, the path or `modified` has changed."""
     playing_changed = Signal(bool)
@@ -78,16 +81,26 @@ class Document(QObject):
         moved = self._live.moved_matrix(slot_id) if self._live and slot_id else None
         return world_matrix(self.scene, slot_id) if moved is None else moved
 
-    def open(self, scene: Scene, path: Path | None = None, *, modified: bool = False) -> None:
+    def open(
+        self,
+        scene: Scene,
+        path: Path | None = None,
+        meshes: MeshLibrary | None = None,
+        *,
+        modified: bool = False,
+    ) -> None:
         self.end_play()
         self._drafts, self._gesture = [], None
         self.authored = scene
         self.path = path
-        self.meshes = MeshLibrary(scene.folder)
+        self.meshes = meshes or MeshLibrary(scene.folder)
+        self.solid_types: dict[str, ColliderType] = {}
+        """The solid Type that each collider last had, for unticking Trigger to bring back."""
         self._history = History()
         self._saved_state = None if modified else self._history.state
         for each in (self.hidden, self.locked, self.selection):
             each.clear()
+        self.rewritten.emit()
         self._announce_replaced()
         self.opened.emit()
 
@@ -115,12 +128,18 @@ class Document(QObject):
 
     def attempt(self, label: str, *edits: Edit, merge_key: Hashable = None) -> bool:
         """Like `apply`, but a refusal is shown to the user and gives False."""
-        try:
+        with self.reporting(label):
             self.apply(label, *edits, merge_key=merge_key)
+            return True
+        return False
+
+    @contextmanager
+    def reporting(self, label: str) -> Iterator[None]:
+        """Shows the user a SceneError that is raised inside, in place of raising it."""
+        try:
+            yield
         except SceneError as error:
             self.notice.emit(f"{label}: {error}")
-            return False
-        return True
 
     @contextmanager
     def transaction(self, label: str) -> Iterator[None]:
@@ -218,6 +237,7 @@ class Document(QObject):
             self.notice.emit(f"{step.label} cannot be taken back: {error}")
         if saved_elsewhere:
             _move(self.scene, folder)
+            self.rewritten.emit()
             self._announce_replaced()
         self.selection.set(each for each in selection if each in self.scene.slots)
         self._seal()

@@ -31,4 +31,4 @@ def apply_theme(application: QApplication) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, role, QColor(style.DISABLED))
     application.setPalette(palette)
     sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
-    application.setStyleSheet(sheet.substitute(vars(style)))
+    application.setStyleSheet(sheet.substitute(vars(style), ICONS=(RESOURCES / "icons").as_posix()))

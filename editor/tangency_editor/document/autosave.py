@@ -1,0 +1,162 @@
+"""Keeps unsaved work on disk as a journal: a snapshot of the scene, then every edit since.
+
+Each edit is written as it is made, off the main thread. A lock file tells a running editor's
+journal from one that a crash left behind.
+"""
+
+import json
+import secrets
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from PySide6.QtCore import QLockFile, QObject, Signal
+
+from tangency.scene.edits import Edit, apply_edits
+from tangency.scene.errors import SceneError
+from tangency.scene.scene import Scene
+from tangency.scene.scene_file import scene_from_plain, scene_to_plain
+from tangency.scene.text_files import write_atomically
+from tangency_editor.document.document import Document
+from tangency_editor.document.preferences import user_folder
+
+_EDITS_BETWEEN_SNAPSHOTS = 50_000
+
+
+class Autosave(QObject):
+    failed = Signal(str)
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self._document = document
+        self._file = user_folder() / "autosave" / f"{secrets.token_hex(8)}.journal"
+        self._lock = _lock_for(self._file)
+        self._writer = ThreadPoolExecutor(max_workers=1)
+        self._started = False
+        self._edit_count = 0
+        self._broken = False
+        document.edited.connect(self._append)
+        document.rewritten.connect(self._expire)
+        document.state_changed.connect(self._keep_up)
+
+    def flush(self) -> bool:
+        """Waits until all that has been done so far is written, and says whether that worked."""
+        return self._writer.submit(lambda: not self._broken).result()
+
+    def close(self) -> None:
+        """Deletes the journal, at an exit that the user agreed to."""
+        self._discard()
+        self.flush()
+
+    def _keep_up(self) -> None:
+        document = self._document
+        if not document.modified:
+            self._discard()
+        elif not self._started or self._edit_count > _EDITS_BETWEEN_SNAPSHOTS:
+            self._started, self._edit_count = True, 0
+            self._in_background(self._write_snapshot, document.authored.copy(), document.path)
+
+    def _expire(self) -> None:
+        self._edit_count = _EDITS_BETWEEN_SNAPSHOTS + 1
+
+    def _append(self, edits: list[Edit]) -> None:
+        if self._started and not self._document.playing:
+            self._edit_count += len(edits)
+            self._in_background(self._write_edits, edits)
+
+    def _discard(self) -> None:
+        if self._started:
+            self._started = False
+            self._in_background(self._delete)
+
+    def _in_background(self, work: Callable[..., None], *arguments: Any) -> None:
+        def guarded() -> None:
+            try:
+                work(*arguments)
+            except (OSError, SceneError) as error:
+                if not self._broken:
+                    self.failed.emit(f"Autosave is not working, so save often: {error}")
+                # Later edits would make no sense after a gap, so the next one starts afresh.
+                self._broken = True
+                self._expire()
+
+        self._writer.submit(guarded)
+
+    def _write_snapshot(self, scene: Scene, path: Path | None) -> None:
+        self._file.parent.mkdir(parents=True, exist_ok=True)
+        self._lock.tryLock(0)
+        origin = {"path": path and str(path), "folder": str(scene.folder)}
+        write_atomically(
+            self._file, _line(origin) + _line(scene_to_plain(scene, keep_transient=True))
+        )
+        self._broken = False
+
+    def _write_edits(self, edits: list[Edit]) -> None:
+        if not self._broken:
+            with self._file.open("ab") as file:
+                file.write(_line(msgspec.to_builtins(edits, enc_hook=_builtin)))
+
+    def _delete(self) -> None:
+        self._file.unlink(missing_ok=True)
+        self._lock.unlock()
+
+
+@dataclass
+class Leftover:
+    """The journal of an editor that did not exit cleanly."""
+
+    file: Path
+    path: Path | None
+    folder: Path
+    time: datetime
+
+    def recover(self) -> Scene:
+        """Raises SceneError if the snapshot is damaged."""
+        try:
+            _, snapshot, *batches = self.file.read_bytes().splitlines()
+            scene = scene_from_plain(json.loads(snapshot), self.folder)
+        except (OSError, ValueError) as error:
+            raise SceneError(f"cannot be recovered: {error}", file=str(self.file)) from None
+        with suppress(ValueError):  # The crash may have cut the last line short.
+            for batch in batches:
+                apply_edits(scene, msgspec.convert(json.loads(batch), list[Edit]))
+        return scene
+
+    def discard(self) -> None:
+        self.file.unlink(missing_ok=True)
+
+
+def leftovers() -> Iterator[Leftover]:
+    for file in sorted((user_folder() / "autosave").glob("*.journal")):
+        lock = _lock_for(file)
+        if not lock.tryLock(0):
+            continue
+        lock.unlock()
+        try:
+            with file.open("rb") as lines:
+                origin = json.loads(lines.readline())
+            path = origin["path"] and Path(origin["path"])
+            time = datetime.fromtimestamp(file.stat().st_mtime)
+            leftover = Leftover(file, path, Path(origin["folder"]), time)
+        except (OSError, ValueError, LookupError, TypeError):
+            continue
+        yield leftover
+
+
+def _lock_for(journal: Path) -> QLockFile:
+    lock = QLockFile(str(journal.with_suffix(".lock")))
+    lock.setStaleLockTime(0)  # Stale only once its process is gone, however old it is.
+    return lock
+
+
+def _line(plain: Any) -> bytes:
+    return json.dumps(plain).encode() + b"\n"
+
+
+def _builtin(value: Any) -> Any:
+    return value.as_posix() if isinstance(value, Path) else value.tolist()

@@ -1,0 +1,121 @@
+"""Edits that change a shape's kind, or fit it to what the slot looks like."""
+
+from typing import Any
+
+import numpy as np
+
+from tangency.geometry import primitives
+from tangency.geometry.mesh import TriangleMesh
+from tangency.geometry.transforms import Floats, as_vector
+from tangency.scene.components import Collider, Visual
+from tangency.scene.edits import Edit, SetField
+from tangency.scene.errors import SceneError
+from tangency.scene.fields import ONE, ZERO
+from tangency.scene.shapes import (
+    Box,
+    Capsule,
+    Cone,
+    ConvexHull,
+    Cylinder,
+    InlineMesh,
+    Mesh,
+    MeshSource,
+    Shape,
+    Sphere,
+)
+from tangency.scene.slot import Slot
+from tangency_editor.document.document import Document
+
+_INLINE_SEGMENTS = 16
+_THINNEST = 0.01
+
+
+def switch_shape_edits(document: Document, slot_id: str, index: int, kind: type) -> list[Edit]:
+    """Gives a collider or a visual another kind of shape, of the same size and place."""
+    slot = document.scene.slot(slot_id)
+    component = slot.components[index]
+    assert isinstance(component, Collider | Visual)
+    old, path = component.shape, ("components", index)
+    if type(old) is kind:
+        return []
+    if kind is type(None):
+        return [SetField(slot_id, (*path, "shape"), None)]
+    if isinstance(component, Visual):
+        size = np.ptp(_mesh_of(document, old).bounds, axis=0) if old else np.array(ONE)
+        return [SetField(slot_id, (*path, "shape"), _sized(kind, size))]
+    assert old is not None
+    if kind not in (Mesh, ConvexHull):
+        return _enclose(slot, index, kind, _mesh_of(document, old).vertices + component.offset)
+    if isinstance(old, Mesh | ConvexHull):
+        has_no_faces = isinstance(old.mesh, InlineMesh) and not old.mesh.triangles
+        source = _inline(_mesh_of(document, old).hull) if has_no_faces else old.mesh
+        return _place(slot, index, kind(source), component.offset)
+    if model := _model_of(slot):
+        return _place(slot, index, kind(model), ZERO)
+    return _place(slot, index, kind(_inline(_mesh_of(document, old))), component.offset)
+
+
+def fit_edits(document: Document, slot_id: str, index: int) -> list[Edit]:
+    """Sizes and centres a collider's shape on its slot's visuals."""
+    slot = document.scene.slot(slot_id)
+    collider = slot.components[index]
+    assert isinstance(collider, Collider)
+    kind: Any = type(collider.shape)
+    meshes = [_mesh_of(document, shape) for shape in drawn_shapes(slot)]
+    if not meshes:
+        raise SceneError(f"{slot.label} has no Visual with a mesh or a shape to fit")
+    if kind in (Mesh, ConvexHull):
+        return _place(slot, index, kind(_model_of(slot) or _inline(meshes[0])), ZERO)
+    return _enclose(slot, index, kind, np.concatenate([mesh.bounds for mesh in meshes]))
+
+
+def drawn_shapes(slot: Slot) -> list[Shape]:
+    visuals = (each for each in slot.components if isinstance(each, Visual))
+    return [shape for each in visuals if (shape := Mesh(each.mesh) if each.mesh else each.shape)]
+
+
+def _model_of(slot: Slot) -> MeshSource | None:
+    return next((shape.mesh for shape in drawn_shapes(slot) if isinstance(shape, Mesh)), None)
+
+
+def _enclose(slot: Slot, index: int, kind: type, points: Floats) -> list[Edit]:
+    low, high = points.min(axis=0), points.max(axis=0)
+    centre = as_vector(((low + high) / 2).round(6) + 0.0)
+    return _place(slot, index, _sized(kind, high - low), centre)
+
+
+def _place(slot: Slot, index: int, shape: Shape, offset: tuple[float, ...]) -> list[Edit]:
+    return [
+        SetField(slot.id, ("components", index, "shape"), shape),
+        SetField(slot.id, ("components", index, "offset"), offset),
+    ]
+
+
+def _sized(kind: Any, size: Floats) -> Shape:
+    x, y, z = as_vector(np.where(size > 1e-6, size, _THINNEST).round(6))
+    if kind is Box:
+        return Box((x, y, z))
+    if kind is Sphere:
+        return Sphere(max(x, y, z) / 2)
+    upright: Shape = kind(height=y, radius=max(x, z) / 2)
+    return upright
+
+
+def _mesh_of(document: Document, shape: Shape) -> TriangleMesh:
+    match shape:
+        case Box(size):
+            return primitives.box_mesh(size)
+        case Sphere(radius):
+            return primitives.sphere_mesh(radius, _INLINE_SEGMENTS)
+        case Capsule(height, radius):
+            return primitives.capsule_mesh(height, radius, _INLINE_SEGMENTS)
+        case Cylinder(height, radius):
+            return primitives.cylinder_mesh(height, radius, _INLINE_SEGMENTS)
+        case Cone(height, radius):
+            return primitives.cone_mesh(height, radius, _INLINE_SEGMENTS)
+    return document.meshes.mesh(shape.mesh)
+
+
+def _inline(mesh: TriangleMesh) -> InlineMesh:
+    vertices = (mesh.vertices.round(6) + 0.0).tolist()
+    return InlineMesh(tuple(map(tuple, vertices)), tuple(map(tuple, mesh.triangles.tolist())))

@@ -1,0 +1,120 @@
+"""What the Add menu offers. Each template is a fragment that stands on its origin."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from tangency.scene.presets import player_slots
+
+from tangency.scene.choices import ColliderType
+from tangency.scene.components import Body, Collider, Component, Visual
+from tangency.scene.fields import Vec3
+from tangency.scene.scene import Scene
+from tangency.scene.scene_file import SUFFIX, load
+from tangency.scene.shapes import (
+    Box,
+    Capsule,
+    Cone,
+    ConvexHull,
+    Cylinder,
+    InlineMesh,
+    Mesh,
+    Shape,
+    Sphere,
+)
+from tangency.scene.slot import Slot
+from tangency_editor.locations import RESOURCES
+
+_STEPS, _RISE, _TREAD = 8, 0.25, 0.4
+_WEDGE = InlineMesh(((-1, 0, 2), (1, 0, 2), (-1, 0, -2), (1, 0, -2), (-1, 2, -2), (1, 2, -2)))
+
+
+class Template(NamedTuple):
+    name: str
+    icon: str
+    help: str
+    make: Callable[[], Scene]
+
+
+def solid(shape: Shape) -> Collider:
+    return Collider(shape=shape, character_collider=True)
+
+
+def model(file: Path) -> Scene:
+    """A slot that is drawn as a mesh file, and collides as its triangles."""
+    components = Visual(mesh=file.name), solid(Mesh(file.name))
+    return Scene([Slot(file.stem, file.stem, components=components)], folder=file.absolute().parent)
+
+
+def _single(name: str, icon: str, help: str, height: float, *components: Component) -> Template:
+    slot = Slot(
+        name.lower().replace(" ", "_"), name, position=(0, height, 0), components=components
+    )
+    return Template(name, icon, help, partial(Scene, [slot]))
+
+
+def _dynamic(shape: Shape) -> tuple[Component, ...]:
+    collider = Collider(
+        shape=shape,
+        type=ColliderType.Active,
+        character_collider=True,
+        profile="Engine.WorldDynamic",
+    )
+    return collider, Body()
+
+
+def _stairs() -> Scene:
+    def step(number: int) -> Slot:
+        position: Vec3 = (0, number * _RISE / 2, round(((_STEPS + 1) / 2 - number) * _TREAD, 6))
+        collider = solid(Box((2, number * _RISE, _TREAD)))
+        name = f"Step {number}"
+        return Slot(f"stairs_step{number}", name, "stairs", position, components=(collider,))
+
+    return Scene([Slot("stairs", "Stairs"), *map(step, range(1, _STEPS + 1))])
+
+
+def _kit(name: str, icon: str, help: str) -> Template:
+    file = RESOURCES / "kits" / (name.lower().replace(" ", "_") + SUFFIX)
+    return Template(name, icon, help, partial(load, file))
+
+
+def _player() -> Scene:
+    return Scene(player_slots("player", (0, 0, 0)))
+
+
+_TRIGGER = Collider(shape=Box((2, 2, 2)), type=ColliderType.Trigger)
+
+TEMPLATES: dict[str, list[Template]] = {
+    "Level": [
+        Template("Player", "human", "A user to walk through the level as.", _player),
+        _single("Floor", "floor-plan", "20 m by 20 m.", -0.1, solid(Box((20, 0.2, 20)))),
+        _single("Wall", "wall", "6 m long and 3 m high.", 1.5, solid(Box((6, 3, 0.2)))),
+        _single("Ramp", "slope-uphill", "Rises 2 m in 4 m.", 0, solid(ConvexHull(_WEDGE))),
+        Template("Stairs", "stairs", "Eight steps that rise 2 m.", _stairs),
+    ],
+    "Shapes": [
+        _single("Box", "cube-outline", "A solid box.", 0.5, solid(Box())),
+        _single("Sphere", "sphere", "A solid sphere.", 0.5, solid(Sphere())),
+        _single("Capsule", "pill", "A solid capsule.", 1, solid(Capsule())),
+        _single("Cylinder", "cylinder", "A solid cylinder.", 0.5, solid(Cylinder())),
+        _single("Cone", "cone", "A solid cone.", 0.5, solid(Cone())),
+        _single("Trigger", "selection", "A box that detects, and never blocks.", 1, _TRIGGER),
+        _single("Empty Slot", "axis-arrow", "To group others, or to hold components.", 0),
+    ],
+    "Dynamic bodies": [
+        _single("Ball", "basketball", "Falls and rolls.", 3, *_dynamic(Sphere(0.25))),
+        _single(
+            "Crate", "package-variant-closed", "Can be pushed.", 0.4, *_dynamic(Box((0.8,) * 3))
+        ),
+    ],
+    "Kits": [
+        _kit("Coin", "circle-multiple-outline", "Adds 1 to the score when the player takes it."),
+        _kit("Plate with Door", "door-sliding", "The door is open while the plate is stood on."),
+        _kit("Button", "gesture-tap-button", "Pressed by the laser or by a hand."),
+        _kit("Checkpoint", "flag-variant-outline", "Where kill zones send the player back to."),
+        _kit("Kill Zone", "skull-outline", "Sends the player back to the last checkpoint."),
+        _kit("Bounce Pad", "arrow-up-bold-box-outline", "Throws characters into the air."),
+        _kit("Lift", "elevator", "A platform that goes up and down."),
+    ],
+}

@@ -1,0 +1,45 @@
+"""Numbers as they are typed and shown."""
+
+import ast
+import math
+import operator
+from collections.abc import Callable
+
+_OPERATORS: dict[type[ast.AST], Callable[..., float]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+}
+
+
+def typed_number(text: str) -> float | None:
+    """The value of a number or of a sum such as "2 * (1.5 + 1)". A comma is a decimal point."""
+    text = text.strip().replace(",", ".")
+    try:
+        try:
+            value = float(text)
+        except ValueError:
+            value = _evaluate(ast.parse(text, mode="eval").body)
+    except (SyntaxError, ValueError, ArithmeticError, RecursionError, MemoryError):
+        return None
+    return value if math.isfinite(value) else None
+
+
+def shown_number(value: float, digits: int = 3) -> str:
+    if 1e-6 <= abs(value) < 10 ** (1 - digits):
+        return f"{value:.2g}"
+    return f"{round(value, digits) + 0.0:.{digits}f}".rstrip("0").rstrip(".")
+
+
+def _evaluate(node: ast.AST) -> float:
+    match node:
+        case ast.Constant(value=int() | float() as number):
+            return float(number)
+        case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
+            return _OPERATORS[type(op)](_evaluate(operand))
+        case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
+            return _OPERATORS[type(op)](_evaluate(left), _evaluate(right))
+    raise ValueError("not arithmetic")

@@ -1,0 +1,48 @@
+"""The kinds of component, as the editor offers them."""
+
+from collections import defaultdict
+from typing import get_args
+
+from tangency.scene import components
+from tangency.scene.components import REPEATABLE, BaseComponent, Collider, Component
+from tangency.scene.edits import SetField
+from tangency.scene.fields import kind_of
+from tangency.scene.shapes import Box
+from tangency_editor.document.document import Document
+from tangency_editor.document.templates import solid
+
+COMPONENT_KINDS: tuple[type[BaseComponent], ...] = get_args(Component)
+COMPONENT_ICONS: dict[type[BaseComponent], str] = defaultdict(
+    lambda: "puzzle-outline",
+    {
+        components.User: "human",
+        components.CharacterController: "run",
+        components.BodyPart: "hand-back-right-outline",
+        components.Anchor: "seat-outline",
+        components.HapticVolume: "vibrate",
+        components.HapticPointSampler: "radar",
+        components.Mover: "elevator",
+        components.Body: "weight",
+        components.Surface: "texture-box",
+        components.Collider: "cube-outline",
+        components.Visual: "palette-outline",
+        components.Behaviour: "graph-outline",
+        components.Script: "language-python",
+    },
+)
+"""A slot's own icon is that of the first of these that it holds."""
+
+
+def lacking(document: Document, kind: type[BaseComponent]) -> list[str]:
+    """The selected slots that can take one more component of a kind."""
+    slots = map(document.scene.slot, document.selection)
+    return [slot.id for slot in slots if kind in REPEATABLE or slot.index_of(kind) is None]
+
+
+def add_component(document: Document, kind: type[BaseComponent]) -> None:
+    new = solid(Box()) if kind is Collider else kind()
+    edits = [
+        SetField(slot_id, ("components",), (*document.scene.slot(slot_id).components, new))
+        for slot_id in lacking(document, kind)
+    ]
+    document.attempt(f"Add {kind_of(kind)}", *edits)

@@ -1,0 +1,61 @@
+"""Questions and messages. All of them show their text as it is, never as markup."""
+
+from collections.abc import Container
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QMessageBox, QWidget
+
+from tangency_editor.inspector.layouts import column, note
+
+_Button = QDialogButtonBox.StandardButton
+
+
+def ask(
+    parent: QWidget | None,
+    title: str,
+    text: str,
+    *answers: str,
+    details: str = "",
+    cautious: bool = False,
+) -> str:
+    """Gives the answer chosen. Enter gives the first unless `cautious`, and Esc gives the last."""
+    icon = QMessageBox.Icon.Question if len(answers) > 1 else QMessageBox.Icon.Warning
+    box = QMessageBox(icon, title, "", parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    box.setDetailedText(details)
+    buttons = [box.addButton(answer, QMessageBox.ButtonRole.ActionRole) for answer in answers]
+    box.setDefaultButton(buttons[-1 if cautious else 0])
+    box.setEscapeButton(buttons[-1])
+    box.exec()
+    box.deleteLater()
+    pairs = zip(buttons, answers, strict=True)
+    return next((answer for button, answer in pairs if button is box.clickedButton()), answers[-1])
+
+
+def tell(parent: QWidget | None, title: str, text: str, details: str = "") -> None:
+    ask(parent, title, text, "OK", details=details)
+
+
+def ask_name(parent: QWidget, title: str, suggestion: str, taken: Container[str]) -> str | None:
+    """Asks for a name that is neither empty nor taken."""
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setMinimumWidth(320)
+    box, problem = QLineEdit(), note(role="error")
+    buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    column(note("Name"), box, problem, buttons, on=dialog, margin=12, spacing=6)
+
+    def check(text: str) -> None:
+        is_taken = text.strip() in taken
+        problem.setText("That name is taken." if is_taken and text != suggestion else "")
+        buttons.button(_Button.Ok).setEnabled(bool(text.strip()) and not is_taken)
+
+    box.textChanged.connect(check)
+    box.setText(suggestion)
+    box.selectAll()
+    accepted = dialog.exec()
+    dialog.deleteLater()
+    return box.text().strip() if accepted else None

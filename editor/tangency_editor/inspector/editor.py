@@ -1,0 +1,73 @@
+"""What every field editor has in common, and the labelled row that holds one."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from tangency.scene.fields import REQUIRED
+from tangency_editor.document.plain_text import plain_label, tooltip
+from tangency_editor.inspector.binding import Binding
+from tangency_editor.inspector.boxes import icon_button
+from tangency_editor.inspector.layouts import column, row
+
+LABEL_WIDTH = 116
+INDENT = 10
+
+
+class FieldEditor(QWidget):
+    """Sits beside the label. `below`, if there is one, takes the whole width under both."""
+
+    shows_unit = False
+
+    def __init__(self, binding: Binding) -> None:
+        super().__init__()
+        self.binding = binding
+        self.below: QWidget | None = None
+        self.line = row(on=self)
+
+    def refresh(self) -> None:
+        """Shows the values that the document has now."""
+        raise NotImplementedError
+
+
+EditorMaker = Callable[[Binding], FieldEditor]
+
+
+class FieldRow(QWidget):
+    """A label, an editor, and a button that resets the field unless another is given."""
+
+    def __init__(
+        self, editor: FieldEditor, label: str | None = None, button: QToolButton | None = None
+    ) -> None:
+        super().__init__()
+        self.editor = editor
+        field = editor.binding.field
+        name = editor.binding.label if label is None else label
+        self.setObjectName(field.name if label is None else label)
+        self.setToolTip(tooltip(f"{name}\n{field.help}".strip()))
+        editor.setAccessibleName(name)
+        with_unit = field.unit and not editor.shows_unit
+        self.label = plain_label(wrap=True)
+        self.label.setFixedWidth(LABEL_WIDTH)
+        # A field's own name wraps. One that the user chose may be any length, so it is cut.
+        cut = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, LABEL_WIDTH - INDENT)
+        self.label.setText((name if label is None else cut) + f" ({field.unit})" * bool(with_unit))
+        self._resets = button is None
+        self.button = button or icon_button("restore", "Reset to the default", self._reset)
+        policy = self.button.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.button.setSizePolicy(policy)
+        line = row(self.label, editor, self.button, spacing=2)
+        line.setStretch(1, 1)
+        column(line, *([editor.below] if editor.below else []), on=self)
+
+    def refresh(self) -> None:
+        self.editor.refresh()
+        if self._resets:
+            default = self.editor.binding.field.default
+            changed = any(value != default for value in self.editor.binding.values())
+            self.button.setVisible(default is not REQUIRED and changed)
+
+    def _reset(self) -> None:
+        self.editor.binding.set(self.editor.binding.field.default)

@@ -1,0 +1,72 @@
+"""Rows and columns of widgets, with the editor's spacing."""
+
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QTreeWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from tangency_editor.document.plain_text import plain_label
+
+Part = QWidget | QLayout | None
+"""None is a stretch."""
+
+
+def row(*parts: Part, on: QWidget | None = None, margin: int = 0, spacing: int = 3) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, on, margin, spacing)
+
+
+def column(
+    *parts: Part, on: QWidget | None = None, margin: int = 0, spacing: int = 3
+) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, on, margin, spacing)
+
+
+def note(text: str = "", role: str = "muted", *, wrap: bool = True) -> QLabel:
+    """A label in one of the theme's roles."""
+    label = plain_label(text, wrap=wrap)
+    label.setProperty("role", role)
+    return label
+
+
+def plain_list(*headings: str) -> QTreeWidget:
+    """A flat list in columns. It has a header unless the headings are empty."""
+    rows = QTreeWidget()
+    rows.setHeaderLabels(headings)
+    rows.setHeaderHidden(not any(headings))
+    rows.setRootIsDecorated(False)
+    return rows
+
+
+def show_note(label: QLabel, text: str) -> None:
+    """Sets a label's text, and hides it when there is none."""
+    label.setText(text)
+    label.setVisible(bool(text))
+
+
+def empty(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+def _filled(
+    layout: QBoxLayout, parts: tuple[Part, ...], on: QWidget | None, margin: int, spacing: int
+) -> QBoxLayout:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    if on:
+        on.setLayout(layout)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            layout.addWidget(part)
+    return layout

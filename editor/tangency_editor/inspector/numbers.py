@@ -1,0 +1,123 @@
+"""Editors for numbers, vectors and rotations."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from msgspec import inspect
+
+from tangency.geometry.transforms import as_quaternion, from_euler, to_euler
+from tangency.scene.conform import bare
+from tangency.scene.fields import Role
+from tangency_editor.document.document import Gesture
+from tangency_editor.inspector.arithmetic import typed_number
+from tangency_editor.inspector.binding import Binding, common
+from tangency_editor.inspector.boxes import NumberBox
+from tangency_editor.inspector.editor import FieldEditor
+
+_NOTCHES = {"°": 0.5, "°/s": 0.5, "Hz": 0.5, "N": 2.0}
+_SMALLEST = 0.001
+"""Where scrubbing stops for a number that must be above zero."""
+
+
+class NumbersEditor(FieldEditor):
+    """One number, or one for each axis."""
+
+    def __init__(self, binding: Binding) -> None:
+        super().__init__(binding)
+        declared = binding.type
+        self._is_vector = isinstance(declared, inspect.TupleType)
+        self._range = bare(declared.item_types[0]) if self._is_vector else declared  # type: ignore[attr-defined]
+        self._notch = _NOTCHES.get(binding.field.unit, 0.01)
+        self._gesture: Gesture | None = None
+        self._unspent = 0.0
+        self.shows_unit = not self._is_vector
+        self.boxes = (
+            [NumberBox(axis=axis) for axis in "xyz"]
+            if self._is_vector
+            else [NumberBox(binding.field.unit)]
+        )
+        for axis, box in enumerate(self.boxes):
+            self.line.addWidget(box)
+            box.entered.connect(partial(self._enter, axis))
+            box.scrubbed.connect(partial(self._scrub, axis))
+            box.nudged.connect(partial(self._nudge, axis))
+            box.scrub_ended.connect(self._end_scrub)
+
+    def refresh(self) -> None:
+        parts = [self._parts(value) for value in self.binding.values()]
+        for axis, box in enumerate(self.boxes):
+            box.show_number(common(round(each[axis], 9) for each in parts))
+
+    def _parts(self, value: Any) -> list[float]:
+        return list(value) if self._is_vector else [value]
+
+    def _whole(self, parts: list[float]) -> Any:
+        return tuple(parts) if self._is_vector else parts[0]
+
+    def _on_axis(self, axis: int, change: Callable[[float], float]) -> Callable[[Any], Any]:
+        def changed(value: Any) -> Any:
+            parts = self._parts(value)
+            parts[axis] = change(parts[axis])
+            return self._whole(parts)
+
+        return changed
+
+    def _enter(self, axis: int, text: str) -> None:
+        number = typed_number(text.strip().removesuffix(self.binding.field.unit))
+        if number is None:
+            self.binding.document.notice.emit(f'{self.binding.label}: "{text}" is not a number')
+        else:
+            self.binding.update(self._on_axis(axis, lambda old: number))
+
+    def _nudge(self, axis: int, notches: float) -> None:
+        self.binding.update(self._shifted(axis, notches), merge=True)
+
+    def _scrub(self, axis: int, notches: float) -> None:
+        if self._gesture is None:
+            self._gesture = self.binding.document.gesture(f"Set {self.binding.label}")
+        self._gesture.update(self.binding.edits(self._shifted(axis, notches)))
+
+    def _end_scrub(self, keep: bool) -> None:
+        gesture, self._gesture, self._unspent = self._gesture, None, 0.0
+        if gesture:
+            (gesture.end if keep else gesture.cancel)()
+
+    def _shifted(self, axis: int, notches: float) -> Callable[[Any], Any]:
+        if isinstance(self._range, inspect.IntType):
+            tens = int((self._unspent + notches) / 10)
+            self._unspent += notches - 10 * tens
+            return self._on_axis(axis, lambda old: old + tens)
+        return self._on_axis(axis, lambda old: self._within_range(old, old + notches * self._notch))
+
+    def _within_range(self, old: float, new: float) -> float:
+        limits = self._range
+        assert isinstance(limits, inspect.FloatType)
+        if self.binding.field.role is Role.SCALE and new * old < _SMALLEST * abs(old):
+            return old  # Scrubbing stops short of flattening or mirroring the slot.
+        lowest = limits.ge if limits.gt is None else limits.gt + _SMALLEST
+        assert lowest is not None and limits.le is not None
+        return round(min(max(new, lowest), limits.le), 6)
+
+
+class RotationEditor(NumbersEditor):
+    """A quaternion, as degrees about X, Y and Z."""
+
+    def __init__(self, binding: Binding) -> None:
+        super().__init__(binding)
+        self._notch = _NOTCHES["°"]
+        # Many sets of angles give one rotation. The set that the user gave is the one to show.
+        self._given: dict[Any, list[float]] = {}
+
+    def refresh(self) -> None:
+        held = set(self.binding.values())
+        self._given = {each: angles for each, angles in self._given.items() if each in held}
+        super().refresh()
+
+    def _parts(self, value: Any) -> list[float]:
+        return list(self._given.get(value) or to_euler(value).round(6).tolist())
+
+    def _whole(self, parts: list[float]) -> Any:
+        rotation = as_quaternion(from_euler(parts).round(12) + 0.0)
+        self._given[rotation] = parts
+        return rotation

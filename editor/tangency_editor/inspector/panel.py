@@ -1,0 +1,152 @@
+"""The inspector: the selection's fields, or the scene's when nothing is selected."""
+
+from collections import Counter
+from functools import partial
+from itertools import islice
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QMenu, QPushButton, QScrollArea, QWidget
+
+from tangency.scene.components import BaseComponent, Collider
+from tangency.scene.fields import kind_of
+from tangency.scene.slot import Slot
+from tangency_editor.document import style
+from tangency_editor.document.document import Document
+from tangency_editor.document.plain_text import tooltip
+from tangency_editor.inspector.binding import MOST_READ
+from tangency_editor.inspector.boxes import TextBox
+from tangency_editor.inspector.collider_section import ColliderSection
+from tangency_editor.inspector.component_kinds import (
+    COMPONENT_ICONS,
+    COMPONENT_KINDS,
+    add_component,
+    lacking,
+)
+from tangency_editor.inspector.layouts import column, note, show_note
+from tangency_editor.inspector.sections import (
+    ComponentSection,
+    Section,
+    SlotSection,
+    scene_sections,
+)
+
+_PLAY_REFRESH_MILLISECONDS = 150
+_Key = tuple[type[BaseComponent], int]
+
+
+class Inspector(QScrollArea):
+    contact_handler_wanted = Signal(str)
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(widgetResizable=True)
+        self._document = document
+        self._scene_sections = scene_sections(document)
+        self._slot_section = SlotSection(document)
+        # Sections read whatever is selected, so they are made once and then reused.
+        self._component_sections: dict[_Key, ComponentSection] = {}
+        self.sections: list[Section] = []
+        self._stack = column(spacing=4)
+        self._remark = note()
+        self.add_button = QPushButton(style.icon("plus"), "Add Component")
+        self.add_menu = QMenu(self.add_button, toolTipsVisible=True)
+        self.add_menu.aboutToShow.connect(self._offer_components)
+        self.add_button.setMenu(self.add_menu)
+        content = QWidget()
+        column(self._stack, self._remark, self.add_button, None, on=content, margin=4, spacing=6)
+        self.setWidget(content)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumWidth(330)
+
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self.refresh)
+        document.edited.connect(self._refresh_soon)
+        document.frame_shown.connect(self._refresh_soon)
+        document.edited_live.connect(self._refresh_next)
+        document.replaced.connect(self._start_over)
+        document.selection.changed.connect(self._start_over)
+        self.refresh()
+
+    def refresh(self) -> None:
+        self._timer.stop()
+        selection = self._document.selection
+        slots = [self._document.scene.slot(each) for each in islice(selection, MOST_READ)]
+        keys = _shared_components(slots)
+        sections = (
+            [self._slot_section, *map(self._section, keys)] if slots else self._scene_sections
+        )
+        if sections != self.sections:
+            for section in self.sections:
+                self._stack.removeWidget(section)
+                section.setVisible(section in sections)
+            for section in sections:
+                self._stack.addWidget(section)
+                section.show()
+            self.sections = sections
+        for section in sections:
+            section.refresh()
+        self.add_button.setVisible(bool(slots))
+        show_note(self._remark, self._remark_on(slots, len(keys)))
+
+    def _section(self, key: _Key) -> ComponentSection:
+        if key not in self._component_sections:
+            kind, nth = key
+            self._component_sections[key] = (
+                ColliderSection(self._document, nth, self.contact_handler_wanted.emit)
+                if kind is Collider
+                else ComponentSection(self._document, kind, nth)
+            )
+        return self._component_sections[key]
+
+    def _remark_on(self, slots: list[Slot], shared: int) -> str:
+        if not slots:
+            return "Select a slot to see its components."
+        if len(self._document.selection) > len(slots):
+            return f"These are the values of the first {len(slots):,}. A change goes to all."
+        if any(len(slot.components) > shared for slot in slots):
+            return "Components that only some of these slots have are not shown."
+        return ""
+
+    def _refresh_soon(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start(_PLAY_REFRESH_MILLISECONDS if self._document.playing else 0)
+
+    def _refresh_next(self) -> None:
+        self._timer.start(0)
+
+    def _start_over(self) -> None:
+        """Drops half-typed text, which was meant for the slots that were selected before."""
+        if isinstance(box := self.focusWidget(), TextBox):
+            box.revert()
+        self._refresh_next()
+
+    def _offer_components(self) -> None:
+        self.add_menu.clear()
+        for kind in COMPONENT_KINDS:
+            action = self.add_menu.addAction(style.icon(COMPONENT_ICONS[kind]), str(kind_of(kind)))
+            action.setToolTip(tooltip(kind.__doc__ or ""))
+            action.setEnabled(bool(lacking(self._document, kind)))
+            action.triggered.connect(partial(self._add, kind))
+
+    def _add(self, kind: type[BaseComponent]) -> None:
+        before = self.sections
+        add_component(self._document, kind)
+        self.refresh()
+        for section in set(self.sections) - set(before):
+            QTimer.singleShot(50, section, partial(self.ensureWidgetVisible, section))
+
+
+def _shared_components(slots: list[Slot]) -> list[_Key]:
+    """The components that all of the slots have, each as its kind and its number in that kind."""
+
+    def keys(slot: Slot) -> list[_Key]:
+        seen: Counter[type[BaseComponent]] = Counter()
+        found: list[_Key] = []
+        for component in slot.components:
+            found.append((type(component), seen[type(component)]))
+            seen[type(component)] += 1
+        return found
+
+    if not slots:
+        return []
+    shared = set(keys(slots[0])).intersection(*map(keys, slots[1:]))
+    return [key for key in keys(slots[0]) if key in shared]

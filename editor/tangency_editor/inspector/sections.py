@@ -1,0 +1,143 @@
+"""The inspector's folding sections: one for the slot, each component and the scene."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+
+from tangency.scene.components import BaseComponent
+from tangency.scene.edits import Edit, FieldPath, SetField
+from tangency.scene.fields import REQUIRED, Field, fields_of, kind_of
+from tangency.scene.settings import Physics, Settings
+from tangency.scene.slot import Slot
+from tangency_editor.document import style
+from tangency_editor.document.arranging import reparent_edits
+from tangency_editor.document.document import Document
+from tangency_editor.document.plain_text import tooltip
+from tangency_editor.inspector.binding import Binding
+from tangency_editor.inspector.boxes import icon_button, text_button
+from tangency_editor.inspector.choosing import editor_for
+from tangency_editor.inspector.component_kinds import COMPONENT_ICONS
+from tangency_editor.inspector.containers import Form, record_rows
+from tangency_editor.inspector.editor import FieldRow
+from tangency_editor.inspector.layouts import column, note, row, show_note
+
+_SLOT_FIELDS = ("name", "position", "rotation", "scale", "parent", "tags", "active")
+_VARIABLES_HELP = "Shared by every graph and script. Type 3, 1.5, true, [0, 1, 0] or text."
+
+
+class Section(QWidget):
+    def __init__(self, icon: str, title: str, help: str, rows: list[FieldRow]) -> None:
+        super().__init__()
+        self.setObjectName(title)
+        self.title = text_button(icon, title, help, self._fold)
+        self.title.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.title.setStyleSheet(
+            "QToolButton { font-weight: bold; border: none; background: none; padding: 0 }"
+        )
+        self.badge = note(wrap=False)
+        self.badge.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.badge.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        header = QFrame()
+        header.setObjectName("section_header")
+        self._arrow = icon_button("menu-down", "Fold or unfold", self._fold)
+        self.header = row(self._arrow, self.title, self.badge, on=header, margin=2, spacing=0)
+        self.header.setStretch(2, 1)
+        self.form = Form()
+        self.form.fill(rows)
+        self.body = QWidget()
+        self.column = column(self.form, on=self.body)
+        self.column.setContentsMargins(6, 2, 0, 4)
+        column(header, self.body, on=self)
+
+    def refresh(self) -> None:
+        self.form.refresh()
+
+    def _fold(self) -> None:
+        self.body.setVisible(self.body.isHidden())
+        arrow = "menu-right" if self.body.isHidden() else "menu-down"
+        self._arrow.setIcon(style.icon(arrow, style.MUTED))
+
+
+class SlotSection(Section):
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        slots, fields = Binding.of_selection(document), fields_of(Slot)
+        bindings = {name: slots.child(fields[name]) for name in _SLOT_FIELDS}
+        bindings["parent"] = replace(bindings["parent"], writer=self._reparent)
+        bindings["name"] = slots.child(replace(fields["name"], default=REQUIRED))
+        bindings["rotation"] = slots.child(replace(fields["rotation"], unit="°"))
+        rows = [FieldRow(editor_for(each)) for each in bindings.values()]
+        super().__init__("axis-arrow", "Slot", "A node of the scene tree.", rows)
+        self.badge.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.badge.setToolTip(tooltip(f"Id\n{fields['id'].help}"))
+
+    def refresh(self) -> None:
+        super().refresh()
+        selection = self._document.selection
+        self.badge.setText(
+            f"{len(selection):,} selected " if len(selection) > 1 else f"{selection.primary} "
+        )
+
+    def _reparent(self, slot: str | None, path: FieldPath, parent: Any) -> list[Edit]:
+        assert slot is not None
+        return reparent_edits(self._document, slot, parent)
+
+
+class ComponentSection(Section):
+    def __init__(self, document: Document, kind: type[BaseComponent], nth: int) -> None:
+        self.binding = Binding.of_component(document, kind, nth)
+        self.fields = fields_of(kind)
+        self._kind = str(kind_of(kind))
+        title = self._kind + (f" {nth + 1}" if nth else "")
+        super().__init__(COMPONENT_ICONS[kind], title, kind.__doc__ or "", self.make_rows())
+        self.up = icon_button("arrow-up-thin", "Move up", lambda: self._move(-1))
+        self.down = icon_button("arrow-down-thin", "Move down", lambda: self._move(1))
+        self.remove = icon_button("close", f"Remove the {self._kind}", lambda: self._move(None))
+        for button in (self.up, self.down, self.remove):
+            self.header.addWidget(button)
+        self.badge.setProperty("role", "warning")
+        self.remark = note(role="warning")
+        self.column.insertWidget(0, self.remark)
+
+    def make_rows(self) -> list[FieldRow]:
+        return [FieldRow(editor_for(self.binding.child(each))) for each in self.fields.values()]
+
+    def remark_on(self, components: list[Any]) -> str:
+        return ""
+
+    def refresh(self) -> None:
+        super().refresh()
+        components = self.binding.values()
+        marks = {
+            "disabled": not all(each.enabled for each in components),
+            "not saved": not all(each.persistent for each in components),
+        }
+        self.badge.setText(", ".join(mark for mark, applies in marks.items() if applies) + " ")
+        show_note(self.remark, self.remark_on(components))
+        slot_id, (_, index) = next(self.binding.targets())
+        count = len(self.binding.document.scene.slot(str(slot_id)).components)
+        self.up.setEnabled(index != 0)
+        self.down.setEnabled(index != count - 1)
+
+    def _move(self, by: int | None) -> None:
+        """Moves the component among its slot's others, or with None removes it."""
+        document, edits = self.binding.document, list[Edit]()
+        for slot_id, (_, index) in self.binding.targets():
+            components = list(document.scene.slot(str(slot_id)).components)
+            component = components.pop(int(index))
+            if by is not None:
+                components.insert(max(int(index) + by, 0), component)
+            edits.append(SetField(slot_id, ("components",), tuple(components)))
+        document.attempt(f"{'Move' if by else 'Remove'} {self._kind}", *edits)
+
+
+def scene_sections(document: Document) -> list[Section]:
+    physics = record_rows(Binding.of_settings(document, "physics"), Physics, editor_for)
+    field: Field = replace(fields_of(Settings)["variables"], help=_VARIABLES_HELP)
+    variables = editor_for(Binding.of_settings(document).child(field))
+    return [
+        Section("earth", "Physics", "Settings for the whole scene.", physics),
+        Section("variable", "Scene Variables", _VARIABLES_HELP, [FieldRow(variables)]),
+    ]

@@ -1,0 +1,1 @@
+"""The collision matrix: profiles, groups and tables."""

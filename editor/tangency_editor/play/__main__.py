@@ -1,0 +1,53 @@
+"""The simulation process: commands come on standard input, and reports go to standard output."""
+
+import ctypes
+import os
+import signal
+import sys
+from queue import SimpleQueue
+from threading import Thread
+from typing import Any
+
+from tangency.world.world import World
+
+from tangency.scene.errors import SceneError
+from tangency_editor.play import messages
+from tangency_editor.play.simulation import Simulation
+
+_PR_SET_PDEATHSIG = 1
+
+
+def main() -> None:
+    # Scripts and C code may print or read, so the editor's pipes move to where only we use them.
+    incoming, outgoing = os.dup(0), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    if sys.platform == "linux":  # This works even while C code keeps the listener from running.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+    def report(message: messages.Report) -> None:
+        outgoing.write(messages.packed(message))
+        outgoing.flush()
+
+    commands: SimpleQueue[Any] = SimpleQueue()
+    Thread(target=_listen, args=(incoming, commands), daemon=True).start()
+    begin: messages.Begin = commands.get()
+    try:
+        with World(begin.scene, allow_scripts=begin.allow_scripts, watch=True) as world:
+            Simulation(world, commands, report).run()
+    except SceneError as error:
+        report(messages.Failure(str(error)))
+
+
+def _listen(pipe: int, commands: SimpleQueue[Any]) -> None:
+    """Queues the editor's commands, and ends the process when the editor is gone."""
+    buffer = bytearray()
+    while data := os.read(pipe, 1 << 20):
+        buffer += data
+        for command in messages.unpacked(buffer):
+            commands.put(command)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

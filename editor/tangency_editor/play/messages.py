@@ -1,0 +1,82 @@
+"""What the editor and the simulation process say to each other, and how it is framed."""
+
+import pickle
+import struct
+from typing import Any
+
+from msgspec import Struct
+
+from tangency.character.user_input import UserInput
+from tangency.scene.edits import Edit
+from tangency.scene.scene import Scene
+from tangency.world.frame import Frame
+
+LENGTH = struct.Struct("<Q")
+
+
+class Begin(Struct):
+    """The first message."""
+
+    scene: Scene
+    allow_scripts: bool
+
+
+class Apply(Struct):
+    edits: list[Edit]
+
+
+class Pace(Struct):
+    paused: bool
+    speed: float
+
+
+class StepOnce(Struct):
+    pass
+
+
+class Debug(Struct):
+    settings: Any
+
+
+class Ready(Struct):
+    """The editor has shown the last frame, and can take another."""
+
+
+Command = Apply | Pace | StepOnce | Debug | Ready | UserInput
+
+
+class Show(Struct):
+    """`lagging_speed` is the speed reached, when that falls short of the one asked for."""
+
+    frame: Frame
+    edits_seen: int
+    at_breakpoint: bool
+    lagging_speed: float | None
+
+
+class Notice(Struct):
+    text: str
+
+
+class Failure(Struct):
+    text: str
+
+
+Report = Show | Notice | Failure
+
+
+def packed(message: Begin | Command | Report) -> bytes:
+    body = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+    return LENGTH.pack(len(body)) + body
+
+
+def unpacked(buffer: bytearray) -> list[Any]:
+    """Takes the whole messages off the front of `buffer`."""
+    messages = []
+    while len(buffer) >= LENGTH.size:
+        end = LENGTH.size + LENGTH.unpack_from(buffer)[0]
+        if len(buffer) < end:
+            break
+        messages.append(pickle.loads(buffer[LENGTH.size : end]))
+        del buffer[:end]
+    return messages

@@ -1,0 +1,173 @@
+"""Starts the simulation process, and feeds its frames to a document."""
+
+import sys
+from collections import deque
+from typing import Any
+
+from PySide6.QtCore import QObject, QProcess, QTimer, Signal
+
+from tangency.character.user_input import UserInput
+from tangency.scene.edits import Edit
+from tangency.scene.scene import Scene
+from tangency_editor.document.document import Document
+from tangency_editor.play import messages
+
+HANG_MILLISECONDS = 4000
+
+
+class PlaySession(QObject):
+    state_changed = Signal()
+    """One of `paused`, `stalled` and `lagging_speed` has changed, or play began or ended."""
+    failed = Signal(str)
+    """The simulation could not start, or died. The authored scene is already back."""
+    stopped = Signal(object)
+    """Play is over. It carries the edits that the user made meanwhile."""
+    noticed = Signal(str)
+    printed = Signal(str)
+    """A line that a script wrote."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self.paused = False
+        self.stalled = False
+        self.speed = 1.0
+        self.lagging_speed: float | None = None
+        self.process: QProcess | None = None
+        self._debug_settings: Any = None
+        self._received = bytearray()
+        self._last_printed: deque[str] = deque(maxlen=12)
+        self._watchdog = QTimer(self, singleShot=True)
+        self._watchdog.timeout.connect(self._stall)
+        document.edited_live.connect(self._send_edits)
+        document.playing_changed.connect(self._follow_document)
+
+    def start(
+        self, scene: Scene | None = None, allow_scripts: bool = False, paused: bool = False
+    ) -> None:
+        """Plays `scene`, or else the authored one."""
+        self.stop()
+        self.document.begin_play(scene)
+        self._received.clear()
+        self._last_printed.clear()
+        self.process = process = QProcess(self)
+        process.setReadChannel(QProcess.ProcessChannel.StandardError)
+        process.readyReadStandardOutput.connect(self._receive)
+        process.readyReadStandardError.connect(self._read_printed)
+        process.finished.connect(self._report_death)
+        # -P keeps the working folder, which may be a stranger's project, off the import path.
+        process.start(sys.executable, ["-P", "-u", "-X", "utf8", "-m", "tangency_editor.play"])
+        if not process.waitForStarted():
+            self._fail(f"The simulation could not be started: {process.errorString()}")
+            return
+        self._send(messages.Begin(self.document.scene, allow_scripts))
+        if self._debug_settings is not None:
+            self._send(messages.Debug(self._debug_settings))
+        self.set_paused(paused)
+
+    def stop(self) -> None:
+        if self.process:
+            self._end_process()
+            self.stopped.emit(self.document.end_play())
+
+    def set_paused(self, paused: bool) -> None:
+        self.paused, self.lagging_speed = paused, None
+        self._send(messages.Pace(paused, self.speed))
+        self._await_frame(not paused or self.document.frame is None)
+        self.state_changed.emit()
+
+    def set_speed(self, speed: float) -> None:
+        self.speed = speed
+        self.set_paused(self.paused)
+
+    def step(self) -> None:
+        self.set_paused(True)
+        self._send(messages.StepOnce())
+        self._await_frame(True)
+
+    def send_input(self, user_input: UserInput) -> None:
+        self._send(user_input)
+
+    def set_debug(self, settings: Any) -> None:
+        """Gives the debugger's settings to this play and to later ones."""
+        self._debug_settings = settings
+        self._send(messages.Debug(settings))
+
+    def _send(self, message: messages.Begin | messages.Command) -> None:
+        if self.process:
+            self.process.write(messages.packed(message))
+
+    def _send_edits(self, edits: list[Edit]) -> None:
+        self._send(messages.Apply(edits))
+
+    def _receive(self) -> None:
+        process = self.process
+        if process is None:
+            return
+        self._received += process.readAllStandardOutput().data()
+        for report in messages.unpacked(self._received):
+            match report:
+                case _ if self.process is not process:
+                    return
+                case messages.Show():
+                    self._show(report)
+                case messages.Notice(text):
+                    self.noticed.emit(text)
+                case messages.Failure(text):
+                    self._fail(text)
+
+    def _show(self, report: messages.Show) -> None:
+        before = self.paused, self.stalled, self.lagging_speed
+        self.paused |= report.at_breakpoint
+        self.stalled, self.lagging_speed = False, None if self.paused else report.lagging_speed
+        self._await_frame(not self.paused)
+        self.document.show_frame(report.frame, report.edits_seen)
+        self._send(messages.Ready())
+        if before != (self.paused, self.stalled, self.lagging_speed):
+            self.state_changed.emit()
+
+    def _await_frame(self, expected: bool) -> None:
+        if not (expected and self.process):
+            self._watchdog.stop()
+            return
+        step_seconds = 1 / (self.document.scene.settings.physics.step_rate * self.speed)
+        self._watchdog.start(HANG_MILLISECONDS + int(1000 * step_seconds))
+
+    def _stall(self) -> None:
+        self.stalled = True
+        self.state_changed.emit()
+
+    def _read_printed(self) -> None:
+        while self.process and self.process.canReadLine():
+            line = bytes(self.process.readLine().data()).decode(errors="replace").rstrip()
+            self._last_printed.append(line)
+            self.printed.emit(line)
+
+    def _report_death(self, code: int, status: QProcess.ExitStatus) -> None:
+        self._read_printed()
+        self._receive()
+        if self.process:
+            crashed = status is QProcess.ExitStatus.CrashExit
+            how = "crashed" if crashed else f"ended by itself, with status {code}"
+            self._fail("\n".join([f"The simulation {how}.", *self._last_printed]))
+
+    def _fail(self, text: str) -> None:
+        self._end_process()
+        edits = self.document.end_play()
+        self.failed.emit(text)
+        self.stopped.emit(edits)
+
+    def _follow_document(self, playing: bool) -> None:
+        if not playing:
+            self._end_process()
+            self.state_changed.emit()
+
+    def _end_process(self) -> None:
+        process, self.process = self.process, None
+        self._watchdog.stop()
+        self.paused, self.stalled, self.lagging_speed = False, False, None
+        if process:
+            process.blockSignals(True)
+            process.kill()  # It holds nothing worth keeping, and may be stuck.
+            process.waitForFinished()
+            process.deleteLater()

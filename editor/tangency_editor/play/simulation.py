@@ -1,0 +1,135 @@
+"""Runs a world at the editor's command. It lives in the simulation process, and uses no Qt."""
+
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from time import monotonic
+from typing import Any
+
+from msgspec.structs import replace
+from tangency.world.world import World
+
+from tangency.character.user_input import UserInput
+from tangency.scene.edits import Edit
+from tangency.scene.errors import SceneError
+from tangency.world.frame import Frame
+from tangency_editor.play import messages
+from tangency_editor.play.pacing import Pacer
+
+FRAME_SECONDS = 1 / 75
+MAX_UNSEEN_SECONDS = 0.25
+"""How far play may run ahead of the editor. Then it waits, so that no event has to be dropped."""
+
+
+class Simulation:
+    def __init__(
+        self,
+        world: World,
+        commands: SimpleQueue[messages.Command],
+        report: Callable[[messages.Report], None],
+    ) -> None:
+        self._world = world
+        self._commands = commands
+        self._report = report
+        self._pacer = Pacer(monotonic(), 1.0)
+        self._inputs: deque[UserInput] = deque()
+        self._paused = True
+        self._at_breakpoint = False
+        self._edits_seen = 0
+        self._notices_sent = 0
+        self._editor_ready = True
+        self._has_news = True
+        self._unseen_seconds = 0.0
+        self._frame_due = 0.0
+
+    def run(self) -> None:
+        while True:
+            if self._may_show and monotonic() >= self._frame_due:
+                self._show()
+            with suppress(Empty):
+                self._obey(self._commands.get(timeout=self._seconds_to_wait()))
+                while True:
+                    self._obey(self._commands.get_nowait())
+            if self._may_step and monotonic() >= self._pacer.due:
+                self._step()
+                self._pacer.stepped(self._world.dt, monotonic())
+
+    @property
+    def _may_show(self) -> bool:
+        return self._has_news and self._editor_ready
+
+    @property
+    def _may_step(self) -> bool:
+        running = not self._paused and not self._at_breakpoint
+        return running and self._unseen_seconds < MAX_UNSEEN_SECONDS
+
+    def _seconds_to_wait(self) -> float | None:
+        times = [self._frame_due] * self._may_show + [self._pacer.due] * self._may_step
+        return max(min(times) - monotonic(), 0) if times else None
+
+    def _obey(self, command: messages.Command) -> None:
+        match command:
+            case messages.Ready():
+                self._editor_ready = True
+            case messages.Pace(paused, speed):
+                self._paused, self._pacer = paused, Pacer(monotonic(), speed)
+            case messages.StepOnce():
+                self._step()
+            case messages.Apply(edits):
+                self._apply(edits)
+            case messages.Debug(settings):
+                self._world.behaviours.debug(settings)
+                self._has_news = True
+            case UserInput():
+                # A press and its release must each be seen by a step, however quick the tap.
+                if self._inputs and (
+                    self._paused or _buttons(self._inputs[-1]) == _buttons(command)
+                ):
+                    self._inputs.pop()
+                self._inputs.append(command)
+
+    def _apply(self, edits: list[Edit]) -> None:
+        self._edits_seen += len(edits)
+        self._has_news = True
+        try:
+            self._world.apply(*edits)
+        except SceneError as error:
+            self._report(messages.Notice(f"The running scene refused a change: {error}"))
+
+    def _step(self) -> None:
+        if self._inputs:
+            self._world.set_input(self._inputs.popleft())
+        self._world.step()
+        self._unseen_seconds += self._world.dt / self._pacer.speed
+        self._has_news = True
+        self._at_breakpoint |= self._world.behaviours.paused_at is not None
+
+    def _show(self) -> None:
+        for text in self._world.notices[self._notices_sent :]:
+            self._report(messages.Notice(text))
+        self._notices_sent = len(self._world.notices)
+        frame, lagging = _sendable(self._world.frame()), self._pacer.lagging_speed
+        self._report(messages.Show(frame, self._edits_seen, self._at_breakpoint, lagging))
+        self._paused |= self._at_breakpoint
+        self._editor_ready = self._has_news = self._at_breakpoint = False
+        self._unseen_seconds, self._frame_due = 0.0, monotonic() + FRAME_SECONDS
+
+
+def _buttons(user_input: UserInput) -> tuple[object, ...]:
+    return user_input.jump, user_input.press, user_input.reach, user_input.keys
+
+
+def _sendable(frame: Frame) -> Frame:
+    """A script can put any object in a variable or an event. The editor gets those as text."""
+    return replace(
+        frame,
+        variables={str(name): _plain(value) for name, value in frame.variables.items()},
+        named_events=tuple(replace(each, value=_plain(each.value)) for each in frame.named_events),
+    )
+
+
+def _plain(value: Any) -> Any:
+    scalars = (bool, int, float, str, type(None))
+    items = value if type(value) in (tuple, list) else (value,)
+    return value if all(type(item) in scalars for item in items) else str(value)

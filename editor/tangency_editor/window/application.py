@@ -1,0 +1,48 @@
+"""Starts Qt, and runs the editor or the player in it."""
+
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from tangency.scene.errors import SceneError
+from tangency.scene.scene import Scene
+from tangency_editor.document import style
+from tangency_editor.window.main_window import MainWindow
+from tangency_editor.window.mishaps import MishapReporter
+from tangency_editor.window.player import PlayerWindow
+from tangency_editor.window.theme import apply_theme
+from tangency_editor.window.trusting import scripts_allowed
+
+
+def run_editor(file: Path | None) -> int:
+    application = _start_qt()
+    window = MainWindow()
+    window.show()
+    sys.excepthook = MishapReporter(window)
+    QTimer.singleShot(0, window, lambda: window.files.begin(file))
+    return application.exec()
+
+
+def run_player(scene: Scene, file: Path, allow_scripts: bool) -> int:
+    application = _start_qt()
+    allowed = allow_scripts or scripts_allowed(None, scene)
+    if allowed is None:
+        raise SceneError("it has scripts, and the project was not trusted", file=str(file))
+    window = PlayerWindow(scene, file, allowed)
+    window.show()
+    sys.excepthook = MishapReporter(window)
+    return application.exec()
+
+
+def _start_qt() -> QApplication:
+    # Python's own handler would wait for Qt's loop to end. Autosave has the work already.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Without this, floating a dock would throw the viewport's buffers away.
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+    application = QApplication(["tangency"])
+    application.setWindowIcon(style.icon("set-center", style.ACCENT))
+    apply_theme(application)
+    return application

@@ -1,0 +1,33 @@
+"""A strip that says something that should not be missed, and offers what to do about it."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from PySide6.QtWidgets import QFrame, QPushButton
+
+from tangency_editor.document.plain_text import plain_label
+from tangency_editor.inspector.layouts import empty, row
+
+
+class Banner(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("banner")
+        self.hide()
+        self.label = plain_label(wrap=True)
+        self.label.setIndent(6)
+        self._buttons = row(spacing=6)
+        row(self.label, self._buttons, on=self, margin=4).setStretch(0, 1)
+
+    def say(self, text: str, choices: Mapping[str, Callable[[], object]]) -> None:
+        self.label.setText(text)
+        empty(self._buttons)
+        for name, act in choices.items():
+            button = QPushButton(name)
+            button.clicked.connect(partial(self._choose, act))
+            self._buttons.addWidget(button)
+        self.show()
+
+    def _choose(self, act: Callable[[], object]) -> None:
+        self.hide()
+        act()

@@ -1,0 +1,44 @@
+"""Notices when another program changes the open scene's file."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+_POLL_MILLISECONDS = 1000
+
+
+class DiskWatch(QObject):
+    """It polls, because file watchers lose a file that is replaced, and miss network drives."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._path: Path | None = None
+        self._known = self._reported = _stamp(None)
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._poll)
+        self._timer.start(_POLL_MILLISECONDS)
+
+    @property
+    def overwritten(self) -> bool:
+        """Whether the file now holds something that the user has not seen or waved away."""
+        return _stamp(self._path) not in (self._known, None)
+
+    def watch(self, path: Path | None) -> None:
+        """Takes the file as it is now to be the known one."""
+        self._path = path
+        self._known = self._reported = _stamp(path)
+
+    def _poll(self) -> None:
+        if (stamp := _stamp(self._path)) != self._reported:
+            self._reported = stamp
+            self.changed.emit()
+
+
+def _stamp(path: Path | None) -> tuple[int, int] | None:
+    try:
+        found = path and path.stat()
+    except OSError:
+        return None
+    return (found.st_mtime_ns, found.st_size) if found else None

@@ -1,0 +1,144 @@
+"""The Edit and Add menus."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QPoint
+from PySide6.QtWidgets import QMenu
+
+from tangency.scene.edits import RemoveSlots
+from tangency.scene.errors import SceneError
+from tangency.scene.fields import ZERO, Role
+from tangency.scene.paths import relative_path, resolve_path
+from tangency.scene.scene import Scene
+from tangency_editor.document import style
+from tangency_editor.document.clipboard import clipboard_fragment, copy_to_clipboard
+from tangency_editor.document.document import Document
+from tangency_editor.document.fragments import duplicate, fragment_of, insert_fragment
+from tangency_editor.document.plain_text import counted, menu_text
+from tangency_editor.document.selection import SlotSet
+from tangency_editor.document.templates import TEMPLATES, Template, model
+from tangency_editor.inspector.dialogs import tell
+from tangency_editor.inspector.references import choose_file
+from tangency_editor.panels.outliner import Outliner
+from tangency_editor.viewport.panel import ViewportPanel
+from tangency_editor.window.commands import command, finish_typing
+from tangency_editor.window.long_work import run_with_progress
+
+_ADD_GRID = 0.25
+"""New slots are put on a grid this fine, so that they start at round numbers."""
+
+
+class EditCommands(QObject):
+    def __init__(self, menu: QMenu, document: Document, outliner: Outliner) -> None:
+        super().__init__(menu)
+        self._document = document
+        self.undo = command(menu, "Undo", document.undo, "Ctrl+Z", "undo")
+        self.redo = command(menu, "Redo", document.redo, "Ctrl+Shift+Z Ctrl+Y", "redo")
+        menu.addSeparator()
+        cut = command(menu, "Cu&t", self._cut, "Ctrl+X", "content-cut")
+        copy = command(menu, "&Copy", self._copy, "Ctrl+C", "content-copy")
+        paste = command(menu, "&Paste", self._paste, "Ctrl+V", "content-paste")
+        others = [
+            command(menu, "D&uplicate", self._duplicate, "Ctrl+D", "content-duplicate"),
+            command(menu, "&Rename", outliner.rename, "F2", "pencil-outline"),
+            command(menu, "&Delete", partial(self._remove, "Delete"), "Del", "delete-outline"),
+            menu.addSeparator(),
+            command(
+                menu, "&Hide or Show", partial(self._flip, document.hidden), "Ctrl+H", "eye-off"
+            ),
+            command(
+                menu, "&Lock or Unlock", partial(self._flip, document.locked), "Ctrl+L", "lock"
+            ),
+        ]
+        menu.addSeparator()
+        command(menu, "Select &All", outliner.select_all, "Ctrl+A")
+        command(menu, "Select &None", document.selection.clear, "Ctrl+Shift+A")
+        command(menu, "&Find a Slot", outliner.begin_search, "Ctrl+F", "magnify")
+        self._for_selection = [cut, copy, *others]
+        self.for_slots = [cut, copy, paste, *others]
+        document.state_changed.connect(self._refresh)
+        document.selection.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        history = self._document.history
+        for action, verb, steps in (
+            (self.undo, "Undo", history.done),
+            (self.redo, "Redo", history.undone),
+        ):
+            action.setText(menu_text(f"{verb} {steps[-1].label}") if steps else verb)
+            action.setEnabled(bool(steps))
+        for action in self._for_selection:
+            action.setEnabled(bool(self._document.selection))
+
+    def _roots(self) -> list[str]:
+        finish_typing()
+        return self._document.selection.roots(self._document.scene)
+
+    def _label(self, verb: str) -> str:
+        return f"{verb} {counted(len(self._document.selection), 'slot')}"
+
+    def _copy(self) -> None:
+        copy_to_clipboard(fragment_of(self._document, self._roots()))
+        self._document.notice.emit(self._label("Copied"))
+
+    def _cut(self) -> None:
+        self._copy()
+        self._remove("Cut")
+
+    def _paste(self) -> None:
+        document = self._document
+        with document.reporting("Paste"):
+            insert_fragment(document, "Paste", clipboard_fragment(document.scene.folder))
+
+    def _duplicate(self) -> None:
+        with self._document.reporting("Duplicate"):
+            duplicate(self._document, self._label("Duplicate"), self._roots())
+
+    def _remove(self, verb: str) -> None:
+        self._document.attempt(self._label(verb), RemoveSlots(tuple(self._roots())))
+
+    def _flip(self, marked: SlotSet) -> None:
+        selection = self._document.selection
+        (marked.remove if all(each in marked for each in selection) else marked.add)(selection)
+
+
+class AddCommands(QObject):
+    def __init__(self, menu: QMenu, document: Document, viewport: ViewportPanel) -> None:
+        super().__init__(menu)
+        self._document, self._viewport = document, viewport
+        for title, templates in TEMPLATES.items():
+            holder = (
+                menu.addMenu(style.icon("toy-brick-outline"), title) if title == "Kits" else menu
+            )
+            for each in templates:
+                command(holder, each.name, partial(self._add, each), "", each.icon, each.help)
+            menu.addSeparator()
+        help = "A glTF, OBJ or STL file, drawn and solid."
+        command(menu, "Mesh…", self._choose_mesh, "", "vector-triangle", help)
+
+    def add_mesh(self, file: Path, at: QPoint | None = None) -> None:
+        """Adds a mesh file at a place in the viewport, or in its middle."""
+        meshes, source = self._document.meshes, relative_path(self._document.scene.folder, file)
+        try:
+            if run_with_progress(
+                self._viewport, f"Reading {file.name}", lambda _: meshes.mesh(source)
+            ):
+                self._insert(file.stem, model(file), at)
+        except SceneError as error:
+            tell(self._viewport, "The mesh was not added", str(error))
+
+    def _choose_mesh(self) -> None:
+        if path := choose_file(self._viewport, self._document, Role.MESH):
+            self.add_mesh(resolve_path(self._document.scene.folder, path))
+
+    def _add(self, template: Template) -> None:
+        with self._document.reporting(f"Add {template.name}"):
+            self._insert(template.name, template.make())
+
+    def _insert(self, name: str, fragment: Scene, at: QPoint | None = None) -> None:
+        finish_typing()
+        x, y, z = self._viewport.drop_point(at) if at or self._document.scene.slots else ZERO
+        position = round(x / _ADD_GRID) * _ADD_GRID, round(y, 3), round(z / _ADD_GRID) * _ADD_GRID
+        insert_fragment(self._document, f"Add {name}", fragment, position)

@@ -1,0 +1,240 @@
+"""The File menu: opening and saving, and never losing work on the way."""
+
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+
+from tangency.formats.mesh_library import MeshLibrary
+from tangency.scene.errors import SceneError
+from tangency.scene.fields import kind_of
+from tangency.scene.paths import file_references
+from tangency.scene.scene import Scene
+from tangency.scene.scene_file import SUFFIX, load
+from tangency_editor.document.autosave import Autosave, leftovers
+from tangency_editor.document.document import Document
+from tangency_editor.document.plain_text import menu_text
+from tangency_editor.document.preferences import remember_paths, remembered_paths
+from tangency_editor.inspector.dialogs import ask, tell
+from tangency_editor.locations import PROJECTS
+from tangency_editor.window.banner import Banner
+from tangency_editor.window.commands import command, finish_typing
+from tangency_editor.window.disk_watch import DiskWatch
+from tangency_editor.window.long_work import Progress, busy_cursor, run_with_progress
+
+_KINDS = f"Scenes (*{SUFFIX});;All files (*)"
+_RECENT = "recent_files"
+_MOST_RECENT = 10
+_MOST_LISTED = 8
+
+
+def recent_files() -> list[Path]:
+    return [path for path in remembered_paths(_RECENT) if path.is_file()]
+
+
+class Files(QObject):
+    def __init__(self, window: QWidget, document: Document, banner: Banner) -> None:
+        super().__init__(window)
+        self._window, self._document, self._banner = window, document, banner
+        self.autosave = Autosave(document)
+        self.autosave.failed.connect(self._warn)
+        self._watch = DiskWatch()
+        self._watch.changed.connect(self._offer_reload)
+        self._agreed_to_leave_out: list[str] = []
+
+    def fill(self, menu: QMenu) -> QAction:
+        """Adds the commands to the menu, and gives the one that saves."""
+        command(menu, "&New Scene", self.new, "Ctrl+N", "file-outline")
+        command(menu, "&Open…", self.choose_and_open, "Ctrl+O", "folder-open-outline")
+        recent = menu.addMenu("Open &Recent")
+        menu.aboutToShow.connect(partial(self._list_recent, recent))
+        menu.addSeparator()
+        save = command(menu, "&Save", self.save, "Ctrl+S", "content-save-outline")
+        command(menu, "Save &As…", self.save_as, "Ctrl+Shift+S")
+        return save
+
+    def begin(self, file: Path | None) -> None:
+        """Offers what a crash left behind, and otherwise opens the file that was asked for."""
+        if not self._recover() and file:
+            self.open(file)
+
+    def new(self) -> bool:
+        if agreed := self.may_close():
+            self._show(Scene(), None)
+        return agreed
+
+    def choose_and_open(self) -> None:
+        folder = str(self._usual_folder())
+        if file := QFileDialog.getOpenFileName(self._window, "Open a scene", folder, _KINDS)[0]:
+            self.open(Path(file))
+
+    def open(self, path: Path) -> None:
+        if self.may_close():
+            self._load(path.absolute())
+
+    def save(self) -> bool:
+        path = self._document.path
+        if path is None or _is_example(path):
+            return self.save_as()
+        if self._watch.overwritten:
+            text = f"Another program has changed {path.name} since it was opened."
+            if self._ask("Overwrite it?", text, "Overwrite", cautious=True) == "Cancel":
+                return False
+        return self._write(path)
+
+    def save_as(self) -> bool:
+        suggestion = str(self._usual_folder() / (self._document.title + SUFFIX))
+        file = QFileDialog.getSaveFileName(self._window, "Save the scene", suggestion, _KINDS)[0]
+        if not file:
+            return False
+        path = Path(
+            file
+            if file.endswith(SUFFIX)
+            else file.removesuffix(".json").removesuffix(".scene") + SUFFIX
+        )
+        if path != Path(file) and path.exists():  # The dialog asked only about the name as typed.
+            text = f"{path.name} already exists."
+            if self._ask("Replace it?", text, "Replace", cautious=True) == "Cancel":
+                return False
+        return self._write(path)
+
+    def may_close(self) -> bool:
+        """Asks about unsaved changes, and says whether the scene may go."""
+        finish_typing()
+        if not self._document.modified:
+            return True
+        text = f'"{self._document.title}" has changes that are not saved.'
+        answer = self._ask("Save changes?", text, "Save", "Don't Save")
+        return self.save() if answer == "Save" else answer == "Don't Save"
+
+    def _ask(self, title: str, text: str, *answers: str, cautious: bool = False) -> str:
+        return ask(self._window, title, text, *answers, "Cancel", cautious=cautious)
+
+    def _usual_folder(self) -> Path:
+        paths = (self._document.path, *recent_files())
+        return next((path.parent for path in paths if path and not _is_example(path)), Path.home())
+
+    def _load(self, path: Path) -> None:
+        try:
+            loaded = run_with_progress(self._window, f"Opening {path.name}", partial(_read, path))
+        except SceneError as error:
+            tell(self._window, "The scene was not opened", _in_lines(error))
+            return
+        if loaded:
+            self._show(loaded[0], path, loaded[1])
+
+    def _show(
+        self,
+        scene: Scene,
+        path: Path | None,
+        meshes: MeshLibrary | None = None,
+        *,
+        modified: bool = False,
+    ) -> None:
+        self._agreed_to_leave_out = []
+        self._document.open(scene, path, meshes, modified=modified)
+        self._now_at(path)
+
+    def _now_at(self, path: Path | None) -> None:
+        self._banner.hide()
+        self._watch.watch(path)
+        if path and not _is_example(path):
+            others = [each for each in recent_files() if each != path]
+            remember_paths(_RECENT, [path, *others][:_MOST_RECENT])
+
+    def _write(self, path: Path) -> bool:
+        finish_typing()
+        left_out = _left_out(self._document.authored)
+        if not set(left_out) <= set(self._agreed_to_leave_out):
+            more = [f"and {len(left_out) - _MOST_LISTED:,} more"] * (len(left_out) > _MOST_LISTED)
+            lines = "\n".join(f"    {each}" for each in [*left_out[:_MOST_LISTED], *more])
+            text = f"These have Persistent off, so the file will leave them out:\n\n{lines}"
+            if self._ask("Save without them?", text, "Save") == "Cancel":
+                return False
+            self._agreed_to_leave_out = left_out
+        try:
+            with busy_cursor():
+                self._document.save(path)
+        except SceneError as error:
+            text = f"{_in_lines(error)}\n\nThe file is as it was, and your changes are still open."
+            tell(self._window, "The scene was not saved", text)
+            return False
+        self._now_at(self._document.path)
+        without = f", without {len(left_out):,} not persistent" * bool(left_out)
+        self._document.notice.emit(f"Saved {path}{without}")
+        return True
+
+    def _recover(self) -> bool:
+        for leftover in leftovers():
+            name = leftover.path or "a scene that was never saved"
+            text = (
+                f"Tangency did not close properly, and has unsaved changes to {name}, "
+                f"from {leftover.time:%d %B at %H:%M}."
+            )
+            answer = ask(self._window, "Recover your work?", text, "Recover", "Discard", "Later")
+            if answer == "Recover":
+                try:
+                    self._show(leftover.recover(), leftover.path, modified=True)
+                except SceneError as error:
+                    tell(self._window, "The work was not recovered", _in_lines(error))
+                    continue
+                if self.autosave.flush():
+                    leftover.discard()
+                return True
+            if answer == "Discard":
+                leftover.discard()
+        return False
+
+    def _offer_reload(self) -> None:
+        path = self._document.path
+        assert path
+        if not path.exists():
+            self._banner.say(f"{path.name} is no longer on disk.", {"Save": self.save})
+            return
+        loss = " Reloading loses your unsaved changes." * self._document.modified
+        choices = {
+            "Reload": partial(self._load, path),
+            "Keep Mine": partial(self._watch.watch, path),
+        }
+        self._banner.say(f"Another program has changed {path.name}.{loss}", choices)
+
+    def _warn(self, text: str) -> None:
+        self._banner.say(text, {"Save": self.save, "Dismiss": self._banner.hide})
+
+    def _list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in recent_files():
+            command(menu, menu_text(str(path)), partial(self.open, path))
+        menu.setEnabled(not menu.isEmpty())
+
+
+def _read(path: Path, progress: Progress) -> tuple[Scene, MeshLibrary]:
+    scene = load(path)
+    meshes = MeshLibrary(scene.folder)
+    files = sorted({file for _, field, file in file_references(scene) if field[-1] == "mesh"})
+    for done, file in enumerate(files):
+        progress.report(f"Reading {Path(file).name}", done, len(files))
+        with suppress(SceneError):  # The scene opens anyway, and the viewport says what is missing.
+            meshes.mesh(file)
+    return scene, meshes
+
+
+def _is_example(path: Path) -> bool:
+    return path.resolve().is_relative_to(PROJECTS)
+
+
+def _left_out(scene: Scene) -> list[str]:
+    return [
+        f"{kind_of(component)} on {slot.label}"
+        for slot in scene.slots.values()
+        for component in slot.components
+        if not component.persistent
+    ]
+
+
+def _in_lines(error: SceneError) -> str:
+    parts = {"File": error.file, "Place": error.place, "Cause": error.cause}
+    return "\n".join(f"{name}: {text}" for name, text in parts.items() if text)

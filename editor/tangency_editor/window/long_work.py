@@ -1,0 +1,86 @@
+"""Work that may take a while: it runs on a thread, behind a progress bar with Cancel."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from threading import Thread
+from typing import TypeVar
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
+
+from tangency_editor.document.plain_text import plain_label
+
+T = TypeVar("T")
+_SECONDS_BEFORE_DIALOG = 0.3
+
+
+class CancelledError(Exception):
+    pass
+
+
+class Progress:
+    """The work's way to say how far it is. A total of 0 means that it cannot tell."""
+
+    def __init__(self, text: str) -> None:
+        self.state = text, 0, 0
+        self.cancelled = False
+
+    def report(self, text: str, done: int = 0, total: int = 0) -> None:
+        """Raises CancelledError once the user has given up."""
+        if self.cancelled:
+            raise CancelledError
+        self.state = text, done, total
+
+
+@contextmanager
+def busy_cursor() -> Iterator[None]:
+    QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
+    try:
+        yield
+    finally:
+        QApplication.restoreOverrideCursor()
+
+
+def run_with_progress(parent: QWidget, title: str, work: Callable[[Progress], T]) -> T | None:
+    """Gives what `work` returns, raises what it raises, or gives None if it is cancelled.
+
+    The work must change nothing that the editor uses, since it may outlive a cancel.
+    """
+    progress, outcome = Progress(title), Future[T]()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work(progress))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    Thread(target=run, daemon=True).start()
+    if not wait([outcome], _SECONDS_BEFORE_DIALOG).done:
+        progress.cancelled = not _wait_in_dialog(parent, title, progress, outcome.done)
+    return None if progress.cancelled else outcome.result()
+
+
+def _wait_in_dialog(
+    parent: QWidget, title: str, progress: Progress, is_done: Callable[[], bool]
+) -> bool:
+    dialog = QProgressDialog(parent, autoReset=False, maximum=0)
+    dialog.setWindowTitle(title)
+    dialog.setLabel(plain_label(title))
+    dialog.setMinimumWidth(380)
+
+    def poll() -> None:
+        text, done, total = progress.state
+        dialog.setLabelText(text)
+        dialog.setMaximum(total)
+        dialog.setValue(done)
+        if is_done():
+            dialog.accept()
+
+    timer = QTimer(dialog)
+    timer.timeout.connect(poll)
+    timer.start(30)
+    finished = bool(dialog.exec()) and not dialog.wasCanceled()
+    timer.stop()
+    dialog.deleteLater()
+    return finished

@@ -1,0 +1,167 @@
+"""The editor's window. It only puts the parts together."""
+
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QMimeData, QPoint, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QToolButton
+
+from tangency.formats.mesh_files import MESH_SUFFIXES
+from tangency_editor.document import style
+from tangency_editor.document.document import Document
+from tangency_editor.document.preferences import preferences
+from tangency_editor.inspector.dialogs import tell
+from tangency_editor.window.commands import command, show_palette, show_shortcuts
+from tangency_editor.window.editing import AddCommands, EditCommands
+from tangency_editor.window.files import Files
+from tangency_editor.window.playing import PlayCommands
+from tangency_editor.window.start_page import StartPage
+from tangency_editor.window.workspace import Workspace
+
+_NOTICE_MILLISECONDS = 8000
+_MENUS = ("&File", "&Edit", "&Add", "&View", "&Play", "&Help")
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.document = document = Document()
+        self.workspace = workspace = Workspace(document)
+        self.start_page = StartPage()
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.start_page)
+        self._pages.addWidget(workspace)
+        self.setCentralWidget(self._pages)
+        self.setAcceptDrops(True)
+
+        self.menus = {title[1:]: self.menuBar().addMenu(title) for title in _MENUS}
+        self.files = Files(self, document, workspace.file_banner)
+        self._save = self.files.fill(self.menus["File"])
+        self.editing = EditCommands(self.menus["Edit"], document, workspace.outliner)
+        self.adding = AddCommands(self.menus["Add"], document, workspace.viewport)
+        self.playing = PlayCommands(self.menus["Play"], workspace)
+        self._fill_other_menus()
+        self._fill_tools()
+
+        self.start_page.new_button.clicked.connect(self.files.new)
+        self.start_page.open_button.clicked.connect(self.files.choose_and_open)
+        self.start_page.file_chosen.connect(self.files.open)
+        workspace.outliner.tree.customContextMenuRequested.connect(self._offer_slot_commands)
+        document.opened.connect(partial(self._turn_page, to_workspace=True))
+        document.state_changed.connect(self._show_title)
+        document.notice.connect(self._show_notice)
+        self.statusBar().setSizeGripEnabled(False)
+        self._turn_page(to_workspace=False)
+        self._restore_geometry()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_close():
+            event.ignore()
+            return
+        self.playing.session.stop()
+        self.files.autosave.close()
+        self.workspace.remember_layout()
+        preferences().setValue("layout/window", self.saveGeometry())
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(_dropped_files(event.mimeData())))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        viewport = self.workspace.viewport
+        at = viewport.mapFrom(self, event.position().toPoint())
+        inside = viewport.isVisible() and viewport.rect().contains(at)
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        # Later, so that the file manager is not kept waiting while we ask or load.
+        take = partial(self._take_files, _dropped_files(event.mimeData()), at if inside else None)
+        QTimer.singleShot(0, self, take)
+
+    def _take_files(self, files: list[Path], at: QPoint | None) -> None:
+        scenes = [file for file in files if file.suffix.lower() == ".json"]
+        if scenes:
+            self.files.open(scenes[0])
+            return
+        if self.start_page.isVisible():
+            self.files.new()
+        for file in files:
+            self.adding.add_mesh(file, at)
+
+    def _fill_other_menus(self) -> None:
+        file, view, help = (self.menus[name] for name in ("File", "View", "Help"))
+        workspace, tabs = self.workspace, self.workspace.tabs
+        file.addSeparator()
+        command(file, "&Close Scene", self._close_scene, "Ctrl+W", help="Back to the start page.")
+        command(file, "&Quit", self.close, "Ctrl+Q")
+        view.addActions(workspace.viewport.actions_for_menu())
+        view.addSeparator()
+        for index, panel in enumerate(workspace.panels):
+            show = partial(workspace.show_panel, panel)
+            command(view, tabs.tabText(index), show, f"Ctrl+{index + 1}").setIcon(
+                tabs.tabIcon(index)
+            )
+        command(view, "Larger or Smaller Bottom Panel", workspace.toggle_bottom_size, "Shift+F12")
+        view.addSeparator()
+        view.addActions([dock.toggleViewAction() for dock in workspace.docks])
+        command(view, "Reset Layout", workspace.reset_layout)
+        command(
+            help, "Command &Palette…", partial(show_palette, self), "Ctrl+P Ctrl+Shift+P", "magnify"
+        )
+        command(help, "&Shortcuts", partial(show_shortcuts, self), "F1", "keyboard-outline")
+        command(help, "&About", self._about)
+
+    def _fill_tools(self) -> None:
+        tools = self.workspace.tools
+        add = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup, autoRaise=True)
+        add.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        add.setIcon(style.icon("plus", style.ACCENT))
+        add.setText("Add")
+        add.setMenu(self.menus["Add"])
+        tools.addWidget(add)
+        tools.addSeparator()
+        tools.addActions([self._save, self.editing.undo, self.editing.redo])
+        tools.addSeparator()
+        self.playing.fill(tools)
+
+    def _offer_slot_commands(self, point: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addMenu(self.menus["Add"])
+        menu.addSeparator()
+        menu.addActions(self.editing.for_slots)
+        menu.popup(self.workspace.outliner.tree.viewport().mapToGlobal(point))
+
+    def _turn_page(self, *, to_workspace: bool) -> None:
+        self._pages.setCurrentIndex(to_workspace)
+        for name in ("Edit", "Add", "View", "Play"):
+            self.menus[name].menuAction().setEnabled(to_workspace)
+        if to_workspace:
+            self.workspace.viewport.setFocus()
+        self._show_title()
+
+    def _close_scene(self) -> None:
+        if self.files.new():
+            self._turn_page(to_workspace=False)
+
+    def _show_title(self) -> None:
+        name = f"{self.document.title}{'*' * self.document.modified} - "
+        self.setWindowTitle(f"{name * bool(self._pages.currentIndex())}Tangency")
+
+    def _show_notice(self, text: str) -> None:
+        self.statusBar().showMessage(text, _NOTICE_MILLISECONDS)
+
+    def _restore_geometry(self) -> None:
+        stored = preferences().value("layout/window")
+        if not (isinstance(stored, QByteArray) and self.restoreGeometry(stored)):
+            self.resize(self.screen().availableSize() * 0.9)
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+
+    def _about(self) -> None:
+        text = f"Tangency {version('tangency')}\nA world editor for collision-driven gameplay."
+        tell(self, "About Tangency", text)
+
+
+def _dropped_files(mime: QMimeData) -> list[Path]:
+    files = (Path(url.toLocalFile()) for url in mime.urls() if url.isLocalFile())
+    return [file for file in files if file.suffix.lower() in (".json", *MESH_SUFFIXES)]

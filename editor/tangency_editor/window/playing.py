@@ -1,0 +1,204 @@
+"""The Play menu, and the controls and status that go with it."""
+
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
+from tangency.scene.presets import player_slots
+
+from tangency.behaviour.activity import Fault
+from tangency.geometry.transforms import as_quaternion, from_euler
+from tangency.scene.components import User
+from tangency.scene.copying import fresh_ids, with_ids
+from tangency.scene.edits import AddSlots, SetField, apply_edits
+from tangency.scene.scene import Scene
+from tangency.world.frame import Frame
+from tangency_editor.document import style
+from tangency_editor.document.plain_text import tooltip
+from tangency_editor.document.trust import is_trusted, set_trusted
+from tangency_editor.inspector.dialogs import tell
+from tangency_editor.inspector.layouts import note
+from tangency_editor.play.session import PlaySession
+from tangency_editor.window.commands import command, finish_typing
+from tangency_editor.window.keeping import Keeping
+from tangency_editor.window.trusting import scripts_allowed
+from tangency_editor.window.workspace import Workspace
+
+SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
+_EYE_HEIGHT = 1.6
+_STALLED = "The simulation is not answering. A script may be stuck in a loop. Your scene is safe."
+
+
+class PlayCommands(QObject):
+    def __init__(self, menu: QMenu, workspace: Workspace) -> None:
+        super().__init__(menu)
+        self._workspace, self._document = workspace, workspace.document
+        self.session = PlaySession(self._document)
+        help = "Run the scene, as its user if it has one."
+        self.play = command(menu, "&Play", self._play, "F5", "play", help)
+        help = "Run the scene as a temporary user at the camera."
+        self.here = command(menu, "Play from &Here", self._play_here, "Shift+F5", "walk", help)
+        help = "Run the scene, and keep the editor's camera and tools."
+        self.simulate = command(
+            menu, "Si&mulate", self._simulate, "F6", "motion-play-outline", help
+        )
+        menu.addSeparator()
+        self.pause = command(menu, "Pa&use", self._pause, "F7", "pause", "Pause, or go on.")
+        self.pause.setCheckable(True)
+        self.step = command(menu, "S&tep", self._step, "F10", "step-forward", "Run one step.")
+        self.stop = command(menu, "&Stop", self._stop, "F8", "stop", "Back to the authored scene.")
+        self.play.setIcon(style.icon("play", style.GOOD))
+        self.stop.setIcon(style.icon("stop", style.ERROR))
+        self.speed_button = self._make_speed_button(menu.addMenu("Sp&eed"))
+        menu.addSeparator()
+        self.keeping = Keeping(menu, self._document)
+        help = "Let the scenes in this folder run their scripts."
+        self.trust = command(menu, "Trust This Project", self._set_trust, help=help)
+        self.trust.setCheckable(True)
+        menu.aboutToShow.connect(self._refresh)
+        self.status = note(role="", wrap=False)
+        self._connect()
+        self._refresh()
+
+    def fill(self, tools: QToolBar) -> None:
+        tools.addActions([self.play, self.here, self.simulate])
+        tools.addSeparator()
+        tools.addActions([self.pause, self.step, self.stop])
+        tools.addWidget(self.speed_button)
+        tools.addSeparator()
+        tools.addActions([self.keeping.changes, self.keeping.poses])
+        tools.addWidget(self.status)
+        for action in (
+            self.play,
+            self.here,
+            self.simulate,
+            self.keeping.changes,
+            self.keeping.poses,
+        ):
+            if isinstance(button := tools.widgetForAction(action), QToolButton):
+                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+
+    def _make_speed_button(self, menu: QMenu) -> QToolButton:
+        group = QActionGroup(self)
+        for speed in SPEEDS:
+            action = command(menu, f"Speed {speed:g}x", partial(self.session.set_speed, speed))
+            action.setCheckable(True)
+            action.setChecked(speed == 1)
+            group.addAction(action)
+        button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup, autoRaise=True)
+        button.setToolTip(tooltip("Play speed"))
+        button.setMinimumWidth(56)
+        button.setMenu(menu)
+        return button
+
+    def _connect(self) -> None:
+        session, workspace = self.session, self._workspace
+        session.state_changed.connect(self._refresh)
+        session.stopped.connect(self.keeping.offer)
+        session.failed.connect(self._report_failure, Qt.ConnectionType.QueuedConnection)
+        session.noticed.connect(self._notice)
+        session.printed.connect(workspace.log.add_line)
+        workspace.viewport.user_input.connect(session.send_input)
+        workspace.graph.debug_changed.connect(session.set_debug)
+        self._document.frame_shown.connect(self._show_frame)
+
+    def _start(self, scene: Scene, *, control: bool, paused: bool = False) -> None:
+        allowed = scripts_allowed(self._workspace, scene)
+        if allowed is not None:
+            self.session.start(scene, allowed, paused)
+            self._workspace.viewport.take_control(control and self._document.playing)
+
+    def _play(self) -> None:
+        finish_typing()
+        if self.session.paused:
+            self.session.set_paused(False)
+        else:
+            self._start(self._document.authored, control=True)
+
+    def _play_here(self) -> None:
+        finish_typing()
+        (x, y, z), yaw, _ = self._workspace.viewport.camera_pose()
+        self._start(
+            _with_visitor(self._document.authored, (x, y - _EYE_HEIGHT, z), yaw), control=True
+        )
+
+    def _simulate(self, *, paused: bool = False) -> None:
+        finish_typing()
+        self._start(self._document.authored, control=False, paused=paused)
+
+    def _pause(self) -> None:
+        finish_typing()
+        if self._document.playing:
+            self.session.set_paused(not self.session.paused)
+        else:
+            self._simulate(paused=True)
+        self._refresh()
+
+    def _step(self) -> None:
+        finish_typing()
+        if not self._document.playing:
+            self._simulate(paused=True)
+        if self._document.playing:
+            self.session.step()
+
+    def _stop(self) -> None:
+        self.keeping.note_poses()
+        self.session.stop()
+
+    def _set_trust(self) -> None:
+        set_trusted(self._document.scene.folder, self.trust.isChecked())
+
+    def _refresh(self) -> None:
+        session, playing, workspace = self.session, self._document.playing, self._workspace
+        self.play.setEnabled(not playing or session.paused)
+        self.here.setEnabled(not playing)
+        self.simulate.setEnabled(not playing)
+        self.stop.setEnabled(playing)
+        self.pause.setChecked(session.paused)
+        self.trust.setChecked(is_trusted(self._document.scene.folder))
+        self.speed_button.setText(f"{session.speed:g}x")
+        workspace.viewport.set_paused(session.paused)
+        if session.stalled:
+            workspace.play_banner.say(_STALLED, {"Stop": self._stop})
+        elif not playing or workspace.play_banner.label.text() == _STALLED:
+            workspace.play_banner.hide()
+        self._show_status()
+
+    def _show_frame(self, frame: Frame) -> None:
+        if frame.activity.paused_at is not None:
+            self._workspace.show_panel(self._workspace.graph)
+        if frame.faults:
+            self._report_fault(frame.faults[-1])
+        self._show_status()
+
+    def _show_status(self) -> None:
+        frame, lagging = self._document.frame, self.session.lagging_speed
+        text = f"  Step {frame.step:,}   {frame.time:.1f} s" if frame else ""
+        slow = f"   Too heavy for real time: slowed to {lagging:.2g}x" if lagging else ""
+        self.status.setText(text + slow)
+
+    def _report_fault(self, fault: Fault) -> None:
+        self._document.notice.emit(f"Error at step {fault.step}, listed in Events: {fault.message}")
+
+    def _notice(self, text: str) -> None:
+        banner = self._workspace.play_banner
+        banner.say(text, {"Dismiss": banner.hide})
+
+    def _report_failure(self, text: str) -> None:
+        first, _, rest = text.partition("\n")
+        tell(self._workspace, "Play has stopped", f"{first}\n\nYour scene is as you left it.", rest)
+
+
+def _with_visitor(authored: Scene, feet: tuple[float, float, float], yaw: float) -> Scene:
+    """A copy of the scene in which a new user stands in for its own."""
+    scene = authored.copy()
+    slots = player_slots("visitor", feet)
+    root, *parts = with_ids(slots, fresh_ids(scene, slots))
+    turned = replace(root, rotation=as_quaternion(from_euler((0, yaw, 0))))
+    others = [
+        SetField(slot.id, ("active",), False) for slot in scene.slots.values() if slot.enabled(User)
+    ]
+    apply_edits(scene, [*others, AddSlots((turned, *parts))])
+    return scene

@@ -1,0 +1,33 @@
+"""Asks before a project's scripts first run."""
+
+from PySide6.QtWidgets import QWidget
+
+from tangency.behaviour.runner import scripts_in
+from tangency.scene.scene import Scene
+from tangency_editor.document.trust import is_trusted, set_trusted
+from tangency_editor.inspector.dialogs import ask
+
+_MOST_LISTED = 6
+
+
+def scripts_allowed(parent: QWidget | None, scene: Scene) -> bool | None:
+    """Whether scripts may run, or None if the scene has some and the user will not have them."""
+    if is_trusted(scene.folder):
+        return True
+    paths = sorted({script.path for _, script in scripts_in(scene)})
+    if not paths:
+        return False
+    listed = "\n".join(f"    {path}" for path in paths[:_MOST_LISTED])
+    more = f"\n    and {len(paths) - _MOST_LISTED:,} more" * (len(paths) > _MOST_LISTED)
+    text = (
+        f"This scene runs Python scripts:\n\n{listed}{more}\n\n"
+        "A script can do anything that you can do on this computer. "
+        f"Do you trust everything in this folder?\n\n    {scene.folder}"
+    )
+    if (
+        ask(parent, "Trust this project?", text, "Trust and Play", "Cancel", cautious=True)
+        == "Cancel"
+    ):
+        return None
+    set_trusted(scene.folder, True)
+    return True

@@ -1,0 +1,129 @@
+"""The viewport with the panels docked around it."""
+
+from typing import Any
+
+from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QToolBar, QWidget
+
+from tangency_editor.document import style
+from tangency_editor.document.document import Document
+from tangency_editor.document.preferences import preferences
+from tangency_editor.graph.panel import GraphPanel
+from tangency_editor.inspector.boxes import icon_button
+from tangency_editor.inspector.layouts import column, row
+from tangency_editor.inspector.panel import Inspector
+from tangency_editor.panels.event_log import EventLog
+from tangency_editor.panels.haptics_plot import HapticsPlot
+from tangency_editor.panels.matrix.panel import CollisionMatrix
+from tangency_editor.panels.outliner import Outliner
+from tangency_editor.viewport.panel import ViewportPanel
+from tangency_editor.window.banner import Banner
+
+_Area = Qt.DockWidgetArea
+_BOTTOM_SHARE, _ENLARGED_SHARE = 0.34, 0.72
+
+
+class Workspace(QMainWindow):
+    def __init__(self, document: Document) -> None:
+        super().__init__(None, Qt.WindowType.Widget)
+        self.document = document
+        self.viewport = ViewportPanel(document)
+        self.outliner = Outliner(document)
+        self.inspector = Inspector(document)
+        self.graph = GraphPanel(document)
+        self.log = EventLog(document)
+        self.matrix = CollisionMatrix(document)
+        self.haptics = HapticsPlot(document)
+        self.file_banner, self.play_banner = Banner(), Banner()
+        self.setCentralWidget(QWidget())
+        parts = self.file_banner, self.play_banner, self.viewport
+        column(*parts, on=self.centralWidget(), spacing=0).setStretch(2, 1)
+
+        self.panels: list[QWidget] = []
+        self.tabs = QTabWidget(documentMode=True)
+        self.add_panel(self.log, "Events", "format-list-bulleted")
+        self.add_panel(self.graph, "Graph", "graph-outline")
+        self.add_panel(self.matrix, "Collision Matrix", "grid")
+        self.add_panel(self.haptics, "Haptics", "vibrate")
+        self.setCorner(Qt.Corner.BottomRightCorner, _Area.RightDockWidgetArea)
+        self.docks = [
+            self._dock(self.outliner, "Outliner", _Area.LeftDockWidgetArea),
+            self._dock(self.inspector, "Inspector", _Area.RightDockWidgetArea),
+            self._dock(self.tabs, "Bottom Panel", _Area.BottomDockWidgetArea),
+        ]
+        self._give_tabs_the_title_bar()
+        self.tools = QToolBar(movable=False, iconSize=QSize(18, 18))
+        self.tools.setObjectName("main_tools")
+        self.tools.toggleViewAction().setVisible(False)
+        self.addToolBar(self.tools)
+        self._first_layout = self.saveState()
+        self._laid_out = False
+
+        self.inspector.contact_handler_wanted.connect(self._add_contact_handler)
+        self.outliner.tree.activated_slot.connect(self.viewport.frame_selection)
+        document.playing_changed.connect(self._tint_tools)
+
+    def add_panel(self, panel: QWidget, title: str, icon: str) -> None:
+        """Adds a tab to the bottom panel. The View menu lists the tabs that are added here."""
+        self.panels.append(panel)
+        self.tabs.addTab(panel, style.icon(icon, style.MUTED), title)
+
+    def show_panel(self, panel: QWidget) -> None:
+        self.docks[-1].show()
+        self.tabs.setCurrentWidget(panel)
+
+    def toggle_bottom_size(self) -> None:
+        self.docks[-1].show()
+        is_large = self.tabs.height() > self.height() / 2
+        self._size_bottom(_BOTTOM_SHARE if is_large else _ENLARGED_SHARE)
+
+    def reset_layout(self) -> None:
+        self.restoreState(self._first_layout)
+        self.resizeDocks(self.docks[:2], [230, 350], Qt.Orientation.Horizontal)
+        self._size_bottom(_BOTTOM_SHARE)
+
+    def remember_layout(self) -> None:
+        if self._laid_out:
+            preferences().setValue("layout/docks", self.saveState())
+            preferences().setValue("layout/tab", self.tabs.currentIndex())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._laid_out:  # Sizes mean nothing until the window has one.
+            self._laid_out = True
+            stored, tab = preferences().value("layout/docks"), preferences().value("layout/tab")
+            if not (isinstance(stored, QByteArray) and self.restoreState(stored)):
+                self.reset_layout()
+            self.tabs.setCurrentIndex(int(str(tab)) if str(tab).isdecimal() else 0)
+
+    def _dock(self, panel: QWidget, title: str, area: _Area) -> QDockWidget:
+        dock = QDockWidget(title, self)
+        dock.setObjectName(title)
+        dock.setWidget(panel)
+        self.addDockWidget(area, dock)
+        return dock
+
+    def _give_tabs_the_title_bar(self) -> None:
+        dock, corner = self.docks[-1], QWidget()
+        title_bars: dict[bool, Any] = {False: QWidget(dock), True: None}  # None is the usual one.
+        dock.setTitleBarWidget(title_bars[False])
+        dock.topLevelChanged.connect(lambda floating: dock.setTitleBarWidget(title_bars[floating]))
+        enlarge = icon_button("arrow-expand-vertical", "Larger or smaller", self.toggle_bottom_size)
+        free = icon_button(
+            "dock-window", "Float or dock", lambda: dock.setFloating(not dock.isFloating())
+        )
+        row(enlarge, free, on=corner, margin=3)
+        self.tabs.setCornerWidget(corner)
+
+    def _size_bottom(self, share: float) -> None:
+        self.resizeDocks(self.docks[-1:], [int(self.height() * share)], Qt.Orientation.Vertical)
+
+    def _add_contact_handler(self, collider_id: str) -> None:
+        self.show_panel(self.graph)
+        self.graph.add_contact_handler(collider_id)
+
+    def _tint_tools(self, playing: bool) -> None:
+        self.tools.setProperty("playing", playing)
+        self.tools.style().unpolish(self.tools)
+        self.tools.style().polish(self.tools)
+        self.tools.update()
