@@ -34,7 +34,7 @@ SIZE = 1280, 720
 MIXED = Box(), Sphere(), Capsule(1.5, 0.4), Cylinder(), Cone()
 
 
-def field(colliders, shapes=(Box(),)):
+def field(colliders, shapes=MIXED[:1]):
     side = round(colliders**0.5)
     return Scene(
         Slot(

@@ -118,7 +118,7 @@ class View:
     def near(self) -> float:
         """The least depth that is drawn. An orthographic view also shows what is behind it."""
         distance = self.camera.distance
-        return -(distance * 10 + 200) if self.camera.orthographic else distance * 0.01
+        return -(distance * 10 + 200) if self.camera.orthographic else distance * 0.004
 
     @cached_property
     def matrix(self) -> Floats:

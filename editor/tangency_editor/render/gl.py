@@ -32,9 +32,10 @@ def _source(name: str) -> str:
 class Program:
     def __init__(self, vertex: str, fragment: str) -> None:
         self._id = GL.glCreateProgram()
+        header = "#version 330 core\n" + ("#define SOFTWARE\n" if is_software() else "")
         for kind, name in ((GL.GL_VERTEX_SHADER, vertex), (GL.GL_FRAGMENT_SHADER, fragment)):
             shader = GL.glCreateShader(kind)
-            GL.glShaderSource(shader, "#version 330 core\n" + _source(name))
+            GL.glShaderSource(shader, header + _source(name))
             GL.glCompileShader(shader)
             if not GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
                 raise GraphicsError(f"{name}: {GL.glGetShaderInfoLog(shader).decode()}")

@@ -1,13 +1,13 @@
 """Draws a stage with OpenGL 3.3, into whichever framebuffer is bound. It needs no widget."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from OpenGL import GL
 
-from tangency.geometry.transforms import Floats, Ints, affine, floats, normalised
+from tangency.geometry.primitives import box_mesh
+from tangency.geometry.transforms import Floats, Ints
 from tangency_editor.render.batches import sort_into_batches
 from tangency_editor.render.camera import View
 from tangency_editor.render.gl import Program, TextureTarget, VertexArray, is_software
@@ -18,29 +18,26 @@ from tangency_editor.render.palette import (
     Coat,
     Mode,
     Palette,
-    rgb,
 )
 from tangency_editor.render.piece_table import NO_ROWS
-from tangency_editor.render.sketch import Sketch, across
+from tangency_editor.render.sketch import Sketch
+from tangency_editor.render.surroundings import ground, lighting
 
-SUN = normalised((0.32, 1.0, 0.2))
-"""Toward the light. It is high, so that a shadow shows what a thing is above."""
-_SUN_AXES = np.array([*across(SUN), SUN])
 _SHADOW_UNIT, _MASK_UNIT = 3, 4
-_STUDIO = {"zenith": rgb(0x1B1E24), "horizon": rgb(0x3A404B), "nadir": rgb(0x2A2D34)}
-_DAYLIGHT = {"zenith": rgb(0x3F7FD0), "horizon": rgb(0xC4DAEE), "nadir": rgb(0x7F9DBD)}
+_SHADOW_DETAIL = 1024
+"""Shadows get the levels of detail of a picture this many pixels high."""
 
 
 class Renderer:
     """Make it, use it and close it with the same context current."""
 
     def __init__(self) -> None:
-        self._shadow_size = 1024 if is_software() else 4096
+        self._shadow_size = 2048 if is_software() else 4096
         self._faces = Program("shape.vert", "faces.frag")
         self._edges = Program("shape.vert", "edges.frag")
         self._plain = Program("shape.vert", "plain.frag")
         self._sky = Program("screen.vert", "sky.frag")
-        self._ground = Program("screen.vert", "ground.frag")
+        self._ground = Program("ground.vert", "ground.frag")
         self._outline = Program("screen.vert", "outline.frag")
         self._strokes = Program("stroke.vert", "stroke.frag")
         self._patches = Program("patch.vert", "edges.frag")
@@ -77,9 +74,7 @@ class Renderer:
         GL.glViewport(0, 0, *view.device_size)
         self._draw_scene(palette, view, uniforms)
         if len(selected):
-            GL.glDisable(GL.GL_DEPTH_TEST)
-            self._mask.offer(_MASK_UNIT)
-            self._fill_screen(self._outline, uniforms, mask=_MASK_UNIT, color=SELECTION_COLOR)
+            self._draw_outline(_box_on_screen(palette, view, selected), uniforms)
         for sketch in sketches:
             self._draw_sketch(sketch, uniforms)
         GL.glDepthMask(True)
@@ -94,14 +89,9 @@ class Renderer:
                 part.close()
 
     def _uniforms(self, palette: Palette, view: View) -> dict[str, Any]:
-        camera, game = view.camera, palette.style.mode is Mode.GAME
-        reach = 28.0 if game else 1.25 ** math.ceil(math.log(max(camera.distance * 1.1, 3), 1.25))
-        centre = camera.eye + camera.forward * reach * 0.6 if game else floats(camera.target)
-        texel = 2 * reach / self._shadow_size
+        camera = view.camera
         return {
             "to_clip": view.matrix,
-            "to_shadow": _shadow_matrix(centre, reach, texel),
-            "shadow_texel": texel if palette.style.shadows else 0.0,
             "eye": camera.eye,
             "right": camera.axes[0] * camera.spread * view.aspect,
             "up": camera.axes[1] * camera.spread,
@@ -110,20 +100,19 @@ class Renderer:
             "orthographic": camera.orthographic,
             "size": (view.width, view.height),
             "ratio": float(view.ratio),
-            "sun": SUN,
-            "haze": 0.004 if game else 0.0,
+            "near": float(view.near),
             "subject_color": SUBJECT_COLOR,
             "pieces": PIECES_UNIT,
             "paints": PAINTS_UNIT,
             "shadow_map": _SHADOW_UNIT,
-            **(_DAYLIGHT if game else _STUDIO),
+            **lighting(palette.style, view, self._shadow_size),
         }
 
     def _cast_shadows(self, palette: Palette, uniforms: dict[str, Any], changed: Ints) -> None:
         size, matrix = self._shadow_size, uniforms["to_shadow"]
         if not palette.style.shadows:
             self._lit.forget()
-        elif self._lit.update(palette, matrix, min(size, 2048) // 2, changed):
+        elif self._lit.update(palette, matrix, _SHADOW_DETAIL, changed):
             self._shadow_map.begin((size, size))
             self._plain.use(**uniforms | {"to_clip": matrix})
             GL.glEnable(GL.GL_DEPTH_CLAMP)
@@ -154,16 +143,22 @@ class Renderer:
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
         solid = palette.stage.scene.settings.physics.ground
-        game = palette.style.mode is Mode.GAME
-        grid = palette.style.grid and not game
-        if solid or grid:
-            GL.glDepthMask(solid and game)
-            self._fill_screen(self._ground, uniforms, solid=solid, grid=grid, **_grid_plane(view))
+        if plane := ground(palette.style, view, solid):
+            GL.glDepthMask(palette.style.mode is Mode.GAME)
+            self._fill_screen(self._ground, uniforms, **plane)
             GL.glDepthMask(False)
         self._faces.use()
         self._stage.draw_faces(self._faces, sheets, Coat.GLASS)
         self._edges.use(**uniforms)
         self._stage.draw_edges(self._edges, sheets)
+
+    def _draw_outline(self, box: tuple[int, int, int, int], uniforms: dict[str, Any]) -> None:
+        GL.glDisable(GL.GL_DEPTH_TEST)
+        GL.glEnable(GL.GL_SCISSOR_TEST)
+        GL.glScissor(*box)
+        self._mask.offer(_MASK_UNIT)
+        self._fill_screen(self._outline, uniforms, mask=_MASK_UNIT, color=SELECTION_COLOR)
+        GL.glDisable(GL.GL_SCISSOR_TEST)
 
     def _fill_screen(self, program: Program, uniforms: dict[str, Any], **more: Any) -> None:
         program.use(**uniforms, **more)
@@ -190,15 +185,12 @@ def _load(array: VertexArray, parts: list[Floats]) -> int:
     return count
 
 
-def _shadow_matrix(centre: Floats, reach: float, texel: float) -> Floats:
-    # Moving by whole texels keeps the edges of shadows from crawling.
-    seen = np.round(_SUN_AXES @ centre / texel) * texel
-    scale = 1 / floats((reach, reach, -4 * reach))
-    return affine(_SUN_AXES * scale[:, None], -seen * scale)
-
-
-def _grid_plane(view: View) -> dict[str, Any]:
-    """The floor, or the wall that a level orthographic view faces."""
-    facing = abs(view.camera.forward)
-    upright = view.camera.orthographic and facing[1] < 0.01
-    return {"normal_axis": int(np.argmax(facing)) if upright else 1}
+def _box_on_screen(palette: Palette, view: View, rows: Ints) -> tuple[int, int, int, int]:
+    """Left, bottom, width and height, in device pixels, around some pieces and their outline."""
+    low, high = palette.stage.table.bounds(rows)
+    pixels = view.project((low + high) / 2 + box_mesh(high - low).vertices)
+    if np.isnan(pixels).any():
+        return 0, 0, *view.device_size
+    ends = np.clip([pixels.min(axis=0) - 5, pixels.max(axis=0) + 5], 0, (view.width, view.height))
+    (left, top), (right, bottom) = (ends * view.ratio).round().astype(int).tolist()
+    return left, view.device_size[1] - bottom, right - left, bottom - top

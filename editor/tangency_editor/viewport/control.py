@@ -17,6 +17,8 @@ from tangency_editor.viewport.presenter import Presenter
 
 DEGREES_PER_PIXEL = 0.15
 BOOM_METRES = 4.5
+_FOCUS_METRES = 14.0
+"""Shadows are sharp around the point that is this far ahead."""
 _HANDS = (Part.LeftHand, Part.RightHand)
 _WAYS = ((("D", "Right"), ("A", "Left")), (("Space",), ("Shift",)), (("W", "Up"), ("S", "Down")))
 """The keys for and against right, up and forward."""
@@ -132,7 +134,7 @@ class Control(InputFilter):
             presenter.hide_from_user(())
             return
         yaw, pitch = self._aim or (user.yaw, user.pitch)
-        camera = Camera(yaw=yaw, pitch=pitch, distance=5.0, field_of_view=65.0)
+        camera = Camera(yaw=yaw, pitch=pitch, distance=_FOCUS_METRES, field_of_view=65.0)
         body, eye, boom = presenter.stage.family([user.slot]), floats(user.eye), 0.0
         if self.third_person:
             backward = Ray(eye, floats((0.08, 0.16, 0.98)) @ camera.axes)

@@ -21,7 +21,8 @@ from tangency_editor.render.camera import Camera, View
 from tangency_editor.render.headless import Canvas, headless_context
 from tangency_editor.render.palette import SELECTION_COLOR, Mode, Overlay, Palette
 from tangency_editor.render.piece_table import NO_ROWS, Mark
-from tangency_editor.render.renderer import SUN, Renderer
+from tangency_editor.render.renderer import Renderer
+from tangency_editor.render.surroundings import SUN
 from tangency_editor.render.traces import (
     CONTACT_COLORS,
     HIT_COLOR,
