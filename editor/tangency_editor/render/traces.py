@@ -16,8 +16,27 @@ CONTACT_COLORS = RESPONSE_COLORS | {Response.Block: rgb(0x5CF2FF)}
 HIT_COLOR = rgb(0x7CF29A)
 MISS_COLOR = rgb(0xC8CCD4)
 LASER_COLOR = rgb(0xFF4A5E)
+LINGER_SECONDS = 1.5
 _NORMAL_PIXELS = 36
 _MOST_SPHERES = 200
+
+
+class RecentQueries:
+    """A query that is made once would show for one frame, so those that stop linger a while."""
+
+    def __init__(self) -> None:
+        self.shown: tuple[QueryTrace, ...] = ()
+        self._last: tuple[QueryTrace, ...] = ()
+        self._lingering: tuple[QueryTrace, ...] = ()
+        self._since = 0.0
+
+    def follow(self, frame: Frame) -> None:
+        if len(frame.queries) < len(self._last):
+            self._lingering, self._since = tuple({*self._last} - {*frame.queries}), frame.time
+        if not 0 <= frame.time - self._since < LINGER_SECONDS:
+            self._lingering = ()
+        self._last = frame.queries
+        self.shown = frame.queries + self._lingering
 
 
 def sketch_normals(

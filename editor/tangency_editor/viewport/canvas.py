@@ -24,18 +24,20 @@ from tangency_editor.render.renderer import Renderer
 from tangency_editor.render.sketch import Sketch
 
 Picture = tuple[Palette, View, Ints, Sequence[Sketch]]
+_NO_OPENGL = "The viewport needs OpenGL 3.3, and cannot draw on this machine."
 
 
 class GlCanvas(QOpenGLWidget):
-    failed = Signal(str)
+    failed = Signal()
 
     def __init__(self, picture: Callable[[], Picture]) -> None:
         super().__init__()
         self.frames_drawn = 0
         self._picture = picture
         self._renderer: Renderer | None = None
-        self._broken = False
-        self.setFormat(_surface_format())
+        samples = _samples()
+        self.failure = _NO_OPENGL if samples is None else ""
+        self.setFormat(surface_format(samples or 0))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMouseTracking(True)
         self.setMinimumSize(200, 120)
@@ -48,12 +50,12 @@ class GlCanvas(QOpenGLWidget):
         self._renderer = None
 
     def paintGL(self) -> None:
-        if not (self._renderer or self._broken):
+        if not (self._renderer or self.failure):
             try:
                 self._renderer = Renderer()
             except (GraphicsError, GL.GLError) as error:
-                self._broken = True
-                self.failed.emit(f"The viewport needs OpenGL 3.3, and cannot draw here: {error}")
+                self.failure = f"{_NO_OPENGL} {error}"
+                self.failed.emit()
         if self._renderer:
             self._renderer.draw(*self._picture())
             self.frames_drawn += 1
@@ -102,19 +104,24 @@ def pixel_of(event: QMouseEvent | QWheelEvent) -> Pixel:
     return event.position().x(), event.position().y()
 
 
-@cache
-def _surface_format() -> QSurfaceFormat:
-    """Core 3.3, with multisampling unless drawing is in software, where it doubles the cost."""
+def surface_format(samples: int = 0) -> QSurfaceFormat:
     wanted = QSurfaceFormat()
     wanted.setVersion(3, 3)
     wanted.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
     wanted.setDepthBufferSize(24)
-    context = QOpenGLContext()
-    context.setFormat(wanted)
-    surface = QOffscreenSurface()
-    surface.setFormat(wanted)
-    surface.create()
-    if context.create() and context.makeCurrent(surface):
-        wanted.setSamples(0 if is_software() else 4)
-        context.doneCurrent()
+    wanted.setSamples(samples)
     return wanted
+
+
+@cache
+def _samples() -> int | None:
+    """None with no OpenGL, and 0 in software, where multisampling doubles the cost of a frame."""
+    context, surface = QOpenGLContext(), QOffscreenSurface()
+    context.setFormat(surface_format())
+    surface.setFormat(surface_format())
+    surface.create()
+    if not (context.create() and context.makeCurrent(surface)):
+        return None
+    samples = 0 if is_software() else 4
+    context.doneCurrent()
+    return samples

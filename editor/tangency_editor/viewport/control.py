@@ -2,9 +2,8 @@
 
 import math
 
-from msgspec.structs import replace
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QCursor, QKeyEvent, QKeySequence, QMouseEvent
+from PySide6.QtGui import QCursor, QGuiApplication, QKeyEvent, QKeySequence, QMouseEvent
 
 from tangency.character.user_input import UserInput, UserView
 from tangency.geometry.transforms import as_vector, floats
@@ -85,8 +84,8 @@ class Control(InputFilter):
             return True
         if self._is_for_game(event):
             self._note(event, down=True)
-        # With no user the editor's camera is in use, and may fly.
-        return self.user is not None and self._is_for_game(event)
+        flying = QGuiApplication.mouseButtons() & Qt.MouseButton.RightButton
+        return self.wanted and self._is_for_game(event) and not flying
 
     def key_up(self, event: QKeyEvent) -> bool:
         self._note(event, down=False)
@@ -103,7 +102,7 @@ class Control(InputFilter):
         if self._pressing and event.button() == Qt.MouseButton.LeftButton:
             self._pressing = False
             self._send()
-        return self.user is not None
+        return False
 
     def move(self, event: QMouseEvent) -> bool:
         if (user := self.user) and self.captured:
@@ -209,10 +208,16 @@ class Control(InputFilter):
         if self.wanted:
             move = [bool(names & {*go}) - bool(names & {*back}) for go, back in _WAYS]
             yaw, pitch = self._aim or (None, self.user.pitch if self.user else 0.0)
-            jump, reach = "Space" in names, "E" in names
-            state = UserInput(as_vector(move), yaw, pitch, jump, reach, self._pressing, state.keys)
-        if locomotion:
-            state = replace(state, locomotion=locomotion)
+            state = UserInput(
+                move=as_vector(move),
+                yaw=yaw,
+                pitch=pitch,
+                jump="Space" in names,
+                reach="E" in names,
+                press=self._pressing,
+                keys=state.keys,
+                locomotion=locomotion,
+            )
         if self._document.playing and state != self._sent:
             self._sent = state
             self.input_changed.emit(state)

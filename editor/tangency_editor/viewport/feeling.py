@@ -29,7 +29,7 @@ class Feeler:
     """Answers are worked out when they are next drawn, so a burst of edits costs one."""
 
     def __init__(self, presenter: Presenter) -> None:
-        self.touches_wanted = False
+        self.touches_wanted = True
         self.touches: list[Overlap] = []
         self.trace: QueryTrace | None = None
         self._presenter = presenter

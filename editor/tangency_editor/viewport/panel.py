@@ -39,7 +39,6 @@ class ViewportPanel(QWidget):
         self._editable = editable
         self._paused = False
         self._framing_pending = True
-        self._failure = ""
         self.canvas = GlCanvas(self._picture)
         self.presenter = Presenter(document, self.canvas.view_size)
         self.toolbox = Toolbox(self.presenter)
@@ -138,13 +137,12 @@ class ViewportPanel(QWidget):
     def _connect(self) -> None:
         self.presenter.changed.connect(self._refresher.start)
         self.control.changed.connect(self._refresher.start)
-        self.document.locked.changed.connect(self._refresher.start)
         self.document.opened.connect(self._start_over)
         self.control.input_changed.connect(self.user_input)
         self.editing.probed.connect(self.feeler.probe)
         self.overlays.probe_bar.filter_changed.connect(self.feeler.set_filter)
         self.overlays.legend.filtered.connect(lambda names: self.presenter.restyle(left_out=names))
-        self.canvas.failed.connect(self._report_failure)
+        self.canvas.failed.connect(self._refresher.start)
         self.destroyed.connect(self.feeler.release)
 
     def _start_over(self) -> None:
@@ -152,10 +150,6 @@ class ViewportPanel(QWidget):
         self.presenter.restyle(left_out=frozenset())
         self.presenter.look(Camera())
         self.feeler.probe(None)
-
-    def _report_failure(self, text: str) -> None:
-        self._failure = text
-        self._refresher.start()
 
     @property
     def _mode(self) -> Mode:
@@ -202,7 +196,7 @@ class ViewportPanel(QWidget):
     def _warnings(self) -> list[str]:
         missing = self.presenter.stage.unreadable_meshes()
         more = [f"and {len(missing) - 2:,} more"] if len(missing) > 2 else []
-        return [*filter(None, [self._failure]), *missing[:2], *more]
+        return [*filter(None, [self.canvas.failure]), *missing[:2], *more]
 
     def _report(self) -> str:
         lines = [*self.feeler.report(), *filter(None, [self.editing.readout])]
@@ -225,7 +219,10 @@ class ViewportPanel(QWidget):
             sketches += [sketch_paths(presenter.stage, self.document.selection)]
             sketches += self.feeler.sketches(view)
         if frame and not game and self.commands.traces.isChecked():
-            sketches += [sketch_queries(view, frame.queries), sketch_contacts(view, frame)]
+            sketches += [
+                sketch_queries(view, presenter.queries.shown),
+                sketch_contacts(view, frame),
+            ]
         if frame and frame.user:
             sketches.append(sketch_laser(view, frame.user))
         if self.control.user or not self._editable:

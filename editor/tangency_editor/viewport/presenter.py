@@ -15,6 +15,7 @@ from tangency_editor.render.camera import Camera, View
 from tangency_editor.render.palette import Overlay, Palette, Style
 from tangency_editor.render.piece_table import Mark
 from tangency_editor.render.stage import POSE_FIELDS, Stage
+from tangency_editor.render.traces import RecentQueries
 
 
 class Presenter(QObject):
@@ -30,12 +31,14 @@ class Presenter(QObject):
         self._size = size
         self._unseen_by_user: set[str] = set()
         self._selected_rows: Ints | None = None
+        self._movable_roots: list[str] | None = None
         self._rebuild()
         self._palette = Palette(self.stage, self.style)
         document.replaced.connect(self._rebuild)
         document.edited.connect(self._follow_edits)
         document.frame_shown.connect(self._follow_frame)
         document.selection.changed.connect(self._follow_selection)
+        document.locked.changed.connect(self._follow_selection)
         document.hidden.changed.connect(self._follow_hidden)
 
     @property
@@ -55,6 +58,15 @@ class Presenter(QObject):
             self._selected_rows = self.stage.rows(self.stage.family(self.document.selection))
         return self._selected_rows
 
+    @property
+    def movable_roots(self) -> list[str]:
+        """The selected slots that are not locked, leaving out those that follow another."""
+        if self._movable_roots is None:
+            scene, locked = self.document.scene, self.document.locked
+            roots = self.document.selection.roots(scene)
+            self._movable_roots = [each for each in roots if not locked.covers(scene, each)]
+        return self._movable_roots
+
     def look(self, camera: Camera) -> None:
         self.camera = camera
         self.changed.emit()
@@ -72,8 +84,9 @@ class Presenter(QObject):
 
     def _rebuild(self) -> None:
         self.stage = Stage(self.document.scene, self.document.meshes)
+        self.queries = RecentQueries()
         if frame := self.document.frame:
-            self.stage.show(frame)
+            self._follow_frame(frame)
         self._follow_hidden()
         self._follow_selection()
 
@@ -86,6 +99,7 @@ class Presenter(QObject):
 
     def _follow_frame(self, frame: Frame) -> None:
         self.stage.show(frame)
+        self.queries.follow(frame)
         self.changed.emit()
 
     def _follow_hidden(self) -> None:
@@ -95,7 +109,7 @@ class Presenter(QObject):
         self.changed.emit()
 
     def _follow_selection(self) -> None:
-        self._selected_rows = None
+        self._selected_rows = self._movable_roots = None
         subject = self._subject() if self.style.overlay is Overlay.RESPONSE else None
         self.style = replace(self.style, subject=subject)
         self.stage.mark(Mark.SUBJECT, self._slots_owned_by(subject.owner) if subject else ())

@@ -39,15 +39,9 @@ class Toolbox:
     def steps(self, inverted: bool) -> Steps:
         return self.snap_steps if self.snapping != inverted else FREE
 
-    def roots(self) -> list[str]:
-        """The selected slots that can be moved, leaving out those that follow another."""
-        scene, locked = self._document.scene, self._document.locked
-        roots = self._document.selection.roots(scene)
-        return [each for each in roots if not locked.covers(scene, each)]
-
     def handles(self) -> list[Handle]:
         view = self._presenter.view
-        if self.tool in (Tool.SELECT, Tool.PROBE) or not (roots := self.roots()):
+        if self.tool in (Tool.SELECT, Tool.PROBE) or not (roots := self._presenter.movable_roots):
             return []
         gizmo = Gizmo(self._presenter.stage, roots, self.local or self.tool is Tool.SCALE)
         if self.tool is Tool.MOVE:
@@ -62,7 +56,7 @@ class Toolbox:
 
     def drop_to_floor(self) -> None:
         presenter = self._presenter
-        stage, roots = presenter.stage, self.roots()
+        stage, roots = presenter.stage, self._presenter.movable_roots
         falling = set(roots)
         # The lowest goes first, so that a pile lands as a pile.
         heights = stage.world_matrices(roots)[:, 1, 3]

@@ -48,8 +48,6 @@ def frame_of(moved=None, touches=(), **fields):
     empty = dict.fromkeys(("edits", "events", "named_events", "queries", "logs", "faults"), ())
     empty |= {"variables": {}, "haptics": {}, "seconds_by_phase": {}}
     return Frame(
-        step=1,
-        time=1 / 60,
         moved=tuple(moved),
         matrices=np.array(matrices, np.float32).reshape(-1, 4, 4),
         touches=Touches(
@@ -60,10 +58,16 @@ def frame_of(moved=None, touches=(), **fields):
             np.array(normals, np.float32).reshape(-1, 3),
             np.zeros(len(first), np.float32),
         ),
-        **empty | {"activity": Activity(), "user": None} | fields,
+        **empty | {"step": 0, "time": 0.0, "activity": Activity(), "user": None} | fields,
     )
 
 
 def coloured(pixels, color, tolerance=12):
     """Which pixels are of a colour that is given from 0 to 1."""
     return (abs(pixels - np.array(color) * 255) <= tolerance).all(axis=-1)
+
+
+def pixels_of(image):
+    """A QImage as rows of red, green and blue."""
+    image = image.convertToFormat(image.Format.Format_RGBA8888)
+    return np.array(image.constBits()).reshape(image.height(), -1, 4)[:, :, :3].astype(int)

@@ -8,13 +8,13 @@ from tests.editor.viewport.driver import Driver
 
 
 @pytest.fixture
-def open_on(show, qtbot):
+def open_on(show):
     """Shows a viewport on some slots, seen from the front, above and a little to the right."""
 
     def open_on(*slots, settings=None):
         panel = ViewportPanel(Document(Scene(slots, settings)))
         panel.presenter.look(Camera((0, 0, 0), 20, -30, 10))
-        driver = Driver(show(panel, 640, 440), qtbot)
+        driver = Driver(show(panel, 640, 440))
         panel.setFocus()
         driver.until(lambda: panel.canvas.frames_drawn)
         return driver

@@ -2,9 +2,10 @@
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+
+from tests.editor.hands import settle, wait_for, window_of
+from tests.editor.render.staging import pixels_of
 
 Key, Button, Held = Qt.Key, Qt.MouseButton, Qt.KeyboardModifier
 LEFT, NOTHING = Button.LeftButton, Held.NoModifier
@@ -13,9 +14,11 @@ LEFT, NOTHING = Button.LeftButton, Held.NoModifier
 class Driver:
     """A place is a point in the world (three numbers) or a pixel of the canvas (two)."""
 
-    def __init__(self, panel, qtbot):
-        self.panel, self.document, self._qtbot = panel, panel.document, qtbot
-        self.window = panel.window().windowHandle()
+    settle, until = staticmethod(settle), staticmethod(wait_for)
+
+    def __init__(self, panel):
+        self.panel, self.document = panel, panel.document
+        self.window = window_of(panel)
 
     @property
     def camera(self):
@@ -24,13 +27,6 @@ class Driver:
     @property
     def selected(self):
         return self.document.selection.ids
-
-    def until(self, condition):
-        self._qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
-
-    def settle(self):
-        for _ in range(3):
-            QApplication.processEvents()
 
     def pixel(self, place):
         return np.array(place) if len(place) == 2 else self.panel.presenter.view.project(place)
@@ -48,16 +44,16 @@ class Driver:
 
     def release(self, place, button=LEFT, held=NOTHING):
         QTest.mouseRelease(self.window, button, held, self._spot(place))
-        self.settle()
+        settle()
 
     def click(self, place, held=NOTHING):
         self.drag(place, place, held=held)
 
     def click_on(self, widget, point=None, held=NOTHING):
-        self.settle()
+        settle()
         inside = widget.mapTo(self.panel.window(), point or widget.rect().center())
         QTest.mouseClick(self.window, LEFT, held, inside)
-        self.settle()
+        settle()
 
     def drag(self, start, end, button=LEFT, held=NOTHING, let_go=True):
         start, end = self.pixel(start), self.pixel(end)
@@ -66,15 +62,15 @@ class Driver:
             self.move(start + (end - start) * share, held)
         if let_go:
             self.release(end, button, held)
-        self.settle()
+        settle()
 
     def scroll(self, place, notches):
         QTest.wheelEvent(self.window, QPointF(self._spot(place)), QPoint(0, 120 * notches))
-        self.settle()
+        settle()
 
     def tap(self, key, held=NOTHING):
         QTest.keyClick(self.window, key, held)
-        self.settle()
+        settle()
 
     def hold(self, key):
         QTest.keyPress(self.window, key)
@@ -83,9 +79,8 @@ class Driver:
         QTest.keyRelease(self.window, key)
 
     def picture(self):
-        self.settle()
-        image = self.panel.canvas.grabFramebuffer().convertToFormat(QImage.Format.Format_RGBA8888)
-        return np.array(image.constBits()).reshape(image.height(), -1, 4)[:, :, :3].astype(int)
+        settle()
+        return pixels_of(self.panel.canvas.grabFramebuffer())
 
     def color_at(self, place):
         x, y = (self.pixel(place) * self.panel.devicePixelRatioF()).astype(int)

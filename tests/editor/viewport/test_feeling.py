@@ -1,0 +1,85 @@
+"""What the viewport answers with no Play, from real Bullet."""
+
+import pytest
+from PySide6.QtCore import QPoint
+
+from tangency.scene.components import Body
+from tangency.scene.edits import RemoveSlots, SetField
+from tangency.scene.shapes import Box, Mesh, Sphere
+from tangency_editor.render.traces import CONTACT_COLORS, HIT_COLOR
+from tangency_editor.viewport.tools import Tool
+from tests.editor.hands import choose
+from tests.editor.render.staging import TRIGGER, coloured, thing
+from tests.editor.viewport.driver import Button, Held, Key
+
+FLOOR = thing("floor", (0, -0.5, 0), Box((12, 1, 12)), name="Floor")
+ZONE = thing("zone", (3, 1.5, 0), Box((2, 2, 2)), collider={"type": TRIGGER}, name="Zone")
+
+
+def report(view):
+    view.settle()
+    label = view.panel.overlays.report
+    return label.text() if label.isVisible() else ""
+
+
+def test_what_the_selection_touches_follows_a_drag(open_on):
+    view = open_on(thing("ball", (0, 1.5, 0), Sphere(), Body(), name="Ball"), FLOOR, ZONE)
+    view.click((0, 1.5, 0))
+    assert report(view) == ""
+    unlit = view.color_at((3.7, 2.2, 1))
+    view.drag((1, 1.5, 0), (3, 1.5, 0), held=Held.ControlModifier, let_go=False)
+    assert report(view).startswith("Overlap: Ball and Zone. Zone is a Trigger")
+    assert view.color_at((3.7, 2.2, 1)).sum() > unlit.sum() + 30
+    view.tap(Key.Key_Escape)
+    view.release((3, 1.5, 0))
+    view.tap(Key.Key_PageDown)
+    view.tap(Key.Key_Q)
+    assert report(view) == "Block: Ball and Floor"
+    assert coloured(view.color_at((0, 0, 0)), CONTACT_COLORS["Block"])
+    view.panel.commands.touches.trigger()
+    assert report(view) == ""
+
+
+def test_a_pair_that_would_ignore_each_other_says_why(open_on):
+    view = open_on(thing("crate", (3, 1.5, 0), name="Crate"), ZONE)
+    view.document.selection.set(["crate"])
+    assert report(view).startswith("Ignore: Crate and Zone.") and "do not meet" in report(view)
+    view.document.apply("Type", SetField("crate", ("components", 0, "type"), "Active"))
+    assert report(view).startswith("Overlap: Crate and Zone.")
+    view.document.apply("Delete", RemoveSlots(("zone",)))
+    assert report(view) == ""
+    view.document.undo()
+    assert report(view).startswith("Overlap: Crate and Zone.")
+
+
+def test_a_missing_mesh_is_named_and_editing_goes_on(open_on):
+    view = open_on(thing("lost", (-3, 0.5, 0), Mesh("gone.glb")), thing("a", (0, 0.5, 0)), FLOOR)
+    view.click((0, 0.5, 0))
+    assert view.selected == ("a",) and "gone.glb" in view.panel.overlays.warning.text()
+    view.document.apply("Delete", RemoveSlots(("lost",)))
+    assert (
+        report(view).startswith("Ignore: a and Floor")
+        and not view.panel.overlays.warning.isVisible()
+    )
+
+
+def test_the_probe_obeys_the_query_filter(open_on):
+    view = open_on(FLOOR, ZONE)
+    bar = view.panel.overlays.probe_bar
+    view.tap(Key.Key_P)
+    view.click((3, 1.5, 1))
+    hit = view.panel.feeler.trace.hit
+    assert report(view).startswith("The ray hits Floor") and view.selected == ()
+    assert hit.point[1] == pytest.approx(0, abs=1e-3) and hit.normal == pytest.approx(
+        (0, 1, 0), abs=1e-3
+    )
+    view.click_on(bar.overlaps, QPoint(8, bar.overlaps.height() // 2))
+    assert report(view).startswith("The ray hits Zone")
+    view.drag((320, 200), (200, 200), Button.MiddleButton)
+    assert coloured(view.color_at(view.panel.feeler.trace.hit.point), HIT_COLOR)
+    view.document.apply("Move", SetField("zone", ("position",), (-3, 1.5, 0)))
+    assert report(view).startswith("The ray hits Floor")
+    choose(bar.profile, "Engine.IgnoreAll")
+    assert report(view) == "The ray hits nothing."
+    view.panel.commands.tools[Tool.MOVE].trigger()
+    assert report(view) == "" and not bar.isVisible()

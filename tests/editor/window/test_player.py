@@ -1,0 +1,63 @@
+"""`tangency play`, with a real simulation process."""
+
+import pytest
+from PySide6.QtWidgets import QWidget
+from tangency.scene.presets import player_slots
+
+from tangency.scene.components import Script
+from tangency.scene.scene import Scene
+from tangency.scene.shapes import Box
+from tangency_editor.window.player import PlayerWindow
+from tests.editor.render.staging import TRIGGER, thing
+from tests.editor.viewport.driver import Driver, Key
+
+
+@pytest.fixture
+def play(show):
+    def play(*slots):
+        window = show(PlayerWindow(Scene(slots)), 480, 320)
+        return window, Driver(window.viewport)
+
+    return play
+
+
+def test_the_user_walks_into_a_trigger_presses_the_laser_and_restarts(play):
+    window, view = play(
+        *player_slots("hero", (0, 0, 0)),
+        thing("floor", (0, -0.5, 0), Box((20, 1, 20)), collider={"character_collider": True}),
+        thing("wall", (0, 2, -4), Box((20, 4, 1)), collider={"character_collider": True}),
+        thing("zone", (0, 1, -3), Box((4, 2, 2)), collider={"type": TRIGGER}),
+    )
+    contacts, named = [], []
+    view.document.frame_shown.connect(lambda frame: contacts.extend(frame.events))
+    view.document.frame_shown.connect(lambda frame: named.extend(frame.named_events))
+    view.until(lambda: view.panel.control.user)
+    assert window.windowTitle().endswith("Tangency") and not view.panel.tool_strip.isVisible()
+    view.hold(Key.Key_W)
+    view.until(
+        lambda: any((e.phase, e.slot, e.other_slot) == ("Start", "zone", "hero") for e in contacts)
+    )
+    view.lift(Key.Key_W)
+    view.settle()
+    assert view.camera.eye[2] < -1.4
+    view.panel.control.capture(True)
+    view.click((200, 150))
+    view.until(lambda: any((each.name, each.slot) == ("LaserPressed", "wall") for each in named))
+    view.tap(Key.Key_M)
+    view.until(lambda: view.document.frame.user.locomotion == "Fly")
+
+    view.tap(Key.Key_F7)
+    assert window.session.paused and QWidget.mouseGrabber() is None
+    view.tap(Key.Key_F5)
+    view.until(lambda: view.document.frame)
+    assert (
+        view.document.frame.user.eye[2] == pytest.approx(0, abs=0.3) and not window.session.paused
+    )
+    window.close()
+    assert window.session.process is None
+
+
+def test_a_scene_that_cannot_run_says_why(play):
+    window, view = play(thing("a", (0, 0, 0), None, Script(path="coin.py", class_name="Coin")))
+    view.until(window.message.isVisible)
+    assert "script" in window.message.text().lower() and not view.document.playing
