@@ -42,7 +42,7 @@ class Stage:
             if len(self._reported) >= _FAULTS_REMEMBERED:
                 self._reported.clear()
             self._reported.add(fault)
-            self.world.report(Fault(self.clock.step, message, slot, graph, node))
+            self.world.report(Fault(self.world.step_count, message, slot, graph, node))
 
     def forget_faults(self, graph: str) -> None:
         self._reported = {fault for fault in self._reported if fault[2] != graph}

@@ -41,7 +41,7 @@ class Tracer:
         self._followed_runs += followed
         room = len(self._runs) < (MAX_RUNS if cause else MAX_RUNS // 2)
         if room or (followed and self._followed_runs <= MAX_RUNS):
-            self._run = Run(it.clock.step, graph, it.slot_id, node, cause, [], [])
+            self._run = Run(it.world.step_count, graph, it.slot_id, node, cause, [], [])
             self._runs.append(self._run)
         else:
             self._run = None

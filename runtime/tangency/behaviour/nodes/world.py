@@ -45,7 +45,7 @@ def restart(it: Instance) -> None:
 
 @value("World")
 def time(it: Instance) -> Times:
-    """The seconds since the start, the number of this step from 1, and the length of a step."""
+    """Since the start or the last Restart: the seconds, and this step's number from 1."""
     return Times(it.clock.now * it.world.dt, it.clock.step, it.world.dt)
 
 
