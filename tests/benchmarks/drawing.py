@@ -19,14 +19,14 @@ from OpenGL import GL
 
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.scene.components import Collider
-from tangency.scene.edits import SetField
+from tangency.scene.edits import AddSlots, SetField
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import Box, Capsule, Cone, Cylinder, Sphere
 from tangency.scene.slot import Slot
 from tangency_editor.render.camera import Camera, View
 from tangency_editor.render.headless import Canvas, headless_context
 from tangency_editor.render.palette import Palette, Style
-from tangency_editor.render.picking import framing
+from tangency_editor.render.picking import framing, picks_along
 from tangency_editor.render.renderer import Renderer
 from tangency_editor.render.stage import Stage
 
@@ -62,6 +62,7 @@ def draw_calls_skipped():
     with ExitStack() as stack:
         for name in ("Arrays", "Elements", "ArraysInstanced", "ElementsInstanced"):
             stack.enter_context(patch.object(GL, f"glDraw{name}", lambda *_: None))
+        stack.enter_context(patch.object(GL, "glClear", lambda *_: None))
         yield
 
 
@@ -129,11 +130,12 @@ def peer(colliders=10_000):
 
 
 def edit_costs(slots):
-    from tangency_editor.render.picking import picks_along
-
+    """The slot is sunk in a floor, so there is a contact to preview."""
     with draw_calls_skipped(), shown(viewport(field(slots))) as panel:
         document, presenter, turns = panel.document, panel.presenter, count(1)
         presenter.look(Camera())
+        floor = Collider(shape=Box((1000, 2, 1000)))
+        document.apply("Add", AddSlots((Slot("floor", components=(floor,)),)))
 
         def select():
             next(picks_along(presenter.palette, presenter.view.ray((640, 360))), None)
@@ -141,7 +143,7 @@ def edit_costs(slots):
 
         def set_field(*path):
             document.apply(
-                "Edit", SetField(document.selection.primary, path, 1 + next(turns) / 999)
+                "Edit", SetField(document.selection.primary, path, 1 + next(turns) / 9999)
             )
 
         jobs = {

@@ -11,7 +11,9 @@ from tangency.geometry.primitives import box_mesh
 from tangency.geometry.transforms import Floats, Ints, dots, normalised
 from tangency_editor.render.camera import Camera, Pixel, Ray, View
 from tangency_editor.render.palette import Coat, Palette
+from tangency_editor.render.piece_table import PieceTable
 
+_SLACK = 0.01
 _LEAST_OVERVIEW = 4.0
 """Metres. A scene of one small thing is shown with room to build in."""
 
@@ -30,7 +32,9 @@ def picks_along(palette: Palette, ray: Ray) -> Iterator[Pick]:
     """The pieces that a ray crosses, nearest first. Triangles are tested only when needed."""
     palette.catch_up()
     table = palette.stage.table
-    rows, entries = _boxes_along(palette, ray)
+    rows, entries = rows_along(table, ray)
+    shown = np.isin(rows, drawn(palette, rows))
+    rows, entries = rows[shown], entries[shown]
     found: list[Pick] = []
     for row, entry in zip(rows.tolist(), entries.tolist(), strict=True):
         while found and found[0].distance <= entry:
@@ -79,14 +83,28 @@ def solid(palette: Palette, rows: Ints) -> Ints:
     return rows.compress(palette.coats[palette.stage.table.looks[rows]] == Coat.SOLID)
 
 
-def _boxes_along(palette: Palette, ray: Ray) -> tuple[Ints, Floats]:
+def rows_near(table: PieceTable, rows: Ints) -> Ints:
+    """The pieces, drawn or not, whose bounds touch those of any of `rows`."""
+    low, high = table.bounds(rows)
+    spheres = table.spheres[: table.count]
+    middle, half = float(low[0] + high[0]) / 2, float(high[0] - low[0]) / 2
+    near = np.flatnonzero(abs(spheres[:, 0] - middle) <= spheres[:, 3] + (half + _SLACK))
+    near = near[table.looks[near] > 0]
+    centres, reach = table.boxes(near)
+    touching = np.zeros(len(near), np.bool_)
+    for centre, own_reach in zip(*table.boxes(rows), strict=True):
+        touching |= (abs(centres - centre) <= reach + own_reach + _SLACK).all(axis=1)
+    return near.compress(touching)
+
+
+def rows_along(table: PieceTable, ray: Ray) -> tuple[Ints, Floats]:
     """The pieces whose bounds the ray crosses, in the order of how far along it enters them."""
-    table = palette.stage.table
     spheres = table.spheres[: table.count]
     # A slab through the ray is one product for all pieces, and leaves few for the exact test.
     side = normalised(np.cross(ray.direction, np.eye(3)[np.argmin(abs(ray.direction))]))
     aside = spheres @ np.append(side, 0).astype(np.float32) - float(ray.origin @ side)
-    rows = drawn(palette, np.flatnonzero(abs(aside) <= spheres[:, 3] + 0.01))
+    rows = np.flatnonzero(abs(aside) <= spheres[:, 3] + _SLACK)
+    rows = rows[table.looks[rows] > 0]
     centres, reach = table.boxes(rows)
     steps = 1 / np.where(abs(ray.direction) < 1e-12, 1e-12, ray.direction)
     middles, spans = (centres - ray.origin) * steps, (reach + 1e-6) * abs(steps)

@@ -32,7 +32,7 @@ class Renderer:
     """Make it, use it and close it with the same context current."""
 
     def __init__(self) -> None:
-        self._shadow_size = 2048 if is_software() else 4096
+        self._shadow_size = 1536 if is_software() else 4096
         self._faces = Program("shape.vert", "faces.frag")
         self._edges = Program("shape.vert", "edges.frag")
         self._plain = Program("shape.vert", "plain.frag")

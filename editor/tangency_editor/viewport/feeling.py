@@ -8,20 +8,22 @@ from tangency.rules.rulebook import STRENGTH
 from tangency.rules.traits import subject_of
 from tangency.scene.choices import Response
 from tangency.scene.edits import Edit
-from tangency.scene.errors import SceneError
 from tangency.world.frame import QueryTrace
 from tangency_editor.render.camera import Ray, View
+from tangency_editor.render.picking import rows_along, rows_near
 from tangency_editor.render.piece_table import Mark
 from tangency_editor.render.sketch import Sketch
 from tangency_editor.render.traces import CONTACT_COLORS, sketch_normals, sketch_queries
 from tangency_editor.viewport.handles import spelled
+from tangency_editor.viewport.nearby import NearbyWorld
 from tangency_editor.viewport.presenter import Presenter
 
 if TYPE_CHECKING:
-    from tangency.world.still import Overlap, StillWorld
+    from tangency.world.still import Overlap
 
 PROBE_METRES = 10_000
 _MOST_SLOTS = 200
+_MOST_NEIGHBOURS = 300
 _MOST_LINES = 4
 
 
@@ -34,10 +36,9 @@ class Feeler:
         self.trace: QueryTrace | None = None
         self._presenter = presenter
         self._document = document = presenter.document
-        self._world: StillWorld | None = None
+        self.nearby = NearbyWorld()
         self._ray: Ray | None = None
         self._filter: dict[str, Any] = {}
-        self._refusal = ""
         self._stale = True
         document.edited.connect(self._follow_edits)
         document.replaced.connect(self._start_over)
@@ -56,25 +57,13 @@ class Feeler:
         self._filter = query_filter
         self._go_stale()
 
-    def release(self) -> None:
-        if self._world:
-            self._world.close()
-        self._world, self._refusal = None, ""
-
-    def _start_over(self) -> None:
-        self.release()
-        self._go_stale()
-
     def refresh(self) -> None:
         if not self._stale:
             return
         self._stale, self.touches, self.trace = False, [], None
-        if self._document.playing or self._refusal:
+        if self._document.playing:
             return
-        try:
-            self._ask()
-        except SceneError as error:
-            self._refusal = f"Contacts cannot be previewed: {error}"
+        self._ask()
         overlaps = [each for each in self.touches if each.verdict.response is Response.Overlap]
         inside = (collider for each in overlaps for collider in (each.collider, each.other))
         self._presenter.stage.mark(Mark.OCCUPIED, inside)
@@ -89,8 +78,6 @@ class Feeler:
 
     def report(self) -> list[str]:
         """The answers in words."""
-        if self._refusal:
-            return [self._refusal]
         if self.trace:
             return [self._hit_in_words(self.trace)]
         strongest = sorted(self.touches, key=lambda each: -STRENGTH[each.verdict.response])
@@ -99,20 +86,18 @@ class Feeler:
         return [*lines, f"and {more:,} more"] if more else lines
 
     def _ask(self) -> None:
-        stage = self._presenter.stage
+        stage, scene = self._presenter.stage, self._document.scene
+        table = stage.table
         if self.touches_wanted and self._document.selection:
-            family = stage.family(islice(self._document.selection, _MOST_SLOTS))
-            self.touches = self._still_world().touching(family[:_MOST_SLOTS])
+            family = stage.family(islice(self._document.selection, _MOST_SLOTS))[:_MOST_SLOTS]
+            near = rows_near(table, stage.rows(family))[:_MOST_NEIGHBOURS]
+            if len(slot_ids := {*family, *table.slot_ids[near]}) > 1:
+                self.touches = self.nearby.holding(scene, sorted(slot_ids)).touching(family)
         if ray := self._ray:
             start, heading = as_vector(ray.origin), as_vector(ray.direction)
-            hit = self._still_world().raycast(start, heading, PROBE_METRES, **self._filter)
+            world = self.nearby.holding(scene, table.slot_ids[rows_along(table, ray)[0]])
+            hit = world.raycast(start, heading, PROBE_METRES, **self._filter)
             self.trace = QueryTrace(start, as_vector(ray.at(PROBE_METRES)), 0.0, hit)
-
-    def _still_world(self) -> "StillWorld":
-        from tangency.world.still import StillWorld  # It loads Bullet, which can wait until now.
-
-        self._world = self._world or StillWorld(self._document.scene)
-        return self._world
 
     def _label(self, collider_id: str) -> str:
         return subject_of(self._document.scene, collider_id).label
@@ -130,12 +115,11 @@ class Feeler:
         return f"The ray hits {what} after {spelled(hit.distance)} m, {where}."
 
     def _follow_edits(self, edits: list[Edit]) -> None:
-        try:
-            if self._world:
-                self._world.apply(*edits)
-        except SceneError:
-            self.release()
-        self._refusal = ""
+        self.nearby.follow(edits)
+        self._go_stale()
+
+    def _start_over(self) -> None:
+        self.nearby.release()
         self._go_stale()
 
     def _go_stale(self) -> None:

@@ -143,7 +143,7 @@ class ViewportPanel(QWidget):
         self.overlays.probe_bar.filter_changed.connect(self.feeler.set_filter)
         self.overlays.legend.filtered.connect(lambda names: self.presenter.restyle(left_out=names))
         self.canvas.failed.connect(self._refresher.start)
-        self.destroyed.connect(self.feeler.release)
+        self.destroyed.connect(self.feeler.nearby.release)
 
     def _start_over(self) -> None:
         self._framing_pending = True

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPoint
 
 from tangency.scene.components import Body
 from tangency.scene.edits import RemoveSlots, SetField
+from tangency.scene.settings import Profile
 from tangency.scene.shapes import Box, Mesh, Sphere
 from tangency_editor.render.traces import CONTACT_COLORS, HIT_COLOR
 from tangency_editor.viewport.tools import Tool
@@ -83,3 +84,19 @@ def test_the_probe_obeys_the_query_filter(open_on):
     assert report(view) == "The ray hits nothing."
     view.panel.commands.tools[Tool.MOVE].trigger()
     assert report(view) == "" and not bar.isVisible()
+
+
+def test_the_preview_follows_changes_to_slots_far_and_near(open_on):
+    view = open_on(thing("a"), thing("far", (50, 0, 0)), thing("cart", (0, 9, 0), None, Body()))
+    view.document.selection.set(["a"])
+    for change, expected in (
+        (SetField("far", ("position",), (1, 0, 0)), "Ignore: a and far"),
+        (SetField("far", ("components", 0, "type"), "Active"), "Block: a and far"),
+        (SetField("far", ("parent",), "cart"), ""),
+        (SetField("cart", ("position",), (-1, 1, 0)), "Block: a and"),
+        (SetField(None, ("profiles", "Game.Ghost"), Profile("Ignore")), "Block: a and"),
+        (SetField("a", ("components", 0, "profile"), "Game.Ghost"), "Ignore: a and"),
+        (RemoveSlots(("cart",)), ""),
+    ):
+        view.document.apply("Change", change)
+        assert report(view).startswith(expected) and bool(report(view)) == bool(expected), change

@@ -1,0 +1,58 @@
+"""A still world of just the slots that a question is about, so that a huge scene costs no more."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from tangency.scene.edits import AddSlots, Edit, RemoveSlots
+from tangency.scene.scene import Scene
+from tangency.scene.slot import Slot
+
+if TYPE_CHECKING:
+    from tangency.world.still import StillWorld
+
+_MOST_MEMBERS = 5000
+
+
+class NearbyWorld:
+    def __init__(self) -> None:
+        self._world: StillWorld | None = None
+        self._members: set[str] = set()
+
+    def holding(self, scene: Scene, slot_ids: Iterable[str]) -> "StillWorld":
+        """A world with at least these slots, and those above them."""
+        from tangency.world.still import StillWorld  # It loads Bullet, which can wait until now.
+
+        if len(self._members) > _MOST_MEMBERS:
+            self.release()
+        lacking: dict[str, Slot] = {}
+        for slot_id in slot_ids:
+            if slot_id not in self._members:
+                above = reversed(list(scene.lineage(slot_id)))
+                lacking |= {slot.id: slot for slot in above if slot.id not in self._members}
+        if self._world is None:
+            self._world = StillWorld(Scene(lacking.values(), scene.settings, scene.folder))
+        elif lacking:
+            self._world.apply(AddSlots(tuple(lacking.values())))
+        self._members |= lacking.keys()
+        return self._world
+
+    def follow(self, edits: Iterable[Edit]) -> None:
+        """Passes on the edits of its own slots. A change to their tree starts it afresh."""
+        own = []
+        for edit in edits:
+            if isinstance(edit, RemoveSlots):
+                if not self._members.isdisjoint(edit.ids):
+                    self.release()
+            elif not isinstance(edit, AddSlots) and (
+                edit.slot is None or edit.slot in self._members
+            ):
+                own.append(edit)
+                if edit.path[0] in ("parent", "components") and len(edit.path) == 1:
+                    self.release()
+        if self._world and own:
+            self._world.apply(*own)
+
+    def release(self) -> None:
+        if self._world:
+            self._world.close()
+        self._world, self._members = None, set()
