@@ -1,0 +1,144 @@
+#!/usr/bin/env python3
+"""Sets up whatever is missing, then runs the editor, the checks or the benchmarks."""
+
+from __future__ import annotations
+
+import argparse
+import ctypes
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+TOOLS = ROOT / ".tools"
+EXAMPLE = ROOT / "projects" / "obstacle_course" / "obstacle_course.scene.json"
+
+# Debian's name for each package, and a library by which to tell that it is there.
+LIBRARIES = {
+    "libgl1": "libGL.so.1",
+    "libegl1": "libEGL.so.1",
+    "libgl1-mesa-dri": "",
+    "libglib2.0-0": "libglib-2.0.so.0",
+    "libdbus-1-3": "libdbus-1.so.3",
+    "libfontconfig1": "libfontconfig.so.1",
+    "fonts-dejavu-core": "",
+    "libxkbcommon-x11-0": "libxkbcommon-x11.so.0",
+    "libxcb-cursor0": "libxcb-cursor.so.0",
+    "libxcb-icccm4": "libxcb-icccm.so.4",
+    "libxcb-keysyms1": "libxcb-keysyms.so.1",
+    "libxcb-shape0": "libxcb-shape.so.0",
+}
+TEST_PROGRAMS = {"xvfb": "Xvfb", "xauth": "xauth"}
+CHECKS = (
+    ("ruff", "check"),
+    ("ruff", "format", "--check"),
+    ("mypy",),
+    ("lint-imports",),
+)
+
+
+def call(*command: object, **environment: str) -> int:
+    words = [str(word) for word in command]
+    return subprocess.call(words, cwd=ROOT, env={**os.environ, **environment})
+
+
+def must(*command: object, **environment: str) -> None:
+    if call(*command, **environment):
+        sys.exit(f"dev.py: this failed: {' '.join(map(str, command))}")
+
+
+def program(environment: Path, name: str) -> Path:
+    return environment / ("Scripts" if os.name == "nt" else "bin") / name
+
+
+def has_library(name: str) -> bool:
+    try:
+        ctypes.CDLL(name)
+    except OSError:
+        return False
+    return True
+
+
+def has_package(name: str) -> bool:
+    """Only Debian and its kin can be asked. Elsewhere the package is taken to be there."""
+    if not shutil.which("dpkg-query"):
+        return True
+    asked = subprocess.run(["dpkg-query", "-Wf", "${Status}", name], capture_output=True, text=True)
+    return "ok installed" in asked.stdout
+
+
+def install_packages(packages: list[str]) -> None:
+    listed = " ".join(packages)
+    if not shutil.which("apt-get"):
+        sys.exit(f"dev.py: install your system's equivalents of these Debian packages: {listed}")
+    sudo = []
+    if os.geteuid() != 0:
+        can_ask = shutil.which("sudo") and sys.stdin.isatty()
+        if not can_ask or input(f"Install {listed} with sudo? [y/N] ").lower() not in ("y", "yes"):
+            sys.exit(f"dev.py: first run, as root: apt-get install {listed}")
+        sudo = ["sudo"]
+    call(*sudo, "apt-get", "update", "-qq")
+    install = ("apt-get", "install", "-y", "-qq", "--no-install-recommends")
+    must(*sudo, "env", "DEBIAN_FRONTEND=noninteractive", *install, *packages)
+
+
+def ensure_system(*, for_tests: bool) -> None:
+    if not sys.platform.startswith("linux"):
+        return
+    missing = [
+        package
+        for package, library in LIBRARIES.items()
+        if not (has_library(library) if library else has_package(package))
+    ]
+    if for_tests:
+        missing += [package for package, name in TEST_PROGRAMS.items() if not shutil.which(name)]
+    if missing:
+        install_packages(missing)
+
+
+def find_uv() -> str:
+    own = program(TOOLS, "uv")
+    if found := shutil.which(str(own)) or shutil.which("uv"):
+        return found
+    print("dev.py: fetching uv", flush=True)
+    if call(sys.executable, "-m", "venv", "--clear", TOOLS):
+        install_packages(["python3-venv"])
+        must(sys.executable, "-m", "venv", "--clear", TOOLS)
+    must(program(TOOLS, "python"), "-m", "pip", "install", "--quiet", "uv")
+    return str(own)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("command", choices=("run", "test", "bench"))
+    parser.add_argument("rest", nargs=argparse.REMAINDER, help="passed on to what it runs")
+    arguments = parser.parse_args()
+    command, rest, venv = arguments.command, arguments.rest, ROOT / ".venv"
+
+    ensure_system(for_tests=command != "run")
+    peers = ["--group", "peers"] if command == "bench" else []
+    must(
+        find_uv(),
+        "sync",
+        "--frozen",
+        "--inexact",
+        "--quiet",
+        *peers,
+        UV_PROJECT_ENVIRONMENT=str(venv),
+    )
+    if command == "run":
+        return subprocess.call([str(program(venv, "tangency")), *(rest or [str(EXAMPLE)])])
+    if command == "bench":
+        return call(program(venv, "python"), "-m", "tests.benchmarks", *rest)
+    failed = [check[0] for check in CHECKS if call(program(venv, check[0]), *check[1:])]
+    if call(program(venv, "pytest"), "-q", *(rest or ["-n", "auto", "--maxprocesses", "4"])):
+        failed.append("pytest")
+    if failed:
+        print(f"dev.py: failed: {', '.join(failed)}")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

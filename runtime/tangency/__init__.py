@@ -1,0 +1,61 @@
+"""Tangency's runtime: load a scene, step it, and listen to its contacts. It needs no Qt."""
+
+from tangency.behaviour.activity import Fault, LogLine
+from tangency.character.user_input import UserInput
+from tangency.contacts.events import ContactEvent, NamedEvent, ObjectEvent
+from tangency.contacts.listeners import Listener
+from tangency.physics.hit import Hit
+from tangency.physics.queries import Hits
+from tangency.scene.choices import (
+    ColliderType,
+    EndReason,
+    LaunchResponse,
+    Locomotion,
+    Phase,
+    Response,
+    Sensation,
+)
+from tangency.scene.errors import SceneError
+from tangency.scene.scene import Scene
+from tangency.scene.scene_file import load, save
+from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Cylinder, Mesh, Sphere
+from tangency.world.character_handle import CharacterHandle
+from tangency.world.explanation import Explanation
+from tangency.world.handles import ColliderHandle, ComponentHandle, SlotHandle
+from tangency.world.world import World
+
+__all__ = [
+    "Box",
+    "Capsule",
+    "CharacterHandle",
+    "ColliderHandle",
+    "ColliderType",
+    "ComponentHandle",
+    "Cone",
+    "ContactEvent",
+    "ConvexHull",
+    "Cylinder",
+    "EndReason",
+    "Explanation",
+    "Fault",
+    "Hit",
+    "Hits",
+    "LaunchResponse",
+    "Listener",
+    "Locomotion",
+    "LogLine",
+    "Mesh",
+    "NamedEvent",
+    "ObjectEvent",
+    "Phase",
+    "Response",
+    "Scene",
+    "SceneError",
+    "Sensation",
+    "SlotHandle",
+    "Sphere",
+    "UserInput",
+    "World",
+    "load",
+    "save",
+]

@@ -13,7 +13,7 @@ class UserInput(Struct, frozen=True, omit_defaults=True):
     `move` is right, up and forward from the view, each -1 to 1; up counts only in Fly and NoClip.
     `yaw` (to the left; 0 looks along -Z) and `pitch` (up) are degrees in the world; a yaw of None
     leaves the user facing as it is. `jump` and `press` act when they turn on. `keys` names the
-    keys that are down, such as "F" or "Space".
+    keys that are down, such as "F" or "Space". `locomotion`, if given, switches the user to it.
     """
 
     move: Vector = (0.0, 0.0, 0.0)
@@ -23,6 +23,7 @@ class UserInput(Struct, frozen=True, omit_defaults=True):
     reach: bool = False
     press: bool = False
     keys: tuple[str, ...] = ()
+    locomotion: Locomotion | None = None
 
 
 class UserView(Struct, frozen=True):

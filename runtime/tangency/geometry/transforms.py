@@ -62,27 +62,28 @@ def _product_table() -> Floats:
 # which makes each of them one matrix multiplication for a whole array.
 _CONJUGATE = np.array([-1.0, -1.0, -1.0, 1.0])
 _PRODUCT = _product_table()
+_CROSS = _PRODUCT[:3, :3, :3].reshape(9, 3)
 _MATRIX = np.einsum("avm,mbr,b->abrv", _PRODUCT, _PRODUCT, _CONJUGATE)[:, :, :3, :3].reshape(16, 9)
 
 
 def _part_products(a: Floats, b: Floats) -> Floats:
     products = a[..., :, None] * b[..., None, :]
-    return products.reshape(*products.shape[:-2], 16)
+    return floats(products.reshape(*products.shape[:-2], 16))
 
 
 def multiply(a: ArrayLike, b: ArrayLike) -> Floats:
     """The rotation `b` followed by `a`."""
-    return _part_products(floats(a), floats(b)) @ _PRODUCT.reshape(16, 4)
+    return floats(_part_products(floats(a), floats(b)) @ _PRODUCT.reshape(16, 4))
 
 
 def conjugate(rotations: ArrayLike) -> Floats:
-    return floats(rotations) * _CONJUGATE
+    return np.multiply(floats(rotations), _CONJUGATE, dtype=np.float64)
 
 
 def rotation_matrices(rotations: ArrayLike) -> Floats:
     """3x3 matrices from unit quaternions."""
     q = floats(rotations)
-    return (_part_products(q, q) @ _MATRIX).reshape(*q.shape[:-1], 3, 3)
+    return floats(_part_products(q, q) @ _MATRIX).reshape(*q.shape[:-1], 3, 3)
 
 
 def rotate(rotations: ArrayLike, vectors: ArrayLike) -> Floats:
@@ -154,3 +155,22 @@ def decompose(matrix: Floats, signs: ArrayLike = (1, 1, 1)) -> tuple[Vector, Qua
 
 def transform_points(matrix: Floats, points: ArrayLike) -> Floats:
     return floats(points) @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    """The same as numpy's, at a fifth of its fixed cost."""
+    return floats((a[..., :, None] * b[..., None, :]).reshape(-1, 9) @ _CROSS).reshape(
+        np.broadcast_shapes(a.shape, b.shape)
+    )
+
+
+def blend(start: Floats, end: Floats, fractions: ArrayLike) -> Floats:
+    """Rotations part of the way from `start` to `end`, the short way round."""
+    share = floats(fractions)[..., None]
+    return normalised(start * (1 - share) + end * np.copysign(share, dots(start, end)[..., None]))
+
+
+def angles_between(a: Floats, b: Floats) -> Floats:
+    """In radians. The chord is used because the dot product loses small angles."""
+    chord = lengths(a - b * np.copysign(1.0, dots(a, b))[..., None])
+    return floats(4 * np.arcsin(np.minimum(chord / 2, 1)))

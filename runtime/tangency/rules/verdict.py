@@ -123,5 +123,5 @@ def _effect(a: Subject, b: Subject, response: Response) -> str:
         each.traits.motion is Motion.dynamic or each.traits.is_character for each in (a, b)
     )
     if response is Response.Block and not movable:
-        return "Block: Events, but neither is a dynamic body or a character that could be pushed."
-    return f"{response}: {response.help}"
+        return "The result is Block. Events only: neither is a dynamic body or a character."
+    return f"The result is {response}. {response.help}"

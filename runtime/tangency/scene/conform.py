@@ -16,13 +16,13 @@ from tangency.scene.errors import SceneError, suggestion
 from tangency.scene.fields import LARGEST, REQUIRED, Field, Role, fields_of, kind_of
 
 T = TypeVar("T")
-_Sequence = list | tuple | np.ndarray
+_Sequence = (list, tuple, np.ndarray)
 _HEX_COLOR = re.compile(r"#?((?:[0-9a-fA-F]{2}){3,4})")
 
 
 def conform(value: object, declared: type[T], place: str = "") -> T:
     """`value` as the `declared` type. Raises a SceneError that names the place under `place`."""
-    return cast(T, conform_to(value, _type_info(declared), place))
+    return cast(T, conform_to(value, _type_info(cast(Any, declared)), place))
 
 
 def conform_to(value: Any, declared: inspect.Type, place: str) -> Any:

@@ -67,8 +67,9 @@ def about(help: str, *, unit: str = "", role: Role | None = None) -> Meta:
 def number(
     help: str, unit: str = "", *, gt: float | None = None, ge: float = -LARGEST, le: float = LARGEST
 ) -> Meta:
-    lowest = ge if gt is None else None
-    return Meta(description=help, extra={"unit": unit, "role": None}, gt=gt, ge=lowest, le=le)
+    if gt is None:
+        return Meta(description=help, extra={"unit": unit}, ge=ge, le=le)
+    return Meta(description=help, extra={"unit": unit}, gt=gt, le=le)
 
 
 def length(help: str) -> Meta:

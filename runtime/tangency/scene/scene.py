@@ -182,8 +182,12 @@ class Scene:
         for slot in removed:
             self._release_collider_ids(slot)
             self._children.pop(slot.id, None)
-        for parent in {slot.parent for slot in removed} - ids.keys():
-            self._children[parent] = [each for each in self._children[parent] if each not in ids]
+        tops = [slot for slot in removed if slot.parent not in ids]
+        if len(tops) == 1:
+            self._children[tops[0].parent].remove(tops[0].id)
+        else:
+            for parent in {slot.parent for slot in tops}:
+                self._children[parent] = [id for id in self._children[parent] if id not in ids]
         return removed
 
     def _check_parent(self, slot: Slot, others: Mapping[str, Slot]) -> None:

@@ -1,0 +1,301 @@
+"""One step of one character: riding, walking, jumping, falling and what it hits."""
+
+from functools import cache
+
+import numpy as np
+
+from tangency.character.character import Character
+from tangency.character.mover import TOUCHING, Mover
+from tangency.character.surfaces import Feel, feel_of
+from tangency.character.surroundings import LEVEL, UP, Brush, Surroundings
+from tangency.geometry.planes import solve_planes
+from tangency.geometry.transforms import (
+    Floats,
+    conjugate,
+    floats,
+    lengths,
+    multiply,
+    normalised,
+    rotate,
+    to_rotation_vector,
+)
+from tangency.physics.columns import NONE
+from tangency.physics.dynamics import Dynamics
+from tangency.physics.engine import Engine
+from tangency.physics.pairs import END_GAP
+from tangency.scene.choices import LaunchResponse
+
+EASE_OUT_SPEED = 1.5
+_AIR_CONTROL = 6.0
+"""In the air, full speed is gained or lost this many times a second."""
+_ICE_CONTROL = 0.5
+_GRIP_RATE = 10.0
+_SLOWEST_BOUNCE = 0.5
+_REEL_SECONDS = 0.25
+
+
+class Stride:
+    """After `take`, `mover.at` is where the shape ends, and `turn` how far its platform turned."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        dynamics: Dynamics,
+        character: Character,
+        around: Surroundings,
+        at: Floats,
+    ) -> None:
+        self.turn = 0.0
+        self.crusher: Brush | None = None
+        self._stage = engine.stage
+        self._colliders = engine.stage.colliders
+        self._dynamics = dynamics
+        self._me = character
+        self._dt = dynamics.solver.dt
+        self._feel = cache(self._look_up)
+        self.mover = Mover(around, at, self._feel, character.controller.step_height)
+
+    def take(self, *, flying: bool) -> None:
+        me, mover = self._me, self.mover
+        start = mover.at
+        self._ride()
+        self.crusher = mover.get_clear(self._allowance)
+        if self.crusher:
+            mover.at, me.velocity = start, np.zeros(3)
+            return
+        if me.errand:
+            mover.slide(me.errand[0] * self._dt)
+        elif flying:
+            self._fly()
+        elif not self._stays_stuck():
+            me.ground = me.ground and mover.find_ground(END_GAP)
+            self._jump()
+            if me.ground:
+                self._walk(me.ground)
+            else:
+                self._fall()
+        self._note_contacts()
+
+    def _look_up(self, row: int) -> Feel:
+        slot = self._colliders.slot[row]
+        return feel_of(
+            self._stage.scene,
+            self._me.controller,
+            None if slot == NONE else self._stage.slots.id[slot],
+        )
+
+    def _ride(self) -> None:
+        """Follows what it stands on or sticks to. A platform that teleports leaves it behind."""
+        me, colliders = self._me, self._colliders
+        support, me.carried = me.stuck_to or me.ground, np.zeros(3)
+        if support is None or support.row not in self.mover.around or me.ground_pose is None:
+            return
+        row = support.row
+        before = me.ground_pose
+        if colliders.body[row] == NONE or lengths(before[0] - colliders.position[row]) > 1:
+            before = colliders.start_position[row], colliders.start_rotation[row]
+        if np.array_equal(before[0], colliders.position[row]) and np.array_equal(
+            before[1], colliders.rotation[row]
+        ):
+            return
+        turn = multiply(colliders.rotation[row], conjugate(before[1]))
+        feet = self.mover.at - UP * self.mover.around.half[1]
+        move = colliders.position[row] + rotate(turn, feet - before[0]) - feet
+        self.mover.slide(move, without=row)
+        me.carried, self.turn = move / self._dt, float(to_rotation_vector(turn)[1])
+
+    def _allowance(self, brush: Brush) -> float | None:
+        """A travelling solid pushes as fast as it comes. A dynamic body is the one to give way."""
+        colliders, row = self._colliders, brush.row
+        if colliders.body[row] != NONE and brush.normal[1] < 0.7:
+            return None
+        coming = max(colliders.shift[row] @ brush.normal, 0) + colliders.swing[row]
+        return float(EASE_OUT_SPEED * self._dt + coming)
+
+    def _stays_stuck(self) -> bool:
+        me = self._me
+        if me.stuck_to is None:
+            return False
+        row = me.stuck_to.row
+        holds = any(brush.row == row for brush in self.mover.around.near(self.mover.at, END_GAP))
+        if holds and self._feel(row).launch is LaunchResponse.Stop and not me.wants_free():
+            self.mover.met.append(me.stuck_to)
+            return True
+        if me.wants_jump:
+            me.velocity, me.ground, me.wants_jump = UP * me.controller.jump_speed, None, False
+        me.stuck_to = None
+        return False
+
+    def _jump(self) -> None:
+        me = self._me
+        if me.ground and me.wants_jump:
+            self._steer_on(me.ground)
+        if me.wants_jump and (me.ground or me.on_ground):
+            me.velocity = me.velocity * LEVEL + UP * me.controller.jump_speed
+            me.ground = None
+        if me.ground is None and me.on_ground:
+            self._leave_ground()
+
+    def _leave_ground(self) -> None:
+        me = self._me
+        me.launched |= bool(lengths(me.carried * LEVEL) > 0.01)
+        me.velocity = me.velocity + me.carried * LEVEL + UP * max(me.carried[1], 0)
+        me.carried, me.on_ground = np.zeros(3), False
+
+    def _steer_on(self, ground: Brush) -> None:
+        me, friction = self._me, self._feel(ground.row).friction
+        wanted, level = me.wish * LEVEL * me.controller.speed, me.velocity * LEVEL
+        me.launched = friction < 1
+        if me.reeling_for > 0:
+            me.velocity = level
+            return
+        gripped = level + (wanted - level) * (1 - (1 - friction) ** (_GRIP_RATE * self._dt))
+        skated = _ICE_CONTROL * me.controller.speed * self._dt * bool(wanted.any())
+        me.velocity = _toward(gripped, wanted, skated)
+
+    def _walk(self, ground: Brush) -> None:
+        me, mover = self._me, self.mover
+        self._steer_on(ground)
+        seen = len(mover.met)
+        if lengths(me.velocity) > 1e-6:
+            me.ground = mover.walk(me.velocity * self._dt, ground, self._may_step)
+        walls = [brush for brush in mover.met[seen:] if not mover.is_gentle(brush)]
+        if special := next(filter(self._is_special, walls + [me.ground] * bool(me.ground)), None):  # type: ignore[arg-type]
+            self._respond(special)
+        else:
+            self._push(walls)
+            self._clip([normalised(brush.normal * LEVEL) for brush in walls])
+        if me.ground is None:
+            self._leave_ground()
+
+    def _fall(self) -> None:
+        me, mover, dt = self._me, self.mover, self._dt
+        gravity, start, seen = self._dynamics.solver.gravity, mover.at, len(mover.met)
+        self._steer_in_air()
+        before = me.velocity
+        move, me.velocity = before * dt + gravity * dt * dt / 2, before + gravity * dt
+        hit = mover.slide(move * LEVEL, climbs=False, stops_at=self._is_special)
+        falling = move[1] <= 0
+        hit = hit or mover.slide(
+            UP * move[1],
+            stops_at=lambda each: self._is_special(each) or (falling and mover.can_stand(each)),
+        )
+        if hit and self._is_special(hit):
+            # The speed that the height gives, so that a bounce neither gains nor loses.
+            speed = np.sqrt(max(before[1] ** 2 + 2 * gravity[1] * (mover.at[1] - start[1]), 0))
+            me.velocity[1] = np.copysign(speed, move[1])
+            self._respond(hit)
+        elif hit:
+            me.ground, me.velocity = hit, me.velocity * LEVEL
+        else:
+            self._push(mover.met[seen:])
+            self._clip([brush.normal for brush in mover.met[seen:]])
+            me.velocity[1] = min(me.velocity[1], max(before[1], 0) + max(gravity[1] * dt, 0))
+            # Wedged between steep slopes, it has no ground, yet must be able to jump out.
+            me.on_ground = bool(
+                move[1] < 0 and len(mover.met) > seen + 1 and abs(mover.at[1] - start[1]) < 1e-6
+            )
+
+    def _fly(self) -> None:
+        me, mover = self._me, self.mover
+        me.velocity, me.stuck_to, seen = me.wish * me.controller.speed, None, len(mover.met)
+        mover.slide(me.velocity * self._dt)
+        self._push(mover.met[seen:])
+        self._clip([brush.normal for brush in mover.met[seen:]])
+        me.ground, me.on_ground = (
+            next(filter(mover.is_gentle, mover.around.near(mover.at, TOUCHING)), None),
+            False,
+        )
+
+    def _steer_in_air(self) -> None:
+        me = self._me
+        wanted, level = me.wish * LEVEL * me.controller.speed, me.velocity * LEVEL
+        if me.reeling_for > 0 or (me.launched and not wanted.any()):
+            return
+        way = normalised(wanted)
+        target = way * max(lengths(wanted), way @ level * me.launched)
+        me.velocity = (
+            _toward(level, target, _AIR_CONTROL * me.controller.speed * self._dt)
+            + UP * me.velocity[1]
+        )
+
+    def _is_special(self, brush: Brush) -> bool:
+        feel = self._feel(brush.row)
+        if feel.launch is LaunchResponse.Bounce:
+            return bool(
+                feel.launch_speed > 0 or brush.normal @ self._me.velocity < -_SLOWEST_BOUNCE
+            )
+        return feel.launch is LaunchResponse.Stop and brush.row not in self._me.touched
+
+    def _respond(self, brush: Brush) -> None:
+        me, feel = self._me, self._feel(brush.row)
+        self.mover.met.append(brush)
+        if feel.launch is LaunchResponse.Stop:
+            me.stick(brush)
+            me.ground = brush if self.mover.is_gentle(brush) else me.ground
+            return
+        normal = brush.normal
+        if not self.mover.is_gentle(brush) and self.mover.can_stand(brush):
+            normal = UP
+        into = float(normal @ me.velocity)
+        me.velocity = me.velocity + normal * (max(abs(into), feel.launch_speed) - into)
+        me.launched, me.reeling_for = True, _REEL_SECONDS * (normal[1] < 0.95)
+        if me.velocity[1] > 1e-3:
+            me.ground = None
+
+    def _may_step(self, brush: Brush) -> bool:
+        """A body light enough to push is pushed, not climbed."""
+        body = self._colliders.body[brush.row]
+        weight = (
+            0
+            if body == NONE
+            else self._stage.bodies.record[body].mass * lengths(self._dynamics.solver.gravity)
+        )
+        return bool(body == NONE or weight > 2 * self._me.controller.push_force)
+
+    def _push(self, brushes: list[Brush]) -> None:
+        me, bodies = self._me, self._stage.bodies
+        pushed = {
+            int(self._colliders.body[each.row]): each
+            for each in brushes
+            if not self.mover.is_gentle(each)
+        }
+        pushed.pop(NONE, None)
+        for body, brush in pushed.items():
+            way, motion = -normalised(brush.normal * LEVEL), self._dynamics.velocity(body)
+            wanted = (
+                np.maximum(way @ me.velocity, way @ me.wish * me.controller.speed) - way @ motion[0]
+            )
+            most = me.controller.push_force * self._dt / len(pushed) / bodies.record[body].mass
+            if min(wanted, most) > 0:
+                motion[0] += way * min(wanted, most)
+                self._dynamics.set_velocity(body, motion)
+
+    def _clip(self, normals: list[Floats]) -> None:
+        kept = solve_planes(self._me.velocity, [(normal, 0.0) for normal in normals])
+        self._me.velocity = np.zeros(3) if kept is None else kept.copy()
+
+    def _note_contacts(self) -> None:
+        me, mover, colliders = self._me, self.mover, self._colliders
+        near = mover.around.near(mover.at, END_GAP)
+        me.touched = {brush.row for brush in mover.met} | (
+            me.touched & {brush.row for brush in near}
+        )
+        me.on_wall = any(
+            brush.gap <= TOUCHING and brush.normal[1] > -0.7 and not mover.can_stand(brush)
+            for brush in near
+        )
+        me.on_ground |= me.ground is not None
+        me.reeling_for = max(me.reeling_for - self._dt, 0)
+        if support := me.stuck_to or me.ground:
+            mover.met.append(support)
+            me.touched.add(support.row)
+            me.ground_pose = (
+                floats(colliders.position[support.row]).copy(),
+                colliders.rotation[support.row].copy(),
+            )
+
+
+def _toward(value: Floats, target: Floats, most: float) -> Floats:
+    gap = float(lengths(target - value))
+    return target if gap <= most else value + (target - value) * most / gap

@@ -1,0 +1,40 @@
+"""The headless commands. Status 0 is success, 1 a failure in the scene, and 2 bad input."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from tangency.cli import run
+from tangency.scene.errors import SceneError
+
+_MODULES = {"run": run}
+COMMANDS = tuple(_MODULES)
+BAD_INPUT = 2
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="tangency", allow_abbrev=False)
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, module in _MODULES.items():
+        about = module.__doc__
+        module.add_arguments(
+            commands.add_parser(name, help=about, description=about, allow_abbrev=False)
+        )
+    try:
+        arguments = parser.parse_args(argv)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    # A name that the terminal cannot show must not stop the command.
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(errors="backslashreplace")
+    try:
+        return int(_MODULES[arguments.command].execute(arguments))
+    except SceneError as error:
+        print(f"tangency: {error.in_file(arguments.file)}", file=sys.stderr)
+        return BAD_INPUT
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,109 @@
+"""A pair of colliders from its Start to its End, as its two sides see it."""
+
+from typing import TYPE_CHECKING, Any
+
+from tangency.contacts.events import ContactEvent
+from tangency.geometry.transforms import Vector
+from tangency.physics.classes import Pairing
+from tangency.scene.choices import EndReason, Phase
+
+if TYPE_CHECKING:
+    from tangency.contacts.listeners import Subscriber
+
+
+class Party:
+    """A collider's identity, which stays readable after the collider is destroyed."""
+
+    __slots__ = ("collider", "group", "order", "owner", "rank", "row", "slots", "tags")
+
+    def __init__(
+        self,
+        row: int,
+        collider: str,
+        slots: tuple[str, ...],
+        tags: frozenset[str],
+        group: str,
+        order: int,
+        rank: int,
+    ) -> None:
+        self.row = row
+        self.collider = collider
+        # Its own slot, and each one above it up to its owner.
+        self.slots = slots
+        self.owner = slots[-1]
+        self.tags = tags
+        self.group = group
+        self.order = order
+        self.rank = rank
+
+
+class Side:
+    """`subscribers` holds the listeners that this side is owed to, each with a note of its own."""
+
+    __slots__ = ("contact", "hears", "is_first", "other", "own", "reached", "subscribers")
+
+    def __init__(
+        self, contact: "Contact", own: Party, other: Party, is_first: bool, hears: bool
+    ) -> None:
+        self.contact = contact
+        self.own = own
+        self.other = other
+        self.is_first = is_first
+        self.hears = hears
+        self.reached = True
+        self.subscribers: dict[Subscriber, Any] = {}
+
+    def fields(self, phase: Phase, step: int) -> tuple[Any, ...]:
+        """The fields of this side's ContactEvent."""
+        contact, own, other = self.contact, self.own, self.other
+        x, y, z = normal = contact.normal
+        return (
+            phase,
+            step,
+            contact.response,
+            own.collider,
+            own.owner,
+            other.collider,
+            other.owner,
+            contact.point,
+            normal if self.is_first else (0.0 - x, 0.0 - y, 0.0 - z),
+            contact.impulse,
+            contact.reason,
+        )
+
+    def event(self, phase: Phase, step: int) -> ContactEvent:
+        return ContactEvent(*self.fields(phase, step))
+
+
+class Contact:
+    __slots__ = (
+        "begun",
+        "impulse",
+        "key",
+        "normal",
+        "pairing",
+        "point",
+        "reason",
+        "response",
+        "sides",
+        "until",
+    )
+
+    def __init__(self, key: int, a: Party, b: Party, pairing: Pairing) -> None:
+        self.key = key
+        self.pairing = pairing
+        self.response = pairing.response
+        self.until = -1
+        self.sides = (
+            Side(self, a, b, True, pairing.a_hears),
+            Side(self, b, a, False, pairing.b_hears),
+        )
+        self.begun = False
+        self.point: Vector = (0.0, 0.0, 0.0)
+        self.normal: Vector = (0.0, 1.0, 0.0)
+        self.impulse = 0.0
+        self.reason: EndReason | None = None
+
+    @property
+    def is_heard(self) -> bool:
+        return bool(self.sides[0].subscribers or self.sides[1].subscribers)

@@ -1,0 +1,146 @@
+"""From a step's changes and motion to its events."""
+
+from collections.abc import Callable
+
+from tangency.contacts.contact import Contact
+from tangency.contacts.delivery import Delivery
+from tangency.contacts.ledger import Ledger
+from tangency.contacts.post import Post
+from tangency.contacts.table_events import send_presolve
+from tangency.contacts.tracker import Changes, Tracker
+from tangency.geometry.transforms import Ints, as_vector
+from tangency.physics.columns import rows_of
+from tangency.physics.engine import Engine
+from tangency.physics.materials import Surfaces, surfaces_of
+from tangency.physics.pairs import pair_key
+from tangency.physics.sweep import Touch
+from tangency.scene.choices import EndReason
+
+
+class ContactLayer:
+    def __init__(self, engine: Engine, post: Post) -> None:
+        self.ledger = Ledger(engine, post)
+        self.step = 0
+        self._engine = engine
+        self._post = post
+        self._tracker = Tracker(engine)
+        self._delivery = Delivery(engine.stage.colliders, self.ledger, post)
+        self._changes: Changes
+        self._cut: list[Contact] = []
+        self._renewed: list[int] = []
+        self._gone: set[int] = set()
+        self._asked: dict[int, Surfaces] = {}
+        self._impulses: dict[int, float] = {}
+
+    def begin_step(self, step: int) -> None:
+        """Brings the pairs up to date with all that was changed since the last step."""
+        self.step, self._asked, self._impulses = step, {}, {}
+        engine, colliders, bodies = (
+            self._engine,
+            self._engine.stage.colliders,
+            self._engine.stage.bodies,
+        )
+        if not (colliders.changed or colliders.jumped or bodies.changed or bodies.jumped):
+            return
+        pairs, dynamics = engine.pairs, engine.dynamics
+        edited = rows_of(colliders.changed | colliders.jumped)
+        if dynamics:
+            dynamics.absorb_changes()
+            dynamics.sleep.wake_sides(pairs.involving(edited))
+        self.ledger.forget(colliders.changed)
+        self._gone = set(colliders.removed)
+        self._rejudge(pairs.involving(rows_of(colliders.changed)))
+        pairs.remeasure(pairs.involving(edited))
+        pairs.refresh()
+        if dynamics:
+            dynamics.sleep.wake_sides(pairs.involving(edited))
+        engine.settle()
+
+    def presolve(self, a: int, b: int, touch: Touch) -> Surfaces:
+        """What the PreSolve handlers make of a contact. They are asked once a step."""
+        key, stage = pair_key(a, b), self._engine.stage
+        if key not in self._asked:
+            pairing = stage.classes.pairing(
+                int(stage.colliders.number[a]), int(stage.colliders.number[b])
+            )
+            parties = self.ledger.party(a), self.ledger.party(b)
+            place = as_vector(touch.point), as_vector(touch.normal)
+            plain = surfaces_of(stage.colliders, a, b)
+            self._asked[key] = send_presolve(self._post, self.step, pairing, parties, place, plain)
+        return self._asked[key]
+
+    def measure(self, struck: dict[int, Touch]) -> None:
+        dynamics = self._engine.dynamics
+        impacts = (
+            {pair_key(each.a, each.b): each.touch for each in dynamics.impacts} if dynamics else {}
+        )
+        self._changes = self._tracker.update(impacts | struck)
+        self._tracker.finish()
+
+    def deliver(self, before: Callable[[], None]) -> None:
+        """Ends come first, then Starts, then Stays. `before` runs ahead of the first handler."""
+        ledger, step, changes = self.ledger, self.step, self._changes
+        parted = []
+        for key, point, normal in zip(*(part.tolist() for part in changes[1:]), strict=True):
+            if contact := ledger.close(key, EndReason.separated, step):
+                contact.point, contact.normal = tuple(point), tuple(normal)
+                parted.append(contact)
+        started = ledger.draft(changes.started.tolist())
+        renewed = ledger.renew([key for key in self._renewed if key in ledger.contacts])
+        cut, gone, self._cut, self._renewed, self._gone = self._cut, self._gone, [], [], set()
+        # Identities are settled. The pair table holds still until the next step, so from here on
+        # handlers may change anything.
+        before()
+        self._delivery.ends(cut, step, gone)
+        ledger.rejoin(renewed, step)
+        staying = list(ledger.staying.values())
+        ledger.open(started)
+        self.describe([*staying, *(each for each in started if each.is_heard)])
+        self._delivery.ends(parted, step, gone)
+        self._delivery.starts(started, step)
+        self._delivery.stays(staying, step)
+        for contact in (*renewed, *started):
+            if contact.key in ledger.staying:
+                ledger.note_staying(contact)
+
+    def describe(self, contacts: list[Contact]) -> None:
+        """Gives contacts their present points, normals and impulses."""
+        if not contacts:
+            return
+        pairs = self._engine.pairs
+        rows = pairs.find(rows_of(contact.key for contact in contacts))
+        places = pairs.point[rows].tolist(), (pairs.facing[rows] + 0.0).tolist()
+        for contact, point, normal, impulse in zip(
+            contacts, *places, self.impulses(rows), strict=True
+        ):
+            contact.point, contact.normal, contact.impulse = tuple(point), tuple(normal), impulse
+
+    def impulses(self, rows: Ints) -> list[float]:
+        """Bullet is slow to tell these, so it is asked only when they are wanted, and only once."""
+        pairs, dynamics = self._engine.pairs, self._engine.dynamics
+        in_bullet = self._engine.stage.colliders.in_bullet
+        pressed = rows[pairs.solved[rows] & in_bullet[pairs.a[rows]] & in_bullet[pairs.b[rows]]]
+        unknown = [key for key in pairs.key[pressed].tolist() if key not in self._impulses]
+        if dynamics and unknown:
+            self._impulses.update(zip(unknown, dynamics.solver.impulses(unknown), strict=True))
+        return [self._impulses.get(key, 0.0) for key in pairs.key[rows].tolist()]
+
+    def _rejudge(self, rows: Ints) -> None:
+        """Ends the contacts whose response, or whose right to hear of it, has changed."""
+        pairs, ledger = self._engine.pairs, self.ledger
+        pairs.rejudge(rows)
+        for row in rows[pairs.touching[rows]].tolist():
+            key, now = int(pairs.key[row]), pairs.pairing[row]
+            contact = ledger.contacts.get(key)
+            if contact is None:
+                pairs.touching[row] = pairs.meets[row]
+            elif pairs.meets[row] and now.tells_like(contact.pairing):
+                self._renewed.append(key)
+            else:
+                contact.point, contact.normal = (
+                    as_vector(pairs.point[row]),
+                    as_vector(pairs.facing[row]),
+                )
+                ledger.close(key, ledger.why_ended(contact, self._gone), self.step)
+                self._cut.append(contact)
+                pairs.touching[row] = False

@@ -1,0 +1,144 @@
+"""Decides, after the motion of a step, which pairs have begun to touch and which have parted."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tangency.geometry.transforms import Bools, Floats, Ints, dots, floats
+from tangency.physics.columns import rows_of
+from tangency.physics.engine import Engine
+from tangency.physics.impacts import thinnest
+from tangency.physics.narrow_phase import Gaps
+from tangency.physics.pairs import END_GAP, START_GAP, Closing, among
+from tangency.physics.sweep import Knot, Touch, first_touch, path_of
+
+_MESH_REACH = 0.05
+"""How far past this step's motion a mesh is searched, which buys some steps with no search."""
+
+
+class Changes(NamedTuple):
+    """Keys of pairs. Those that ended come with their last points and normals."""
+
+    started: Ints
+    ended: Ints
+    last_points: Floats
+    last_normals: Floats
+
+    def after(self, earlier: "Changes") -> "Changes":
+        return Changes._make(map(np.concatenate, zip(earlier, self, strict=True)))
+
+
+class Tracker:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._pairs = engine.pairs
+        self._colliders = engine.stage.colliders
+
+    def update(self, struck: dict[int, Touch]) -> Changes:
+        """`struck` holds, by key, the pairs that the solver or a character met within the step."""
+        pairs, passed = self._pairs, self._end_passing()
+        closing = self._closing()
+        dynamics = self._engine.dynamics
+        if dynamics and dynamics.guard(closing):
+            closing = self._closing()
+        rows, was = closing.rows, pairs.touching[closing.rows]
+        pairs.lower[rows] = closing.end_gap
+        pairs.upper[rows] = upper = pairs.upper[rows] + closing.travel
+        least = np.minimum(closing.start_gap, closing.end_gap)
+        # The solver must know of a gap that has opened under something, however small.
+        rising = pairs.solved[rows] & (closing.approach < -1e-5)
+        doubtful = np.where(was, (upper > END_GAP) | rising, least <= START_GAP)
+        if len(riding := np.flatnonzero(was & ~doubtful)):
+            pairs.point[rows[riding]] += self._colliders.shift.take(closing.a[riding], axis=0)
+        index = np.flatnonzero(doubtful)
+        found = self._engine.narrow.measure(
+            closing.a[index], closing.b[index], closing.travel[index] + _MESH_REACH
+        )
+        measured, was = rows[index], was[index]
+        ended = measured[was & (found.gap > END_GAP)]
+        last = pairs.point[ended], pairs.facing[ended]
+        started = measured[~was & (found.gap <= START_GAP)]
+        missed = ~was & (found.gap > START_GAP)
+        crossings = self._crossings(closing, index[missed], Gaps(*(part[missed] for part in found)))
+        pairs.store(measured, found)
+        pairs.touching[started], pairs.touching[ended] = True, False
+        pairs.stale[:] = False
+        changes = Changes(pairs.key[started], pairs.key[ended], *last)
+        if struck or crossings:
+            changes = self._add_fleeting(changes, crossings | struck)
+        return changes if passed is None else changes.after(passed)
+
+    def finish(self) -> None:
+        """Makes the poses of this step those that the next starts from."""
+        moving = np.flatnonzero(self._colliders.moving)
+        self._engine.broad.spend_swing(moving)
+        self._colliders.settle(moving)
+
+    def _closing(self) -> Closing:
+        pairs = self._pairs
+        self._engine.broad.cover(np.flatnonzero(self._colliders.moving))
+        pairs.refresh()
+        return Closing(
+            pairs, self._colliders, np.flatnonzero((pairs.in_motion() | pairs.stale) & pairs.meets)
+        )
+
+    def _end_passing(self) -> Changes | None:
+        """Ends the pairs that met within the last step and were apart again by its end."""
+        pairs = self._pairs
+        if not len(rows := np.flatnonzero(pairs.passing)):
+            return None
+        rows = rows[pairs.touching[rows]]
+        pairs.passing[:] = pairs.touching[rows] = False
+        pairs.stale[rows] = True
+        return Changes(rows[:0], pairs.key[rows], pairs.point[rows], pairs.facing[rows])
+
+    def _crossings(self, closing: Closing, index: Ints, found: Gaps) -> dict[int, Touch]:
+        """Of pairs that are apart at both ends of the step, those that touched in between."""
+        if not len(index):
+            return {}
+        pairs, colliders, rows = self._pairs, self._colliders, closing.rows[index]
+        possible = (
+            closing.start_gap[index] + found.gap - 2 * START_GAP
+            <= closing.travel[index] + closing.swing[index]
+        )
+        receded = dots(closing.shift[index], found.normal) + closing.swing[index]
+        possible &= pairs.has_mesh[rows] | (found.gap - receded <= START_GAP)
+        if not possible.any():
+            return {}
+        # A slow body that the solver keeps out cannot have crossed, and a bounce is an impact.
+        slow = (closing.travel <= thinnest(self._engine.stage, closing) / 2)[index]
+        possible &= ~(pairs.solved[rows] & slow & (closing.start_gap[index] > START_GAP))
+        possible &= ~self._stops_character(rows)
+        dynamics = self._engine.dynamics
+        vias: dict[int, Knot] = dynamics.vias if dynamics else {}
+        crossings = {}
+        for row in rows[possible].tolist():
+            sides = int(pairs.a[row]), int(pairs.b[row])
+            first, second = (path_of(colliders, side, vias.get(side)) for side in sides)
+            if touch := first_touch(self._engine.narrow, first, second, START_GAP / 2):
+                crossings[int(pairs.key[row])] = touch
+        return crossings
+
+    def _stops_character(self, rows: Ints) -> Bools:
+        """A character's path bends round these, so its straight line says nothing about them."""
+        pairs, walks = self._pairs, self._colliders.walks
+        has_character = walks[pairs.a[rows]] | walks[pairs.b[rows]]
+        return has_character & pairs.blocks[rows] & (self._engine.dynamics is not None)
+
+    def _add_fleeting(self, changes: Changes, touches: dict[int, Touch]) -> Changes:
+        """Counts as touching the pairs that met within the step, however it left them."""
+        pairs, keys = self._pairs, rows_of(touches)
+        rows = pairs.find(keys[among(keys, pairs.key)])
+        rows = rows[pairs.meets[rows] & ~pairs.touching[rows]]
+        met = [touches[key] for key in pairs.key[rows].tolist()]
+        pairs.point[rows] = floats([touch.point for touch in met]).reshape(-1, 3)
+        pairs.facing[rows] = floats([touch.normal for touch in met]).reshape(-1, 3)
+        pairs.touching[rows], pairs.passing[rows] = True, pairs.gap[rows] > END_GAP
+        again = np.isin(changes.ended, pairs.key[rows])
+        fresh = pairs.key[rows][~np.isin(pairs.key[rows], changes.ended)]
+        return Changes(
+            np.concatenate([changes.started, fresh]),
+            changes.ended[~again],
+            changes.last_points[~again],
+            changes.last_normals[~again],
+        )

@@ -1,0 +1,113 @@
+"""Boxes that stand in for the flat faces of a mesh.
+
+Bullet finds four contact points at once only between two boxes. Anything else gets one new point
+a step, so it rocks and sinks as it slides, and it catches on the seams between triangles.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from tangency.geometry.mesh import TriangleMesh
+from tangency.geometry.transforms import Floats, Ints, dots, floats, lengths, normalised
+
+SLAB_THICKNESS = 0.004
+_MOST_SLABS = 48
+_MOST_SOLES = 6
+_SMALLEST_SOLE = 0.06
+"""As a share of the hull's whole surface. Smaller faces are not ones that it slides on."""
+
+
+class Plate(NamedTuple):
+    """A box whose local Z is the face's normal."""
+
+    centre: Floats
+    axes: Floats
+    half: Floats
+
+
+def slabs_of(mesh: TriangleMesh) -> tuple[list[Plate], Ints]:
+    """Thin boxes for the largest flat rectangles of a mesh, and the triangles that remain."""
+    remaining = np.ones(len(mesh.triangles), np.bool_)
+    slabs = []
+    for face, area in islice(_faces(mesh), 4 * _MOST_SLABS):
+        axes, low, high = _tightest_rectangle(mesh, face)
+        width, height, bulge = high - low
+        if min(width, height) > 0.05 and bulge < 1e-4 and abs(width * height - area) < 1e-5 * area:
+            low[2] = high[2] - SLAB_THICKNESS
+            slabs.append(Plate(axes @ (low + high) / 2, axes, (high - low) / 2))
+            remaining[face] = False
+        if len(slabs) == _MOST_SLABS:
+            break
+    return slabs, mesh.triangles[remaining]
+
+
+def soles_of(hull: TriangleMesh) -> list[Plate]:
+    """Boxes that lie inside a hull, each flush with one of its large faces."""
+    whole = _areas(hull).sum()
+    offsets = dots(hull.normals, hull.corners[:, 0])
+    soles = []
+    for face, area in islice(_faces(hull), _MOST_SOLES):
+        if area < _SMALLEST_SOLE * whole:
+            break
+        axes, low, high = _tightest_rectangle(hull, face)
+        areas = _areas(hull)[face]
+        middle = areas @ hull.corners[face].mean(axis=1) / areas.sum()
+        half = np.append((high - low)[:2] / 2, SLAB_THICKNESS / 2)
+        centre = middle - axes[:, 2] * half[2]
+        sides = np.abs(hull.normals @ axes)
+        room = offsets - hull.normals @ centre - sides[:, 2] * half[2]
+        needed = sides[:, :2] @ half[:2]
+        slanted = needed > 1e-6 * half[:2].max()
+        half[:2] *= min(1.0, (room[slanted] / needed[slanted]).min())
+        if half.min() >= SLAB_THICKNESS / 2:
+            soles.append(Plate(centre, axes, half))
+    return soles
+
+
+def _areas(mesh: TriangleMesh) -> Floats:
+    a, b, c = mesh.corners.transpose(1, 0, 2)
+    return lengths(np.cross(b - a, c - a)) / 2
+
+
+def _faces(mesh: TriangleMesh) -> Iterator[tuple[Ints, float]]:
+    """Connected sets of triangles in one plane, with their areas, from the largest down."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    count = len(mesh.triangles)
+    welded = _labels(np.round(mesh.vertices, 6))[mesh.triangles]
+    facing = _labels(np.round(mesh.normals, 4))
+    # Triangles that share a corner and a direction share a plane.
+    joints = np.unique(welded * count + facing[:, None], return_inverse=True)[1].ravel() + count
+    size = int(joints.max()) + 1
+    links = coo_array((np.ones(3 * count), (np.arange(3 * count) // 3, joints)), (size, size))
+    faces = connected_components(links, directed=False)[1][:count]
+    areas = np.bincount(faces, _areas(mesh))
+    for face in np.argsort(-areas, kind="stable"):
+        if areas[face] > 0:
+            yield np.flatnonzero(faces == face), float(areas[face])
+
+
+def _labels(points: Floats) -> Ints:
+    """The same number for equal rows."""
+    order = np.lexsort(points.T)
+    labels = np.empty(len(points), np.int64)
+    labels[order] = np.append(0, np.cumsum(np.diff(points[order], axis=0).any(axis=1)))
+    return labels
+
+
+def _tightest_rectangle(mesh: TriangleMesh, face: Ints) -> tuple[Floats, Floats, Floats]:
+    """Axes for a flat face, and its bounds along them."""
+    corners = mesh.corners[face]
+    points = mesh.vertices[np.unique(mesh.triangles[face])]
+    normal = normalised(mesh.normals[face].sum(axis=0))
+    # The triangles farthest out are the likeliest to have an edge on the outline.
+    outer = corners[np.argsort(-lengths(corners - points.mean(axis=0)).max(axis=1))[:8]]
+    across = normalised(np.cross(normal, (outer - np.roll(outer, 1, axis=1)).reshape(-1, 3)))
+    along = np.cross(across, normal)
+    best = (np.ptp(points @ along.T, axis=0) * np.ptp(points @ across.T, axis=0)).argmin()
+    axes = floats([along[best], across[best], normal]).T
+    return axes, (points @ axes).min(axis=0), (points @ axes).max(axis=0)

@@ -1,0 +1,84 @@
+"""A shape with its scale baked in, so that only a position and a rotation remain."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from tangency.geometry.mesh import TriangleMesh
+from tangency.geometry.transforms import Floats, Vector, as_vector, dots, floats, lengths, turned
+
+
+class Kind(IntEnum):
+    SPHERE = 0
+    CAPSULE = 1
+    BOX = 2
+    CYLINDER = 3
+    HULL = 4
+    MESH = 5
+
+
+class Solid(NamedTuple):
+    """A solid fits in the box of half extents `core`, grown all round by `rounding`.
+
+    Spheres, capsules and boxes are exactly that. A `mesh` is centred on its bounds, and `centre`
+    says how far it was moved to get there. `depth` is about the radius of the largest ball inside.
+    """
+
+    kind: Kind
+    core: Vector
+    rounding: float
+    depth: float
+    mesh: TriangleMesh | None = None
+    centre: Vector = (0.0, 0.0, 0.0)
+
+
+def sphere(radius: float) -> Solid:
+    return Solid(Kind.SPHERE, (0.0, 0.0, 0.0), radius, radius)
+
+
+def capsule(height: float, radius: float) -> Solid:
+    if height <= 2 * radius:
+        return sphere(radius)
+    return Solid(Kind.CAPSULE, (0.0, height / 2 - radius, 0.0), radius, radius)
+
+
+def box(x: float, y: float, z: float) -> Solid:
+    return Solid(Kind.BOX, (x / 2, y / 2, z / 2), 0.0, min(x, y, z) / 2)
+
+
+def cylinder(height: float, radius: float) -> Solid:
+    return Solid(Kind.CYLINDER, (radius, height / 2, radius), 0.0, min(radius, height / 2))
+
+
+def from_mesh(mesh: TriangleMesh, kind: Kind) -> Solid:
+    """A HULL from a closed convex mesh, or a MESH from any."""
+    low, high = mesh.bounds
+    centred = mesh.transformed(np.eye(3), -(low + high) / 2)
+    depth = 0.0
+    if kind is Kind.HULL:
+        a, b, c = centred.corners.transpose(1, 0, 2)
+        doubled_areas = np.cross(b - a, c - a)
+        depth = float(dots(a, doubled_areas).sum() / lengths(doubled_areas).sum()) / 2
+    return Solid(
+        kind, as_vector((high - low) / 2), 0.0, depth, centred, as_vector((low + high) / 2)
+    )
+
+
+def half_bounds(axes: Floats, core: Floats, rounding: Floats) -> Floats:
+    """Half extents of the world-aligned boxes round solids turned by the matrices `axes`."""
+    return turned(np.abs(axes), core) + floats(rounding)[..., None]
+
+
+def gaps_to_cores(points: Floats, core: Floats) -> tuple[Floats, Floats]:
+    """Each point's signed distance from a box of half extents `core`, and the way out of it."""
+    outward = points - np.minimum(np.maximum(points, -core), core)
+    gaps = lengths(outward)
+    normals = outward / np.maximum(gaps, 1e-300)[:, None]
+    inside = np.flatnonzero(gaps == 0)
+    if len(inside):
+        beyond = np.abs(points[inside]) - core[inside]
+        axis = beyond.argmax(axis=1)
+        gaps[inside] = beyond.max(axis=1)
+        normals[inside, axis] = np.copysign(1.0, points[inside, axis])
+    return gaps, normals

@@ -1,0 +1,124 @@
+"""Finding, before the solver runs, when each new contact will begin.
+
+Bullet sees only what touches at the start of a step. So a body that is about to hit something is
+moved up to the moment of impact first, and afterwards keeps only the rest of the step's motion.
+That gives a true bounce, an impulse on the first step of a contact, and no tunnelling.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tangency.geometry.transforms import (
+    Floats,
+    Ints,
+    floats,
+    from_rotation_vector,
+    multiply,
+)
+from tangency.physics.columns import NONE
+from tangency.physics.narrow_phase import NarrowPhase
+from tangency.physics.pairs import END_GAP, START_GAP, Closing, PairTable
+from tangency.physics.stage import Stage
+from tangency.physics.sweep import Path, Touch, first_touch, path_of
+
+SLOWEST_BOUNCE = 0.2
+_IMPACT_DEPTH = 2e-4
+"""Two boxes or two spheres are in contact for Bullet only once they overlap."""
+_SETTLING = 0.004
+
+
+class Impact(NamedTuple):
+    a: int
+    b: int
+    touch: Touch
+
+
+def thinnest(stage: Stage, closing: Closing) -> Floats:
+    """The depth of each pair's thinner dynamic side."""
+    colliders = stage.colliders
+    depth_a, depth_b = (
+        np.where(colliders.body[side] == NONE, np.inf, colliders.depth[side])
+        for side in (closing.a, closing.b)
+    )
+    return np.minimum(depth_a, depth_b)
+
+
+class ImpactFinder:
+    def __init__(self, stage: Stage, pairs: PairTable, narrow: NarrowPhase) -> None:
+        self._stage = stage
+        self._colliders = stage.colliders
+        self._pairs = pairs
+        self._narrow = narrow
+
+    def suspects(self, closing: Closing, dt: float) -> tuple[Ints, Ints]:
+        """The pairs that may come into contact, and those in contact that may bounce."""
+        colliders, pairs, rows = self._colliders, self._pairs, closing.rows
+        near = np.flatnonzero(closing.end_gap < -_IMPACT_DEPTH)
+        if not len(near):
+            return near, near
+        rows, a, b = rows[near], closing.a[near], closing.b[near]
+        approach, swing = closing.approach[near], closing.swing[near]
+        bouncy = colliders.restitution[a] + colliders.restitution[b] > 0
+        careful = bouncy | (closing.travel > thinnest(self._stage, closing) / 2)[near]
+        seen = pairs.seen_by_solver(rows)
+        on_mesh = seen & pairs.has_mesh[rows]
+        seen &= ~on_mesh
+        head_on = closing.start_gap[near] - approach < -_IMPACT_DEPTH
+        # A flat side that rocks on its support lands again and again, and the solver copes.
+        settling = pairs.touching[rows] & (swing > 0) & (approach < _SETTLING)
+        coming = ~seen & (careful | (head_on & ~settling & ~on_mesh))
+        return rows[coming], rows[
+            (seen | on_mesh) & bouncy & (approach + swing > SLOWEST_BOUNCE * dt)
+        ]
+
+    def presolve_contacts(self, dt: float) -> list[Impact]:
+        """The pairs with a PreSolve block that touch, or will within this step."""
+        pairs = self._pairs
+        rows = np.flatnonzero(pairs.has_presolve & pairs.solved)
+        closing = Closing(pairs, self._colliders, rows)
+        now = pairs.touching[rows] | (pairs.gap[rows] <= START_GAP)
+        soon = rows[~now & (closing.end_gap <= START_GAP)]
+        return self.as_they_are(rows[now]) + self.sweep(soon, dt, START_GAP)
+
+    def as_they_are(self, rows: Ints) -> list[Impact]:
+        pairs = self._pairs
+        a, b = pairs.a[rows], pairs.b[rows]
+        found = self._narrow.measure(a, b, np.full(len(rows), END_GAP), at_start=True)
+        return [
+            Impact(first, second, Touch(0.0, *touch))
+            for first, second, *touch in zip(
+                *(each.tolist() for each in (a, b, *found)), strict=True
+            )
+        ]
+
+    def sweep(self, rows: Ints, dt: float, gap: float = -_IMPACT_DEPTH) -> list[Impact]:
+        """The impacts that these pairs' expected motion leads to, earliest first."""
+        if not len(rows):
+            return []
+        a, b = self._pairs.a[rows], self._pairs.b[rows]
+        paths = self._expected_paths(np.unique(np.concatenate([a, b])), dt)
+        impacts = [
+            Impact(first, second, touch)
+            for first, second in zip(a.tolist(), b.tolist(), strict=True)
+            if (
+                touch := first_touch(
+                    self._narrow, paths[first], paths[second], gap, closing_only=True
+                )
+            )
+        ]
+        return sorted(impacts, key=lambda impact: impact.touch.time)
+
+    def _expected_paths(self, rows: Ints, dt: float) -> dict[int, Path]:
+        colliders = self._colliders
+        dynamic = rows[(colliders.body[rows] != NONE) & colliders.moving[rows]]
+        turns = from_rotation_vector(self._stage.bodies.spin[colliders.body[dynamic]] * dt)
+        position, rotation = colliders.start_position[dynamic], colliders.start_rotation[dynamic]
+        poses = (position, rotation, position + colliders.shift[dynamic], multiply(turns, rotation))
+        paths = {
+            row: Path(colliders.solid[row], ((0.0, p0, q0), (1.0, p1, q1)))
+            for row, p0, q0, p1, q1 in zip(
+                dynamic.tolist(), *(floats(each).tolist() for each in poses), strict=True
+            )
+        }
+        return {row: paths.get(row) or path_of(colliders, row) for row in rows.tolist()}

@@ -1,0 +1,173 @@
+"""The gap between two colliders: by their exact shapes, or by their bounds with physics off."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from tangency.geometry.solid import Kind, Solid, gaps_to_cores, half_bounds
+from tangency.geometry.transforms import (
+    Floats,
+    Ints,
+    as_vector,
+    floats,
+    rotation_matrices,
+    turned,
+    turned_back,
+)
+from tangency.physics.bullet import Client
+from tangency.physics.colliders import ColliderTable
+
+Triple = Sequence[float]
+_ROOT_HALF = 0.5**0.5
+
+
+class Placed(NamedTuple):
+    solid: Solid
+    position: Triple
+    rotation: Sequence[float]
+
+
+Closest = tuple[float, Triple, Triple]
+"""A gap, the normal from the second solid toward the first, and the point on the second."""
+
+
+class Gaps(NamedTuple):
+    """Normals point from the second collider toward the first. A point is midway between them."""
+
+    gap: Floats
+    normal: Floats
+    point: Floats
+
+
+class NarrowPhase(Protocol):
+    def measure(self, a: Ints, b: Ints, reach: Floats, *, at_start: bool = False) -> Gaps:
+        """For a mesh, a gap beyond `reach` is given as `reach`."""
+
+    def closest(self, a: Placed, b: Placed, reach: float) -> list[Closest]:
+        """The closest points within `reach`: one for convex solids, one a triangle for a mesh."""
+
+
+def bound_gaps(colliders: ColliderTable, a: Ints, b: Ints, *, at_start: bool) -> Gaps:
+    """The gaps between bounding boxes, which the true gaps are never less than."""
+    position, rotation = colliders.poses(at_start=at_start)
+    half_a, half_b = colliders.half_bounds(a, rotation[a]), colliders.half_bounds(b, rotation[b])
+    return _box_gaps(position[a], half_a, position[b], half_b)
+
+
+def _box_gaps(a: Floats, half_a: Floats, b: Floats, half_b: Floats) -> Gaps:
+    middle = (np.maximum(a - half_a, b - half_b) + np.minimum(a + half_a, b + half_b)) / 2
+    return Gaps(*gaps_to_cores(a - b, half_a + half_b), middle)
+
+
+class BoundingBoxes:
+    def __init__(self, colliders: ColliderTable) -> None:
+        self._colliders = colliders
+
+    def measure(self, a: Ints, b: Ints, reach: Floats, *, at_start: bool = False) -> Gaps:
+        return bound_gaps(self._colliders, a, b, at_start=at_start)
+
+    def closest(self, a: Placed, b: Placed, reach: float) -> list[Closest]:
+        gap, normal, point = _box_gaps(*self._box(a), *self._box(b))
+        return [(float(gap[0]), as_vector(normal[0]), as_vector(point[0]))] * int(gap[0] <= reach)
+
+    @staticmethod
+    def _box(placed: Placed) -> tuple[Floats, Floats]:
+        axes, solid = rotation_matrices([placed.rotation]), placed.solid
+        return floats([placed.position]), half_bounds(
+            axes, floats([solid.core]), floats([solid.rounding])
+        )
+
+
+class ExactShapes:
+    """A sphere against a sphere, capsule or box is worked out in bulk. The rest go to Bullet."""
+
+    def __init__(self, colliders: ColliderTable, client: Client) -> None:
+        self._colliders = colliders
+        self._client = client
+
+    def measure(self, a: Ints, b: Ints, reach: Floats, *, at_start: bool = False) -> Gaps:
+        kind_a, kind_b = self._colliders.kind[a], self._colliders.kind[b]
+        simple = (kind_a * kind_b == Kind.SPHERE) & (kind_a + kind_b <= Kind.BOX)
+        poses = self._colliders.poses(at_start=at_start)
+        if simple.all():
+            return self._with_spheres(a, b, kind_a != Kind.SPHERE, *poses)
+        gaps = Gaps(np.empty(len(a)), np.empty((len(a), 3)), np.empty((len(a), 3)))
+        rest = ~simple
+        found = [(rest, self._one_by_one(a[rest], b[rest], reach[rest], *poses))]
+        if simple.any():
+            swapped = kind_a[simple] != Kind.SPHERE
+            found.append((simple, self._with_spheres(a[simple], b[simple], swapped, *poses)))
+        for rows, part in found:
+            gaps.gap[rows], gaps.normal[rows], gaps.point[rows] = part
+        return gaps
+
+    def closest(self, a: Placed, b: Placed, reach: float) -> list[Closest]:
+        if a.solid.kind is Kind.MESH:
+            return [
+                (gap, (-x, -y, -z), (px + x * gap, py + y * gap, pz + z * gap))
+                for gap, (x, y, z), (px, py, pz) in self.closest(b, a, reach)
+            ]
+        client = self._client
+        first = client.shapes(a.solid)[0]
+        turn_a, turn_b = bullet_rotation(a), bullet_rotation(b)
+        return [
+            (point[8], point[7], point[6])
+            for second in client.shapes(b.solid)
+            for point in client.api.getClosestPoints(
+                -1,
+                -1,
+                reach,
+                -2,
+                -2,
+                first,
+                second,
+                a.position,
+                b.position,
+                turn_a,
+                turn_b,
+                client.id,
+            )
+        ]
+
+    def _with_spheres(
+        self, a: Ints, b: Ints, swapped: Any, position: Floats, rotation: Floats
+    ) -> Gaps:
+        colliders = self._colliders
+        ball, other = np.where(swapped, b, a), np.where(swapped, a, b)
+        axes = rotation_matrices(rotation.take(other, axis=0))
+        centre = position.take(ball, axis=0)
+        local = turned_back(axes, centre - position.take(other, axis=0))
+        gap, normal = gaps_to_cores(local, colliders.core.take(other, axis=0))
+        radius = colliders.rounding[ball]
+        gap -= radius + colliders.rounding[other]
+        normal = turned(axes, normal)
+        # Deep inside a trigger, the point stays within the ball.
+        point = centre - normal * np.maximum(radius + gap / 2, 0)[:, None]
+        return Gaps(gap, normal * np.where(swapped, -1.0, 1.0)[:, None], point)
+
+    def _one_by_one(
+        self, a: Ints, b: Ints, reach: Floats, position: Floats, rotation: Floats
+    ) -> Gaps:
+        colliders = self._colliders
+        has_mesh = np.maximum(colliders.kind[a], colliders.kind[b]) == Kind.MESH
+        reach = np.where(has_mesh, reach, 1e4)
+        placed = (
+            map(Placed, colliders.solid[rows], position[rows].tolist(), rotation[rows].tolist())
+            for rows in (a, b)
+        )
+        found = []
+        for first, second, limit in zip(*placed, reach.tolist(), strict=True):
+            points = self.closest(first, second, limit)
+            gap, normal, point = min(points) if points else (limit, (0, 1, 0), first.position)
+            found.append((gap, *normal, *point))
+        table = floats(found).reshape(-1, 7)
+        return Gaps(table[:, 0], table[:, 1:4], table[:, 4:] + table[:, 1:4] * table[:, :1] / 2)
+
+
+def bullet_rotation(placed: Placed) -> Sequence[float]:
+    """The rotation times `Y_TO_Z` where that is needed, in plain floats because this is hot."""
+    if placed.solid.kind is not Kind.CAPSULE and placed.solid.kind is not Kind.CYLINDER:
+        return placed.rotation
+    x, y, z, w = placed.rotation
+    return (x - w) * _ROOT_HALF, (y - z) * _ROOT_HALF, (z + y) * _ROOT_HALF, (w + x) * _ROOT_HALF

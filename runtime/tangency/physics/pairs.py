@@ -1,0 +1,192 @@
+"""The pairs of colliders that are near enough to matter, with bounds on their gaps.
+
+A pair's gap cannot have shrunk by more than its sides have moved along its last normal, nor grown
+by more than they have moved at all. So most pairs cost some array arithmetic a step, and only
+those whose bounds allow a change are measured.
+"""
+
+import numpy as np
+
+from tangency.geometry.solid import Kind
+from tangency.geometry.transforms import Bools, Floats, Ints, dots, lengths
+from tangency.physics.broad_phase import NEAR, BroadPhase
+from tangency.physics.classes import Classes
+from tangency.physics.colliders import ColliderTable
+from tangency.physics.columns import Columns, boxed, flags, integers, numbers, objects, rows_of
+from tangency.physics.narrow_phase import Gaps, NarrowPhase, bound_gaps
+from tangency.scene.choices import Response
+
+START_GAP = 0.001
+END_GAP = 0.01
+SEEN_GAP = 1e-4
+"""The solver looks no farther than this from a round shape, or it would trip on flush seams."""
+MASKED_CLASSES = 29
+"""Classes past this many share one bit of Bullet's masks, and need a rule for each pair."""
+
+
+class Closing:
+    """How some pairs' sides move against each other in this step."""
+
+    def __init__(self, pairs: "PairTable", colliders: ColliderTable, rows: Ints) -> None:
+        self.rows = rows
+        self.a, self.b = a, b = pairs.a[rows], pairs.b[rows]
+        self.shift = colliders.shift.take(a, axis=0) - colliders.shift.take(b, axis=0)
+        self.swing = colliders.swing[a] + colliders.swing[b]
+        self.distance = lengths(self.shift)
+        self.travel = self.distance + self.swing
+        # A mesh has no one normal, so all motion counts as approach.
+        along = -dots(self.shift, pairs.normal.take(rows, axis=0))
+        self.approach: Floats = np.where(pairs.has_mesh[rows], self.distance, along)
+        self.start_gap = pairs.lower[rows]
+        self.end_gap: Floats = self.start_gap - self.approach - self.swing
+
+
+class PairTable(Columns):
+    """Sorted by `key`, with `a` < `b`. The normal points from `b` toward `a`."""
+
+    def __init__(
+        self, colliders: ColliderTable, classes: Classes, broad: BroadPhase, narrow: NarrowPhase
+    ) -> None:
+        self.key = integers()
+        self.a = integers()
+        self.b = integers()
+        self.pairing = objects()
+        self.meets = flags()
+        self.blocks = flags()
+        self.solved = flags()
+        self.has_presolve = flags()
+        self.has_mesh = flags()
+        self.gap = numbers()
+        self.lower = numbers()
+        self.upper = numbers()
+        self.normal = numbers(3)
+        # What events tell of the contact. `facing` is `normal`, unless they only met in passing.
+        self.point = numbers(3)
+        self.facing = numbers(3)
+        self.touching = flags()
+        self.passing = flags()
+        # To be looked at after this step whether or not it moves.
+        self.stale = flags()
+        self.version = 0
+        self._colliders = colliders
+        self._classes = classes
+        self._broad = broad
+        self._narrow = narrow
+
+    def find(self, keys: Ints) -> Ints:
+        return np.searchsorted(self.key, keys)
+
+    def involving(self, colliders: Ints) -> Ints:
+        marked = np.zeros(len(self._colliders.in_use), np.bool_)
+        marked[colliders] = True
+        return np.flatnonzero(marked[self.a] | marked[self.b])
+
+    def in_motion(self) -> Bools:
+        moving = self._colliders.moving
+        return moving[self.a] | moving[self.b]
+
+    def seen_by_solver(self, rows: Ints | slice) -> Bools:
+        return np.maximum(self.lower[rows], self.gap[rows]) <= SEEN_GAP
+
+    def rejudge(self, rows: Ints) -> None:
+        colliders, a, b = self._colliders, self.a[rows], self.b[rows]
+        both = colliders.number[a] << 32 | colliders.number[b]
+        distinct, members = np.unique(both, return_inverse=True)
+        found = [self._classes.pairing(key >> 32, key & 0xFFFFFFFF) for key in distinct.tolist()]
+        facts = [
+            (
+                p.response is not Response.Ignore,
+                p.response is Response.Block,
+                p.solved,
+                p.has_presolve,
+            )
+            for p in found
+        ]
+        apart = (
+            colliders.present[a] & colliders.present[b] & (colliders.owner[a] != colliders.owner[b])
+        )
+        table = np.array(facts, np.bool_).reshape(-1, 4)[members] & apart[:, None]
+        self.meets[rows], self.blocks[rows], self.solved[rows], self.has_presolve[rows] = table.T
+        self.pairing[rows] = boxed(found)[members]
+        self.has_mesh[rows] = np.maximum(colliders.kind[a], colliders.kind[b]) == Kind.MESH
+        self.version += 1
+
+    def remeasure(self, rows: Ints) -> None:
+        """Starts these pairs' bounds afresh, from the poses at the start of the step."""
+        rows = rows[self.meets[rows]]
+        gap, normal, _ = bound_gaps(self._colliders, self.a[rows], self.b[rows], at_start=True)
+        self.gap[rows] = self.lower[rows] = gap
+        self.normal[rows], self.upper[rows], self.stale[rows] = normal, np.inf, True
+        if len(near := rows[gap < NEAR]):
+            reach = np.full(len(near), NEAR)
+            found = self._narrow.measure(self.a[near], self.b[near], reach, at_start=True)
+            self.gap[near] = self.lower[near] = found.gap
+            self.normal[near] = found.normal
+
+    def store(self, rows: Ints, found: Gaps) -> None:
+        self.gap[rows] = self.lower[rows] = self.upper[rows] = found.gap
+        self.normal[rows] = self.facing[rows] = found.normal
+        self.point[rows] = found.point
+
+    def refresh(self) -> None:
+        """Adds and drops pairs to match the broad phase. A pair that touches is never dropped."""
+        refitted, first, second = self._broad.new_neighbours()
+        if not len(refitted):
+            return
+        found = self._candidates(first, second)
+        doubtful = self.involving(refitted)
+        keep = np.ones(len(self.key), np.bool_)
+        keep[doubtful] = self.touching[doubtful] | among(self.key[doubtful], found)
+        keep &= self.meets | self.needs_rule(self.a, self.b)
+        self._rebuild(np.flatnonzero(keep), found[~among(found, self.key[keep])])
+
+    def needs_rule(self, a: Ints, b: Ints) -> Bools:
+        """Whether Bullet's masks cannot tell if these pairs collide."""
+        colliders = self._colliders
+        if len(self._classes.traits) <= MASKED_CLASSES:
+            return np.zeros(len(a), np.bool_)
+        unmasked = colliders.is_solid & (colliders.number >= MASKED_CLASSES)
+        return np.asarray(unmasked[a] & unmasked[b] & (colliders.owner[a] != colliders.owner[b]))
+
+    def _candidates(self, first: Ints, second: Ints) -> Ints:
+        colliders = self._colliders
+        possible = (colliders.seeks[first] | colliders.seeks[second]) & colliders.present[second]
+        possible &= colliders.owner[first] != colliders.owner[second]
+        first, second = first[possible], second[possible]
+        keys = np.sort(np.minimum(first, second) << 32 | np.maximum(first, second))
+        keys = keys[np.diff(keys, prepend=-1) != 0]
+        a, b = keys >> 32, keys & 0xFFFFFFFF
+        distinct, members = np.unique(
+            colliders.number[a] << 32 | colliders.number[b], return_inverse=True
+        )
+        pairings = (self._classes.pairing(key >> 32, key & 0xFFFFFFFF) for key in distinct.tolist())
+        meets = np.fromiter((each.response is not Response.Ignore for each in pairings), np.bool_)
+        return keys.compress(meets[members] | self.needs_rule(a, b))
+
+    def _rebuild(self, kept: Ints, new_keys: Ints) -> None:
+        if len(kept) == len(self.key) and not len(new_keys):
+            return
+        size = len(self.key)
+        self.append_zeros(len(new_keys))
+        self.key[size:], self.a[size:], self.b[size:] = (
+            new_keys,
+            new_keys >> 32,
+            new_keys & 0xFFFFFFFF,
+        )
+        new = rows_of(range(size, len(self.key)))
+        self.rejudge(new)
+        self.remeasure(new)
+        rows = np.concatenate([kept, new])
+        rows = rows[np.argsort(self.key[rows], kind="stable")]
+        for name, column in self.columns().items():
+            setattr(self, name, column.take(rows, axis=0))
+
+
+def pair_key(a: int, b: int) -> int:
+    return min(a, b) << 32 | max(a, b)
+
+
+def among(keys: Ints, sorted_keys: Ints) -> Bools:
+    if not len(sorted_keys):
+        return np.zeros(len(keys), np.bool_)
+    return np.asarray(sorted_keys.take(np.searchsorted(sorted_keys, keys), mode="clip") == keys)

@@ -1,0 +1,81 @@
+"""Putting still bodies to sleep and waking them. Bodies that touch do both together."""
+
+import numpy as np
+
+from tangency.geometry.transforms import Bools, Floats, Ints, lengths
+from tangency.physics.columns import NONE
+from tangency.physics.pairs import Closing, PairTable
+from tangency.physics.stage import Stage
+
+_STILL_WITHIN = 0.002
+_STILL_SECONDS = 1.0
+_LEANING_GAP = 0.002
+
+
+class Sleep:
+    def __init__(self, stage: Stage, pairs: PairTable) -> None:
+        self._bodies = stage.bodies
+        self._colliders = stage.colliders
+        self._pairs = pairs
+
+    def wake(self, rows: Ints) -> None:
+        bodies = self._bodies
+        rows = rows[rows != NONE]
+        rows = rows[bodies.dynamic[rows] & bodies.active[rows]]
+        bodies.still_for[rows] = 0
+        if not bodies.awake[rows].all():
+            bodies.awake[rows] = True
+            self._spread(bodies.awake)
+
+    def wake_sides(self, pairs: Ints) -> None:
+        """Wakes both sides of those pairs that lean on each other."""
+        pairs = pairs[self._leaning(pairs)]
+        self.wake(
+            self._colliders.body[np.concatenate([self._pairs.a[pairs], self._pairs.b[pairs]])]
+        )
+
+    def wake_struck(self, closing: Closing) -> bool:
+        """Wakes the sleepers that something is about to reach, and says whether there were any."""
+        near = (closing.end_gap < _LEANING_GAP) | self._pairs.touching[closing.rows]
+        sides = self._colliders.body[np.concatenate([closing.a[near], closing.b[near]])]
+        # What a travelling solid leans on must not doze off, however slowly it is carried.
+        others = np.concatenate([closing.b[near], closing.a[near]])
+        carried = self._colliders.moving[others] & (self._colliders.body[others] == NONE)
+        asleep = (sides != NONE) & ~self._bodies.awake[sides]
+        if (asleep | carried).any():
+            self.wake(sides[asleep | carried])
+        return bool(asleep.any())
+
+    def note_motion(self, rows: Ints, shift: Floats, turn: Floats) -> None:
+        self._bodies.drift[rows] += shift
+        self._bodies.twist[rows] += turn
+
+    def drowsy(self, seconds: float) -> Ints:
+        """The bodies that can sleep, given the time since the last call."""
+        bodies = self._bodies
+        rows = np.flatnonzero(bodies.awake)
+        strayed = lengths(bodies.drift[rows]) + lengths(bodies.twist[rows]) * bodies.reach[rows]
+        restless = rows[strayed > _STILL_WITHIN]
+        bodies.still_for[rows] += seconds
+        bodies.still_for[restless] = bodies.drift[restless] = bodies.twist[restless] = 0
+        busy = bodies.awake & (bodies.still_for < _STILL_SECONDS)
+        if not busy[rows].all():
+            self._spread(busy)
+        return rows[~busy[rows]]
+
+    def _leaning(self, pairs: Ints) -> Bools:
+        table = self._pairs
+        return table.solved[pairs] & (table.touching[pairs] | (table.lower[pairs] < _LEANING_GAP))
+
+    def _spread(self, marked: Bools) -> None:
+        """Marks every body that leans, through any chain, on a marked one."""
+        pairs = np.flatnonzero(self._pairs.solved)
+        pairs = pairs[self._leaning(pairs)]
+        a, b = (
+            self._colliders.body[self._pairs.a[pairs]],
+            self._colliders.body[self._pairs.b[pairs]],
+        )
+        both = (a != NONE) & (b != NONE) & self._bodies.active[a] & self._bodies.active[b]
+        a, b = a[both], b[both]
+        while (border := marked[a] != marked[b]).any():
+            marked[a[border]] = marked[b[border]] = True

@@ -1,0 +1,214 @@
+"""One step of Bullet: what is handed over before it, and what is read back."""
+
+from collections import defaultdict
+from itertools import chain, repeat
+
+import numpy as np
+
+from tangency.geometry.transforms import (
+    Floats,
+    Ints,
+    blend,
+    conjugate,
+    floats,
+    from_rotation_vector,
+    multiply,
+    to_rotation_vector,
+)
+from tangency.physics.bodies import bullet_turn
+from tangency.physics.bullet import Client
+from tangency.physics.columns import NONE, rows_of
+from tangency.physics.head_start import HeadStarts
+from tangency.physics.impacts import SLOWEST_BOUNCE
+from tangency.physics.pairs import PairTable, pair_key
+from tangency.physics.residents import Residents
+from tangency.physics.slots import Pose
+from tangency.physics.stage import Stage
+
+ITERATIONS = 16
+_SPARE_FIXED = 256
+_FEW_PAIRS = 24
+
+
+class Solver:
+    def __init__(self, stage: Stage, pairs: PairTable, client: Client) -> None:
+        self.residents = Residents(stage, client)
+        self.gravity = np.zeros(3)
+        self.dt = 0.0
+        self._stage = stage
+        self._pairs = pairs
+        self._client = client
+        self._admitted_for = (-1, -1)
+        self._riders: set[int] = set()
+        self._unmasked: list[tuple[int, int]] = []
+        self.configure()
+
+    def configure(self) -> None:
+        physics = self._stage.scene.settings.physics
+        self.gravity, self.dt = floats(physics.gravity), 1 / physics.step_rate
+        self._client.call("setGravity", *physics.gravity)
+        self._client.call(
+            "setPhysicsEngineParameter",
+            fixedTimeStep=self.dt,
+            numSolverIterations=ITERATIONS,
+            warmStartingFactor=0.85,
+            contactERP=0.3,
+            useSplitImpulse=1,
+            splitImpulsePenetrationThreshold=-0.01,
+            restitutionVelocityThreshold=SLOWEST_BOUNCE,
+            deterministicOverlappingPairs=1,
+            collisionFilterMode=0,
+            enableFileCaching=0,
+        )
+
+    def renew_if_over_budget(self) -> None:
+        if self._client.is_over_budget(len(self._stage.colliders.rows)):
+            self.residents.evict_all()
+            self.residents.forget_rules()
+            self._client.reset()
+            self.configure()
+
+    def admit(self, awake: Ints) -> None:
+        """Gives Bullet the awake bodies and the solids that they are near."""
+        residents, pairs, colliders = self.residents, self._pairs, self._stage.colliders
+        if len(absent := awake[self._stage.bodies.handle[awake] == NONE]):
+            residents.admit_bodies(absent)
+        residents.evict_fixed({row for row in residents.carriers if not colliders.moving[row]})
+        residents.evict_fixed(self._riders)
+        self._riders = set()
+        if (pairs.version, residents.version) == self._admitted_for:
+            return
+        busy = colliders.in_bullet & (colliders.body != NONE)
+        rows = np.flatnonzero(pairs.solved & (busy[pairs.a] | busy[pairs.b]))
+        sides = np.concatenate([pairs.a[rows], pairs.b[rows]])
+        needed = np.unique(sides[colliders.body[sides] == NONE])
+        if len(residents.fixed) > 2 * len(needed) + _SPARE_FIXED:
+            residents.evict_fixed(residents.fixed - set(needed.tolist()))
+        for row in needed[~colliders.in_bullet[needed]].tolist():
+            residents.admit_fixed(row, carrier=bool(colliders.moving[row]))
+        unmasked = ~pairs.solved & pairs.needs_rule(pairs.a, pairs.b)
+        self._unmasked = list(
+            zip(pairs.a[unmasked].tolist(), pairs.b[unmasked].tolist(), strict=True)
+        )
+        self._admitted_for = (pairs.version, residents.version)
+
+    def note_riders(self, rows: Ints) -> None:
+        """Notes solids that a dynamic body took along, which Bullet has at their old poses."""
+        self._riders = set(rows.tolist())
+
+    def forbid(self, skipped: list[tuple[int, int]]) -> None:
+        self.residents.forbid(self._unmasked + skipped)
+
+    def drive_carriers(self, travelling: Ints, plan: HeadStarts) -> None:
+        """Gives each travelling solid its pose for the solver, and the velocity of its travel."""
+        residents, colliders = self.residents, self._stage.colliders
+        if not len(
+            rows := travelling[
+                colliders.in_bullet[travelling] & (colliders.body[travelling] == NONE)
+            ]
+        ):
+            return
+        start, end = colliders.start_rotation[rows], colliders.rotation[rows]
+        # A character has made its move already, and pushes by its own rules.
+        walks = colliders.walks[rows]
+        times = floats(
+            [plan.carriers.get(row, walk) for row, walk in zip(rows.tolist(), walks, strict=True)]
+        )
+        positions = colliders.start_position[rows] + colliders.shift[rows] * times[:, None]
+        fixes = floats([bullet_turn(kind) for kind in colliders.kind[rows]])
+        rotations = multiply(blend(start, end, times), fixes)
+        rate = ~walks[:, None] / self.dt
+        velocities = colliders.shift[rows] * rate - self.gravity * self.dt
+        spins = to_rotation_vector(multiply(end, conjugate(start))) * rate
+        for row, *state in zip(rows.tolist(), positions, rotations, velocities, spins, strict=True):
+            if row not in residents.carriers:
+                residents.evict_fixed({row})
+                residents.admit_fixed(row, carrier=True)
+            for handle, _ in residents.links[row]:
+                residents.place(handle, *state)
+
+    def push(self, rows: Ints, centres: Floats, forces: dict[int, Floats]) -> None:
+        """Adds what Bullet lacks: scaled gravity, locked axes, forces and a compound's damping."""
+        bodies, client = self._stage.bodies, self._client
+        unusual = bodies.unusual[rows]
+        if forces:
+            unusual |= np.isin(rows, list(forces))
+        for row, centre in zip(rows[unusual].tolist(), centres[unusual], strict=True):
+            record, handle = bodies.record[row], int(bodies.handle[row])
+            force, torque = forces.get(row, np.zeros((2, 3)))
+            weight = self.gravity * record.mass
+            force = (force + weight * record.gravity_scale) * bodies.free_position[row] - weight
+            frame = client.api.WORLD_FRAME
+            client.call("applyExternalForce", handle, -1, force.tolist(), centre.tolist(), frame)
+            if torque.any():
+                client.call("applyExternalTorque", handle, -1, torque.tolist(), frame)
+            if len(bodies.parts[row]) > 1:
+                kept = (1 - floats([[record.linear_damping], [record.angular_damping]])) ** self.dt
+                self.residents.set_velocity(handle, *(self.residents.velocity(handle) * kept))
+
+    def step(self, rows: Ints) -> Pose:
+        """Runs Bullet, and returns the centres and axes of these bodies."""
+        api, client = self._client.api, self._client.id
+        api.stepSimulation(client)
+        poses = map(
+            api.getBasePositionAndOrientation,
+            self._stage.bodies.handle[rows].tolist(),
+            repeat(client),
+        )
+        flat = np.fromiter(
+            chain.from_iterable(chain.from_iterable(poses)), np.float64, 7 * len(rows)
+        )
+        return flat.reshape(-1, 7)[:, :3].copy(), flat.reshape(-1, 7)[:, 3:].copy()
+
+    def hold_locks(self, rows: Ints, before: Pose, after: Pose) -> None:
+        """Takes back, in `after`, the motion along locked axes."""
+        bodies = self._stage.bodies
+        for index in np.flatnonzero(bodies.locked[rows]).tolist():
+            row = rows[index]
+            free = floats([bodies.free_position[row], bodies.free_rotation[row]])
+            turn = to_rotation_vector(multiply(after[1][index], conjugate(before[1][index])))
+            after[0][index] = np.where(free[0], after[0][index], before[0][index])
+            after[1][index] = multiply(from_rotation_vector(turn * free[1]), before[1][index])
+            handle = int(bodies.handle[row])
+            motion = self.residents.velocity(handle) * free
+            self.residents.place(handle, after[0][index], after[1][index], *motion)
+
+    def impulses(self, keys: list[int]) -> list[float]:
+        """The impulse that the last step put between each of these pairs of colliders."""
+        residents = self.residents
+        if len(keys) > _FEW_PAIRS:
+            points = self._client.call("getContactPoints")
+        else:
+            links = residents.links
+            handles = {
+                (min(one[0], other[0]), max(one[0], other[0]))
+                for key in keys
+                for one in links.get(key >> 32, ())
+                for other in links.get(key & 0xFFFFFFFF, ())
+            }
+            points = [
+                point
+                for pair in sorted(handles)
+                for point in self._client.call("getContactPoints", *pair)
+            ]
+        forces: dict[int, float] = defaultdict(float)
+        collider_of = residents.collider_of
+        for point in points:
+            if point[9]:
+                key = pair_key(collider_of[point[1], point[3]], collider_of[point[2], point[4]])
+                forces[key] += point[9]
+        return [forces.get(key, 0.0) * self.dt for key in keys]
+
+    def hand_over(self, rows: Ints, pose: Pose) -> None:
+        """Gives Bullet these poses, and the velocities in the table, for the bodies that it holds."""
+        bodies = self._stage.bodies
+        for row, centre, axes in zip(rows.tolist(), *pose, strict=True):
+            if (handle := int(bodies.handle[row])) != NONE:
+                self.residents.place(handle, centre, axes, bodies.velocity[row], bodies.spin[row])
+
+    def read_velocities(self, rows: Ints) -> None:
+        """Replaces these bodies' estimated velocities with the exact ones."""
+        bodies = self._stage.bodies
+        rows = rows_of(row for row in rows.tolist() if bodies.handle[row] != NONE)
+        exact = floats([self.residents.velocity(handle) for handle in bodies.handle[rows].tolist()])
+        bodies.velocity[rows], bodies.spin[rows] = exact.reshape(-1, 2, 3).transpose(1, 0, 2)

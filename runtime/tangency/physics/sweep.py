@@ -1,0 +1,114 @@
+"""When two moving solids first reach a gap, by advancing to the next possible touch."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from math import asin, dist, hypot, inf
+from typing import NamedTuple
+
+from tangency.geometry.solid import Solid
+from tangency.physics.colliders import ColliderTable
+from tangency.physics.narrow_phase import NarrowPhase, Placed, Triple
+
+_MOST_ADVANCES = 96
+_TOLERANCE = 1e-4
+
+Knot = tuple[float, Triple, Sequence[float]]
+"""A time from 0 to 1, with the position and rotation at that time."""
+
+
+class Touch(NamedTuple):
+    """The normal points from the second solid toward the first. The point is on the second."""
+
+    time: float
+    gap: float
+    normal: Triple
+    point: Triple
+
+
+class Path(NamedTuple):
+    """A solid that goes straight from knot to knot."""
+
+    solid: Solid
+    knots: Sequence[Knot]
+
+    def at(self, time: float) -> Placed:
+        (t0, p0, q0), (t1, p1, q1) = self.knots[:2] if time < self.knots[1][0] else self.knots[-2:]
+        share = (time - t0) / (t1 - t0) if t1 > t0 else 1.0
+        position = [a + (b - a) * share for a, b in zip(p0, p1, strict=True)]
+        if q0 == q1:
+            return Placed(self.solid, position, q0)
+        end_share = share if sum(a * b for a, b in zip(q0, q1, strict=True)) >= 0 else -share
+        mixed = [a * (1 - share) + b * end_share for a, b in zip(q0, q1, strict=True)]
+        size = hypot(*mixed)
+        return Placed(self.solid, position, [part / size for part in mixed])
+
+
+def path_of(colliders: ColliderTable, row: int, via: Knot | None = None) -> Path:
+    """A collider's motion in this step."""
+    start = (0.0, colliders.start_position[row].tolist(), colliders.start_rotation[row].tolist())
+    end = (1.0, colliders.position[row].tolist(), colliders.rotation[row].tolist())
+    return Path(colliders.solid[row], (start, end) if via is None else (start, via, end))
+
+
+def first_touch(
+    narrow: NarrowPhase, a: Path, b: Path, gap: float, *, closing_only: bool = False
+) -> Touch | None:
+    """The first time at which the solids are within `gap`.
+
+    With `closing_only`, what is already that near but is not getting nearer does not count.
+    """
+    times = sorted({knot[0] for path in (a, b) for knot in path.knots})
+    for start, end in pairwise(times):
+        if touch := _first_touch_between(narrow, a, b, gap, closing_only, start, end):
+            return touch
+    return None
+
+
+def _swing(start: Placed, end: Placed) -> float:
+    q0, q1 = start.rotation, end.rotation
+    chord = min(dist(q0, q1), dist(q0, [-part for part in q1]))
+    return 4 * asin(min(chord / 2, 1)) * hypot(*start.solid.core)
+
+
+def _first_touch_between(
+    narrow: NarrowPhase,
+    a: Path,
+    b: Path,
+    target: float,
+    closing_only: bool,
+    start: float,
+    end: float,
+) -> Touch | None:
+    first, second, last_a, last_b = a.at(start), b.at(start), a.at(end), b.at(end)
+    x, y, z = (
+        (a1 - a0) - (b1 - b0)
+        for a0, a1, b0, b1 in zip(
+            first.position, last_a.position, second.position, last_b.position, strict=True
+        )
+    )
+    swing = _swing(first, last_a) + _swing(second, last_b)
+    travel = hypot(x, y, z) + swing
+    # A turn makes the bound so cautious that progress could stall, so some advance is assured.
+    least = (
+        min(1 / 24, (a.solid.depth + b.solid.depth) / (2 * travel)) if swing > _TOLERANCE else 0.0
+    )
+    # A mesh gives a point for every triangle in reach, so it is looked at a stretch at a time.
+    longest = max(travel / 32, 0.25) if a.solid.depth * b.solid.depth == 0 else inf
+    done = 0.0
+    for _ in range(_MOST_ADVANCES):
+        reach = min(travel * (1 - done), longest)
+        advance = longest / travel if reach == longest else inf
+        for gap, normal, point in narrow.closest(
+            first, second, reach + max(target, 0) + _TOLERANCE
+        ):
+            closing = swing - x * normal[0] - y * normal[1] - z * normal[2]
+            if gap <= target + _TOLERANCE and (closing > 1e-9 or not closing_only):
+                return Touch(start + done * (end - start), gap, normal, point)
+            if closing > 0:
+                advance = min(advance, max((gap - target) / closing, least))
+        if done + advance > 1:
+            return None
+        done += advance
+        time = start + done * (end - start)
+        first, second = a.at(time), b.at(time)
+    return None
