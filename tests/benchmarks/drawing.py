@@ -12,7 +12,7 @@ import sys
 from contextlib import ExitStack, closing, contextmanager
 from itertools import count
 from statistics import median
-from time import perf_counter
+from time import perf_counter, thread_time
 from unittest.mock import patch
 
 from OpenGL import GL
@@ -46,13 +46,13 @@ def field(colliders, shapes=MIXED[:1]):
     )
 
 
-def milliseconds(job, repeats):
+def milliseconds(job, repeats, clock=perf_counter):
     """The median, after one run to warm up."""
     times = []
     for _ in range(repeats + 1):
-        start = perf_counter()
+        start = clock()
         job()
-        times.append(perf_counter() - start)
+        times.append(clock() - start)
     return median(times[1:]) * 1000
 
 
@@ -102,7 +102,7 @@ def peer(colliders=10_000):
             paint(panel.canvas)
 
         with draw_calls_skipped():
-            results["Tangency"] = [milliseconds(turn_ours, 100)]
+            results["Tangency"] = [milliseconds(turn_ours, 100, thread_time)]
         results["Tangency"].append(milliseconds(lambda: (turn_ours(), GL.glFinish()), 10))
         distance = panel.presenter.camera.distance
 
@@ -120,7 +120,7 @@ def peer(colliders=10_000):
             paint(widget)
 
         with draw_calls_skipped():
-            results["pyqtgraph.opengl"] = [milliseconds(turn_theirs, 3)]
+            results["pyqtgraph.opengl"] = [milliseconds(turn_theirs, 3, thread_time)]
         results["pyqtgraph.opengl"].append(milliseconds(lambda: (turn_theirs(), GL.glFinish()), 2))
         print(f"Drawing {colliders:,} boxes on {GL.glGetString(GL.GL_RENDERER).decode()}")
     for name, (python, whole) in results.items():
@@ -153,7 +153,9 @@ def edit_costs(slots):
             "undo": document.undo,
         }
         return {
-            name: milliseconds(lambda job=job: (job(), panel.refresh(), paint(panel.canvas)), 50)
+            name: milliseconds(
+                lambda job=job: (job(), panel.refresh(), paint(panel.canvas)), 50, thread_time
+            )
             for name, job in jobs.items()
         }
 

@@ -57,9 +57,11 @@ def sketch_normals(
 
 def sketch_contacts(view: View, frame: Frame) -> Sketch:
     sketch, touches = Sketch(), frame.touches
+    # Which of a pair comes first is arbitrary, and a normal that points up is easier to read.
+    normals = np.where(touches.normals[:, 1:2] < -0.01, -touches.normals, touches.normals)
     for response, chosen in ((Response.Block, touches.blocks), (Response.Overlap, ~touches.blocks)):
         color = CONTACT_COLORS[response]
-        sketch_normals(sketch, view, touches.points[chosen], touches.normals[chosen], color)
+        sketch_normals(sketch, view, touches.points[chosen], normals[chosen], color)
     return sketch
 
 
@@ -93,6 +95,8 @@ def sketch_laser(view: View, user: UserView) -> Sketch:
         sketch.path(circle(spot, normal, size * 11, 24), LASER_COLOR, 1.5)
         sketch.lines(spot, spot + normal * size * 22, LASER_COLOR, 1.5)
         sketch.lines(spot, spot, LASER_COLOR, 6)
+    else:
+        sketch.lines(user.laser_end, user.laser_end, LASER_COLOR, 4)
     return sketch
 
 

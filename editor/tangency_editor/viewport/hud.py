@@ -43,17 +43,17 @@ class Caption(QLabel):
         self.setVisible(bool(text))
 
 
-def key_help(user: UserView, captured: bool, third_person: bool) -> str:
+def key_help(user: UserView, captured: bool) -> str:
     walking = user.locomotion is Locomotion.Walk
     pairs = [
         ("WASD", "move"),
         ("Space", "stand up" if user.anchor else "jump" if walking else "up"),
         *([] if walking else [("Shift", "down")]),
-        ("Click", "press" if captured else "take the mouse"),
+        ("Click", "press" if captured else "take mouse"),
         ("Hold E", "reach"),
-        ("M", f"mode: {user.locomotion}"),
-        ("V", "first person" if third_person else "third person"),
+        ("M", user.locomotion.value),
+        ("V", "view"),
         ("G", "colliders"),
-        *([("Esc", "free the mouse")] if captured else []),
+        *([("Esc", "free mouse")] if captured else []),
     ]
-    return "    ".join(f"[{key}] {does}".replace(" ", _NO_BREAK) for key, does in pairs)
+    return "   ".join(f"[{key}] {does}".replace(" ", _NO_BREAK) for key, does in pairs)

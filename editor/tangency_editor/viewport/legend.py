@@ -9,8 +9,8 @@ from tangency_editor.document.plain_text import tooltip
 from tangency_editor.render.palette import LegendEntry, Rgb
 from tangency_editor.viewport.hud import CARD
 
-_ROW_PIXELS = 19
-_WIDEST = 230
+_LINE_PIXELS, _MOST_LINES = 19, 3
+_WIDEST_ENTRY, _FRAME, _SCROLL_BAR = 240, 6, 16
 _HELP = "Click to hide or show these. Ctrl+click shows them alone."
 
 
@@ -27,34 +27,49 @@ class Legend(QListWidget):
         self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+        self.setFlow(QListWidget.Flow.LeftToRight)
+        self.setWrapping(True)
+        self.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.setIconSize(QSize(12, 12))
         self._entries: list[LegendEntry] = []
         self._left_out: frozenset[str] = frozenset()
-        self._tallest = 0
+        self._widest = 0
         self.itemPressed.connect(self._toggle)
         self.hide()
 
-    def present(self, entries: list[LegendEntry], left_out: frozenset[str], tallest: int) -> None:
-        if (entries, left_out, tallest) == (self._entries, self._left_out, self._tallest):
+    def present(self, entries: list[LegendEntry], left_out: frozenset[str], widest: int) -> None:
+        """Lays the entries out in lines, and scrolls if those are too many."""
+        if (entries, left_out, widest) == (self._entries, self._left_out, self._widest):
             return
-        self._entries, self._left_out, self._tallest = entries, left_out, tallest
+        self._entries, self._left_out, self._widest = entries, left_out, widest
         while self.count() > len(entries):
             self.takeItem(len(entries))
-        widest = 0
-        for row, (name, color, colliders) in enumerate(entries):
+        lines = [0]
+        for row, entry in enumerate(entries):
             if row == self.count():
                 self.addItem(QListWidgetItem())
-            item, shown = self.item(row), name not in left_out
-            item.setText(f"{name}  ({colliders:,})")
-            item.setIcon(_swatch(color, shown))
-            item.setForeground(QColor(style.TEXT if shown else style.DISABLED))
-            item.setToolTip(tooltip(f"{name}\n{_HELP}"))
-            item.setSizeHint(QSize(0, _ROW_PIXELS))
-            widest = max(widest, self.fontMetrics().horizontalAdvance(item.text()))
-        height = len(entries) * _ROW_PIXELS + 8
-        scroll_bar = 14 if height > tallest else 0
-        self.resize(min(widest + 40, _WIDEST) + scroll_bar, min(height, tallest))
+            width = self._dress(self.item(row), entry, entry.name not in left_out)
+            if lines[-1] + width > widest - _FRAME - _SCROLL_BAR:
+                lines.append(0)
+            lines[-1] += width
+        scrolls = len(lines) > _MOST_LINES
+        policies = Qt.ScrollBarPolicy
+        self.setVerticalScrollBarPolicy(
+            policies.ScrollBarAlwaysOn if scrolls else policies.ScrollBarAlwaysOff
+        )
+        height = min(len(lines), _MOST_LINES) * _LINE_PIXELS + _FRAME
+        self.resize(max(lines) + _FRAME + 2 + _SCROLL_BAR * scrolls, height)
         self.setVisible(bool(entries))
+
+    def _dress(self, item: QListWidgetItem, entry: LegendEntry, shown: bool) -> int:
+        """Returns the item's width."""
+        item.setText(f"{entry.name} ({entry.colliders:,})")
+        item.setIcon(_swatch(entry.color, shown))
+        item.setForeground(QColor(style.TEXT if shown else style.DISABLED))
+        item.setToolTip(tooltip(f"{entry.name}\n{_HELP}"))
+        width = min(self.fontMetrics().horizontalAdvance(item.text()) + 30, _WIDEST_ENTRY)
+        item.setSizeHint(QSize(width, _LINE_PIXELS))
+        return width
 
     def _toggle(self, item: QListWidgetItem) -> None:
         name = self._entries[self.row(item)].name

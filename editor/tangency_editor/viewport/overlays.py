@@ -21,7 +21,7 @@ class Overlays:
         self.screen_text = Caption("font-size: 20px; color: white; padding: 6px 16px;", True)
         self.warning = Caption(f"color: {style.WARNING};")
         self.report = Caption()
-        self.keys = Caption(centred=True)
+        self.keys = Caption("font-size: 11px;", centred=True)
         for widget in vars(self).values():
             widget.setParent(canvas)
         self._canvas = canvas
@@ -39,4 +39,5 @@ class Overlays:
         self.keys.move((width - self.keys.width()) // 2, height - MARGIN - self.keys.height())
         bottom = height - MARGIN if self.keys.isHidden() else self.keys.y() - 4
         self.legend.move(MARGIN, bottom - self.legend.height())
-        self.report.move(width - MARGIN - self.report.width(), bottom - self.report.height())
+        bottom -= 0 if self.legend.isHidden() else self.legend.height() + 4
+        self.report.move(MARGIN, bottom - self.report.height())

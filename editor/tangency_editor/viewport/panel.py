@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 from tangency.geometry.transforms import Vector, as_vector
 from tangency_editor.document import style
 from tangency_editor.document.document import Document
-from tangency_editor.render.camera import Camera
+from tangency_editor.render.camera import Camera, View
 from tangency_editor.render.palette import Mode, Overlay
 from tangency_editor.render.picking import nearest_solid
 from tangency_editor.render.piece_table import NO_ROWS
@@ -38,7 +38,7 @@ class ViewportPanel(QWidget):
         self.document = document
         self._editable = editable
         self._paused = False
-        self._framing_pending = True
+        self._framed: View | None = View(Camera(), 0, 0)
         self.canvas = GlCanvas(self._picture)
         self.presenter = Presenter(document, self.canvas.view_size)
         self.toolbox = Toolbox(self.presenter)
@@ -99,10 +99,7 @@ class ViewportPanel(QWidget):
 
     def refresh(self) -> None:
         """Catches up with any number of changes, once, and asks for one new picture."""
-        if self._framing_pending and self.isVisible():
-            self._framing_pending = False
-            if self.presenter.camera == Camera():
-                self.commands.frame_everything()
+        self._keep_framed()
         self.presenter.restyle(mode=self._mode)
         self.control.place_camera()
         self.feeler.refresh()
@@ -137,6 +134,12 @@ class ViewportPanel(QWidget):
     def _connect(self) -> None:
         self.presenter.changed.connect(self._refresher.start)
         self.control.changed.connect(self._refresher.start)
+        for signal in (
+            self.document.edited,
+            self.document.playing_changed,
+            self.document.selection.changed,
+        ):
+            signal.connect(self._stop_framing)
         self.document.opened.connect(self._start_over)
         self.control.input_changed.connect(self.user_input)
         self.editing.probed.connect(self.feeler.probe)
@@ -146,10 +149,27 @@ class ViewportPanel(QWidget):
         self.destroyed.connect(self.feeler.nearby.release)
 
     def _start_over(self) -> None:
-        self._framing_pending = True
+        self._framed = View(Camera(), 0, 0)
         self.presenter.restyle(left_out=frozenset())
         self.presenter.look(Camera())
         self.feeler.probe(None)
+
+    def _keep_framed(self) -> None:
+        """Frames a new scene, and again while the window settles, until the user does something."""
+        presenter, framed = self.presenter, self._framed
+        if (
+            framed
+            and self.isVisible()
+            and framed != View(presenter.camera, *self.canvas.view_size())
+        ):
+            untouched = framed.camera == presenter.camera
+            if untouched:
+                self.commands.frame_everything()
+            self._framed = View(presenter.camera, *self.canvas.view_size()) if untouched else None
+
+    def _stop_framing(self) -> None:
+        if self._framed and self._framed.width:
+            self._framed = None
 
     @property
     def _mode(self) -> Mode:
@@ -172,7 +192,7 @@ class ViewportPanel(QWidget):
         overlays.axes.setVisible(self._editable and not user)
         overlays.axes.follow(self.presenter.camera)
         entries = [] if game else palette.legend()
-        overlays.legend.present(entries, palette.style.left_out, self.canvas.height() // 2)
+        overlays.legend.present(entries, palette.style.left_out, room)
         overlays.probe_bar.setVisible(self.toolbox.tool is Tool.PROBE and not self.document.playing)
         overlays.probe_bar.offer_profiles(self.document.scene.settings)
         overlays.badge.say(self._badge(), room)
@@ -180,10 +200,9 @@ class ViewportPanel(QWidget):
         overlays.screen_text.say(
             "\n".join(frame.activity.screen_text) if frame else "", room * 2 // 3
         )
-        keys = key_help(user, self.control.captured, self.control.third_person) if user else ""
+        keys = key_help(user, self.control.captured) if user else ""
         overlays.keys.say(keys, room)
-        beside_legend = room - (overlays.legend.width() + MARGIN if entries else 0)
-        overlays.report.say("" if game else self._report(), beside_legend)
+        overlays.report.say("" if game else self._report(), room)
         overlays.arrange()
 
     def _badge(self) -> str:

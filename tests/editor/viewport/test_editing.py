@@ -237,7 +237,7 @@ def test_overlays_colour_by_profile_and_group(open_on, overlay, field):
     assert np.ptp(view.color_at((2.2, 0.5, 0.2))) < 20
     view.panel.commands.overlays[overlay].trigger()
     assert np.ptp(view.color_at((2.2, 0.5, 0.2))) > 100 > np.ptp(view.color_at((-2.2, 0.5, 0.2)))
-    assert view.panel.overlays.legend.item(0).text() == "<b>Game.X  (1)"
+    assert view.panel.overlays.legend.item(0).text() == "<b>Game.X (1)"
 
 
 def test_the_response_overlay_follows_the_selection(open_on):
