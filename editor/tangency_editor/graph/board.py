@@ -21,7 +21,7 @@ from tangency_editor.graph.look import kind_color
 from tangency_editor.graph.node_item import NodeItem, NodeState
 from tangency_editor.graph.node_shape import HEADER, Socket, shape_of
 from tangency_editor.graph.open_graph import OpenGraph
-from tangency_editor.graph.value_text import to_text
+from tangency_editor.graph.value_text import brief, to_text
 from tangency_editor.graph.wire_item import FLASH, WireItem
 
 FLASH_SECONDS = 0.7
@@ -92,7 +92,12 @@ class Board(QGraphicsScene):
         for wire, item in self.wires.items():
             start, end = map(End.parse, wire)
             if moved is None or start.node in moved or end.node in moved:
-                item.stretch(self.anchor(start, is_output=True), self.anchor(end, is_output=False))
+                socket, corner = self.socket(end, is_output=False), self.nodes[end.node].pos()
+                item.stretch(
+                    self.anchor(start, is_output=True),
+                    self.anchor(end, is_output=False),
+                    socket.field.translated(corner) if socket and socket.field else None,
+                )
 
     def restore(self) -> None:
         """Puts back what a drag has moved."""
@@ -190,7 +195,7 @@ class Board(QGraphicsScene):
             value = self.debugger.last_value(End.parse(wire[1]))
             passes = self.debugger.passes(wire)
             count = f"{passes:,}\N{MULTIPLICATION SIGN}" if passes else ""
-            item.label.set_text(count if value is UNSEEN else as_text(value) or '""')
+            item.label.set_text(count if value is UNSEEN else brief(value))
 
     def _flash(self, wires: set[Wire]) -> None:
         self._show_values()

@@ -26,6 +26,7 @@ from tangency_editor.graph.board import Board
 from tangency_editor.graph.canvas_view import CanvasView
 from tangency_editor.graph.commands import Commands
 from tangency_editor.graph.comment_item import CommentItem
+from tangency_editor.graph.debugger import UNSEEN
 from tangency_editor.graph.inline import InlineEditing, collider_reference
 from tangency_editor.graph.node_item import NodeItem
 from tangency_editor.graph.wire_item import WireItem
@@ -198,8 +199,12 @@ class Canvas(CanvasView):
         if item.is_breakpoint_at(point):
             return "Breakpoint (F9): pauses play after a step in which this node runs."
         if socket := item.socket_at(point) or item.field_at(point):
-            text = "" if socket.is_output else item.state.fields.get(socket.port.name, ("",))[0]
-            return f"{socket.port.title}: {socket.port.kind.noun}\n{text}".strip()
+            lines = [f"{socket.port.title}: {socket.port.kind.noun}"]
+            if not socket.is_output:
+                last = self.board.debugger.last_value(End(item.id, socket.port.name))
+                lines += item.state.fields.get(socket.port.name, ())[:1]
+                lines += [] if last is UNSEEN else [f"Last value: {kinds.as_text(last)[:500]}"]
+            return "\n".join(filter(None, lines))
         paragraphs = NODE_TYPES[item.state.node.type].help.replace("`", "").split("\n\n")
         return "\n\n".join(each.replace("\n", " ") for each in paragraphs)
 

@@ -18,6 +18,7 @@ from tangency.scene.errors import unknown
 from tangency.scene.fields import fields_of
 from tangency.scene.scene import Scene
 from tangency.scene.settings import BUILT_IN_PROFILES
+from tangency.scene.slot import Slot
 from tangency_editor.document.plain_text import menu_text
 from tangency_editor.graph.changes import with_comments, with_input
 from tangency_editor.graph.comment_item import CommentItem
@@ -119,7 +120,7 @@ class InlineEditing:
     def _candidates(self, end: End, port: Port) -> Iterable[str]:
         scene, slot_id = self._opened.document.scene, self._canvas.board.debugger.slot
         if port.kind in (kinds.SLOT, kinds.TEMPLATE):
-            return scene.slots
+            return map(_listed, scene.slots.values())
         if port.kind is kinds.COLLIDER:
             own = scene.slots[slot_id].colliders if slot_id and slot_id in scene.slots else []
             return chain(
@@ -146,11 +147,15 @@ def _event_names(scene: Scene) -> Iterable[str]:
     return dict.fromkeys([*(name for name in named if isinstance(name, str)), *_EVENTS])
 
 
+def _listed(slot: Slot) -> str:
+    return slot.id if slot.label == slot.id else f"{slot.name} ({slot.id})"
+
+
 def _slot_id(scene: Scene, text: str) -> str:
-    """The slot with that id, or else the first with that name."""
+    """The slot with that id, or else the first that has that name or is listed so."""
     if text in scene.slots or text.casefold() == "self":
         return text if text in scene.slots else ""
     for slot in scene.slots.values():
-        if slot.name.casefold() == text.casefold():
+        if text.casefold() in (slot.name.casefold(), _listed(slot).casefold()):
             return slot.id
     raise unknown("slot", text, scene.slots)

@@ -18,6 +18,8 @@ from tangency_editor.graph.node_shape import shape_of
 _COLUMN_GAP = 3 * GRID
 _GROUP_GAP = 3 * GRID
 Links = dict[str, list[str]]
+Ports = dict[tuple[str, str], float]
+"""For two wired nodes: how far down the first one its lowest wire to the second begins."""
 
 
 def node_rect(node: Node) -> QRectF:
@@ -76,10 +78,12 @@ def _lay_out(graph: Graph, nodes: list[Node], corner: QPointF) -> dict[str, Poin
     by_id = {node.id: node for node in nodes}
     after: Links = defaultdict(list)
     near: Links = defaultdict(list)
+    ports: Ports = {}
     for start, end in sorted(graph.wires, key=lambda wire: _port_row(by_id, End.parse(wire[0]))):
         source, target = End.parse(start).node, End.parse(end).node
         if source in by_id and target in by_id:
             after[source].append(target)
+            ports[source, target] = _port_row(by_id, End.parse(start))
             near[source].append(target)
             near[target].append(source)
     positions: dict[str, Point] = {}
@@ -88,7 +92,7 @@ def _lay_out(graph: Graph, nodes: list[Node], corner: QPointF) -> dict[str, Poin
         if node.id not in positions:
             members = set(_finish_order([node.id], near))
             group = {each: by_id[each] for each in by_id if each in members}
-            top = _place_group(group, after, (left, top), positions) + _GROUP_GAP
+            top = _place_group(group, after, ports, (left, top), positions) + _GROUP_GAP
     return positions
 
 
@@ -135,23 +139,32 @@ def _columns(group: dict[str, Node], after: Links) -> list[list[str]]:
 
 
 def _place_group(
-    group: dict[str, Node], after: Links, corner: Point, positions: dict[str, Point]
+    group: dict[str, Node], after: Links, ports: Ports, corner: Point, positions: dict[str, Point]
 ) -> float:
     """Places nodes that are wired together, and returns how far down they reach."""
     x, top = corner
     bottom = top
     level_with: dict[str, float] = {}
+    passing: dict[str, float] = {}  # By node yet to be placed: how low the wires to it begin.
+    is_value = {node: _style(group[node]) is Style.VALUE for node in group}
     for column in _columns(group, after):
-        rects = {node: shape_of(group[node].type).rect for node in column}
-        # A value keeps below the line of impulse wires that passes over its column.
-        y = top + 3 * GRID * all(_style(group[node]) is Style.VALUE for node in column)
-        is_value = {node: _style(group[node]) is Style.VALUE for node in column}
+        overhead = max((y for node, y in passing.items() if node not in column), default=top - GRID)
+        y, width = top, 0.0
         for node in sorted(column, key=lambda each: (is_value[each], level_with.get(each, top))):
-            y = max(y, level_with.get(node, top))
-            positions[node] = (x, y)
-            for each in () if is_value[node] else after[node]:
-                level_with[each] = min(level_with.get(each, y), y)
-            y += ceil(rects[node].height() / GRID + 1) * GRID
-        x += max(rect.width() for rect in rects.values()) + _COLUMN_GAP
-        bottom = max(bottom, y)
+            # A value keeps below the wires that cross its column, so that it hides none.
+            y = max(
+                y, _on_grid(overhead + GRID / 2) if is_value[node] else level_with.get(node, top)
+            )
+            positions[node], rect = (x, y), shape_of(group[node].type).rect
+            for each in after[node]:
+                passing[each] = max(passing.get(each, top), y + ports[node, each])
+                if not is_value[node]:
+                    level_with[each] = min(level_with.get(each, y), y)
+            y, width = _on_grid(y + rect.height() + GRID), max(width, rect.width())
+        passing = {node: low for node, low in passing.items() if node not in positions}
+        x, bottom = x + width + _COLUMN_GAP, max(bottom, y)
     return bottom
+
+
+def _on_grid(y: float) -> float:
+    return float(ceil(y / GRID) * GRID)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
 
 from tangency.scene.errors import SceneError
+from tangency_editor.document import style
 
 _SUGGESTIONS = 50
 _LEAST_WIDTH = 150
@@ -30,6 +31,8 @@ class LineEditor(QLineEdit):
         completer = QCompleter(self._suggestions, self)
         completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
         completer.setWidget(self)
+        if popup := completer.popup():
+            popup.setStyleSheet(f"QListView {{ border: 1px solid {style.DISABLED} }}")
         completer.activated.connect(self._take_suggestion)
         self.suggester = completer
         self.textEdited.connect(self._suggest)

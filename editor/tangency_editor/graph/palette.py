@@ -61,14 +61,15 @@ def matching(candidates: list[Offer], search: str) -> list[Offer]:
 
     def rank(offer: Offer) -> tuple[int, int]:
         title = offer.title.casefold().replace(" ", "")
-        described = f"{title} {offer.type.category} {offer.type.help}".casefold()
+        described = f" {offer.title} {offer.type.category} {offer.type.summary}".casefold()
         tests = (
             title.startswith(joined),
             all(word in title for word in words),
-            all(word in described for word in words),
+            all(f" {word}" in described for word in words),
             True,
         )
-        return tests.index(True), len(title) if words else 0
+        closeness = tests.index(True)
+        return closeness, len(title) if words and closeness < 2 else 0
 
     return sorted((offer for offer in candidates if rank(offer)[0] < 3), key=rank)
 
@@ -156,7 +157,9 @@ class Palette(QFrame):
         self._describe(self.list.currentRow())
 
     def _describe(self, row: int) -> None:
-        self._help.setText(self.shown[row].type.summary if row >= 0 else "No node matches.")
+        self._help.setText(
+            self.shown[row].type.summary.replace("`", "") if row >= 0 else "No node matches."
+        )
 
     def _choose(self) -> None:
         if self.shown and self._take:

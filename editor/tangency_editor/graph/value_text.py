@@ -34,6 +34,13 @@ def to_text(value: Any, kind: Kind = kinds.ANY) -> str:
     return _exact(value)
 
 
+def brief(value: Any) -> str:
+    """A value during play, where there is little room."""
+    if isinstance(value, tuple) and value:
+        return ", ".join(as_text(round(v, 2) if isinstance(v, float) else v) for v in value[:20])
+    return as_text(value)[:200] or '""'
+
+
 def _exact(value: Any) -> str:
     return f"{value + 0.0:.12g}" if isinstance(value, float) else as_text(value)
 

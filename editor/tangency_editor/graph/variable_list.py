@@ -8,7 +8,6 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QToolButton, QTreeWidget, QTreeWidgetItem
 
-from tangency.behaviour.kinds import as_text
 from tangency.scene.components import Behaviour
 from tangency.scene.edits import ABSENT, Edit, FieldPath, SetField
 from tangency.scene.errors import SceneError
@@ -19,7 +18,7 @@ from tangency_editor.graph.attachments import behaviour_edits
 from tangency_editor.graph.changes import with_variable_renamed
 from tangency_editor.graph.line_editor import LineEditor
 from tangency_editor.graph.open_graph import OpenGraph
-from tangency_editor.graph.value_text import from_text, to_text
+from tangency_editor.graph.value_text import brief, from_text, to_text
 
 _NAME, _VALUE = 0, 1
 _MOST_ROWS = 500
@@ -97,7 +96,7 @@ class VariableList(QTreeWidget):
             row = group.child(index) if index < group.childCount() else QTreeWidgetItem(group)
             assert row
             row.setText(_NAME, str(name))
-            row.setText(_VALUE, (to_text if live is None else as_text)(values[name])[:200])
+            row.setText(_VALUE, (to_text if live is None else brief)(values[name])[:200])
             row.setForeground(_VALUE, QColor(style.TEXT if live is None else style.GOOD))
 
     def _add(self, group: QTreeWidgetItem) -> None:

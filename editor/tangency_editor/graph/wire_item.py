@@ -10,7 +10,7 @@ from tangency_editor.graph.look import faded, font, text_width
 from tangency_editor.graph.node_item import draw_text
 
 FLASH = "#ffb020"
-_LABEL_WIDTH = 150
+_LEAST_FIELD = 36
 
 
 class WireItem(QGraphicsItem):
@@ -21,17 +21,17 @@ class WireItem(QGraphicsItem):
         self.thickness = thickness
         self.glow = 0.0
         self.path = QPainterPath()
-        self.label = WireLabel()
+        self.label = WireLabel(color)
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIsSelectable)
 
-    def stretch(self, start: QPointF, end: QPointF) -> None:
-        """From an output to an input."""
+    def stretch(self, start: QPointF, end: QPointF, field: QRectF | None = None) -> None:
+        """From an output to an input. The label takes that input's `field`, or else the middle."""
         self.prepareGeometryChange()
         across, down = end.x() - start.x(), abs(end.y() - start.y())
         pull = QPointF(min(max(abs(across) / 2, min(down / 2, 50), 20), 160), 0)
         self.path = QPainterPath(start)
         self.path.cubicTo(start + pull, end - pull, end)
-        self.label.setPos(self.path.pointAtPercent(0.5))
+        self.label.place(field, self.path.pointAtPercent(0.5))
 
     def set_glow(self, glow: float) -> None:
         self.glow = glow
@@ -59,18 +59,32 @@ class WireItem(QGraphicsItem):
 class WireLabel(QGraphicsItem):
     """It is an item of its own so that nodes do not hide it."""
 
-    def __init__(self) -> None:
+    def __init__(self, color: QColor) -> None:
         super().__init__()
         self.text = ""
+        self._color = color
+        self._field: QRectF | None = None
         self._rect = QRectF()
         self.setZValue(3)
 
+    def place(self, field: QRectF | None, middle: QPointF) -> None:
+        self._field = field
+        self.setPos(QPointF(field.left(), field.center().y()) if field else middle)
+        self._fit()
+
     def set_text(self, text: str) -> None:
         if text != self.text:
-            self.prepareGeometryChange()
-            width = min(text_width(text[:60], 10) + 12, _LABEL_WIDTH)
-            self.text, self._rect = text, QRectF(-width / 2, -8, width, 16) if text else QRectF()
-            self.update()
+            self.text = text
+            self._fit()
+
+    def _fit(self) -> None:
+        self.prepareGeometryChange()
+        width = text_width(self.text[:60], 10) + 12
+        if self._field:
+            width = min(width, max(self._field.width() + 6, _LEAST_FIELD))
+        self._rect = QRectF(0 if self._field else -width / 2, -8, width, 16)
+        self.setVisible(bool(self.text))
+        self.update()
 
     def boundingRect(self) -> QRectF:
         return self._rect.adjusted(-1, -1, 1, 1)
@@ -78,10 +92,9 @@ class WireLabel(QGraphicsItem):
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
-        if self.text:
-            painter.setPen(QPen(QColor(style.DISABLED), 1))
-            painter.setBrush(QColor(style.DEEP))
-            painter.drawRoundedRect(self._rect, 8, 8)
-            painter.setFont(font(10))
-            inner = self._rect.adjusted(4, 0, -4, 0)
-            draw_text(painter, inner, self.text, "#ffffff", Qt.AlignmentFlag.AlignCenter)
+        painter.setPen(QPen(faded(self._color, 0.7), 1))
+        painter.setBrush(QColor(style.DEEP))
+        painter.drawRoundedRect(self._rect, 8, 8)
+        painter.setFont(font(10))
+        inner = self._rect.adjusted(3, 0, -3, 0)
+        draw_text(painter, inner, self.text, "#ffffff", Qt.AlignmentFlag.AlignCenter)

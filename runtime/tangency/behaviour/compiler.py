@@ -126,10 +126,9 @@ class _Compiler:
             value = self._wiring.values[node][port.name]
             if port.kind is SLOT and not value:
                 return "it.slot_id"
-            constant = self._constant(value)
-            return (
-                f"it.resolve({constant})" if value and port.kind in (SLOT, COLLIDER) else constant
-            )
+            if value and port.kind in (SLOT, COLLIDER):
+                return f"it.{port.kind.name}_named({self._constant(value)})"
+            return self._constant(value)
         source_type = self._wiring.types[source.node]
         read = self._result(source.node, source_type)
         read += f".{source_type.outputs[source.port].name}" if source_type.record else ""

@@ -59,6 +59,7 @@ class Instance:
         self._memories: dict[str, Memory] = {}
         self._listeners: dict[str, Listener] = {}
         self._enabled = False
+        self._waits_valid_from = 0
 
     def update(self, program: Program, component: Behaviour, *, active: bool) -> None:
         """Follows an edit of the graph, the component or the slot, keeping all the state it can."""
@@ -100,8 +101,11 @@ class Instance:
             self._memories[key] = Memory(key)
         return self._memories[key]
 
-    def resolve(self, reference: str) -> str:
-        """The slot or collider that an id written in the graph means for this instance."""
+    def slot_named(self, reference: str) -> str:
+        """The slot that an id written in the graph means for this instance."""
+        return self._aliases.get(reference, reference)
+
+    def collider_named(self, reference: str) -> str:
         return self._aliases.get(reference) or own_collider(self.slot_id, reference)
 
     def slot(self, slot_id: str | None, *, missing_ok: bool = False) -> "SlotHandle":
@@ -155,6 +159,9 @@ class Instance:
             if listener:
                 listener.halt()
                 cause += f'; "{listener.event.node}" is off until the graph is edited'
+            else:
+                self._waits_valid_from = self.clock.step + 1
+                cause += "; the impulses that were waiting are dropped"
             self.stage.report(cause, self.slot_id, self.program.name, node)
 
     def routine(self, node: str, key: str, yields: Iterator[Any]) -> Step:
@@ -167,7 +174,8 @@ class Instance:
                     return it.program.exits.get(key, {}).get(item)
                 if isinstance(item, Wait):
                     seen = {each: it.results.get(each) for each in it.program.upstream(key)}
-                    it.clock.after(item.steps, it.rank, partial(it._resume, key, step, seen))
+                    resume = partial(it._resume, key, step, seen, it.clock.step)
+                    it.clock.after(item.steps, it.rank, resume)
                     break
                 it.results[key] = item
             return None
@@ -175,9 +183,9 @@ class Instance:
         step = as_step(node, advance)
         return step
 
-    def _resume(self, key: str, step: Step, seen: dict[str, Any]) -> None:
+    def _resume(self, key: str, step: Step, seen: dict[str, Any], since: int) -> None:
         """Goes on after a wait, with the outputs that this impulse had seen on its way."""
-        if not self._enabled or key not in self.program.exits:
+        if not self._enabled or key not in self.program.exits or since < self._waits_valid_from:
             return
         latest = {each: self.results.get(each) for each in seen}
         self.results.update(seen)

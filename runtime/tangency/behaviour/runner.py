@@ -77,8 +77,12 @@ class Behaviours:
         for name in stale:
             del self._programs[name]
             self._stage.forget_faults(name)
-        if stale or graphs.keys() - self._programs.keys():
-            self.slots_changed(list(self._running))
+        uncompiled = {*stale, *graphs} - self._programs.keys()
+        for slot in [self._world.scene.slots[each] for each in self._running]:
+            if any(
+                type(each) is Behaviour and each.graph in uncompiled for each in slot.components
+            ):
+                self._follow(slot)
 
     def before_step(self) -> None:
         self._stage.spawned_this_step = 0

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from tangency.behaviour.tracing import Tracer
     from tangency.world.world import World
 
-_FAULTS_REMEMBERED = 10_000
+_FAULTS_REMEMBERED = 200_000
 
 
 class Stage:

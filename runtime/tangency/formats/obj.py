@@ -1,5 +1,6 @@
 """Wavefront OBJ, with the diffuse colours of its material files."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,7 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from tangency.formats.colors import UNPAINTED, screen_colors
-from tangency.formats.limits import MAX_POLYGON_CORNERS, MAX_TRIANGLES, check_limit, companion_file
+from tangency.formats.limits import (
+    MAX_POLYGON_CORNERS,
+    MAX_TRIANGLES,
+    MAX_VERTICES,
+    check_limit,
+    companion_file,
+)
 from tangency.formats.polygons import triangulate
 from tangency.geometry.mesh import TriangleMesh, triangle_mesh
 from tangency.geometry.transforms import Floats, Ints, floats
@@ -53,9 +60,9 @@ def _diffuse_colors(path: Path) -> dict[str, Floats]:
 class _Model:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._vertices: list[tuple[float, float, float]] = []
-        self._vertex_colors: list[tuple[float, float, float]] = []
-        self._faces: dict[int, list[list[int]]] = defaultdict(list)
+        self._vertices = array("d")
+        self._vertex_colors = array("d")
+        self._faces: dict[int, array[int]] = defaultdict(lambda: array("q"))
         """By number of corners: each face's line, its material's number and its vertices."""
         self._triangle_count = 0
         self._highest = (0, 0)
@@ -84,9 +91,9 @@ class _Model:
             x, y, z, *extra = map(float, words)
         except ValueError:
             raise SceneError("a vertex needs three numbers") from None
-        self._vertices.append((x, y, z))
+        self._vertices.extend((x, y, z))
         if len(extra) >= 3:
-            self._vertex_colors.append((extra[0], extra[1], extra[2]))
+            self._vertex_colors.extend(extra[:3])
 
     def _add_face(self, line: int, words: list[str]) -> None:
         try:
@@ -98,12 +105,12 @@ class _Model:
         check_limit(len(numbers), MAX_POLYGON_CORNERS, "corners of one face")
         self._triangle_count += len(numbers) - 2
         check_limit(self._triangle_count, MAX_TRIANGLES, "triangles")
-        count = len(self._vertices)
-        if 0 in numbers or min(numbers) < -count:
+        count = len(self._vertices) // 3
+        if 0 in numbers or min(numbers) < -count or max(numbers) > MAX_VERTICES:
             raise SceneError(f"a vertex number is out of range: there are {count} so far, from 1")
         self._highest = max(self._highest, (max(numbers), line))
         corners = [number - 1 if number > 0 else count + number for number in numbers]
-        self._faces[len(corners)].append([line, self._material, *corners])
+        self._faces[len(corners)].extend((line, self._material, *corners))
 
     def mesh(self) -> TriangleMesh:
         vertices = floats(self._vertices).reshape(-1, 3)
@@ -114,7 +121,8 @@ class _Model:
         if not self._faces:
             return triangle_mesh(vertices, [])
         parts = []
-        for faces in map(np.array, self._faces.values()):
+        for sides, numbers in self._faces.items():
+            faces = np.asarray(numbers).reshape(-1, 2 + sides)
             triangles, owners = triangulate(vertices, faces[:, 2:])
             parts.append(np.column_stack([faces[owners, :2], triangles]))
         rows = np.concatenate(parts)
@@ -123,7 +131,7 @@ class _Model:
 
     def _triangle_colors(self, triangles: Ints, materials: Ints) -> Floats | None:
         if len(self._vertex_colors) == len(self._vertices):
-            colors = floats(self._vertex_colors)
+            colors = floats(self._vertex_colors).reshape(-1, 3)
             return floats(colors[triangles].mean(axis=1) / (255 if colors.max() > 1.5 else 1))
         if not self._colors.keys() & self._materials.keys():
             return None

@@ -1,6 +1,7 @@
 """STL, text or binary."""
 
 import re
+from array import array
 from pathlib import Path
 
 import numpy as np
@@ -19,9 +20,18 @@ _SOLID = re.compile(r"\s*solid", re.IGNORECASE)
 def read_stl(path: Path) -> TriangleMesh:
     data = read_bytes(path)
     corners = _text_corners(decode_text(data)) if _is_text(data) else _binary_corners(data)
-    # STL repeats a vertex for each triangle that uses it.
-    vertices, triangles = np.unique(corners.reshape(-1, 3) + 0.0, axis=0, return_inverse=True)
-    return triangle_mesh(vertices, triangles)
+    return _welded(corners.reshape(-1, 3))
+
+
+def _welded(points: Floats) -> TriangleMesh:
+    """STL repeats a vertex for each triangle that uses it. This is `np.unique`, but faster."""
+    order = np.lexsort(points.T)
+    ordered = points[order]
+    is_new = np.ones(len(points), dtype=bool)
+    is_new[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)
+    corners = np.empty_like(order)
+    corners[order] = np.cumsum(is_new) - 1
+    return triangle_mesh(ordered[is_new], corners)
 
 
 def _claimed_facets(data: bytes) -> int:
@@ -50,7 +60,7 @@ def _binary_corners(data: bytes) -> Floats:
 
 
 def _text_corners(text: str) -> Floats:
-    numbers: list[float] = []
+    numbers = array("d")
     corners, last = 0, ""
     for number, line in enumerate(text.lower().split("\n"), 1):
         words = line.split()
@@ -60,7 +70,7 @@ def _text_corners(text: str) -> Floats:
                 x, y, z = map(float, words[1:])
             except ValueError:
                 raise SceneError("a vertex needs three numbers", f"line {number}") from None
-            numbers += x, y, z
+            numbers.extend((x, y, z))
             corners += 1
         elif words and last == "endfacet":
             if corners != 3:

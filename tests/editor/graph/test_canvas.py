@@ -72,6 +72,14 @@ def test_a_dropped_wire_offers_only_nodes_that_fit_and_wires_the_choice(chain):
     assert ("on_contact_start.point", "set_position.position") in chain.graph.wires
 
 
+@pytest.mark.parametrize(
+    ("search", "found"),
+    [("if", "If"), ("print", "Log"), ("collision enter", "OnContactStart"), ("move", "Move")],
+)
+def test_search_goes_by_title_and_then_by_help(driver, search, found):
+    assert driver.node(driver.add(search, 50, 50)).type == found
+
+
 def test_a_wrong_wire_is_refused_with_the_reason(chain, document):
     before = document.scene.copy()
     chain.wire("on_contact_start.point", "increment.amount")
@@ -110,6 +118,7 @@ def test_a_wire_dropped_on_a_node_takes_the_port_that_fits(chain):
         ("set position", "set_position.position", "1 2.5, -3", (1, 2.5, -3)),
         ("set position", "set_position.slot", "ball", "ball"),
         ("set position", "set_position.slot", "GATE", "gate"),
+        ("set position", "set_position.slot", "Gate (gate)", "gate"),
         ("set color", "set_color.color", "red", (1, 0, 0)),
         ("set variable", "set_variable.value", "true", True),
         ("set variable", "set_variable.value", '"7"', "7"),

@@ -45,6 +45,8 @@ def test_wires_flash_and_show_their_last_value(driver, document, play, qtbot):
         play(1)
     assert color_on(driver, IMPULSE) == FLASH
     assert driver.board.wires[DATA].label.text == "ball"
+    at_input = driver.canvas.mapToScene(driver.input("log.text"))
+    assert driver.canvas.help_at(at_input) == "text: text\nLast value: ball"
     qtbot.waitUntil(lambda: not driver.board.wires[IMPULSE].glow, timeout=30_000)
     assert color_on(driver, IMPULSE) != FLASH
     assert driver.board.wires[IMPULSE].label.text == "1\N{MULTIPLICATION SIGN}"

@@ -50,6 +50,15 @@ def test_space_sends_the_ball_up_the_lane_to_the_rebound(pinball):
     assert struck
 
 
+def test_the_gate_keeps_the_ball_from_falling_back_down_the_lane(pinball):
+    x, y, z = pinball.slot("gate").position
+    the_ball(pinball).position = (x - 0.25, y + 0.25, z - 0.45)
+    struck = []
+    pinball.on_object_contact(struck.append, slot="plunger")
+    pinball.step(3 * SECOND)
+    assert struck == []
+
+
 def test_a_bumper_kicks_scores_and_shows_it(pinball):
     put_ball(pinball, "bumper3", across=0.7)
     pinball.step(2)

@@ -110,6 +110,13 @@ RUNAWAYS = {
         bad=node("Broadcast", name="echo"),
         bad2=node("Broadcast", name="echo"),
     ),
+    "waits": graph(
+        "start bad bad2",
+        "bad2.each bad",
+        start=node("OnStart"),
+        bad=node("Delay", seconds=0),
+        bad2=node("Repeat", times=20_000),
+    ),
     "watcher": graph(
         "start bad",
         "hear bad",

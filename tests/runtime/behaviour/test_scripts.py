@@ -87,7 +87,10 @@ def test_a_coin_is_collected_once_and_the_taker_can_still_read_it(run):
     ("source", "message"),
     [
         ("class Thing:\n def on_step(self, api):\n  1 / 0", "thing.py, line 3: ZeroDivisionError"),
-        ("class Thing:\n def on_step(self, api):\n  exit()", "thing.py, line 3: SystemExit"),
+        (
+            "class Thing:\n def on_step(self, api):\n  raise SystemExit",
+            "thing.py, line 3: SystemExit",
+        ),
         ("class Thing:\n def on_step(self):\n  pass", "thing.py, line 2: TypeError"),
         ("class Thing:\n def on_step(s, api):\n  api.world.slot('x')", "line 3: there is no slot"),
         ("x = 1\nclass Thing(:", "thing.py, line 2: SyntaxError"),

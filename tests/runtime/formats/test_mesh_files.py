@@ -131,7 +131,7 @@ BIG_STRIP = {"primitives": [{"attributes": {"POSITION": 0}, "mode": 5}]}
         (buffer_at("%5C%5Cexample.invalid/a.bin"), "no URL is ever fetched"),
         (buffer_at("gone.bin"), "gone.bin: there is no such file"),
         (
-            accessors(count=900_000, bufferView=None)
+            accessors(count=900_000)
             | {"meshes": [BIG_STRIP], "nodes": [{"mesh": 0}] * 50, "scenes": []},
             "45,000,000 triangles are over the limit",
         ),
@@ -172,6 +172,7 @@ def test_stl_is_read_as_binary_or_text_and_its_vertices_are_shared(read):
     [
         ("a.obj", L_SHAPE + "f 1 2 9", "line 7: vertex 9 is out of range"),
         ("a.obj", L_SHAPE + "f 0 1 2", "line 7: a vertex number is out of range"),
+        ("a.obj", L_SHAPE + "f 1 2 " + "9" * 30, "line 7: a vertex number is out of range"),
         ("a.obj", "v 1 2\n", "line 1: a vertex needs three numbers"),
         ("a.obj", "v nan 0 0\n" + L_SHAPE + "f 1 2 3", "not a number"),
         ("a.obj", "", "no triangles"),
@@ -180,7 +181,7 @@ def test_stl_is_read_as_binary_or_text_and_its_vertices_are_shared(read):
         ("a.glb", square_glb()[:-9], "cut short"),
         ("a.fbx", "", "must end in one of"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_bad_files_are_refused_with_their_cause(read, name, content, message):
     with pytest.raises(SceneError, match=f"{name}.*{message}"):

@@ -52,7 +52,7 @@ class Touched(NamedTuple):
 def on_contact_start(
     it: Instance, fire: Fire, collider: ColliderId, other_tag: str, response: ResponseFilter
 ) -> Cancellable:
-    """Something begins to touch.
+    """Something begins to touch: a collision, or something entering a trigger.
 
     With a `collider`, it comes for each collider that touches that one. With none, it comes once
     for each object that touches the colliders at or below this slot. `other_tag` must be on the
@@ -73,7 +73,10 @@ def on_contact_stay(
 def on_contact_end(
     it: Instance, fire: Fire, collider: ColliderId, other_tag: str, response: ResponseFilter
 ) -> Cancellable:
-    """Something stops touching. `point` and `normal` are the last ones, and `impulse` is 0."""
+    """Something stops touching, or leaves a trigger.
+
+    `point` and `normal` are the last ones, and `impulse` is 0.
+    """
     return _listen(it, fire, collider, other_tag, response, Phase.End)
 
 

@@ -19,7 +19,7 @@ class Round(NamedTuple):
 
 @flow("Flow")
 def if_(condition: bool) -> Literal["then", "else"]:
-    """Takes `then` if the condition is true, and `else` if it is not."""
+    """Branches to `then` if the condition is true, and to `else` if it is not."""
     return "then" if condition else "else"
 
 
@@ -50,7 +50,7 @@ def gate(
 
 @flow("Flow")
 def delay(it: Instance, seconds: float = 1) -> Iterator[Literal["next"] | Wait]:
-    """Passes each impulse on later, after at least one step.
+    """Waits, for at least one step, and then passes each impulse on.
 
     The nodes before it keep the outputs that this impulse saw. The wait goes on if the slot is
     made inactive, and ends if it is destroyed.
@@ -70,7 +70,7 @@ def cooldown(it: Instance, memory: Memory, seconds: float = 1) -> Literal["next"
 
 @flow("Flow")
 def for_each(items: Items) -> Iterator[Literal["each", "done"] | Element]:
-    """Takes `each` once for every item of a list, and then `done`. `index` starts at 0."""
+    """Loops: takes `each` once for every item of a list, and then `done`. `index` starts at 0."""
     for index, item in enumerate(items):
         yield Element(item, index)
         yield "each"
@@ -79,7 +79,7 @@ def for_each(items: Items) -> Iterator[Literal["each", "done"] | Element]:
 
 @flow("Flow")
 def repeat(times: float = 2) -> Iterator[Literal["each", "done"] | Round]:
-    """Takes `each` some number of times, and then `done`. `index` starts at 0."""
+    """Loops: takes `each` some number of times, and then `done`. `index` starts at 0."""
     for index in range(int(times)):
         yield Round(index)
         yield "each"

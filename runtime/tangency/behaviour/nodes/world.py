@@ -32,7 +32,7 @@ def show_text(it: Instance, text: str, line: float = 1, seconds: float = 0) -> N
 
 @action("World")
 def log(it: Instance, text: str) -> None:
-    """Writes a line in the log. Any value can be wired to it."""
+    """Prints a line in the log. Any value can be wired to it."""
     it.budget -= LOG_COST - 1
     it.world.log(text, slot=it.slot_id)
 

@@ -11,7 +11,7 @@ from tangency.formats.limits import check_limit
 from tangency.geometry.transforms import Floats, Ints, floats
 from tangency.scene.errors import SceneError
 
-MAX_IMPLIED_ZEROS = 1_000_000
+MAX_IMPLIED_ZEROS = 10_000
 """An accessor with no data stands for zeros, so its count is only a claim."""
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
@@ -56,8 +56,9 @@ def _values(file: GltfFile, accessor: Accessor) -> NDArray[Any]:
     component = _component(accessor.component_type)
     shape = (accessor.count, width)
     if accessor.buffer_view is None:
-        check_limit(accessor.count, MAX_IMPLIED_ZEROS, "elements with no data")
-        values = np.zeros(shape, component)
+        zeros = accessor.count - (sparse.count if sparse else 0)
+        check_limit(zeros, MAX_IMPLIED_ZEROS, "elements with no data")
+        values: NDArray[Any] = np.broadcast_to(np.zeros((), component), shape)
     else:
         values = _array(file, accessor.buffer_view, accessor.byte_offset, shape, component)
     if sparse is None:
@@ -65,10 +66,9 @@ def _values(file: GltfFile, accessor: Accessor) -> NDArray[Any]:
     at, new = sparse.indices, sparse.values
     index_type = _component(at.component_type)
     places = _array(file, at.buffer_view, at.byte_offset, (sparse.count, 1), index_type)
+    changed = _array(file, new.buffer_view, new.byte_offset, (sparse.count, width), component)
     values = values.copy()
-    values[_as_indices(places, accessor.count)] = _array(
-        file, new.buffer_view, new.byte_offset, (sparse.count, width), component
-    )
+    values[_as_indices(places, accessor.count)] = changed
     return values
 
 
