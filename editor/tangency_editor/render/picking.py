@@ -83,13 +83,18 @@ def solid(palette: Palette, rows: Ints) -> Ints:
     return rows.compress(palette.coats[palette.stage.table.looks[rows]] == Coat.SOLID)
 
 
+def rows_in_column(table: PieceTable, low: Floats, high: Floats) -> Ints:
+    """The pieces, drawn or not, that may be in a box, above it or below it."""
+    spheres = table.spheres[: table.count]
+    (x, _, z), (half_x, _, half_z) = ((low + high) / 2).tolist(), ((high - low) / 2).tolist()
+    rows = np.flatnonzero(abs(spheres[:, 0] - x) <= spheres[:, 3] + (half_x + _SLACK))
+    rows = rows[abs(spheres[rows, 2] - z) <= spheres[rows, 3] + (half_z + _SLACK)]
+    return rows.compress(table.looks[rows] > 0)
+
+
 def rows_near(table: PieceTable, rows: Ints) -> Ints:
     """The pieces, drawn or not, whose bounds touch those of any of `rows`."""
-    low, high = table.bounds(rows)
-    spheres = table.spheres[: table.count]
-    middle, half = float(low[0] + high[0]) / 2, float(high[0] - low[0]) / 2
-    near = np.flatnonzero(abs(spheres[:, 0] - middle) <= spheres[:, 3] + (half + _SLACK))
-    near = near[table.looks[near] > 0]
+    near = rows_in_column(table, *table.bounds(rows))
     centres, reach = table.boxes(near)
     touching = np.zeros(len(near), np.bool_)
     for centre, own_reach in zip(*table.boxes(rows), strict=True):
@@ -143,12 +148,10 @@ def framing(palette: Palette, view: View, rows: Ints | None = None) -> Camera:
         return view.camera
     if len(rows) > 2000:
         low, high = table.bounds(rows)
-        centres, reach = (low + high)[None] / 2, (high - low)[None] / 2
+        corners = (low + high) / 2 + box_mesh(high - low).vertices
     else:
-        centres, reach = table.boxes(rows)
-    reach[~reach.any(axis=1)] = 0.5  # An empty slot has no size.
-    corners = centres[:, None] + reach[:, None] * box_mesh((2, 2, 2)).vertices
-    camera = view.camera.framing(
-        corners.reshape(-1, 3), view.aspect, 1.2 if whole else 2.5, not whole
-    )
+        corners = table.corners(rows)
+    if not np.ptp(corners, axis=0).any():  # An empty slot has no size.
+        corners = corners[0] + box_mesh((1, 1, 1)).vertices
+    camera = view.camera.framing(corners, view.aspect, 1.2 if whole else 2.5, not whole)
     return camera.zoomed(max(_LEAST_OVERVIEW / camera.distance, 1)) if whole else camera

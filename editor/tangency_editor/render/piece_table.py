@@ -4,6 +4,7 @@ from enum import IntFlag
 
 import numpy as np
 
+from tangency.geometry.primitives import box_mesh
 from tangency.geometry.transforms import Floats, Ints, lengths, turned
 from tangency_editor.render import pieces
 from tangency_editor.render.models import PRIMITIVES, ModelLibrary
@@ -36,7 +37,7 @@ class PieceTable:
     """
 
     def __init__(self, models: ModelLibrary) -> None:
-        self.library = models
+        self._library = models
         self.count = 0
         self.revision = 0
         self.records = np.zeros(0, RECORD)
@@ -108,6 +109,13 @@ class PieceTable:
         """The centre and half size of a box around each row, along the world's axes."""
         return self._boxes(rows, self.matrices(rows))
 
+    def corners(self, rows: Ints) -> Floats:
+        """Eight points for each row: the corners of a box around it, along its own axes."""
+        centres, halves = self._model_boxes(rows)
+        points = centres[:, None] + halves[:, None] * box_mesh((2, 2, 2)).vertices
+        matrices = self.matrices(rows)[:, None]
+        return (turned(matrices[..., :3], points) + matrices[..., 3]).reshape(-1, 3)
+
     def bounds(self, rows: Ints) -> tuple[Floats, Floats]:
         """The lowest and highest corner of a box around the rows."""
         centres, reach = self.boxes(rows)
@@ -118,9 +126,13 @@ class PieceTable:
         changed, self._changed = self._changed, []
         return _distinct(np.concatenate(changed)) if changed else NO_ROWS
 
-    def _boxes(self, rows: Ints, matrices: Floats) -> tuple[Floats, Floats]:
-        centres, halves = self.library.boxes(self.models[rows])
+    def _model_boxes(self, rows: Ints) -> tuple[Floats, Floats]:
+        centres, halves = self._library.boxes(self.models[rows])
         halves[:, 1] += self.records["stretch"][rows]
+        return centres, halves
+
+    def _boxes(self, rows: Ints, matrices: Floats) -> tuple[Floats, Floats]:
+        centres, halves = self._model_boxes(rows)
         linear = matrices[:, :, :3]
         return matrices[:, :, 3] + turned(linear, centres), turned(abs(linear), halves)
 

@@ -39,7 +39,7 @@ class RecentQueries:
         self.shown = frame.queries + self._lingering
 
 
-def sketch_normals(
+def _sketch_normals(
     sketch: Sketch, view: View, points: ArrayLike, normals: ArrayLike, color: Rgb
 ) -> None:
     """Dots with their normals, of the same size on the screen however far away they are."""
@@ -57,12 +57,18 @@ def sketch_normals(
 
 def sketch_contacts(view: View, frame: Frame) -> Sketch:
     sketch, touches = Sketch(), frame.touches
-    # Which of a pair comes first is arbitrary, and a normal that points up is easier to read.
-    normals = np.where(touches.normals[:, 1:2] < -0.01, -touches.normals, touches.normals)
     for response, chosen in ((Response.Block, touches.blocks), (Response.Overlap, ~touches.blocks)):
-        color = CONTACT_COLORS[response]
-        sketch_normals(sketch, view, touches.points[chosen], normals[chosen], color)
+        sketch_touches(sketch, view, touches.points[chosen], touches.normals[chosen], response)
     return sketch
+
+
+def sketch_touches(
+    sketch: Sketch, view: View, points: ArrayLike, normals: ArrayLike, response: Response
+) -> None:
+    # Which of a pair comes first is arbitrary, and a normal that points up is easier to read.
+    either = floats(normals).reshape(-1, 3)
+    upward = np.where(either[:, 1:2] < -0.01, -either, either)
+    _sketch_normals(sketch, view, points, upward, CONTACT_COLORS[response])
 
 
 def sketch_queries(view: View, queries: tuple[QueryTrace, ...]) -> Sketch:
@@ -74,7 +80,7 @@ def sketch_queries(view: View, queries: tuple[QueryTrace, ...]) -> Sketch:
     stops = [_stop(query, hit) for query, hit in hits]
     sketch.lines([query.start for query, _ in hits], stops, HIT_COLOR, 2)
     points, normals = [hit.point for _, hit in hits], [hit.normal for _, hit in hits]
-    sketch_normals(sketch, view, points, normals, HIT_COLOR)
+    _sketch_normals(sketch, view, points, normals, HIT_COLOR)
     for query in [query for query in queries if query.radius][:_MOST_SPHERES]:
         centre = _stop(query, query.hit) if query.hit else query.end
         for axis in np.eye(3):

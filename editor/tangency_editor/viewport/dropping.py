@@ -4,7 +4,7 @@ import numpy as np
 
 from tangency.geometry.transforms import Floats, Ints, floats
 from tangency_editor.render.palette import Palette
-from tangency_editor.render.picking import drawn, piece_mesh, solid
+from tangency_editor.render.picking import drawn, piece_mesh, rows_in_column, solid
 
 _PAIRS_AT_ONCE = 200_000
 
@@ -26,7 +26,7 @@ def drop_distance(palette: Palette, slot_id: str, left_out: Ints) -> float:
     on_ground = stage.scene.settings.physics.ground and waist >= 0
     best = low[1] if on_ground else np.inf
 
-    rows = np.setdiff1d(solid(palette, drawn(palette, np.arange(table.count))), left_out)
+    rows = np.setdiff1d(solid(palette, drawn(palette, rows_in_column(table, low, high))), left_out)
     centres, reach = table.boxes(rows)
     under = _under(centres - reach, centres + reach, low, high, waist)
     for top, row in sorted(zip((centres + reach)[under, 1], rows[under], strict=True))[::-1]:

@@ -13,7 +13,7 @@ from tangency_editor.render.camera import Ray, View
 from tangency_editor.render.picking import rows_along, rows_near
 from tangency_editor.render.piece_table import Mark
 from tangency_editor.render.sketch import Sketch
-from tangency_editor.render.traces import CONTACT_COLORS, sketch_normals, sketch_queries
+from tangency_editor.render.traces import sketch_queries, sketch_touches
 from tangency_editor.viewport.handles import spelled
 from tangency_editor.viewport.nearby import NearbyWorld
 from tangency_editor.viewport.presenter import Presenter
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 PROBE_METRES = 10_000
 _MOST_SLOTS = 200
 _MOST_NEIGHBOURS = 300
-_MOST_LINES = 4
+_MOST_LINES = 3
 
 
 class Feeler:
@@ -70,10 +70,10 @@ class Feeler:
 
     def sketches(self, view: View) -> list[Sketch]:
         sketch = Sketch()
-        for response, color in CONTACT_COLORS.items():
+        for response in Response:
             alike = [each for each in self.touches if each.verdict.response is response]
             points, normals = [each.point for each in alike], [each.normal for each in alike]
-            sketch_normals(sketch, view, points, normals, color)
+            sketch_touches(sketch, view, points, normals, response)
         return [sketch, sketch_queries(view, (self.trace,) if self.trace else ())]
 
     def report(self) -> list[str]:

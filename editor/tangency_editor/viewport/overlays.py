@@ -18,9 +18,9 @@ class Overlays:
         self.legend = Legend()
         self.probe_bar = ProbeBar()
         self.badge = Caption(f"background: {style.GOOD}; color: {style.DEEP}; font-weight: bold;")
-        self.screen_text = Caption("font-size: 20px; color: white; padding: 6px 16px;", True)
+        self.screen_text = Caption("font-size: 17px; color: white; padding: 4px 14px;", True)
         self.warning = Caption(f"color: {style.WARNING};")
-        self.report = Caption()
+        self.report = Caption("font-size: 11px;")
         self.keys = Caption("font-size: 11px;", centred=True)
         for widget in vars(self).values():
             widget.setParent(canvas)

@@ -15,6 +15,7 @@ from tangency_editor.document.plain_text import plain_label
 from tangency_editor.play.session import PlaySession
 from tangency_editor.viewport.panel import ViewportPanel
 
+_STALLED = "The simulation is not answering. F5 starts it again."
 _KEYS = "[F5] restart    [F7] pause    [F11] full screen    [Ctrl+Q] quit"
 
 
@@ -64,7 +65,9 @@ class PlayerWindow(QWidget):
     def _follow_session(self) -> None:
         self.viewport.set_paused(self.session.paused)
         if self.session.stalled:
-            self._tell("The simulation is not answering. F5 starts it again.")
+            self._tell(_STALLED)
+        elif self.message.text() == _STALLED:
+            self._tell("")
 
     def _report_faults(self, frame: Frame) -> None:
         if frame.faults:

@@ -1,0 +1,119 @@
+"""Random gestures, edits and play, in any order, must raise nothing and undo completely."""
+
+import os
+import random
+
+import pytest
+
+from tangency.scene.components import Body, Mover
+from tangency.scene.edits import RemoveSlots, SetField
+from tangency.scene.presets import player_slots
+from tangency.scene.shapes import Box, Capsule, Cone, Mesh
+from tangency.world.world import World
+from tests.editor.render.staging import NOTCH, TRIGGER, thing
+from tests.editor.viewport.driver import LEFT, NOTHING, Button, Held, Key
+
+ACTIONS = int(os.environ.get("TANGENCY_MONKEY_ACTIONS", 60))
+KEYS = [getattr(Key, f"Key_{name}") for name in [*"WWERCCPTYFVMG1357", "PageDown", "Escape"]]
+SLOTS = (
+    thing("floor", (0, -0.5, 0), Box((8, 1, 8))),
+    thing("body", (1, 2, 0), Capsule(), Body()),
+    thing("child", (0, 1, 1), Cone(), parent="body", scale=(-1, 2, 0.5)),
+    thing(
+        "zone", (-1, 1, 0), Mesh(NOTCH), Mover(waypoints=((0, 2, 0),)), collider={"type": TRIGGER}
+    ),
+    *player_slots("hero", (0, 0, 3)),
+)
+
+
+class Monkey:
+    def __init__(self, view, seed):
+        self.view, self.document, self.dice = view, view.document, random.Random(seed)
+        self.world = None
+
+    def pixel(self):
+        return self.dice.randint(1, 630), self.dice.randint(1, 370)
+
+    def some_slots(self):
+        ids = list(self.document.scene.slots)
+        return self.dice.sample(ids, min(self.dice.randint(0, 2), len(ids)))
+
+    def drag(self):
+        button = self.dice.choice((LEFT, LEFT, Button.MiddleButton, Button.RightButton))
+        self.view.drag(
+            self.pixel(), self.pixel(), button, self.dice.choice((NOTHING, Held.ShiftModifier))
+        )
+
+    def pull(self):
+        self.document.selection.set(self.some_slots())
+        if handles := self.view.panel.toolbox.handles():
+            start = self.view.pixel(self.dice.choice(handles).grip.origin).clip(1, 340)
+            end = self.pixel()
+            self.view.drag(start + self.dice.choice((0, 0, 25)), end, let_go=False)
+            self.dice.choice((self.tap, self.change, self.view.settle, self.view.settle))()
+            self.view.release(end)
+
+    def tap(self):
+        self.view.tap(self.dice.choice(KEYS))
+
+    def change(self):
+        for slot in self.some_slots()[:1]:
+            off = SetField(slot, ("active",), self.dice.random() < 0.7)
+            adopt = SetField(slot, ("parent",), next(iter(self.some_slots()), None))
+            if not self.world:
+                self.document.attempt(
+                    "Change", self.dice.choice((off, adopt, off, RemoveSlots((slot,))))
+                )
+
+    def restyle(self):
+        self.dice.choice(list(self.view.panel.commands.overlays.values())).trigger()
+        self.dice.choice((self.document.hidden, self.document.locked)).set(self.some_slots()[1:])
+
+    def undo(self):
+        self.document.undo()
+
+    def play_or_stop(self):
+        if self.world:
+            self.stop()
+        else:
+            self.document.begin_play()
+            self.view.panel.take_control(self.dice.random() < 0.5)
+            self.world = World(self.document.scene, watch=True)
+
+    def stop(self):
+        if self.world:
+            self.world.close()
+        self.world = None
+        self.document.end_play()
+
+    def act(self):
+        usual = (
+            self.drag,
+            self.pull,
+            self.pull,
+            self.tap,
+            self.tap,
+            self.change,
+            self.restyle,
+            self.undo,
+        )
+        self.dice.choice((*usual, *usual, self.play_or_stop, *[self.stop] * 2))()
+        if self.world:
+            self.world.step(3)
+            self.document.show_frame(self.world.frame())
+        self.view.settle()
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_monkey_breaks_nothing(open_on):
+    view = open_on(*SLOTS)
+    authored, monkey = view.document.scene.copy(), Monkey(view, seed=1)
+    batches = []
+    view.document.edited.connect(batches.append)
+    for _ in range(ACTIONS):
+        monkey.act()
+    monkey.stop()
+    assert len(batches) > 10
+    while view.document.history.done:
+        view.document.undo()
+    assert view.document.scene == authored
