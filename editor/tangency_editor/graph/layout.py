@@ -130,7 +130,7 @@ def _columns(group: dict[str, Node], after: Links) -> list[list[str]]:
         for each in forward[node]:
             column[each] = max(column[each], column[node] + 1)
     for node in reversed(order):
-        if forward[node] and _style(group[node]) is Style.VALUE:
+        if forward[node] and _style(group[node]) in (Style.VALUE, Style.EVENT):
             column[node] = min(column[each] for each in forward[node]) - 1
     columns: Links = defaultdict(list)
     for node in sorted(order, key=lambda each: (column[each], _style(group[each]) is Style.VALUE)):

@@ -1,4 +1,5 @@
 import sys
+from contextlib import suppress
 from textwrap import dedent
 
 import pytest
@@ -139,7 +140,11 @@ def test_nothing_runs_without_trust_or_from_outside_the_project(play, tmp_path):
     world.step()
     assert "--allow-scripts" in world.faults[0].message
 
-    for path in ("../thing.py", str(tmp_path / "thing.py")):
+    paths = ["../thing.py", str(tmp_path / "thing.py")]
+    with suppress(OSError):  # Windows may not let us make links.
+        (project / "link.py").symlink_to(tmp_path / "thing.py")
+        paths.append("link.py")
+    for path in paths:
         outsider = empty("host", script(path))
         world = play(None, outsider, folder=project, allow_scripts=True, faulty=True)
         assert "outside the project's folder" in world.faults[0].message
