@@ -11,6 +11,7 @@ from tangency.rules.rulebook import Rulebook
 from tangency.rules.traits import Subject, Traits
 from tangency.rules.verdict import judge
 from tangency.scene.choices import HAPTIC_TYPES, TRIGGER_TYPES, ColliderType, Response
+from tangency_editor.render.piece_table import Mark
 from tangency_editor.render.pieces import Kind, Look
 from tangency_editor.render.stage import Stage
 
@@ -139,9 +140,13 @@ class Palette:
         self.texels = np.array([(*paint.color, *paint[2:]) for paint in self._paints], np.float32)
 
     def legend(self) -> list[LegendEntry]:
-        """An entry for each name that some collider has."""
+        """An entry for each name that some collider has, apart from the subject's own."""
         entries: dict[str, LegendEntry] = {}
-        uses = self.stage.table.look_uses.tolist()
+        table = self.stage.table
+        own = np.bincount(
+            table.looks[self.stage.marked(Mark.SUBJECT)], minlength=len(table.look_uses)
+        )
+        uses = (table.look_uses - own).tolist()
         for name, paint, count in zip(self._names, self._paints, uses, strict=False):
             if name is not None and count:
                 so_far = entries[name].colliders if name in entries else 0

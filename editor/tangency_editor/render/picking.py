@@ -89,7 +89,7 @@ def rows_in_column(table: PieceTable, low: Floats, high: Floats) -> Ints:
     (x, _, z), (half_x, _, half_z) = ((low + high) / 2).tolist(), ((high - low) / 2).tolist()
     rows = np.flatnonzero(abs(spheres[:, 0] - x) <= spheres[:, 3] + (half_x + _SLACK))
     rows = rows[abs(spheres[rows, 2] - z) <= spheres[rows, 3] + (half_z + _SLACK)]
-    return rows.compress(table.looks[rows] > 0)
+    return np.compress(table.looks[rows] > 0, rows)
 
 
 def rows_near(table: PieceTable, rows: Ints) -> Ints:

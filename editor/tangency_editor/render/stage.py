@@ -90,6 +90,9 @@ class Stage:
     def rows(self, slot_ids: Iterable[str]) -> Ints:
         return rows_of([self._spans[each] for each in slot_ids if each in self._spans])
 
+    def marked(self, mark: Mark) -> Ints:
+        return self._rows_to_mark(mark, self._marked[mark])
+
     def family(self, slot_ids: Iterable[str]) -> list[str]:
         """The slots that still exist, and all below them."""
         return self._with_descendants([each for each in slot_ids if each in self.scene.slots])

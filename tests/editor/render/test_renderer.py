@@ -223,6 +223,20 @@ def test_contacts_and_rays_are_drawn_where_they_are(studio):
     assert at(trace, (-1, -0.5)) and at(trace, (-1.5, 1)) and not at(trace, (-1, 2))
 
 
+def test_a_swept_sphere_is_drawn_where_it_stops(studio):
+    sweep = QueryTrace((0, 2, 0), (0, -9, 0), 1.0, Hit((0, -2, 0), (0, 1, 0), 3.0, "a.c", "a"))
+    pixels = studio.draw(staged(grid=False), sketches=[sketch_queries(FRONT, (sweep,))])
+    rows, columns = np.nonzero(coloured(pixels, HIT_COLOR, 80))
+    assert (columns.min(), columns.max()) == pytest.approx((60, 140), abs=2)
+    assert rows[columns < 62].mean() == pytest.approx(140, abs=2)
+
+
+@pytest.mark.parametrize(("pitch", "upright"), [(0, 1), (-90, 2), (90, 2)])
+def test_an_orthographic_view_has_a_grid_that_faces_it(studio, pitch, upright):
+    pixels = studio.draw(staged(), View(replace(FRONT.camera, pitch=pitch), SIZE, SIZE))
+    assert pixels[100, 30].argmax() == 0 and pixels[30, 100].argmax() == upright
+
+
 def test_a_line_that_starts_behind_the_camera_is_drawn(studio):
     view = View(Camera((0, 0, 0), 0, 0, 5), SIZE, SIZE)
     ray = QueryTrace((1, 1, 50), (1, 1, -9), 0.0, Hit((1, 1, 0), (0, 0, 1), 50.0, "a.c", "a"))

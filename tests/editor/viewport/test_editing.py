@@ -248,6 +248,7 @@ def test_the_response_overlay_follows_the_selection(open_on):
     view.click((-3, 0, 0))
     red, _, blue = view.color_at((3.2, 0.5, 0.2))
     assert blue > red + 100, "a body is blocked by the wall"
+    assert view.panel.overlays.legend.item(0).text() == "Block (2)"
     view.click((0, 0, 0))
     assert view.color_at((3.2, 0.5, 0.2)).max() < 130, "two Static colliders ignore each other"
     assert view.color_at((-0.4, 0.5, 0.1)).min() > 200, "the selection is white"
