@@ -5,6 +5,7 @@ import sys
 import pytest
 from PySide6.QtCore import QCoreApplication, Qt
 
+from tangency.scene.scene import Scene
 from tangency_editor.document.document import Document
 from tangency_editor.window.theme import apply_theme
 
@@ -33,8 +34,8 @@ def document():
 def show(qtbot):
     """Shows a widget as the active window, so that it gets keys, and closes it after the test."""
 
-    def show(widget, width=1000, height=700):
-        qtbot.addWidget(widget)
+    def show(widget, width=1000, height=700, before_close=None):
+        qtbot.addWidget(widget, before_close_func=before_close)
         widget.resize(width, height)
         with qtbot.waitExposed(widget, timeout=30_000):
             widget.show()
@@ -43,3 +44,19 @@ def show(qtbot):
         return widget
 
     return show
+
+
+@pytest.fixture
+def designer(show):
+    """The whole window, on a small screen, with a new scene."""
+    from tangency_editor.window.main_window import MainWindow
+    from tests.editor.designer import Designer
+
+    def forget_changes(window):
+        window.playing.session.stop()
+        window.document.open(Scene())
+
+    window = MainWindow()
+    window.setWindowState(Qt.WindowState.WindowNoState)
+    show(window, 1366, 740, before_close=forget_changes).files.new()
+    return Designer(window)

@@ -29,7 +29,7 @@ def settle():
         QApplication.processEvents()
 
 
-def wait_for(condition, seconds=60):
+def wait_for(condition, seconds=40):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "waited in vain"
@@ -177,7 +177,7 @@ def typing(text):
         box = dialog.findChild(QLineEdit, "fileNameEdit") or dialog.findChild(QLineEdit)
         box.setFocus()
         box.selectAll()
-        write(str(text))
+        box.insert(str(text))  # As if pasted: a file dialog searches the disk after each key.
         if QApplication.activePopupWidget():
             QApplication.activePopupWidget().hide()
         QTest.keyClick(window_of(dialog), Qt.Key.Key_Return)

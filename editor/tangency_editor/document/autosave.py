@@ -51,7 +51,8 @@ class Autosave(QObject):
     def close(self) -> None:
         """Deletes the journal, at an exit that the user agreed to."""
         self._discard()
-        self.flush()
+        self._document.state_changed.disconnect(self._keep_up)
+        self._writer.shutdown()
 
     def _keep_up(self) -> None:
         document = self._document

@@ -122,9 +122,8 @@ class Document(QObject):
 
         Steps in a row with the same `merge_key` become one.
         """
-        step = self._new_step(label, merge_key)
-        step.record(self._make(edits))
-        self._commit(step)
+        self._end_gesture()
+        self._record(self._new_step(label, merge_key), edits)
 
     def attempt(self, label: str, *edits: Edit, merge_key: Hashable = None) -> bool:
         """Like `apply`, but a refusal is shown to the user and gives False."""
@@ -153,7 +152,6 @@ class Document(QObject):
         self._finish(draft, keep=True)
 
     def gesture(self, label: str) -> "Gesture":
-        self._end_gesture()
         self._gesture = Gesture(self, self._begin(label))
         return self._gesture
 
@@ -194,7 +192,12 @@ class Document(QObject):
     def _new_step(self, label: str, merge_key: Hashable = None) -> Step:
         return Step(label, self.selection.ids, self.scene.folder, merge_key)
 
+    def _record(self, step: Step, edits: Sequence[Edit]) -> None:
+        step.record(self._make(edits))
+        self._commit(step)
+
     def _begin(self, label: str) -> Step:
+        self._end_gesture()
         self._drafts.append(self._new_step(label))
         return self._drafts[-1]
 
@@ -274,12 +277,17 @@ class Gesture:
 
     @property
     def active(self) -> bool:
-        """False once it is over. Undo, Save and Play also end it, and updates are then ignored."""
+        """False once it is over. Any other change ends it too, and updates are then ignored."""
         return self._draft in self._document._drafts
 
     def update(self, edits: Iterable[Edit]) -> bool:
         """Applies edits on top of the earlier ones. A refusal is shown, and gives False."""
-        return self.active and self._document.attempt(self._draft.label, *edits)
+        document, label = self._document, self._draft.label
+        if self.active:
+            with document.reporting(label):
+                document._record(document._new_step(label), list(edits))
+                return True
+        return False
 
     def end(self) -> None:
         if self.active:

@@ -7,7 +7,7 @@ from itertools import islice
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu, QPushButton, QScrollArea, QWidget
 
-from tangency.scene.components import BaseComponent, Collider
+from tangency.scene.components import BaseComponent, Behaviour, Collider
 from tangency.scene.fields import kind_of
 from tangency.scene.slot import Slot
 from tangency_editor.document import style
@@ -24,6 +24,7 @@ from tangency_editor.inspector.component_kinds import (
 )
 from tangency_editor.inspector.layouts import column, note, show_note
 from tangency_editor.inspector.sections import (
+    BehaviourSection,
     ComponentSection,
     Section,
     SlotSection,
@@ -36,6 +37,8 @@ _Key = tuple[type[BaseComponent], int]
 
 class Inspector(QScrollArea):
     contact_handler_wanted = Signal(str)
+    graph_wanted = Signal(str, str)
+    """A graph, and the slot whose instance of it to follow."""
 
     def __init__(self, document: Document) -> None:
         super().__init__(widgetResizable=True)
@@ -89,13 +92,15 @@ class Inspector(QScrollArea):
 
     def _section(self, key: _Key) -> ComponentSection:
         if key not in self._component_sections:
-            kind, nth = key
-            self._component_sections[key] = (
-                ColliderSection(self._document, nth, self.contact_handler_wanted.emit)
-                if kind is Collider
-                else ComponentSection(self._document, kind, nth)
-            )
+            self._component_sections[key] = self._make_section(*key)
         return self._component_sections[key]
+
+    def _make_section(self, kind: type[BaseComponent], nth: int) -> ComponentSection:
+        if kind is Collider:
+            return ColliderSection(self._document, nth, self.contact_handler_wanted.emit)
+        if kind is Behaviour:
+            return BehaviourSection(self._document, nth, self.graph_wanted.emit)
+        return ComponentSection(self._document, kind, nth)
 
     def _remark_on(self, slots: list[Slot], shared: int) -> str:
         if not slots:

@@ -1,12 +1,13 @@
 """The inspector's folding sections: one for the slot, each component and the scene."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from tangency.scene.components import BaseComponent
+from tangency.scene.components import BaseComponent, Behaviour
 from tangency.scene.edits import Edit, FieldPath, SetField
 from tangency.scene.fields import REQUIRED, Field, fields_of, kind_of
 from tangency.scene.settings import Physics, Settings
@@ -131,6 +132,25 @@ class ComponentSection(Section):
                 components.insert(max(int(index) + by, 0), component)
             edits.append(SetField(slot_id, ("components",), tuple(components)))
         document.attempt(f"{'Move' if by else 'Remove'} {self._kind}", *edits)
+
+
+class BehaviourSection(ComponentSection):
+    def __init__(
+        self, document: Document, nth: int, edit: Callable[[str, str | None], None]
+    ) -> None:
+        super().__init__(document, Behaviour, nth)
+        self.edit_button = text_button(
+            "graph-outline",
+            "Edit Graph",
+            "Show it in the Graph panel.",
+            lambda: edit(self.binding.values()[0].graph, document.selection.primary),
+        )
+        self.column.addLayout(row(self.edit_button, None))
+
+    def refresh(self) -> None:
+        super().refresh()
+        graphs = self.binding.document.scene.settings.graphs
+        self.edit_button.setEnabled(self.binding.values()[0].graph in graphs)
 
 
 def scene_sections(document: Document) -> list[Section]:

@@ -2,7 +2,7 @@
 
 import json
 
-from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtWidgets import (
     QHeaderView,
     QLineEdit,
@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tangency.behaviour.activity import LogLine
+from tangency.behaviour.activity import Fault, LogLine
 from tangency.world.frame import Frame
 from tangency_editor.document.document import Document
 from tangency_editor.document.plain_text import counted
@@ -25,6 +25,8 @@ _COLUMN_WIDTHS = (56, 110, 220)
 
 
 class EventLog(QSplitter):
+    fault_opened = Signal(Fault)
+
     def __init__(self, document: Document) -> None:
         super().__init__(childrenCollapsible=False)
         self._document = document
@@ -73,6 +75,7 @@ class EventLog(QSplitter):
         for index, width in enumerate(_COLUMN_WIDTHS):
             table.setColumnWidth(index, width)
         table.clicked.connect(self._select)
+        table.doubleClicked.connect(self._open)
         # It follows new rows, unless the user has scrolled up to read.
         self._following = True
         bar = table.verticalScrollBar()
@@ -102,6 +105,10 @@ class EventLog(QSplitter):
         parts += [counted(model.fault_count, "error")] * bool(model.fault_count)
         idle = not model.total and not self._document.playing
         self.summary.setText("Press Play to see events here." if idle else ", ".join(parts))
+
+    def _open(self, index: QModelIndex) -> None:
+        if isinstance(entry := self.model.shown[index.row()], Fault):
+            self.fault_opened.emit(entry)
 
     def _select(self, index: QModelIndex) -> None:
         entry = self.model.shown[index.row()]

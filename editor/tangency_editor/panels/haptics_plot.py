@@ -64,7 +64,8 @@ class HapticsPlot(QWidget):
         samples = self._samples
         if samples and frame.time < samples[-1][0]:  # The world has restarted.
             samples.clear()
-        samples.append((frame.time, frame.haptics))
+        is_active = self._document.scene.is_active
+        samples.append((frame.time, {k: felt for k, felt in frame.haptics.items() if is_active(k)}))
         while samples[0][0] < frame.time - SECONDS_SHOWN:
             samples.popleft()
         if self.isVisible() and not self._timer.isActive():

@@ -1,19 +1,18 @@
 """Runs a world at the editor's command. It lives in the simulation process, and uses no Qt."""
 
-from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from time import monotonic
-from typing import Any
 
 from msgspec.structs import replace
-from tangency.world.world import World
 
+from tangency.behaviour.tracing import plain
 from tangency.character.user_input import UserInput
 from tangency.scene.edits import Edit
 from tangency.scene.errors import SceneError
 from tangency.world.frame import Frame
+from tangency.world.world import World
 from tangency_editor.play import messages
 from tangency_editor.play.pacing import Pacer
 
@@ -33,7 +32,6 @@ class Simulation:
         self._commands = commands
         self._report = report
         self._pacer = Pacer(monotonic(), 1.0)
-        self._inputs: deque[UserInput] = deque()
         self._paused = True
         self._at_breakpoint = False
         self._edits_seen = 0
@@ -82,12 +80,7 @@ class Simulation:
                 self._world.behaviours.debug(settings)
                 self._has_news = True
             case UserInput():
-                # A press and its release must each be seen by a step, however quick the tap.
-                if self._inputs and (
-                    self._paused or _buttons(self._inputs[-1]) == _buttons(command)
-                ):
-                    self._inputs.pop()
-                self._inputs.append(command)
+                self._world.set_input(command)
 
     def _apply(self, edits: list[Edit]) -> None:
         self._edits_seen += len(edits)
@@ -98,8 +91,6 @@ class Simulation:
             self._report(messages.Notice(f"The running scene refused a change: {error}"))
 
     def _step(self) -> None:
-        if self._inputs:
-            self._world.set_input(self._inputs.popleft())
         self._world.step()
         self._unseen_seconds += self._world.dt / self._pacer.speed
         self._has_news = True
@@ -116,20 +107,7 @@ class Simulation:
         self._unseen_seconds, self._frame_due = 0.0, monotonic() + FRAME_SECONDS
 
 
-def _buttons(user_input: UserInput) -> tuple[object, ...]:
-    return user_input.jump, user_input.press, user_input.reach, user_input.keys
-
-
 def _sendable(frame: Frame) -> Frame:
-    """A script can put any object in a variable or an event. The editor gets those as text."""
-    return replace(
-        frame,
-        variables={str(name): _plain(value) for name, value in frame.variables.items()},
-        named_events=tuple(replace(each, value=_plain(each.value)) for each in frame.named_events),
-    )
-
-
-def _plain(value: Any) -> Any:
-    scalars = (bool, int, float, str, type(None))
-    items = value if type(value) in (tuple, list) else (value,)
-    return value if all(type(item) in scalars for item in items) else str(value)
+    """A script can send any object with an event, even one that cannot leave its process."""
+    events = tuple(replace(each, value=plain(each.value)) for each in frame.named_events)
+    return replace(frame, named_events=events)

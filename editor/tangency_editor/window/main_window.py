@@ -127,7 +127,7 @@ class MainWindow(QMainWindow):
     def _offer_slot_commands(self, point: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addMenu(self.menus["Add"])
+        menu.addAction(self.menus["Add"].menuAction())  # addMenu would delete it with this one.
         menu.addSeparator()
         menu.addActions(self.editing.for_slots)
         menu.popup(self.workspace.outliner.tree.viewport().mapToGlobal(point))

@@ -6,6 +6,7 @@ from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QToolBar, QWidget
 
+from tangency.behaviour.activity import Fault
 from tangency_editor.document import style
 from tangency_editor.document.document import Document
 from tangency_editor.document.preferences import preferences
@@ -61,6 +62,8 @@ class Workspace(QMainWindow):
         self._laid_out = False
 
         self.inspector.contact_handler_wanted.connect(self._add_contact_handler)
+        self.inspector.graph_wanted.connect(self._show_graph)
+        self.log.fault_opened.connect(self._show_fault)
         self.outliner.tree.activated_slot.connect(self.viewport.frame_selection)
         document.playing_changed.connect(self._tint_tools)
 
@@ -121,6 +124,14 @@ class Workspace(QMainWindow):
     def _add_contact_handler(self, collider_id: str) -> None:
         self.show_panel(self.graph)
         self.graph.add_contact_handler(collider_id)
+
+    def _show_graph(self, graph: str, slot_id: str | None, node: str | None = None) -> None:
+        self.show_panel(self.graph)
+        self.graph.show_node(graph, node, slot_id)
+
+    def _show_fault(self, fault: Fault) -> None:
+        if fault.graph:
+            self._show_graph(fault.graph, fault.slot, fault.node)
 
     def _tint_tools(self, playing: bool) -> None:
         self.tools.setProperty("playing", playing)

@@ -47,6 +47,12 @@ def test_undo_in_mid_drag_cancels_the_drag(document):
     assert labels(document) == ["First"]
 
 
+def test_a_drag_that_is_never_ended_does_not_swallow_the_next_edit(document):
+    document.gesture("Move").update([move(2)])
+    document.apply("Delete", RemoveSlots(("c",)))
+    assert labels(document) == ["Move", "Delete"]
+
+
 def test_repeats_merge_and_a_round_trip_disappears(document):
     for x in (1, 2):
         document.apply("Nudge", move(x), merge_key="x")

@@ -1,0 +1,90 @@
+"""Each kit does its job in a running world, for the player that the Add menu makes."""
+
+from contextlib import contextmanager
+
+import pytest
+
+from tangency.character.user_input import UserInput
+from tangency.world.world import World
+from tangency_editor.document.document import Document
+from tangency_editor.document.fragments import insert_fragment
+from tangency_editor.document.templates import TEMPLATES
+
+BY_NAME = {each.name: each for group in TEMPLATES.values() for each in group}
+
+
+@contextmanager
+def level(*placed):
+    """A floor with a player at the origin, and templates at distances ahead of it."""
+    document = Document()
+    for name, ahead in (("Floor", 0), ("Player", 0), *placed):
+        insert_fragment(document, "Add", BY_NAME[name].make(), (0, 0, -ahead))
+    with World(document.scene) as world:
+        yield world
+        assert not world.faults
+
+
+def walk(world, seconds):
+    """Gives the player's position after each step."""
+    world.set_input(UserInput(move=(0, 0, 1)))
+    return wait(world, seconds)
+
+
+def wait(world, seconds, slot="player"):
+    positions = []
+    for _ in range(round(seconds * 60)):
+        world.step()
+        positions.append(world.slot(slot).position)
+    return positions
+
+
+def test_each_coin_scores_once():
+    with level(("Coin", 2), ("Coin", 3)) as world:
+        walk(world, 1.2)
+        assert world.variables["score"] == 2
+        assert not world.has_slot("coin2")
+
+
+def test_each_plate_opens_its_own_door_which_closes_again():
+    with level(("Plate with Door", 8), ("Plate with Door", 3)) as world:
+        assert walk(world, 1.5)[-1][2] < -4.5
+        assert world.slot("gate_door").position[1] == 1.25
+        world.set_input(UserInput())
+        assert wait(world, 3, "gate_door2")[-1][1] == pytest.approx(1.25)
+
+
+def test_the_laser_presses_the_button():
+    with level(("Button", 1)) as world:
+        presses = []
+        world.on_event("ButtonPressed", presses.append)
+        world.set_input(UserInput(pitch=-25))
+        world.step(3)
+        world.set_input(UserInput(pitch=-25, press=True))
+        world.step(3)
+        assert len(presses) == 1
+
+
+@pytest.mark.parametrize("placed, back_to", [([("Checkpoint", 2)], -2), ([], 0)])
+def test_a_kill_zone_sends_the_player_to_the_checkpoint_or_the_start(placed, back_to):
+    with level(("Kill Zone", 6), *placed) as world:
+        depths = [z for _, _, z in walk(world, 1.3)]
+        assert min(depths) > -4.2
+        assert max(depths[45:]) == pytest.approx(back_to, abs=0.1)
+
+
+def test_the_bounce_pad_throws_the_player_up():
+    with level(("Bounce Pad", 0)) as world:
+        world.slot("player").position = (0, 0.5, 0)
+        assert max(y for _, y, _ in wait(world, 1.5)) == pytest.approx(0.2 + 81 / 19.62, abs=0.2)
+
+
+def test_the_lift_carries_the_player():
+    with level(("Lift", 0)) as world:
+        world.slot("player").position = (0, 0.25, 0)
+        assert max(y for _, y, _ in wait(world, 4)) == pytest.approx(3.2, abs=0.05)
+
+
+@pytest.mark.parametrize("name", ["Stairs", "Ramp"])
+def test_the_player_climbs(name):
+    with level((name, 3)) as world:
+        assert max(y for _, y, _ in walk(world, 2)) == pytest.approx(2, abs=0.1)
