@@ -223,7 +223,7 @@ class Cast:
             struck[pair_key(shape, brush.row)] = Touch(
                 1.0, brush.gap, as_vector(normal), as_vector(brush.point)
             )
-        if stride.crusher and not me.crushed:
+        if stride.crusher and not me.crusher:
             colliders, row = self._stage.colliders, stride.crusher.row
             event = NamedEvent(
                 "Crushed",
@@ -240,7 +240,7 @@ class Cast:
                 as_vector(stride.crusher.normal),
             )
             self._post.enqueue(event, me.id, None)
-        me.crushed = stride.crusher is not None
+        me.crusher = stride.crusher
 
     def _travel(self, row: int, position: Floats, rotation: Floats) -> None:
         slots = self._stage.slots

@@ -36,7 +36,8 @@ class Character:
         self.ground_pose: Pose | None = None
         self.on_ground = False
         self.on_wall = False
-        self.crushed = False
+        self.downhill: Floats | None = None
+        self.crusher: Brush | None = None
         self.stuck_to: Brush | None = None
         self.touched: set[int] = set()
         # Whether its flight is one that it did not choose, and so cannot brake.

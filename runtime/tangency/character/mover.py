@@ -133,7 +133,7 @@ class Mover:
                     self.at + move * self.around.sweep(self.at, move, next(iter(rammers), NONE))[0]
                 )
                 return None
-        return rams[0][0] if rams else min(solid, key=lambda each: each[0].gap)[0]
+        return rams[0][0] if rams else max(solid, key=lambda each: (each[1], -each[0].gap))[0]
 
     def _planes(self, brush: Brush, climbs: bool) -> list[Plane]:
         planes = [(brush.normal, 0.0)]

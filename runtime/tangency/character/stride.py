@@ -59,7 +59,7 @@ class Stride:
         me, mover = self._me, self.mover
         start = mover.at
         self._ride()
-        self.crusher = mover.get_clear(self._allowance)
+        self.crusher = self._still_pinned() or mover.get_clear(self._allowance)
         if self.crusher:
             mover.at, me.velocity = start, np.zeros(3)
             return
@@ -103,6 +103,14 @@ class Stride:
         move = colliders.position[row] + rotate(turn, feet - before[0]) - feet
         self.mover.slide(move, without=row)
         me.carried, self.turn = move / self._dt, float(to_rotation_vector(turn)[1])
+
+    def _still_pinned(self) -> Brush | None:
+        """What crushed it holds it until that leaves, or until it tries to walk out."""
+        crusher, mover = self._me.crusher, self.mover
+        if crusher is None or self._me.wish.any():
+            return None
+        inside = (each for each in mover.around.near(mover.at, 0) if each.row == crusher.row)
+        return next(inside, None)
 
     def _allowance(self, brush: Brush) -> float | None:
         """A travelling solid pushes as fast as it comes. A dynamic body is the one to give way."""
@@ -210,6 +218,11 @@ class Stride:
     def _steer_in_air(self) -> None:
         me = self._me
         wanted, level = me.wish * LEVEL * me.controller.speed, me.velocity * LEVEL
+        if me.downhill is not None:
+            # On a slope too steep to stand on it can steer across, but neither climb nor brake.
+            wanted = wanted + me.downhill * (
+                max(float(me.downhill @ level), 0) - me.downhill @ wanted
+            )
         if me.reeling_for > 0 or (me.launched and not wanted.any()):
             return
         way = normalised(wanted)
@@ -286,6 +299,8 @@ class Stride:
             for brush in near
         )
         me.on_ground |= me.ground is not None
+        steep = [brush.normal for brush in near if brush.normal[1] > 0.02 and not me.on_ground]
+        me.downhill = normalised(steep[0] * LEVEL) if steep else None
         me.reeling_for = max(me.reeling_for - self._dt, 0)
         if support := me.stuck_to or me.ground:
             mover.met.append(support)

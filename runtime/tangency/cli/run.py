@@ -103,10 +103,11 @@ def _as_text(world: World, events: list[ContactEvent]) -> str:
     lines = [(line.step, f"Log    {line.text}") for line in world.logs]
     for event in events:
         why = f", {event.reason}" if event.reason else ""
+        pair = f"{name(event.collider)} with {name(event.other)}"
         lines.append(
             (
                 event.step,
-                f"{event.phase:<6} {name(event.collider)} with {name(event.other)} ({event.response}{why})",
+                f"{event.phase:<6} {pair} ({event.response}{why})",
             )
         )
     lines.sort(key=lambda line: line[0])

@@ -24,7 +24,7 @@ class ContactLayer:
         self._engine = engine
         self._post = post
         self._tracker = Tracker(engine)
-        self._delivery = Delivery(engine.stage.colliders, self.ledger, post)
+        self._delivery = Delivery(engine.stage, self.ledger, post)
         self._changes: Changes
         self._cut: list[Contact] = []
         self._renewed: list[int] = []

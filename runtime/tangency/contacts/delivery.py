@@ -3,7 +3,7 @@
 from tangency.contacts.contact import Contact, Side
 from tangency.contacts.ledger import Ledger
 from tangency.contacts.post import Post
-from tangency.physics.colliders import ColliderTable
+from tangency.physics.stage import Stage
 from tangency.scene.choices import Phase
 
 
@@ -37,20 +37,22 @@ def _turn(side: Side) -> tuple[int, int] | None:
 
 
 class Delivery:
-    def __init__(self, colliders: ColliderTable, ledger: Ledger, post: Post) -> None:
-        self._colliders = colliders
+    def __init__(self, stage: Stage, ledger: Ledger, post: Post) -> None:
+        self._colliders = stage.colliders
+        self._slots = stage.slots
         self._ledger = ledger
         self._post = post
 
     def ends(self, contacts: list[Contact], step: int, gone: set[int]) -> None:
-        """A receiver in `gone`, or destroyed by an earlier handler, no longer exists to get one."""
-        colliders = self._colliders
+        """A collider in `gone`, or destroyed by an earlier handler, gets none. Its owner does."""
         for side in in_order(contacts):
-            exists = (
-                side.own.row not in gone and colliders.rows.get(side.own.collider) == side.own.row
-            )
-            if side.reached:
-                self._to_all(side, Phase.End, step, heard=exists)
+            own = side.own
+            exists = own.row not in gone and self._colliders.rows.get(own.collider) == own.row
+            for subscriber in list(side.subscribers) if side.reached else ():
+                if exists or subscriber.receiver(side) in self._slots.rows:
+                    subscriber.deliver(side, Phase.End, step, self._post.call)
+                else:
+                    subscriber.drop(side, step, lambda listener, event: None)
 
     def starts(self, contacts: list[Contact], step: int) -> None:
         ordered = in_order(contacts)
@@ -75,9 +77,6 @@ class Delivery:
             if side.reached and present[side.own.row] and present[side.other.row]:
                 self._to_all(side, Phase.Stay, step)
 
-    def _to_all(self, side: Side, phase: Phase, step: int, *, heard: bool = True) -> None:
+    def _to_all(self, side: Side, phase: Phase, step: int) -> None:
         for subscriber in list(side.subscribers):
-            if heard:
-                subscriber.deliver(side, phase, step, self._post.call)
-            else:
-                subscriber.drop(side, step, lambda listener, event: None)
+            subscriber.deliver(side, phase, step, self._post.call)

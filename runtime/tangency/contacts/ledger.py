@@ -45,7 +45,7 @@ class Ledger:
                 self._parties.pop(row, None)
 
     def draft(self, keys: list[int]) -> list[Contact]:
-        """Contacts for pairs that have begun to touch. The ground is in pairs, but in no contact."""
+        """Contacts for pairs that have begun to touch. The ground is in no contact."""
         if not keys:
             return []
         pairs = self._engine.pairs

@@ -51,6 +51,10 @@ class Subscriber(Listener):
             and (self.slot is None or self.slot in side.own.slots)
         )
 
+    def receiver(self, side: Side) -> str | None:
+        """The slot that is owed the End even if the collider is destroyed."""
+        return None if self.collider else self.slot
+
     def wants_stay(self, side: Side) -> bool:
         return Phase.Stay in self.phases
 
@@ -90,6 +94,13 @@ class ObjectSubscriber(Subscriber):
         merged = self._merged.get(owners) or self._merged.setdefault(owners, _Merged(owners, late))
         merged.members[side] = None
         side.subscribers[self] = merged
+
+    def receiver(self, side: Side) -> str | None:
+        """The slot that is owed the End even if the collider is destroyed."""
+        return None if self.collider else self.slot
+
+    def receiver(self, side: Side) -> str | None:
+        return self.slot or side.own.owner
 
     def wants_stay(self, side: Side) -> bool:
         return Phase.Stay in self.phases or not side.subscribers[self].announced

@@ -42,7 +42,7 @@ class Post:
                 return
             event, to = self._queue.popleft()
             self.send(event, *to)
-        cause = f'over {MOST_EVENTS_A_STEP:,} events in one step, the last "{event.name}": the rest are dropped'
+        cause = f'over {MOST_EVENTS_A_STEP:,} events in a step: stopped at "{event.name}"'
         self._queue.clear()
         self._report(RuntimeError(cause), event.slot)
 

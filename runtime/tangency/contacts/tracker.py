@@ -37,6 +37,8 @@ class Tracker:
     def update(self, struck: dict[int, Touch]) -> Changes:
         """`struck` holds, by key, the pairs that the solver or a character met within the step."""
         pairs, passed = self._pairs, self._end_passing()
+        keys = rows_of(struck)
+        pairs.stale[pairs.find(keys[among(keys, pairs.key)])] = True
         closing = self._closing()
         dynamics = self._engine.dynamics
         if dynamics and dynamics.guard(closing):
@@ -48,6 +50,8 @@ class Tracker:
         # The solver must know of a gap that has opened under something, however small.
         rising = pairs.solved[rows] & (closing.approach < -1e-5)
         doubtful = np.where(was, (upper > END_GAP) | rising, least <= START_GAP)
+        if struck:
+            doubtful |= ~was & np.isin(pairs.key[rows], keys)
         if len(riding := np.flatnonzero(was & ~doubtful)):
             pairs.point[rows[riding]] += self._colliders.shift.take(closing.a[riding], axis=0)
         index = np.flatnonzero(doubtful)

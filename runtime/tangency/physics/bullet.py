@@ -66,6 +66,9 @@ class Client:
             self.id: int = self.api.connect(self.api.DIRECT)
         if self.id < 0:
             raise BulletUnavailableError("too many worlds are open")
+        # Its renderer would build a picture of every body, and warn of the files that it misses.
+        with _quiet(), suppress(self.api.error):
+            self.call("unloadPlugin", self.call("loadPlugin", "tinyRendererPlugin"))
         self._whole: dict[Solid, list[int]] = {}
         self._moving: dict[Solid, int] = {}
         self._fixed: dict[Solid, list[tuple[int, Plate | None]]] = {}

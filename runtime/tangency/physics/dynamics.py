@@ -108,7 +108,10 @@ class Dynamics:
         """Takes back the bodies that went too deep, and says whether there were any."""
         if self._flight is None:
             return False
-        stops = too_deep(self._stage, self._pairs, self._narrow, closing, self.vias, self._skipped)
+        met = {pair_key(each.a, each.b) for each in self.impacts}
+        stops = too_deep(
+            self._stage, self._pairs, self._narrow, closing, self.vias, self._skipped, met
+        )
         if stops:
             self._flight.stop_early(stops)
         return bool(stops)

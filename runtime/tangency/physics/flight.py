@@ -7,6 +7,7 @@ from tangency.geometry.transforms import (
     angles_between,
     blend,
     conjugate,
+    dots,
     floats,
     from_rotation_vector,
     lengths,
@@ -15,6 +16,7 @@ from tangency.geometry.transforms import (
 )
 from tangency.physics.columns import NONE, joined, rows_of
 from tangency.physics.forecast import Forecast
+from tangency.physics.guard import Stop
 from tangency.physics.head_start import HeadStarts
 from tangency.physics.impacts import SLOWEST_BOUNCE, Impact
 from tangency.physics.slots import Pose
@@ -63,22 +65,26 @@ class Flight:
         bodies, rows, index = self._stage.bodies, self._early, self._index
         if not len(rows):
             return
-        times, (centres, axes) = self.times[index], (part[index] for part in self.via)
+        times, (centres, axes) = (
+            np.minimum(self.times[index], 1),
+            (part[index] for part in self.via),
+        )
         end[0][index] = centres + (end[0][index] - self._leads - centres) * (1 - times[:, None])
         end[1][index] = blend(axes, end[1][index], 1 - times)
         self._solver.read_velocities(rows)
-        bodies.velocity[rows] += self._pulls * (0.5 - times[:, None])
+        bodies.velocity[rows] += self._pulls * (0.5 - self.times[index, None])
+        self.times[index] = times
         self._solver.hand_over(rows, (end[0][index], end[1][index]))
         self._note_vias(end)
 
-    def stop_early(self, stops: dict[int, float]) -> None:
+    def stop_early(self, stops: dict[int, Stop]) -> None:
         """Takes bodies back along their paths, to the given shares of the step."""
         bodies, rows = self._stage.bodies, rows_of(sorted(stops))
         centres, axes = bodies.pose(rows)
         for i, (row, index) in enumerate(
             zip(rows.tolist(), np.searchsorted(self.rows, rows), strict=True)
         ):
-            time, via_time = stops[row], self.times[index]
+            time, via_time = stops[row].time, self.times[index]
             origin, goal = (self.via[0][index], self.via[1][index]), (centres[i], axes[i])
             share = (time - via_time) / max(1 - via_time, 1e-9)
             if time < via_time:
@@ -94,6 +100,8 @@ class Flight:
                 blend(origin[1], goal[1], share),
             )
         self._solver.read_velocities(rows)
+        walls = floats([stops[row].wall for row in rows.tolist()])
+        bodies.velocity[rows] -= walls * np.minimum(dots(bodies.velocity[rows], walls), 0)[:, None]
         self._solver.hand_over(rows, (centres, axes))
         self._stage.travel(bodies.slot[rows], *bodies.slot_pose(rows, centres, axes))
 

@@ -4,18 +4,27 @@ Impacts are found from the velocities before the solver runs. This catches what 
 sets flying, and what a body meets after its first impact of the step.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from tangency.geometry.transforms import lengths
+from tangency.geometry.transforms import Floats, floats, lengths
 from tangency.physics.columns import NONE
 from tangency.physics.impacts import thinnest
 from tangency.physics.narrow_phase import NarrowPhase
-from tangency.physics.pairs import Closing, PairTable
+from tangency.physics.pairs import Closing, PairTable, pair_key
 from tangency.physics.stage import Stage
 from tangency.physics.sweep import Knot, first_touch, path_of
 
 _ALLOWED_DEPTH = 0.25
 """As a share of the depth of the thinner dynamic side."""
+
+
+class Stop(NamedTuple):
+    """The share of the step at which a body stops. It loses its speed against `wall`, if any."""
+
+    time: float
+    wall: Floats
 
 
 def too_deep(
@@ -25,8 +34,9 @@ def too_deep(
     closing: Closing,
     vias: dict[int, Knot],
     skipped: set[int],
-) -> dict[int, float]:
-    """For each body that must be taken back, the share of the step at which it stops."""
+    solved: set[int],
+) -> dict[int, Stop]:
+    """The bodies that must be taken back. `solved` are the pairs that the solver has just seen."""
     colliders = stage.colliders
     if not (pairs.solved[closing.rows] & (closing.end_gap < -0.002)).any():
         return {}
@@ -35,7 +45,7 @@ def too_deep(
     suspect = (
         pairs.solved[closing.rows] & (closing.travel > depth / 2) & (closing.end_gap < deepest)
     )
-    stops: dict[int, float] = {}
+    stops: dict[int, Stop] = {}
     for index in np.flatnonzero(suspect).tolist():
         sides = int(closing.a[index]), int(closing.b[index])
         dynamic = [side for side in sides if colliders.body[side] != NONE]
@@ -46,9 +56,16 @@ def too_deep(
         if fastest not in dynamic or pairs.key[closing.rows[index]] in skipped:
             continue
         first, second = (path_of(colliders, side, vias.get(side)) for side in sides)
-        if touch := first_touch(narrow, first, second, deepest[index], closing_only=True):
-            for body in colliders.body[
-                [side for side in dynamic if colliders.moving[side]]
-            ].tolist():
-                stops[body] = min(stops.get(body, 1.0), touch.time)
+        touch = first_touch(narrow, first, second, deepest[index], closing_only=True)
+        # Bullet caps spin, so a body that hits off centre at speed keeps boring in unless stopped.
+        bores = len(dynamic) == 1 and (closing.start_gap[index] < 0 or pair_key(*sides) in solved)
+        for side in dynamic:
+            body = int(colliders.body[side])
+            if (
+                touch
+                and colliders.moving[side]
+                and (body not in stops or touch.time < stops[body].time)
+            ):
+                outward = floats(touch.normal) * (1 if side == sides[0] else -1)
+                stops[body] = Stop(touch.time, outward * bores)
     return stops

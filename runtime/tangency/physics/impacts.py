@@ -54,7 +54,8 @@ class ImpactFinder:
     def suspects(self, closing: Closing, dt: float) -> tuple[Ints, Ints]:
         """The pairs that may come into contact, and those in contact that may bounce."""
         colliders, pairs, rows = self._colliders, self._pairs, closing.rows
-        near = np.flatnonzero(closing.end_gap < -_IMPACT_DEPTH)
+        reached = np.where(pairs.touching[rows], -_IMPACT_DEPTH, START_GAP)
+        near = np.flatnonzero((closing.end_gap < reached) & (closing.travel > 0))
         if not len(near):
             return near, near
         rows, a, b = rows[near], closing.a[near], closing.b[near]
@@ -64,7 +65,7 @@ class ImpactFinder:
         seen = pairs.seen_by_solver(rows)
         on_mesh = seen & pairs.has_mesh[rows]
         seen &= ~on_mesh
-        head_on = closing.start_gap[near] - approach < -_IMPACT_DEPTH
+        head_on = closing.start_gap[near] - approach < reached[near]
         # A flat side that rocks on its support lands again and again, and the solver copes.
         settling = pairs.touching[rows] & (swing > 0) & (approach < _SETTLING)
         coming = ~seen & (careful | (head_on & ~settling & ~on_mesh))
@@ -98,16 +99,26 @@ class ImpactFinder:
             return []
         a, b = self._pairs.a[rows], self._pairs.b[rows]
         paths = self._expected_paths(np.unique(np.concatenate([a, b])), dt)
-        impacts = [
-            Impact(first, second, touch)
-            for first, second in zip(a.tolist(), b.tolist(), strict=True)
-            if (
-                touch := first_touch(
-                    self._narrow, paths[first], paths[second], gap, closing_only=True
-                )
-            )
-        ]
+        impacts = []
+        for first, second, touching in zip(
+            a.tolist(), b.tolist(), self._pairs.touching[rows], strict=True
+        ):
+            both = paths[first], paths[second]
+            touch = first_touch(self._narrow, *both, gap, closing_only=True)
+            if touch := touch or (None if touching else self._just_short(*both)):
+                impacts.append(Impact(first, second, touch))
         return sorted(impacts, key=lambda impact: impact.touch.time)
+
+    def _just_short(self, a: Path, b: Path) -> Touch | None:
+        """A pair that ends the step a hair apart starts now, so its impact is brought forward."""
+        if not (found := self._narrow.closest(a.at(1), b.at(1), START_GAP)):
+            return None
+        gap, normal, point = min(found)
+        (a0, a1), (b0, b1) = (floats([knot[1] for knot in path.knots]) for path in (a, b))
+        closing = float((b1 - b0 - a1 + a0) @ normal)
+        if gap > START_GAP or closing < _SETTLING:
+            return None
+        return Touch(1 + (gap + _IMPACT_DEPTH) / closing, -_IMPACT_DEPTH, normal, point)
 
     def _expected_paths(self, rows: Ints, dt: float) -> dict[int, Path]:
         colliders = self._colliders

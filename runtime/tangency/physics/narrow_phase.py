@@ -20,6 +20,7 @@ from tangency.physics.colliders import ColliderTable
 
 Triple = Sequence[float]
 _ROOT_HALF = 0.5**0.5
+_PRECEDENCE = {Kind.HULL: -1, Kind.MESH: 1}
 
 
 class Placed(NamedTuple):
@@ -103,7 +104,8 @@ class ExactShapes:
         return gaps
 
     def closest(self, a: Placed, b: Placed, reach: float) -> list[Closest]:
-        if a.solid.kind is Kind.MESH:
+        # Bullet answers as if a mesh came second and a hull first, whatever their order.
+        if _PRECEDENCE.get(a.solid.kind, 0) > _PRECEDENCE.get(b.solid.kind, 0):
             return [
                 (gap, (-x, -y, -z), (px + x * gap, py + y * gap, pz + z * gap))
                 for gap, (x, y, z), (px, py, pz) in self.closest(b, a, reach)

@@ -18,8 +18,8 @@ from tangency.scene.choices import Response
 
 START_GAP = 0.001
 END_GAP = 0.01
-SEEN_GAP = 1e-4
-"""The solver looks no farther than this from a round shape, or it would trip on flush seams."""
+SEEN_GAP = 5e-5
+"""The solver is sure to see a contact with a gap of no more than this."""
 MASKED_CLASSES = 29
 """Classes past this many share one bit of Bullet's masks, and need a rule for each pair."""
 

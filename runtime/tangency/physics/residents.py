@@ -23,6 +23,11 @@ from tangency.scene.components import Body
 
 IMMOVABLE = 1e12
 """The mass of a solid that travels: only a body with mass carries what rests on it."""
+_ROUND_SIGHT = 6.5e-4
+"""How far the solver looks from a round shape, as a share of its radius.
+
+Any farther and it trips on flush seams. Any nearer and it loses the floor of a triangle mesh.
+"""
 _LEAST_FRICTION = 1e-8
 _ALL_BITS = 2 ** (MASKED_CLASSES + 1) - 1
 _ORIGIN, _UNTURNED = (0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0)
@@ -126,7 +131,12 @@ class Residents:
 
     def root_friction(self, row: int) -> float:
         """Bullet multiplies two frictions, so their roots give the geometric mean."""
-        return max(float(self._stage.colliders.record(row).friction ** 0.5), _LEAST_FRICTION)
+        return max(float(self._stage.colliders.record(row).friction ** 0.5), _ROUND_SIGHT = 6.5e-4
+"""How far the solver looks from a round shape, as a share of its radius.
+
+Any farther and it trips on flush seams. Any nearer and it loses the floor of a triangle mesh.
+"""
+_LEAST_FRICTION)
 
     def set_materials(self, frictions: dict[int, float], restitutions: dict[int, float]) -> None:
         """Overrides for dynamic colliders, in force until the next call."""
@@ -141,7 +151,7 @@ class Residents:
         self._materials = wanted
 
     def forbid(self, pairs: list[tuple[int, int]]) -> None:
-        """Pairs of colliders that must not collide though their masks agree, until the next call."""
+        """Pairs that must not collide though their masks agree, until the next call."""
         links = self.links
         wanted = {
             (one, other) for a, b in pairs for one in links.get(a, ()) for other in links.get(b, ())
@@ -219,7 +229,7 @@ class Residents:
         number = int(colliders.number[row])
         values = {"lateralFriction": self.root_friction(row), "restitution": restitution}
         if colliders.kind[row] <= Kind.CAPSULE:
-            values["contactProcessingThreshold"] = SEEN_GAP
+            values["contactProcessingThreshold"] = max(SEEN_GAP, _ROUND_SIGHT * colliders.rounding[row])
         for link in links:
             self._client.call("changeDynamics", *link, **values)
             bit = 1 << min(number, MASKED_CLASSES)

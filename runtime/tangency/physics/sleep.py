@@ -7,8 +7,8 @@ from tangency.physics.columns import NONE
 from tangency.physics.pairs import Closing, PairTable
 from tangency.physics.stage import Stage
 
-_STILL_WITHIN = 0.002
-_STILL_SECONDS = 1.0
+_STILL_WITHIN = 0.004
+_STILL_SECONDS = 0.8
 _LEANING_GAP = 0.002
 
 

@@ -25,7 +25,9 @@ from tangency.physics.residents import Residents
 from tangency.physics.slots import Pose
 from tangency.physics.stage import Stage
 
-ITERATIONS = 16
+_ITERATIONS = 50
+_CROWD, _ITERATIONS_IN_A_CROWD = 128, 16
+"""A tall stack needs many iterations to settle, but a great pile cannot afford them."""
 _SPARE_FIXED = 256
 _FEW_PAIRS = 24
 
@@ -41,6 +43,7 @@ class Solver:
         self._admitted_for = (-1, -1)
         self._riders: set[int] = set()
         self._unmasked: list[tuple[int, int]] = []
+        self._iterations = _ITERATIONS
         self.configure()
 
     def configure(self) -> None:
@@ -50,9 +53,9 @@ class Solver:
         self._client.call(
             "setPhysicsEngineParameter",
             fixedTimeStep=self.dt,
-            numSolverIterations=ITERATIONS,
-            warmStartingFactor=0.85,
-            contactERP=0.3,
+            numSolverIterations=self._iterations,
+            warmStartingFactor=0.8,
+            contactERP=0.15,
             useSplitImpulse=1,
             splitImpulsePenetrationThreshold=-0.01,
             restitutionVelocityThreshold=SLOWEST_BOUNCE,
@@ -66,7 +69,8 @@ class Solver:
             self.residents.evict_all()
             self.residents.forget_rules()
             self._client.reset()
-            self.configure()
+            self._iterations = _ITERATIONS
+        self.configure()
 
     def admit(self, awake: Ints) -> None:
         """Gives Bullet the awake bodies and the solids that they are near."""
@@ -140,15 +144,21 @@ class Solver:
             force = (force + weight * record.gravity_scale) * bodies.free_position[row] - weight
             frame = client.api.WORLD_FRAME
             client.call("applyExternalForce", handle, -1, force.tolist(), centre.tolist(), frame)
-            if torque.any():
-                client.call("applyExternalTorque", handle, -1, torque.tolist(), frame)
-            if len(bodies.parts[row]) > 1:
-                kept = (1 - floats([[record.linear_damping], [record.angular_damping]])) ** self.dt
-                self.residents.set_velocity(handle, *(self.residents.velocity(handle) * kept))
+            compound = len(bodies.parts[row]) > 1
+            if compound or torque.any():
+                damping = floats([[record.linear_damping], [record.angular_damping]]) * compound
+                motion = self.residents.velocity(handle) * (1 - damping) ** self.dt
+                if torque.any():
+                    motion += bodies.response(row, np.zeros(3), torque * self.dt)
+                self.residents.set_velocity(handle, *motion)
 
     def step(self, rows: Ints) -> Pose:
         """Runs Bullet, and returns the centres and axes of these bodies."""
         api, client = self._client.api, self._client.id
+        iterations = _ITERATIONS_IN_A_CROWD if len(rows) > _CROWD else _ITERATIONS
+        if iterations != self._iterations:
+            self._iterations = iterations
+            self.configure()
         api.stepSimulation(client)
         poses = map(
             api.getBasePositionAndOrientation,
@@ -200,7 +210,7 @@ class Solver:
         return [forces.get(key, 0.0) * self.dt for key in keys]
 
     def hand_over(self, rows: Ints, pose: Pose) -> None:
-        """Gives Bullet these poses, and the velocities in the table, for the bodies that it holds."""
+        """Gives these poses, and the table's velocities, to the bodies that Bullet holds."""
         bodies = self._stage.bodies
         for row, centre, axes in zip(rows.tolist(), *pose, strict=True):
             if (handle := int(bodies.handle[row])) != NONE:

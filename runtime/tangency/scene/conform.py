@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+import msgspec
 import numpy as np
 from msgspec import Struct, inspect, structs
 
@@ -23,6 +24,15 @@ _HEX_COLOR = re.compile(r"#?((?:[0-9a-fA-F]{2}){3,4})")
 def conform(value: object, declared: type[T], place: str = "") -> T:
     """`value` as the `declared` type. Raises a SceneError that names the place under `place`."""
     return cast(T, conform_to(value, _type_info(cast(Any, declared)), place))
+
+
+def conform_quickly(value: object, declared: type[T], place: str = "") -> T:
+    """The same as `conform`, and many times faster for a value that is already right."""
+    try:
+        plain = value if isinstance(value, dict) else msgspec.to_builtins(value)
+        return msgspec.convert(plain, declared)
+    except (msgspec.ValidationError, UnicodeError, TypeError):
+        return conform(value, declared, place)
 
 
 def conform_to(value: Any, declared: inspect.Type, place: str) -> Any:

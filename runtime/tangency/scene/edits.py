@@ -6,7 +6,14 @@ from typing import Any
 from msgspec import UNSET, Struct, inspect
 from msgspec.structs import replace
 
-from tangency.scene.conform import bare, conform, conform_field, conform_to, field_named, inside
+from tangency.scene.conform import (
+    bare,
+    conform_field,
+    conform_quickly,
+    conform_to,
+    field_named,
+    inside,
+)
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import Role
 from tangency.scene.scene import Scene
@@ -52,7 +59,7 @@ def apply_edit(scene: Scene, edit: Edit) -> Edit:
         case SetField():
             return _set_field(scene, edit)
         case AddSlots():
-            scene.insert([conform(slot, Slot) for slot in edit.slots], edit.places)
+            scene.insert([conform_quickly(slot, Slot) for slot in edit.slots], edit.places)
             return RemoveSlots(tuple(slot.id for slot in edit.slots))
         case RemoveSlots():
             order = list(scene.slots)

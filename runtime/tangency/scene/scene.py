@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tangency.scene.components import Collider
+from tangency.scene.conform import conform_quickly
 from tangency.scene.errors import SceneError, suggestion, unknown
 from tangency.scene.profile_file import read_profiles, write_profiles
 from tangency.scene.settings import BUILT_IN_PROFILES, Profile, Settings
@@ -27,14 +28,14 @@ class Scene:
         settings: Settings | None = None,
         folder: Path | None = None,
     ) -> None:
-        self.settings = settings or Settings()
+        self.settings = conform_quickly(settings, Settings) if settings else Settings()
         self.folder = folder or Path.cwd()
         self._slots: dict[str, Slot] = {}
         self._children: dict[str | None, list[str]] = {}
         self._collider_slots: dict[str, str] = {}
         self._profile_members: dict[tuple[type[Enum], str], str] = {}
         validate_settings(self.settings)
-        self.insert(list(slots))
+        self.insert([conform_quickly(slot, Slot) for slot in slots])
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -4,10 +4,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
-from tangency.scene.conform import conform
+from tangency.scene.conform import conform, conform_quickly
 from tangency.scene.errors import SceneError, suggestion
 from tangency.scene.fields import fields_of
 from tangency.scene.layout import lay_out, to_plain
@@ -64,7 +63,9 @@ def scene_from_plain(document: Any, folder: Path) -> Scene:
     slots = document.get("slots", [])
     if not isinstance(slots, list):
         raise SceneError("expected a list of slots", "slots")
-    return Scene(map(_read_slot, slots, range(len(slots))), conform(given, Settings), folder)
+    scene = Scene(settings=conform(given, Settings), folder=folder)
+    scene.insert(list(map(_read_slot, slots, range(len(slots)))))
+    return scene
 
 
 def check_envelope(document: Any, format: str, version: int) -> None:
@@ -83,11 +84,7 @@ def check_envelope(document: Any, format: str, version: int) -> None:
 
 def _read_slot(plain: Any, index: int) -> Slot:
     try:
-        return msgspec.convert(plain, Slot)
-    except (msgspec.ValidationError, UnicodeError):
-        pass  # The slow reader is more lenient, and better at saying what is wrong.
-    try:
-        return conform(plain, Slot, f"slots[{index}]")
+        return conform_quickly(plain, Slot, f"slots[{index}]")
     except SceneError as error:
         slot_id = plain.get("id") if isinstance(plain, dict) else None
         raise (error.under(place_of(slot_id)) if isinstance(slot_id, str) else error) from None

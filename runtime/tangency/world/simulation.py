@@ -50,7 +50,7 @@ class Simulation(Follower):
         self.variables: dict[str, Any] = dict(scene.settings.variables)
         self.logs: deque[LogLine] = deque(maxlen=_KEPT_LINES)
         self.faults: list[Fault] = []
-        # The slots destroyed in this step and in the one before, whose Ends may still be on the way.
+        # The slots destroyed in this step and the one before, whose Ends may be on the way.
         self.departed: tuple[dict[str, Slot], dict[str, Slot]] = ({}, {})
         # What each collider's Type was before it was made a trigger.
         self.solid_types: dict[str, ColliderType] = {}

@@ -69,7 +69,7 @@ class World(Sensing):
 
     @property
     def scene(self) -> Scene:
-        """The running copy, to read. Its slots hold their authored poses, not their present ones."""
+        """The running copy, to read. Its slots hold their authored poses, not their live ones."""
         return self._simulation.scene
 
     @property

@@ -1,0 +1,471 @@
+import math
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from tests.scenes import (
+    ball,
+    body,
+    box,
+    floor,
+    grid_mesh,
+    heights,
+    listen,
+    phases,
+    slot,
+    thing,
+    upright,
+    world,
+)
+
+RATES = [30, 60, 240]
+SHAPES = {
+    "capsule": upright("Capsule", 1.8, 0.4),
+    "cylinder": upright("Cylinder", 1.8, 0.4),
+    "box": box(0.8, 1.8, 0.8),
+}
+
+
+def hero(feet=(0, 0, 0), shape="capsule", id="hero", stops=False, group="Default", **fields):
+    controller = {"kind": "CharacterController", **fields}
+    return thing(
+        id,
+        feet,
+        SHAPES[shape],
+        controller,
+        type="CharacterController",
+        offset=[0, 0.9, 0],
+        character_collider=stops,
+        group=group,
+    )
+
+
+def solid(id, position, size, *components, **fields):
+    return thing(id, position, box(*size), *components, character_collider=True, **fields)
+
+
+def slope(degrees, *components):
+    """Rises along X through the origin."""
+    turn = Rotation.from_euler("z", degrees, degrees=True)
+    return solid(
+        "slope",
+        turn.apply((0, -0.5, 0)).tolist(),
+        (60, 1, 20),
+        *components,
+        rotation=turn.as_quat().tolist(),
+    )
+
+
+def surface(**fields):
+    return {"kind": "Surface", **fields}
+
+
+def track(w, steps, move=None):
+    if move is not None:
+        w.character("hero").move(move)
+    places = []
+    for _ in range(steps):
+        w.step()
+        places.append(w.slot("hero").position)
+    return np.array(places)
+
+
+@pytest.mark.parametrize("rate", RATES)
+@pytest.mark.parametrize("shape", SHAPES)
+def test_idle_on_a_slope_does_not_creep_or_shake(shape, rate):
+    w = world(slope(30), hero((0, 0.5, 0), shape), physics={"step_rate": rate})
+    w.step(rate)
+    assert np.ptp(track(w, rate), axis=0).max() < 1e-6
+    assert w.character("hero").on_ground
+
+
+@pytest.mark.parametrize("degrees", [20, 60, 90, 150])
+def test_pressed_into_a_corner_it_does_not_shake(degrees):
+    turns = [Rotation.from_euler("y", sign * degrees / 2, degrees=True) for sign in (1, -1)]
+    walls = [
+        solid(
+            f"wall{i}",
+            (turn.apply((0, 0, 0.5 * sign)) + (4, 1, 0)).tolist(),
+            (20, 4, 1),
+            rotation=turn.as_quat().tolist(),
+        )
+        for i, (turn, sign) in enumerate(zip(turns, (1, -1), strict=True))
+    ]
+    w = world(floor(), *walls, hero())
+    track(w, 90, (1, 0, 0.1))
+    places = track(w, 60)
+    assert np.ptp(places, axis=0).max() < 1e-5
+    assert places[-1] == pytest.approx(
+        (4 - 0.4 / math.sin(math.radians(degrees / 2)), 0, 0), abs=0.02
+    )
+    assert w.character("hero").on_wall
+
+
+@pytest.mark.parametrize("rate", RATES)
+@pytest.mark.parametrize(
+    "mover",
+    [
+        {"waypoints": [[0, 3, 0]], "speed": 4},
+        {"spin": [0, 120, 0]},
+        {"waypoints": [[2, -2, 1]], "speed": 3, "spin": [0, -50, 0]},
+    ],
+)
+def test_idle_on_a_lift_or_a_turntable_stays_at_one_spot(mover, rate):
+    w = world(
+        solid("deck", (0, -0.25, 0), (6, 0.5, 6), {"kind": "Mover", **mover}),
+        hero((2, 0.001, 0)),
+        physics={"step_rate": rate},
+    )
+    deck, spots = w.slot("deck"), []
+    w.step(rate // 2)
+    for _ in range(2 * rate):
+        w.step()
+        assert w.character("hero").on_ground
+        spots.append(
+            Rotation.from_quat(deck.rotation)
+            .inv()
+            .apply(np.subtract(w.slot("hero").position, deck.position))
+        )
+    assert np.ptp(spots, axis=0).max() < 0.002
+
+
+@pytest.mark.parametrize("rate", RATES)
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(("height", "climbs"), [(0.3, True), (0.5, False)])
+def test_steps(height, climbs, shape, rate):
+    w = world(
+        floor(),
+        solid("step", (7, height / 2, 0), (10, height, 9)),
+        hero(shape=shape),
+        physics={"step_rate": rate},
+    )
+    w.step(rate // 10)
+    places = track(w, rate, (1, 0, 0))
+    assert places[-1] == pytest.approx(
+        (4, height, 0) if climbs else (1.6, 0, 0), abs=0.12 if climbs else 0.01
+    )
+    assert places[:, 1].max() < height * climbs + 0.01
+    assert np.diff(places[:, 0]).max() * rate <= 4.001
+
+
+@pytest.mark.parametrize("speed", [0.1, 1])
+@pytest.mark.parametrize("aslant", [0, 0.6])
+def test_stairs_are_walked_up_and_down_on_the_ground(aslant, speed):
+    stairs = [solid(f"step{i}", (3 + 0.3 * i, 0.1 + 0.2 * i, 0), (4, 0.2, 30)) for i in range(5)]
+    w = world(floor(), *stairs, hero())
+    w.step(5)
+    for way, height in ((1, 1), (-1, 0)):
+        w.character("hero").move((way * speed * 0.8, 0, aslant * speed))
+        for _ in range(int(60 / speed)):
+            w.step()
+            assert w.character("hero").on_ground
+        assert w.slot("hero").position[1] == pytest.approx(height, abs=0.01)
+
+
+def test_a_ramp_under_a_low_ceiling_stops_it_and_it_can_walk_back():
+    w = world(slope(20), solid("ceiling", (0, 3.5, 0), (40, 1, 20)), hero((0, 0.1, 0)))
+    places = track(w, 120, (1, 0, 0))
+    assert places[-1, 1] == pytest.approx(3 - 1.8, abs=0.01)
+    assert np.ptp(places[-30:], axis=0).max() < 1e-5
+    assert track(w, 60, (-1, 0, 0))[-1, 0] == pytest.approx(
+        places[-1, 0] - 4 * math.cos(math.radians(20)), abs=0.02
+    )
+
+
+@pytest.mark.parametrize("rate", RATES)
+def test_starting_inside_a_wall_it_is_eased_out(rate):
+    w = world(floor(), solid("wall", (1.1, 2, 0), (2, 4, 9)), hero(), physics={"step_rate": rate})
+    places = track(w, rate)
+    assert places[-1] == pytest.approx((-0.3, 0, 0), abs=0.01)
+    assert np.abs(np.diff(places[:, 0])).max() * rate < 2
+
+
+@pytest.mark.parametrize("rate", RATES)
+@pytest.mark.parametrize("shape", [box(9, 0.02, 9), {"kind": "Mesh", "mesh": grid_mesh(6, 1.1)}])
+def test_falling_at_eighty_metres_a_second_it_lands(shape, rate):
+    w = world(
+        thing("sheet", shape=shape, character_collider=True),
+        hero((0, 20, 0)),
+        physics={"step_rate": rate},
+    )
+    events = listen(w, collider="sheet")
+    w.slot("hero").velocity = (0, -80, 0)
+    w.step(rate // 2)
+    assert (w.slot("hero").position[1], w.character("hero").on_ground, phases(events)) == (
+        pytest.approx(0, abs=0.02),
+        True,
+        ["Start"],
+    )
+
+
+@pytest.mark.parametrize("rate", RATES)
+def test_ten_drops_on_a_bounce_pad_each_come_back_to_three_metres(rate):
+    w = world(
+        solid("pad", (0, -0.5, 0), (4, 1, 4), surface(launch="Bounce")),
+        hero((0, 3, 0)),
+        physics={"step_rate": rate},
+    )
+    y = np.array(heights(w, "hero", int(16.5 * rate)))
+    peaks = y[1:-1][(y[1:-1] > y[:-2]) & (y[1:-1] >= y[2:])]
+    assert peaks == pytest.approx([3] * 10, rel=0.01)
+
+
+def test_walking_onto_a_pad_launches_at_its_speed():
+    pad = solid("pad", (3, -0.5, 0), (2, 1, 2), surface(launch="Bounce", launch_speed=10))
+    w = world(solid("path", (0, -0.5, 0), (4, 1, 2)), pad, hero())
+    assert track(w, 100, (1, 0, 0))[:, 1].max() == pytest.approx(100 / 2 / 9.81, rel=0.01)
+
+
+def stuck_to_a_wall():
+    w = world(floor(), solid("wall", (2, 5, 0), (1, 10, 9), surface(launch="Stop")), hero())
+    w.step(5)
+    w.character("hero").jump()
+    track(w, 40, (1, 0, 0))
+    return w, w.character("hero")
+
+
+def test_it_hangs_on_a_stop_wall():
+    w, character = stuck_to_a_wall()
+    places = np.concatenate([track(w, 60, (1, 0, 0.5)), track(w, 60, (0, 0, 0))])
+    assert np.ptp(places, axis=0).max() == 0
+    assert (places[0, 1] > 0.8, character.velocity, character.on_wall) == (True, (0, 0, 0), True)
+
+
+@pytest.mark.parametrize("how", ["jump", "turn", "fresh move", "override"])
+def test_new_input_frees_it_from_a_stop_wall(how):
+    w, character = stuck_to_a_wall()
+    if how == "fresh move":
+        track(w, 1, (0, 0, 0))
+    {
+        "jump": character.jump,
+        "turn": lambda: character.move((0, 0, 1)),
+        "fresh move": lambda: character.move((1, 0, 0)),
+        "override": lambda: character.set_launch_response("wall", 0),
+    }[how]()
+    assert track(w, 100)[-1, 1] == pytest.approx(0, abs=0.01)
+
+
+def test_an_override_wins_over_a_surface_and_can_be_removed():
+    w = world(slot("pads", (0, 0, 0), surface(launch="Bounce")), floor(parent="pads"), hero())
+    character = w.character("hero")
+
+    def bounces():
+        w.slot("hero").position = (0, 2, 0)
+        return max(heights(w, "hero", 70)[50:]) > 1
+
+    assert bounces()
+    character.set_launch_response("pads", -7)
+    character.set_launch_response("nobody", "Stop")
+    assert not bounces()
+    character.clear_launch_response("pads")
+    character.clear_launch_response("pads")
+    assert bounces()
+    character.set_launch_response("floor", 99)
+    assert w.slot("hero").component("CharacterController").launch_responses["floor"] == "Bounce"
+
+
+def test_it_slides_along_a_wall():
+    w = world(floor(), solid("wall", (1.5, 2, 0), (1, 4, 30)), hero())
+    w.step(5)
+    assert track(w, 60, (0.6, 0, 0.8))[-1] == pytest.approx((0.6, 0, 3.2), abs=0.01)
+    assert w.character("hero").velocity == pytest.approx((0, 0, 3.2), abs=1e-6)
+
+
+@pytest.mark.parametrize("rate", RATES)
+def test_a_jump_is_as_high_as_its_speed_gives(rate):
+    w = world(hero(), physics={"ground": True, "step_rate": rate})
+    w.step(3)
+    w.character("hero").jump()
+    assert max(heights(w, "hero", rate)) == pytest.approx(36 / 2 / 9.81, abs=0.01)
+
+
+def test_it_keeps_to_the_floor_going_downhill():
+    w = world(slope(40), hero((0, 0.2, 0), speed=9))
+    w.step(20)
+    w.character("hero").move((-1, 0, 0))
+    for _ in range(60):
+        w.step()
+        assert w.character("hero").on_ground
+    assert w.slot("hero").position[0] == pytest.approx(-9 * math.cos(math.radians(40)), abs=0.05)
+
+
+@pytest.mark.parametrize("push", [0, 1])
+def test_it_slides_down_a_steep_slope_whatever_it_tries(push):
+    w = world(slope(55), hero((0, 0.4, 0)))
+    assert track(w, 90, (push, 0, 0))[-1, 1] < -2
+    assert not w.character("hero").on_ground
+
+
+def test_it_cannot_walk_up_a_steep_slope_from_the_floor():
+    w = world(floor(), slope(55), hero((-2, 0, 0)))
+    assert track(w, 90, (1, 0, 0))[:, 1].max() < 0.01
+
+
+def test_slope_responses_of_a_surface_and_of_a_character():
+    w = world(slope(55, surface(max_slope=60)), hero((0, 0.4, 0)))
+    w.step(30)
+    assert np.ptp(track(w, 30), axis=0).max() < 1e-6
+    w.character("hero").set_slope_response("slope", max_slope=20)
+    assert track(w, 60)[-1, 1] < -1
+
+
+def test_on_ice_it_keeps_sliding():
+    w = world(solid("ice", (0, -0.5, 0), (90, 1, 9), surface(friction=0)), hero())
+    w.step(5)
+    w.slot("hero").velocity = (3, 0, 0)
+    assert track(w, 60)[-1, 0] == pytest.approx(3, abs=0.01)
+
+
+@pytest.mark.parametrize("direction", [(1, 0, 0), (0.6, 0, 0.8)])
+@pytest.mark.parametrize("kind", ["mesh", "boxes"])
+def test_seams_do_not_slow_or_turn_it(kind, direction):
+    tiles = [solid(f"t{x}{z}", (x, -0.5, z), (1, 1, 1)) for x in range(6) for z in range(6)]
+    mesh = [
+        thing("mesh", shape={"kind": "Mesh", "mesh": grid_mesh(30, 0.35)}, character_collider=True)
+    ]
+    w = world(*(mesh if kind == "mesh" else tiles), hero())
+    w.step(5)
+    assert track(w, 60, direction)[-1] == pytest.approx(np.multiply(direction, 4), abs=0.01)
+
+
+@pytest.mark.parametrize(("mass", "moves"), [(20, True), (500, False)])
+def test_it_pushes_with_at_most_its_push_force(mass, moves):
+    w = world(
+        floor(),
+        thing("crate", (1.5, 0.5, 0), box(), body(mass=mass), character_collider=True),
+        hero(),
+    )
+    track(w, 120, (1, 0, 0))
+    assert (
+        (w.slot("crate").position[0] > 6)
+        if moves
+        else (w.slot("crate").position[0] == pytest.approx(1.5, abs=0.05))
+    )
+
+
+def test_a_body_bounces_off_it():
+    w = world(
+        floor(),
+        hero(),
+        ball(
+            position=(-3, 1, 0),
+            velocity=(8, 0, 0),
+            gravity_scale=0,
+            restitution=1,
+            character_collider=True,
+        ),
+    )
+    w.step(40)
+    assert (w.slot("ball").velocity[0], w.slot("hero").position[0]) == pytest.approx(
+        (-8, 0), abs=0.05
+    )
+
+
+def test_it_stands_on_a_dynamic_body():
+    w = world(
+        floor(),
+        thing("crate", (0, 0.5, 0), box(2, 1, 2), body(mass=30), character_collider=True),
+        hero((0, 1.5, 0)),
+    )
+    w.step(200)
+    assert w.positions(["hero", "crate"]) == pytest.approx(
+        np.array([(0, 1, 0), (0, 0.5, 0)]), abs=0.01
+    )
+
+
+@pytest.mark.parametrize(("stops", "x"), [(True, 1.2), (False, 4)])
+def test_characters_stop_each_other_if_either_says_so(stops, x):
+    w = world(floor(), hero(), hero((2, 0, 0), id="other", stops=stops))
+    w.step(5)
+    assert track(w, 60, (1, 0, 0))[-1, 0] == pytest.approx(x, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("fields", "heard"),
+    [
+        ({"character_collider": False}, []),
+        ({"character_collider": False, "type": "Active"}, ["Overlap"] * 2),
+        ({"type": "Trigger"}, ["Overlap"] * 2),
+        ({"profile": "Engine.OverlapAll"}, ["Overlap"] * 2),
+        ({"profile": "Engine.IgnoreAll"}, []),
+    ],
+)
+def test_what_does_not_block_it_lets_it_through(fields, heard):
+    w = world(
+        floor(),
+        thing("wall", (2, 1, 0), box(0.2, 4, 4), **{"character_collider": True, **fields}),
+        hero(),
+    )
+    events = listen(w, collider="wall")
+    w.step(5)
+    assert track(w, 60, (1, 0, 0))[-1, 0] == pytest.approx(4)
+    assert [event.response for event in events if event.other == "hero"] == heard
+
+
+@pytest.mark.parametrize("speed", [2, 60])
+def test_a_travelling_wall_pushes_it(speed):
+    w = world(
+        floor(),
+        solid(
+            "ram",
+            (-2, 1, 0),
+            (0.1, 2, 4),
+            {"kind": "Mover", "waypoints": [[5, 0, 0]], "speed": speed, "mode": "Once"},
+        ),
+        hero(),
+    )
+    assert track(w, 180)[-1] == pytest.approx((3.45, 0, 0), abs=0.02)
+
+
+@pytest.mark.parametrize("press", [((0, 3, 0), (0, -2, 0)), ((-3, 1, 0), (2.6, 0, 0))])
+def test_squeezed_with_no_way_out_it_stays_put_and_is_crushed_once(press):
+    mover = {"kind": "Mover", "waypoints": [press[1]], "speed": 2, "mode": "Once"}
+    w = world(
+        floor(),
+        solid("wall", (0.91, 1, 0), (1, 2, 4)),
+        solid("press", press[0], (0.8, 0.8, 0.8), mover),
+        hero(),
+    )
+    events = []
+    w.on_event("Crushed", events.append, slot="hero")
+    assert track(w, 120)[-1] == pytest.approx((0, 0, 0), abs=0.03)
+    assert len(events) == 1
+
+
+def test_it_falls_out_and_is_put_back_at_its_start():
+    w = world(hero((1, 2, 3)), physics={"kill_y": -3})
+    events = []
+    w.on_event("FellOut", events.append)
+    while not events:
+        w.step()
+    assert (w.slot("hero").position, w.character("hero").velocity) == ((1, 2, 3), (0, 0, 0))
+
+
+def test_presolve_makes_a_one_way_platform_for_it():
+    filters = [{"group_a": "Hero", "group_b": "Ledge", "blocks": [{"phase": "PreSolve"}]}]
+    w = world(
+        floor(),
+        solid("ledge", (0, 2.4, 0), (4, 0.2, 4), group="Ledge"),
+        hero(group="Hero", jump_speed=8),
+        collision_tables={"t": {"filters": filters}},
+        physics={"collision_table": "t"},
+    )
+    w.on_event(
+        "GroupCollisionPreSolve",
+        lambda event: setattr(event, "skip", w.slot("hero").position[1] < 2.49),
+        slot="hero",
+    )
+    w.step(5)
+    w.character("hero").jump()
+    assert track(w, 120)[-1, 1] == pytest.approx(2.5, abs=0.01)
+
+
+def test_walking_keeps_one_contact_with_the_floor():
+    w = world(floor(), hero())
+    events = listen(w, collider="hero")
+    track(w, 60, (1, 0, 0))
+    w.character("hero").jump()
+    track(w, 100)
+    assert phases(events) == ["Start", "End", "Start"]
+    assert events[0].normal == pytest.approx((0, 1, 0), abs=1e-6)
