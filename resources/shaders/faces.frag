@@ -2,6 +2,7 @@
 uniform vec3 eye;
 uniform vec3 forward;
 uniform bool orthographic;
+uniform float skylight;
 
 in vec3 from_eye;
 in vec3 normal;
@@ -28,7 +29,7 @@ void main() {
     float toward = max(dot(facing, to_eye), 0.0);
     float direct = max(dot(facing, sun), 0.0) * sunlight(from_eye + eye, facing);
     // The two level axes differ, so that the sides of a box can be told apart in shadow too.
-    float ambient = 0.30 + 0.08 * facing.y + 0.05 * (facing.z * facing.z - facing.x * facing.x);
+    float ambient = skylight + 0.08 * facing.y + 0.05 * (facing.z * facing.z - facing.x * facing.x);
     vec3 light = vec3(0.94, 0.98, 1.08) * (ambient + 0.14 * toward) + vec3(0.58, 0.55, 0.5) * direct;
     float shine = pow(max(dot(facing, normalize(sun + to_eye)), 0.0), 48.0) * direct * 0.1;
     vec3 base = face_color.rgb * (1.0 + 0.024 * chequer() * chequer_and_glow.x);

@@ -13,12 +13,19 @@ from tangency_editor.render.sketch import across
 SUN = normalised((0.32, 1.0, 0.2))
 """Toward the light. It is high, so that a shadow shows what a thing is above."""
 _SUN_AXES = np.array([*across(SUN), SUN])
-_STUDIO = {"zenith": rgb(0x1B1E24), "horizon": rgb(0x3A404B), "nadir": rgb(0x2A2D34), "haze": 0.0}
+_STUDIO = {
+    "zenith": rgb(0x1B1E24),
+    "horizon": rgb(0x3A404B),
+    "nadir": rgb(0x2A2D34),
+    "haze": 0.0,
+    "skylight": 0.3,
+}
 _DAYLIGHT = {
     "zenith": rgb(0x3F7FD0),
     "horizon": rgb(0xC4DAEE),
     "nadir": rgb(0x7F9DBD),
     "haze": 0.004,
+    "skylight": 0.44,
 }
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 from PySide6.QtWidgets import QWidget
-from tangency.scene.presets import player_slots
 
 from tangency.scene.components import Script
+from tangency.scene.presets import player_slots
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import Box
 from tangency_editor.window.player import PlayerWindow
