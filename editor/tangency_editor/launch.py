@@ -6,7 +6,8 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from tangency.cli import main as headless
+from tangency.cli.main import COMMANDS
+from tangency.cli.main import main as run_headless
 from tangency.scene.errors import SceneError
 from tangency.scene.scene_file import load
 
@@ -23,9 +24,9 @@ Give --help after a command to see what it does and its options."""
 def main(argv: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if argv is None else argv
     first = arguments[0] if arguments else ""
-    if first in headless.COMMANDS:
-        return headless.main(arguments)
-    usage = _USAGE.format(commands="|".join(headless.COMMANDS))
+    if first in COMMANDS:
+        return run_headless(arguments)
+    usage = _USAGE.format(commands="|".join(COMMANDS))
     if first in ("-h", "--help", "--version"):
         print(f"tangency {version('tangency')}" if first == "--version" else usage)
         return 0
@@ -88,7 +89,7 @@ def _require_display() -> None:
     """Qt would abort, with a message that blames its plugins."""
     names = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform not in ("win32", "darwin") and not any(map(os.environ.get, names)):
-        commands = ", ".join([*headless.COMMANDS, "render"])
+        commands = ", ".join([*COMMANDS, "render"])
         raise SceneError(
             "there is no display to open a window on (DISPLAY is not set).\n"
             f"These commands need none: {commands}. See tangency --help."

@@ -6,11 +6,13 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from tangency.behaviour.references import references
-from tangency.scene.components import DEFAULT_GROUP, DEFAULT_PROFILE, Collider
+from tangency.scene.components import DEFAULT_GROUP, DEFAULT_PROFILE, Behaviour, Collider
 from tangency.scene.edits import Edit, SetField
+from tangency.scene.errors import SceneError
 from tangency.scene.graphs import Graph
 from tangency.scene.scene import Scene
 from tangency.scene.settings import CollisionTable, Settings
+from tangency.scene.slot import Slot
 
 T = TypeVar("T")
 
@@ -75,7 +77,19 @@ def rename_table(scene: Scene, old: str, new: str | None) -> list[Edit]:
 def rename_collider(scene: Scene, old: str, new: str) -> list[Edit]:
     slot, index = scene.locate(old)
     edit = SetField(slot.id, ("components", index, "id"), new)
-    return [edit, *_follow_in_graphs(scene, "collider", old, new)]
+    edits = [edit, *_follow_in_graphs(scene, "collider", old, new)]
+    # The slot's own graphs may name it from the slot: ".zone" for "coin.zone".
+    short, new_short = (_from_slot(slot.id, each) for each in (old, new))
+    for name in _graphs_of(slot) & scene.settings.graphs.keys() if short != old else ():
+        for place, node in enumerate(scene.settings.graphs[name].nodes):
+            if node.inputs.get("collider") == short:
+                if sum(name in _graphs_of(each) for each in scene.slots.values()) > 1:
+                    raise SceneError(
+                        f'the graph "{name}", which other slots run too, needs "{short}"'
+                    )
+                path = ("graphs", name, "nodes", place, "inputs", "collider")
+                edits.append(SetField(None, path, new_short))
+    return edits
 
 
 def graph_renaming(graph: Graph, kinds: Container[str], names: Mapping[str, str]) -> Graph:
@@ -86,6 +100,16 @@ def graph_renaming(graph: Graph, kinds: Container[str], names: Mapping[str, str]
         if kind in kinds and inputs[port] in names:
             nodes[index] = replace(nodes[index], inputs=inputs | {port: names[str(inputs[port])]})
     return replace(graph, nodes=tuple(nodes))
+
+
+def _from_slot(slot_id: str, collider_id: str) -> str:
+    return (
+        collider_id.removeprefix(slot_id) if collider_id.startswith(f"{slot_id}.") else collider_id
+    )
+
+
+def _graphs_of(slot: Slot) -> set[str]:
+    return {each.graph for each in slot.components if type(each) is Behaviour}
 
 
 def _follow(scene: Scene, field: str, old: str, new: str) -> Iterator[Edit]:

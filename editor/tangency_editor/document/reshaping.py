@@ -10,7 +10,7 @@ from tangency.geometry.transforms import Floats, as_vector
 from tangency.scene.components import Collider, Visual
 from tangency.scene.edits import Edit, SetField
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import ONE, ZERO
+from tangency.scene.fields import ZERO
 from tangency.scene.shapes import (
     Box,
     Capsule,
@@ -41,7 +41,8 @@ def switch_shape_edits(document: Document, slot_id: str, index: int, kind: type)
     if kind is type(None):
         return [SetField(slot_id, (*path, "shape"), None)]
     if isinstance(component, Visual):
-        size = np.ptp(_mesh_of(document, old).bounds, axis=0) if old else np.array(ONE)
+        like = old or next((each.shape for each in slot.colliders), Box())
+        size = np.ptp(_mesh_of(document, like).bounds, axis=0)
         return [SetField(slot_id, (*path, "shape"), _sized(kind, size))]
     assert old is not None
     if kind not in (Mesh, ConvexHull):

@@ -3,6 +3,7 @@
 from functools import cache
 
 import qtawesome
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QIcon
 
 DEEP = "#16181d"
@@ -25,3 +26,12 @@ def icon(name: str, color: str = TEXT) -> QIcon:
     """A Material Design icon, by a name such as "cube-outline"."""
     found: QIcon = qtawesome.icon(f"mdi6.{name}", color=color, color_disabled=DISABLED)
     return found
+
+
+@cache
+def row_icon(name: str, color: str) -> QIcon:
+    """An icon for the rows of a list. It is drawn once, where `icon` is drawn at every paint."""
+    ready = QIcon()
+    for size in (16, 24, 32, 48):
+        ready.addPixmap(icon(name, color).pixmap(QSize(size, size), 1.0))
+    return ready

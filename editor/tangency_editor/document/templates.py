@@ -5,11 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from tangency.scene.presets import player_slots
-
 from tangency.scene.choices import ColliderType
 from tangency.scene.components import Body, Collider, Component, Visual
 from tangency.scene.fields import Vec3
+from tangency.scene.presets import player_slots
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import SUFFIX, load
 from tangency.scene.shapes import (

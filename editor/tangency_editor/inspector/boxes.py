@@ -14,6 +14,7 @@ from tangency_editor.inspector.binding import MIXED
 
 _AXIS_COLORS = {"x": "#f08070", "y": "#8fd460", "z": "#62aaf7"}
 _SCRUB_THRESHOLD = 4
+_LEAVING_KEYS = (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 class TextBox(QLineEdit):
@@ -53,9 +54,9 @@ class TextBox(QLineEdit):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self.revert()
+        super().keyPressEvent(event)
+        if event.key() in _LEAVING_KEYS:  # The viewport's one-key commands work again.
             self.clearFocus()
-        else:
-            super().keyPressEvent(event)
 
     def _finish(self) -> None:
         if self.isModified():

@@ -1,10 +1,14 @@
 """Rows and columns of widgets, with the editor's spacing."""
 
+from collections.abc import Iterable
+
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QScrollArea,
     QTreeWidget,
     QVBoxLayout,
     QWidget,
@@ -46,6 +50,22 @@ def show_note(label: QLabel, text: str) -> None:
     """Sets a label's text, and hides it when there is none."""
     label.setText(text)
     label.setVisible(bool(text))
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(content)
+    return area
+
+
+def in_reading_order(widgets: Iterable[QWidget]) -> list[QWidget]:
+    def place(widget: QWidget) -> tuple[int, int]:
+        # Widgets in one row differ in height, but they share the parent that holds the row.
+        parent = widget.parentWidget() or widget
+        return parent.mapToGlobal(QPoint()).y(), widget.mapToGlobal(QPoint()).x()
+
+    return sorted(widgets, key=place)
 
 
 def empty(layout: QLayout) -> None:

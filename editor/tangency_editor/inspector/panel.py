@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QMenu, QPushButton, QScrollArea, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from tangency.scene.components import BaseComponent, Behaviour, Collider
 from tangency.scene.fields import kind_of
@@ -22,7 +22,14 @@ from tangency_editor.inspector.component_kinds import (
     add_component,
     lacking,
 )
-from tangency_editor.inspector.layouts import column, note, show_note
+from tangency_editor.inspector.layouts import (
+    column,
+    in_reading_order,
+    note,
+    row,
+    scrolling,
+    show_note,
+)
 from tangency_editor.inspector.sections import (
     BehaviourSection,
     ComponentSection,
@@ -35,19 +42,20 @@ _PLAY_REFRESH_MILLISECONDS = 150
 _Key = tuple[type[BaseComponent], int]
 
 
-class Inspector(QScrollArea):
+class Inspector(QWidget):
     contact_handler_wanted = Signal(str)
     graph_wanted = Signal(str, str)
     """A graph, and the slot whose instance of it to follow."""
 
     def __init__(self, document: Document) -> None:
-        super().__init__(widgetResizable=True)
+        super().__init__()
         self._document = document
         self._scene_sections = scene_sections(document)
         self._slot_section = SlotSection(document)
         # Sections read whatever is selected, so they are made once and then reused.
         self._component_sections: dict[_Key, ComponentSection] = {}
         self.sections: list[Section] = []
+        self._shown_slot: str | None = None
         self._stack = column(spacing=4)
         self._remark = note()
         self.add_button = QPushButton(style.icon("plus"), "Add Component")
@@ -55,9 +63,9 @@ class Inspector(QScrollArea):
         self.add_menu.aboutToShow.connect(self._offer_components)
         self.add_button.setMenu(self.add_menu)
         content = QWidget()
-        column(self._stack, self._remark, self.add_button, None, on=content, margin=4, spacing=6)
-        self.setWidget(content)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        column(self._stack, self._remark, None, on=content, margin=4, spacing=6)
+        self.scroller = scrolling(content)
+        column(self.scroller, row(self.add_button, margin=4), on=self, spacing=0)
         self.setMinimumWidth(330)
 
         self._timer = QTimer(self, singleShot=True)
@@ -85,10 +93,24 @@ class Inspector(QScrollArea):
                 self._stack.addWidget(section)
                 section.show()
             self.sections = sections
+            if selection.primary != self._shown_slot:
+                self.scroller.verticalScrollBar().setValue(0)
+        self._shown_slot = selection.primary
         for section in sections:
             section.refresh()
         self.add_button.setVisible(bool(slots))
         show_note(self._remark, self._remark_on(slots, len(keys)))
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Tab goes in reading order. Qt's own order is that in which the rows were made."""
+        stops = in_reading_order(filter(_takes_tab, self.scroller.findChildren(QWidget)))
+        focused = self.focusWidget()
+        if focused is None or focused not in stops:
+            return super().focusNextPrevChild(forward)
+        stop = stops[(stops.index(focused) + (1 if forward else -1)) % len(stops)]
+        stop.setFocus(Qt.FocusReason.TabFocusReason)
+        self.scroller.ensureWidgetVisible(stop)
+        return True
 
     def _section(self, key: _Key) -> ComponentSection:
         if key not in self._component_sections:
@@ -137,7 +159,15 @@ class Inspector(QScrollArea):
         add_component(self._document, kind)
         self.refresh()
         for section in set(self.sections) - set(before):
-            QTimer.singleShot(50, section, partial(self.ensureWidgetVisible, section))
+            QTimer.singleShot(50, section, partial(self._scroll_to, section))
+
+    def _scroll_to(self, section: Section) -> None:
+        self.scroller.verticalScrollBar().setValue(section.y())
+
+
+def _takes_tab(widget: QWidget) -> bool:
+    accepts = bool(widget.focusPolicy() & Qt.FocusPolicy.TabFocus)
+    return accepts and widget.isVisible() and widget.isEnabled()
 
 
 def _shared_components(slots: list[Slot]) -> list[_Key]:

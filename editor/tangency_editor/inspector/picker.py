@@ -34,7 +34,7 @@ class Picker(QFrame):
     def __init__(self, parent: QWidget, prompt: str, options: Callable[[], Iterable[Option]]):
         super().__init__(parent, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self.setObjectName("picker")
         self._options = options
         self._shown: list[Option] = []
         self.search = QLineEdit(placeholderText=prompt)
@@ -75,7 +75,8 @@ class Picker(QFrame):
         self.list.clear()
         for option in self._shown:
             item = QTreeWidgetItem(self.list, [option.text, option.detail])
-            item.setIcon(0, option.icon or QIcon())
+            if option.icon is not None:
+                item.setIcon(0, option.icon)
             item.setForeground(1, QColor(style.MUTED))
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.list.setCurrentIndex(self.list.model().index(0, 0))

@@ -101,7 +101,9 @@ class HapticsPlot(QWidget):
             plot = self._plots.addPlot(*divmod(index, _COLUMNS), enableMenu=False)
             plot.setTitle(escape(slot.label if slot else sampler), color=style.TEXT, size="9pt")
             plot.setRange(xRange=(-SECONDS_SHOWN, 0), yRange=(0, 1), padding=0.04)
-            plot.getAxis("bottom").setTicks([[(-10, "-10 s"), (-5, "-5 s"), (0, "now")]])
+            plot.getAxis("bottom").setTicks([[(-each, f"{each} s ago") for each in (8, 5, 2)]])
+            plot.getAxis("left").setTicks([[(each, f"{each:g}") for each in (0, 0.5, 1)]])
+            plot.setPreferredWidth(self.width())  # The same for each, so that they share equally.
             plot.setMouseEnabled(False, False)
             plot.hideButtons()
             self.curves[sampler] = {

@@ -20,6 +20,7 @@ Entry = ContactEvent | NamedEvent | LogLine | Fault
 Index = QModelIndex | QPersistentModelIndex
 NO_PARENT = QModelIndex()
 
+_KEY_EVENTS = ("KeyPressed", "KeyReleased")  # Walking about would bury everything else in these.
 _HEADINGS = ("Step", "Event", "Who", "Detail")
 
 
@@ -50,8 +51,8 @@ class LogModel(QAbstractTableModel):
         self._refilter()
 
     def add_frame(self, frame: Frame) -> None:
-        entries: list[Entry] = [*_one_side(frame.events), *frame.named_events]
-        entries += [*frame.logs, *frame.faults]
+        entries: list[Entry] = [*_one_side(frame.events), *frame.logs, *frame.faults]
+        entries += (each for each in frame.named_events if each.name not in _KEY_EVENTS)
         self.fault_count += len(frame.faults)
         self.add(sorted(entries, key=lambda entry: entry.step))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from tangency.scene.components import Collider
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
 
@@ -13,7 +14,6 @@ _FACETS: dict[str, Callable[[Slot], Iterable[str]]] = {
     "group": lambda slot: (each.group for each in slot.colliders),
     "has": lambda slot: (type(each).__name__ for each in slot.components),
 }
-_BY_DEFAULT = ("name", "tag", "type", "profile")
 
 HELP = (
     "Every word must be in the name, a tag, a Type or a profile.\n"
@@ -31,6 +31,13 @@ def matching_slots(scene: Scene, query: str) -> list[str]:
 
 def _matcher(word: str) -> Callable[[Slot], bool]:
     prefix, colon, rest = word.partition(":")
-    names, wanted = ((prefix,), rest) if colon and prefix in _FACETS else (_BY_DEFAULT, word)
-    facets = [_FACETS[name] for name in names]
-    return lambda slot: any(wanted in text.casefold() for facet in facets for text in facet(slot))
+    facet, wanted = (_FACETS[prefix], rest) if colon and prefix in _FACETS else (_usual, word)
+    return lambda slot: wanted in " ".join(facet(slot)).casefold()
+
+
+def _usual(slot: Slot) -> list[str]:
+    texts = [slot.name, slot.id, *slot.tags]
+    for each in slot.components:
+        if type(each) is Collider:
+            texts += each.type, each.profile
+    return texts

@@ -170,12 +170,16 @@ class SlotTree(QTreeWidget):
         item.setText(NAME, slot.label)
         item.setToolTip(NAME, tooltip("\n".join(lines)))
         item.setForeground(NAME, QColor(color))
-        item.setIcon(NAME, style.icon(_icon_of(slot), style.DISABLED if is_dim else style.ACCENT))
+        item.setIcon(
+            NAME, style.row_icon(_icon_of(slot), style.DISABLED if is_dim else style.ACCENT)
+        )
         for column, is_on, icons, help in (
             (LOCK, slot.id in document.locked, ("lock-open-variant-outline", "lock"), "Lock"),
             (EYE, slot.id in document.hidden, ("eye-outline", "eye-off"), "Hide"),
         ):
-            item.setIcon(column, style.icon(icons[is_on], style.TEXT if is_on else style.BORDER))
+            item.setIcon(
+                column, style.row_icon(icons[is_on], style.TEXT if is_on else style.DISABLED)
+            )
             item.setToolTip(column, f"{help} in the viewport")
 
     def _redraw(self) -> None:

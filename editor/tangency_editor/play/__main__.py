@@ -8,9 +8,8 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any
 
-from tangency.world.world import World
-
 from tangency.scene.errors import SceneError
+from tangency.world.world import World
 from tangency_editor.play import messages
 from tangency_editor.play.simulation import Simulation
 

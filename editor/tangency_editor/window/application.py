@@ -5,11 +5,13 @@ import sys
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
 from tangency_editor.document import style
+from tangency_editor.viewport.canvas import surface_format
 from tangency_editor.window.main_window import MainWindow
 from tangency_editor.window.mishaps import MishapReporter
 from tangency_editor.window.player import PlayerWindow
@@ -42,6 +44,7 @@ def _start_qt() -> QApplication:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # Without this, floating a dock would throw the viewport's buffers away.
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
+    QSurfaceFormat.setDefaultFormat(surface_format())
     application = QApplication(["tangency"])
     application.setWindowIcon(style.icon("set-center", style.ACCENT))
     apply_theme(application)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QIcon, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
     QDialog,
@@ -76,7 +76,7 @@ def all_commands(holder: QWidget, path: str = "") -> Iterator[tuple[str, QAction
 
 def show_palette(window: QMainWindow) -> None:
     options = [
-        Option(_name(action), f"{_keys(action)}     {path}", action.trigger, action.icon())
+        Option(_name(action), f"{_keys(action)}     {path}", action.trigger, _icon(action))
         for path, action in all_commands(window.menuBar())
         if action.isEnabled()
     ]
@@ -106,6 +106,10 @@ def show_shortcuts(window: QMainWindow) -> None:
 
 def _name(action: QAction) -> str:
     return action.iconText().removesuffix("…")
+
+
+def _icon(action: QAction) -> QIcon:
+    return style.icon("circle-small", style.MUTED) if action.icon().isNull() else action.icon()
 
 
 def _keys(action: QAction) -> str:

@@ -9,6 +9,7 @@ from tangency.geometry.transforms import Floats
 from tangency.scene.edits import Edit, apply_edit
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
+from tangency_editor.document import style
 from tangency_editor.document.document import Document
 from tangency_editor.document.plain_text import counted
 from tangency_editor.document.poses import world_pose_edits
@@ -25,9 +26,11 @@ class Keeping(QObject):
         self._poses: dict[str, Floats] = {}
         self._poses_at_stop: dict[str, Floats] = {}
         help = "Make the edits of the last play in the authored scene."
-        self.changes = command(menu, "Keep Changes", self._keep_changes, "Ctrl+K", "check", help)
+        self.changes = command(menu, "Keep Changes", self._keep_changes, "Ctrl+K", help=help)
         help = "Put the slots that were selected at Stop where the simulation left them."
-        self.poses = command(menu, "Keep Poses", self._keep_poses, "Ctrl+Shift+K", "pin", help)
+        self.poses = command(menu, "Keep Poses", self._keep_poses, "Ctrl+Shift+K", help=help)
+        self.changes.setIcon(style.icon("check-bold", style.WARNING))
+        self.poses.setIcon(style.icon("pin", style.WARNING))
         document.edited.connect(self._withdraw)
         document.replaced.connect(self._withdraw)
         self._withdraw()

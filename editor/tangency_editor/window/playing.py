@@ -6,13 +6,13 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
-from tangency.scene.presets import player_slots
 
 from tangency.behaviour.activity import Fault
 from tangency.geometry.transforms import as_quaternion, from_euler
 from tangency.scene.components import User
 from tangency.scene.copying import fresh_ids, with_ids
 from tangency.scene.edits import AddSlots, SetField, apply_edits
+from tangency.scene.presets import player_slots
 from tangency.scene.scene import Scene
 from tangency.world.frame import Frame
 from tangency_editor.document import style

@@ -3,7 +3,15 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
-from tangency.scene.components import Body, CharacterController, Collider, Mover, Surface, Visual
+from tangency.scene.components import (
+    Behaviour,
+    Body,
+    CharacterController,
+    Collider,
+    Mover,
+    Surface,
+    Visual,
+)
 from tangency.scene.edits import SetField
 from tangency.scene.fields import fields_of, kind_of
 from tangency.scene.graphs import Graph, Node
@@ -59,7 +67,7 @@ def test_every_field_of_every_component_has_a_row_with_its_help(document, inspec
             assert declared.help[:12].replace("'", "&#x27;") in found.toolTip()
             label = found.label
             assert label.heightForWidth(label.width()) <= label.height(), f"{name} is clipped"
-    assert inspector.widget().width() <= inspector.viewport().width()
+    assert inspector.scroller.widget().width() <= inspector.scroller.viewport().width()
 
 
 def test_typing_a_sum_sets_one_axis(document, inspector):
@@ -82,8 +90,17 @@ def test_a_bad_number_is_refused_with_the_reason(document, inspector, text, caus
 def test_passing_through_a_field_does_not_round_it(document, inspector):
     document.apply("Move", SetField("a", ("position",), (0.123456, 0, 0)))
     click(field(inspector, "Slot", "position").boxes[0])
-    press("Return", "Tab")
+    press("Tab", "Return")
     assert document.scene.slot("a").position == (0.123456, 0, 0)
+
+
+def test_tab_goes_in_reading_order(document, inspector):
+    choose(field(inspector, "Collider", "shape").box, "Capsule")
+    for text in ("7", "2", "1", "2", "3"):
+        press("Tab")
+        hands.write(text)
+    press("Return")
+    assert (held(document).shape, held(document).offset) == (Capsule(7, 2), (1, 2, 3))
 
 
 def test_scrubbing_is_one_step_and_stops_at_the_range(document, inspector):
@@ -251,8 +268,10 @@ def test_a_pure_sensor_and_a_component_that_is_not_saved_are_marked(document, in
     assert "not saved" in texts(inspector)
 
 
-def test_graphs_follow_a_collider_to_its_new_id(document, inspector):
-    graph = Graph(nodes=(Node("n", "OnContactStart", {"collider": "a.box"}),))
+@pytest.mark.parametrize("reference", ["a.box", ".box"])
+def test_graphs_follow_a_collider_to_its_new_id(document, inspector, reference):
+    give(document, BOX, Behaviour(graph="g"))
+    graph = Graph(nodes=(Node("n", "OnContactStart", {"collider": reference}),))
     document.apply("", SetField(None, ("graphs", "g"), graph))
     enter(field(inspector, "Collider", "id").box, "zone")
     assert document.scene.settings.graphs["g"].nodes[0].inputs == {"collider": "zone"}

@@ -40,6 +40,7 @@ def test_the_edit_keys(designer):
 def test_keys_typed_in_a_field_stay_there_but_undo_does_not(designer):
     designer.add("Box")
     hands.enter(designer.field("Slot", "name").box, "fewer")
+    click(designer.field("Slot", "name").box)
     press("Home", "Del", "Escape")
     click(designer.field("Slot", "name").box)
     assert names(designer) == ["fewer"]

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QScrollArea, QSizePolicy, QWidget
 
 from tangency.rules.rulebook import MODE_RESPONSES
 from tangency.scene.choices import FilterMode, Response
@@ -25,7 +24,7 @@ from tangency_editor.inspector.binding import Binding
 from tangency_editor.inspector.boxes import ChoiceBox
 from tangency_editor.inspector.choosing import editor_for
 from tangency_editor.inspector.editor import FieldRow
-from tangency_editor.inspector.layouts import column, note, row
+from tangency_editor.inspector.layouts import column, note, row, scrolling
 from tangency_editor.panels.matrix.grid import Cell, Grid
 from tangency_editor.panels.matrix.naming import Named, NamingButtons
 
@@ -43,7 +42,8 @@ class TablesPage(QWidget):
         self.grid = Grid(self._cell)
         self.grid.selectionModel().currentChanged.connect(self._show_filter)
         self.table_box = ChoiceBox()
-        self.table_box.setFixedWidth(150)
+        self.table_box.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.table_box.setFixedWidth(140)
         self.table_box.setPlaceholderText("No tables")
         self.table_box.chosen.connect(self._go_to_table)
         self.active = QCheckBox("Active")
@@ -91,9 +91,7 @@ class TablesPage(QWidget):
         self.blocks = FieldRow(editor_for(blocks))
         content = QWidget()
         column(self.pair, self.mode, self.blocks, None, on=content, margin=4, spacing=6)
-        side = QScrollArea(widgetResizable=True)
-        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        side.setWidget(content)
+        side = scrolling(content)
         side.setFixedWidth(270)
         return side
 
