@@ -182,12 +182,7 @@ class Stride:
         self._steer_in_air()
         before = me.velocity
         move, me.velocity = before * dt + gravity * dt * dt / 2, before + gravity * dt
-        hit = mover.slide(move * LEVEL, climbs=False, stops_at=self._is_special)
-        falling = move[1] <= 0
-        hit = hit or mover.slide(
-            UP * move[1],
-            stops_at=lambda each: self._is_special(each) or (falling and mover.can_stand(each)),
-        )
+        hit = self._soar(move)
         if hit and self._is_special(hit):
             # The speed that the height gives, so that a bounce neither gains nor loses.
             speed = np.sqrt(max(before[1] ** 2 + 2 * gravity[1] * (mover.at[1] - start[1]), 0))
@@ -203,6 +198,17 @@ class Stride:
             me.on_ground = bool(
                 move[1] < 0 and len(mover.met) > seen + 1 and abs(mover.at[1] - start[1]) < 1e-6
             )
+
+    def _soar(self, move: Floats) -> Brush | None:
+        """Moves through the air, up before across or across before down, to clear ledges."""
+        mover, special = self.mover, self._is_special
+        if move[1] > 0:
+            hit = mover.slide(UP * move[1], stops_at=special)
+            return hit or mover.slide(move * LEVEL, climbs=False, stops_at=special)
+        hit = mover.slide(move * LEVEL, climbs=False, stops_at=special)
+        return hit or mover.slide(
+            UP * move[1], stops_at=lambda each: special(each) or mover.can_stand(each)
+        )
 
     def _fly(self) -> None:
         me, mover = self._me, self.mover
@@ -235,10 +241,14 @@ class Stride:
     def _is_special(self, brush: Brush) -> bool:
         feel = self._feel(brush.row)
         if feel.launch is LaunchResponse.Bounce:
-            return bool(
-                feel.launch_speed > 0 or brush.normal @ self._me.velocity < -_SLOWEST_BOUNCE
-            )
+            leaving = self._bounce_normal(brush) @ self._me.velocity
+            return bool(leaving < (feel.launch_speed / 2 or -_SLOWEST_BOUNCE))
         return feel.launch is LaunchResponse.Stop and brush.row not in self._me.touched
+
+    def _bounce_normal(self, brush: Brush) -> Floats:
+        """The rim of a pad launches as its top does, not back the way that the character came."""
+        top = self.mover.around.top_face(brush) if self.mover.can_stand(brush) else None
+        return brush.normal if top is None else top
 
     def _respond(self, brush: Brush) -> None:
         me, feel = self._me, self._feel(brush.row)
@@ -247,9 +257,7 @@ class Stride:
             me.stick(brush)
             me.ground = brush if self.mover.is_gentle(brush) else me.ground
             return
-        normal = brush.normal
-        if not self.mover.is_gentle(brush) and self.mover.can_stand(brush):
-            normal = UP
+        normal = self._bounce_normal(brush)
         into = float(normal @ me.velocity)
         me.velocity = me.velocity + normal * (max(abs(into), feel.launch_speed) - into)
         me.launched, me.reeling_for = True, _REEL_SECONDS * (normal[1] < 0.95)

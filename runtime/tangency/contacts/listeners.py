@@ -96,10 +96,6 @@ class ObjectSubscriber(Subscriber):
         side.subscribers[self] = merged
 
     def receiver(self, side: Side) -> str | None:
-        """The slot that is owed the End even if the collider is destroyed."""
-        return None if self.collider else self.slot
-
-    def receiver(self, side: Side) -> str | None:
         return self.slot or side.own.owner
 
     def wants_stay(self, side: Side) -> bool:

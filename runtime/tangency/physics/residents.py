@@ -131,12 +131,7 @@ class Residents:
 
     def root_friction(self, row: int) -> float:
         """Bullet multiplies two frictions, so their roots give the geometric mean."""
-        return max(float(self._stage.colliders.record(row).friction ** 0.5), _ROUND_SIGHT = 6.5e-4
-"""How far the solver looks from a round shape, as a share of its radius.
-
-Any farther and it trips on flush seams. Any nearer and it loses the floor of a triangle mesh.
-"""
-_LEAST_FRICTION)
+        return max(float(self._stage.colliders.record(row).friction ** 0.5), _LEAST_FRICTION)
 
     def set_materials(self, frictions: dict[int, float], restitutions: dict[int, float]) -> None:
         """Overrides for dynamic colliders, in force until the next call."""
@@ -229,7 +224,8 @@ _LEAST_FRICTION)
         number = int(colliders.number[row])
         values = {"lateralFriction": self.root_friction(row), "restitution": restitution}
         if colliders.kind[row] <= Kind.CAPSULE:
-            values["contactProcessingThreshold"] = max(SEEN_GAP, _ROUND_SIGHT * colliders.rounding[row])
+            sight = _ROUND_SIGHT * colliders.rounding[row]
+            values["contactProcessingThreshold"] = max(SEEN_GAP, sight)
         for link in links:
             self._client.call("changeDynamics", *link, **values)
             bit = 1 << min(number, MASKED_CLASSES)

@@ -211,10 +211,13 @@ def test_ten_drops_on_a_bounce_pad_each_come_back_to_three_metres(rate):
     assert peaks == pytest.approx([3] * 10, rel=0.01)
 
 
-def test_walking_onto_a_pad_launches_at_its_speed():
-    pad = solid("pad", (3, -0.5, 0), (2, 1, 2), surface(launch="Bounce", launch_speed=10))
+@pytest.mark.parametrize("raised", [0, 0.05, 0.2])
+def test_walking_onto_a_pad_launches_straight_up_at_its_speed(raised):
+    pad = solid("pad", (3, raised - 0.5, 0), (2, 1, 2), surface(launch="Bounce", launch_speed=10))
     w = world(solid("path", (0, -0.5, 0), (4, 1, 2)), pad, hero())
-    assert track(w, 100, (1, 0, 0))[:, 1].max() == pytest.approx(100 / 2 / 9.81, rel=0.01)
+    places = track(w, 100, (1, 0, 0))
+    assert places[:, 1].max() == pytest.approx(100 / 2 / 9.81, abs=0.01 + raised)
+    assert places[-1, 0] > 6
 
 
 def stuck_to_a_wall():

@@ -31,7 +31,7 @@ NO_GRAVITY = {"gravity": [0, 0, 0]}
 
 
 def expected(a, b):
-    """The response for two (Type, carrier, CharacterCollider), where a carrier is a Body's motion."""
+    """The response for two of (Type, a Body's motion or "character", CharacterCollider)."""
     sides = [(a, b), (b, a)]
     if any(
         x[0] == "NoCollision" or (x[0] == "CharacterController" and x[1] != "character")
