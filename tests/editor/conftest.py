@@ -58,5 +58,6 @@ def designer(show):
 
     window = MainWindow()
     window.setWindowState(Qt.WindowState.WindowNoState)
+    window.workspace.viewport.commands.shadows.trigger()  # Off: they are slow in software.
     show(window, 1366, 740, before_close=forget_changes).files.new()
     return Designer(window)

@@ -16,11 +16,11 @@ sys.exit(status)
 """
 
 
-def headless(*arguments):
+def headless(*arguments, **variables):
     hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     environment = {name: value for name, value in os.environ.items() if name not in hidden}
     command = [sys.executable, "-c", WITHOUT_QT, *arguments]
-    return subprocess.run(command, env=environment, capture_output=True, text=True)
+    return subprocess.run(command, env=environment | variables, capture_output=True, text=True)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
@@ -32,6 +32,13 @@ def test_with_no_display_it_names_the_commands_that_need_none(tmp_path):
     picture = tmp_path / "out.png"
     assert headless("render", example_scenes()[0], picture).returncode == 0
     assert picture.read_bytes().startswith(b"\x89PNG")
+
+
+def test_when_qt_cannot_start_it_says_why_and_does_not_abort():
+    result = headless(QT_QPA_PLATFORM="nonesuch")
+    assert result.returncode == 2
+    assert "cannot open a window" in result.stderr
+    assert "nonesuch" in result.stderr
 
 
 @pytest.mark.parametrize("arguments", [["nowhere.json"], ["play", "nowhere.json"], ["rnu", "x"]])

@@ -134,7 +134,7 @@ class PlaySession(QObject):
         self._watchdog.start(HANG_MILLISECONDS + int(1000 * step_seconds))
 
     def _stall(self) -> None:
-        self.stalled = True
+        self.stalled, self.lagging_speed = True, None
         self.state_changed.emit()
 
     def _read_printed(self) -> None:

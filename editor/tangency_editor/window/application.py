@@ -1,10 +1,12 @@
 """Starts Qt, and runs the editor or the player in it."""
 
+import os
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QMessageLogContext, Qt, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
@@ -45,7 +47,22 @@ def _start_qt() -> QApplication:
     # Without this, floating a dock would throw the viewport's buffers away.
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
     QSurfaceFormat.setDefaultFormat(surface_format())
+    qInstallMessageHandler(partial(_explain_failure_to_start, []))
     application = QApplication(["tangency"])
+    qInstallMessageHandler(None)
     application.setWindowIcon(style.icon("set-center", style.ACCENT))
     apply_theme(application)
     return application
+
+
+def _explain_failure_to_start(
+    earlier: list[str], kind: QtMsgType, _: QMessageLogContext, text: str
+) -> None:
+    """Qt is about to abort, and its own last words blame the installation."""
+    if kind is not QtMsgType.QtFatalMsg:
+        earlier.append(text)
+        return
+    cause = earlier[0] if earlier else text
+    advice = "See tangency --help for the commands that need no display."
+    print(f"tangency: cannot open a window: {cause}\n{advice}", file=sys.stderr, flush=True)
+    os._exit(2)

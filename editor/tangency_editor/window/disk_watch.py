@@ -1,5 +1,6 @@
 """Notices when another program changes the open scene's file."""
 
+from datetime import datetime
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -25,10 +26,11 @@ class DiskWatch(QObject):
         """Whether the file now holds something that the user has not seen or waved away."""
         return _stamp(self._path) not in (self._known, None)
 
-    def watch(self, path: Path | None) -> None:
-        """Takes the file as it is now to be the known one."""
-        self._path = path
-        self._known = self._reported = _stamp(path)
+    def watch(self, path: Path | None, seen_at: datetime | None = None) -> None:
+        """Takes the file as it is now to be the known one, unless it is newer than `seen_at`."""
+        self._path, stamp = path, _stamp(path)
+        is_newer = stamp and seen_at and stamp[0] / 1e9 > seen_at.timestamp()
+        self._known = self._reported = None if is_newer else stamp
 
     def _poll(self) -> None:
         if (stamp := _stamp(self._path)) != self._reported:

@@ -181,6 +181,7 @@ class Files(QObject):
                 except SceneError as error:
                     tell(self._window, "The work was not recovered", _in_lines(error))
                     continue
+                self._watch.watch(leftover.path, leftover.time)
                 if self.autosave.flush():
                     leftover.discard()
                 return True

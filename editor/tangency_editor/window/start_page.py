@@ -17,6 +17,7 @@ from tangency_editor.window.files import recent_files
 _COLUMN_WIDTH = 380
 _MOST_RECENT = 6
 _EXAMPLES = {
+    "first_steps": ("school-outline", "A ramp, a trigger and a ray: the place to begin."),
     "obstacle_course": ("run", "Stairs, a lift, a bounce pad and coins."),
     "pinball": ("circle-multiple-outline", "Bumpers, score and respawn, all in graphs."),
     "air_hockey": ("hockey-puck", "Its own profiles, and a collision table."),
@@ -46,7 +47,10 @@ class StartPage(QWidget):
             None,
         )
         lists = row(
-            _titled("Examples", column(*map(self._example, example_scenes()), spacing=2)),
+            _titled(
+                "Examples",
+                column(*map(self._example, sorted(example_scenes(), key=_rank)), spacing=2),
+            ),
             _titled("Recent", self._recent),
             spacing=30,
         )
@@ -82,6 +86,11 @@ class StartPage(QWidget):
         card.setCursor(Qt.CursorShape.PointingHandCursor)
         card.clicked.connect(lambda: self.file_chosen.emit(path))
         return card
+
+
+def _rank(example: Path) -> int:
+    name = example.parent.name
+    return [*_EXAMPLES, name].index(name)
 
 
 def _titled(title: str, cards: QBoxLayout) -> QWidget:

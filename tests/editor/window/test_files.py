@@ -50,7 +50,8 @@ def test_unsaved_changes_are_asked_about(designer, saved):
     with answering("Save"):
         press("Ctrl+W")
     assert slots_in(saved) == ["box", "cone"]
-    assert designer.window.windowTitle() == "Tangency"
+    press("F5")
+    assert (designer.window.windowTitle(), designer.document.playing) == ("Tangency", False)
     click(button(designer.window.start_page, "level"))
     wait_for(lambda: designer.scene.slots)
     designer.add("Ball")
@@ -183,10 +184,14 @@ def test_an_editor_killed_in_mid_edit_has_its_work_recovered(designer, saved, py
             assert not list(leftovers())
         finally:
             editor.kill()
+    saved.touch()
     with answering("Recover") as said:
         designer.window.files.begin(None)
     assert str(saved) in said[0]
     assert designer.scene.slot("cone").colliders[0].shape.height == 1.5
     assert designer.window.windowTitle() == "level* - Tangency"
-    assert slots_in(saved) == ["box"]
     assert not list(leftovers())
+    with answering("Cancel") as said:
+        press("Ctrl+S")
+    assert "Another program has changed" in said[0]
+    assert slots_in(saved) == ["box"]

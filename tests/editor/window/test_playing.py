@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 import tangency
 from tangency.scene.choices import ColliderType, Sensation
 from tangency.scene.components import Behaviour, Collider, HapticVolume, Script
+from tangency.scene.edits import AddSlots
 from tangency.scene.graphs import Graph, Node
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import scene_text
@@ -37,7 +38,8 @@ def test_real_keys_walk_the_user_into_a_trigger(designer):
 def test_play_from_here_adds_a_user_for_that_play_and_its_haptics_are_plotted(designer):
     mist = Collider(shape=Box((200, 200, 200)), type=ColliderType.HapticTrigger)
     buzz = HapticVolume(sensation=Sensation.Vibration, intensity=0.7)
-    designer.document.open(Scene([Slot("mist", components=(mist, buzz))]))
+    designer.document.apply("Mist", AddSlots((Slot("mist", components=(mist, buzz)),)))
+    click(designer.field("Physics", "ground").box)
     designer.add("Player")
     before = scene_text(designer.scene)
     (x, _, z), yaw, _ = designer.workspace.viewport.camera_pose()
