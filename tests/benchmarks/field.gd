@@ -57,6 +57,8 @@ func exited(_body):
 
 
 func _iteration(_delta):
+	if step == 0:
+		PhysicsServer.area_set_param(root.world.space, PhysicsServer.AREA_PARAM_LINEAR_DAMP, 0)
 	if step == 1:
 		began = OS.get_ticks_usec()
 	for ball in balls:

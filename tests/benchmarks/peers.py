@@ -150,7 +150,7 @@ def godot(field):
         "steps": STEPS,
     }
     with TemporaryDirectory() as folder:
-        Path(folder, "project.godot").write_text("config_version=4\n")
+        Path(folder, "project.godot").write_text("[physics]\n3d/default_linear_damp=0\n")
         Path(folder, "field.json").write_text(json.dumps(layout))
         shutil.copy(Path(__file__).with_name("field.gd"), folder)
         command = [program, "--path", folder, "--fixed-fps", "60", "-s", "field.gd"]

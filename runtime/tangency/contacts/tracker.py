@@ -7,7 +7,7 @@ import numpy as np
 from tangency.geometry.transforms import Bools, Floats, Ints, dots, floats
 from tangency.physics.columns import rows_of
 from tangency.physics.engine import Engine
-from tangency.physics.impacts import thinnest
+from tangency.physics.impacts import is_fast, thinnest
 from tangency.physics.narrow_phase import Gaps
 from tangency.physics.pairs import END_GAP, START_GAP, Closing, among
 from tangency.physics.sweep import Knot, Touch, first_touch, path_of
@@ -55,7 +55,7 @@ class Tracker:
         if len(riding := np.flatnonzero(was & ~doubtful)):
             pairs.point[rows[riding]] += self._colliders.shift.take(closing.a[riding], axis=0)
         index = np.flatnonzero(doubtful)
-        found = self._engine.narrow.measure(
+        found = self._engine.narrow.track(
             closing.a[index], closing.b[index], closing.travel[index] + _MESH_REACH
         )
         measured, was = rows[index], was[index]
@@ -110,7 +110,7 @@ class Tracker:
         if not possible.any():
             return {}
         # A slow body that the solver keeps out cannot have crossed, and a bounce is an impact.
-        slow = (closing.travel <= thinnest(self._engine.stage, closing) / 2)[index]
+        slow = ~is_fast(closing, thinnest(self._engine.stage, closing))[index]
         possible &= ~(pairs.solved[rows] & slow & (closing.start_gap[index] > START_GAP))
         possible &= ~self._stops_character(rows)
         dynamics = self._engine.dynamics

@@ -44,6 +44,14 @@ def joined(groups: Objects) -> Ints:
     return rows_of(chain.from_iterable(groups.tolist()))
 
 
+def grouped(items: Objects) -> list[Ints]:
+    """Indices into `items`, with those of the same object together."""
+    firsts: dict[int, int] = {}
+    labels = rows_of(firsts.setdefault(id(item), len(firsts)) for item in items.tolist())
+    order = np.argsort(labels, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1) if len(items) else []
+
+
 class Columns:
     """Every array attribute is a column."""
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from tangency.geometry.transforms import Floats, floats, lengths
 from tangency.physics.columns import NONE
-from tangency.physics.impacts import thinnest
+from tangency.physics.impacts import is_fast, thinnest
 from tangency.physics.narrow_phase import NarrowPhase
 from tangency.physics.pairs import Closing, PairTable, pair_key
 from tangency.physics.stage import Stage
@@ -42,9 +42,7 @@ def too_deep(
         return {}
     depth = thinnest(stage, closing)
     deepest = np.minimum(closing.start_gap, 0) - _ALLOWED_DEPTH * depth
-    suspect = (
-        pairs.solved[closing.rows] & (closing.travel > depth / 2) & (closing.end_gap < deepest)
-    )
+    suspect = pairs.solved[closing.rows] & is_fast(closing, depth) & (closing.end_gap < deepest)
     stops: dict[int, Stop] = {}
     for index in np.flatnonzero(suspect).tolist():
         sides = int(closing.a[index]), int(closing.b[index])

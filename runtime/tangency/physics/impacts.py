@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tangency.geometry.transforms import (
+    Bools,
     Floats,
     Ints,
     floats,
@@ -44,6 +45,11 @@ def thinnest(stage: Stage, closing: Closing) -> Floats:
     return np.minimum(depth_a, depth_b)
 
 
+def is_fast(closing: Closing, depth: Floats) -> Bools:
+    """Whether a pair closes so fast that the solver alone might let one side through."""
+    return (closing.approach > depth / 2) | (closing.swing > depth)
+
+
 class ImpactFinder:
     def __init__(self, stage: Stage, pairs: PairTable, narrow: NarrowPhase) -> None:
         self._stage = stage
@@ -61,7 +67,7 @@ class ImpactFinder:
         rows, a, b = rows[near], closing.a[near], closing.b[near]
         approach, swing = closing.approach[near], closing.swing[near]
         bouncy = colliders.restitution[a] + colliders.restitution[b] > 0
-        careful = bouncy | (closing.travel > thinnest(self._stage, closing) / 2)[near]
+        careful = bouncy | is_fast(closing, thinnest(self._stage, closing))[near]
         seen = pairs.seen_by_solver(rows)
         on_mesh = seen & pairs.has_mesh[rows]
         seen &= ~on_mesh

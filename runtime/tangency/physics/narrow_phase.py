@@ -17,9 +17,12 @@ from tangency.geometry.transforms import (
 )
 from tangency.physics.bullet import Client
 from tangency.physics.colliders import ColliderTable
+from tangency.physics.face_shortcut import WORTH_A_BATCH, settled_by_faces
 
 Triple = Sequence[float]
 _ROOT_HALF = 0.5**0.5
+# An array compares with a plain number several times faster than with an enum.
+_SPHERE, _BOX = int(Kind.SPHERE), int(Kind.BOX)
 _PRECEDENCE = {Kind.HULL: -1, Kind.MESH: 1}
 
 
@@ -45,6 +48,9 @@ class NarrowPhase(Protocol):
     def measure(self, a: Ints, b: Ints, reach: Floats, *, at_start: bool = False) -> Gaps:
         """For a mesh, a gap beyond `reach` is given as `reach`."""
 
+    def track(self, a: Ints, b: Ints, reach: Floats) -> Gaps:
+        """Like `measure`, but a gap of over 2 cm either way may be given as nearer to zero."""
+
     def closest(self, a: Placed, b: Placed, reach: float) -> list[Closest]:
         """The closest points within `reach`: one for convex solids, one a triangle for a mesh."""
 
@@ -68,6 +74,8 @@ class BoundingBoxes:
     def measure(self, a: Ints, b: Ints, reach: Floats, *, at_start: bool = False) -> Gaps:
         return bound_gaps(self._colliders, a, b, at_start=at_start)
 
+    track = measure
+
     def closest(self, a: Placed, b: Placed, reach: float) -> list[Closest]:
         gap, normal, point = _box_gaps(*self._box(a), *self._box(b))
         return [(float(gap[0]), as_vector(normal[0]), as_vector(point[0]))] * int(gap[0] <= reach)
@@ -88,20 +96,10 @@ class ExactShapes:
         self._client = client
 
     def measure(self, a: Ints, b: Ints, reach: Floats, *, at_start: bool = False) -> Gaps:
-        kind_a, kind_b = self._colliders.kind[a], self._colliders.kind[b]
-        simple = (kind_a * kind_b == Kind.SPHERE) & (kind_a + kind_b <= Kind.BOX)
-        poses = self._colliders.poses(at_start=at_start)
-        if simple.all():
-            return self._with_spheres(a, b, kind_a != Kind.SPHERE, *poses)
-        gaps = Gaps(np.empty(len(a)), np.empty((len(a), 3)), np.empty((len(a), 3)))
-        rest = ~simple
-        found = [(rest, self._one_by_one(a[rest], b[rest], reach[rest], *poses))]
-        if simple.any():
-            swapped = kind_a[simple] != Kind.SPHERE
-            found.append((simple, self._with_spheres(a[simple], b[simple], swapped, *poses)))
-        for rows, part in found:
-            gaps.gap[rows], gaps.normal[rows], gaps.point[rows] = part
-        return gaps
+        return self._gaps(a, b, reach, at_start=at_start, by_faces=False)
+
+    def track(self, a: Ints, b: Ints, reach: Floats) -> Gaps:
+        return self._gaps(a, b, reach, at_start=False, by_faces=True)
 
     def closest(self, a: Placed, b: Placed, reach: float) -> list[Closest]:
         # Bullet answers as if a mesh came second and a hull first, whatever their order.
@@ -131,6 +129,27 @@ class ExactShapes:
                 client.id,
             )
         ]
+
+    def _gaps(self, a: Ints, b: Ints, reach: Floats, *, at_start: bool, by_faces: bool) -> Gaps:
+        kind_a, kind_b = self._colliders.kind[a], self._colliders.kind[b]
+        simple = (kind_a * kind_b == _SPHERE) & (kind_a + kind_b <= _BOX)
+        poses = self._colliders.poses(at_start=at_start)
+        if len(a) and simple.all():
+            return self._with_spheres(a, b, kind_a != _SPHERE, *poses)
+        gaps = Gaps(np.empty(len(a)), np.empty((len(a), 3)), np.empty((len(a), 3)))
+
+        def fill(rows: Ints, *found: Floats) -> None:
+            gaps.gap[rows], gaps.normal[rows], gaps.point[rows] = found
+            simple[rows] = True
+
+        if len(rows := simple.nonzero()[0]):
+            fill(rows, *self._with_spheres(a[rows], b[rows], kind_a[rows] != _SPHERE, *poses))
+        if by_faces and len(rows := (~simple).nonzero()[0]) >= WORTH_A_BATCH:
+            for index, *found in settled_by_faces(self._colliders, a[rows], b[rows]):
+                fill(rows[index], *found)
+        if len(rows := (~simple).nonzero()[0]):
+            fill(rows, *self._one_by_one(a[rows], b[rows], reach[rows], *poses))
+        return gaps
 
     def _with_spheres(
         self, a: Ints, b: Ints, swapped: Any, position: Floats, rotation: Floats

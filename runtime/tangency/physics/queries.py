@@ -20,7 +20,7 @@ from tangency.geometry.transforms import (
     turned_back,
 )
 from tangency.physics.classes import GROUND
-from tangency.physics.columns import NONE, Objects
+from tangency.physics.columns import NONE, Objects, grouped
 from tangency.physics.engine import Engine
 from tangency.physics.hit import Hit
 from tangency.physics.narrow_phase import Placed
@@ -191,10 +191,8 @@ class Queries:
             part = np.flatnonzero(kinds == kind)
             if kind < Kind.HULL:
                 yield part
-                continue
-            meshes = np.fromiter(map(id, self._colliders.solid[rows[part]]), np.int64)
-            order = np.argsort(meshes, kind="stable")
-            yield from np.split(part[order], np.flatnonzero(np.diff(meshes[order])) + 1)
+            else:
+                yield from (part[each] for each in grouped(self._colliders.solid[rows[part]]))
 
     def _local(self, origins: Floats, directions: Floats, limits: Floats, rows: Ints) -> Rays:
         core, rounding = self._colliders.core[rows], self._colliders.rounding[rows]
