@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from tangency.scene.components import Behaviour, CharacterController, Collider, Component
-from tangency.scene.scene import Scene, unique_name
+from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
 
 
@@ -14,11 +14,17 @@ def fresh_ids(scene: Scene, slots: Sequence[Slot], suffix: str = "") -> dict[str
     """For each slot and collider id in `slots`, one that is free in `scene`."""
     taken: set[str] = set()
     fresh: dict[str, str] = {}
+    counts: dict[str, int] = {}
 
     def claim(old: str, wanted: str) -> None:
         if old not in fresh:
-            fresh[old] = unique_name(wanted, scene.slots, scene.collider_slots, taken)
-            taken.add(fresh[old])
+            # Each stem counts on from where it left off, so that many copies stay quick.
+            name, count = wanted, counts.get(wanted, 1)
+            while name in taken or name in scene.slots or name in scene.collider_slots:
+                count += 1
+                name = f"{wanted}{count}"
+            fresh[old], counts[wanted] = name, count
+            taken.add(name)
 
     for slot in slots:
         in_use = not suffix and slot.id in scene.slots

@@ -59,8 +59,9 @@ def apply_edit(scene: Scene, edit: Edit) -> Edit:
         case SetField():
             return _set_field(scene, edit)
         case AddSlots():
-            scene.insert([conform_quickly(slot, Slot) for slot in edit.slots], edit.places)
-            return RemoveSlots(tuple(slot.id for slot in edit.slots))
+            slots = [conform_quickly(slot, Slot) for slot in edit.slots]
+            scene.insert(slots, edit.places)
+            return RemoveSlots(tuple(slot.id for slot in slots))
         case RemoveSlots():
             order = list(scene.slots)
             removed = {slot.id: slot for slot in scene.remove(edit.ids)}
@@ -87,7 +88,7 @@ def read_field(scene: Scene, slot: str | None, path: FieldPath) -> Any:
     for key in path:
         if isinstance(value, dict):
             value = value.get(key, ABSENT)
-        elif isinstance(value, tuple) and isinstance(key, int) and key < len(value):
+        elif isinstance(value, tuple) and isinstance(key, int) and 0 <= key < len(value):
             value = value[key]
         else:
             value = getattr(value, str(key), ABSENT)
@@ -95,6 +96,8 @@ def read_field(scene: Scene, slot: str | None, path: FieldPath) -> Any:
 
 
 def _set_field(scene: Scene, edit: SetField) -> SetField:
+    if not edit.path:
+        raise SceneError("an edit must name a field")
     inverse = SetField(edit.slot, edit.path, read_field(scene, edit.slot, edit.path))
     if edit.slot is None:
         scene.set_settings(_with_value(scene, scene.settings, None, edit.path, edit.value, ""))

@@ -1,45 +1,52 @@
 """How records are written as JSON: defaults left out, and one line for each record."""
 
 import json
-from collections.abc import Container
+from collections.abc import Set
+from functools import cache
+from itertools import groupby
 from typing import Any
 
 from msgspec import Struct
 
 from tangency.scene.fields import fields_of, kind_of
 
-_on_one_line = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+_SEQUENCES = (tuple, list)
+_on_one_line = json.JSONEncoder(ensure_ascii=False, allow_nan=False, check_circular=False).encode
 
 
 def to_plain(value: Any) -> Any:
     """Dictionaries, lists and scalars in a stable order, without the fields at their default."""
     if isinstance(value, float):
         return int(value) if value.is_integer() and abs(value) < 1e15 else value
-    if isinstance(value, tuple | list):
-        return [to_plain(item) for item in value]
+    if isinstance(value, Struct):
+        kind, defaults = _kind_and_defaults(type(value))
+        plain = {} if kind is None else {"kind": kind}
+        for name, default in defaults:
+            if (item := getattr(value, name)) != default:
+                plain[name] = item if type(item) is str else to_plain(item)
+        return plain
+    if isinstance(value, _SEQUENCES):
+        return list(map(to_plain, value))
     if isinstance(value, dict):
         # A variable of 1.0 is not one of 1: it prints differently.
         return {
             key: item if isinstance(item, float) else to_plain(item)
             for key, item in sorted(value.items())
         }
-    if not isinstance(value, Struct):
-        return value
-    kind = kind_of(value)
-    plain = {} if kind is None else {"kind": kind}
-    for name, field in fields_of(type(value)).items():
-        item = getattr(value, name)
-        if item != field.default:
-            plain[name] = to_plain(item)
-    return plain
+    return value
 
 
-def lay_out(document: dict[str, Any], spread: Container[str]) -> str:
+@cache
+def _kind_and_defaults(record: type[Struct]) -> tuple[str | None, list[tuple[str, Any]]]:
+    return kind_of(record), [(name, field.default) for name, field in fields_of(record).items()]
+
+
+def lay_out(document: dict[str, Any], spread: Set[str]) -> str:
     """JSON text in which the document, and what the keys in `spread` hold, has an entry a line."""
     return _spread(document, spread, "") + "\n"
 
 
-def _spread(value: Any, spread: Container[str], indent: str) -> str:
+def _spread(value: Any, spread: Set[str], indent: str) -> str:
     inner = indent + "  "
     if isinstance(value, list):
         lines = [inner + _record(item, spread, inner) for item in value]
@@ -51,12 +58,19 @@ def _spread(value: Any, spread: Container[str], indent: str) -> str:
     return opening + "\n" + ",\n".join(lines) + "\n" + indent + closing
 
 
-def _record(value: Any, spread: Container[str], indent: str) -> str:
-    if not isinstance(value, dict) or not any(key in spread for key in value):
+def _record(value: Any, spread: Set[str], indent: str) -> str:
+    if not isinstance(value, dict) or spread.isdisjoint(value):
         return _on_one_line(value)
-    return "{" + ", ".join(_entry(key, item, spread, indent) for key, item in value.items()) + "}"
+    # Neighbours that stay on the line are encoded in one call, which is what takes the time.
+    parts: list[str] = []
+    for is_spread, keys in groupby(value, spread.__contains__):
+        if is_spread:
+            parts += [_entry(key, value[key], spread, indent) for key in keys]
+        else:
+            parts.append(_on_one_line({key: value[key] for key in keys})[1:-1])
+    return "{" + ", ".join(parts) + "}"
 
 
-def _entry(key: str, value: Any, spread: Container[str], indent: str) -> str:
+def _entry(key: str, value: Any, spread: Set[str], indent: str) -> str:
     text = _spread(value, spread, indent) if key in spread and value else _on_one_line(value)
     return f"{_on_one_line(key)}: {text}"

@@ -1,13 +1,22 @@
 """The files that a scene refers to."""
 
 import os
+import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from tangency.scene.components import Collider, Script, Visual
 from tangency.scene.edits import FieldPath, SetField, apply_edits
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import ConvexHull, Mesh
+
+_REMOTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://|[/\\]{2}")
+
+
+def is_remote(reference: str) -> bool:
+    """Whether it is a URL or names a network share. Neither is ever opened."""
+    return bool(_REMOTE.match(reference))
 
 
 def resolve_path(folder: Path, reference: str) -> Path:
@@ -40,10 +49,11 @@ def rebase_edits(scene: Scene, folder: Path) -> list[SetField]:
     """The edits that keep every path true when the scene moves to `folder`."""
     if folder.resolve() == scene.folder.resolve():
         return []
+    moved = cache(lambda path: relative_path(folder, resolve_path(scene.folder, path)))
     return [
-        SetField(slot, field, relative_path(folder, resolve_path(scene.folder, path)))
+        SetField(slot, field, moved(path))
         for slot, field, path in file_references(scene)
-        if not Path(path).is_absolute()
+        if not Path(path).is_absolute() and not is_remote(path)
     ]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from enum import Enum
+from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 from tangency.scene.components import Collider
 from tangency.scene.conform import conform_quickly
 from tangency.scene.errors import SceneError, suggestion, unknown
+from tangency.scene.limits import MAX_DEPTH, MAX_SLOTS, check_limit
 from tangency.scene.profile_file import read_profiles, write_profiles
 from tangency.scene.settings import BUILT_IN_PROFILES, Profile, Settings
 from tangency.scene.slot import Slot
@@ -142,8 +144,10 @@ class Scene:
         validate_slot(slot)
         if slot.parent != old.parent:
             self._check_parent(slot, self._slots)
-            if any(above.id == slot.id for above in self.lineage(slot.parent)):
+            above = [each.id for each in self.lineage(slot.parent)]
+            if slot.id in above:
                 raise SceneError("a slot cannot be below itself", f"{place_of(slot.id)}, parent")
+            _check_depth(len(above) + self._height(slot.id), slot)
         if slot.components is not old.components:
             (slot,), claimed = self._claim_collider_ids([slot])
             self._release_collider_ids(old)
@@ -158,6 +162,11 @@ class Scene:
 
     def insert(self, slots: Sequence[Slot], places: Sequence[int] = ()) -> None:
         """Adds slots at the end, or so that they stand at the rising indices `places`."""
+        total = len(self._slots) + len(slots)
+        check_limit(total, MAX_SLOTS, "slots", "slots")
+        rising = all(a < b for a, b in pairwise((-1, *places, total)))
+        if places and (len(places) != len(slots) or not rising):
+            raise SceneError("each new slot needs one place in the scene, in rising order")
         added: dict[str, Slot] = {}
         for slot in slots:
             if slot.id in added or slot.id in self._slots:
@@ -168,9 +177,8 @@ class Scene:
         slots, claimed = self._claim_collider_ids(slots)
         self._collider_slots |= claimed
         if places and places[0] < len(self._slots):
-            ordered = list(self._slots.values())
-            for place, slot in zip(places, slots, strict=True):
-                ordered.insert(place, slot)
+            old, new = iter(self._slots.values()), dict(zip(places, slots, strict=True))
+            ordered = [new.get(place) or next(old) for place in range(total)]
             self._slots, self._children, slots = {}, {}, ordered
         for slot in slots:
             self._slots[slot.id] = slot
@@ -198,25 +206,36 @@ class Scene:
             raise SceneError(cause, f"{place_of(slot.id)}, parent")
 
     def _check_tree(self, added: dict[str, Slot]) -> None:
-        rooted: set[str] = set()
+        depths: dict[str | None, int] = {None: 0}
         for slot in added.values():
-            path: set[str] = set()
-            while slot.parent is not None and slot.id not in rooted:
+            if slot.parent in depths and depths[slot.parent] < MAX_DEPTH:
+                depths[slot.id] = depths[slot.parent] + 1
+                continue
+            path = {slot.id: slot}
+            while slot.parent not in depths:
                 self._check_parent(slot, added)
-                if slot.id in path:
+                if slot.parent in path:
                     raise SceneError("its parents form a cycle", f"{place_of(slot.id)}, parent")
-                path.add(slot.id)
-                slot = added.get(slot.parent) or self._slots[slot.parent]
-                if slot.id not in added:
-                    break
-            rooted |= path
+                slot = added.get(str(slot.parent)) or self._slots[str(slot.parent)]
+                path[slot.id] = slot
+            for depth, each in enumerate(reversed(path.values()), depths[slot.parent] + 1):
+                _check_depth(depth, each)
+                depths[each.id] = depth
+
+    def _height(self, slot_id: str) -> int:
+        level, height = [slot_id], 1
+        while level := [child for each in level for child in self._children.get(each, ())]:
+            height += 1
+        return height
 
     def _claim_collider_ids(self, slots: Sequence[Slot]) -> tuple[list[Slot], dict[str, str]]:
         """The slots with an id on every collider, and the slot of each of those ids."""
         claimed: dict[str, str] = {}
         unnamed: list[int] = []
         for index, slot in enumerate(slots):
-            for collider in slot.colliders:
+            for collider in slot.components:
+                if type(collider) is not Collider:
+                    continue
                 if not collider.id:
                     unnamed.append(index)
                 elif (
@@ -236,7 +255,9 @@ class Scene:
         components = list(slot.components)
         for index, component in enumerate(components):
             if type(component) is Collider and not component.id:
-                made_up = unique_name(f"{slot.id}.collider", claimed, self._collider_slots)
+                made_up = f"{slot.id}.collider"
+                if made_up in claimed or made_up in self._collider_slots:
+                    made_up = unique_name(made_up, claimed, self._collider_slots)
                 claimed[made_up] = slot.id
                 components[index] = replace(component, id=made_up)
         return replace(slot, components=tuple(components))
@@ -244,6 +265,10 @@ class Scene:
     def _release_collider_ids(self, slot: Slot) -> None:
         for collider in slot.colliders:
             del self._collider_slots[collider.id]
+
+
+def _check_depth(depth: int, slot: Slot) -> None:
+    check_limit(depth, MAX_DEPTH, "levels of nesting", f"{place_of(slot.id)}, parent")
 
 
 def unique_name(wanted: str, *taken: Container[str]) -> str:

@@ -4,12 +4,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
+from tangency.scene.bulk import collector_paused
 from tangency.scene.conform import conform, conform_quickly
 from tangency.scene.errors import SceneError, suggestion
 from tangency.scene.fields import fields_of
 from tangency.scene.layout import lay_out, to_plain
+from tangency.scene.limits import MAX_SLOTS, check_limit
 from tangency.scene.paths import rebased
 from tangency.scene.scene import Scene
 from tangency.scene.settings import Settings
@@ -32,7 +35,8 @@ def load(path: str | PathLike[str]) -> Scene:
     """Reads a scene, or raises a SceneError that names the file, the place and the cause."""
     file = Path(path)
     try:
-        return scene_from_plain(read_json(file), file.absolute().parent)
+        with collector_paused():
+            return scene_from_plain(read_json(file), file.absolute().parent)
     except SceneError as error:
         raise error.in_file(file) from None
 
@@ -40,16 +44,20 @@ def load(path: str | PathLike[str]) -> Scene:
 def save(scene: Scene, path: str | PathLike[str]) -> None:
     """Writes the persistent part of a scene. If that fails, the old file is left whole."""
     file = Path(path)
-    text = scene_text(rebased(scene, file.absolute().parent))
-    write_atomically(file, text.encode(errors="backslashreplace"))
+    write_atomically(file, scene_bytes(rebased(scene, file.absolute().parent)))
+
+
+def scene_bytes(scene: Scene) -> bytes:
+    return scene_text(scene).encode(errors="backslashreplace")
 
 
 def scene_text(scene: Scene, *, keep_transient: bool = False) -> str:
-    return lay_out(scene_to_plain(scene, keep_transient=keep_transient), _SPREAD)
+    with collector_paused():
+        return lay_out(scene_to_plain(scene, keep_transient=keep_transient), _SPREAD)
 
 
 def scene_to_plain(scene: Scene, *, keep_transient: bool = False) -> dict[str, Any]:
-    slots = [slot if keep_transient else _persistent_part(slot) for slot in scene.slots.values()]
+    slots = [slot if keep_transient else persistent_part(slot) for slot in scene.slots.values()]
     envelope = {"format": FORMAT, "version": VERSION}
     return {**envelope, **to_plain(scene.settings), "slots": to_plain(slots)}
 
@@ -57,14 +65,15 @@ def scene_to_plain(scene: Scene, *, keep_transient: bool = False) -> dict[str, A
 def scene_from_plain(document: Any, folder: Path) -> Scene:
     check_envelope(document, FORMAT, VERSION)
     given = {key: value for key, value in document.items() if key not in _ENVELOPE}
-    for key in given.keys() - fields_of(Settings).keys():
+    for key in sorted(given.keys() - fields_of(Settings).keys()):
         hint = suggestion(key, [*_ENVELOPE, *fields_of(Settings)])
         raise SceneError(f'a scene has no field "{key}"{hint}')
     slots = document.get("slots", [])
     if not isinstance(slots, list):
         raise SceneError("expected a list of slots", "slots")
+    check_limit(len(slots), MAX_SLOTS, "slots", "slots")
     scene = Scene(settings=conform(given, Settings), folder=folder)
-    scene.insert(list(map(_read_slot, slots, range(len(slots)))))
+    scene.insert(_read_slots(slots))
     return scene
 
 
@@ -82,6 +91,13 @@ def check_envelope(document: Any, format: str, version: int) -> None:
         raise SceneError(f"there is no version {found}", "version")
 
 
+def _read_slots(plain: list[Any]) -> list[Slot]:
+    try:
+        return msgspec.convert(plain, list[Slot])
+    except (msgspec.ValidationError, UnicodeError):
+        return list(map(_read_slot, plain, range(len(plain))))
+
+
 def _read_slot(plain: Any, index: int) -> Slot:
     try:
         return conform_quickly(plain, Slot, f"slots[{index}]")
@@ -90,6 +106,6 @@ def _read_slot(plain: Any, index: int) -> Slot:
         raise (error.under(place_of(slot_id)) if isinstance(slot_id, str) else error) from None
 
 
-def _persistent_part(slot: Slot) -> Slot:
-    kept = tuple(component for component in slot.components if component.persistent)
-    return slot if len(kept) == len(slot.components) else replace(slot, components=kept)
+def persistent_part(slot: Slot) -> Slot:
+    kept = [component for component in slot.components if component.persistent]
+    return slot if len(kept) == len(slot.components) else replace(slot, components=tuple(kept))

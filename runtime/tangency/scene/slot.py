@@ -17,7 +17,7 @@ class Slot(Record, frozen=True, gc=False):
     scale: Annotated[Vec3, about("Along its own axes. Negative mirrors.", role=Role.SCALE)] = ONE
     active: Annotated[bool, about("Off: it and its children take part in nothing.")] = True
     tags: Annotated[tuple[str, ...], about("Labels that listeners can filter by.")] = ()
-    components: tuple[Component, ...] = ()
+    components: Annotated[tuple[Component, ...], about("What the slot is and does.")] = ()
 
     @property
     def label(self) -> str:

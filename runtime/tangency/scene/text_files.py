@@ -6,12 +6,12 @@ import os
 import re
 import secrets
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from tangency.scene.errors import SceneError
-
-MAX_FILE_BYTES = 2**30
+from tangency.scene.limits import MAX_FILE_BYTES
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -35,8 +35,12 @@ def read_bytes(path: Path) -> bytes:
     except SceneError as error:
         raise error.in_file(path) from None
     except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise SceneError(f"cannot be read: {cause}", file=str(path)) from None
+        raise _file_error("read", path, error) from None
+
+
+def _file_error(verb: str, path: Path, error: OSError | ValueError) -> SceneError:
+    cause = getattr(error, "strerror", None) or error
+    return SceneError(f"cannot be {verb}: {cause}", file=str(path))
 
 
 def decode_text(data: bytes) -> str:
@@ -81,9 +85,9 @@ def read_json(path: Path) -> Any:
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Replaces the file in one step. If that fails, the old file is whole."""
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{secrets.token_hex(6)}.tmp")
     try:
+        target = Path(os.path.realpath(path))
+        draft = target.with_name(f".{secrets.token_hex(6)}.tmp")
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(0, "the file is read-only")
         try:
@@ -96,8 +100,19 @@ def write_atomically(path: Path, data: bytes) -> None:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise SceneError(f"cannot be saved: {error.strerror or error}", file=str(path)) from None
+    except (OSError, ValueError) as error:
+        raise _file_error("saved", path, error) from None
+
+
+def write_into(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Writes files by their paths within `folder`, which must exist, making the folders between."""
+    for name, data in files.items():
+        try:
+            for between in reversed(Path(name).parents[:-1]):
+                (folder / between).mkdir(exist_ok=True)
+        except (OSError, ValueError) as error:
+            raise _file_error("saved", folder / name, error) from None
+        write_atomically(folder / name, data)
 
 
 def _blank(match: re.Match[str]) -> str:
