@@ -12,9 +12,11 @@ from msgspec.structs import asdict
 from tangency.behaviour.activity import Fault
 from tangency.behaviour.problems import behaviour_problems
 from tangency.behaviour.tracing import plain
+from tangency.cli.convert import print_notes
 from tangency.contacts.events import ContactEvent
+from tangency.formats.opening import opened
 from tangency.scene.errors import SceneError
-from tangency.scene.scene_file import load
+from tangency.scene.scene import Scene
 from tangency.world.world import World
 
 
@@ -25,7 +27,7 @@ def step_count(text: str) -> int:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE")
+    parser.add_argument("file", metavar="FILE", help="a scene, or any model that convert reads")
     parser.add_argument(
         "--steps",
         type=step_count,
@@ -45,7 +47,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    scene = load(arguments.file)
+    with opened(arguments.file) as imported:
+        print_notes(arguments.file, imported.notes)
+        return _run(imported.scene, arguments)
+
+
+def _run(scene: Scene, arguments: Namespace) -> int:
     for problem in behaviour_problems(scene):
         # A misspelt name is bad input. Other problems show as faults when their node runs.
         if problem.severity == "error" and problem.code.startswith("unknown-"):
@@ -104,12 +111,7 @@ def _as_text(world: World, events: list[ContactEvent]) -> str:
     for event in events:
         why = f", {event.reason}" if event.reason else ""
         pair = f"{name(event.collider)} with {name(event.other)}"
-        lines.append(
-            (
-                event.step,
-                f"{event.phase:<6} {pair} ({event.response}{why})",
-            )
-        )
+        lines.append((event.step, f"{event.phase:<6} {pair} ({event.response}{why})"))
     lines.sort(key=lambda line: line[0])
     summary = f"{world.step_count} steps ({world.time:.2f} s), {len(events)} events"
     variables = [f"{name} = {plain(value)!r}" for name, value in world.variables.items()]

@@ -12,3 +12,8 @@ def screen_colors(linear: Floats) -> Floats:
     """Linear light as sRGB."""
     light = np.clip(linear, 0, 1)
     return np.where(light <= 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+
+
+def linear_colors(screen: Floats) -> Floats:
+    """The inverse of `screen_colors`."""
+    return np.where(screen <= 0.04045, screen / 12.92, ((screen + 0.055) / 1.055) ** 2.4)

@@ -7,15 +7,10 @@ from tangency.scene.errors import SceneError
 
 MAX_TRIANGLES = 20_000_000
 MAX_VERTICES = 3 * MAX_TRIANGLES
-MAX_NODES = 2_000_000
 MAX_POLYGON_CORNERS = 20_000
+MAX_FILTERS = 1_000
 
 _NOT_RELATIVE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|[/\\]")
-
-
-def check_limit(count: int, limit: int, what: str, place: str = "") -> None:
-    if count > limit:
-        raise SceneError(f"{count:,} {what} are over the limit of {limit:,}", place)
 
 
 def companion_file(folder: Path, reference: str) -> Path:

@@ -1,17 +1,27 @@
 """The meshes that a scene's shapes and visuals refer to, each read once."""
 
+from functools import lru_cache, partial
 from pathlib import Path
 
+from tangency.formats.gltf.container import GltfFile
+from tangency.formats.mesh_files import read_mesh, split_reference
 from tangency.geometry.mesh import TriangleMesh, triangle_mesh
 from tangency.scene.errors import SceneError
-from tangency.scene.paths import resolve_path
+from tangency.scene.paths import is_remote, resolve_path
 from tangency.scene.shapes import InlineMesh, MeshSource
+
+_FILES_KEPT_OPEN = 8
+_Stamp = tuple[int, int] | None
 
 
 class MeshLibrary:
-    def __init__(self, folder: Path) -> None:
+    """With `textured` off, no picture is decoded, which suits those who never draw."""
+
+    def __init__(self, folder: Path, *, textured: bool = True) -> None:
         self.folder = folder
         self._meshes: dict[MeshSource, TriangleMesh | SceneError] = {}
+        self._stamps: dict[Path, _Stamp] = {}
+        self._open = lru_cache(_FILES_KEPT_OPEN)(partial(GltfFile, textured=textured))
 
     def mesh(self, source: MeshSource) -> TriangleMesh:
         """Raises SceneError if the file is missing or unreadable."""
@@ -25,9 +35,40 @@ class MeshLibrary:
             raise SceneError(*found.args)
         return found
 
+    def gltf(self, path: Path) -> GltfFile:
+        """A level names many meshes of one file, which is opened once for all of them."""
+        self._note(path)
+        file = self._open(path)
+        for companion in file.companions:
+            self._note(companion)
+        return file
+
+    def changed_files(self) -> dict[Path, _Stamp]:
+        """The files that have changed, come or gone since they were read, as they are now."""
+        now = {path: file_stamp(path) for path in list(self._stamps)}
+        return {path: stamp for path, stamp in now.items() if stamp != self._stamps[path]}
+
+    def _note(self, path: Path) -> None:
+        if path not in self._stamps:
+            self._stamps[path] = file_stamp(path)
+
     def _read(self, source: MeshSource) -> TriangleMesh:
         if isinstance(source, InlineMesh):
             return triangle_mesh(source.vertices, source.triangles)
-        from tangency.formats.mesh_files import read_mesh
+        if is_remote(source):
+            raise SceneError("no URL or network share is ever opened", file=source)
+        file, part = split_reference(source)
+        path = resolve_path(self.folder, file)
+        self._note(path)
+        if path.suffix.lower() == ".obj":
+            self._note(path.with_suffix(".mtl"))
+        return read_mesh(path, part, self.gltf)
 
-        return read_mesh(resolve_path(self.folder, source))
+
+def file_stamp(path: Path | None) -> _Stamp:
+    """What changes when a file does. It is None when there is no file."""
+    try:
+        found = path and path.stat()
+    except (OSError, ValueError):
+        return None
+    return (found.st_mtime_ns, found.st_size) if found else None

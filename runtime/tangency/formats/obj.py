@@ -13,13 +13,13 @@ from tangency.formats.limits import (
     MAX_POLYGON_CORNERS,
     MAX_TRIANGLES,
     MAX_VERTICES,
-    check_limit,
     companion_file,
 )
 from tangency.formats.polygons import triangulate
 from tangency.geometry.mesh import TriangleMesh, triangle_mesh
 from tangency.geometry.transforms import Floats, Ints, floats
 from tangency.scene.errors import SceneError
+from tangency.scene.limits import check_limit
 from tangency.scene.text_files import decode_text, read_bytes
 
 
@@ -31,6 +31,20 @@ def read_obj(path: Path) -> TriangleMesh:
         except SceneError as error:
             raise error.under(f"line {line}") from None
     return model.mesh()
+
+
+def material_files(path: Path) -> list[Path]:
+    named = (words for _, keyword, words in _statements(path) if keyword == "mtllib")
+    return sorted({file for words in named for file in _libraries(path.parent, words)})
+
+
+def _libraries(folder: Path, words: list[str]) -> set[Path]:
+    """The words are several files, or one whose name has spaces. Any may be missing."""
+    files = set()
+    for name in {" ".join(words), *words}:
+        with suppress(SceneError):
+            files.add(companion_file(folder, name))
+    return files
 
 
 def _statements(path: Path) -> Iterator[tuple[int, str, list[str]]]:
@@ -70,7 +84,7 @@ class _Model:
         self._materials = {"": 0}
         self._material = 0
         self._colors: dict[str, Floats] = {}
-        self._libraries: set[str] = set()
+        self._libraries: set[Path] = set()
 
     def take(self, line: int, keyword: str, words: list[str]) -> None:
         if keyword == "v":
@@ -80,11 +94,10 @@ class _Model:
         elif keyword == "usemtl":
             self._material = self._materials.setdefault(" ".join(words), len(self._materials))
         elif keyword == "mtllib":
-            # The words are several files, or one whose name has spaces. Any may be missing.
-            for name in sorted({" ".join(words), *words} - self._libraries):
-                self._libraries.add(name)
+            for file in sorted(_libraries(self._folder, words) - self._libraries):
+                self._libraries.add(file)
                 with suppress(SceneError):
-                    self._colors |= _diffuse_colors(companion_file(self._folder, name))
+                    self._colors |= _diffuse_colors(file)
 
     def _add_vertex(self, words: list[str]) -> None:
         try:

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from tangency.formats.limits import MAX_TRIANGLES, check_limit
+from tangency.formats.limits import MAX_TRIANGLES
 from tangency.geometry.mesh import TriangleMesh, triangle_mesh
 from tangency.geometry.transforms import Floats, floats
 from tangency.scene.errors import SceneError
+from tangency.scene.limits import check_limit
 from tangency.scene.text_files import decode_text, read_bytes
 
 _HEADER_BYTES = 84

@@ -9,6 +9,7 @@ import pytest
 
 from tangency.formats.mesh_files import MESH_SUFFIXES, read_mesh
 from tangency.scene.errors import SceneError
+from tests.mutation import damaged
 from tests.samples import sample
 
 SQUARE = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]], "<f4")
@@ -203,12 +204,8 @@ def test_bad_files_are_refused_with_their_cause(read, name, content, message):
 def test_a_damaged_file_gives_a_sound_mesh_or_a_clear_error(read, name, whole):
     chance, refused = random.Random(1), 0
     for _ in range(250):
-        data = bytearray(whole)
-        at = chance.randrange(len(data))
-        junk = chance.choice([b"", b"9", b"-1", b"e99", b"\xff\xff", chance.randbytes(1)])
-        data[at : at + chance.choice([0, 1, len(junk), len(data)])] = junk
         try:
-            mesh = read(name, bytes(data))
+            mesh = read(name, damaged(whole, chance))
         except SceneError:
             refused += 1
         else:

@@ -1,1 +1,1 @@
-"""glTF 2.0: `schema` types the JSON, `container` opens a file, and the rest read from one."""
+"""glTF 2.0 with its physics extensions. Start at `importer`, `exporter` or `meshes`."""

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from tangency.formats.gltf.container import GltfFile
 from tangency.formats.gltf.schema import Accessor, entry
-from tangency.formats.limits import check_limit
 from tangency.geometry.transforms import Floats, Ints, floats
 from tangency.scene.errors import SceneError
+from tangency.scene.limits import check_limit
 
 MAX_IMPLIED_ZEROS = 10_000
 """An accessor with no data stands for zeros, so its count is only a claim."""

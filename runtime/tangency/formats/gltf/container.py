@@ -2,15 +2,18 @@
 
 import base64
 import struct
+from collections import Counter
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-import msgspec
-
-from tangency.formats.gltf.schema import Buffer, Document, entry
-from tangency.formats.limits import MAX_NODES, check_limit, companion_file
+from tangency.formats.gltf.pictures import Pixels, decode_picture
+from tangency.formats.gltf.schema import Buffer, Document, entry, typed
+from tangency.formats.limits import companion_file
 from tangency.scene.errors import SceneError
+from tangency.scene.limits import MAX_SLOTS, check_limit
 from tangency.scene.text_files import decode_text, parse_json, read_bytes
 
 COMPRESSIONS = {
@@ -23,14 +26,51 @@ _CHUNK_HEADER = struct.Struct("<I4s")
 
 
 class GltfFile:
-    """A buffer is read when it is first asked for. Images never are."""
+    """A buffer or a picture is read when it is first asked for."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, textured: bool = True) -> None:
         data = read_bytes(path)
         text, self._embedded = _split_glb(data) if data.startswith(b"glTF") else (data, None)
         self.document = _document(parse_json(decode_text(text)))
         self._folder = path.parent
         self._buffers: dict[str | None, memoryview] = {}
+        self._textured = textured
+        self._pictures: dict[int, Pixels | None] = {}
+
+    @cached_property
+    def named_meshes(self) -> dict[str, int]:
+        """The meshes whose names no other has."""
+        uses = Counter(mesh.name for mesh in self.document.meshes)
+        return {m.name: i for i, m in enumerate(self.document.meshes) if uses[m.name] == 1}
+
+    @cached_property
+    def companions(self) -> list[Path]:
+        """The other files that it names."""
+        found = []
+        for uri in [b.uri for b in self.document.buffers] + [i.uri for i in self.document.images]:
+            if uri and not _is_data(uri):
+                with suppress(SceneError):
+                    found.append(companion_file(self._folder, unquote(uri)))
+        return found
+
+    def pixels(self, index: int) -> Pixels | None:
+        """One of `images`, or None if it is missing or damaged."""
+        if self._textured and index not in self._pictures:
+            image = entry(self.document.images, index, "images")
+            self._pictures[index] = None
+            with suppress(SceneError):
+                view = image.buffer_view
+                data = self._fetch(image.uri or "") if view is None else self.view(view)
+                self._pictures[index] = decode_picture(bytes(data))
+        return self._pictures.get(index)
+
+    def unusable_pictures(self) -> list[str]:
+        """The names of those that were asked for in vain."""
+        images = {i: self.document.images[i] for i, p in self._pictures.items() if p is None}
+        return [
+            image.uri if image.uri and not _is_data(image.uri) else image.name or f"image {index}"
+            for index, image in images.items()
+        ]
 
     def view(self, index: int) -> memoryview:
         """The bytes of a buffer view."""
@@ -52,12 +92,19 @@ class GltfFile:
             if self._embedded is None:
                 raise SceneError("it has no uri, and the file has no binary chunk")
             return self._embedded
-        if buffer.uri[:5].lower() != "data:":
-            return memoryview(read_bytes(companion_file(self._folder, unquote(buffer.uri))))
+        return self._fetch(buffer.uri)
+
+    def _fetch(self, uri: str) -> memoryview:
+        if not _is_data(uri):
+            return memoryview(read_bytes(companion_file(self._folder, unquote(uri))))
         try:
-            return memoryview(base64.b64decode(unquote(buffer.uri.partition(";base64,")[2])))
+            return memoryview(base64.b64decode(unquote(uri.partition(";base64,")[2])))
         except ValueError:
             raise SceneError("its data URI is not valid base64") from None
+
+
+def _is_data(uri: str) -> bool:
+    return uri[:5].lower() == "data:"
 
 
 def _split_glb(data: bytes) -> tuple[bytes, memoryview | None]:
@@ -90,14 +137,9 @@ def _document(plain: Any) -> Document:
     version = str(asset.get("version", "2.0"))
     if version.partition(".")[0] != "2":
         raise SceneError(f"glTF version {version[:20]} is not supported: only 2 is")
-    try:
-        document = msgspec.convert(plain, Document, strict=False)
-    except msgspec.ValidationError as error:
-        cause, _, place = str(error).partition(" - at `$.")
-        raise SceneError(cause.replace("`", '"'), place.rstrip("`")) from None
-    except UnicodeError:
-        raise SceneError("a name is not valid Unicode") from None
-    check_limit(len(document.nodes), MAX_NODES, "nodes")
+    nodes = plain.get("nodes")
+    check_limit(len(nodes) if isinstance(nodes, list) else 0, MAX_SLOTS, "nodes")
+    document = typed(plain, Document)
     for name in COMPRESSIONS.keys() & document.extensions_required:
         raise SceneError(
             f"{COMPRESSIONS[name]} compression ({name}) is not supported: export without it"

@@ -1,7 +1,8 @@
 """glTF meshes as triangles with their base colours."""
 
-from collections.abc import Sequence
-from pathlib import Path
+import re
+from collections.abc import Mapping, Sequence
+from urllib.parse import unquote
 
 import numpy as np
 
@@ -10,29 +11,56 @@ from tangency.formats.gltf.accessors import read_floats, read_indices
 from tangency.formats.gltf.container import GltfFile
 from tangency.formats.gltf.nodes import walk
 from tangency.formats.gltf.schema import Document, Primitive, entry
-from tangency.formats.limits import MAX_TRIANGLES, MAX_VERTICES, check_limit
+from tangency.formats.gltf.textures import texture_light
+from tangency.formats.limits import MAX_TRIANGLES, MAX_VERTICES
 from tangency.geometry.mesh import TriangleMesh, triangle_mesh
 from tangency.geometry.transforms import Floats, Ints, floats
-from tangency.scene.errors import SceneError
+from tangency.scene.errors import SceneError, unknown
+from tangency.scene.fields import LARGEST
+from tangency.scene.limits import check_limit
 
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 _INSTANCING = "EXT_mesh_gpu_instancing"
 
 
-def read_gltf_mesh(path: Path) -> TriangleMesh:
-    """All that the default scene shows. If it shows nothing, every mesh as it is stored."""
-    file = GltfFile(path)
-    placed = _placed_meshes(file.document) or [
-        (index, np.eye(4)) for index in range(len(file.document.meshes))
-    ]
-    check_size(file.document, [index for index, _ in placed])
+def read_gltf_mesh(file: GltfFile, part: str = "") -> TriangleMesh:
+    """A `part` is "mesh=NAME", "mesh=INDEX" or "node=INDEX".
+
+    With none, it is all that the default scene shows, or else every mesh as it is stored.
+    """
+    document = file.document
+    kind, _, name = part.lower().partition("=")
+    if kind == "mesh":
+        placed = [(_part_index(part, file.named_meshes), np.eye(4))]
+    elif name:
+        placed = _placed_meshes(document, _part_index(part, {}))
+    else:
+        placed = _placed_meshes(document) or [(i, np.eye(4)) for i in range(len(document.meshes))]
+    check_size(document, [index for index, _ in placed])
     meshes = {index: read_one_mesh(file, index) for index in dict(placed)}
     return joined([meshes[index].transformed(at[:3, :3], at[:3, 3]) for index, at in placed])
 
 
-def _placed_meshes(document: Document) -> list[tuple[int, Floats]]:
+def mesh_part(file: GltfFile, index: int) -> str:
+    """How a path names one mesh. A name outlasts a new export of the file; an index may not."""
+    name = entry(file.document.meshes, index, "meshes").name
+    if not name or name.isdigit() or name not in file.named_meshes or not name.isprintable():
+        return f"mesh={index}"
+    return "mesh=" + re.sub(r"[%/\\#]|[. ]$", lambda found: f"%{ord(found[0]):02X}", name)
+
+
+def _part_index(part: str, named: Mapping[str, int]) -> int:
+    kind, _, name = part.partition("=")
+    if re.fullmatch("[0-9]{1,10}", name):
+        return int(name)
+    if unquote(name) not in named:
+        raise unknown(kind, unquote(name), named)
+    return named[unquote(name)]
+
+
+def _placed_meshes(document: Document, top: int | None = None) -> list[tuple[int, Floats]]:
     placed = []
-    for number, node, _, matrix in walk(document):
+    for number, node, _, matrix in walk(document, top):
         if _INSTANCING in node.extensions:
             raise SceneError(f"{_INSTANCING} is not supported", f"nodes[{number}]")
         if node.mesh is not None:
@@ -59,12 +87,29 @@ def _claimed_size(document: Document, mesh: int) -> tuple[int, int]:
     return triangles, vertices
 
 
+def is_surface(primitive: Primitive) -> bool:
+    return primitive.mode >= _TRIANGLES and "POSITION" in primitive.attributes
+
+
+def has_surface(document: Document, mesh: int) -> bool:
+    return _claimed_size(document, mesh)[0] > 0
+
+
 def _surfaces(document: Document, mesh: int) -> list[Primitive]:
     """A mesh's primitives, less its points and lines."""
-    primitives = entry(document.meshes, mesh, "meshes").primitives
-    return [
-        each for each in primitives if each.mode >= _TRIANGLES and "POSITION" in each.attributes
-    ]
+    return list(filter(is_surface, entry(document.meshes, mesh, "meshes").primitives))
+
+
+def read_points(file: GltfFile, index: int) -> Floats:
+    """A mesh's vertices, even if it has no triangles."""
+    primitives = entry(file.document.meshes, index, "meshes").primitives
+    used = {each.attributes["POSITION"] for each in primitives if "POSITION" in each.attributes}
+    counts = (entry(file.document.accessors, each, "accessors").count for each in used)
+    check_limit(sum(counts), MAX_VERTICES, "vertices")
+    points = np.concatenate([np.zeros((0, 3)), *(read_floats(file, each, "VEC3") for each in used)])
+    if not len(points) or not (np.abs(points) <= LARGEST).all():
+        raise SceneError("it has no vertices, or one that is not a number", f"meshes[{index}]")
+    return points
 
 
 def read_one_mesh(file: GltfFile, index: int) -> TriangleMesh:
@@ -99,18 +144,23 @@ def _triangles(corners: Ints, mode: int) -> Ints:
 
 
 def _colors(file: GltfFile, primitive: Primitive, triangles: Ints, count: int) -> Floats | None:
-    if primitive.material is None and "COLOR_0" not in primitive.attributes:
-        return None
-    light = np.ones((len(triangles), 3))
+    layers = []
     if primitive.material is not None:
         material = entry(file.document.materials, primitive.material, "materials")
-        light *= material.pbr_metallic_roughness.base_color_factor[:3]
+        paint = material.pbr_metallic_roughness
+        factor, use = paint.base_color_factor, paint.base_color_texture
+        textured = texture_light(file, use, primitive, triangles) if use else None
+        if textured is not None:
+            layers.append(textured)
+        # White under a texture that is missing says nothing of the colour.
+        if not use or factor[:3] != (1, 1, 1):
+            layers.append(np.tile(floats(factor[:3]), (len(triangles), 1)))
     if "COLOR_0" in primitive.attributes:
         painted = read_floats(file, primitive.attributes["COLOR_0"], "VEC3", "VEC4")
         if len(painted) != count:
             raise SceneError(f"there are {len(painted)} colours for {count} vertices")
-        light *= painted[triangles, :3].mean(axis=1)
-    return screen_colors(light)
+        layers.append(painted[triangles, :3].mean(axis=1))
+    return screen_colors(np.prod(layers, axis=0)) if layers else None
 
 
 def joined(parts: Sequence[TriangleMesh]) -> TriangleMesh:

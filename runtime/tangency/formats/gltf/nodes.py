@@ -34,17 +34,21 @@ def root_nodes(document: Document) -> tuple[int, ...]:
     return roots
 
 
-def walk(document: Document) -> Iterator[PlacedNode]:
-    """The default scene's nodes in the file's order, parents before their children."""
+def walk(document: Document, top: int | None = None) -> Iterator[PlacedNode]:
+    """The default scene's nodes in the file's order, parents before their children.
+
+    With `top`, it is that node and those below it, in that node's own space.
+    """
     seen: set[int] = set()
     waiting: list[tuple[int, int | None, Floats]]
-    waiting = [(root, None, np.eye(4)) for root in reversed(root_nodes(document))]
+    roots = root_nodes(document) if top is None else (top,)
+    waiting = [(root, None, np.eye(4)) for root in reversed(roots)]
     while waiting:
         number, parent, above = waiting.pop()
         node = entry(document.nodes, number, "nodes")
         if number in seen:
             raise SceneError("it is in a cycle, or has two parents", f"nodes[{number}]")
         seen.add(number)
-        matrix = above @ local_matrix(node)
+        matrix = above if number == top else above @ local_matrix(node)
         yield PlacedNode(number, node, parent, matrix)
         waiting.extend((child, number, matrix) for child in reversed(node.children))

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, TypeVar
 
+import msgspec
 from msgspec import Meta, Struct, field
 
 from tangency.scene.errors import SceneError
 
 T = TypeVar("T")
 Count = Annotated[int, Meta(ge=0, le=2**32)]
+Triple = tuple[float, float, float]
 
 
 class Property(Struct, kw_only=True, rename="camel"):
@@ -61,13 +63,47 @@ class Primitive(Property):
     indices: Count | None = None
     material: Count | None = None
     mode: Annotated[int, Meta(ge=0, le=6)] = 4
+    targets: tuple[Any, ...] = ()
 
 
 class Mesh(Property):
     primitives: tuple[Primitive, ...] = ()
 
 
+class Image(Property):
+    uri: str | None = None
+    buffer_view: Count | None = None
+
+
+class Sampler(Property):
+    wrap_s: int = 0
+    wrap_t: int = 0
+
+
+class Texture(Property):
+    source: Count | None = None
+    sampler: Count | None = None
+
+
+class TextureTransform(Property):
+    offset: tuple[float, float] = (0.0, 0.0)
+    rotation: float = 0.0
+    scale: tuple[float, float] = (1.0, 1.0)
+    tex_coord: Count | None = None
+
+
+class TextureExtensions(Struct, rename={"texture_transform": "KHR_texture_transform"}):
+    texture_transform: TextureTransform = field(default_factory=TextureTransform)
+
+
+class TextureUse(Struct, rename="camel"):
+    index: Count
+    tex_coord: Count = 0
+    extensions: TextureExtensions = field(default_factory=TextureExtensions)
+
+
 class MetallicRoughness(Property):
+    base_color_texture: TextureUse | None = None
     base_color_factor: Annotated[tuple[float, ...], Meta(min_length=3)] = (1.0, 1.0, 1.0, 1.0)
 
 
@@ -79,10 +115,11 @@ class Node(Property):
     children: tuple[Count, ...] = ()
     mesh: Count | None = None
     skin: Count | None = None
+    camera: Count | None = None
     matrix: Annotated[tuple[float, ...], Meta(min_length=16, max_length=16)] | None = None
-    translation: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    translation: Triple = (0.0, 0.0, 0.0)
     rotation: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 1.0)
-    scale: tuple[float, float, float] = (1.0, 1.0, 1.0)
+    scale: Triple = (1.0, 1.0, 1.0)
 
 
 class Scene(Property):
@@ -97,9 +134,24 @@ class Document(Property):
     accessors: tuple[Accessor, ...] = ()
     meshes: tuple[Mesh, ...] = ()
     materials: tuple[Material, ...] = ()
+    textures: tuple[Texture, ...] = ()
+    samplers: tuple[Sampler, ...] = ()
+    images: tuple[Image, ...] = ()
+    animations: tuple[Property, ...] = ()
     nodes: tuple[Node, ...] = ()
     scenes: tuple[Scene, ...] = ()
     scene: Count = 0
+
+
+def typed(plain: Any, declared: type[T], place: str = "") -> T:
+    """JSON as the `declared` type. Raises a SceneError that names the place under `place`."""
+    try:
+        return msgspec.convert(plain, declared, strict=False)
+    except msgspec.ValidationError as error:
+        cause, _, within = str(error).partition(" - at `$")
+        raise SceneError(cause.replace("`", '"'), (place + within).strip(".`")) from None
+    except UnicodeError:
+        raise SceneError("a name is not valid Unicode", place) from None
 
 
 def entry(entries: Sequence[T], index: int, listed_as: str) -> T:

@@ -1,0 +1,50 @@
+"""Import or export a scene. The files' extensions say which formats."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from tangency.formats.mesh_files import GLTF_SUFFIXES
+from tangency.formats.notes import Notes
+from tangency.formats.opening import read_any
+from tangency.formats.plain_models import COLLIDERS, METRES, UP_AXES, ModelOptions, furnished
+from tangency.formats.saving import DIALECTS, MOST_NAMES_REPORTED, write_any
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="IN", help=".scene.json, .glb, .gltf, .obj or .stl")
+    parser.add_argument(
+        "out", type=Path, metavar="OUT", help=".scene.json, .glb, .gltf, .zip or a folder"
+    )
+    usual = ModelOptions()
+    plain = parser.add_argument_group("for a model with no physics")
+    for group, name, choices, default, help in (
+        (parser, "--dialect", DIALECTS, "khr", "the physics extensions to write"),
+        (plain, "--colliders", COLLIDERS, usual.colliders, "what each mesh collides as"),
+        (plain, "--unit", METRES, usual.unit, "the model's unit of length"),
+        (plain, "--up", UP_AXES, usual.up, "the model's up axis"),
+    ):
+        help = f"{help} (default {default})"
+        group.add_argument(name, type=str.lower, choices=list(choices), default=default, help=help)
+
+
+def execute(arguments: Namespace) -> int:
+    options = ModelOptions(arguments.colliders, arguments.unit, arguments.up)
+    imported, out = read_any(Path(arguments.file)), arguments.out
+    if options != ModelOptions() and not imported.is_plain:
+        imported.notes.add("--colliders, --unit and --up apply only to a model with no physics")
+    print_notes(arguments.file, imported.notes)
+    scene = furnished(imported, options).scene
+    report = write_any(scene, out, arguments.dialect, imported.scripts).lines(MOST_NAMES_REPORTED)
+    print(f"Wrote {out}: {len(scene.slots):,} slot{'s' * (len(scene.slots) != 1)}.")
+    if report and out.suffix.lower() in GLTF_SUFFIXES:
+        print("What other programs will not see:")
+    for line in report:
+        print(f"  {line}")
+    return 0
+
+
+def print_notes(file: str, notes: Notes) -> None:
+    """What an import could not keep goes to standard error, where it spoils no output."""
+    for line in notes.lines():
+        print(f"tangency: {file}: {line}", file=sys.stderr)

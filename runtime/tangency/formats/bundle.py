@@ -1,0 +1,86 @@
+"""A scene with copies of its meshes and scripts, as a folder or a zip."""
+
+import io
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from tangency.formats.mesh_files import files_of_model, split_reference
+from tangency.formats.notes import Notes
+from tangency.formats.script_copies import with_scripts_at
+from tangency.scene.edits import SetField, apply_edits
+from tangency.scene.errors import SceneError
+from tangency.scene.paths import file_references, is_remote, resolve_path
+from tangency.scene.scene import Scene, unique_name
+from tangency.scene.scene_file import SUFFIX, scene_bytes
+from tangency.scene.text_files import read_bytes, write_atomically, write_into
+
+_OUTSIDERS = "meshes"
+
+
+def bundle_files(
+    scene: Scene, scripts: Mapping[str, bytes], name: str, notes: Notes
+) -> dict[str, bytes]:
+    """What the bundle holds, by path. Files of the scene's own folder keep their places."""
+    scene = with_scripts_at(scene, scripts, scene.folder)
+    root, files = _plain(scene.folder), dict(scripts)
+    references = [each for each in file_references(scene) if each[1][-1] == "mesh"]
+    places: dict[str, str] = {}
+    homes: set[str] = set()
+    for reference in dict.fromkeys(split_reference(path)[0] for _, _, path in references):
+        contents = {} if is_remote(reference) else _read_model(root, reference)
+        if not contents:
+            notes.add("Meshes that cannot be read were not copied", reference)
+            continue
+        model, start, home = next(iter(contents)), root, Path()
+        if not all(each.is_relative_to(root) for each in contents):
+            start = Path(os.path.commonpath([each.parent for each in contents]))
+            taken = {each.name.casefold() for each in (root / _OUTSIDERS).glob("*")}
+            home = Path(_OUTSIDERS, unique_name(model.stem.casefold(), homes, taken))
+            homes.add(home.name)
+        files |= {(home / f.relative_to(start)).as_posix(): data for f, data in contents.items()}
+        places[reference] = (home / model.relative_to(start)).as_posix()
+    edits = [
+        SetField(slot, field, places[file] + path.removeprefix(file))
+        for slot, field, path in references
+        if (file := split_reference(path)[0]) in places
+    ]
+    apply_edits(scene, edits)
+    return files | {name.removesuffix(".scene") + SUFFIX: scene_bytes(scene)}
+
+
+def write_zip(files: Mapping[str, bytes], path: Path) -> None:
+    packed = io.BytesIO()
+    with ZipFile(packed, "w") as archive:
+        for name, data in files.items():
+            entry = ZipInfo(name.encode(errors="replace").decode())
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, data, ZIP_DEFLATED)
+    write_atomically(path, packed.getvalue())
+
+
+def write_folder(files: Mapping[str, bytes], folder: Path) -> None:
+    """The user named only the folder, so no file in it is replaced by another."""
+    for name, data in files.items():
+        if os.path.lexists(folder / name) and read_bytes(folder / name) != data:
+            cause = f'it already holds a different "{name}": choose a new or an empty folder'
+            raise SceneError(cause, file=str(folder))
+    write_into(folder.parent, {f"{folder.name or '.'}/{n}": data for n, data in files.items()})
+
+
+def _plain(path: Path) -> Path:
+    return Path(os.path.normpath(path.absolute()))
+
+
+def _read_model(root: Path, reference: str) -> dict[Path, bytes]:
+    """The model first, then what is there of the files that it names; or nothing."""
+    contents: dict[Path, bytes] = {}
+    with suppress(SceneError):
+        model, *companions = map(_plain, files_of_model(resolve_path(root, reference)))
+        contents[model] = read_bytes(model)
+        for file in companions:
+            with suppress(SceneError):
+                contents[file] = read_bytes(file)
+    return contents

@@ -1,0 +1,47 @@
+"""How an imported scene refers to the meshes in its glTF file."""
+
+from tangency.formats.gltf.container import GltfFile
+from tangency.formats.gltf.meshes import check_size, has_surface, mesh_part, read_points
+from tangency.formats.gltf.schema import entry
+from tangency.formats.limits import MAX_TRIANGLES
+from tangency.formats.mesh_library import MeshLibrary
+from tangency.formats.shape_meshes import inline
+from tangency.geometry.mesh import convex_hull
+from tangency.scene.limits import check_limit
+from tangency.scene.shapes import ConvexHull, Mesh, Shape
+
+
+class References:
+    """Each mesh is read as it is named, so that a damaged file is refused at once."""
+
+    def __init__(self, name: str, file: GltfFile, meshes: MeshLibrary) -> None:
+        self.meshes = meshes
+        self._name, self._file = name, file
+        self._read: set[str] = set()
+        self._triangles = 0
+        check_size(file.document, range(len(file.document.meshes)))
+
+    def whole_file(self) -> str:
+        return self._checked(self._name)
+
+    def mesh(self, index: int) -> str:
+        return self._checked(f"{self._name}#{mesh_part(self._file, index)}")
+
+    def mesh_shape(self, index: int, *, as_hull: bool) -> Shape:
+        if as_hull and not has_surface(self._file.document, index):
+            return ConvexHull(inline(convex_hull(read_points(self._file, index))))
+        return ConvexHull(self.mesh(index)) if as_hull else Mesh(self.mesh(index))
+
+    def node_shape(self, index: int, *, as_hull: bool) -> Shape:
+        node = entry(self._file.document.nodes, index, "nodes")
+        if node.mesh is not None and not node.children:
+            return self.mesh_shape(node.mesh, as_hull=as_hull)
+        source = self._checked(f"{self._name}#node={index}")
+        return ConvexHull(source) if as_hull else Mesh(source)
+
+    def _checked(self, reference: str) -> str:
+        if reference not in self._read:
+            self._read.add(reference)
+            self._triangles += len(self.meshes.mesh(reference).triangles)
+            check_limit(self._triangles, MAX_TRIANGLES, "triangles")
+        return reference

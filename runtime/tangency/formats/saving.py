@@ -1,0 +1,50 @@
+"""Writes a scene as a scene file, as glTF, or as a folder or zip that stands alone."""
+
+import os
+from pathlib import Path
+
+from tangency.formats.bundle import bundle_files, write_folder, write_zip
+from tangency.formats.gltf.exporter import export_gltf
+from tangency.formats.mesh_files import GLTF_SUFFIXES
+from tangency.formats.notes import Notes
+from tangency.formats.script_copies import project_scripts, unpacked
+from tangency.scene.errors import SceneError
+from tangency.scene.fields import kind_of
+from tangency.scene.scene import Scene
+from tangency.scene.scene_file import SUFFIX, persistent_part, save
+
+DIALECTS = ("khr", "godot")
+MOST_NAMES_REPORTED = 5
+
+
+def write_any(
+    scene: Scene, path: Path, dialect: str = "khr", scripts: dict[str, bytes] | None = None
+) -> Notes:
+    """`scripts` are those of an import, which are not on disk. Raises SceneError."""
+    notes, suffix, folder = Notes(), path.suffix.lower(), path.absolute().parent
+    is_folder = not suffix or os.path.isdir(path)  # noqa: PTH112 (Path's raises for long names)
+    if suffix not in (".json", ".zip", *GLTF_SUFFIXES) and not is_folder:
+        cause = f"{suffix} files cannot be written: give {SUFFIX}, .glb, .gltf, .zip or a folder"
+        raise SceneError(cause, file=str(path))
+    scene = _persistent(scene, notes)
+    scripts = scripts or project_scripts(scene, notes)
+    if suffix == ".json":
+        name = path.stem.removesuffix(".scene")
+        save(unpacked(scene, scripts, folder, name), path)
+    elif suffix in GLTF_SUFFIXES:
+        export_gltf(scene, scripts, path, dialect, notes)
+    elif suffix == ".zip":
+        write_zip(bundle_files(scene, scripts, path.stem, notes), path)
+    else:
+        write_folder(bundle_files(scene, scripts, path.resolve().name, notes), path)
+    return notes
+
+
+def _persistent(scene: Scene, notes: Notes) -> Scene:
+    kept = scene.copy()
+    for slot in scene.slots.values():
+        if left_out := [each for each in slot.components if not each.persistent]:
+            names = (f"{kind_of(each)} on {slot.label}" for each in left_out)
+            notes.add_each("Left out, because Persistent is off", names)
+            kept.set_slot(persistent_part(slot))
+    return kept

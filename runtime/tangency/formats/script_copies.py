@@ -1,0 +1,94 @@
+"""Scripts run only from their scene's own folder, so they have to travel with it."""
+
+import ast
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import count
+from pathlib import Path, PurePosixPath
+
+from tangency.formats.notes import Notes
+from tangency.scene.edits import SetField, apply_edits
+from tangency.scene.errors import SceneError
+from tangency.scene.paths import file_references, rebased, resolve_path
+from tangency.scene.scene import Scene
+from tangency.scene.text_files import read_bytes, write_into
+
+
+def is_script_name(name: str) -> bool:
+    """Whether it names a Python file that stays inside any folder, on any system."""
+    path = PurePosixPath(name)
+    escapes = path.is_absolute() or ".." in path.parts or not set(name).isdisjoint("\\:\0")
+    return path.suffix == ".py" and not escapes
+
+
+def project_scripts(scene: Scene, notes: Notes) -> dict[str, bytes]:
+    """The scene's scripts, and the project's modules that they import."""
+    root, found = scene.folder.resolve(), dict[str, bytes]()
+    named = {_script_name(path) for _, field, path in file_references(scene) if field[-1] == "path"}
+    waiting = [(name, PurePosixPath(name).parent) for name in sorted(named)]
+    for name, home in waiting:
+        with suppress(OSError, ValueError, RuntimeError):
+            inside = is_script_name(name) and (root / name).resolve().is_relative_to(root)
+            if inside and name not in found:
+                found[name] = read_bytes(root / name)
+                waiting += [(each, home) for each in _modules_imported(name, found[name], home)]
+    left_behind = sorted(named - found.keys())
+    notes.add_each("Scripts that are missing or outside the project were not copied", left_behind)
+    return found
+
+
+def unpacked(scene: Scene, scripts: Mapping[str, bytes], folder: Path, name: str) -> Scene:
+    """The scene as seen from `folder`, with its scripts there. No file is overwritten."""
+    if _holds(folder, scripts):
+        return with_scripts_at(scene, scripts, folder)
+    # In a folder of their own, they cannot stand in for a module that something else imports.
+    homes = (f"{name}_scripts{number if number > 1 else ''}" for number in count(1))
+    home = next(h for h in homes if not (folder / h).exists() or _holds(folder / h, scripts))
+    write_into(folder, {f"{home}/{path}": code for path, code in scripts.items()})
+    return with_scripts_at(scene, scripts, folder, f"{home}/")
+
+
+def with_scripts_at(
+    scene: Scene, scripts: Mapping[str, bytes], folder: Path, prefix: str = ""
+) -> Scene:
+    """The scene as seen from `folder`, where `scripts` are to lie under `prefix`."""
+    moved = rebased(scene, folder)
+    edits = [
+        SetField(slot, field, prefix + _script_name(path))
+        for slot, field, path in file_references(scene)
+        if field[-1] == "path" and _script_name(path) in scripts
+    ]
+    apply_edits(moved, edits)
+    return moved
+
+
+def _script_name(reference: str) -> str:
+    return resolve_path(Path(), reference).as_posix()
+
+
+def _holds(folder: Path, scripts: Mapping[str, bytes]) -> bool:
+    try:
+        return all(read_bytes(folder / path) == code for path, code in scripts.items())
+    except SceneError:
+        return False
+
+
+def _modules_imported(name: str, code: bytes, home: PurePosixPath) -> Iterator[str]:
+    """The files that a module's imports could mean. `home` is where the script itself is."""
+    try:
+        statements = list(ast.walk(ast.parse(code)))
+    except (SyntaxError, MemoryError):
+        return
+    for statement in statements:
+        if not isinstance(statement, ast.Import | ast.ImportFrom):
+            continue
+        start, package = home, ""
+        if isinstance(statement, ast.ImportFrom):
+            package = statement.module or ""
+            start = PurePosixPath(*PurePosixPath(name).parts[: -statement.level or None])
+            start = start if statement.level else home
+        for alias in statement.names:
+            path = start
+            for part in filter(None, f"{package}.{alias.name}".split(".")):
+                path /= part
+                yield from (f"{path}.py", f"{path}/__init__.py")

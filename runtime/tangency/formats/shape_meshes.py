@@ -1,0 +1,45 @@
+"""From shapes to triangles, and from triangles to shapes."""
+
+from typing import Any
+
+import numpy as np
+
+from tangency.formats.mesh_library import MeshLibrary
+from tangency.geometry import primitives
+from tangency.geometry.mesh import TriangleMesh
+from tangency.geometry.transforms import Floats, as_vector
+from tangency.scene.shapes import Box, Capsule, Cone, Cylinder, InlineMesh, Shape, Sphere
+
+_THINNEST = 0.01
+
+
+def mesh_of(shape: Shape, meshes: MeshLibrary, segments: int = primitives.SEGMENTS) -> TriangleMesh:
+    """For a ConvexHull, this is the mesh that it wraps."""
+    match shape:
+        case Box(size):
+            return primitives.box_mesh(size)
+        case Sphere(radius):
+            return primitives.sphere_mesh(radius, segments)
+        case Capsule(height, radius):
+            return primitives.capsule_mesh(height, radius, segments)
+        case Cylinder(height, radius):
+            return primitives.cylinder_mesh(height, radius, segments)
+        case Cone(height, radius):
+            return primitives.cone_mesh(height, radius, segments)
+    return meshes.mesh(shape.mesh)
+
+
+def sized(kind: Any, size: Floats) -> Shape:
+    """The primitive of a kind that reaches the sides of a box."""
+    x, y, z = as_vector(np.where(size > 1e-6, size, _THINNEST).round(6))
+    if kind is Box:
+        return Box((x, y, z))
+    if kind is Sphere:
+        return Sphere(max(x, y, z) / 2)
+    upright: Shape = kind(height=y, radius=max(x, z) / 2)
+    return upright
+
+
+def inline(mesh: TriangleMesh) -> InlineMesh:
+    vertices = (mesh.vertices.round(6) + 0.0).tolist()
+    return InlineMesh(tuple(map(tuple, vertices)), tuple(map(tuple, mesh.triangles.tolist())))

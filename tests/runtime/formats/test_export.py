@@ -1,0 +1,316 @@
+import json
+import random
+import shutil
+from zipfile import ZipFile
+
+import numpy as np
+import pytest
+
+import tangency
+from tangency import Box, Capsule, SceneError, Sphere
+from tangency.formats.mesh_library import MeshLibrary
+from tangency.formats.opening import opened, read_any
+from tangency.formats.saving import write_any
+from tangency.scene.components import Body, Visual
+from tangency.scene.scene_file import persistent_part
+from tests.mutation import mutated
+from tests.random_scenes import random_scene
+from tests.runtime.formats.building import KHR, OMI, cube_obj, gltf, json_of
+from tests.samples import ROOT
+from tests.scenes import (
+    UNIT_SHAPES,
+    ball,
+    body,
+    box,
+    collider,
+    floor,
+    listen,
+    scene,
+    slot,
+    thing,
+    upright,
+)
+
+EXAMPLES = sorted(ROOT.glob("projects/*/*.scene.json"))
+TURN = [0, 0.6, 0, 0.8]
+dialects = pytest.mark.parametrize("dialect", ["khr", "godot"])
+
+
+def course(level, steps=150):
+    with tangency.World(level, allow_scripts=True) as world:
+        events = listen(world)
+        world.set_input(tangency.UserInput(move=(0, 0, -1), keys=("Up",)))
+        world.step(steps)
+        assert not world.faults
+        return events, dict(world.variables), world.positions(list(world.scene.slots)).tolist()
+
+
+def as_others_see(level, folder, dialect):
+    """The exported scene, read again from the standard parts alone."""
+    write_any(level, folder / "a.gltf", dialect)
+    document = json_of(folder / "a.gltf")
+    for holder in (*document["scenes"], *document["nodes"], *document.get("meshes", ())):
+        holder.pop("extras", None)
+    (folder / "a.gltf").write_text(json.dumps(document))
+    return read_any(folder / "a.gltf").scene
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.parent.name)
+def test_an_example_survives_with_the_same_events(example, tmp_path):
+    expected = course(tangency.load(example))
+    assert expected[0]
+    for name, dialect in (("a.glb", "khr"), ("b.gltf", "godot")):
+        write_any(tangency.load(example), tmp_path / name, dialect)
+        with opened(tmp_path / name) as back:
+            assert not back.notes.lines()
+            assert course(back.scene) == expected
+
+
+@dialects
+@pytest.mark.parametrize("seed", range(15))
+def test_any_scene_comes_back_with_nothing_lost(seed, dialect, tmp_path):
+    original = random_scene(random.Random(seed), tmp_path)
+    write_any(original, tmp_path / "a.glb", dialect)
+    back = read_any(tmp_path / "a.glb").scene
+    assert back.settings == original.settings
+    assert list(back.slots.values()) == [persistent_part(s) for s in original.slots.values()]
+
+
+@dialects
+def test_other_programs_see_every_shape_where_it_is(dialect, tmp_path):
+    pieces = [
+        thing(
+            name, (3 * i, 0, 0), shape, parent="cart", offset=[0, 0.5, 0], rotation=[0.1, 0, 0, 1]
+        )
+        for i, (name, shape) in enumerate(UNIT_SHAPES.items())
+    ]
+    level = scene(
+        slot("body", (0, 1, 0), body("kinematic"), rotation=TURN),
+        slot("cart", (0, 1, 0), parent="body", scale=[1, 2, -1]),
+        *pieces,
+        *(thing(f"{n}2", (3 * i, 9, 9), s) for i, (n, s) in enumerate(UNIT_SHAPES.items())),
+    )
+    with (
+        tangency.World(level) as ours,
+        tangency.World(as_others_see(level, tmp_path, dialect)) as theirs,
+    ):
+        for x, _, z in ours.positions(
+            [each for each in level.slots if each in level.collider_slots]
+        ):
+            ray = (x + 0.05, 20, z), (0, -1, 0), 40
+            assert theirs.raycast(*ray).distance == pytest.approx(
+                ours.raycast(*ray).distance, abs=1e-4
+            )
+
+
+@dialects
+def test_other_programs_see_bodies_materials_triggers_and_filters(dialect, tmp_path):
+    thrown = body(mass=3, velocity=[1, 2, 0], gravity_scale=0.5, center_of_mass=[0, 0.1, 0])
+    level = scene(
+        floor(friction=0.9, restitution=0.25),
+        thing("box", (0, 3, 0), box(), thrown, rotation=TURN),
+        ball("spirit", (5, 1, 0), profile="Game.Spirit"),
+        ball("mist", (9, 1, 0), group="Mist"),
+        thing("zone", (5, -2, 0), type="Trigger"),
+        thing("unseen", active=False),
+        physics={"collision_table": "main"},
+        profiles={"Game.Spirit": {"default_response": "Overlap"}},
+        collision_tables={
+            "main": {
+                "filters": [{"group_a": "Mist", "group_b": "Default", "mode": "SkipDetection"}]
+            }
+        },
+    )
+    theirs = as_others_see(level, tmp_path, dialect)
+    ground, _, spirit, mist, zone = map(theirs.collider, theirs.collider_slots)
+    assert (ground.friction, ground.restitution, zone.type) == (0.9, 0.25, "Trigger")
+    assert theirs.slot("node1").enabled(Body).velocity == pytest.approx((1, 2, 0))
+    with tangency.World(level) as ours, tangency.World(theirs) as world:
+        pairs = (spirit, ground), (spirit, zone), (mist, ground), (mist, zone)
+        responses = [world.explain(a.id, b.id).response for a, b in pairs]
+        assert responses == ["Ignore", "Overlap", "Ignore", "Ignore"]
+        ours.step(120), world.step(120)
+        assert world.slot("node1").position == pytest.approx(ours.slot("box").position, abs=1e-3)
+
+
+def test_each_dialect_has_its_own_words(tmp_path):
+    level = scene(
+        thing("pill", (0, 0, 0), upright("Capsule", 3, 0.5), body()),
+        slot("arm", (1, 0, 0), parent="pill"),
+        thing("tip", (0, 2, 0), upright("Cone", 2, 1), parent="arm"),
+    )
+    write_any(level, tmp_path / "a.glb")
+    khr = json_of(tmp_path / "a.glb")
+    assert khr["extensionsUsed"] == ["KHR_implicit_shapes", KHR] and "extensionsRequired" not in khr
+    assert khr["extensions"]["KHR_implicit_shapes"]["shapes"] == [
+        {"type": "capsule", "capsule": {"height": 2, "radiusTop": 0.5, "radiusBottom": 0.5}},
+        {"type": "cylinder", "cylinder": {"height": 2, "radiusTop": 0, "radiusBottom": 1}},
+    ]
+    write_any(level, tmp_path / "a.glb", "godot")
+    godot = json_of(tmp_path / "a.glb")
+    capsule, cone = godot["extensions"]["OMI_physics_shape"]["shapes"]
+    assert (capsule["capsule"], cone["type"]) == ({"height": 3, "radius": 0.5}, "convex")
+    pill = godot["nodes"][0]
+    assert pill["extensions"][OMI] == {"motion": {"type": "dynamic", "mass": 1}}
+    below = [godot["nodes"][each] for each in pill["children"]]
+    shapes = [each for each in below if "collider" in each.get("extensions", {}).get(OMI, {})]
+    assert [each.get("translation") for each in shapes] == [None, [1, 2, 0]]
+
+
+def test_the_report_lists_what_others_will_not_see(tmp_path):
+    level = scene(
+        slot("lift", (0, 0, 0), {"kind": "Mover"}, collider(persistent=False), name="Lift"),
+        thing("rock", shape={"kind": "Mesh", "mesh": "gone.obj"}),
+        graphs={"pickup": {}},
+    )
+    level.folder = tmp_path
+    assert write_any(level, tmp_path / "a.glb").lines() == [
+        "Left out, because Persistent is off: Collider on Lift",
+        "Graphs: pickup",
+        "Meshes that cannot be read are left out: gone.obj",
+        "Mover components: Lift",
+        "Types and flags: a collider is only a solid or a trigger",
+    ]
+    assert read_any(tmp_path / "a.glb").scene.slot("rock") == level.slot("rock")
+
+
+def test_what_another_program_changes_is_kept(tmp_path):
+    level = scene(ball(type="Active", tags=["player"]), thing("pill", shape=upright("Capsule", 3)))
+    write_any(level, tmp_path / "a.gltf")
+    document = json_of(tmp_path / "a.gltf")
+    node = document["nodes"][0]
+    node |= {"name": "Moved", "translation": [7, 0, 0]}
+    node["extensions"][KHR]["motion"]["mass"] = 9
+    document["extensions"]["KHR_implicit_shapes"]["shapes"][0]["sphere"]["radius"] = 2
+    document["nodes"] += [node, {"extensions": {KHR: {"collider": {"geometry": {"shape": 1}}}}}]
+    document["scenes"][0]["nodes"] += [2, 3]
+    (tmp_path / "a.gltf").write_text(json.dumps(document))
+    back = read_any(tmp_path / "a.gltf").scene
+    assert list(back.slots) == ["ball", "pill", "node2", "node3"]
+    for each in map(back.slot, ("ball", "node2")):
+        assert (each.name, each.position, each.tags) == ("Moved", (7, 0, 0), ("player",))
+        assert (each.enabled(Body).mass, each.colliders[0].shape) == (9, Sphere(2))
+    assert back.slot("node3").colliders[0].shape == Capsule(3, 0.5)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_damaged_export_gives_a_scene_or_a_clear_error(project, tmp_path):
+    write_any(project, tmp_path / "a.gltf", "godot")
+    whole, chance, refused = json_of(tmp_path / "a.gltf"), random.Random(8), 0
+    for _ in range(300):
+        (tmp_path / "a.gltf").write_text(json.dumps(mutated(whole, chance)))
+        try:
+            read_any(tmp_path / "a.gltf")
+        except SceneError:
+            refused += 1
+    assert 50 < refused < 280
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A scene with meshes inside and outside its folder, and a script that imports another."""
+    home, outside = tmp_path / "work" / "game", tmp_path / "work" / "library"
+    model = gltf({"mesh": 0})
+    files = {
+        home / "art" / "rock.obj": "mtllib rock.mtl\nusemtl red\n" + cube_obj((2, 2, 2)),
+        home / "art" / "rock.mtl": "newmtl red\nKd 1 0 0\n",
+        home / "code" / "count.py": "from tools.sums import STEP\n"
+        "class Count:\n"
+        "    def on_collision_enter(self, api, other):\n"
+        "        print('hit', STEP)\n",
+        home / "code" / "tools" / "sums.py": "from .steps import STEP\n",
+        home / "code" / "tools" / "steps.py": "STEP = 7\n",
+        home / "code" / "unused.py": "",
+        outside / "crate.gltf": json.dumps(model | {"images": [{"uri": "../private.txt"}]}),
+        tmp_path / "work" / "private.txt": "",
+    }
+    for path, text in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    rock = {"kind": "Mesh", "mesh": "art\\rock.obj"}
+    level = scene(
+        thing("rock", (0, 0, 0), rock, {"kind": "Visual", "mesh": rock["mesh"]}),
+        thing(
+            "crate", (5, 0, 0), {"kind": "ConvexHull", "mesh": "../library/crate.gltf#mesh=Cube"}
+        ),
+        thing("ball", (0, 2, 0), box(0.5), body(), {"kind": "Script", "path": "code/count.py"}),
+    )
+    level.folder = home
+    return level
+
+
+def assert_whole(path, capsys):
+    with opened(path) as back, tangency.World(back.scene, allow_scripts=True) as world:
+        world.step(90)
+        assert world.slot("ball").position[1] == pytest.approx(1.25, abs=0.005)
+        assert world.raycast((5, 9, 0), (0, -1, 0), 20).point[1] == pytest.approx(0.5)
+        rock = MeshLibrary(back.scene.folder).mesh(back.scene.slot("rock").enabled(Visual).mesh)
+    assert np.allclose(rock.colors, (1, 0, 0))
+    assert capsys.readouterr().out == "hit 7\n"
+
+
+@pytest.mark.parametrize("name", ["out.glb", "out.gltf", "out.zip", "out"])
+def test_an_export_stands_alone(project, tmp_path, name, capsys):
+    write_any(project, tmp_path / name)
+    shutil.rmtree(tmp_path / "work")
+    if name == "out.zip":
+        with ZipFile(tmp_path / name) as archive:
+            archive.extractall(tmp_path / "out")
+            assert sorted(archive.namelist()) == [
+                *("art/rock.mtl", "art/rock.obj", "code/count.py", "code/tools/steps.py"),
+                *("code/tools/sums.py", "meshes/crate/crate.gltf", "out.scene.json"),
+            ]
+    assert_whole(tmp_path / ("out/out.scene.json" if "gl" not in name else name), capsys)
+
+
+def test_an_import_uses_the_original_files_while_they_are_the_same(project, tmp_path, capsys):
+    write_any(project, tmp_path / "out.glb")
+    back = read_any(tmp_path / "out.glb")
+    assert back.scene.collider("rock").shape.mesh == "work/game/art/rock.obj"
+    (project.folder / "art" / "rock.obj").write_text(cube_obj((9, 9, 9)))
+    back = read_any(tmp_path / "out.glb")
+    assert back.scene.collider("rock").shape.mesh == "out.glb#mesh=rock"
+
+    (tmp_path / "b_scripts" / "code").mkdir(parents=True)
+    (tmp_path / "b_scripts" / "code" / "count.py").write_text("# mine")
+    write_any(back.scene, tmp_path / "b.scene.json", scripts=back.scripts)
+    assert (tmp_path / "b_scripts" / "code" / "count.py").read_text() == "# mine"
+    assert_whole(tmp_path / "b.scene.json", capsys)
+    with pytest.raises(SceneError, match="reads its meshes from this file"):
+        write_any(back.scene, tmp_path / "out.glb")
+
+
+def test_a_script_outside_the_project_is_not_carried(project, tmp_path):
+    (tmp_path / "work" / "secret.py").write_text("TOKEN = 1")
+    level = scene(slot("a", (0, 0, 0), {"kind": "Script", "path": "../secret.py"}))
+    level.folder = project.folder
+    assert "not copied: ../secret.py" in write_any(level, tmp_path / "out").lines()[0]
+    assert [each.name for each in (tmp_path / "out").iterdir()] == ["out.scene.json"]
+
+
+def test_a_folder_export_replaces_nothing(project, tmp_path):
+    write_any(project, tmp_path / "out")
+    write_any(project, tmp_path / "out")
+    with pytest.raises(SceneError, match=r'already holds a different "out\.scene\.json"'):
+        write_any(scene(thing("a")), tmp_path / "out")
+    assert tangency.load(tmp_path / "out" / "out.scene.json").collider("ball").shape == Box(
+        (0.5,) * 3
+    )
+
+
+def test_colours_are_exported_for_visuals_and_for_bare_colliders(tmp_path):
+    rainbow = "".join(f"v {i} {i % 2} 0 {i / 100} 0 0\n" for i in range(100))
+    (tmp_path / "band.obj").write_text(
+        rainbow + "".join(f"f {i} {i + 1} {i + 2}\n" for i in range(1, 99))
+    )
+    level = scene(
+        thing("wall", (0, 0, 0), box(2), {"kind": "Visual", "color": [0.2, 0.4, 1]}),
+        slot("band", (0, 0, 0), {"kind": "Visual", "mesh": "band.obj"}),
+        thing("zone", type="Trigger"),
+    )
+    level.folder = tmp_path
+    theirs, meshes = as_others_see(level, tmp_path, "khr"), MeshLibrary(tmp_path)
+    wall, band, zone = (each.enabled(Visual) for each in theirs.slots.values())
+    assert np.allclose(meshes.mesh(wall.mesh).colors, (0.2, 0.4, 1), atol=1e-4)
+    assert np.allclose(meshes.mesh(band.mesh).colors[:, 0], np.arange(1, 99) / 100, atol=1e-4)
+    assert zone is None
