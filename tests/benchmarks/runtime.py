@@ -4,6 +4,7 @@ import gc
 import math
 import subprocess
 import sys
+from collections import deque
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -204,6 +205,35 @@ def character_on_a_mesh():
     yield against("A character on 100,000 triangles", *times, 2.0, "1,000 triangles")
 
 
+def spawning():
+    """Balls of ever new sizes fall through a trigger onto a floor, and are destroyed in turn."""
+    spare = thing("spare", (0, 1, 0), sphere(), body(), active=False)
+    w = world(
+        thing("floor", (0, -0.5, 0), box(40, 1, 40)),
+        thing("zone", (0, 0.5, 0), box(40, 0.1, 40), type="Trigger"),
+        spare,
+    )
+    w.on_object_contact(lambda event: None, phases=("Start", "Stay", "End"))
+    alive, peaks = deque(), []
+    for step in range(100_000):
+        if step % 8 == 0:
+            alive.append(w.spawn("spare", (step // 8 % 7, 1, 0)))
+            w.collider(alive[-1].colliders[0]).shape = tangency.Sphere(0.1 + step / 1e6)
+            if len(alive) > 5:
+                alive.popleft().destroy()
+        w.step()
+        if step % 50_000 == 49_999:
+            peaks.append(resident_bytes())
+    return peaks
+
+
+def steadiness():
+    code = f"import {__name__} as here; print(*here.spawning())"
+    half, whole = map(int, subprocess.check_output([sys.executable, "-c", code]).split())
+    detail = f"{whole / 1e6:.1f} MB at the end against {half / 1e6:.1f} MB half way"
+    yield Row("Memory over 100,000 steps of spawning and destroying", whole / half, 1.05, detail)
+
+
 BENCHMARKS = [
     trigger_field,
     large_field,
@@ -213,4 +243,5 @@ BENCHMARKS = [
     rays,
     starting,
     character_on_a_mesh,
+    steadiness,
 ]

@@ -1,12 +1,18 @@
 """Timing side by side, and the rows of the table."""
 
+import sys
 from statistics import median
 from time import process_time
 from typing import NamedTuple
 
+HEADING = f"{'Work':<58}{'Figure':>8}{'Target':>8}"
+
 
 class Row(NamedTuple):
-    """A ratio that must be at most `target`. With no target, it is only for reference."""
+    """A figure that must be at most `target`. With no target, it is only for reference.
+
+    It is a ratio, unless `work` names a unit or a thing to count.
+    """
 
     work: str
     ratio: float
@@ -18,10 +24,24 @@ class Row(NamedTuple):
         return self.target is not None and self.ratio > self.target
 
     def __str__(self):
-        target = "" if self.target is None else f"{self.target:.2f}"
-        return (
-            f"{self.work:<58}{self.ratio:7.2f}{target:>8}  {'MISSED ' * self.missed}{self.detail}"
-        )
+        target = "" if self.target is None else _figure(self.target)
+        verdict = "MISSED " * self.missed
+        return f"{self.work:<58}{_figure(self.ratio):>8}{target:>8}  {verdict}{self.detail}"
+
+
+def _figure(number):
+    if isinstance(number, int):
+        return str(number)
+    return f"{number:.4f}" if 0 < number < 0.1 else f"{number:.2f}"
+
+
+def print_rows(benchmark):
+    """Runs a benchmark, and exits with status 1 if it missed a target."""
+    missed = False
+    for row in benchmark():
+        print(row, flush=True)
+        missed |= row.missed
+    sys.exit(int(missed))
 
 
 def seconds(work):

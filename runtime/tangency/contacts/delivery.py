@@ -15,16 +15,16 @@ def in_order(contacts: list[Contact]) -> list[Side]:
     keyed: list[tuple[tuple[int, int], tuple[int, int], bool, int, Side]] = []
     for contact in contacts:
         first, second = contact.sides
-        if not contact.is_heard:
-            continue
         turn_a, turn_b = _turn(first), _turn(second)
         rank_a, rank_b = first.own.rank, second.own.rank
         leads_a = rank_a < rank_b if (turn_a is None) == (turn_b is None) else turn_b is None
         pair = (rank_a, rank_b) if leads_a else (rank_b, rank_a)
-        keyed.append(
-            (turn_a or turn_b or (0, first.own.order), pair, not leads_a, len(keyed), first)
-        )
-        keyed.append((turn_b or turn_a or (0, second.own.order), pair, leads_a, len(keyed), second))
+        if first.subscribers:
+            turn = turn_a or turn_b or (0, first.own.order)
+            keyed.append((turn, pair, not leads_a, len(keyed), first))
+        if second.subscribers:
+            turn = turn_b or turn_a or (0, second.own.order)
+            keyed.append((turn, pair, leads_a, len(keyed), second))
     keyed.sort()
     return [each[-1] for each in keyed]
 

@@ -145,7 +145,8 @@ class Ledger:
     def _interested(self, side: Side) -> list[Subscriber]:
         if not side.hears:
             return []
-        found = [each for each in self._post.directory.candidates(side) if each.matches(side)]
+        if found := self._post.directory.candidates(side):
+            found = [each for each in found if each.matches(side)]
         if side.contact.pairing.filter and self._tables.matches(side):
             found.append(self._tables)
         return sorted(found, key=lambda each: each.place) if len(found) > 1 else found

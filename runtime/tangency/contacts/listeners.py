@@ -1,6 +1,6 @@
 """The kinds of listener, and who listens to what."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
@@ -178,12 +178,13 @@ class Directory:
     def add_named(self, name: str, listener: Listener) -> None:
         self._file(self._named, (name, listener.slot), listener)
 
-    def candidates(self, side: Side) -> Iterator[Subscriber]:
-        filed = self._subscribers
-        yield from filed.get((None, None), ())
-        yield from filed.get((side.own.collider, None), ())
-        for slot in side.own.slots:
-            yield from filed.get((None, slot), ())
+    def candidates(self, side: Side) -> list[Subscriber]:
+        """Those that listen to the side's collider, to a slot of it, or to everything."""
+        filed, own = self._subscribers, side.own
+        found = [*filed.get((None, None), ()), *filed.get((own.collider, None), ())]
+        for slot in own.slots:
+            found += filed.get((None, slot), ())
+        return found
 
     def named(self, event: NamedEvent, slots: tuple[str | None, ...]) -> list[Listener]:
         found = [each for slot in slots for each in self._named.get((event.name, slot), ())]

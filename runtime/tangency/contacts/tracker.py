@@ -38,7 +38,8 @@ class Tracker:
         """`struck` holds, by key, the pairs that the solver or a character met within the step."""
         pairs, passed = self._pairs, self._end_passing()
         keys = rows_of(struck)
-        pairs.stale[pairs.find(keys[among(keys, pairs.key)])] = True
+        if struck:
+            pairs.stale[pairs.find(keys[among(keys, pairs.key)])] = True
         closing = self._closing()
         dynamics = self._engine.dynamics
         if dynamics and dynamics.guard(closing):
@@ -54,7 +55,7 @@ class Tracker:
             doubtful |= ~was & np.isin(pairs.key[rows], keys)
         if len(riding := np.flatnonzero(was & ~doubtful)):
             pairs.point[rows[riding]] += self._colliders.shift.take(closing.a[riding], axis=0)
-        index = np.flatnonzero(doubtful)
+        index = doubtful.nonzero()[0]
         found = self._engine.narrow.track(
             closing.a[index], closing.b[index], closing.travel[index] + _MESH_REACH
         )
@@ -74,13 +75,13 @@ class Tracker:
 
     def finish(self) -> None:
         """Makes the poses of this step those that the next starts from."""
-        moving = np.flatnonzero(self._colliders.moving)
+        moving = self._colliders.moving.nonzero()[0]
         self._engine.broad.spend_swing(moving)
         self._colliders.settle(moving)
 
     def _closing(self) -> Closing:
         pairs = self._pairs
-        self._engine.broad.cover(np.flatnonzero(self._colliders.moving))
+        self._engine.broad.cover(self._colliders.moving.nonzero()[0])
         pairs.refresh()
         return Closing(
             pairs, self._colliders, np.flatnonzero((pairs.in_motion() | pairs.stale) & pairs.meets)

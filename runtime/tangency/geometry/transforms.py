@@ -67,6 +67,9 @@ _MATRIX = np.einsum("avm,mbr,b->abrv", _PRODUCT, _PRODUCT, _CONJUGATE)[:, :, :3,
 
 
 def _part_products(a: Floats, b: Floats) -> Floats:
+    if a.ndim == 2 and a.shape == b.shape and len(a) > 64:
+        # numpy is slow over a short last axis, so the long one is put last.
+        return floats((a.T.copy()[:, None] * b.T.copy()).reshape(16, -1).T)
     products = a[..., :, None] * b[..., None, :]
     return floats(products.reshape(*products.shape[:-2], 16))
 

@@ -66,8 +66,9 @@ class BodyTable(Table):
         # While Bullet holds a body, these are estimates from its last step's motion.
         self.velocity = numbers(3)
         self.spin = numbers(3)
-        self.drift = numbers(3)
-        self.twist = numbers(3)
+        # The pose near which it has stayed, and for how long.
+        self.still_centre = numbers(3)
+        self.still_axes = numbers(4)
         self.still_for = numbers()
         self.changed: set[int] = set()
         self.jumped: set[int] = set()

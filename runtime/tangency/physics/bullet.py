@@ -21,6 +21,8 @@ _MARGIN = 0.001
 _MOST_TRIANGLES = 2700 if sys.platform == "darwin" else 43_000
 """In one Bullet shape, which holds 8,192 vertices on macOS and 131,072 elsewhere."""
 _SHAPE_BUDGET = 4000
+_LEFT_BY_A_BODY = 0.25
+"""A removed body leaves behind about this much of a shape's memory."""
 _AT_REST = ((0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0))
 
 
@@ -72,7 +74,7 @@ class Client:
         self._whole: dict[Solid, list[int]] = {}
         self._moving: dict[Solid, int] = {}
         self._fixed: dict[Solid, list[tuple[int, Plate | None]]] = {}
-        self._spent = 0
+        self._spent = 0.0
 
     def call(self, function: str, *args: Any, **named: Any) -> Any:
         return getattr(self.api, function)(*args, physicsClientId=self.id, **named)
@@ -88,6 +90,7 @@ class Client:
     def remove(self, handle: int, *, retire: bool) -> None:
         """A rule for a pair outlives its bodies, so the number of a body with one is retired."""
         self.api.removeBody(handle, self.id)
+        self._spent += _LEFT_BY_A_BODY
         if retire:
             self._spent += 4
             self.call("createMultiBody", useMaximalCoordinates=True)

@@ -25,6 +25,7 @@ from tangency.physics.columns import (
     joined,
     numbers,
     objects,
+    put,
 )
 from tangency.physics.slots import SlotTable
 from tangency.scene.choices import ColliderType
@@ -159,10 +160,11 @@ class ColliderTable(Table):
         """Takes the poses from the slots."""
         slots = self.slot[rows]
         position = self._slots.position.take(slots, axis=0)
-        self.rotation[rows] = rotation = self._slots.rotation.take(slots, axis=0)
+        rotation = self._slots.rotation.take(slots, axis=0)
         if (offsets := self.offset.take(rows, axis=0)).any():
             position += rotate(rotation, offsets)
-        self.position[rows] = position
+        put(self.position, rows, position)
+        put(self.rotation, rows, rotation)
 
     def jump(self, rows: Ints) -> None:
         """Follows the slots with no sweep."""
@@ -177,7 +179,11 @@ class ColliderTable(Table):
         self.follow(rows)
         self._promote(rows)
         self.moving[rows] = True
-        self.shift[rows] = self.position.take(rows, axis=0) - self.start_position.take(rows, axis=0)
+        put(
+            self.shift,
+            rows,
+            self.position.take(rows, axis=0) - self.start_position.take(rows, axis=0),
+        )
         self.swing[rows] = self.detour[rows]
         if len(rows := rows[self.reach[rows] > 0]):
             turn = angles_between(
@@ -187,9 +193,10 @@ class ColliderTable(Table):
 
     def settle(self, rows: Ints) -> None:
         """Makes the present poses the ones that the next motion starts from."""
-        self.start_position[rows] = self.position.take(rows, axis=0)
-        self.start_rotation[rows] = self.rotation.take(rows, axis=0)
-        self.moving[rows] = self.shift[rows] = self.swing[rows] = self.detour[rows] = 0
+        put(self.start_position, rows, self.position.take(rows, axis=0))
+        put(self.start_rotation, rows, self.rotation.take(rows, axis=0))
+        put(self.shift, rows, np.zeros((len(rows), 3)))
+        self.moving[rows] = self.swing[rows] = self.detour[rows] = 0
 
     def poses(self, *, at_start: bool) -> tuple[Floats, Floats]:
         if at_start:

@@ -44,6 +44,12 @@ def joined(groups: Objects) -> Ints:
     return rows_of(chain.from_iterable(groups.tolist()))
 
 
+def put(column: Floats, rows: Ints, values: Floats) -> None:
+    """`column[rows] = values` for rows of several numbers, at a third of the cost."""
+    whole_row = f"V{column.strides[0]}"
+    column.view(whole_row)[:, 0][rows] = np.ascontiguousarray(values).view(whole_row)[:, 0]
+
+
 def grouped(items: Objects) -> list[Ints]:
     """Indices into `items`, with those of the same object together."""
     firsts: dict[int, int] = {}

@@ -5,7 +5,7 @@ import numpy as np
 from tangency.geometry.transforms import Floats, Ints, conjugate, multiply
 from tangency.physics.broad_phase import BroadPhase
 from tangency.physics.bullet import Client
-from tangency.physics.columns import NONE, rows_of
+from tangency.physics.columns import NONE, put, rows_of
 from tangency.physics.flight import Flight
 from tangency.physics.forecast import Forecast
 from tangency.physics.guard import too_deep
@@ -90,7 +90,7 @@ class Dynamics:
         self.impacts, self._flight = [], None
         self._rest()
         solver.renew_if_over_budget()
-        travelling = np.flatnonzero(self._stage.colliders.moving)
+        travelling = self._stage.colliders.moving.nonzero()[0]
         closing = self._anticipate(travelling)
         asked = self._ask(presolve) if self._pairs.has_presolve.any() else {}
         self._skipped = {key for key, (_, surfaces) in asked.items() if surfaces.skip}
@@ -136,7 +136,7 @@ class Dynamics:
             closing = Closing(
                 pairs, self._stage.colliders, np.flatnonzero(pairs.solved & pairs.in_motion())
             )
-            if not self.sleep.wake_struck(closing):
+            if not self.sleep.wake_struck(closing, any_travel=len(travelling) > 0):
                 return closing
 
     def _ask(self, presolve: PreSolve) -> Contacts:
@@ -185,9 +185,11 @@ class Dynamics:
         solver.hold_locks(rows, start, end)
         shift, turn = end[0] - start[0], multiply(end[1], conjugate(start[1]))
         turn = turn[:, :3] * np.copysign(2.0, turn[:, 3:])
-        bodies.velocity[rows], bodies.spin[rows] = shift / solver.dt, turn / solver.dt
-        self.sleep.note_motion(rows, shift, turn)
+        put(bodies.velocity, rows, shift / solver.dt)
+        put(bodies.spin, rows, turn / solver.dt)
         flight.keep_the_rest(end)
-        moved = stage.travel(bodies.slot[rows], *bodies.slot_pose(rows, *end))
+        moved = stage.travel(
+            bodies.slot[rows], *bodies.slot_pose(rows, *end), self._forecast.colliders
+        )
         if len(moved) > len(self._forecast.colliders):
             solver.note_riders(moved[colliders.body[moved] == NONE])

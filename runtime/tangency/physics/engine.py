@@ -6,6 +6,7 @@ from tangency.physics.dynamics import Dynamics
 from tangency.physics.narrow_phase import BoundingBoxes, ExactShapes, NarrowPhase
 from tangency.physics.pairs import PairTable
 from tangency.physics.stage import Stage
+from tangency.scene.bulk import collector_paused
 from tangency.scene.scene import Scene
 
 
@@ -21,7 +22,8 @@ class Engine:
             self.notice = f"Physics is off, because pybullet would not load: {error}"
         client = self._client
         try:
-            self.stage = stage = Stage(scene, solving=client is not None, lenient=lenient)
+            with collector_paused():
+                self.stage = stage = Stage(scene, solving=client is not None, lenient=lenient)
         except BaseException:
             self.close()
             raise

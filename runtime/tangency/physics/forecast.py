@@ -3,7 +3,7 @@
 import numpy as np
 
 from tangency.geometry.transforms import Floats, Ints, cross, lengths
-from tangency.physics.columns import NONE, joined, rows_of
+from tangency.physics.columns import NONE, joined, put, rows_of
 from tangency.physics.pairs import PairTable
 from tangency.physics.solver import Solver
 from tangency.physics.stage import Stage
@@ -27,7 +27,7 @@ class Forecast:
         self._outdated = True
 
     def is_current(self) -> bool:
-        awake = np.flatnonzero(self._stage.bodies.awake)
+        awake = self._stage.bodies.awake.nonzero()[0]
         return not self._outdated and np.array_equal(awake, self.bodies)
 
     def make(self) -> None:
@@ -64,5 +64,6 @@ class Forecast:
         shift, spin = self.shift_of(owners), bodies.spin.take(owners, axis=0)
         if bodies.sprawling[owners].any():
             shift += cross(spin * dt, colliders.position[rows] - bodies.pose(owners)[0])
-        colliders.moving[rows], colliders.shift[rows] = True, shift
+        colliders.moving[rows] = True
+        put(colliders.shift, rows, shift)
         colliders.swing[rows] = np.minimum(lengths(spin) * dt, _MOST_TURN) * colliders.reach[rows]

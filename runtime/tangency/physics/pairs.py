@@ -12,7 +12,7 @@ from tangency.geometry.transforms import Bools, Floats, Ints, dots, lengths
 from tangency.physics.broad_phase import NEAR, BroadPhase
 from tangency.physics.classes import Classes
 from tangency.physics.colliders import ColliderTable
-from tangency.physics.columns import Columns, boxed, flags, integers, numbers, objects, rows_of
+from tangency.physics.columns import Columns, boxed, flags, integers, numbers, objects, put, rows_of
 from tangency.physics.narrow_phase import Gaps, NarrowPhase, bound_gaps
 from tangency.scene.choices import Response
 
@@ -125,8 +125,9 @@ class PairTable(Columns):
 
     def store(self, rows: Ints, found: Gaps) -> None:
         self.gap[rows] = self.lower[rows] = self.upper[rows] = found.gap
-        self.normal[rows] = self.facing[rows] = found.normal
-        self.point[rows] = found.point
+        put(self.normal, rows, found.normal)
+        put(self.facing, rows, found.normal)
+        put(self.point, rows, found.point)
 
     def refresh(self) -> None:
         """Adds and drops pairs to match the broad phase. A pair that touches is never dropped."""

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from tangency.geometry.transforms import Bools, Floats, Ints, lengths
+from tangency.geometry.transforms import Bools, Ints, angles_between, lengths
 from tangency.physics.columns import NONE
 from tangency.physics.pairs import Closing, PairTable
 from tangency.physics.stage import Stage
 
 _STILL_WITHIN = 0.004
+_STILL_PACE = 0.3
 _STILL_SECONDS = 0.8
 _LEANING_GAP = 0.002
 
@@ -34,8 +35,11 @@ class Sleep:
             self._colliders.body[np.concatenate([self._pairs.a[pairs], self._pairs.b[pairs]])]
         )
 
-    def wake_struck(self, closing: Closing) -> bool:
+    def wake_struck(self, closing: Closing, *, any_travel: bool) -> bool:
         """Wakes the sleepers that something is about to reach, and says whether there were any."""
+        bodies = self._bodies
+        if not any_travel and not (bodies.dynamic & bodies.active & ~bodies.awake).any():
+            return False
         near = (closing.end_gap < _LEANING_GAP) | self._pairs.touching[closing.rows]
         sides = self._colliders.body[np.concatenate([closing.a[near], closing.b[near]])]
         # What a travelling solid leans on must not doze off, however slowly it is carried.
@@ -46,18 +50,20 @@ class Sleep:
             self.wake(sides[asleep | carried])
         return bool(asleep.any())
 
-    def note_motion(self, rows: Ints, shift: Floats, turn: Floats) -> None:
-        self._bodies.drift[rows] += shift
-        self._bodies.twist[rows] += turn
-
     def drowsy(self, seconds: float) -> Ints:
         """The bodies that can sleep, given the time since the last call."""
         bodies = self._bodies
         rows = np.flatnonzero(bodies.awake)
-        strayed = lengths(bodies.drift[rows]) + lengths(bodies.twist[rows]) * bodies.reach[rows]
-        restless = rows[strayed > _STILL_WITHIN]
+        centres, axes = bodies.pose(rows)
+        turned = angles_between(axes, bodies.still_axes[rows]) * bodies.reach[rows]
+        moved = lengths(centres - bodies.still_centre[rows]) + turned > _STILL_WITHIN
+        restless = rows[moved]
         bodies.still_for[rows] += seconds
-        bodies.still_for[restless] = bodies.drift[restless] = bodies.twist[restless] = 0
+        bodies.still_for[restless] = 0
+        bodies.still_centre[restless], bodies.still_axes[restless] = centres[moved], axes[moved]
+        # A body that swings or circles may be back where it was, and yet not be still.
+        pace = lengths(bodies.velocity[rows]) + lengths(bodies.spin[rows]) * bodies.reach[rows]
+        bodies.still_for[rows[pace > _STILL_PACE]] = 0
         busy = bodies.awake & (bodies.still_for < _STILL_SECONDS)
         if not busy[rows].all():
             self._spread(busy)

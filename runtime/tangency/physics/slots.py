@@ -23,6 +23,7 @@ from tangency.physics.columns import (
     joined,
     numbers,
     objects,
+    put,
     rows_of,
 )
 from tangency.scene.slot import Slot
@@ -145,7 +146,8 @@ class SlotTable(Table):
         if teleport:
             for level in self.levels(rows)[1:]:
                 self.hold(level[self.free[level]])
-        self.position[rows], self.rotation[rows] = position, rotation
+        put(self.position, rows, position)
+        put(self.rotation, rows, rotation)
         self.hold(rows[~self.free[rows]])
         moved = [rows]
         while len(level := self._children_of(moved[-1])):
@@ -166,7 +168,8 @@ class SlotTable(Table):
             self.held_rotation[rows] = normalised(multiply(back, self.rotation[rows]))
 
     def _children_of(self, rows: Ints) -> Ints:
-        return joined(self.children[rows[self.has_children[rows]]])
+        parents = rows[self.has_children[rows]]
+        return joined(self.children[parents]) if len(parents) else parents
 
     def _parent_frames(self, rows: Ints) -> tuple[Floats, Floats, Floats]:
         parents = self.parent[rows]

@@ -6,12 +6,12 @@ from math import isclose
 import numpy as np
 
 from tangency.formats.mesh_library import MeshLibrary
-from tangency.geometry import primitives, solid
-from tangency.geometry.mesh import TriangleMesh
+from tangency.formats.shape_meshes import mesh_of
+from tangency.geometry import solid
 from tangency.geometry.solid import Kind, Solid
 from tangency.geometry.transforms import floats
 from tangency.scene.errors import SceneError
-from tangency.scene.shapes import Box, Capsule, Cone, Cylinder, Mesh, Shape, Sphere
+from tangency.scene.shapes import Box, Capsule, ConvexHull, Cylinder, Mesh, Shape, Sphere
 
 Stretch = tuple[float, ...]
 """A 3x3 matrix, row by row."""
@@ -30,23 +30,11 @@ class SolidMaker:
         linear = floats(stretch).reshape(3, 3)
         if not np.abs(np.linalg.det(linear)) > 1e-30 or np.abs(linear).max() > 1e12:
             raise SceneError("the slot's scale in the world is too small or too large")
+        mesh = mesh_of(shape, self._meshes)
         if isinstance(shape, Mesh) and not as_hull:
-            return solid.from_mesh(self._meshes.mesh(shape.mesh).transformed(linear), Kind.MESH)
-        return solid.from_mesh(self._hull_of(shape).transformed(linear), Kind.HULL)
-
-    def _hull_of(self, shape: Shape) -> TriangleMesh:
-        match shape:
-            case Box():
-                return primitives.box_mesh(shape.size)
-            case Sphere():
-                return primitives.sphere_mesh(shape.radius)
-            case Capsule():
-                return primitives.capsule_mesh(shape.height, shape.radius)
-            case Cylinder():
-                return primitives.cylinder_mesh(shape.height, shape.radius)
-            case Cone():
-                return primitives.cone_mesh(shape.height, shape.radius)
-        return self._meshes.mesh(shape.mesh).hull
+            return solid.from_mesh(mesh.transformed(linear), Kind.MESH)
+        convex = mesh.hull if isinstance(shape, Mesh | ConvexHull) else mesh
+        return solid.from_mesh(convex.transformed(linear), Kind.HULL)
 
 
 def _still_primitive(shape: Shape, stretch: Stretch) -> Solid | None:

@@ -60,6 +60,8 @@ class Solver:
             splitImpulsePenetrationThreshold=-0.01,
             restitutionVelocityThreshold=SLOWEST_BOUNCE,
             deterministicOverlappingPairs=1,
+            # Small batches let each island stop iterating as soon as it is solved.
+            minimumSolverIslandSize=8,
             collisionFilterMode=0,
             enableFileCaching=0,
         )

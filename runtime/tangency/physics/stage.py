@@ -39,7 +39,7 @@ class Stage:
         self.anchored_users: set[str] = set()
         self._solving = solving
         self._lenient = lenient
-        self._solids = SolidMaker(MeshLibrary(scene.folder))
+        self._solids = SolidMaker(MeshLibrary(scene.folder, textured=False))
         self.colliders.allocate(1)
         self.update_ground()
         self.add(list(scene.slots))
@@ -99,11 +99,16 @@ class Stage:
             self._describe(slots.restretch(row))
         return moved
 
-    def travel(self, rows: Ints, position: Floats, rotation: Floats) -> Ints:
-        """Moves slots within this step, and returns the colliders that moved."""
+    def travel(
+        self, rows: Ints, position: Floats, rotation: Floats, own: Ints | None = None
+    ) -> Ints:
+        """Moves slots within this step, and returns the colliders that moved.
+
+        `own` may give the colliders that the slots own, which saves looking them up.
+        """
         moved = self.slots.move(rows, position, rotation, teleport=False)
         self.slots.has_moved[moved] = True
-        colliders = self.colliders.of_slots(moved)
+        colliders = own if own is not None and moved is rows else self.colliders.of_slots(moved)
         self.colliders.travel(colliders)
         return colliders
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from math import asin, dist, hypot, inf
+from math import asin, copysign, dist, hypot, inf
 from typing import NamedTuple
 
 from tangency.geometry.solid import Solid
@@ -34,13 +34,17 @@ class Path(NamedTuple):
     def at(self, time: float) -> Placed:
         (t0, p0, q0), (t1, p1, q1) = self.knots[:2] if time < self.knots[1][0] else self.knots[-2:]
         share = (time - t0) / (t1 - t0) if t1 > t0 else 1.0
-        position = [a + (b - a) * share for a, b in zip(p0, p1, strict=True)]
+        rest = 1 - share
+        (ax, ay, az), (bx, by, bz) = p0, p1
+        position = (ax + (bx - ax) * share, ay + (by - ay) * share, az + (bz - az) * share)
         if q0 == q1:
             return Placed(self.solid, position, q0)
-        end_share = share if sum(a * b for a, b in zip(q0, q1, strict=True)) >= 0 else -share
-        mixed = [a * (1 - share) + b * end_share for a, b in zip(q0, q1, strict=True)]
-        size = hypot(*mixed)
-        return Placed(self.solid, position, [part / size for part in mixed])
+        (ax, ay, az, aw), (bx, by, bz, bw) = q0, q1
+        share = copysign(share, ax * bx + ay * by + az * bz + aw * bw)
+        x, y = ax * rest + bx * share, ay * rest + by * share
+        z, w = az * rest + bz * share, aw * rest + bw * share
+        size = hypot(x, y, z, w)
+        return Placed(self.solid, position, (x / size, y / size, z / size, w / size))
 
 
 def path_of(colliders: ColliderTable, row: int, via: Knot | None = None) -> Path:
@@ -66,6 +70,8 @@ def first_touch(
 
 def _swing(start: Placed, end: Placed) -> float:
     q0, q1 = start.rotation, end.rotation
+    if q0 == q1:
+        return 0.0
     chord = min(dist(q0, q1), dist(q0, [-part for part in q1]))
     return 4 * asin(min(chord / 2, 1)) * hypot(*start.solid.core)
 
@@ -88,6 +94,9 @@ def _first_touch_between(
     )
     swing = _swing(first, last_a) + _swing(second, last_b)
     travel = hypot(x, y, z) + swing
+    if closing_only and swing < min(a.solid.depth, b.solid.depth):
+        # Blocking pairs can afford to be found a little late, and that saves many advances.
+        swing = 0.0
     # A turn makes the bound so cautious that progress could stall, so some advance is assured.
     least = (
         min(1 / 24, (a.solid.depth + b.solid.depth) / (2 * travel)) if swing > _TOLERANCE else 0.0

@@ -55,6 +55,9 @@ class Travel:
         """Parents go first. `steer` may take over a slot that is moved by other means."""
         slots, bodies = self._stage.slots, self._stage.bodies
         kinematic = np.flatnonzero(bodies.kinematic)
+        self.motion = {}
+        if not (len(kinematic) or self.targets or self._movers):
+            return
         kinematic = kinematic[
             bodies.velocity[kinematic].any(axis=1) | bodies.spin[kinematic].any(axis=1)
         ]
@@ -66,7 +69,6 @@ class Travel:
         by_depth: dict[int, list[int]] = defaultdict(list)
         for row in sorted({*self.targets, *movers, *bodies.slot[kinematic].tolist()}):
             by_depth[slots.depth(row)].append(row)
-        self.motion = {}
         for depth in sorted(by_depth):
             rows = rows_of(by_depth[depth])
             position, rotation = self._destinations(rows, dt)
