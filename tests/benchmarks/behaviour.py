@@ -1,17 +1,13 @@
-"""What graphs cost beside Python handlers: `python tests/benchmarks/behaviour.py`.
+"""What graphs cost beside Python handlers.
 
 The worlds of one comparison take turns, and each is judged by its median step.
 """
 
-import sys
-from contextlib import ExitStack
-from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-sys.path.insert(0, str(Path(__file__).parents[2]))
-
 import tangency
+from tests.benchmarks.table import Row, against
 from tests.runtime.behaviour.building import ball, box, graph, node, runs, scene_of
 
 STEPS = 300
@@ -53,22 +49,22 @@ def median_steps(*worlds):
     return [median(taken) for taken in times]
 
 
-def start(stack, main, slots, **settings):
+def start(main, slots, **settings):
     scene = scene_of(main, *slots, variables={"score": 0, "worth": 2}, **settings)
-    return stack.enter_context(tangency.World(scene))
+    return tangency.World(scene)
 
 
 def grid(count):
     return [(f"{i}", [3 * (i % 100), 0, 3 * (i // 100)]) for i in range(count)]
 
 
-def graph_against_handler(stack):
+def graph_against_handler():
     """A ball rests in each trigger. Only the time that listening adds to a step is compared."""
 
     def field(*components):
         zones = [box(f"z{i}", *components, type="Trigger", position=at) for i, at in grid(ZONES)]
         balls = [ball(f"b{i}", position=at) for i, at in grid(ZONES)]
-        return start(stack, FIVE_NODES, zones + balls)
+        return start(FIVE_NODES, zones + balls)
 
     silent, handled, wired = field(), field(), field(runs())
     variables = handled.variables
@@ -82,11 +78,11 @@ def graph_against_handler(stack):
     bare, by_handler, by_graph = median_steps(silent, handled, wired)
     assert handled.variables["score"] == wired.variables["score"] == 2 * ZONES * (STEPS - 1)
     costs = [(each - bare) / ZONES * 1e6 for each in (by_graph, by_handler)]
-    print(f"An event costs {costs[0]:.1f} us in a five-node graph, {costs[1]:.1f} us in a handler")
-    return costs[0] / costs[1]
+    detail = f"{costs[0]:.1f} us against {costs[1]:.1f} us for a Python handler"
+    yield Row("An event in a graph of five nodes", costs[0] / costs[1], 3.0, detail)
 
 
-def idle_instances(stack):
+def idle_graphs():
     """100 balls roll on a floor, beside triggers that nothing touches."""
 
     def level(*components):
@@ -95,22 +91,10 @@ def idle_instances(stack):
             ball(f"b{i}", position=[x, -9.75, z], velocity=[0, 0, 3]) for i, (x, _, z) in grid(100)
         ]
         floor = box("floor", size=[900, 1, 900], position=[0, -10.5, 0])
-        return start(stack, WAITING, [floor, *zones, *balls], physics={})
+        return start(WAITING, [floor, *zones, *balls], physics={})
 
     without, with_graphs = median_steps(level(), level(runs()))
-    print(f"A step takes {without * 1e3:.3f} ms, and {with_graphs * 1e3:.3f} ms with idle graphs")
-    return with_graphs / without
+    yield against("A step beside 10,000 idle graphs", with_graphs, without, 1.05, "no graphs")
 
 
-def main():
-    missed = False
-    for measure, target in ((graph_against_handler, 3.0), (idle_instances, 1.05)):
-        with ExitStack() as stack:
-            ratio = measure(stack)
-        print(f"  ratio {ratio:.2f}, target {target:.2f}")
-        missed |= ratio > target
-    return int(missed)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+BENCHMARKS = [graph_against_handler, idle_graphs]

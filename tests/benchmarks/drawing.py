@@ -1,13 +1,9 @@
-"""What drawing costs. Run `python -m tests.benchmarks.drawing [peer] [edits] [frames]`.
+"""What drawing costs. The camera turns in every frame, so nothing can be reused.
 
-peer    Python time a frame for 10,000 colliders, beside pyqtgraph.opengl.
-edits   The viewport's Python time for an edit and its picture, with 1,000 and 100,000 slots.
-frames  Whole frames with no window, on a graphics card if there is one. It needs no Qt.
-
-The camera turns in every frame of `peer` and `frames`, so nothing can be reused.
+`python -m tests.benchmarks.drawing frames` times whole frames with no window, on a graphics card
+if there is one. It needs no Qt, pybullet or pytest.
 """
 
-import os
 import sys
 from contextlib import ExitStack, closing, contextmanager
 from itertools import count
@@ -19,16 +15,16 @@ from OpenGL import GL
 
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.scene.components import Collider
-from tangency.scene.edits import AddSlots, SetField
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import Box, Capsule, Cone, Cylinder, Sphere
 from tangency.scene.slot import Slot
 from tangency_editor.render.camera import Camera, View
 from tangency_editor.render.headless import Canvas, headless_context
 from tangency_editor.render.palette import Palette, Style
-from tangency_editor.render.picking import framing, picks_along
+from tangency_editor.render.picking import framing
 from tangency_editor.render.renderer import Renderer
 from tangency_editor.render.stage import Stage
+from tests.benchmarks.table import Row, against
 
 SIZE = 1280, 720
 MIXED = Box(), Sphere(), Capsule(1.5, 0.4), Cylinder(), Cone()
@@ -46,14 +42,14 @@ def field(colliders, shapes=MIXED[:1]):
     )
 
 
-def milliseconds(job, repeats, clock=perf_counter):
+def typical_seconds(job, repeats, clock=perf_counter):
     """The median, after one run to warm up."""
     times = []
     for _ in range(repeats + 1):
         start = clock()
         job()
         times.append(clock() - start)
-    return median(times[1:]) * 1000
+    return median(times[1:])
 
 
 @contextmanager
@@ -71,104 +67,54 @@ def paint(widget):
     widget.paintGL()
 
 
-def shown(widget):
+def python_and_whole(turn, repeats):
+    """The seconds that Python spends on a frame, and those until the picture is finished."""
+    with draw_calls_skipped():
+        python = typical_seconds(turn, repeats, thread_time)
+    return python, typical_seconds(lambda: (turn(), GL.glFinish()), min(repeats, 10))
+
+
+def drawing(colliders=10_000):
+    import pyqtgraph.opengl as peer
     from PySide6.QtTest import QTest
 
-    widget.resize(*SIZE)
-    widget.show()
-    assert QTest.qWaitForWindowExposed(widget, 120_000)
-    QTest.qWait(50)
-    return closing(widget)
-
-
-def viewport(scene):
+    from tangency.geometry.primitives import box_mesh
     from tangency_editor.document.document import Document
     from tangency_editor.viewport.panel import ViewportPanel
+    from tests.benchmarks.windows import application, editor, shown
 
-    return ViewportPanel(Document(scene))
-
-
-def peer(colliders=10_000):
-    import pyqtgraph.opengl as theirs
-
-    from tangency.geometry.primitives import box_mesh
-
-    scene, results = field(colliders), {}
-    with shown(viewport(scene)) as panel:
+    application()
+    scene = field(colliders)
+    with shown(ViewportPanel(Document(scene)), *SIZE) as panel:
 
         def turn_ours():
             panel.presenter.look(panel.presenter.camera.orbited(0.1, 0))
             panel.refresh()
             paint(panel.canvas)
 
-        with draw_calls_skipped():
-            results["Tangency"] = [milliseconds(turn_ours, 100, thread_time)]
-        results["Tangency"].append(milliseconds(lambda: (turn_ours(), GL.glFinish()), 10))
-        distance = panel.presenter.camera.distance
+        ours, distance = python_and_whole(turn_ours, 100), panel.presenter.camera.distance
 
     box = box_mesh((1, 1, 1))
-    mesh = theirs.MeshData(box.vertices, box.triangles)
-    with shown(theirs.GLViewWidget()) as widget:
+    mesh = peer.MeshData(box.vertices, box.triangles)
+    with shown(peer.GLViewWidget(), *SIZE) as widget:
         widget.setCameraPosition(distance=distance * 1.3)
         for slot in scene.slots.values():
-            item = theirs.GLMeshItem(meshdata=mesh, smooth=False, shader="shaded")
+            item = peer.GLMeshItem(meshdata=mesh, smooth=False, shader="shaded")
             item.translate(slot.position[0], slot.position[2], slot.position[1])
             widget.addItem(item)
+        theirs = python_and_whole(lambda: (widget.orbit(0.1, 0), paint(widget)), 3)
+    name = "pyqtgraph.opengl"
+    yield against("Drawing 10,000 colliders, Python time", ours[0], theirs[0], 1 / 200, name)
+    yield against("  the whole frame", ours[1], theirs[1], None, name)
 
-        def turn_theirs():
-            widget.orbit(0.1, 0)
-            paint(widget)
-
-        with draw_calls_skipped():
-            results["pyqtgraph.opengl"] = [milliseconds(turn_theirs, 3, thread_time)]
-        results["pyqtgraph.opengl"].append(milliseconds(lambda: (turn_theirs(), GL.glFinish()), 2))
-        print(f"Drawing {colliders:,} boxes on {GL.glGetString(GL.GL_RENDERER).decode()}")
-    for name, (python, whole) in results.items():
-        print(f"  {name:18}{python:9.2f} ms of Python {whole:9.1f} ms in all")
-    ratio = results["pyqtgraph.opengl"][0] / results["Tangency"][0]
-    print(f"  Python time is {ratio:.0f} times below pyqtgraph.opengl (target: 200)")
-
-
-def edit_costs(slots):
-    """The slot is sunk in a floor, so there is a contact to preview."""
-    with draw_calls_skipped(), shown(viewport(field(slots))) as panel:
-        document, presenter, turns = panel.document, panel.presenter, count(1)
-        presenter.look(Camera())
-        floor = Collider(shape=Box((1000, 2, 1000)))
-        document.apply("Add", AddSlots((Slot("floor", components=(floor,)),)))
-
-        def select():
-            next(picks_along(presenter.palette, presenter.view.ray((640, 360))), None)
-            document.selection.set([f"s{next(turns)}"])
-
-        def set_field(*path):
-            document.apply(
-                "Edit", SetField(document.selection.primary, path, 1 + next(turns) / 9999)
-            )
-
-        jobs = {
-            "pick and select": select,
-            "move": lambda: set_field("position", 1),
-            "resize": lambda: set_field("components", 0, "shape", "size", 0),
-            "undo": document.undo,
-        }
-        return {
-            name: milliseconds(
-                lambda job=job: (job(), panel.refresh(), paint(panel.canvas)), 50, thread_time
-            )
-            for name, job in jobs.items()
-        }
-
-
-def edits():
-    small, large = edit_costs(1000), edit_costs(100_000)
-    print(
-        "An edit and its picture, in ms of Python, with 1,000 and 100,000 slots (target: 2 times)"
-    )
-    for name in small:
-        print(
-            f"  {name:18}{small[name]:7.2f}{large[name]:7.2f}{large[name] / small[name]:7.2f} times"
-        )
+    with editor() as (designer, _):
+        designer.document.open(scene)
+        designer.select("s0")
+        QTest.qWait(2000)
+        canvas = designer.workspace.viewport.canvas
+        before = canvas.frames_drawn
+        QTest.qWait(3000)
+        yield Row("  frames that an idle editor draws in 3 s", canvas.frames_drawn - before, 0, "")
 
 
 def frame_costs(renderer, scene):
@@ -177,38 +123,33 @@ def frame_costs(renderer, scene):
     overview = framing(palette, View(Camera(), *SIZE))
     renderer.draw(palette, View(overview, *SIZE))
     GL.glFinish()
-    first, turns = (perf_counter() - start) * 1000, count()
+    first, turns = perf_counter() - start, count()
 
-    def turn(camera):
-        renderer.draw(palette, View(camera.orbited(next(turns) / 10, 0), *SIZE))
-        GL.glFinish()
+    def turning(camera):
+        def turn():
+            renderer.draw(palette, View(camera.orbited(next(turns) / 10, 0), *SIZE))
+            GL.glFinish()
 
-    return first, milliseconds(lambda: turn(overview), 30), milliseconds(lambda: turn(Camera()), 30)
+        return typical_seconds(turn, 30)
+
+    return first, turning(overview), turning(Camera())
 
 
 def frames():
     with headless_context(), closing(Renderer()) as renderer, closing(Canvas(*SIZE)):
-        print(f"Frames of {SIZE[0]}x{SIZE[1]} on {GL.glGetString(GL.GL_RENDERER).decode()}, in ms")
+        device = GL.glGetString(GL.GL_RENDERER).decode()
         frame_costs(renderer, field(10, MIXED))  # Drivers finish compiling shaders on first use.
-        print(f"  {'mixed colliders':18}{'first':>9}{'all seen':>10}{'close up':>10}")
         for colliders in (10_000, 100_000):
-            first, overview, close = frame_costs(renderer, field(colliders, MIXED))
-            print(f"  {colliders:<18,}{first:9.0f}{overview:10.1f}{close:10.1f}")
+            first, overview, close = (
+                each * 1000 for each in frame_costs(renderer, field(colliders, MIXED))
+            )
+            detail = f"{close:.1f} ms close up, {first:.0f} ms the first, on {device}"
+            yield Row(f"ms a 720p frame of {colliders:,} mixed colliders", overview, None, detail)
 
 
-def main(names):
-    if "frames" in names:
-        frames()
-    if windowed := [each for each in (peer, edits) if each.__name__ in names]:
-        from PySide6.QtWidgets import QApplication
-
-        if sys.platform == "linux" and not os.environ.get("DISPLAY"):
-            sys.exit("This needs a display: run it under xvfb-run -s '-screen 0 1600x1000x24'.")
-        application = QApplication([])
-        for each in windowed:
-            each()
-        application.quit()
-
+BENCHMARKS = [drawing, frames]
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["peer", "edits", "frames"])
+    for each in BENCHMARKS:
+        if each.__name__ in (sys.argv[1:] or ["frames"]):
+            print(*each(), sep="\n")

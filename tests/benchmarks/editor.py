@@ -1,0 +1,138 @@
+"""The whole window, with all its panels, on 100,000 slots."""
+
+import gc
+import json
+from itertools import count
+from statistics import median
+
+from OpenGL import GL
+
+import tangency
+from tangency.scene.components import Collider
+from tangency.scene.edits import AddSlots
+from tangency.scene.scene import Scene
+from tangency.scene.shapes import Box
+from tangency.scene.slot import Slot
+from tangency_editor.render.camera import Camera
+from tests.benchmarks.drawing import MIXED, draw_calls_skipped, field, paint
+from tests.benchmarks.table import against, seconds
+from tests.benchmarks.windows import editor
+from tests.editor.hands import click, press, settle, wait_for, write
+from tests.editor.viewport.driver import Driver
+
+SMALL, LARGE = 1_000, 100_000
+REPEATS = 21
+
+
+def opening():
+    """From the file to a finished picture of all of it. In software, drawing is counted too."""
+    with editor() as (designer, folder):
+        canvas, file = designer.workspace.viewport.canvas, folder / "large.scene.json"
+        tangency.save(field(LARGE), file)
+        text = file.read_text(encoding="utf-8")
+
+        def open_it():
+            designer.window.files.open(file)
+            drawn = canvas.frames_drawn
+            wait_for(lambda: canvas.frames_drawn > drawn, 120)
+            canvas.makeCurrent()
+            GL.glFinish()
+
+        def afresh(work):
+            designer.document.open(Scene())
+            settle()
+            gc.collect()
+            return seconds(work)
+
+        rounds = [(afresh(lambda: json.loads(text)), afresh(open_it)) for _ in range(5)]
+        assert len(designer.scene.slots) == LARGE
+    theirs, ours = map(median, zip(*rounds, strict=True))
+    yield against("Opening 100,000 slots, to the first frame", ours, theirs, 10.0, "json.loads")
+
+
+class Work:
+    """Real clicks and keys on slots near the origin. They are sunk in a floor, so they touch."""
+
+    def __init__(self, designer, folder, slots):
+        self.file = folder / "field.scene.json"
+        self.designer, self.document = designer, designer.document
+        self.view, self.turns = Driver(designer.workspace.viewport), count(1)
+        scene = field(slots, MIXED)
+        self.near = sorted(scene.slots.values(), key=lambda slot: sum(x * x for x in slot.position))
+        self.document.open(scene)
+        floor = Slot("floor", components=(Collider(shape=Box((1000, 0.4, 1000))),))
+        self.document.apply("Add", AddSlots((floor,)))
+        self.view.panel.presenter.look(Camera(pitch=-60, distance=15))
+
+    def select(self):
+        slot = self.near[next(self.turns) % 4]
+        yield
+        self.view.click(slot.position)
+        assert self.view.selected == (slot.id,)
+
+    def edit_a_field(self):
+        friction = next(self.turns) / 1000
+        click(self.designer.field("Collider", "friction").boxes[0])
+        press("Ctrl+A")
+        write(str(friction))
+        yield
+        press("Return")
+        assert self.designer.scene.slot(self.view.selected[0]).colliders[0].friction == friction
+
+    def drag(self):
+        before = self.designer.position(self.view.selected[0])
+        start = self.view.pixel(before)
+        self.view.press(start)
+        self.view.move(start + (12, 0))
+        yield
+        self.view.move(start + (15 if next(self.turns) % 2 else -15, 0))
+        settle()
+        yield
+        self.view.release(start + (15, 0))
+        assert self.designer.position(self.view.selected[0]) != before
+
+    def undo(self):
+        steps = len(self.document.history.done)
+        yield
+        press("Ctrl+Z")
+        assert len(self.document.history.done) == steps - 1
+
+    def first_edit_after_saving(self):
+        """Autosave starts its journal, with a copy of the whole scene."""
+        self.document.save(self.file)
+        yield from self.edit_a_field()
+
+    def cost(self, action):
+        """The time of what follows the action's first `yield`, with its picture and autosave."""
+
+        def finish():
+            settle()
+            paint(self.view.panel.canvas)
+            self.designer.window.files.autosave.flush()
+
+        parts = action()
+        next(parts)
+        finish()
+        taken = seconds(lambda: (next(parts, None), finish()))
+        next(parts, None)
+        return taken
+
+
+def editing():
+    """Qt's own painting and the draw calls are left out, since they would hide Python's share."""
+    costs, firsts = {}, []
+    with editor() as (designer, folder), draw_calls_skipped():
+        designer.window.setUpdatesEnabled(False)
+        for slots in (SMALL, LARGE):
+            work = Work(designer, folder, slots)
+            for action in (work.select, work.edit_a_field, work.drag, work.undo):
+                name = action.__name__.replace("_", " ").capitalize()
+                costs.setdefault(name, []).append(median(work.cost(action) for _ in range(REPEATS)))
+            firsts.append(median(work.cost(work.first_edit_after_saving) for _ in range(3)))
+    for name, (small, large) in costs.items():
+        yield against(f"{name}, with 100,000 slots", large, small, 2.0, "1,000 slots")
+    work = "  the first edit after saving, autosave's thread included"
+    yield against(work, firsts[1], firsts[0], None, "1,000 slots")
+
+
+BENCHMARKS = [opening, editing]

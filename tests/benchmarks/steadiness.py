@@ -1,0 +1,104 @@
+"""Long use of the whole window."""
+
+import sys
+from itertools import pairwise
+from time import perf_counter
+
+from PySide6.QtCore import QTimer
+
+import tangency
+from tangency_editor.locations import PROJECTS
+from tests.benchmarks.drawing import draw_calls_skipped
+from tests.benchmarks.table import Row
+from tests.benchmarks.windows import editor
+from tests.editor.hands import press, wait_for
+from tests.editor.holdings import holdings, play_and_stop
+from tests.editor.monkey import Monkey
+from tests.scenes import body, box, scene, sphere, thing
+
+WARM_UP, CYCLES = 10, 200
+ACTIONS = 5_000
+
+
+def play_cycles():
+    if sys.platform != "linux":
+        print("Play and Stop: what a process holds is counted only on Linux")
+        return
+    with editor() as (designer, _):
+        designer.window.files.open(PROJECTS / "obstacle_course" / "obstacle_course.scene.json")
+        designer.select(next(iter(designer.scene.slots)))
+        counts = []
+        for cycles in (WARM_UP, CYCLES):
+            for _ in range(cycles):
+                play_and_stop(designer)
+            counts.append(holdings(designer.window)._asdict())
+    before, after = counts
+    first, last = before.pop("resident_bytes") / 1e6, after["resident_bytes"] / 1e6
+    detail = f"{last:.0f} MB after against {first:.0f} MB before"
+    yield Row(f"{CYCLES} cycles of Play and Stop, memory", last / first, 1.03, detail)
+    for name, was in before.items():
+        # Caches of the standard library come and go, but far fewer than one object a cycle.
+        target = CYCLES if name == "python_objects" else 0
+        yield Row(f"  more {name.replace('_', ' ')}", after[name] - was, target, f"than {was:,}")
+
+
+def monkey():
+    with editor() as (designer, folder):
+        designer.workspace.viewport.commands.shadows.trigger()  # Off: they are slow in software.
+        monkey = Monkey(designer, folder, "obstacle_course", seed=1)
+        monkey.run(ACTIONS // 10)
+        with draw_calls_skipped():  # In software they would be most of the time.
+            monkey.run(ACTIONS - monkey.count)
+        print(*monkey.faults.values(), sep="\n", end="", file=sys.stderr)
+        detail = f"{monkey.edits:,} edits were made"
+        yield Row(f"Faults in {ACTIONS:,} random actions", len(monkey.faults), 0, detail)
+        yield Row("  scenes changed by saving and opening", 1 - monkey.reopens_unchanged(), 0, "")
+
+
+def heavy_scene(side=70):
+    """Balls slide through triggers, far too many for four times real time."""
+    cells = [(f"{x}_{z}", 3 * x, 3 * z) for x in range(side) for z in range(side)]
+    return scene(
+        thing("floor", (1.5 * side, -0.5, 1.5 * side), box(6 * side, 1, 6 * side)),
+        *(
+            thing(f"zone{name}", (x, 0.85, z), box(1.5, 1.5, 1.5), type="Trigger")
+            for name, x, z in cells
+        ),
+        *(
+            thing(
+                f"ball{name}",
+                (x - 1.52, 0.25, z),
+                sphere(0.25),
+                body(velocity=[3, 0, 0]),
+                friction=0,
+            )
+            for name, x, z in cells
+        ),
+    )
+
+
+def overload():
+    with editor() as (designer, _):
+        designer.document.open(heavy_scene())
+        designer.session.set_speed(4)
+        press("F6")
+        designer.until(lambda frame: frame.step)
+        ticks, timer = [], QTimer(interval=1)
+        timer.timeout.connect(lambda: ticks.append(perf_counter()))
+        timer.start()
+        wait_for(lambda: designer.document.frame.step >= 300, 300)
+        timer.stop()
+        status = designer.window.playing.status.text()
+        press("F8")
+        assert "Too heavy" in status, status
+        seen, expected = [event for frame in designer.frames for event in frame.events], []
+        with tangency.World(designer.scene) as world:
+            world.on_contact(expected.append)
+            world.step(designer.frames[-1].step)
+    lost = len(expected) - sum(a == b for a, b in zip(seen, expected, strict=False))
+    yield Row("Events lost in a scene too heavy for real time", lost, 0, f"of {len(expected):,}")
+    wait = max(b - a for a, b in pairwise(ticks))
+    yield Row("  seconds that the window is deaf, at most", wait, 0.5, status.split("   ")[-1])
+
+
+BENCHMARKS = [play_cycles, monkey, overload]

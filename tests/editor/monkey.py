@@ -1,0 +1,259 @@
+"""Clicks, drags, types and picks commands at random, anywhere in the whole window."""
+
+import random
+import shutil
+import sys
+import traceback
+import warnings
+from contextlib import contextmanager
+from unittest.mock import patch
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSlider,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QMenu,
+    QMessageBox,
+    QTabBar,
+    QWidget,
+)
+
+import tangency
+from tangency.scene.scene_file import scene_text
+from tangency_editor.locations import PROJECTS
+from tests.editor.hands import CTRL, LEFT, NONE, RIGHT, SHIFT, settle, wait_for, window_of
+from tests.editor.viewport.driver import Driver
+
+# These would end the run, or swap the scene for another.
+SPARED = ("Quit", "New Scene", "Close Scene", "Open Recent")
+TEXTS = (
+    *("0", "1", "-1", "0.5", "2.5", "90", "1e9", "1e-9", "-0", "nan", "inf", "1/0", "2*3", "", " "),
+    *(
+        "ball",
+        "player",
+        "score",
+        "Engine.Pawn",
+        "On Contact",
+        "set",
+        "a.b",
+        "<b>&x",
+        "{",
+        '"',
+        "%s",
+    ),
+)
+KEYS = (
+    *("Return", "Escape", "Tab", "Space", "Del", "Backspace", "Up", "Down", "Left", "Right", "End"),
+    *("F2", "F9", "Ctrl+Z", "Ctrl+Z", "Ctrl+Shift+Z", "Ctrl+C", "Ctrl+V", "Ctrl+D", *"WERCFGM137"),
+)
+CONTROLS = QAbstractButton, QAbstractItemView, QAbstractSlider, QComboBox, QLineEdit, QTabBar
+MOST_SLOTS = 300
+
+
+class Monkey:
+    """`faults` collects what was raised, each kind once, with the number of its action."""
+
+    def __init__(self, designer, folder, example, seed):
+        self.designer, self.window, self.document = designer, designer.window, designer.document
+        self.seed, self.count, self.faults = seed, 0, {}
+        self.dice = random.Random(seed)
+        self.file = shutil.copytree(PROJECTS / example, folder / example) / f"{example}.scene.json"
+        self.window.files.open(self.file)
+        self.edits = 0
+        self.document.edited.connect(self._count_edits)
+        designer.session.failed.connect(self._note_failure)
+
+    def run(self, actions):
+        weights = {
+            self.command: 6,
+            self.use_control: 10,
+            self.point_in_panel: 8,
+            self.type_in_field: 6,
+            self.press_key: 4,
+            self.select: 4,
+            self.stop: 2,
+            self.pull_handle: 3,
+        }
+        with self._watching():
+            for _ in range(actions):
+                self.count += 1
+                # Timing can change what one action finds. That must not shift all later choices.
+                self.dice = random.Random(f"{self.seed} {self.count}")
+                self._activate()
+                self.dice.choices(list(weights), list(weights.values()))[0]()
+                settle()
+                wait_for(lambda: not self._obstacle())
+                self.designer.frames.clear()
+                if len(self.document.scene.slots) > MOST_SLOTS:
+                    self.document.undo()
+            self.stop()
+
+    def reopens_unchanged(self):
+        """Saves the scene, opens the file, and compares. Only what is persistent is saved."""
+        before = scene_text(self.document.authored)
+        self.document.save(self.file)
+        slots = self.document.authored.slots.values()
+        whole = all(component.persistent for slot in slots for component in slot.components)
+        same = not whole or tangency.load(self.file) == self.document.authored
+        self.window.files.open(self.file)
+        return same and not self.document.history.done and scene_text(self.document.scene) == before
+
+    def command(self):
+        menu = self.window.menus[self.dice.choice(["File", *["Edit", "Add", "View", "Play"] * 4])]
+        while menu and (offered := _offered(menu)):
+            action = self.dice.choice(offered)
+            if not (menu := QMenu.menuInAction(action)):
+                action.trigger()
+
+    def use_control(self):
+        if widgets := self._visible(self._panel(), CONTROLS):
+            self._point_at(self.dice.choice(widgets), self.dice.choice(("click", "")))
+
+    def point_in_panel(self):
+        if (panel := self._panel()).isVisible():
+            self._point_at(panel)
+
+    def type_in_field(self):
+        panel = self.dice.choice((self.designer.workspace.inspector, self._panel()))
+        if boxes := self._visible(panel, QLineEdit):
+            box = self.dice.choice(boxes)
+            QTest.mouseClick(window_of(box), LEFT, NONE, self._spot(box))
+            self._type()
+
+    def pull_handle(self):
+        view = Driver(self.designer.workspace.viewport)
+        if view.panel.isVisible() and (handles := view.panel.toolbox.handles()):
+            start = view.pixel(self.dice.choice(handles).grip.origin)
+            start = np.nan_to_num(start).clip(1, view.panel.canvas.size().toTuple())
+            view.drag(start, start + (self.dice.randint(0, 90), self.dice.randint(0, 90)))
+
+    def press_key(self):
+        self._press(self.dice.choice(KEYS))
+
+    def select(self):
+        ids = list(self.document.scene.slots)
+        count = min(self.dice.choice((0, 1, 1, 1, 2, 3)), len(ids))
+        self.document.selection.set(self.dice.sample(ids, count))
+        tabs = self.designer.workspace.tabs
+        tabs.setCurrentIndex(self.dice.randrange(tabs.count()))
+        if self.dice.random() < 0.3:  # Or the panels would be closed for half of the run.
+            self.designer.workspace.reset_layout()
+            self.designer.workspace.outliner.search.clear()
+
+    def stop(self):
+        self.window.playing.stop.trigger()
+
+    def _panel(self):
+        space = self.designer.workspace
+        panels = space.viewport, space.inspector, space.tabs, space.outliner, space.tools
+        return self.dice.choices(panels, (4, 5, 5, 2, 0.5))[0]
+
+    def _visible(self, panel, kinds):
+        found = (each for each in panel.findChildren(QWidget) if isinstance(each, kinds))
+        return [each for each in found if each.isVisible() and not each.visibleRegion().isEmpty()]
+
+    def _spot(self, widget):
+        area = widget.visibleRegion().boundingRect()
+        inside = QPoint(self.dice.randint(0, area.width()), self.dice.randint(0, area.height()))
+        return widget.mapTo(widget.window(), area.topLeft() + inside)
+
+    def _point_at(self, widget, how=""):
+        window, start, end = window_of(widget), self._spot(widget), self._spot(widget)
+        button = self.dice.choice((*[LEFT] * 6, RIGHT, Qt.MouseButton.MiddleButton))
+        held = self.dice.choice((*[NONE] * 6, CTRL, SHIFT))
+        match how or self.dice.choice(("click", "click", "double", "drag", "drag", "wheel")):
+            case "click":
+                QTest.mouseClick(window, button, held, start)
+            case "double":
+                QTest.mouseDClick(window, LEFT, NONE, start)
+            case "wheel":
+                QTest.wheelEvent(window, QPointF(start), QPoint(0, self.dice.choice((-240, 240))))
+            case "drag":
+                QTest.mousePress(window, button, held, start)
+                for at in ((start + end) / 2, end):
+                    QTest.mouseMove(window, at)
+                    if self.dice.random() < 0.1:
+                        self.press_key()
+                QTest.mouseRelease(window, button, held, end)
+
+    def _keyboard(self):
+        return window_of(self._obstacle() or QApplication.activeWindow() or self.window)
+
+    def _press(self, key):
+        QTest.keySequence(self._keyboard(), QKeySequence(key))
+
+    def _type(self):
+        if isinstance(box := QApplication.focusWidget(), QLineEdit):
+            box.selectAll()
+            self._press("Backspace")
+            for letter in self.dice.choice(TEXTS):
+                QTest.keyClick(self._keyboard(), letter)
+        self._press(self.dice.choice(("Return", "Return", "Tab")))
+
+    def _activate(self):
+        if QApplication.activeWindow() is None:  # With no window manager, nothing else will.
+            self.window.activateWindow()
+            settle()
+
+    def _obstacle(self):
+        return QApplication.activePopupWidget() or QApplication.activeModalWidget()
+
+    def _clear_the_way(self):
+        """Answers a dialog or a popup, or lets go of a drag, all of which run their own loops."""
+        obstacle = self._obstacle()
+        if obstacle is None:
+            if self._last_polled == self.count and QApplication.mouseButtons():
+                QTest.mouseRelease(window_of(self.window), LEFT, NONE, self._spot(self._panel()))
+            self._last_polled = self.count
+        elif not obstacle.isVisible() or obstacle.inherits("QProgressDialog"):
+            return
+        elif isinstance(obstacle, QMessageBox):
+            self.dice.choice(obstacle.buttons()).click()
+        elif obstacle.inherits("QFileDialog") or self.dice.random() < 0.2:
+            obstacle.close()
+        elif isinstance(obstacle, QMenu):
+            if offered := _offered(obstacle):
+                spot = obstacle.actionGeometry(self.dice.choice(offered)).center()
+                QTest.mouseClick(window_of(obstacle), LEFT, NONE, spot)
+        else:
+            self.dice.choice((self._type, lambda: self._point_at(obstacle)))()
+
+    @contextmanager
+    def _watching(self):
+        self._last_polled = 0
+        timer = QTimer(interval=20)
+        timer.timeout.connect(lambda: QTimer.singleShot(0, self._clear_the_way))
+        timer.start()
+        with patch.object(sys, "excepthook", self._note_exception), warnings.catch_warnings():
+            warnings.simplefilter("error", RuntimeWarning)
+            try:
+                yield
+            finally:
+                timer.stop()
+                settle()
+
+    def _note_exception(self, kind, error, trace):
+        place = "".join(traceback.format_tb(trace)[-1:]) + kind.__name__
+        self._note(place, "".join(traceback.format_exception(error)))
+
+    def _note_failure(self, text):
+        if text.startswith("The simulation"):  # Anything else is a refusal, with its reason.
+            self._note(text, text)
+
+    def _note(self, place, text):
+        self.faults.setdefault(place, f"Action {self.count} of seed {self.seed}: {text}")
+
+    def _count_edits(self, edits):
+        self.edits += not self.document.playing
+
+
+def _offered(menu):
+    usable = (each for each in menu.actions() if each.isEnabled() and each.isVisible())
+    return [each for each in usable if not each.isSeparator() and each.iconText() not in SPARED]

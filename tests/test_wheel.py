@@ -1,0 +1,75 @@
+"""The wheel is built and unpacked, and then used with the checkout out of reach."""
+
+import configparser
+import os
+import subprocess
+import sys
+import sysconfig
+import zipfile
+from pathlib import Path
+
+import pytest
+from hatchling.builders.wheel import WheelBuilder
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(folder), versions=["standard"])
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(folder / "site")
+    return folder / "site"
+
+
+def python(installed, *arguments):
+    """With -S no .pth file is read, so the checkout is not on the path."""
+    paths = installed, sysconfig.get_path("purelib"), sysconfig.get_path("platlib")
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths))}
+    environment.pop("DISPLAY", None)
+    command = [sys.executable, "-S", *arguments]
+    done = subprocess.run(
+        command, cwd=installed.parent, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def files_in(folder, pattern="*.*"):
+    return {file.relative_to(folder) for file in folder.rglob(pattern) if file.suffix != ".pyc"}
+
+
+def test_it_holds_the_code_resources_and_examples_and_nothing_else(installed):
+    (details,) = installed.glob("*.dist-info")
+    assert {each.name for each in installed.iterdir()} == {
+        "tangency",
+        "tangency_editor",
+        details.name,
+    }
+    editor = installed / "tangency_editor"
+    assert files_in(installed / "tangency") == files_in(ROOT / "runtime" / "tangency")
+    assert files_in(editor) >= files_in(ROOT / "editor" / "tangency_editor")
+    assert files_in(editor / "resources") == files_in(ROOT / "resources")
+    for pattern in ("*.json", "*.py"):
+        assert files_in(editor / "projects", pattern) == files_in(ROOT / "projects", pattern)
+    entry_points = configparser.ConfigParser()
+    entry_points.read(details / "entry_points.txt")
+    assert entry_points["console_scripts"]["tangency"] == "tangency_editor.launch:main"
+
+
+def test_importing_the_runtime_loads_no_qt_opengl_or_editor(installed):
+    code = "import sys, tangency; print(tangency.__file__, *sys.modules, sep='\\n')"
+    origin, *modules = python(installed, "-c", code).splitlines()
+    assert Path(origin).is_relative_to(installed)
+    loaded = {name.partition(".")[0] for name in modules}
+    assert not loaded & {"PySide6", "shiboken6", "OpenGL", "pyqtgraph", "tangency_editor", "pytest"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_it_runs_and_draws_one_of_its_own_examples_with_no_display(installed):
+    code = "from tangency_editor.locations import example_scenes; print(example_scenes()[0])"
+    example, picture = Path(python(installed, "-c", code).strip()), installed.parent / "out.png"
+    assert example.is_relative_to(installed)
+    python(installed, "-m", "tangency_editor", "render", example, picture, "--steps", "5")
+    assert picture.read_bytes().startswith(b"\x89PNG")
