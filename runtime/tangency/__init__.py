@@ -2,8 +2,11 @@
 
 from tangency.behaviour.activity import Fault, LogLine
 from tangency.character.user_input import UserInput
+from tangency.checks.checking import check
+from tangency.checks.problem import Problem, Severity
 from tangency.contacts.events import ContactEvent, NamedEvent, ObjectEvent
 from tangency.contacts.listeners import Listener
+from tangency.explaining.account import Explanation, Fix, Reason
 from tangency.physics.hit import Hit
 from tangency.physics.queries import Hits
 from tangency.scene.choices import (
@@ -20,7 +23,6 @@ from tangency.scene.scene import Scene
 from tangency.scene.scene_file import load, save
 from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Cylinder, Mesh, Sphere
 from tangency.world.character_handle import CharacterHandle
-from tangency.world.explanation import Explanation
 from tangency.world.handles import ColliderHandle, ComponentHandle, SlotHandle
 from tangency.world.world import World
 
@@ -38,6 +40,7 @@ __all__ = [
     "EndReason",
     "Explanation",
     "Fault",
+    "Fix",
     "Hit",
     "Hits",
     "LaunchResponse",
@@ -48,14 +51,18 @@ __all__ = [
     "NamedEvent",
     "ObjectEvent",
     "Phase",
+    "Problem",
+    "Reason",
     "Response",
     "Scene",
     "SceneError",
     "Sensation",
+    "Severity",
     "SlotHandle",
     "Sphere",
     "UserInput",
     "World",
+    "check",
     "load",
     "save",
 ]

@@ -22,6 +22,11 @@ class Fault(Struct, frozen=True):
     graph: str | None = None
     node: str | None = None
 
+    def __str__(self) -> str:
+        places = (("slot", self.slot), ("graph", self.graph), ("node", self.node))
+        place = "".join(f', {kind} "{name}"' for kind, name in places if name)
+        return f"step {self.step}{place}: {self.message}"
+
 
 class Change(Struct, frozen=True, array_like=True):
     """A variable or a property that a node changed. `slot` is None for a scene variable."""

@@ -1,7 +1,7 @@
 """Which contacts a slot's behaviour listens to, found without running any of it."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tangency.behaviour.instance import own_collider
@@ -12,6 +12,7 @@ from tangency.scene.choices import Phase, Response
 from tangency.scene.components import Behaviour, Script
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
+from tangency.scene.slot import Slot
 from tangency.scene.text_files import read_bytes
 
 _PHASES = {
@@ -42,30 +43,72 @@ class ContactListener(NamedTuple):
     certain: bool = True
 
 
+class ListenerIndex:
+    """Reads each graph and script of a scene once, however many slots run it."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._read: dict[str | tuple[str, str], list[ContactListener]] = {}
+
+    def of_slot(self, slot: Slot) -> list[ContactListener]:
+        """The listeners of a slot's enabled Behaviours and Scripts."""
+        return [
+            each._replace(
+                slot=slot.id, collider=each.collider and own_collider(slot.id, each.collider)
+            )
+            for component in slot.components
+            if isinstance(component, Behaviour | Script) and component.enabled
+            for each in self._of_component(component)
+        ]
+
+    def hearing(self, collider_id: str, chain: Sequence[Slot]) -> list[ContactListener]:
+        """The listeners to a collider. `chain` is its slot, and those above it up to its owner."""
+        on_chain = {slot.id for slot in chain}
+        slots = {slot.id: slot for slot in chain}
+        if self._is_named_from_afar(collider_id):
+            slots |= self._scene.slots
+        else:
+            # ".zone" is named from the slot whose id it follows, which need not hold it.
+            prefixes = (collider_id[:at] for at, letter in enumerate(collider_id) if letter == ".")
+            slots |= {id: self._scene.slots[id] for id in prefixes if id in self._scene.slots}
+        return [
+            each
+            for slot in slots.values()
+            for each in self.of_slot(slot)
+            if (each.collider == collider_id if each.collider else slot.id in on_chain)
+        ]
+
+    def _is_named_from_afar(self, collider_id: str) -> bool:
+        graphs = self._scene.settings.graphs.values()
+        return any(
+            node.inputs.get("collider") == collider_id for each in graphs for node in each.nodes
+        )
+
+    def _of_component(self, component: Behaviour | Script) -> list[ContactListener]:
+        graphs = self._scene.settings.graphs
+        if isinstance(component, Script):
+            if (key := (component.path, component.class_name)) not in self._read:
+                self._read[key] = list(_in_script(self._scene, component))
+            return self._read[key]
+        if (name := component.graph) not in self._read:
+            self._read[name] = list(_in_graph(Wiring(graphs[name], name))) if name in graphs else []
+        return self._read[name]
+
+
 def contact_listeners(scene: Scene, slot_id: str) -> list[ContactListener]:
-    """The listeners of a slot's enabled Behaviours and Scripts."""
-    found: list[ContactListener] = []
-    for component in scene.slot(slot_id).components:
-        if not component.enabled:
-            continue
-        if isinstance(component, Behaviour) and component.graph in scene.settings.graphs:
-            wiring = Wiring(scene.settings.graphs[component.graph], component.graph)
-            found.extend(_in_graph(wiring, slot_id))
-        elif isinstance(component, Script):
-            found.extend(_in_script(scene, component, slot_id))
-    return found
+    return ListenerIndex(scene).of_slot(scene.slot(slot_id))
 
 
-def _in_graph(wiring: Wiring, slot_id: str) -> Iterator[ContactListener]:
+def _in_graph(wiring: Wiring) -> Iterator[ContactListener]:
     for node, node_type in wiring.types.items():
         if node_type.name in _PHASES and node not in wiring.broken:
             values = wiring.values[node]
             inline = {key: values[key] for key in values if End(node, key) not in wiring.sources}
             collider, response = inline.get("collider"), inline.get("response", "Any")
             yield ContactListener(
-                slot_id,
+                "",
                 _PHASES[node_type.name],
-                own_collider(slot_id, collider) if collider else None,
+                collider or None,
                 inline.get("other_tag") or None,
                 None if response == "Any" else Response(response),
                 wiring.name,
@@ -75,7 +118,7 @@ def _in_graph(wiring: Wiring, slot_id: str) -> Iterator[ContactListener]:
             )
 
 
-def _in_script(scene: Scene, script: Script, slot_id: str) -> Iterator[ContactListener]:
+def _in_script(scene: Scene, script: Script) -> Iterator[ContactListener]:
     try:
         module = ast.parse(read_bytes(script_file(scene.folder, script.path)))
     except (SceneError, SyntaxError, ValueError, RecursionError):
@@ -87,4 +130,4 @@ def _in_script(scene: Scene, script: Script, slot_id: str) -> Iterator[ContactLi
     for phase, names in CONTACT_METHODS.items():
         certain = not methods.isdisjoint(names)
         if certain or declared is None or declared.bases:
-            yield ContactListener(slot_id, phase, script=script.path, certain=certain)
+            yield ContactListener("", phase, script=script.path, certain=certain)

@@ -5,10 +5,10 @@ import os
 import sys
 from collections.abc import Sequence
 
-from tangency.cli import run
+from tangency.cli import check, convert, explain, run, test
 from tangency.scene.errors import SceneError
 
-_MODULES = {"run": run}
+_MODULES = {"run": run, "check": check, "explain": explain, "test": test, "convert": convert}
 COMMANDS = tuple(_MODULES)
 BAD_INPUT = 2
 

@@ -1,9 +1,11 @@
 """One step of a world as plain data. It is drawn the same way live or recorded."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from tangency.behaviour.activity import Activity, Fault, LogLine
@@ -11,6 +13,7 @@ from tangency.character.user_input import UserView
 from tangency.contacts.events import ContactEvent, NamedEvent
 from tangency.geometry.transforms import Vector
 from tangency.physics.hit import Hit
+from tangency.rules.query_filter import QUERY_PROFILE
 from tangency.scene.edits import Edit
 
 Singles = NDArray[np.float32]
@@ -27,6 +30,17 @@ class Touches(Struct, frozen=True):
     impulses: Singles
 
 
+class Aim(Struct, frozen=True, array_like=True):
+    """The arguments of `raycast` after the origin, with which it can be asked why it missed."""
+
+    direction: Vector
+    max_distance: float
+    profile: str = QUERY_PROFILE
+    include_blocks: bool = True
+    include_overlaps: bool = False
+    exclude: tuple[str, ...] = ()
+
+
 class QueryTrace(Struct, frozen=True):
     """A ray (radius 0), a sphere sweep, or an overlap test (which ends where it starts)."""
 
@@ -34,6 +48,7 @@ class QueryTrace(Struct, frozen=True):
     end: Vector
     radius: float
     hit: Hit | None
+    aim: Aim | None = None
 
 
 class Frame(Struct, frozen=True):
@@ -60,3 +75,26 @@ class Frame(Struct, frozen=True):
     user: UserView | None
     haptics: dict[str, dict[str, float]]
     seconds_by_phase: dict[str, float]
+
+
+def merged(frames: Sequence[Frame]) -> Frame:
+    """One frame for several in a row: the last one's state, with all that happened in them."""
+    if len(frames) == 1:
+        return frames[0]
+    happened = {
+        name: tuple(item for frame in frames for item in getattr(frame, name))
+        for name in ("edits", "events", "named_events", "queries", "logs", "faults")
+    }
+    activities = [frame.activity for frame in frames]
+    activity = replace(
+        activities[-1],
+        runs=tuple(run for each in activities for run in each.runs),
+        runs_left_out=sum(each.runs_left_out for each in activities),
+        paused_at=next((each.paused_at for each in activities if each.paused_at), None),
+    )
+    seconds = {
+        phase: sum(frame.seconds_by_phase.get(phase, 0.0) for frame in frames)
+        for frame in frames
+        for phase in frame.seconds_by_phase
+    }
+    return replace(frames[-1], activity=activity, seconds_by_phase=seconds, **happened)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import TYPE_CHECKING
 
 import numpy as np
+from msgspec.structs import replace
 
 from tangency.behaviour.activity import Fault, LogLine
 from tangency.behaviour.tracing import plain
@@ -32,7 +33,7 @@ class Journal:
         self._events: list[ContactEvent] = []
         self._moved: tuple[str, ...] = ()
         simulation.post.journal = []
-        everything = Subscriber(self._events.append, 0, None)
+        everything = Subscriber(self._note, 0, None)
         everything.phases = frozenset((Phase.Start, Phase.End))
         simulation.contacts.ledger.subscribe(everything)
 
@@ -50,7 +51,8 @@ class Journal:
             matrices=slots.matrices(rows).astype(np.float32),
             touches=self._touches(),
             events=tuple(self._events),
-            named_events=tuple(named),
+            # A script can send any object with an event, even one that cannot leave its process.
+            named_events=tuple(replace(each, value=plain(each.value)) for each in named),
             queries=tuple(self.queries),
             logs=tuple(self.logs),
             faults=tuple(self.faults),
@@ -71,6 +73,9 @@ class Journal:
         ):
             gathered.clear()
         return frame
+
+    def _note(self, event: ContactEvent) -> None:
+        self._events.append(event)
 
     def _touches(self) -> Touches:
         pairs, colliders = self._simulation.engine.pairs, self._simulation.engine.stage.colliders

@@ -6,13 +6,16 @@ from math import inf
 
 import numpy as np
 
+from tangency.explaining.account import Explanation
+from tangency.explaining.pairs import party_named
+from tangency.explaining.rays import RayInquiry
 from tangency.geometry.transforms import Floats, as_vector
 from tangency.physics.hit import Hit
 from tangency.physics.queries import Hits, Queries, Sight
 from tangency.physics.stage import Stage
 from tangency.rules.query_filter import QUERY_PROFILE, QueryFilter
 from tangency.world import arguments
-from tangency.world.frame import QueryTrace
+from tangency.world.frame import Aim, QueryTrace
 from tangency.world.handles import Numbers
 from tangency.world.journal import MOST_QUERIES
 
@@ -46,8 +49,26 @@ class Sensing:
         sight = self._sight(profile, include_blocks, include_overlaps, exclude)
         start, way, limit = _ray(origin, direction, max_distance)
         hit = self._queries.rays(start[None], way[None], np.full(1, limit), sight)[0]
-        self._trace(start, way, limit, 0, hit)
+        self._trace(start, way, limit, 0, hit, sight)
         return hit
+
+    def explain_ray(
+        self,
+        target: str,
+        origin: Numbers,
+        direction: Numbers,
+        max_distance: float = inf,
+        *,
+        profile: Profile = QUERY_PROFILE,
+        include_blocks: bool = True,
+        include_overlaps: bool = False,
+        exclude: Iterable[str] = (),
+    ) -> Explanation:
+        """Why `raycast`, given the other arguments, would hit or miss a collider or a slot."""
+        sight = self._sight(profile, include_blocks, include_overlaps, exclude)
+        ray = _ray(origin, direction, max_distance)
+        party = party_named(self._stage.scene, target)
+        return RayInquiry(self._stage, self._queries, ray, sight).explain(party)
 
     def raycast_many(
         self,
@@ -69,7 +90,7 @@ class Sensing:
         limits = arguments.distances(max_distance, "max_distance", len(starts))
         hits = self._queries.rays(starts, ways, limits, sight)
         for index in range(min(len(starts), MOST_QUERIES) if self._traces is not None else 0):
-            self._trace(starts[index], ways[index], limits[index], 0, hits[index])
+            self._trace(starts[index], ways[index], limits[index], 0, hits[index], sight)
         return hits
 
     def sweep_sphere(
@@ -122,11 +143,20 @@ class Sensing:
         return Sight(query, tuple(rows[each] for each in ids if each in rows))
 
     def _trace(
-        self, start: Floats, way: Floats, limit: float, radius: float, hit: Hit | None
+        self,
+        start: Floats,
+        way: Floats,
+        limit: float,
+        radius: float,
+        hit: Hit | None,
+        ray: Sight | None = None,
     ) -> None:
         if self._traces is not None and len(self._traces) < MOST_QUERIES:
             end = start + way * (hit.distance if hit else min(limit, _LONGEST_TRACE))
-            self._traces.append(QueryTrace(as_vector(start), as_vector(end), float(radius), hit))
+            excluded = tuple(self._stage.slots.id[row] for row in ray.excluded) if ray else ()
+            aim = Aim(as_vector(way), float(limit), *ray.filter, excluded) if ray else None
+            trace = QueryTrace(as_vector(start), as_vector(end), float(radius), hit, aim)
+            self._traces.append(trace)
 
 
 def _ray(origin: Numbers, direction: Numbers, max_distance: float) -> tuple[Floats, Floats, float]:

@@ -13,6 +13,7 @@ from tangency.character.haptics import sensations_at
 from tangency.character.user_input import UserInput
 from tangency.contacts.events import ContactEvent, NamedEvent, ObjectEvent
 from tangency.contacts.listeners import Listener, ObjectSubscriber, Subscriber
+from tangency.explaining.account import Explanation
 from tangency.geometry.transforms import Floats
 from tangency.physics.columns import rows_of
 from tangency.scene.choices import Phase, Response
@@ -23,7 +24,7 @@ from tangency.scene.errors import SceneError, unknown
 from tangency.scene.scene import Scene
 from tangency.world import arguments
 from tangency.world.character_handle import CharacterHandle
-from tangency.world.explanation import Explanation, explain
+from tangency.world.explanation import explain
 from tangency.world.frame import Frame
 from tangency.world.handles import ColliderHandle, Numbers, SlotHandle
 from tangency.world.sensing import Sensing
@@ -264,7 +265,7 @@ class World(Sensing):
 
     def explain(self, a: str, b: str) -> Explanation:
         """Why two colliders or slots do or do not interact."""
-        return explain(self._simulation.engine, a, b, self._simulation.contacts.ledger)
+        return explain(self._simulation, a, b)
 
     def _subscribe(
         self,

@@ -1,0 +1,144 @@
+"""Checks of single colliders and of the bodies and characters that own them."""
+
+from collections.abc import Iterator
+
+from tangency.checks.problem import Problem, Severity
+from tangency.checks.survey import Survey
+from tangency.explaining.account import Fix, setting_collider
+from tangency.explaining.remedies import adding, as_hull, retyping
+from tangency.rules.traits import is_built_as_hull
+from tangency.scene.choices import HAPTIC_TYPES, SOLID_TYPES, TRIGGER_TYPES, ColliderType, Motion
+from tangency.scene.components import Body, CharacterController, Collider, Mover, User
+from tangency.scene.edits import SetField
+from tangency.scene.fields import kind_of
+from tangency.scene.presets import player_slots
+from tangency.scene.shapes import Mesh
+
+_MOVABLE_TYPES = {
+    ColliderType.StaticTrigger: ColliderType.Trigger,
+    ColliderType.HapticStaticTrigger: ColliderType.HapticTrigger,
+}
+
+
+def bodies_without_solids(survey: Survey) -> Iterator[Problem]:
+    solid = {
+        member.owner
+        for traits, members in survey.classes.items()
+        if traits.motion is Motion.dynamic and traits.type in SOLID_TYPES
+        for member in members
+        if member.collider.enabled
+    }
+    for slot in survey.furnished:
+        if survey.settings[slot.id].motion is not Motion.dynamic or not slot.enabled(Body):
+            continue
+        if slot.id not in solid:
+            fixes = [adding(slot, "Add a Box collider", Collider(character_collider=True))]
+            for each in slot.colliders[:1]:
+                to = each.type if each.type in SOLID_TYPES else ColliderType.Static
+                label = "Make its collider solid" if each.enabled else "Enable its collider"
+                fixes.insert(
+                    0, setting_collider(survey.scene, each.id, label, type=to, enabled=True)
+                )
+            text = f"{slot.label} is a dynamic Body with no solid collider: nothing can stop it."
+            yield Problem("body-without-solid", Severity.warning, text, slot.id, tuple(fixes))
+
+
+def meshes_built_as_hulls(survey: Survey) -> Iterator[Problem]:
+    for member in survey.members:
+        collider, slot, setting = member
+        if type(collider.shape) is Mesh and is_built_as_hull(collider, setting):
+            one = survey.subject(member)
+            on_body = collider.type in SOLID_TYPES
+            why = "it is on a dynamic Body" if on_body else f"its Type is {collider.type}"
+            text = f"The Mesh of {one.label} is built as a hull, with no hollows, because {why}."
+            fixes = tuple(as_hull(survey.scene, one))
+            yield Problem("mesh-as-hull", Severity.warning, text, slot.id, fixes)
+
+
+def moving_static_triggers(survey: Survey) -> Iterator[Problem]:
+    scene = survey.scene
+    for traits, members in survey.classes.items():
+        for member in members if traits.type in _MOVABLE_TYPES else ():
+            movers = (
+                slot
+                for slot in scene.lineage(member.slot.id)
+                if slot.enabled(Mover)
+                or slot.enabled(CharacterController)
+                or ((body := slot.enabled(Body)) and body.effective_motion is not Motion.static)
+            )
+            if mover := next(movers, None):
+                one = survey.subject(member)
+                text = f"{one.label} is a {traits.type}, but it moves with {mover.label}."
+                fix = retyping(scene, one, _MOVABLE_TYPES[traits.type])
+                yield Problem(
+                    "static-trigger-moves", Severity.warning, text, member.slot.id, (fix,)
+                )
+
+
+def unused_character_shapes(survey: Survey) -> Iterator[Problem]:
+    for traits, members in survey.classes.items():
+        if traits.type is not ColliderType.CharacterController or traits.is_character:
+            continue
+        for member in filter(lambda each: each.collider.enabled, members):
+            one, slot = survey.subject(member), member.slot
+            fixes = [retyping(survey.scene, one, ColliderType.Trigger)]
+            if member.setting.character_shape:
+                code, why = "second-character-collider", "its character already has a shape"
+                kept = tuple(each for each in slot.components if each is not member.collider)
+                fixes.insert(0, Fix("Remove it", (SetField(slot.id, ("components",), kept),)))
+            else:
+                code, why = "stray-character-collider", "its slot has no CharacterController"
+                if slot.index_of(CharacterController) is None:
+                    fixes.insert(
+                        0, adding(slot, "Add a CharacterController", CharacterController())
+                    )
+            text = f"{one.label} has the Type CharacterController, and does nothing: {why}."
+            yield Problem(code, Severity.warning, text, slot.id, tuple(fixes))
+
+
+def incomplete_characters(survey: Survey) -> Iterator[Problem]:
+    for slot in survey.furnished:
+        if slot.enabled(CharacterController):
+            if survey.settings[slot.id].character_shape is None:
+                usual = player_slots()[0].colliders[0]
+                capsule = Collider(
+                    shape=usual.shape, offset=usual.offset, type=usual.type, profile=usual.profile
+                )
+                text = f"{slot.label} is a character with no collider of Type CharacterController."
+                fixes = (adding(slot, "Add a capsule", capsule),)
+                yield Problem("character-without-shape", Severity.warning, text, slot.id, fixes)
+        elif slot.enabled(User) and slot.index_of(CharacterController) is None:
+            text = f"{slot.label} has a User but no CharacterController, so it cannot be played."
+            fixes = (adding(slot, "Add a CharacterController", CharacterController()),)
+            yield Problem("user-without-character", Severity.warning, text, slot.id, fixes)
+
+
+def idle_flags(survey: Survey) -> Iterator[Problem]:
+    for traits, members in survey.classes.items():
+        unseen = traits.type in HAPTIC_TYPES or traits.type is ColliderType.NoCollision
+        soft = unseen or traits.type in TRIGGER_TYPES or traits.is_body_part
+        flags = [("character_collider", "CharacterCollider")] * (soft and traits.character_collider)
+        flags += [("ignore_raycasts", "IgnoreRaycasts")] * unseen
+        what = "a body part" if traits.is_body_part else f"the Type {traits.type}"
+        for field, name in flags:
+            for member in members:
+                if getattr(member.collider, field):
+                    one = survey.subject(member)
+                    text = f"{name} is on for {one.label}, but has no effect on {what}."
+                    fix = setting_collider(
+                        survey.scene, one.id, f"Turn {name} off", **{field: False}
+                    )
+                    yield Problem(
+                        "flag-without-effect", Severity.info, text, member.slot.id, (fix,)
+                    )
+
+
+def transient_components(survey: Survey) -> Iterator[Problem]:
+    for slot in survey.scene.slots.values():
+        for index, component in enumerate(slot.components):
+            if not component.persistent:
+                kind = kind_of(component)
+                text = f"{slot.label} has a {kind} that is not persistent: Save leaves it out."
+                edit = SetField(slot.id, ("components", index, "persistent"), True)
+                fixes = (Fix("Make it persistent", (edit,)),)
+                yield Problem("not-persistent", Severity.warning, text, slot.id, fixes)

@@ -1,0 +1,148 @@
+"""Checks of profiles, groups and tables, and of all that refers to something by name."""
+
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+
+from tangency.behaviour.problems import behaviour_problems
+from tangency.checks.problem import Problem, Severity
+from tangency.checks.survey import Survey
+from tangency.explaining.account import Fix, setting_collider
+from tangency.explaining.remedies import saying
+from tangency.scene.choices import Response
+from tangency.scene.components import (
+    DEFAULT_GROUP,
+    DEFAULT_PROFILE,
+    CharacterController,
+    Collider,
+    Visual,
+)
+from tangency.scene.edits import SetField
+from tangency.scene.errors import SceneError
+from tangency.scene.settings import Profile
+from tangency.scene.shapes import ConvexHull, Mesh
+
+
+def unknown_profiles(survey: Survey) -> Iterator[Problem]:
+    scene, known = survey.scene, survey.rules.profiles
+    for traits, members in survey.classes.items():
+        if (name := traits.profile) in known or not name:
+            continue
+        meant = _closest(name, known) or DEFAULT_PROFILE
+        define = Fix(f"Define {name}", (SetField(None, ("profiles", name), Profile()),))
+        for member in members:
+            one = survey.subject(member)
+            text = f'{one.label} has the unknown profile "{name}", and acts as {DEFAULT_PROFILE}.'
+            fixes = setting_collider(scene, one.id, f"Use {meant}", profile=meant), define
+            yield Problem("unknown-profile", Severity.warning, text, member.slot.id, fixes)
+    for name, profile in scene.settings.profiles.items():
+        for other in (each for each in profile.responses if each not in known):
+            path = ("profiles", name, "responses")
+            remove = SetField(None, (*path, other))
+            options = [Fix("Remove the response", (remove,))]
+            if close := _closest(other, known):
+                renamed = SetField(None, (*path, close), profile.responses[other])
+                options.insert(0, Fix(f"Use {close}", (remove, renamed)))
+            text = f'The profile {name} has a response for the unknown profile "{other}".'
+            yield Problem("unknown-profile", Severity.warning, text, fixes=tuple(options))
+
+
+def unknown_groups(survey: Survey) -> Iterator[Problem]:
+    """A group is known once it is declared, or is both on a collider and in a filter."""
+    scene, settings = survey.scene, survey.scene.settings
+    declared = {DEFAULT_GROUP, *settings.groups}
+    used = {traits.group for traits in survey.classes}
+    mentions = [
+        (table, place, field, getattr(each, field))
+        for table, held in settings.collision_tables.items()
+        for place, each in enumerate(held.filters)
+        for field in ("group_a", "group_b")
+    ]
+    known = declared | {group for *_, group in mentions}
+
+    def declaring(group: str) -> Fix:
+        edit = SetField(None, ("groups",), (*settings.groups, group))
+        return Fix(f"Declare the group {group}", (edit,))
+
+    for traits, members in survey.classes.items():
+        if traits.group in known:
+            continue
+        meant = _closest(traits.group, known)
+        for member in members:
+            one = survey.subject(member)
+            text = f'{one.label} is in the group "{traits.group}", which no filter names.'
+            fixes = [setting_collider(scene, one.id, f"Use {meant}", group=meant)] * bool(meant)
+            options = (*fixes, declaring(traits.group))
+            yield Problem("unknown-group", Severity.warning, text, member.slot.id, options)
+    for table, group in dict.fromkeys((table, group) for table, _, _, group in mentions):
+        if group not in declared and group not in used:
+            text = f'The table "{table}" names the group "{group}", which no collider is in.'
+            yield Problem("unknown-group", Severity.warning, text, fixes=(declaring(group),))
+
+
+def asymmetric_ignores(survey: Survey) -> Iterator[Problem]:
+    for name, other in survey.rules.asymmetric_pairs():
+        back = survey.rules.says(other, name)
+        text = f"{name} says Ignore to {other}, which says {back} back. Ignore wins."
+        fixes = saying(name, other, back), saying(other, name, Response.Ignore)
+        yield Problem("asymmetric-ignore", Severity.warning, text, fixes=fixes)
+
+
+def inactive_tables(survey: Survey) -> Iterator[Problem]:
+    active = survey.rules.table_name
+    for name in survey.scene.settings.collision_tables:
+        if name != active:
+            why = f'"{active}" is' if active else "none is"
+            text = f'The collision table "{name}" does nothing, because it is not active: {why}.'
+            fix = Fix(f"Activate {name}", (SetField(None, ("physics", "collision_table"), name),))
+            severity = Severity.info if active else Severity.warning
+            yield Problem("inactive-table", severity, text, fixes=(fix,))
+
+
+def lost_overrides(survey: Survey) -> Iterator[Problem]:
+    for slot in survey.furnished:
+        if (index := slot.index_of(CharacterController)) is None:
+            continue
+        for kind in ("launch", "slope"):
+            field = f"{kind}_responses"
+            for target in getattr(slot.components[index], field):
+                if target not in survey.scene.slots:
+                    text = f'{slot.label} has a {kind} response for "{target}", which is no slot.'
+                    edit = SetField(slot.id, ("components", index, field, target))
+                    fixes = (Fix("Remove the response", (edit,)),)
+                    yield Problem("broken-reference", Severity.warning, text, slot.id, fixes)
+
+
+def unreadable_meshes(survey: Survey) -> Iterator[Problem]:
+    for slot in survey.scene.slots.values():
+        for component in slot.components:
+            if type(component) is Collider and isinstance(component.shape, Mesh | ConvexHull):
+                source = component.shape.mesh
+            elif type(component) is Visual and component.mesh:
+                source = component.mesh
+            else:
+                continue
+            try:
+                if isinstance(source, str):
+                    survey.meshes.mesh(source)
+            except SceneError as error:
+                cause = SceneError(error.cause, error.place, str(source))
+                yield Problem(
+                    "missing-mesh", Severity.error, f"{slot.label} needs {cause}.", slot.id
+                )
+
+
+def graph_errors(survey: Survey) -> Iterator[Problem]:
+    for each in behaviour_problems(survey.scene):
+        place = f'In the graph "{each.graph}", at "{each.node}"' if each.graph else ""
+        lead = place or survey.scene.slot(each.slot or "").label
+        text = f"{lead}: {each.message}" + "." * (not each.message.endswith(("?", ".")))
+        severity = Severity(each.severity)
+        yield Problem(
+            each.code, severity, text, each.slot, graph=each.graph or None, node=each.node
+        )
+
+
+def _closest(name: str, choices: Iterable[str]) -> str | None:
+    by_folded = {each.casefold(): each for each in sorted(choices)}
+    close = get_close_matches(name.casefold()[:100], by_folded, n=1, cutoff=0.75)
+    return by_folded[close[0]] if close else None

@@ -1,0 +1,81 @@
+"""An explanation as data: lines in plain words, one of which decides, with their fixes."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from tangency.scene.choices import Response
+from tangency.scene.edits import Edit, SetField, apply_edits
+from tangency.scene.scene import Scene
+
+
+class Fix(Struct, frozen=True):
+    """A remedy. Give its `edits` to `World.apply`, or call `apply` with a scene."""
+
+    label: str
+    edits: tuple[Edit, ...]
+
+    def apply(self, scene: Scene) -> None:
+        apply_edits(scene, self.edits)
+
+
+def setting_collider(scene: Scene, collider_id: str, label: str, **fields: object) -> Fix:
+    slot, index = scene.locate(collider_id)
+    edits = (SetField(slot.id, ("components", index, name), to) for name, to in fields.items())
+    return Fix(label, tuple(edits))
+
+
+class Mark(StrEnum):
+    """What a line does to the outcome."""
+
+    PASSES = "passes"
+    LIMITS = "limits"
+    STOPS = "stops"
+    NOTES = "notes"
+
+
+class Reason(Struct, frozen=True):
+    stage: str
+    text: str
+    mark: Mark
+    fixes: tuple[Fix, ...] = ()
+
+    @property
+    def fix_heading(self) -> str:
+        """An Overlap is often just what is wanted, so what would change it is not called a fix."""
+        return "For Block" if self.mark is Mark.LIMITS else "Fix"
+
+
+class Explanation(Struct, frozen=True):
+    """`colliders` are those that it speaks of. `gap` is in metres, and negative inside."""
+
+    response: Response
+    summary: str
+    lines: tuple[Reason, ...]
+    deciding: Reason
+    colliders: tuple[str, ...] = ()
+    gap: float | None = None
+    receivers: tuple[str, ...] = ()
+    """The colliders that get events."""
+
+    @property
+    def reasons(self) -> list[str]:
+        return [line.text for line in self.lines]
+
+    @property
+    def fixes(self) -> tuple[Fix, ...]:
+        """Each of these gets past the deciding line."""
+        return self.deciding.fixes
+
+    def __str__(self) -> str:
+        rows = [self.summary]
+        for line in self.lines:
+            rows.append(f"{'>' if line is self.deciding else ' '} {line.stage:<10}{line.text}")
+            rows += [f"{'':12}{line.fix_heading}: {fix.label}" for fix in line.fixes]
+        return "\n".join(rows)
+
+
+def length_in_words(metres: float) -> str:
+    if metres < 0.01:
+        return f"{metres * 1000:.1f} mm"
+    return f"{metres * 100:.1f} cm" if metres < 1 else f"{metres:,.2f} m"

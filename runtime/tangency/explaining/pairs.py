@@ -1,0 +1,191 @@
+"""Why two colliders or slots do or do not interact."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from tangency.explaining.account import Explanation, Mark, Reason, length_in_words
+from tangency.explaining.audience import STAGE, Handlers, audience
+from tangency.explaining.excerpt import owner_of
+from tangency.explaining.gaps import gap_between
+from tangency.explaining.remedies import adding, progress, remedies
+from tangency.physics.engine import Engine
+from tangency.physics.pairs import END_GAP, START_GAP
+from tangency.rules.rulebook import Rulebook
+from tangency.rules.traits import Subject, subject_of
+from tangency.rules.verdict import Stage, Verdict, judge
+from tangency.scene.choices import HAPTIC_TYPES, Response
+from tangency.scene.components import Collider
+from tangency.scene.errors import SceneError, unknown
+from tangency.scene.scene import Scene
+
+MOST_COLLIDERS = 500
+"""Of one slot. The rest are not looked at."""
+_MOST_PAIRS = 100
+_MARKS = {Response.Ignore: Mark.STOPS, Response.Overlap: Mark.LIMITS, Response.Block: Mark.PASSES}
+
+
+class Party(NamedTuple):
+    """One side of a question: a slot, and those of its colliders that are meant."""
+
+    slot: str
+    colliders: Sequence[str]
+
+
+class Circumstances(NamedTuple):
+    """`engine` places the colliders, and need hold no others. The rest comes from a play."""
+
+    engine: Engine
+    anchored_users: frozenset[str] = frozenset()
+    handlers: Handlers | None = None
+    touching: frozenset[frozenset[str]] = frozenset()
+
+
+class _Pair(NamedTuple):
+    a: Subject
+    b: Subject
+    verdict: Verdict
+    gap: float | None
+    touches: bool
+
+
+def party_named(scene: Scene, name: str) -> Party:
+    """The collider with this id, or else the slot with this id or, failing that, this name."""
+    if name in scene.collider_slots:
+        return Party(scene.collider_slots[name], [name])
+    if name in scene.slots:
+        return party_of_slot(scene, name)
+    named = [slot.id for slot in scene.slots.values() if slot.name == name]
+    if len(named) > 1:
+        raise SceneError(f'several slots are named "{name}": give an id, such as "{named[0]}"')
+    if not named:
+        raise unknown("collider or slot", name, [*scene.slots, *scene.collider_slots])
+    return party_of_slot(scene, named[0])
+
+
+def party_of_slot(scene: Scene, slot_id: str) -> Party:
+    """The colliders at and below a slot that share its owner, or else any that are below it."""
+    holders = (each for each in scene.subtree(slot_id) if scene.slots[each].colliders)
+    below, owner = list(islice(holders, MOST_COLLIDERS)), owner_of(scene, slot_id)
+    own = [each for each in below if owner_of(scene, each) == owner] or below
+    ids = [collider.id for each in own for collider in scene.slots[each].colliders]
+    return Party(slot_id, ids[:MOST_COLLIDERS])
+
+
+def explain_pair(scene: Scene, a: Party, b: Party, at: Circumstances) -> Explanation:
+    """Of several pairs of colliders, it speaks of the one that comes closest to an event."""
+    for party in (a, b):
+        if not party.colliders:
+            return without_collider(scene, party.slot)
+    pairs = _judged(scene, a, b, at)
+    pair = max(pairs, key=_interest)
+    verdict = pair.verdict
+    lines = [Reason(each.stage.value, each.text, _MARKS[each.allows]) for each in verdict.lines]
+    held = verdict.lines.index(verdict.deciding)
+    lines[held] = deciding = replace(lines[held], fixes=remedies(scene, pair.a, pair.b, verdict))
+    if len(pairs) > 1:
+        lines.insert(0, _choice(pair, pairs))
+    lines.append(_gap(pair, at.engine))
+    sides = ((pair.a, verdict.a_hears), (pair.b, verdict.b_hears))
+    receivers = [each for each, hears in sides if hears]
+    lines.append(_receivers(receivers))
+    listeners = audience(scene, pair.a, pair.b, verdict, at.handlers)
+    heard = any(line.mark is Mark.PASSES for line in listeners)
+    if listeners and receivers and not heard:
+        deciding = max(listeners, key=lambda line: bool(line.fixes))
+    lines += listeners or [Reason(STAGE, "Nothing listens to either of them.", Mark.NOTES)]
+    return Explanation(
+        verdict.response,
+        _summary(pair, heard),
+        tuple(lines),
+        deciding,
+        (pair.a.id, pair.b.id),
+        pair.gap,
+        tuple(each.id for each in receivers),
+    )
+
+
+def without_collider(scene: Scene, slot_id: str) -> Explanation:
+    slot = scene.slot(slot_id)
+    fix = adding(slot, f"Give {slot.label} a Box collider", Collider(character_collider=True))
+    line = Reason(Stage.PRESENT.value, f"{slot.label} has no collider.", Mark.STOPS, (fix,))
+    return Explanation(Response.Ignore, f"Ignore: {line.text}", (line,), line)
+
+
+def _judged(scene: Scene, a: Party, b: Party, at: Circumstances) -> list[_Pair]:
+    colliders, rules = at.engine.stage.colliders, Rulebook(scene.settings)
+    first, second = (
+        colliders.position[[colliders.rows.get(each, 0) for each in party.colliders]]
+        for party in (a, b)
+    )
+    distances = np.linalg.norm(first[:, None] - second[None], axis=2)
+    nearest = np.sort(np.argsort(distances, axis=None, kind="stable")[:_MOST_PAIRS])
+    pairs = []
+    for row, column in zip(*np.unravel_index(nearest, distances.shape), strict=True):
+        ids = a.colliders[row], b.colliders[column]
+        one, other = (subject_of(scene, each, at.anchored_users) for each in ids)
+        gap = gap_between(at.engine, *ids)
+        # A contact that has begun lasts until the gap is wider than it took to begin it.
+        limit = END_GAP if frozenset(ids) in at.touching else START_GAP
+        pairs.append(
+            _Pair(one, other, judge(one, other, rules), gap, gap is not None and gap <= limit)
+        )
+    return pairs
+
+
+def _interest(pair: _Pair) -> tuple[object, ...]:
+    meets = pair.verdict.response is not Response.Ignore
+    haptic = sum(each.traits.type in HAPTIC_TYPES for each in (pair.a, pair.b))
+    parts = sum(each.traits.is_body_part for each in (pair.a, pair.b))
+    nearness = -np.inf if pair.gap is None else -pair.gap
+    return meets and pair.touches, meets, haptic != 1, -parts, progress(pair.verdict), nearness
+
+
+def _choice(pair: _Pair, pairs: list[_Pair]) -> Reason:
+    counts = Counter(each.verdict.response for each in pairs)
+    tally = ", ".join(f"{counts[each]} {each}" for each in reversed(Response) if counts[each])
+    which = "the nearest " * (len(pairs) == _MOST_PAIRS)
+    text = (
+        f"Of {which}{len(pairs)} pairs of colliders ({tally}), "
+        f"this is {pair.a.label} with {pair.b.label}."
+    )
+    return Reason("Pair", text, Mark.NOTES)
+
+
+def _gap(pair: _Pair, engine: Engine) -> Reason:
+    what = "The shapes" if engine.dynamics else "Physics is off. The bounding boxes"
+    if pair.gap is None:
+        both = pair.a.traits.is_mesh and pair.b.traits.is_mesh
+        why = "both are Meshes" if both else "a mesh cannot be read"
+        return Reason("Gap", f"The gap cannot be measured: {why}.", Mark.NOTES)
+    if pair.gap < -START_GAP:
+        return Reason("Gap", f"{what} overlap by {length_in_words(-pair.gap)}.", Mark.PASSES)
+    if pair.touches:
+        return Reason("Gap", f"{what} touch.", Mark.PASSES)
+    start = f"A contact starts at {START_GAP * 1000:g} mm."
+    return Reason("Gap", f"{what} are {length_in_words(pair.gap)} apart. {start}", Mark.LIMITS)
+
+
+def _receivers(receivers: list[Subject]) -> Reason:
+    match receivers:
+        case [one, other]:
+            return Reason("Events", f"{one.label} and {other.label} both get events.", Mark.PASSES)
+        case [one]:
+            return Reason("Events", f"Only {one.label} gets events.", Mark.LIMITS)
+    return Reason("Events", "Neither gets events.", Mark.STOPS)
+
+
+def _summary(pair: _Pair, heard: bool) -> str:
+    response, names = pair.verdict.response, f"{pair.a.label} and {pair.b.label}"
+    if response is Response.Ignore:
+        return f"Ignore: {names} pass through each other, with no events."
+    apart = "do not touch" if pair.gap is None else f"are {length_in_words(pair.gap)} apart"
+    if pair.touches:
+        return (
+            f"{response}: {names} touch, {'and it is heard' if heard else 'but nothing hears it'}."
+        )
+    return f"{response}: {names} {apart}. {'A' if heard else 'No'} listener would hear them touch."

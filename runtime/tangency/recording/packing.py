@@ -1,0 +1,205 @@
+"""A frame as MessagePack. It is small, its size is known, and reading it runs no code."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from tangency.behaviour.activity import Activity, Fault, LogLine, NodeRun, Run
+from tangency.behaviour.tracing import plain
+from tangency.character.user_input import UserView
+from tangency.contacts.events import ContactEvent, NamedEvent
+from tangency.scene.edits import Edit
+from tangency.world.frame import Frame, QueryTrace, Singles, Touches
+
+_SINGLE, _INDEX = np.dtype("<f4"), np.dtype("<u4")
+_LARGEST_INTEGER = 2**63
+
+
+class Measures(Struct):
+    """The part of a packed frame that plots need. The rest is skipped when this is read."""
+
+    step: int
+    time: float
+    moved: memoryview
+    poses: memoryview
+    first: memoryview
+    second: memoryview
+    impulses: memoryview
+    variables: dict[str, Any]
+    seconds: dict[str, float]
+
+
+class _Run(Struct, array_like=True):
+    graph: str
+    slot: str
+    start: str
+    contact: ContactEvent | None
+    named: NamedEvent | None
+    nodes: list[NodeRun]
+    wires: list[tuple[str, str]]
+
+
+class _Packed(Measures, omit_defaults=True):
+    blocks: memoryview
+    points: memoryview
+    normals: memoryview
+    events: tuple[ContactEvent, ...] = ()
+    named_events: tuple[NamedEvent, ...] = ()
+    queries: tuple[QueryTrace, ...] = ()
+    logs: tuple[LogLine, ...] = ()
+    faults: tuple[Fault, ...] = ()
+    screen_text: tuple[str, ...] = ()
+    runs: tuple[_Run, ...] = ()
+    runs_left_out: int = 0
+    user: UserView | None = None
+    haptics: dict[str, dict[str, float]] = {}
+
+
+def _builtin(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
+
+
+_ENCODER = msgspec.msgpack.Encoder(enc_hook=_builtin)
+read_measures = msgspec.msgpack.Decoder(Measures).decode
+_read_packed = msgspec.msgpack.Decoder(_Packed).decode
+
+
+def encoded(value: Any) -> bytes:
+    try:
+        return _ENCODER.encode(value)
+    except (OverflowError, UnicodeError):
+        builtins = msgspec.to_builtins(value, builtin_types=[memoryview], enc_hook=_builtin)
+        return _ENCODER.encode(_encodable(builtins))
+
+
+def _encodable(value: Any) -> Any:
+    """A script can make an integer of any size, and text that is not Unicode."""
+    match value:
+        case dict():
+            return {_encodable(key): _encodable(item) for key, item in value.items()}
+        case list() | tuple():
+            return list(map(_encodable, value))
+        case str():
+            return value.encode(errors="replace").decode()
+        case int() if abs(value) >= _LARGEST_INTEGER:
+            return float(value) if value.bit_length() < 1000 else float("inf")
+    return value
+
+
+def indices(data: memoryview) -> NDArray[np.uint32]:
+    return np.frombuffer(data, _INDEX)
+
+
+def singles(data: memoryview, *shape: int) -> Singles:
+    return np.frombuffer(data, _SINGLE).reshape(shape)
+
+
+class Packer:
+    """Ids are written as their places in `names`, which only grows."""
+
+    def __init__(self, names: Sequence[str] = ()) -> None:
+        self.names = list(names)
+        self.numbers = {name: number for number, name in enumerate(names)}
+        self._last: dict[str, tuple[Sequence[str], memoryview]] = {}
+
+    def pack(self, frame: Frame) -> bytes:
+        """All but its edits."""
+        touches, activity = frame.touches, frame.activity
+        packed = _Packed(
+            step=frame.step,
+            time=frame.time,
+            moved=self._numbered("moved", frame.moved),
+            poses=_bytes(frame.matrices[:, :3]),
+            first=self._numbered("first", touches.first),
+            second=self._numbered("second", touches.second),
+            impulses=_bytes(touches.impulses),
+            variables={str(name): value for name, value in frame.variables.items()},
+            seconds=frame.seconds_by_phase,
+            blocks=memoryview(touches.blocks.tobytes()),
+            points=_bytes(touches.points),
+            normals=_bytes(touches.normals),
+            events=frame.events,
+            named_events=frame.named_events,
+            queries=frame.queries,
+            logs=frame.logs,
+            faults=frame.faults,
+            screen_text=activity.screen_text,
+            runs=tuple(map(_packed_run, activity.runs)),
+            runs_left_out=activity.runs_left_out,
+            user=frame.user,
+            haptics=frame.haptics,
+        )
+        return encoded(packed)
+
+    def unpack(self, data: bytes, edits: tuple[Edit, ...] = ()) -> Frame:
+        """Raises ValueError or IndexError for data that `pack` did not write."""
+        packed = _read_packed(data)
+        moved, first, second = map(self._named, (packed.moved, packed.first, packed.second))
+        matrices = np.zeros((len(moved), 4, 4), np.float32)
+        matrices[:, :3], matrices[:, 3, 3] = singles(packed.poses, len(moved), 3, 4), 1
+        count = len(first)
+        touches = Touches(
+            first,
+            second,
+            np.frombuffer(packed.blocks, np.uint8).reshape(len(second)).reshape(count) != 0,
+            singles(packed.points, count, 3),
+            singles(packed.normals, count, 3),
+            singles(packed.impulses, count),
+        )
+        runs = tuple(
+            Run(
+                packed.step,
+                *(each.graph, each.slot, each.start),
+                each.contact or each.named,
+                each.nodes,
+                each.wires,
+            )
+            for each in packed.runs
+        )
+        return Frame(
+            step=packed.step,
+            time=packed.time,
+            edits=edits,
+            moved=tuple(moved),
+            matrices=matrices,
+            touches=touches,
+            events=packed.events,
+            named_events=packed.named_events,
+            queries=packed.queries,
+            logs=packed.logs,
+            faults=packed.faults,
+            variables={name: plain(value) for name, value in packed.variables.items()},
+            activity=Activity(packed.screen_text, runs, packed.runs_left_out),
+            user=packed.user,
+            haptics=packed.haptics,
+            seconds_by_phase=packed.seconds,
+        )
+
+    def _numbered(self, column: str, ids: Sequence[str]) -> memoryview:
+        last = self._last.get(column)
+        if last is None or (last[0] is not ids and last[0] != ids):
+            for name in sorted(set(ids).difference(self.numbers)):
+                self.numbers[name] = len(self.names)
+                self.names.append(name)
+            numbers = np.fromiter(map(self.numbers.__getitem__, ids), _INDEX, len(ids))
+            last = self._last[column] = ids, memoryview(numbers.tobytes())
+        return last[1]
+
+    def _named(self, data: memoryview) -> list[str]:
+        return list(map(self.names.__getitem__, indices(data).tolist()))
+
+
+def _bytes(array: Singles) -> memoryview:
+    return memoryview(array.astype(_SINGLE, copy=False).tobytes())
+
+
+def _packed_run(run: Run) -> _Run:
+    cause = run.cause
+    contact = cause if isinstance(cause, ContactEvent) else None
+    named = replace(cause, value=plain(cause.value)) if isinstance(cause, NamedEvent) else None
+    return _Run(run.graph, run.slot, run.start, contact, named, run.nodes, run.wires)

@@ -1,0 +1,1 @@
+"""Scene tests: recorded input and expectations, replayed with no window."""

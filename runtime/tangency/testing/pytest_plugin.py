@@ -1,0 +1,62 @@
+"""Lets pytest collect `*.test.json` scene tests. It is installed with Tangency."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from tangency.scene.errors import SceneError
+from tangency.scene.text_files import read_json
+from tangency.testing.scene_test import FORMAT, SUFFIX
+
+_ALLOW = "tangency_allow_scripts"
+_HELP = "let scene tests run their scenes' Python scripts"
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("tangency").addoption(
+        "--tangency-allow-scripts", action="store_true", help=_HELP
+    )
+    parser.addini(_ALLOW, _HELP, type="bool", default=False)
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if file_path.name.endswith(SUFFIX) and not _is_another_tools(file_path):
+        return SceneTestFile.from_parent(parent, path=file_path)
+    return None
+
+
+def _is_another_tools(file: Path) -> bool:
+    """One that cannot be read is taken for ours, so that a typing slip fails and is not skipped."""
+    try:
+        document = read_json(file)
+    except SceneError:
+        return False
+    return not isinstance(document, dict) or (
+        document.get("format") != FORMAT and not {"scene", "expect"} <= document.keys()
+    )
+
+
+class SceneTestFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        yield SceneTestItem.from_parent(self, name=self.path.name.removesuffix(SUFFIX))
+
+
+class SceneTestItem(pytest.Item):
+    def runtest(self) -> None:
+        from tangency.testing.running import run_test
+
+        allowed = self.config.getoption(_ALLOW) or self.config.getini(_ALLOW)
+        outcome = run_test(self.path, allow_scripts=bool(allowed))
+        if not outcome.passed:
+            hint = "\nIn pytest, the option is --tangency-allow-scripts."
+            pytest.fail(str(outcome) + hint * ("--allow-scripts" in outcome.error), pytrace=False)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, pytest.fail.Exception):
+            return str(excinfo.value)
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"scene test {self.name}"

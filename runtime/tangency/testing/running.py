@@ -1,0 +1,128 @@
+"""Runs one scene test, in this process."""
+
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+from time import perf_counter
+
+from msgspec import Struct
+
+from tangency.behaviour.activity import Fault
+from tangency.contacts.events import ContactEvent
+from tangency.recording import recording_file
+from tangency.recording.cues import replaying
+from tangency.recording.recording import Recording
+from tangency.scene.edits import apply_edits
+from tangency.scene.errors import SceneError
+from tangency.scene.scene import Scene
+from tangency.scene.scene_file import load
+from tangency.testing.scene_test import SUFFIX, SceneTest, load_test
+from tangency.testing.watchers import Cast, Failure, Watcher
+from tangency.world.world import World
+
+
+class Outcome(Struct, frozen=True):
+    """`error` says why the test could not be run. `recording` is the file that a failure left."""
+
+    file: str
+    seconds: float = 0.0
+    failures: tuple[Failure, ...] = ()
+    error: str = ""
+    recording: str = ""
+    notices: tuple[str, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        return not (self.failures or self.error)
+
+    def __str__(self) -> str:
+        kept = [f"To see it: tangency {_quoted(self.recording)}"] * bool(self.recording)
+        return "\n\n".join(
+            filter(None, [self.error, *map(str, self.failures), *self.notices, *kept])
+        )
+
+
+def run_test(
+    path: str | PathLike[str], *, allow_scripts: bool = False, recording: Path | None = None
+) -> Outcome:
+    """A failure is recorded in `recording`, or else beside the test. A pass removes that file."""
+    file, began = Path(path), perf_counter()
+    kept = recording or failure_recording(file)
+    try:
+        test = load_test(file)
+        scene = _prepared(test)
+        failures, notices = _play(test, scene, allow_scripts, None)
+        if not failures:
+            with suppress(OSError):
+                kept.unlink(missing_ok=True)
+            return Outcome(str(file), perf_counter() - began, notices=notices)
+        # A run is the same every time, so only one that has failed pays for watching.
+        recorded = Recording(scene, test.scene, test.setup)
+        recorded.cues = list(test.input)
+        failures = _play(test, scene, allow_scripts, recorded)[0] or failures
+    except SceneError as error:
+        return Outcome(str(file), perf_counter() - began, error=str(error.in_file(file)))
+    first = failures[0]
+    recorded.opens_at, recorded.note = (
+        first.step,
+        f"Expected: {first.expected}. But {first.happened}.",
+    )
+    recorded.about = tuple(scene.collider_slots.get(each, each) for each in first.about)
+    try:
+        recording_file.save_recording(recorded, kept)
+    except SceneError as error:
+        return Outcome(str(file), perf_counter() - began, failures, notices=(*notices, str(error)))
+    return Outcome(str(file), perf_counter() - began, failures, "", str(kept), notices)
+
+
+def failure_recording(test: Path) -> Path:
+    return test.with_name(f"{test.name.removesuffix(SUFFIX)}.failed{recording_file.SUFFIX}")
+
+
+def _prepared(test: SceneTest) -> Scene:
+    scene = load(test.scene)
+    try:
+        apply_edits(scene, test.setup)
+    except SceneError as error:
+        raise error.under("setup") from None
+    return scene
+
+
+def _play(
+    test: SceneTest, scene: Scene, allow_scripts: bool, recording: Recording | None
+) -> tuple[tuple[Failure, ...], tuple[str, ...]]:
+    watch = recording is not None
+    with World(scene, allow_scripts=allow_scripts, watch=watch) as world:
+        cast = Cast(world)
+        watchers = [Watcher(each, world, cast, explains=watch) for each in test.expect]
+        starts = _Starts(world)
+        if recording:
+            recording.add(world.frame())
+        for _ in replaying(world, test.input, test.steps):
+            for watcher in watchers:
+                watcher.after_step(starts.events)
+            starts.events.clear()
+            if recording:
+                recording.add(world.frame())
+        # A contact that went wrong is the likely cause of a variable that did, so it comes first.
+        unmet = sorted(filter(None, map(Watcher.failure, watchers)), key=lambda x: not x.about)
+        return (*map(_of_fault, world.faults[:1]), *unmet), tuple(world.notices)
+
+
+class _Starts:
+    """Its handler is ours, so the explainer does not count it as a listener."""
+
+    def __init__(self, world: World) -> None:
+        self.events: list[ContactEvent] = []
+        world.on_contact(self._note, phases=["Start"])
+
+    def _note(self, event: ContactEvent) -> None:
+        self.events.append(event)
+
+
+def _of_fault(fault: Fault) -> Failure:
+    return Failure("no graph or script raises an error", str(fault), fault.step)
+
+
+def _quoted(path: str) -> str:
+    return f'"{path}"' if " " in path else path

@@ -1,0 +1,137 @@
+"""A scene test, and its file, `*.test.json`."""
+
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from tangency.recording.cues import Cue, cues_from_plain, cues_to_plain
+from tangency.recording.written_edits import edit_to_plain, edits_from_plain
+from tangency.scene.conform import conform
+from tangency.scene.edits import Edit
+from tangency.scene.errors import SceneError
+from tangency.scene.fields import Name, NotNegative, Record, Value
+from tangency.scene.layout import lay_out, to_plain
+from tangency.scene.paths import relative_path, resolve_path
+from tangency.scene.scene_file import check_envelope
+from tangency.scene.text_files import read_json, write_atomically
+
+FORMAT = "tangency.test"
+VERSION = 1
+SUFFIX = ".test.json"
+_Step = Annotated[int, Meta(ge=1, le=10**7)]
+
+
+class _Expectation(Record, frozen=True, tag_field="kind"):
+    pass
+
+
+class Touches(_Expectation, frozen=True):
+    """Two colliders or slots start to touch, within these steps or else at any time."""
+
+    a: Name
+    b: Name
+    between: tuple[_Step, _Step] | None = None
+
+
+class NeverTouches(_Expectation, frozen=True):
+    a: Name
+    b: Name
+
+
+class Variable(_Expectation, frozen=True):
+    """A scene variable ends with this value. Numbers may be off by `within`."""
+
+    name: Name
+    equals: Value
+    within: NotNegative = 1e-6
+
+
+class Inside(_Expectation, frozen=True):
+    """A slot ends in contact with a trigger."""
+
+    slot: Name
+    trigger: Name
+
+
+Expectation = Touches | NeverTouches | Variable | Inside
+
+
+class SceneTest(Struct, frozen=True):
+    """`setup` changes the scene before the world is made."""
+
+    scene: Path
+    steps: int
+    expect: tuple[Expectation, ...]
+    input: tuple[Cue, ...] = ()
+    setup: tuple[Edit, ...] = ()
+
+
+class _Written(Record, frozen=True):
+    format: str
+    version: int
+    scene: Name
+    steps: _Step
+    expect: tuple[Expectation, ...]
+    setup: Any = None
+    input: Any = None
+
+
+def load_test(path: str | PathLike[str]) -> SceneTest:
+    file = Path(path)
+    try:
+        check_envelope(plain := read_json(file), FORMAT, VERSION)
+        written = conform(plain, _Written)
+        _validate(written)
+        return SceneTest(
+            resolve_path(file.absolute().parent, written.scene),
+            written.steps,
+            written.expect,
+            tuple(cues_from_plain(written.input or [])),
+            edits_from_plain(written.setup or [], "setup"),
+        )
+    except SceneError as error:
+        raise error.in_file(file) from None
+
+
+def save_test(test: SceneTest, path: str | PathLike[str]) -> None:
+    file = Path(path)
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "scene": relative_path(file.absolute().parent, test.scene),
+        "steps": test.steps,
+        "expect": to_plain(test.expect),
+        "setup": list(map(edit_to_plain, test.setup)),
+        "input": cues_to_plain(test.input),
+    }
+    text = lay_out({key: item for key, item in document.items() if item}, _SPREAD)
+    write_atomically(file, text.encode(errors="backslashreplace"))
+
+
+_SPREAD = {"expect", "setup", "input", "add"}
+
+
+def tests_under(path: Path) -> Iterator[Path]:
+    """The file itself, or the tests in a folder and below it. Hidden folders are passed over."""
+    if not path.is_dir():
+        yield path
+        return
+    for file in sorted(path.rglob(f"*{SUFFIX}")):
+        if not any(part.startswith(".") for part in file.relative_to(path).parts):
+            yield file
+
+
+def _validate(written: _Written) -> None:
+    if not written.expect:
+        raise SceneError("a test must expect something", "expect")
+    for index, each in enumerate(written.expect):
+        if isinstance(each, Touches | NeverTouches) and each.a == each.b:
+            raise SceneError("nothing touches itself", f"expect[{index}]")
+        if isinstance(each, Touches) and each.between:
+            first, last = each.between
+            if not first <= min(last, written.steps):
+                cause = f"no step from {first} to {last} is among the test's {written.steps}"
+                raise SceneError(cause, f"expect[{index}].between")

@@ -1,0 +1,265 @@
+"""For each check, a scene that trips it and a near miss that does not."""
+
+import json
+
+import pytest
+
+import tangency
+from tangency.cli.main import main
+from tangency.scene.edits import apply_edits
+from tangency.scene.layout import to_plain
+from tangency.scene.presets import player_slots
+from tests.samples import ROOT
+from tests.scenes import (
+    ball,
+    body,
+    box,
+    collider,
+    cube_mesh,
+    document,
+    floor,
+    scene,
+    slot,
+    sphere,
+    thing,
+)
+
+RUNS = {"kind": "Behaviour", "graph": "g"}
+CHARACTER = {"kind": "CharacterController"}
+MESH = {"kind": "Mesh", "mesh": cube_mesh()}
+SHAPE = {"type": "CharacterController"}
+GROUND = {"ground": True}
+
+
+def player(position=(0, 0, 0), hand_tags=()):
+    slots = to_plain(player_slots("player", position))
+    return [*slots[:-1], slots[-1] | {"tags": list(hand_tags)}]
+
+
+def listening(*more, **inputs):
+    nodes = [{"id": "on", "type": "OnContactStart", "inputs": inputs}, {"id": "log", "type": "Log"}]
+    return {"g": {"nodes": [*nodes, *more], "wires": [["on.next", "log.run"]]}}
+
+
+def zone(**fields):
+    return thing("zone", (0, 9, 0), box(), RUNS, **{"type": "Trigger", **fields})
+
+
+def tables(*groups, active="t", names="t"):
+    filters = [{"group_a": each, "group_b": "Default"} for each in groups]
+    held = {name: {"filters": filters} for name in names}
+    return {"collision_tables": held, "physics": {"collision_table": active}}
+
+
+def says(back):
+    ignoring = {"G.A": {"responses": {"G.B": "Ignore"}}}
+    return {"profiles": ignoring | {"G.B": {"responses": {"G.A": back}}}}
+
+
+def only_node(kind, **inputs):
+    return {"graphs": {"g": {"nodes": [{"id": "n", "type": kind, "inputs": inputs}]}}}
+
+
+# Each makes the faulty scene when given True, and the near miss when given False.
+CASES = {
+    "listener-never-fires: types": lambda bad: scene(
+        zone(), thing("rock", type="Static" if bad else "Active"), graphs=listening()
+    ),
+    "listener-never-fires: tag": lambda bad: scene(
+        zone(), ball(tags=["plyer" if bad else "player"]), graphs=listening(other_tag="player")
+    ),
+    "listener-never-fires: tag given in play": lambda bad: scene(
+        zone(),
+        ball(),
+        graphs=listening(
+            {"id": "t", "type": "SetTag", "inputs": {"tag": "cold" if bad else "hot"}},
+            other_tag="hot",
+        ),
+    ),
+    "listener-never-fires: response": lambda bad: scene(
+        zone(), ball(), graphs=listening(response="Block" if bad else "Overlap")
+    ),
+    "listener-never-fires: profile": lambda bad: scene(
+        zone(profile="Engine.IgnoreAll" if bad else "Engine.OverlapAll"), ball(), graphs=listening()
+    ),
+    "listener-never-fires: no collider": lambda bad: scene(
+        slot("top", (0, 9, 0), RUNS, *[body("kinematic")] * (not bad)),
+        thing("part", parent="top"),
+        ball(),
+        graphs=listening(),
+    ),
+    "listener-never-fires: only a template": lambda bad: scene(
+        zone(),
+        ball(active=False),
+        graphs=listening(
+            *[{"id": "s", "type": "Spawn", "inputs": {"template": "ball"}}] * (not bad)
+        ),
+    ),
+    "hand-only-trigger: tag": lambda bad: scene(
+        zone(type="Trigger" if bad else "Active"),
+        *player(hand_tags=["hand"]),
+        graphs=listening(other_tag="hand"),
+        physics=GROUND,
+    ),
+    "hand-only-trigger: profile": lambda bad: scene(
+        thing("button", (0, 9, 0), type="Trigger", profile="G.Button"),
+        *player(),
+        thing(
+            "glove", (0, 0, 0), sphere(), {"kind": "BodyPart"}, parent="player", profile="G.Hand"
+        ),
+        profiles={
+            "G.Hand": {},
+            "G.Button": {
+                "default_response": "Ignore" if bad else "Overlap",
+                "responses": {"G.Hand": "Overlap"},
+            },
+        },
+        physics=GROUND,
+    ),
+    "user-without-floor: flag": lambda bad: scene(*player(), floor(character_collider=not bad)),
+    "user-without-floor: beside": lambda bad: scene(
+        *player((20.5 if bad else 20.1, 3, 0)), floor()
+    ),
+    "user-without-floor: ground": lambda bad: scene(*player(), physics={"ground": not bad}),
+    "user-without-floor: profile": lambda bad: scene(
+        *player(), floor(profile="Engine.OverlapAll" if bad else "Engine.BlockAll")
+    ),
+    "body-without-solid: trigger": lambda bad: scene(ball(type="Trigger" if bad else "Active")),
+    "body-without-solid: nested": lambda bad: scene(
+        slot("top", (0, 0, 0), body()),
+        thing("part", (0, 0, 0), box(), *[body()] * bad, parent="top"),
+    ),
+    "starts-inside: floor": lambda bad: scene(floor(), ball(position=(0, 0.1 if bad else 0.25, 0))),
+    "starts-inside: only their bounds": lambda bad: scene(
+        ball("a", (0, 0, 0), 0.5), ball("b", (0.6, 0.6, 0 if bad else 0.6), 0.5)
+    ),
+    "starts-inside: they overlap by design": lambda bad: scene(
+        ball("a", (0, 0, 0)),
+        ball("b", (0.1, 0, 0), profile="Engine.Pawn" if bad else "Engine.OverlapAll"),
+    ),
+    "unknown-profile: collider": lambda bad: scene(
+        thing("a", profile="Engine.Pwan" if bad else "Engine.Pawn")
+    ),
+    "unknown-profile: response": lambda bad: scene(
+        profiles={"G.A": {"responses": {"Engine.Pwan" if bad else "Engine.Pawn": "Overlap"}}}
+    ),
+    "unknown-group: collider": lambda bad: scene(
+        thing("a", group="Ghost"), thing("b", group="Gohst" if bad else "Ghost"), **tables("Ghost")
+    ),
+    "unknown-group: filter": lambda bad: scene(groups=["Ghost"] * (not bad), **tables("Ghost")),
+    "asymmetric-ignore": lambda bad: scene(**says("Overlap" if bad else "Ignore")),
+    "inactive-table": lambda bad: scene(**tables(active=None if bad else "t")),
+    "mesh-as-hull: body": lambda bad: scene(
+        thing("a", (0, 0, 0), MESH, body("dynamic" if bad else "kinematic"))
+    ),
+    "mesh-as-hull: trigger": lambda bad: scene(
+        thing("a", (0, 0, 0), MESH, type="Trigger" if bad else "Static")
+    ),
+    "static-trigger-moves: body": lambda bad: scene(
+        ball(), thing("z", parent="ball", type="StaticTrigger" if bad else "StaticTriggerAuto")
+    ),
+    "static-trigger-moves: mover": lambda bad: scene(
+        thing("z", (0, 0, 0), box(), {"kind": "Mover", "enabled": bad}, type="StaticTrigger")
+    ),
+    "second-character-collider": lambda bad: scene(
+        slot("a", (0, 0, 0), CHARACTER, collider(**SHAPE), collider(**SHAPE, enabled=bad))
+    ),
+    "stray-character-collider": lambda bad: scene(
+        thing("a", (0, 0, 0), box(), *[CHARACTER] * (not bad), **SHAPE)
+    ),
+    "character-without-shape": lambda bad: scene(
+        thing("a", (0, 0, 0), box(), CHARACTER, **({} if bad else SHAPE))
+    ),
+    "user-without-character": lambda bad: scene(
+        slot("a", (0, 0, 0), {"kind": "User", "enabled": bad})
+    ),
+    "flag-without-effect: character": lambda bad: scene(
+        thing("a", type="Trigger" if bad else "Active", character_collider=True)
+    ),
+    "flag-without-effect: rays": lambda bad: scene(
+        thing("a", type="HapticTrigger" if bad else "Trigger", ignore_raycasts=True)
+    ),
+    "not-persistent": lambda bad: scene(thing("a", persistent=not bad)),
+    "broken-reference": lambda bad: scene(
+        thing(
+            "a",
+            (0, 0, 0),
+            box(),
+            CHARACTER | {"launch_responses": {"b" if bad else "a": 2}},
+            **SHAPE,
+        )
+    ),
+    "missing-mesh": lambda bad: scene(
+        thing("a", (0, 0, 0), {"kind": "Mesh", "mesh": "absent.obj" if bad else "there.obj"})
+    ),
+    "missing-script": lambda bad: scene(
+        slot("a", (0, 0, 0), {"kind": "Script", "path": "absent.py" if bad else "there.py"})
+    ),
+    "unknown-graph": lambda bad: scene(
+        slot("a", (0, 0, 0), RUNS), graphs={"h" if bad else "g": {}}
+    ),
+    "unknown-node": lambda bad: scene(**only_node("Lgo" if bad else "Log")),
+    "missing-slot": lambda bad: scene(
+        slot("a"), **only_node("DestroySlot", slot="b" if bad else "a")
+    ),
+}
+WITHOUT_FIX = {"missing-mesh", "missing-script", "unknown-graph", "unknown-node", "missing-slot"}
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    (tmp_path / "there.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n")
+    (tmp_path / "there.py").write_text("raise SystemExit('a check must not run this')")
+    monkeypatch.chdir(tmp_path)
+
+
+def codes(checked):
+    return [problem.code for problem in tangency.check(checked)]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_fault_is_found_and_the_near_miss_is_not(case):
+    code = case.partition(":")[0]
+    assert codes(CASES[case](True)) == [code]
+    assert codes(CASES[case](False)) == []
+
+
+@pytest.mark.parametrize("case", [each for each in CASES if each not in WITHOUT_FIX])
+def test_every_fix_mends_its_problem_and_can_be_undone(case):
+    faulty = CASES[case](True)
+    (problem,) = tangency.check(faulty)
+    assert problem.fixes
+    for fix in problem.fixes:
+        undo = apply_edits(faulty, fix.edits)
+        assert problem.code not in codes(faulty), fix.label
+        apply_edits(faulty, undo)
+        assert faulty == CASES[case](True)
+
+
+def test_a_mistake_that_is_everywhere_is_listed_only_so_often():
+    problems = tangency.check(scene(*(thing(f"a{i}", profile="G.No") for i in range(600))))
+    assert len(problems) == 501
+    assert "more like these" in problems[-1].message
+
+
+def test_every_code_is_documented():
+    page = (ROOT / "docs" / "debugging.md").read_text(encoding="utf-8")
+    assert [case for case in CASES if f"`{case.partition(':')[0]}`" not in page] == []
+
+
+def test_the_command_fails_only_for_errors(tmp_path, capsys):
+    file = tmp_path / "a.scene.json"
+    file.write_text(json.dumps(document(thing("a", profile="Engine.Pwan"))))
+    assert main(["check", str(file), "--json"]) == 0
+    (listed,) = json.loads(capsys.readouterr().out)
+    assert (listed["code"], listed["severity"], listed["slot"]) == (
+        "unknown-profile",
+        "warning",
+        "a",
+    )
+    assert listed["fixes"][0] == "Use Engine.Pawn"
+    assert main(["check", str(file), "--strict"]) == 1
+    file.write_text(json.dumps(document(slot("a", (0, 0, 0), RUNS))))
+    assert (main(["check", str(file)]), codes(file)) == (1, ["unknown-graph"])
+    assert "1 error" in capsys.readouterr().out
+    assert main(["check", "absent.scene.json"]) == 2
