@@ -1,5 +1,6 @@
 """Import or export a scene. The files' extensions say which formats."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -13,9 +14,7 @@ from tangency.formats.saving import DIALECTS, MOST_NAMES_REPORTED, write_any
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="IN", help=".scene.json, .glb, .gltf, .obj or .stl")
-    parser.add_argument(
-        "out", type=Path, metavar="OUT", help=".scene.json, .glb, .gltf, .zip or a folder"
-    )
+    parser.add_argument("out", metavar="OUT", help=".scene.json, .glb, .gltf, .zip or a folder")
     usual = ModelOptions()
     plain = parser.add_argument_group("for a model with no physics")
     for group, name, choices, default, help in (
@@ -30,12 +29,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> int:
     options = ModelOptions(arguments.colliders, arguments.unit, arguments.up)
-    imported, out = read_any(Path(arguments.file)), arguments.out
+    imported, out = read_any(Path(arguments.file)), Path(arguments.out)
     if options != ModelOptions() and not imported.is_plain:
         imported.notes.add("--colliders, --unit and --up apply only to a model with no physics")
     print_notes(arguments.file, imported.notes)
     scene = furnished(imported, options).scene
-    report = write_any(scene, out, arguments.dialect, imported.scripts).lines(MOST_NAMES_REPORTED)
+    as_folder = arguments.out.endswith(("/", os.sep))
+    notes = write_any(scene, out, arguments.dialect, imported.scripts, as_folder=as_folder)
+    report = notes.lines(MOST_NAMES_REPORTED)
     print(f"Wrote {out}: {len(scene.slots):,} slot{'s' * (len(scene.slots) != 1)}.")
     if report and out.suffix.lower() in GLTF_SUFFIXES:
         print("What other programs will not see:")

@@ -9,7 +9,6 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from tangency.behaviour.activity import Fault
 from tangency.behaviour.problems import behaviour_problems
 from tangency.behaviour.tracing import plain
 from tangency.cli.convert import print_notes
@@ -70,14 +69,8 @@ def _run(scene: Scene, arguments: Namespace) -> int:
         report = _as_json(world, events) if arguments.json else _as_text(world, events)
     print(report)
     for fault in world.faults:
-        print(f"tangency: {arguments.file}: {describe_fault(fault)}", file=sys.stderr)
+        print(f"tangency: {arguments.file}: {fault}", file=sys.stderr)
     return 1 if world.faults else 0
-
-
-def describe_fault(fault: Fault) -> str:
-    places = (("slot", fault.slot), ("graph", fault.graph), ("node", fault.node))
-    place = "".join(f', {kind} "{name}"' for kind, name in places if name)
-    return f"step {fault.step}{place}: {fault.message}"
 
 
 def _as_json(world: World, events: list[ContactEvent]) -> str:

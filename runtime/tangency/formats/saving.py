@@ -1,6 +1,5 @@
 """Writes a scene as a scene file, as glTF, or as a folder or zip that stands alone."""
 
-import os
 from pathlib import Path
 
 from tangency.formats.bundle import bundle_files, write_folder, write_zip
@@ -18,12 +17,17 @@ MOST_NAMES_REPORTED = 5
 
 
 def write_any(
-    scene: Scene, path: Path, dialect: str = "khr", scripts: dict[str, bytes] | None = None
+    scene: Scene,
+    path: Path,
+    dialect: str = "khr",
+    scripts: dict[str, bytes] | None = None,
+    *,
+    as_folder: bool = False,
 ) -> Notes:
     """`scripts` are those of an import, which are not on disk. Raises SceneError."""
-    notes, suffix, folder = Notes(), path.suffix.lower(), path.absolute().parent
-    is_folder = not suffix or os.path.isdir(path)  # noqa: PTH112 (Path's raises for long names)
-    if suffix not in (".json", ".zip", *GLTF_SUFFIXES) and not is_folder:
+    notes, folder = Notes(), path.absolute().parent
+    suffix = "" if as_folder else path.suffix.lower()
+    if suffix not in ("", ".json", ".zip", *GLTF_SUFFIXES):
         cause = f"{suffix} files cannot be written: give {SUFFIX}, .glb, .gltf, .zip or a folder"
         raise SceneError(cause, file=str(path))
     scene = _persistent(scene, notes)

@@ -14,7 +14,7 @@ import numpy as np
 from msgspec import Struct, inspect, structs
 
 from tangency.scene.errors import SceneError, suggestion
-from tangency.scene.fields import LARGEST, REQUIRED, Field, Role, fields_of, kind_of
+from tangency.scene.fields import LARGEST, REQUIRED, Field, Role, fields_of, folded, kind_of
 
 T = TypeVar("T")
 _Sequence = (list, tuple, np.ndarray)
@@ -49,7 +49,8 @@ def field_named(record: type[Struct], name: object, place: str) -> Field:
     fields = fields_of(record)
     if not isinstance(name, str) or name not in fields:
         owner = kind_of(record) or "this object"
-        raise SceneError(f'{owner} has no field "{name}"{suggestion(str(name), fields)}', place)
+        hint = suggestion(str(name), fields) or f". It has: {', '.join(fields)}"
+        raise SceneError(f'{owner} has no field "{name}"{hint}', place)
     return fields[name]
 
 
@@ -187,7 +188,7 @@ def _one_of_records(value: Any, records: list[type[Struct]], place: str) -> Stru
         raise SceneError(f'"kind" is missing: it is one of {", ".join(kinds)}', place)
     kind = str(given.pop("kind"))
     for name, record in kinds.items():
-        if name.casefold() == kind.casefold():
+        if folded(name) == folded(kind):
             return _build(record, given, place)
     cause = f"{_shown(kind)} is not one of {', '.join(kinds)}{suggestion(kind, kinds)}"
     raise SceneError(cause, inside(place, "kind"))

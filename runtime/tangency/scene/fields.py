@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 from typing import Annotated, Any, Self
+from unicodedata import normalize
 
 import msgspec
 from msgspec import Meta, inspect
@@ -17,6 +18,11 @@ LARGEST = 1e9
 
 class Record(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A part of a scene. Records never change, so copies of a scene can share them."""
+
+
+def folded(word: str) -> str:
+    """A keyword without what typing may vary: letter case, letter width and spaces around it."""
+    return normalize("NFKC", word).strip().casefold()
 
 
 class Choice(StrEnum):
@@ -33,7 +39,7 @@ class Choice(StrEnum):
     @classmethod
     def _missing_(cls, value: object) -> Self | None:
         if isinstance(value, str):
-            return next((each for each in cls if each.casefold() == value.casefold()), None)
+            return next((each for each in cls if folded(each) == folded(value)), None)
         if isinstance(value, int | float) and not isinstance(value, bool):
             return cls.from_number(value)
         return None

@@ -66,7 +66,9 @@ def parse_json(text: str) -> Any:
             strict = _TRAILING_COMMA.sub(_blank, _COMMENT.sub(_blank, text))
             return json.loads(strict, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
-        cause = "the file is empty" if not text.strip() else f"not valid JSON: {error.msg}"
+        near = text[error.pos : error.pos + 20].partition("\n")[0]
+        found = f"{error.msg}, at {near!r}" if near.strip() else error.msg
+        cause = f"not valid JSON: {found}" if text.strip() else "the file is empty"
         raise SceneError(cause, f"line {error.lineno}, column {error.colno}") from None
     except RecursionError:
         raise SceneError("the JSON is nested too deeply") from None

@@ -27,6 +27,7 @@ from tests.runtime.formats.building import (
 from tests.scenes import listen
 
 FIRST = {"geometry": {"shape": 0}}
+DRACO = {"KHR_draco_mesh_compression": {}}
 QUARTER_ABOUT_Y = [0, 0.5**0.5, 0, 0.5**0.5]
 
 
@@ -49,6 +50,7 @@ def only_collider(imported):
     [
         (KHR, {"type": "box"}, Box((1, 1, 1))),
         (KHR, shape("sphere"), Sphere(0.5)),
+        (KHR, {"type": "Sphere ", "sphere": {"radius": 2}}, Sphere(2)),
         (KHR, shape("capsule"), Capsule(1, 0.25)),
         (KHR, shape("cylinder"), Cylinder(0.5, 0.25)),
         (KHR, shape("capsule", height=2, radiusTop=0.5, radiusBottom=0.5), Capsule(3, 0.5)),
@@ -228,6 +230,18 @@ def test_what_is_not_supported_is_listed_by_name(read):
         ),
         (gltf(physics(motion={"mass": -1})), r"nodes\[0\], motion.mass: must be at least 0"),
         (gltf(physics(OMI, motion={"type": "floaty"})), '"floaty" is not one of'),
+        (gltf(physics(collider=FIRST), **with_shapes(shape("spere"))), 'mean "sphere"'),
+        (
+            gltf(buffers=[{"byteLength": 9, "extensions": {"EXT_meshopt_compression": {}}}]),
+            "meshopt compression",
+        ),
+        (
+            gltf(
+                accessors=[{"componentType": 5126, "count": 3, "type": "VEC3"}],
+                meshes=[{"primitives": [{"attributes": {"POSITION": 0}, "extensions": DRACO}]}],
+            ),
+            "Draco compression",
+        ),
         (gltf({"mesh": 4}), r"meshes\[4\] is out of range"),
         (gltf({"children": [1]}, {"children": [1]}), "cycle"),
         (gltf({"mesh": 0}, buffers=[{"byteLength": 9, "uri": "https://x.invalid/a"}]), "no URL"),

@@ -130,9 +130,10 @@ def test_a_variable_keeps_its_type(file):
         f"// A level\n/* of\nmine */{TEXT} // the end",
         TEXT.replace("\n }", ",\n }").replace("\n ]", ", // more to come\n ]"),
         TEXT.replace('"Active"', '"ACTIVE"').replace('"Sphere"', '"sphere"'),
+        TEXT.replace('"Active"', '" \uff21ctive "').replace('"Sphere"', '"Sphere "'),
         TEXT.replace('"Active"', "5"),
     ],
-    ids=["bom", "utf16", "utf16be", "crlf", "comments", "commas", "case", "number"],
+    ids=["bom", "utf16", "utf16be", "crlf", "comments", "commas", "case", "width", "number"],
 )
 def test_a_file_reads_as_people_save_and_type_it(load, content):
     assert load(content) == load(TEXT)
@@ -144,6 +145,8 @@ def test_a_file_reads_as_people_save_and_type_it(load, content):
     [
         ("", "line 1, column 1", "empty"),
         ('{\n "format" "x"}', "line 2, column 11", "not valid JSON"),
+        ("```json\n{}", "line 1, column 1", "at '```json'"),
+        (document(physics={"remarks": ""}), "physics", "It has: gravity, step_rate"),
         ("[" * 100_000, "", "nested too deeply"),
         ("[]", "format", "tangency.scene"),
         (document() | {"version": 2, "lights": []}, "version", "version 2 is newer"),

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from tangency.formats.gltf.pictures import Pixels, decode_picture
-from tangency.formats.gltf.schema import Buffer, Document, entry, typed
+from tangency.formats.gltf.schema import Buffer, Document, Property, entry, typed
 from tangency.formats.limits import companion_file
 from tangency.scene.errors import SceneError
 from tangency.scene.limits import MAX_SLOTS, check_limit
@@ -140,8 +140,17 @@ def _document(plain: Any) -> Document:
     nodes = plain.get("nodes")
     check_limit(len(nodes) if isinstance(nodes, list) else 0, MAX_SLOTS, "nodes")
     document = typed(plain, Document)
-    for name in COMPRESSIONS.keys() & document.extensions_required:
+    for name in COMPRESSIONS.keys() & _needed_extensions(document):
         raise SceneError(
             f"{COMPRESSIONS[name]} compression ({name}) is not supported: export without it"
         )
     return document
+
+
+def _needed_extensions(document: Document) -> set[str]:
+    """Those that it requires, and those that stand in for data that it lacks."""
+    lacking: list[Property] = [each for each in document.buffers if each.uri is None]
+    empty = {i for i, accessor in enumerate(document.accessors) if accessor.buffer_view is None}
+    for mesh in document.meshes:
+        lacking += [each for each in mesh.primitives if each.attributes.get("POSITION") in empty]
+    return {*document.extensions_required, *(name for each in lacking for name in each.extensions)}

@@ -116,7 +116,7 @@ def _close(a: Any, b: Any) -> bool:
 def _adopt(own: Component, theirs: Component, *names: str) -> Component:
     pairs = {name: (getattr(own, name), getattr(theirs, name)) for name in names}
     changed = {name: b for name, (a, b) in pairs.items() if a != b and not _close(a, b)}
-    return structs.replace(own, **changed)
+    return structs.replace(own, **changed) if changed else own
 
 
 def _same_shape(own: Shape, theirs: Primitive) -> bool:

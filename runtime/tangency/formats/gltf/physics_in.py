@@ -37,7 +37,7 @@ from tangency.scene.choices import ColliderType, Motion
 from tangency.scene.components import DEFAULT_PROFILE, Body, Collider
 from tangency.scene.conform import conform_quickly
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import ZERO, Vec3
+from tangency.scene.fields import ZERO, Vec3, folded
 from tangency.scene.shapes import Shape
 
 _MOTIONS = {
@@ -76,7 +76,7 @@ class PhysicsReader:
             self._notes.add("Joints are not supported", label)
         motion = physics.motion or (physics if physics.type else None)
         body = None
-        if motion and motion.type == "trigger":
+        if motion and folded(motion.type) == "trigger":
             self._in_old_trigger.add(placed.number)
         elif motion:
             body = _body(motion, placed, family == OMI_BODIES)
@@ -165,12 +165,12 @@ class PhysicsReader:
 
 
 def _body(given: MotionProperties, placed: PlacedNode, is_omi: bool) -> Body:
-    if is_omi and given.type.lower() not in (*_MOTIONS, ""):
+    if is_omi and folded(given.type) not in (*_MOTIONS, ""):
         raise SceneError(f'"{given.type[:40]}" is not one of {", ".join(Motion)}', "motion.type")
     has_infinite_mass = given.is_kinematic or (not is_omi and given.mass == 0)
     usual = Motion.kinematic if has_infinite_mass else Motion.dynamic
     body = Body(
-        motion=_MOTIONS.get(given.type.lower(), usual),
+        motion=_MOTIONS.get(folded(given.type), usual),
         mass=given.mass,
         velocity=given.linear_velocity,
         angular_velocity=given.angular_velocity,

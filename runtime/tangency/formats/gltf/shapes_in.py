@@ -10,10 +10,11 @@ from tangency.geometry.mesh import convex_hull
 from tangency.geometry.primitives import cylinder_mesh, sphere_mesh
 from tangency.geometry.transforms import as_vector, floats
 from tangency.scene.conform import conform
-from tangency.scene.errors import SceneError
-from tangency.scene.fields import LARGEST, ONE, ZERO, Vec3
+from tangency.scene.errors import SceneError, suggestion
+from tangency.scene.fields import LARGEST, ONE, ZERO, Vec3, folded
 from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Cylinder, Shape, Sphere
 
+_TYPES = ("box", "sphere", "capsule", "cylinder", "plane", "convex", "trimesh")
 _ENDLESS = 2000.0
 _SEGMENTS = 24
 _HEIGHT_AND_RADIUS = {
@@ -29,8 +30,10 @@ def scene_shape(
     given: ImplicitShape, is_omi: bool, references: References, notes: Notes, label: str
 ) -> tuple[Shape, Vec3] | None:
     """The shape and its offset, or None for a type that is not known."""
-    kind = {"hull": "convex"}.get(given.type, given.type)
-    if kind not in ("box", "sphere", "capsule", "cylinder", "plane", "convex", "trimesh"):
+    kind = "convex" if folded(given.type) == "hull" else folded(given.type)
+    if kind not in _TYPES:
+        if hint := suggestion(kind, _TYPES):
+            raise SceneError(f'there is no shape "{kind[:40]}"{hint}', "type")
         notes.add(f'Shapes of the type "{kind[:40]}" are not supported', label)
         return None
     size: Dimensions = getattr(given, kind) or given
