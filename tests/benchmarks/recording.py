@@ -64,7 +64,3 @@ def checking():
 
 
 BENCHMARKS = [recording, checking]
-
-if __name__ == "__main__":
-    for benchmark in BENCHMARKS:
-        print(*benchmark(), sep="\n")

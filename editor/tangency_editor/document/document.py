@@ -22,7 +22,10 @@ from tangency_editor.document.selection import SlotSet
 
 
 class Document(QObject):
-    """During play `scene` is the running one: edits go to it, and `authored` is left alone."""
+    """During play `scene` is the running one: edits go to it, and `authored` is left alone.
+
+    While `reviewing`, it is that of a recorded step. That counts as playing, and is read-only.
+    """
 
     edited = Signal(object)
     """The list of edits just made. A removal lists every slot that went, descendants included."""
@@ -35,6 +38,7 @@ class Document(QObject):
     state_changed = Signal()
     """The history, the path or `modified` has changed."""
     playing_changed = Signal(bool)
+    reviewing_changed = Signal(bool)
     frame_shown = Signal(object)
     edited_live = Signal(object)
     """The list of edits that the simulation must be sent."""
@@ -47,6 +51,8 @@ class Document(QObject):
         self.hidden = SlotSet()
         self.locked = SlotSet()
         self._live: LiveScene | None = None
+        self._set_aside: LiveScene | None = None
+        self.reviewing = False
         self._drafts: list[Step] = []
         self._gesture: Gesture | None = None
         self.open(scene or Scene(), path)
@@ -107,6 +113,8 @@ class Document(QObject):
     def save(self, path: Path) -> None:
         """Writes the authored scene. Raises SceneError, leaving the old file whole."""
         self._end_gesture()
+        if path.absolute().parent != self.authored.folder:
+            self.end_review()
         save(self.authored, path)
         self._history.seal()
         self.path, self._saved_state = path.absolute(), self._history.state
@@ -167,6 +175,7 @@ class Document(QObject):
 
     def begin_play(self, scene: Scene | None = None) -> None:
         """Switches to a running scene, which is the authored one unless another is given."""
+        self.end_review()
         self._end_gesture()
         self._live = LiveScene((scene or self.authored).copy())
         self._announce_replaced()
@@ -181,6 +190,7 @@ class Document(QObject):
 
     def end_play(self) -> list[Edit]:
         """Brings back the authored scene, and returns the edits that the user made in play."""
+        self.end_review()
         if not self._live:
             return []
         self._end_gesture()
@@ -188,6 +198,29 @@ class Document(QObject):
         self._announce_replaced()
         self.playing_changed.emit(False)
         return live.user_edits
+
+    def begin_review(self, scene: Scene) -> None:
+        """Switches to a recording's scene, setting aside any play."""
+        self.end_review()
+        self._end_gesture()
+        self._set_aside, self._live, self.reviewing = self._live, LiveScene(scene), True
+        self._announce_replaced()
+        self.reviewing_changed.emit(True)
+
+    def show_recorded(self, frame: Frame, made: list[tuple[Edit, Edit]]) -> None:
+        """`made` are the edits, with their inverses, that the reviewed scene has just had."""
+        assert self._live and self.reviewing
+        self._live.take(frame)
+        if made:
+            self._announce([spelled_out(*each) for each in made])
+        self.frame_shown.emit(frame)
+
+    def end_review(self) -> None:
+        if self.reviewing:
+            self._end_gesture()
+            self._live, self._set_aside, self.reviewing = self._set_aside, None, False
+            self._announce_replaced()
+            self.reviewing_changed.emit(False)
 
     def _new_step(self, label: str, merge_key: Hashable = None) -> Step:
         return Step(label, self.selection.ids, self.scene.folder, merge_key)
@@ -217,6 +250,8 @@ class Document(QObject):
         self.state_changed.emit()
 
     def _make(self, edits: Sequence[Edit], *, quietly: bool = False) -> list[Edit]:
+        if self.reviewing and edits:
+            raise SceneError("this is a recorded step. Leave the recording to edit")
         inverses = apply_edits(self.scene, edits)
         if self._live and edits:
             self._live.note(edits, reversed(inverses))

@@ -40,9 +40,13 @@ class LiveScene:
             self.user_edits.append(edit)
             self._guesses.append(_Guess(len(self.user_edits), edit, inverse))
 
+    def take(self, frame: Frame) -> None:
+        """Takes a frame's poses, and leaves its edits."""
+        self.frame, self._rows = frame, None
+
     def follow(self, frame: Frame, edits_seen: int) -> list[Edit]:
         """Catches up with a frame made after that many user edits, and returns what changed."""
-        self.frame, self._rows = frame, None
+        self.take(frame)
         edits, guesses = deque(frame.edits), self._guesses
         while edits and guesses and guesses[0].number <= edits_seen and guesses[0].edit == edits[0]:
             edits.popleft()

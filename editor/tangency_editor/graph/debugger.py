@@ -130,6 +130,9 @@ class Debugger(QObject):
         self._announce()
 
     def _take_frame(self, frame: Frame) -> None:
+        if self._opened.document.reviewing:
+            self._light_up(frame)
+            return
         pause, was_paused = frame.activity.paused_at, self.pause
         news = self._note_faults(frame.faults)
         if pause or frame.step != self._paused_step:
@@ -140,6 +143,9 @@ class Debugger(QObject):
             self.slot = pause.slot
         if news or self.pause is not was_paused:
             self._announce()
+        self._light_up(frame)
+
+    def _light_up(self, frame: Frame) -> None:
         shown = (self._opened.name, self.slot)
         if runs := [run for run in frame.activity.runs if (run.graph, run.slot) == shown]:
             self.ran.emit({wire for run in runs for wire in run.wires})

@@ -88,7 +88,8 @@ class EventLog(QSplitter):
             self.clear()
 
     def _show_frame(self, frame: Frame) -> None:
-        self.model.add_frame(frame)
+        if not self._document.reviewing:
+            self.model.add_frame(frame)
         self._summarise()
         if self.variables.topLevelItemCount() != len(frame.variables):
             self.variables.clear()

@@ -61,6 +61,8 @@ class HapticsPlot(QWidget):
         self._redraw()
 
     def _record(self, frame: Frame) -> None:
+        if self._document.reviewing:
+            return
         samples = self._samples
         if samples and frame.time < samples[-1][0]:  # The world has restarted.
             samples.clear()

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from tangency.character.user_input import UserInput
+from tangency.recording.cues import Cue
 from tangency.scene.edits import Edit
 from tangency.scene.scene import Scene
 from tangency.world.frame import Frame
@@ -46,9 +47,13 @@ Command = Apply | Pace | StepOnce | Debug | Ready | UserInput
 
 
 class Show(Struct):
-    """`lagging_speed` is the speed reached, when that falls short of the one asked for."""
+    """A frame for each step since the last Show, and all that the world was given meanwhile.
 
-    frame: Frame
+    `lagging_speed` is the speed reached, when that falls short of the one asked for.
+    """
+
+    frames: list[Frame]
+    cues: list[Cue]
     edits_seen: int
     at_breakpoint: bool
     lagging_speed: float | None

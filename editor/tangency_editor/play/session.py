@@ -2,15 +2,19 @@
 
 import sys
 from collections import deque
+from collections.abc import Iterable
 from typing import Any
 
 from PySide6.QtCore import QObject, QProcess, QTimer, Signal
 
 from tangency.character.user_input import UserInput
+from tangency.recording.recording import Recording
 from tangency.scene.edits import Edit
 from tangency.scene.scene import Scene
+from tangency.world.frame import merged
 from tangency_editor.document.document import Document
 from tangency_editor.play import messages
+from tangency_editor.play.reel import Reel
 
 HANG_MILLISECONDS = 4000
 
@@ -26,9 +30,12 @@ class PlaySession(QObject):
     printed = Signal(str)
     """A line that a script wrote."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, reel: Reel | None = None) -> None:
+        """Each play is recorded on the `reel`, if there is one."""
         super().__init__()
         self.document = document
+        self._reel = reel
+        self._held_back: messages.Show | None = None
         self.paused = False
         self.stalled = False
         self.speed = 1.0
@@ -41,13 +48,20 @@ class PlaySession(QObject):
         self._watchdog.timeout.connect(self._stall)
         document.edited_live.connect(self._send_edits)
         document.playing_changed.connect(self._follow_document)
+        document.reviewing_changed.connect(self._follow_review)
 
     def start(
-        self, scene: Scene | None = None, allow_scripts: bool = False, paused: bool = False
+        self,
+        scene: Scene | None = None,
+        allow_scripts: bool = False,
+        paused: bool = False,
+        setup: Iterable[Edit] = (),
     ) -> None:
-        """Plays `scene`, or else the authored one."""
+        """Plays `scene`, or else the authored one. `setup` made the first from the second."""
         self.stop()
         self.document.begin_play(scene)
+        if self._reel:
+            self._reel.load(Recording(self.document.scene, self.document.path, setup))
         self._received.clear()
         self._last_printed.clear()
         self.process = process = QProcess(self)
@@ -69,8 +83,11 @@ class PlaySession(QObject):
         if self.process:
             self._end_process()
             self.stopped.emit(self.document.end_play())
+        self.document.end_review()
 
     def set_paused(self, paused: bool) -> None:
+        if not paused:
+            self.document.end_review()
         self.paused, self.lagging_speed = paused, None
         self._send(messages.Pace(paused, self.speed))
         self._await_frame(not paused or self.document.frame is None)
@@ -81,6 +98,7 @@ class PlaySession(QObject):
         self.set_paused(self.paused)
 
     def step(self) -> None:
+        self.document.end_review()
         self.set_paused(True)
         self._send(messages.StepOnce())
         self._await_frame(True)
@@ -110,6 +128,8 @@ class PlaySession(QObject):
                 case _ if self.process is not process:
                     return
                 case messages.Show():
+                    if self._reel:
+                        self._reel.record(report.frames, report.cues)
                     self._show(report)
                 case messages.Notice(text):
                     self.noticed.emit(text)
@@ -117,11 +137,15 @@ class PlaySession(QObject):
                     self._fail(text)
 
     def _show(self, report: messages.Show) -> None:
+        if self.document.reviewing:  # No other comes until this one has been shown.
+            self._held_back = report
+            self._await_frame(False)
+            return
         before = self.paused, self.stalled, self.lagging_speed
         self.paused |= report.at_breakpoint
         self.stalled, self.lagging_speed = False, None if self.paused else report.lagging_speed
         self._await_frame(not self.paused)
-        self.document.show_frame(report.frame, report.edits_seen)
+        self.document.show_frame(merged(report.frames), report.edits_seen)
         self._send(messages.Ready())
         if before != (self.paused, self.stalled, self.lagging_speed):
             self.state_changed.emit()
@@ -162,8 +186,16 @@ class PlaySession(QObject):
             self._end_process()
             self.state_changed.emit()
 
+    def _follow_review(self, reviewing: bool) -> None:
+        report, self._held_back = self._held_back, None
+        if reviewing and self.process:
+            self.set_paused(True)
+        elif report:
+            self._show(report)
+        self.state_changed.emit()
+
     def _end_process(self) -> None:
-        process, self.process = self.process, None
+        process, self.process, self._held_back = self.process, None, None
         self._watchdog.stop()
         self.paused, self.stalled, self.lagging_speed = False, False, None
         if process:

@@ -5,10 +5,8 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from time import monotonic
 
-from msgspec.structs import replace
-
-from tangency.behaviour.tracing import plain
 from tangency.character.user_input import UserInput
+from tangency.recording.cues import Cue, add_cue, tidied
 from tangency.scene.edits import Edit
 from tangency.scene.errors import SceneError
 from tangency.world.frame import Frame
@@ -40,6 +38,9 @@ class Simulation:
         self._has_news = True
         self._unseen_seconds = 0.0
         self._frame_due = 0.0
+        self._frames: list[Frame] = [world.frame()]
+        self._cues: list[Cue] = []
+        self._changed_since_frame = False
 
     def run(self) -> None:
         while True:
@@ -78,36 +79,43 @@ class Simulation:
                 self._apply(edits)
             case messages.Debug(settings):
                 self._world.behaviours.debug(settings)
-                self._has_news = True
+                self._has_news = self._changed_since_frame = True
             case UserInput():
-                self._world.set_input(command)
+                self._give(Cue(self._world.step_count + 1, tidied(command)))
 
     def _apply(self, edits: list[Edit]) -> None:
         self._edits_seen += len(edits)
-        self._has_news = True
+        self._has_news = self._changed_since_frame = True
         try:
-            self._world.apply(*edits)
+            for edit in edits:
+                self._give(Cue(self._world.step_count + 1, edits=(edit,)))
         except SceneError as error:
             self._report(messages.Notice(f"The running scene refused a change: {error}"))
 
+    def _give(self, cue: Cue) -> None:
+        cue.give(self._world)
+        add_cue(self._cues, cue)
+
+    def _take_frame(self) -> None:
+        self._frames.append(self._world.frame())
+        self._changed_since_frame = False
+
     def _step(self) -> None:
         self._world.step()
+        self._take_frame()
         self._unseen_seconds += self._world.dt / self._pacer.speed
         self._has_news = True
-        self._at_breakpoint |= self._world.behaviours.paused_at is not None
+        self._at_breakpoint |= self._frames[-1].activity.paused_at is not None
 
     def _show(self) -> None:
         for text in self._world.notices[self._notices_sent :]:
             self._report(messages.Notice(text))
         self._notices_sent = len(self._world.notices)
-        frame, lagging = _sendable(self._world.frame()), self._pacer.lagging_speed
-        self._report(messages.Show(frame, self._edits_seen, self._at_breakpoint, lagging))
+        if self._changed_since_frame:
+            self._take_frame()
+        state = self._edits_seen, self._at_breakpoint, self._pacer.lagging_speed
+        self._report(messages.Show(self._frames, self._cues, *state))
+        self._frames, self._cues = [], []
         self._paused |= self._at_breakpoint
         self._editor_ready = self._has_news = self._at_breakpoint = False
         self._unseen_seconds, self._frame_due = 0.0, monotonic() + FRAME_SECONDS
-
-
-def _sendable(frame: Frame) -> Frame:
-    """A script can send any object with an event, even one that cannot leave its process."""
-    events = tuple(replace(each, value=plain(each.value)) for each in frame.named_events)
-    return replace(frame, named_events=events)

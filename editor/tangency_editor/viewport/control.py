@@ -50,7 +50,7 @@ class Control(InputFilter):
     def user(self) -> UserView | None:
         """The user that is being controlled."""
         frame = self._document.frame
-        return frame.user if frame and self.wanted else None
+        return frame.user if frame and self.wanted and not self._document.reviewing else None
 
     def take(self, on: bool) -> None:
         self.wanted = self._capture_pending = on
@@ -168,7 +168,8 @@ class Control(InputFilter):
         key = event.key()
         reserved = Qt.Key.Key_F1 <= key <= Qt.Key.Key_F35 or key == Qt.Key.Key_Escape
         command = bool(event.modifiers() & _COMMANDS) and key != Qt.Key.Key_Control
-        return self._document.playing and not reserved and not command
+        is_live = self._document.playing and not self._document.reviewing
+        return is_live and not reserved and not command
 
     def _note(self, event: QKeyEvent, down: bool) -> None:
         # Shift can change a key's name between its press and its release, but not its code.

@@ -8,7 +8,7 @@ from tangency.rules.rulebook import STRENGTH
 from tangency.rules.traits import subject_of
 from tangency.scene.choices import Response
 from tangency.scene.edits import Edit
-from tangency.world.frame import QueryTrace
+from tangency.world.frame import Aim, QueryTrace
 from tangency_editor.render.camera import Ray, View
 from tangency_editor.render.picking import rows_along, rows_near
 from tangency_editor.render.piece_table import Mark
@@ -97,7 +97,8 @@ class Feeler:
             start, heading = as_vector(ray.origin), as_vector(ray.direction)
             world = self.nearby.holding(scene, table.slot_ids[rows_along(table, ray)[0]])
             hit = world.raycast(start, heading, PROBE_METRES, **self._filter)
-            self.trace = QueryTrace(start, as_vector(ray.at(PROBE_METRES)), 0.0, hit)
+            aim = Aim(heading, PROBE_METRES, **self._filter)
+            self.trace = QueryTrace(start, as_vector(ray.at(PROBE_METRES)), 0.0, hit, aim)
 
     def _label(self, collider_id: str) -> str:
         return subject_of(self._document.scene, collider_id).label

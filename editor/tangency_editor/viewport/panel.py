@@ -32,6 +32,8 @@ class ViewportPanel(QWidget):
 
     user_input = Signal(object)
     """A UserInput, whenever the controls change during play."""
+    probed = Signal(object)
+    """The probe's QueryTrace, or None, whenever it changes."""
 
     def __init__(self, document: Document, editable: bool = True) -> None:
         super().__init__()
@@ -94,6 +96,10 @@ class ViewportPanel(QWidget):
             point = ray.meets_plane(view.camera.target, view.camera.forward)
         return view.camera.target if point is None else as_vector(point)
 
+    def tint_by_response(self, on: bool) -> None:
+        """Colours everything by its response to the selection, or goes back to the usual."""
+        self.commands.overlays[Overlay.RESPONSE if on else Overlay.SCENE].trigger()
+
     def frame_selection(self) -> None:
         self.commands.frame_selection()
 
@@ -102,7 +108,10 @@ class ViewportPanel(QWidget):
         self._keep_framed()
         self.presenter.restyle(mode=self._mode)
         self.control.place_camera()
+        trace = self.feeler.trace
         self.feeler.refresh()
+        if self.feeler.trace != trace:
+            self.probed.emit(self.feeler.trace)
         self.commands.refresh()
         self._color_border()
         self._fill_overlays()
@@ -180,6 +189,8 @@ class ViewportPanel(QWidget):
         color = style.DEEP
         if self.document.playing:
             color = style.WARNING if self._paused else style.GOOD
+        if self.document.reviewing:
+            color = style.ACCENT
         if color != self._border_color and self._editable:
             self._border_color = color
             self.border.setStyleSheet(f"#playBorder {{ border: 3px solid {color}; }}")
@@ -210,6 +221,8 @@ class ViewportPanel(QWidget):
             return ""
         if self.document.frame is None:
             return "STARTING"
+        if self.document.reviewing:
+            return f"RECORDED STEP {self.document.frame.step:,}"
         return "PAUSED" if self._paused else "PLAYING" if self._editable else ""
 
     def _warnings(self) -> list[str]:

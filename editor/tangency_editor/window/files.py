@@ -4,11 +4,12 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from tangency.formats.mesh_library import MeshLibrary
+from tangency.recording import recording_file
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import kind_of
 from tangency.scene.paths import file_references
@@ -36,6 +37,8 @@ def recent_files() -> list[Path]:
 
 
 class Files(QObject):
+    recording_chosen = Signal(Path)
+
     def __init__(self, window: QWidget, document: Document, banner: Banner) -> None:
         super().__init__(window)
         self._window, self._document, self._banner = window, document, banner
@@ -63,16 +66,18 @@ class Files(QObject):
 
     def new(self) -> bool:
         if agreed := self.may_close():
-            self._show(Scene(), None)
+            self.show(Scene(), None)
         return agreed
 
     def choose_and_open(self) -> None:
-        folder = str(self._usual_folder())
+        folder = str(self.usual_folder())
         if file := QFileDialog.getOpenFileName(self._window, "Open a scene", folder, _KINDS)[0]:
             self.open(Path(file))
 
     def open(self, path: Path) -> None:
-        if self.may_close():
+        if path.suffix.lower() == recording_file.SUFFIX:
+            self.recording_chosen.emit(path.absolute())
+        elif self.may_close():
             self._load(path.absolute())
 
     def save(self) -> bool:
@@ -86,20 +91,23 @@ class Files(QObject):
         return self._write(path)
 
     def save_as(self) -> bool:
-        suggestion = str(self._usual_folder() / (self._document.title + SUFFIX))
-        file = QFileDialog.getSaveFileName(self._window, "Save the scene", suggestion, _KINDS)[0]
-        if not file:
-            return False
-        path = Path(
-            file
-            if file.endswith(SUFFIX)
-            else file.removesuffix(".json").removesuffix(".scene") + SUFFIX
-        )
+        path = self.ask_where("Save the scene", _KINDS, SUFFIX)
+        return path is not None and self._write(path)
+
+    def ask_where(self, title: str, kinds: str, suffix: str) -> Path | None:
+        """Asks for a file to write. Its name gets `suffix`, or the rest of it."""
+        suggestion = str(self.usual_folder() / (self._document.title + suffix))
+        if not (file := QFileDialog.getSaveFileName(self._window, title, suggestion, kinds)[0]):
+            return None
+        stem = file
+        for part in reversed(suffix.split(".")[1:]):
+            stem = stem.removesuffix(f".{part}")
+        path = Path(stem + suffix)
         if path != Path(file) and path.exists():  # The dialog asked only about the name as typed.
             text = f"{path.name} already exists."
             if self._ask("Replace it?", text, "Replace", cautious=True) == "Cancel":
-                return False
-        return self._write(path)
+                return None
+        return path
 
     def may_close(self) -> bool:
         """Asks about unsaved changes, and says whether the scene may go."""
@@ -113,7 +121,7 @@ class Files(QObject):
     def _ask(self, title: str, text: str, *answers: str, cautious: bool = False) -> str:
         return ask(self._window, title, text, *answers, "Cancel", cautious=cautious)
 
-    def _usual_folder(self) -> Path:
+    def usual_folder(self) -> Path:
         paths = (self._document.path, *recent_files())
         return next((path.parent for path in paths if path and not _is_example(path)), Path.home())
 
@@ -121,12 +129,12 @@ class Files(QObject):
         try:
             loaded = run_with_progress(self._window, f"Opening {path.name}", partial(_read, path))
         except SceneError as error:
-            tell(self._window, "The scene was not opened", _in_lines(error))
+            tell(self._window, "The scene was not opened", in_lines(error))
             return
         if loaded:
-            self._show(loaded[0], path, loaded[1])
+            self.show(loaded[0], path, loaded[1])
 
-    def _show(
+    def show(
         self,
         scene: Scene,
         path: Path | None,
@@ -159,7 +167,7 @@ class Files(QObject):
             with busy_cursor():
                 self._document.save(path)
         except SceneError as error:
-            text = f"{_in_lines(error)}\n\nThe file is as it was, and your changes are still open."
+            text = f"{in_lines(error)}\n\nThe file is as it was, and your changes are still open."
             tell(self._window, "The scene was not saved", text)
             return False
         self._now_at(self._document.path)
@@ -177,9 +185,9 @@ class Files(QObject):
             answer = ask(self._window, "Recover your work?", text, "Recover", "Discard", "Later")
             if answer == "Recover":
                 try:
-                    self._show(leftover.recover(), leftover.path, modified=True)
+                    self.show(leftover.recover(), leftover.path, modified=True)
                 except SceneError as error:
-                    tell(self._window, "The work was not recovered", _in_lines(error))
+                    tell(self._window, "The work was not recovered", in_lines(error))
                     continue
                 self._watch.watch(leftover.path, leftover.time)
                 if self.autosave.flush():
@@ -236,6 +244,6 @@ def _left_out(scene: Scene) -> list[str]:
     ]
 
 
-def _in_lines(error: SceneError) -> str:
+def in_lines(error: SceneError) -> str:
     parts = {"File": error.file, "Place": error.place, "Cause": error.cause}
     return "\n".join(f"{name}: {text}" for name, text in parts.items() if text)

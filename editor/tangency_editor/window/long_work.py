@@ -1,14 +1,14 @@
 """Work that may take a while: it runs on a thread, behind a progress bar with Cancel."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from contextlib import contextmanager
-from threading import Thread
 from typing import TypeVar
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
 
+from tangency_editor.document.background import in_background
 from tangency_editor.document.plain_text import plain_label
 
 T = TypeVar("T")
@@ -47,15 +47,8 @@ def run_with_progress(parent: QWidget, title: str, work: Callable[[Progress], T]
 
     The work must change nothing that the editor uses, since it may outlive a cancel.
     """
-    progress, outcome = Progress(title), Future[T]()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work(progress))
-        except Exception as error:
-            outcome.set_exception(error)
-
-    Thread(target=run, daemon=True).start()
+    progress = Progress(title)
+    outcome = in_background(lambda: work(progress))
     if not wait([outcome], _SECONDS_BEFORE_DIALOG).done:
         progress.cancelled = not _wait_in_dialog(parent, title, progress, outcome.done)
     return None if progress.cancelled else outcome.result()

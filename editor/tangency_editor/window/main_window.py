@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QToolButton
 
 from tangency.formats.mesh_files import MESH_SUFFIXES
+from tangency.recording import recording_file
 from tangency_editor.document import style
 from tangency_editor.document.document import Document
 from tangency_editor.document.preferences import preferences
@@ -17,10 +18,12 @@ from tangency_editor.window.commands import command, show_palette, show_shortcut
 from tangency_editor.window.editing import AddCommands, EditCommands
 from tangency_editor.window.files import Files
 from tangency_editor.window.playing import PlayCommands
+from tangency_editor.window.recordings import RecordingCommands
 from tangency_editor.window.start_page import StartPage
 from tangency_editor.window.workspace import Workspace
 
 _NOTICE_MILLISECONDS = 8000
+_OPENED = (".json", recording_file.SUFFIX)
 _MENUS = ("&File", "&Edit", "&Add", "&View", "&Play", "&Help")
 
 
@@ -42,6 +45,7 @@ class MainWindow(QMainWindow):
         self.editing = EditCommands(self.menus["Edit"], document, workspace.outliner)
         self.adding = AddCommands(self.menus["Add"], document, workspace.viewport)
         self.playing = PlayCommands(self.menus["Play"], workspace)
+        self.recordings = RecordingCommands(self.menus["Play"], workspace, self.files)
         self._fill_other_menus()
         self._fill_tools()
 
@@ -79,7 +83,7 @@ class MainWindow(QMainWindow):
         QTimer.singleShot(0, self, take)
 
     def _take_files(self, files: list[Path], at: QPoint | None) -> None:
-        scenes = [file for file in files if file.suffix.lower() == ".json"]
+        scenes = [file for file in files if file.suffix.lower() in _OPENED]
         if scenes:
             self.files.open(scenes[0])
             return
@@ -164,4 +168,4 @@ class MainWindow(QMainWindow):
 
 def _dropped_files(mime: QMimeData) -> list[Path]:
     files = (Path(url.toLocalFile()) for url in mime.urls() if url.isLocalFile())
-    return [file for file in files if file.suffix.lower() in (".json", *MESH_SUFFIXES)]
+    return [file for file in files if file.suffix.lower() in (*_OPENED, *MESH_SUFFIXES)]

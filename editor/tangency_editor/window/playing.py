@@ -11,7 +11,7 @@ from tangency.behaviour.activity import Fault
 from tangency.geometry.transforms import as_quaternion, from_euler
 from tangency.scene.components import User
 from tangency.scene.copying import fresh_ids, with_ids
-from tangency.scene.edits import AddSlots, SetField, apply_edits
+from tangency.scene.edits import AddSlots, Edit, SetField, apply_edits
 from tangency.scene.presets import player_slots
 from tangency.scene.scene import Scene
 from tangency.world.frame import Frame
@@ -35,7 +35,7 @@ class PlayCommands(QObject):
     def __init__(self, menu: QMenu, workspace: Workspace) -> None:
         super().__init__(menu)
         self._workspace, self._document = workspace, workspace.document
-        self.session = PlaySession(self._document)
+        self.session = PlaySession(self._document, workspace.reel)
         help = "Run the scene, as its user if it has one."
         self.play = command(menu, "&Play", self._play, "F5", "play", help)
         help = "Run the scene as a temporary user at the camera."
@@ -104,10 +104,12 @@ class PlayCommands(QObject):
         workspace.graph.debug_changed.connect(session.set_debug)
         self._document.frame_shown.connect(self._show_frame)
 
-    def _start(self, scene: Scene, *, control: bool, paused: bool = False) -> None:
+    def _start(self, *setup: Edit, control: bool, paused: bool = False) -> None:
+        scene = self._document.authored.copy()
+        apply_edits(scene, setup)
         allowed = scripts_allowed(self._workspace, scene)
         if allowed is not None:
-            self.session.start(scene, allowed, paused)
+            self.session.start(scene, allowed, paused, setup)
             self._workspace.viewport.take_control(control and self._document.playing)
 
     def _play(self) -> None:
@@ -115,22 +117,21 @@ class PlayCommands(QObject):
         if self.session.paused:
             self.session.set_paused(False)
         else:
-            self._start(self._document.authored, control=True)
+            self._start(control=True)
 
     def _play_here(self) -> None:
         finish_typing()
         (x, y, z), yaw, _ = self._workspace.viewport.camera_pose()
-        self._start(
-            _with_visitor(self._document.authored, (x, y - _EYE_HEIGHT, z), yaw), control=True
-        )
+        feet = x, y - _EYE_HEIGHT, z
+        self._start(*_adding_visitor(self._document.authored, feet, yaw), control=True)
 
     def _simulate(self, *, paused: bool = False) -> None:
         finish_typing()
-        self._start(self._document.authored, control=False, paused=paused)
+        self._start(control=False, paused=paused)
 
     def _pause(self) -> None:
         finish_typing()
-        if self._document.playing:
+        if self.session.process:
             self.session.set_paused(not self.session.paused)
         else:
             self._simulate(paused=True)
@@ -138,24 +139,33 @@ class PlayCommands(QObject):
 
     def _step(self) -> None:
         finish_typing()
+        if self._document.reviewing:
+            self._workspace.reel.move_by(1)
+            return
         if not self._document.playing:
             self._simulate(paused=True)
         if self._document.playing:
             self.session.step()
 
     def _stop(self) -> None:
-        self.keeping.note_poses()
+        self._document.end_review()
+        if self._document.playing:
+            self.keeping.note_poses()
         self.session.stop()
 
     def _set_trust(self) -> None:
         set_trusted(self._document.scene.folder, self.trust.isChecked())
 
     def _refresh(self) -> None:
-        session, playing, workspace = self.session, self._document.playing, self._workspace
+        session, playing, workspace = (
+            self.session,
+            self.session.process is not None,
+            self._workspace,
+        )
         self.play.setEnabled(not playing or session.paused)
         self.here.setEnabled(not playing)
         self.simulate.setEnabled(not playing)
-        self.stop.setEnabled(playing)
+        self.stop.setEnabled(self._document.playing)
         self.pause.setChecked(session.paused)
         self.trust.setChecked(is_trusted(self._document.scene.folder))
         self.speed_button.setText(f"{session.speed:g}x")
@@ -169,7 +179,7 @@ class PlayCommands(QObject):
     def _show_frame(self, frame: Frame) -> None:
         if frame.activity.paused_at is not None:
             self._workspace.show_panel(self._workspace.graph)
-        if frame.faults:
+        if frame.faults and not self._document.reviewing:
             self._report_fault(frame.faults[-1])
         self._show_status()
 
@@ -191,14 +201,12 @@ class PlayCommands(QObject):
         tell(self._workspace, "Play has stopped", f"{first}\n\nYour scene is as you left it.", rest)
 
 
-def _with_visitor(authored: Scene, feet: tuple[float, float, float], yaw: float) -> Scene:
-    """A copy of the scene in which a new user stands in for its own."""
-    scene = authored.copy()
+def _adding_visitor(scene: Scene, feet: tuple[float, float, float], yaw: float) -> list[Edit]:
+    """The edits by which a new user stands in for the scene's own."""
     slots = player_slots("visitor", feet)
     root, *parts = with_ids(slots, fresh_ids(scene, slots))
     turned = replace(root, rotation=as_quaternion(from_euler((0, yaw, 0))))
     others = [
         SetField(slot.id, ("active",), False) for slot in scene.slots.values() if slot.enabled(User)
     ]
-    apply_edits(scene, [*others, AddSlots((turned, *parts))])
-    return scene
+    return [*others, AddSlots((turned, *parts))]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QByteArray, QSize, Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QToolBar, QWidget
 
 from tangency.behaviour.activity import Fault
@@ -18,6 +18,11 @@ from tangency_editor.panels.event_log import EventLog
 from tangency_editor.panels.haptics_plot import HapticsPlot
 from tangency_editor.panels.matrix.panel import CollisionMatrix
 from tangency_editor.panels.outliner import Outliner
+from tangency_editor.panels.problems import ProblemsPanel
+from tangency_editor.panels.timeline.panel import TimelinePanel
+from tangency_editor.panels.timeline.plots import PlotsPanel
+from tangency_editor.panels.why.panel import WhyPanel
+from tangency_editor.play.reel import Reel
 from tangency_editor.viewport.panel import ViewportPanel
 from tangency_editor.window.banner import Banner
 
@@ -36,6 +41,11 @@ class Workspace(QMainWindow):
         self.log = EventLog(document)
         self.matrix = CollisionMatrix(document)
         self.haptics = HapticsPlot(document)
+        self.reel = Reel(document)
+        self.why = WhyPanel(document, self.viewport)
+        self.problems = ProblemsPanel(document)
+        self.timeline = TimelinePanel(self.reel)
+        self.plots = PlotsPanel(self.reel)
         self.file_banner, self.play_banner = Banner(), Banner()
         self.setCentralWidget(QWidget())
         parts = self.file_banner, self.play_banner, self.viewport
@@ -47,6 +57,10 @@ class Workspace(QMainWindow):
         self.add_panel(self.graph, "Graph", "graph-outline")
         self.add_panel(self.matrix, "Collision Matrix", "grid")
         self.add_panel(self.haptics, "Haptics", "vibrate")
+        self.add_panel(self.why, "Why?", "help-circle-outline")
+        self.add_panel(self.problems, "Problems", "check-circle-outline")
+        self.add_panel(self.timeline, "Timeline", "chart-timeline")
+        self.add_panel(self.plots, "Plots", "chart-line")
         self.setCorner(Qt.Corner.BottomRightCorner, _Area.RightDockWidgetArea)
         self.docks = [
             self._dock(self.outliner, "Outliner", _Area.LeftDockWidgetArea),
@@ -63,6 +77,11 @@ class Workspace(QMainWindow):
 
         self.inspector.contact_handler_wanted.connect(self._add_contact_handler)
         self.inspector.graph_wanted.connect(self._show_graph)
+        self.why.contact_handler_wanted.connect(self._add_contact_handler)
+        self.problems.node_wanted.connect(self._show_graph)
+        self.problems.culprit_opened.connect(self.viewport.frame_selection)
+        self.problems.tallied.connect(self._show_tally)
+        self.timeline.details.node_wanted.connect(self._show_graph)
         self.log.fault_opened.connect(self._show_fault)
         self.outliner.tree.activated_slot.connect(self.viewport.frame_selection)
         document.playing_changed.connect(self._tint_tools)
@@ -132,6 +151,11 @@ class Workspace(QMainWindow):
     def _show_fault(self, fault: Fault) -> None:
         if fault.graph:
             self._show_graph(fault.graph, fault.slot, fault.node)
+
+    def _show_tally(self, count: int, icon: QIcon) -> None:
+        index = self.tabs.indexOf(self.problems)
+        self.tabs.setTabText(index, f"Problems ({count:,})" if count else "Problems")
+        self.tabs.setTabIcon(index, icon)
 
     def _tint_tools(self, playing: bool) -> None:
         self.tools.setProperty("playing", playing)

@@ -91,8 +91,8 @@ def inactive_tables(survey: Survey) -> Iterator[Problem]:
     active = survey.rules.table_name
     for name in survey.scene.settings.collision_tables:
         if name != active:
-            why = f'"{active}" is' if active else "none is"
-            text = f'The collision table "{name}" does nothing, because it is not active: {why}.'
+            why = f'the active one is "{active}"' if active else "no table is active"
+            text = f'The collision table "{name}" does nothing, because {why}.'
             fix = Fix(f"Activate {name}", (SetField(None, ("physics", "collision_table"), name),))
             severity = Severity.info if active else Severity.warning
             yield Problem("inactive-table", severity, text, fixes=(fix,))

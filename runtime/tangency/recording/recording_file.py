@@ -123,7 +123,7 @@ def _read(archive: zipfile.ZipFile, folder: Path) -> Recording:
     moved = partial(_with_meshes, files=files)
     if files:
         scene = scene_from_plain(moved(document(_SCENE)), folder)
-    recording = Recording(scene, source, setup)
+    recording = Recording(scene, source, setup if source else ())
     recording.cues, recording.note = cues_from_plain(moved(header.input or [])), header.note
     recording.about = header.about
     if header.first_step < 0:

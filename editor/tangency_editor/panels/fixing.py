@@ -1,0 +1,46 @@
+"""Buttons that apply fixes."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QToolButton
+
+from tangency.explaining.account import Fix
+from tangency.scene.edits import SetField
+from tangency.scene.scene import Scene
+from tangency_editor.document.document import Document
+from tangency_editor.document.plain_text import menu_text
+from tangency_editor.inspector.boxes import text_button
+
+_LONGEST_LABEL = 48
+
+
+def fix_button(fix: Fix, apply: Callable[[Fix], object]) -> QToolButton:
+    label = fix.label if len(fix.label) <= _LONGEST_LABEL else f"{fix.label[:_LONGEST_LABEL]}…"
+    help = f"{fix.label}. Undo takes it back."
+    return text_button("auto-fix", menu_text(label), help, partial(apply, fix))
+
+
+def apply_fix(document: Document, fix: Fix) -> None:
+    """A fix that was found at a recorded step is made to the scene that the review set aside."""
+    seen = document.scene
+    document.end_review()
+    if _fits(fix, seen, document.scene):
+        if document.attempt(fix.label, *fix.edits):
+            where = " in the running scene. Stop offers to keep it" * document.playing
+            document.notice.emit(f"Done{where}: {fix.label}")
+    else:
+        document.notice.emit(f"{fix.label}: the scene is no longer as it was in the recording")
+
+
+def _fits(fix: Fix, seen: Scene, scene: Scene) -> bool:
+    """Edits name components and filters by their places, which must not have shifted."""
+
+    def layout(of: Scene, slot_id: str | None) -> object:
+        if slot_id is None:
+            return of.settings.collision_tables, of.settings.graphs
+        slot = of.slots.get(slot_id)
+        return slot and [getattr(each, "id", type(each)) for each in slot.components]
+
+    changed = (edit.slot for edit in fix.edits if isinstance(edit, SetField))
+    return all(layout(seen, each) == layout(scene, each) for each in changed)

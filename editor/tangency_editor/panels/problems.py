@@ -1,0 +1,183 @@
+"""The authored scene's problems, kept up to date as it is edited."""
+
+from concurrent.futures import Future
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QIcon, QShowEvent
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QSplitter, QTreeWidgetItem, QWidget
+
+from tangency.checks.checking import find_problems
+from tangency.checks.problem import Problem, Severity
+from tangency_editor.document import style
+from tangency_editor.document.background import in_background
+from tangency_editor.document.document import Document
+from tangency_editor.document.plain_text import counted, plain_label, tooltip
+from tangency_editor.inspector.boxes import text_button
+from tangency_editor.inspector.layouts import column, empty, note, plain_list, row, scrolling
+from tangency_editor.panels.fixing import apply_fix, fix_button
+
+LARGE_SCENE = 1500
+"""Slots. A larger scene is checked on a thread, and only while the panel can be seen."""
+_QUIET_MILLISECONDS = 300
+_ICONS = {
+    Severity.error: ("close-circle", style.ERROR),
+    Severity.warning: ("alert", style.WARNING),
+    Severity.info: ("information-outline", style.ACCENT),
+}
+_NOUNS = {Severity.error: "error", Severity.warning: "warning", Severity.info: "note"}
+
+
+class ProblemsPanel(QWidget):
+    tallied = Signal(int, QIcon)
+    node_wanted = Signal(str, object, object)
+    """A graph, the slot that runs it, and a node."""
+    culprit_opened = Signal()
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.problems: list[Problem] = []
+        self.is_stale = True
+        self._shown: list[Problem] = []
+        self._document = document
+        self._version = 0
+        self._job: tuple[int, Future[list[Problem]]] | None = None
+        self._due = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS)
+        self._due.timeout.connect(self._check)
+        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.filter.setFixedWidth(200)
+        self.summary, self.message = note(wrap=False), plain_label(wrap=True)
+        self.rows = plain_list("", "")
+        self._fixes = column()
+        self._lay_out()
+        self.filter.textChanged.connect(self._fill)
+        self.rows.currentItemChanged.connect(self._show_current)
+        self.rows.itemClicked.connect(self._select_culprit)
+        self.rows.itemActivated.connect(self._open_culprit)
+        document.edited.connect(self._follow_edits)
+        document.rewritten.connect(self._go_stale)
+        document.opened.connect(self._start_over)
+        document.replaced.connect(self._show_current)
+        self._go_stale()
+
+    @property
+    def current(self) -> Problem | None:
+        index = self.rows.currentIndex().row()
+        return self._shown[index] if 0 <= index < len(self._shown) else None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.is_stale:
+            self._due.start()
+
+    def _lay_out(self) -> None:
+        self.rows.setUniformRowHeights(True)
+        header = self.rows.header()
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        header.resizeSection(1, self.fontMetrics().horizontalAdvance("second-character-collider  "))
+        listing, detail = QWidget(), QWidget()
+        tools = row(self.filter, self.summary, None, margin=4, spacing=8)
+        column(tools, self.rows, on=listing, spacing=0)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        column(self.message, self._fixes, None, on=detail, margin=8, spacing=8)
+        splitter = QSplitter(childrenCollapsible=False)
+        splitter.addWidget(listing)
+        splitter.addWidget(scrolling(detail))
+        splitter.setSizes([660, 340])
+        column(splitter, on=self)
+
+    def _start_over(self) -> None:
+        self._present([])
+        self._go_stale()
+
+    def _follow_edits(self) -> None:
+        if not self._document.playing:
+            self._go_stale()
+
+    def _go_stale(self) -> None:
+        self.is_stale = True
+        self._version += 1
+        self._due.start()
+        self._enable_fixes()
+
+    def _check(self) -> None:
+        scene, meshes = self._document.authored, self._document.meshes
+        if self._job:
+            version, job = self._job
+            if not job.done():
+                self._due.start()
+                return
+            self._job = None
+            if version == self._version:
+                self._present(job.result())
+        if not self.is_stale:
+            return
+        if len(scene.slots) <= LARGE_SCENE:
+            self._present(find_problems(scene, meshes))
+        elif self.isVisible():
+            self._job = self._version, in_background(partial(find_problems, scene.copy(), meshes))
+            self.summary.setText("Checking…")
+            self._due.start()
+        else:
+            self.tallied.emit(0, style.icon("progress-question", style.MUTED))
+
+    def _present(self, problems: list[Problem]) -> None:
+        self.is_stale = False
+        tally = {each: sum(x.severity is each for x in problems) for each in Severity}
+        words = (counted(count, _NOUNS[each]) for each, count in tally.items() if count)
+        self.summary.setText(", ".join(words) or "No problems.")
+        look = _ICONS[problems[0].severity] if problems else ("check-circle-outline", style.MUTED)
+        self.tallied.emit(len(problems), style.icon(*look))
+        if problems != self.problems:
+            self.problems = problems
+            self._fill()
+        self._show_current()
+
+    def _fill(self) -> None:
+        before, words = self.current, self.filter.text().casefold().split()
+        place = max(self.rows.currentIndex().row(), 0)
+        self.rows.clear()
+        self._shown = [x for x in self.problems if all(word in str(x).casefold() for word in words)]
+        self.rows.addTopLevelItems(list(map(_item, self._shown)))
+        if before in self._shown:
+            place = self._shown.index(before)
+        if item := self.rows.topLevelItem(min(place, len(self._shown) - 1)):
+            self.rows.setCurrentItem(item)
+
+    def _show_current(self) -> None:
+        problem = self.current
+        self.message.setText(problem.message if problem else "")
+        empty(self._fixes)
+        left = Qt.AlignmentFlag.AlignLeft
+        for fix in problem.fixes if problem else ():
+            self._fixes.addWidget(fix_button(fix, partial(apply_fix, self._document)), 0, left)
+        if problem and problem.graph:
+            show = text_button("graph-outline", "Show the Node", "", self._open_culprit)
+            self._fixes.addWidget(show, 0, left)
+        if problem and problem.fixes and self._document.playing:
+            self._fixes.addWidget(note("Stop to fix it."))
+        self._enable_fixes()
+
+    def _enable_fixes(self) -> None:
+        for index in range(len(self.current.fixes) if self.current else 0):
+            if (item := self._fixes.itemAt(index)) and (button := item.widget()):
+                button.setEnabled(not (self.is_stale or self._document.playing))
+
+    def _select_culprit(self) -> None:
+        if (problem := self.current) and problem.slot in self._document.scene.slots:
+            self._document.selection.set([problem.slot or ""])
+
+    def _open_culprit(self) -> None:
+        self._select_culprit()
+        if (problem := self.current) and problem.graph:
+            self.node_wanted.emit(problem.graph, problem.slot, problem.node)
+        elif problem and problem.slot:
+            self.culprit_opened.emit()
+
+
+def _item(problem: Problem) -> QTreeWidgetItem:
+    item = QTreeWidgetItem([problem.message.replace("\n", " "), problem.code])
+    item.setIcon(0, style.icon(*_ICONS[problem.severity]))
+    item.setToolTip(0, tooltip(problem.message))
+    item.setForeground(1, QColor(style.MUTED))
+    return item

@@ -1,0 +1,1 @@
+"""The recorded play: bars to scrub, what each event ran, and plots."""

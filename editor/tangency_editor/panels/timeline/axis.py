@@ -1,0 +1,41 @@
+"""Which steps a strip of pixels shows."""
+
+from dataclasses import dataclass
+
+_FEWEST_STEPS = 20
+_TICK_PIXELS = 70
+
+
+@dataclass(frozen=True)
+class Axis:
+    first: float
+    last: float
+    left: float
+    width: float
+
+    def x(self, step: float) -> float:
+        return self.left + (step - self.first) / (self.last - self.first) * self.width
+
+    def step(self, x: float) -> float:
+        return self.first + (x - self.left) / self.width * (self.last - self.first)
+
+    def ticks(self) -> range:
+        """Round numbers of steps, far enough apart for their labels."""
+        least = (self.last - self.first) / self.width * _TICK_PIXELS
+        sizes = (digit * 10**power for power in range(12) for digit in (1, 2, 5))
+        apart = next(size for size in sizes if size >= least)
+        return range(-(-int(self.first) // apart) * apart, int(self.last) + 1, apart)
+
+    def zoomed(self, x: float, factor: float) -> tuple[float, float]:
+        """The range after zooming in by `factor`, with the step at `x` staying where it is."""
+        length = max((self.last - self.first) / factor, _FEWEST_STEPS)
+        first = self.step(x) - (x - self.left) / self.width * length
+        return first, first + length
+
+
+def within(wanted: tuple[float, float], first: int, last: int) -> tuple[float, float]:
+    """The range, moved or cut down to lie in the recording."""
+    last = max(last, first + _FEWEST_STEPS)
+    length = min(wanted[1] - wanted[0], last - first)
+    start = min(max(wanted[0], first), last - length)
+    return start, start + length

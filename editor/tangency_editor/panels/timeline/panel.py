@@ -1,0 +1,110 @@
+"""The Timeline panel: its tools, the tracks, and the details of a step."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSplitter, QToolButton
+
+from tangency.recording.tracks import Track
+from tangency_editor.document.plain_text import tooltip
+from tangency_editor.inspector.boxes import icon_button
+from tangency_editor.inspector.layouts import column, note, row, show_note
+from tangency_editor.panels.lazy import LazyPanel
+from tangency_editor.panels.timeline.details import StepDetails
+from tangency_editor.panels.timeline.track_view import TrackView
+from tangency_editor.panels.timeline.transport import Transport
+from tangency_editor.play.reel import Reel
+
+_EMPTY = "Every play is recorded. Press Play, then drag here to go back to any step."
+
+
+class TimelinePanel(LazyPanel):
+    def __init__(self, reel: Reel) -> None:
+        super().__init__(30)
+        self._reel = reel
+        self._passing: dict[Track, bool] = {}
+        self._detailed: object = None
+        self.transport, self.view, self.details = Transport(reel), TrackView(reel), StepDetails()
+        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.filter.setFixedWidth(150)
+        self.summary, self.message = note(wrap=False), note(role="warning")
+        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.message.setIndent(8)
+        self.hint = note(_EMPTY)
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        last = icon_button("skip-previous", "Last event (Ctrl+Left)", lambda: self.view.jump(-1))
+        next = icon_button("skip-next", "Next event (Ctrl+Right)", lambda: self.view.jump(1))
+        parts = self.transport, last, next, self.filter, self.summary
+        self._tools = row(*parts, margin=4, spacing=4)
+        self._tools.setStretch(len(parts) - 1, 1)
+        self._body = QSplitter(childrenCollapsible=False)
+        self._body.addWidget(self.view)
+        self._body.addWidget(self.details)
+        self._body.setSizes([680, 320])
+        layout = column(self._tools, self.message, self._body, self.hint, on=self, spacing=0)
+        layout.setStretch(2, 1)
+        layout.setStretch(3, 1)
+        self.setFocusProxy(self.view)
+        self.filter.textChanged.connect(self._refilter)
+        self.view.chosen.connect(self._select_slots)
+        reel.loaded.connect(self._refilter)
+        reel.changed.connect(self.refresh_soon)
+
+    def add_commands(self, *actions: QAction) -> None:
+        """The last one also shows its name."""
+        for action in actions:
+            button = QToolButton(autoRaise=action is not actions[-1])
+            button.setDefaultAction(action)
+            if action is actions[-1]:
+                button.setProperty("role", "button")
+                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            self._tools.addWidget(button)
+
+    def shown_tracks(self) -> list[Track]:
+        recording, words = self._reel.recording, self.filter.text().casefold().split()
+        tracks = [each for each in recording.tracks.all if each.bars] if recording else []
+        for track in tracks if words else ():
+            if track not in self._passing:
+                parts = self.view.label(track), *track.names, track.kind, track.bars[0].detail
+                self._passing[track] = all(word in " ".join(parts).casefold() for word in words)
+        return [each for each in tracks if self._passing[each]] if words else tracks
+
+    def refresh(self) -> None:
+        reel, recording = self._reel, self._reel.recording
+        self.transport.refresh()
+        self._body.setVisible(recording is not None)
+        self.hint.setVisible(recording is None)
+        show_note(self.message, recording.note if recording else "")
+        self.view.present(self.shown_tracks())
+        self._summarise()
+        is_running = reel.document.playing and not reel.document.reviewing
+        wanted = None if is_running or not recording else (recording, reel.step, self.view.current)
+        if wanted != self._detailed:
+            self._detailed = wanted
+            self.details.invite()
+            if wanted and reel.step >= wanted[0].first_step:
+                scene = reel.document.scene if reel.document.reviewing else wanted[0].scene
+                self.details.present(wanted[0], scene, reel.step, self.view.current)
+
+    def _summarise(self) -> None:
+        recording, text = self._reel.recording, ""
+        if recording:
+            seconds = recording.last_step / recording.scene.settings.physics.step_rate
+            text = (
+                f" {seconds:,.1f} s, {recording.size / 2**20:.1f} of {recording.budget >> 20} MiB"
+            )
+            text += f". Steps before {recording.first_step:,} were let go" * bool(
+                recording.first_step
+            )
+        self.summary.setText(text)
+        self.summary.setToolTip(tooltip(text.strip()))
+
+    def _refilter(self) -> None:
+        self._passing = {}
+        self.refresh_soon()
+
+    def _select_slots(self) -> None:
+        """The Why panel and the plots then speak of the chosen pair."""
+        document, track = self._reel.document, self.view.current
+        if track:
+            document.selection.set(each for each in track.slots if each in document.scene.slots)
+        self.refresh_soon()

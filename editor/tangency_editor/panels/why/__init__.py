@@ -1,0 +1,1 @@
+"""The panel that says why two things do or do not interact."""

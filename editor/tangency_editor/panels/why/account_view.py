@@ -1,0 +1,91 @@
+"""An explanation on the screen: the verdict on the left, and what comes of it on the right."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QScrollArea, QWidget
+
+from tangency.explaining.account import Explanation, Fix, Mark, Reason
+from tangency_editor.document import style
+from tangency_editor.document.plain_text import plain_label
+from tangency_editor.inspector.layouts import column, empty, note, row
+from tangency_editor.panels.fixing import fix_button
+
+_MARKS = {
+    Mark.PASSES: ("check", style.GOOD),
+    Mark.LIMITS: ("minus-circle-outline", style.WARNING),
+    Mark.STOPS: ("close-circle", style.ERROR),
+    Mark.NOTES: ("information-outline", style.MUTED),
+}
+_ON_THE_RIGHT = ("Pair", "Gap", "Events", "Listeners")
+_MOST_LINES = 40
+
+
+class LineView(QFrame):
+    def __init__(self, line: Reason, deciding: bool, apply: Callable[[Fix], object]) -> None:
+        super().__init__()
+        self.deciding = deciding
+        name, color = _MARKS[line.mark]
+        icon, stage, self.text = QLabel(), note(line.stage, wrap=False), plain_label(wrap=True)
+        icon.setPixmap(style.icon(name, color).pixmap(16, 16))
+        stage.setFixedWidth(stage.fontMetrics().horizontalAdvance("Listeners") + 4)
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.text.setMinimumWidth(120)
+        body = column(self.text, spacing=3)
+        if line.fixes:
+            heading = [note(f"{line.fix_heading}:", wrap=False)] * (line.mark is Mark.LIMITS)
+            buttons = QWidget()
+            buttons.setMinimumWidth(1)
+            row(*heading, *(fix_button(fix, apply) for fix in line.fixes[:2]), None, on=buttons)
+            body.addWidget(buttons)
+            for fix in line.fixes[2:]:
+                body.addLayout(row(fix_button(fix, apply), None))
+        layout = row(icon, stage, body, on=self, spacing=6)
+        layout.setContentsMargins(6, 1 + 2 * deciding, 6, 1 + 2 * deciding)
+        layout.setStretch(2, 1)
+        for widget in (icon, stage):
+            layout.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
+        if deciding:
+            look = f"background: {style.RAISED}; border-left: 3px solid {color}; border-radius: 3px"
+            self.setStyleSheet(f"LineView {{ {look} }}")
+            self.setToolTip("This line decides")
+        else:
+            self.setStyleSheet("LineView { border-left: 3px solid transparent }")
+
+
+class AccountView(QScrollArea):
+    def __init__(self, apply: Callable[[Fix], object]) -> None:
+        super().__init__(widgetResizable=True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.lines: list[LineView] = []
+        self._apply = apply
+        self._outline: object = None
+        self._columns: tuple[QBoxLayout, QBoxLayout] = column(spacing=1), column(spacing=1)
+        self.setWidget(content := QWidget())
+        both = row(*self._columns, on=content, margin=4, spacing=8)
+        both.setStretch(0, 3)
+        both.setStretch(1, 2)
+
+    def present(self, explanation: Explanation) -> None:
+        """In play only the texts change as a rule, and a button must outlast its click."""
+        lines = explanation.lines[:_MOST_LINES]
+        outline = [(x.stage, x.mark, x.fixes, x is explanation.deciding) for x in lines]
+        if outline != self._outline:
+            self._outline = outline
+            self._build(lines, explanation.deciding)
+        for view, line in zip(self.lines, lines, strict=True):
+            view.text.setText(line.text)
+
+    def _build(self, lines: tuple[Reason, ...], deciding: Reason) -> None:
+        self.lines = [LineView(line, line is deciding, self._apply) for line in lines]
+        for layout in self._columns:
+            empty(layout)
+        for view, line in zip(self.lines, lines, strict=True):
+            self._columns[line.stage in _ON_THE_RIGHT].addWidget(view)
+        for layout in self._columns:
+            layout.addStretch(1)
+        QTimer.singleShot(0, self, self._reveal_deciding)
+
+    def _reveal_deciding(self) -> None:
+        for view in filter(lambda each: each.deciding, self.lines):
+            self.ensureWidgetVisible(view, 0, 4)

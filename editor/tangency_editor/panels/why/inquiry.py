@@ -1,0 +1,99 @@
+"""Puts questions to the explainer about what the document shows: edited, running or recorded."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from msgspec.structs import astuple
+
+from tangency.explaining.account import Explanation
+from tangency.explaining.pairs import Circumstances, Party, explain_pair
+from tangency.geometry.transforms import as_vector, floats
+from tangency.physics.columns import rows_of
+from tangency.scene.components import User
+from tangency.scene.edits import Edit, SetField
+from tangency.scene.errors import SceneError
+from tangency.world.frame import Aim, QueryTrace
+from tangency_editor.document.document import Document
+from tangency_editor.document.poses import local_pose
+from tangency_editor.viewport.nearby import NearbyWorld
+
+if TYPE_CHECKING:
+    from tangency.world.still import StillWorld
+
+_MOST_RAYS = 30
+
+
+class NamedRay(NamedTuple):
+    name: str
+    trace: QueryTrace
+
+
+class Inquiry:
+    def __init__(self, document: Document) -> None:
+        self.nearby = NearbyWorld()
+        self._document = document
+        document.edited.connect(self._follow_edits)
+        document.replaced.connect(self.nearby.release)
+
+    def of_pair(self, a: Party, b: Party) -> Explanation:
+        frame, ids = self._document.frame, {*a.colliders, *b.colliders}
+        user = frame.user if frame else None
+        anchored = frozenset([user.slot] if user and user.anchor else ())
+        touches = zip(frame.touches.first, frame.touches.second, strict=True) if frame else ()
+        touching = frozenset(frozenset(pair) for pair in touches if ids.issuperset(pair))
+        at = Circumstances(self._holding(ids).engine, anchored, None, touching)
+        return explain_pair(self._document.scene, a, b, at)
+
+    def of_ray(self, trace: QueryTrace, party: Party) -> Explanation:
+        assert trace.aim
+        direction, limit, profile, blocks, overlaps, exclude = astuple(trace.aim)
+        in_the_way = [trace.hit.collider] if trace.hit and trace.hit.collider else []
+        world = self._holding([*party.colliders, *in_the_way], party.slot)
+        return world.explain_ray(
+            party.colliders[0] if len(party.colliders) == 1 else party.slot,
+            *(trace.start, direction, limit),
+            profile=profile,
+            include_blocks=blocks,
+            include_overlaps=overlaps,
+            exclude=exclude,
+        )
+
+    def rays(self, probe: QueryTrace | None) -> list[NamedRay]:
+        """The probe, or else the rays that behaviour cast in this step, and the user's laser."""
+        frame, scene = self._document.frame, self._document.scene
+        if frame is None:
+            return [NamedRay("The probe", probe)] if probe else []
+        cast = [each for each in dict.fromkeys(frame.queries) if each.aim][-_MOST_RAYS:]
+        rays = [NamedRay(f"Ray {number}", each) for number, each in enumerate(cast, 1)]
+        user = frame.user
+        if user and user.slot in scene.slots and (held := scene.slots[user.slot].enabled(User)):
+            way = as_vector(floats(user.laser_end) - user.eye)
+            if any(way):
+                aim = Aim(way, held.laser_length, exclude=(user.slot,))
+                trace = QueryTrace(user.eye, user.laser_end, 0.0, user.laser_hit, aim)
+                rays.append(NamedRay("The laser", trace))
+        return rays
+
+    def _follow_edits(self, edits: list[Edit]) -> None:
+        try:
+            self.nearby.follow(edits)
+        except SceneError:
+            self.nearby.release()
+
+    def _holding(self, collider_ids: Iterable[str], *slot_ids: str) -> "StillWorld":
+        document, holders = self._document, self._document.scene.collider_slots
+        wanted = [*(holders[each] for each in collider_ids if each in holders), *slot_ids]
+        world = self.nearby.holding(document.scene, wanted)
+        if document.frame:
+            slots = world.engine.stage.slots
+            from_the_top = (reversed(list(document.scene.lineage(each))) for each in wanted)
+            for slot_id in dict.fromkeys(slot.id for chain in from_the_top for slot in chain):
+                there = slots.matrices(rows_of([slots.rows[slot_id]]))[0]
+                if not np.allclose(there, document.world_matrix(slot_id), rtol=0, atol=1e-6):
+                    position, rotation, _ = local_pose(document, slot_id)
+                    world.apply(
+                        SetField(slot_id, ("position",), position),
+                        SetField(slot_id, ("rotation",), rotation),
+                    )
+        return world

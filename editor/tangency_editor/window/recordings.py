@@ -1,0 +1,155 @@
+"""Saving and opening recordings, exporting the timeline, and Save as Test."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QFileDialog, QMenu
+
+from tangency.recording import recording_file
+from tangency.recording.recording import Recording
+from tangency.recording.table import as_csv
+from tangency.scene.errors import SceneError
+from tangency.scene.scene_file import load
+from tangency.scene.text_files import write_atomically
+from tangency.testing import scene_test
+from tangency.testing.apart import run_apart
+from tangency.testing.scene_test import SceneTest, save_test
+from tangency_editor.inspector.dialogs import ask, tell
+from tangency_editor.panels.timeline.expectations import ExpectationsDialog
+from tangency_editor.window.commands import command
+from tangency_editor.window.files import Files, in_lines
+from tangency_editor.window.long_work import busy_cursor, run_with_progress
+from tangency_editor.window.trusting import scripts_allowed
+from tangency_editor.window.workspace import Workspace
+
+
+class RecordingCommands(QObject):
+    def __init__(self, menu: QMenu, workspace: Workspace, files: Files) -> None:
+        super().__init__(menu)
+        self._workspace, self._files = workspace, files
+        self._document, self._reel = workspace.document, workspace.reel
+        menu.addSeparator()
+        help = "Look through a play that was saved."
+        opening = command(menu, "&Open Recording…", self._choose, "", "folder-play-outline", help)
+        help = "Save the play with its scene and input, for anyone to open."
+        save = command(menu, "Save &Recording…", self._save, "", "content-save-move-outline", help)
+        help = "Save the timeline's rows, as filtered, for a spreadsheet."
+        export = command(menu, "E&xport Timeline…", self._export, "", "table-arrow-right", help)
+        help = "Keep this play's input, and check that it always has the same outcome."
+        test = command(menu, "Save &as Test…", self._save_as_test, "", "test-tube", help)
+        self._needing_a_play = save, export, test
+        workspace.timeline.add_commands(opening, save, export, test)
+        files.recording_chosen.connect(self.open)
+        self._reel.changed.connect(self._refresh)
+        self._refresh()
+
+    def open(self, path: Path) -> None:
+        """The scene's own file is opened with it, if that is there and is what was played."""
+        document, files = self._document, self._files
+        with self._reporting("The recording was not opened"):
+            recording = run_with_progress(
+                self._workspace,
+                f"Opening {path.name}",
+                lambda _: recording_file.open_recording(path),
+            )
+            if recording is None:
+                return
+            is_open = document.path and document.path.resolve() == recording.source
+            if is_open and not document.modified:
+                document.end_play()
+            elif not files.may_close():
+                return
+            elif recording.source:
+                files.show(load(recording.source), recording.source)
+            else:
+                files.show(recording.scene.copy(), None)
+            self._reel.load(recording)
+            self._workspace.show_panel(self._workspace.timeline)
+            self._reel.go_to(recording.opens_at or 0)
+            document.selection.set(x for x in recording.about if x in document.scene.slots)
+
+    def _refresh(self) -> None:
+        for action in self._needing_a_play:
+            action.setEnabled(self._reel.recording is not None)
+
+    def _held_still(self) -> Recording:
+        """A play must not run on behind a dialog."""
+        if self._document.playing:
+            self._reel.go_to(self._reel.step)
+        assert self._reel.recording
+        return self._reel.recording
+
+    def _choose(self) -> None:
+        folder, kinds = self._files.usual_folder(), f"Recordings (*{recording_file.SUFFIX})"
+        if file := QFileDialog.getOpenFileName(
+            self._workspace, "Open a recording", str(folder), kinds
+        )[0]:
+            self.open(Path(file))
+
+    def _save(self) -> None:
+        recording = self._held_still()
+        if path := self._ask_where("Save the recording", "Recordings", recording_file.SUFFIX):
+            recording.opens_at = self._reel.step if self._reel.step < recording.last_step else None
+            recording.source = self._document.path
+            with self._reporting("The recording was not saved"), busy_cursor():
+                recording_file.save_recording(recording, path)
+                self._document.notice.emit(f"Saved {path}")
+
+    def _export(self) -> None:
+        recording = self._held_still()
+        if path := self._ask_where("Export the timeline", "CSV", ".csv"):
+            with self._reporting("The timeline was not exported"):
+                write_atomically(path, as_csv(recording, self._workspace.timeline.shown_tracks()))
+                self._document.notice.emit(f"Saved {path}")
+
+    def _save_as_test(self) -> None:
+        recording, document = self._held_still(), self._document
+        if recording.last_step < 1:
+            tell(self._workspace, "Save as Test", "The play has not run a step yet.")
+            return
+        dialog = ExpectationsDialog(self._workspace, recording, recording.last_step)
+        accepted, steps, expect = dialog.exec(), dialog.steps.value(), dialog.ticked
+        dialog.deleteLater()
+        if not accepted or not self._has_saved_scene() or document.path is None:
+            return
+        if path := self._ask_where("Save the test", "Scene tests", scene_test.SUFFIX):
+            cues = tuple(cue for cue in recording.cues if cue.step <= steps)
+            with self._reporting("The test was not saved"):
+                save_test(SceneTest(document.path, steps, expect, cues, recording.setup), path)
+                self._try_out(path)
+
+    def _has_saved_scene(self) -> bool:
+        if self._document.path and not self._document.modified:
+            return True
+        text = "A test runs the scene's file, so the scene must be saved first."
+        answer = ask(self._workspace, "Save the scene?", text, "Save", "Cancel")
+        return answer == "Save" and self._files.save()
+
+    def _try_out(self, path: Path) -> None:
+        """The saved scene may not be the one that was played, and that is best found out now."""
+        self._document.notice.emit(f"Saved {path}")
+        if (allowed := scripts_allowed(self._workspace, self._document.authored)) is None:
+            return
+        outcome = run_with_progress(
+            self._workspace, "Trying the test", lambda _: run_apart(path, allow_scripts=allowed)
+        )
+        if outcome and outcome.passed:
+            self._document.notice.emit(f"Saved {path}. It passes.")
+        elif outcome:
+            text = (
+                f"{path.name} is saved, but it fails. The saved scene may differ from the one "
+                "that was played, or a script may not do the same each time."
+            )
+            tell(self._workspace, "The test fails", text, str(outcome))
+
+    def _ask_where(self, title: str, kind: str, suffix: str) -> Path | None:
+        return self._files.ask_where(title, f"{kind} (*{suffix})", suffix)
+
+    @contextmanager
+    def _reporting(self, title: str) -> Iterator[None]:
+        try:
+            yield
+        except SceneError as error:
+            tell(self._workspace, title, in_lines(error))
