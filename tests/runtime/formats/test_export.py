@@ -186,7 +186,7 @@ def test_what_another_program_changes_is_kept(tmp_path):
     document["scenes"][0]["nodes"] += [2, 3]
     (tmp_path / "a.gltf").write_text(json.dumps(document))
     back = read_any(tmp_path / "a.gltf").scene
-    assert list(back.slots) == ["ball", "pill", "node2", "node3"]
+    assert list(back.slots) == ["ball", "node2", "pill", "node3"]
     for each in map(back.slot, ("ball", "node2")):
         assert (each.name, each.position, each.tags) == ("Moved", (7, 0, 0), ("player",))
         assert (each.enabled(Body).mass, each.colliders[0].shape) == (9, Sphere(2))

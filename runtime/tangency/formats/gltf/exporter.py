@@ -95,7 +95,8 @@ class _Exporter:
         node = {"name": slot.label, **_pose(slot.position, rotation, slot.scale)}
         if children := self._scene.children(slot.id):
             node["children"] = [self._numbers[each] for each in children]
-        return node | {"extras": {extras.KEY: extras.slot_extras(slot, rotation)}}
+        own = extras.slot_extras(slot, rotation) | {extras.ORDER: self._numbers[slot.id]}
+        return node | {"extras": {extras.KEY: own}}
 
     def _furnish(self, slot: Slot, setting: Setting) -> None:
         node = self._nodes[self._numbers[slot.id]]

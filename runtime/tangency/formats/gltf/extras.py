@@ -31,6 +31,8 @@ PART_OF = "part_of"
 """Marks a node that only places a collider or a visual of the slot that it names."""
 COLLIDER = "collider"
 """The id of the collider that the node's physics stands for."""
+ORDER = "order"
+"""The slot's place in scene order, which decides ties. Other programs renumber nodes."""
 SOURCE = "source"
 
 
@@ -70,7 +72,7 @@ def slot_extras(slot: Slot, rotation: object) -> dict[str, Any]:
 
 def restored_slot(extras: Mapping[str, Any], of_node: Slot) -> Slot:
     """The node's name and pose win, since another program may have changed them."""
-    plain = {key: value for key, value in extras.items() if key != COLLIDER}
+    plain = {key: value for key, value in extras.items() if key not in (COLLIDER, ORDER)}
     slot = conform_quickly(plain, Slot, "extras")
     unturned = "rotation" in plain and _close(normalised(slot.rotation), of_node.rotation)
     return structs.replace(

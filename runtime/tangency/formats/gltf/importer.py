@@ -1,5 +1,7 @@
 """A glTF file as a scene: a slot for each node."""
 
+from math import inf
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -54,7 +56,8 @@ class _Importer:
                 self._take(placed)
             except SceneError as error:
                 raise error.under(f"nodes[{placed.number}]") from None
-        slots = [self._finished(s, n) for n in sorted(self._slots) for s in self._slots[n]]
+        numbers = sorted(self._slots, key=self._place_in_order)
+        slots = [self._finished(slot, each) for each in numbers for slot in self._slots[each]]
         if not slots and self._document.meshes:
             slots = [Slot("node0", components=(Visual(mesh=self._references.whole_file()),))]
         used = {collider.profile for slot in slots for collider in slot.colliders}
@@ -102,6 +105,10 @@ class _Importer:
             components += [body] * (slot.index_of(Body) is None)
         own_id = slot.id if self._bringers[slot.id] == number else spare_id
         return replace(slot, id=own_id, components=(*components, *added))
+
+    def _place_in_order(self, number: int) -> tuple[float, int]:
+        order = extras.ours(self._document.nodes[number]).get(extras.ORDER)
+        return order if isinstance(order, int) else inf, number
 
     def _whole_of(self, part: PlacedNode, slot_id: str) -> int:
         """The node of the slot that a part belongs to. A copied part is below its own copy."""
