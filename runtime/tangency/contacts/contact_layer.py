@@ -8,8 +8,8 @@ from tangency.contacts.ledger import Ledger
 from tangency.contacts.post import Post
 from tangency.contacts.table_events import send_presolve
 from tangency.contacts.tracker import Changes, Tracker
-from tangency.geometry.transforms import Ints, as_vector
-from tangency.physics.columns import rows_of
+from tangency.geometry.transforms import Ints, as_vector, floats
+from tangency.physics.columns import NONE, rows_of
 from tangency.physics.engine import Engine
 from tangency.physics.materials import Surfaces, surfaces_of
 from tangency.physics.pairs import pair_key
@@ -96,6 +96,9 @@ class ContactLayer:
         staying = list(ledger.staying.values())
         ledger.open(started)
         self.describe([*staying, *(each for each in started if each.is_heard)])
+        for contact in started:
+            if contact.pairing.solved and contact.is_heard and not contact.impulse:
+                self._estimate_impulse(contact)
         self._delivery.ends(parted, step, gone)
         self._delivery.starts(started, step)
         self._delivery.stays(staying, step)
@@ -124,6 +127,12 @@ class ContactLayer:
         if dynamics and unknown:
             self._impulses.update(zip(unknown, dynamics.solver.impulses(unknown), strict=True))
         return [self._impulses.get(key, 0.0) for key in pairs.key[rows].tolist()]
+
+    def _estimate_impulse(self, contact: Contact) -> None:
+        rows = [side.own.row for side in contact.sides]
+        colliders, dynamics = self._engine.stage.colliders, self._engine.dynamics
+        if dynamics and colliders.present[rows].all() and colliders.body[rows].max() != NONE:
+            contact.impulse = dynamics.impulse_due(rows[0], rows[1], floats(contact.normal))
 
     def _rejudge(self, rows: Ints) -> None:
         """Ends the contacts whose response, or whose right to hear of it, has changed."""

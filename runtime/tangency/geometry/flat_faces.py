@@ -11,10 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tangency.geometry.mesh import TriangleMesh
+from tangency.geometry.rectangles import covering_rectangles
 from tangency.geometry.transforms import Floats, Ints, dots, floats, lengths, normalised
 
 SLAB_THICKNESS = 0.004
-_MOST_SLABS = 48
+_MOST_SLABS = 96
 _MOST_SOLES = 6
 _SMALLEST_SOLE = 0.06
 """As a share of the hull's whole surface. Smaller faces are not ones that it slides on."""
@@ -29,18 +30,19 @@ class Plate(NamedTuple):
 
 
 def slabs_of(mesh: TriangleMesh) -> tuple[list[Plate], Ints]:
-    """Thin boxes for the largest flat rectangles of a mesh, and the triangles that remain."""
+    """Thin boxes for a mesh's largest square-cornered flat faces, and the triangles that remain."""
     remaining = np.ones(len(mesh.triangles), np.bool_)
-    slabs = []
-    for face, area in islice(_faces(mesh), 4 * _MOST_SLABS):
+    slabs: list[Plate] = []
+    for face, area in islice(_faces(mesh), 2 * _MOST_SLABS):
         axes, low, high = _tightest_rectangle(mesh, face)
-        width, height, bulge = high - low
-        if min(width, height) > 0.05 and bulge < 1e-4 and abs(width * height - area) < 1e-5 * area:
-            low[2] = high[2] - SLAB_THICKNESS
-            slabs.append(Plate(axes @ (low + high) / 2, axes, (high - low) / 2))
+        if (high - low)[:2].min() < 0.05 or high[2] - low[2] > 1e-4:
+            continue
+        rectangles = covering_rectangles((mesh.corners[face] @ axes)[..., :2], area)
+        if 0 < len(rectangles) <= _MOST_SLABS - len(slabs):
+            for rectangle in rectangles:
+                ends = np.column_stack([rectangle, (high[2] - SLAB_THICKNESS, high[2])])
+                slabs.append(Plate(axes @ ends.mean(axis=0), axes, (ends[1] - ends[0]) / 2))
             remaining[face] = False
-        if len(slabs) == _MOST_SLABS:
-            break
     return slabs, mesh.triangles[remaining]
 
 

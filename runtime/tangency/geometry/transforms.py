@@ -25,7 +25,7 @@ def as_quaternion(values: ArrayLike) -> Quaternion:
 
 
 def dots(a: Floats, b: Floats) -> Floats:
-    return floats(np.einsum("...i,...i->...", a, b))
+    return floats(a @ b if b.ndim == 1 else np.einsum("...i,...i->...", a, b))
 
 
 def lengths(vectors: Floats) -> Floats:
@@ -117,8 +117,10 @@ def from_matrix(matrix: Floats) -> Floats:
 
 def from_euler(degrees: ArrayLike) -> Floats:
     """One rotation from angles about X, Y and Z, applied as roll (Z), pitch (X), then yaw (Y)."""
-    x, y, z = from_rotation_vector(np.diag(np.radians(floats(degrees))))
-    return multiply(y, multiply(x, z))
+    halves = np.radians(floats(degrees)) / 2
+    (sx, sy, sz), (cx, cy, cz) = np.sin(halves).tolist(), np.cos(halves).tolist()
+    x, y = sx * cy * cz + cx * sy * sz, cx * sy * cz - sx * cy * sz
+    return floats((x, y, cx * cy * sz - sx * sy * cz, cx * cy * cz + sx * sy * sz))
 
 
 def to_euler(rotation: ArrayLike) -> Floats:

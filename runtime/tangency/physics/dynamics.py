@@ -64,6 +64,18 @@ class Dynamics:
         if motion.any():
             self.sleep.wake(rows_of([body]))
 
+    def impulse_due(self, a: int, b: int, normal: Floats) -> float:
+        """What it will take to stop two colliders that met too late in the step for the solver."""
+        bodies, colliders = self._stage.bodies, self._stage.colliders
+        sides = [
+            (body, sign)
+            for body, sign in zip(colliders.body[[a, b]], (-1, 1), strict=True)
+            if body != NONE
+        ]
+        closing = sum(sign * float(self.velocity(body)[0] @ normal) for body, sign in sides)
+        mass = 1 / sum(1 / float(bodies.record[body].mass) for body, _ in sides)
+        return max(closing, 0) * mass * (1 + surfaces_of(colliders, a, b).restitution)
+
     def start_over(self) -> None:
         """Wakes everything and hands it over afresh, after a change to the settings."""
         self.solver.residents.evict_all()

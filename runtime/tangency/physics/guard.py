@@ -8,16 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tangency.geometry.solid import Kind
 from tangency.geometry.transforms import Floats, floats, lengths
 from tangency.physics.columns import NONE
 from tangency.physics.impacts import is_fast, thinnest
 from tangency.physics.narrow_phase import NarrowPhase
 from tangency.physics.pairs import Closing, PairTable, pair_key
 from tangency.physics.stage import Stage
-from tangency.physics.sweep import Knot, first_touch, path_of
+from tangency.physics.sweep import PROBE, Knot, Path, Touch, first_touch, path_of
 
 _ALLOWED_DEPTH = 0.25
 """As a share of the depth of the thinner dynamic side."""
+_SUNK = 0.1
+_HEART = 0.4
 
 
 class Stop(NamedTuple):
@@ -42,7 +45,9 @@ def too_deep(
         return {}
     depth = thinnest(stage, closing)
     deepest = np.minimum(closing.start_gap, 0) - _ALLOWED_DEPTH * depth
-    suspect = pairs.solved[closing.rows] & is_fast(closing, depth) & (closing.end_gap < deepest)
+    diving = is_fast(closing, depth) & (closing.end_gap < deepest)
+    sinking = pairs.has_mesh[closing.rows] & (pairs.gap[closing.rows] < -_SUNK * depth)
+    suspect = pairs.solved[closing.rows] & (diving | sinking)
     stops: dict[int, Stop] = {}
     for index in np.flatnonzero(suspect).tolist():
         sides = int(closing.a[index]), int(closing.b[index])
@@ -54,7 +59,9 @@ def too_deep(
         if fastest not in dynamic or pairs.key[closing.rows[index]] in skipped:
             continue
         first, second = (path_of(colliders, side, vias.get(side)) for side in sides)
-        touch = first_touch(narrow, first, second, deepest[index], closing_only=True)
+        touch = _heart_touch(narrow, first, second) if sinking[index] else None
+        if touch is None and diving[index]:
+            touch = first_touch(narrow, first, second, deepest[index], closing_only=True)
         # Bullet caps spin, so a body that hits off centre at speed keeps boring in unless stopped.
         bores = len(dynamic) == 1 and (closing.start_gap[index] < 0 or pair_key(*sides) in solved)
         for side in dynamic:
@@ -67,3 +74,10 @@ def too_deep(
                 outward = floats(touch.normal) * (1 if side == sides[0] else -1)
                 stops[body] = Stop(touch.time, outward * bores)
     return stops
+
+
+def _heart_touch(narrow: NarrowPhase, a: Path, b: Path) -> Touch | None:
+    """A flat side can sink between triangles little by little. A ball at its heart must not."""
+    gap = _HEART * max(a.solid.depth, b.solid.depth) - PROBE.rounding
+    a, b = (path if path.solid.kind is Kind.MESH else Path(PROBE, path.knots) for path in (a, b))
+    return first_touch(narrow, a, b, gap, closing_only=True)

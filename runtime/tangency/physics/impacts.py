@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tangency.geometry.solid import Kind
 from tangency.geometry.transforms import (
     Bools,
     Floats,
@@ -18,7 +19,7 @@ from tangency.geometry.transforms import (
     multiply,
 )
 from tangency.physics.columns import NONE
-from tangency.physics.narrow_phase import NarrowPhase
+from tangency.physics.narrow_phase import NarrowPhase, Triple
 from tangency.physics.pairs import END_GAP, START_GAP, Closing, PairTable
 from tangency.physics.stage import Stage
 from tangency.physics.sweep import Path, Touch, first_touch, path_of
@@ -112,7 +113,7 @@ class ImpactFinder:
             both = paths[first], paths[second]
             touch = first_touch(self._narrow, *both, gap, closing_only=True)
             if touch := touch or (None if touching else self._just_short(*both)):
-                impacts.append(Impact(first, second, touch))
+                impacts.append(Impact(first, second, _softened(*both, touch)))
         return sorted(impacts, key=lambda impact: impact.touch.time)
 
     def _just_short(self, a: Path, b: Path) -> Touch | None:
@@ -120,8 +121,7 @@ class ImpactFinder:
         if not (found := self._narrow.closest(a.at(1), b.at(1), START_GAP)):
             return None
         gap, normal, point = min(found)
-        (a0, a1), (b0, b1) = (floats([knot[1] for knot in path.knots]) for path in (a, b))
-        closing = float((b1 - b0 - a1 + a0) @ normal)
+        closing = _closing(a, b, normal)
         if gap > START_GAP or closing < _SETTLING:
             return None
         return Touch(1 + (gap + _IMPACT_DEPTH) / closing, -_IMPACT_DEPTH, normal, point)
@@ -139,3 +139,18 @@ class ImpactFinder:
             )
         }
         return {row: paths.get(row) or path_of(colliders, row) for row in rows.tolist()}
+
+
+def _closing(a: Path, b: Path, normal: Triple) -> float:
+    """How far the centres close along a normal in the whole step."""
+    (a0, a1), (b0, b1) = ((path.knots[0][1], path.knots[-1][1]) for path in (a, b))
+    return sum((b1[i] - b0[i] - a1[i] + a0[i]) * normal[i] for i in range(3))
+
+
+def _softened(a: Path, b: Path, touch: Touch) -> Touch:
+    """A round shape lands with no overlap, since even a slight one would trip it at a seam."""
+    one_is_round = (a.solid.kind <= Kind.CAPSULE) != (b.solid.kind <= Kind.CAPSULE)
+    closing = _closing(a, b, touch.normal)
+    if not one_is_round or touch.time == 0 or touch.gap >= 0 or closing < _IMPACT_DEPTH:
+        return touch
+    return touch._replace(time=max(touch.time + touch.gap / closing, 0.0), gap=0.0)

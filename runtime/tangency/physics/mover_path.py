@@ -26,9 +26,13 @@ class MoverPath:
         """The step's change of position, and its turn as a rotation vector."""
         if not self.mover.enabled:
             return np.zeros(3), np.zeros(3)
-        if self.mover.speed > 0 and self._distances[-1] > 0:
-            self._follow(dt)
-        offset = floats([np.interp(self._along, self._distances, axis) for axis in self._points.T])
+        offset = self._points[0]
+        if self._distances[-1] > 0:
+            if self.mover.speed > 0:
+                self._follow(dt)
+            offset = floats(
+                [np.interp(self._along, self._distances, axis) for axis in self._points.T]
+            )
         shift, self._offset = offset - self._offset, offset
         return shift, np.radians(self.mover.spin) * dt
 

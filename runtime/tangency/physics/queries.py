@@ -6,7 +6,7 @@ from typing import NamedTuple, overload
 
 import numpy as np
 
-from tangency.geometry import rays, solid
+from tangency.geometry import rays
 from tangency.geometry.rays import Rays
 from tangency.geometry.solid import Kind
 from tangency.geometry.transforms import (
@@ -24,12 +24,10 @@ from tangency.physics.columns import NONE, Objects, grouped
 from tangency.physics.engine import Engine
 from tangency.physics.hit import Hit
 from tangency.physics.narrow_phase import Placed
-from tangency.physics.sweep import Path, first_touch, path_of
+from tangency.physics.sweep import PROBE, Path, first_touch, path_of
 from tangency.rules.query_filter import QueryFilter, query_response
 from tangency.scene.choices import Response
 
-_PROBE = solid.sphere(0.01)
-"""Every radius is this ball and a gap, because Bullet never frees a shape."""
 _UNTURNED = (0.0, 0.0, 0.0, 1.0)
 
 
@@ -136,8 +134,8 @@ class Queries:
                 (t, (origin + direction * at).tolist(), _UNTURNED)
                 for t, at in ((0, near), (1, far))
             ]
-            row, gap = int(rows[index]), radius - _PROBE.rounding
-            ball, other = Path(_PROBE, ends), path_of(colliders, row)
+            row, gap = int(rows[index]), radius - PROBE.rounding
+            ball, other = Path(PROBE, ends), path_of(colliders, row)
             if near < far and (
                 touch := first_touch(self._engine.narrow, ball, other, gap, closing_only=True)
             ):
@@ -147,10 +145,10 @@ class Queries:
         return best
 
     def overlap(self, centre: Floats, radius: float, sight: Sight) -> list[str]:
-        colliders, gap = self._colliders, radius - _PROBE.rounding
+        colliders, gap = self._colliders, radius - PROBE.rounding
         rows = self._engine.broad.overlapping(centre[None] - radius, centre[None] + radius)[1]
         rows = rows[self.visible(rows, sight) & (colliders.number[rows] != GROUND)]
-        ball = Placed(_PROBE, centre.tolist(), _UNTURNED)
+        ball = Placed(PROBE, centre.tolist(), _UNTURNED)
         return [
             colliders.id[row]
             for row in rows[np.argsort(colliders.rank[rows])].tolist()

@@ -5,10 +5,12 @@ from itertools import pairwise
 from math import asin, copysign, dist, hypot, inf
 from typing import NamedTuple
 
-from tangency.geometry.solid import Solid
+from tangency.geometry.solid import Solid, sphere
 from tangency.physics.colliders import ColliderTable
 from tangency.physics.narrow_phase import NarrowPhase, Placed, Triple
 
+PROBE = sphere(0.01)
+"""A ball of any radius is this one and a gap, because Bullet never frees a shape."""
 _MOST_ADVANCES = 96
 _TOLERANCE = 1e-4
 

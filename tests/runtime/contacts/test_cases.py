@@ -346,6 +346,8 @@ def flat_floors(kind):
     mesh = grid_mesh(44, 0.7)
     if kind == "notched mesh":
         del mesh["triangles"][:7]
+    if kind == "L-shaped mesh":
+        del mesh["triangles"][:8]
     return [thing("floor", shape={"kind": "Mesh", "mesh": mesh})]
 
 
@@ -363,10 +365,10 @@ def test_ball_rolls_flat_and_straight_over_seams(under, speed, rate):
     assert w.slot("ball").position == pytest.approx((2 * speed, 0.1, 0.13), rel=0.02, abs=0.02)
 
 
-@pytest.mark.parametrize("under", ["floor", "ground", "mesh"])
+@pytest.mark.parametrize("under", ["floor", "ground", "mesh", "L-shaped mesh"])
 @pytest.mark.parametrize("shape", ["Box", "Cylinder", "Cone", "ConvexHull"])
 def test_flat_sided_bodies_slide_without_sinking_or_catching(shape, under):
-    floors = {"floor": [floor()], "ground": [], "mesh": flat_floors("mesh")}[under]
+    floors = flat_floors(under) if "mesh" in under else [floor()] * (under == "floor")
     sliding = thing(
         "puck",
         (0, 0.1, 0.13),
@@ -378,6 +380,29 @@ def test_flat_sided_bodies_slide_without_sinking_or_catching(shape, under):
     w = world(*floors, sliding, physics={"ground": under == "ground"})
     assert heights(w, "puck", 120) == pytest.approx([0.1] * 120, abs=0.01)
     assert w.slot("puck").position == pytest.approx((10, 0.1, 0.13), abs=0.1)
+
+
+def test_flat_sided_bodies_that_skid_over_rough_ground_do_not_sink_through():
+    def height(x, z):
+        return 0.15 * math.sin(x) * math.cos(0.7 * z)
+
+    sleds = [
+        thing(
+            f"sled{i}",
+            (-18, 0.5, 1.6 * i - 8),
+            box(0.4, 0.2, 0.4),
+            body(velocity=[3 + 0.6 * i, 0, 0]),
+            friction=0.02,
+        )
+        for i in range(10)
+    ]
+    w = world(
+        thing("land", shape={"kind": "Mesh", "mesh": grid_mesh(70, 0.7, height)}),
+        *sleds,
+        physics={"step_rate": 30},
+    )
+    w.step(90)
+    assert min(y - height(x, z) for x, y, z in w.positions(f"sled{i}" for i in range(10))) > 0
 
 
 @pytest.mark.parametrize("shape", [name for name in UNIT_SHAPES if name != "Mesh"])

@@ -38,6 +38,18 @@ def test_an_event_tells_the_point_the_normal_and_the_impulse():
     assert [event.impulse for event in events] == pytest.approx([2 * 3] * 2, rel=0.02)
 
 
+def test_a_second_impact_within_one_step_still_tells_its_impulse():
+    walls = [thing(name, (x, 0, 0), box(0.1, 4, 4)) for name, x in (("left", -1), ("right", 1))]
+    w = world(
+        *walls, ball(position=(0.5, 0, 0), velocity=(150, 0, 0), restitution=1), physics=NO_GRAVITY
+    )
+    events = listen(w, collider="ball")
+    w.step()
+    assert {e.other: e.impulse for e in events} == pytest.approx(
+        {"left": 300, "right": 300}, rel=0.01
+    )
+
+
 def test_stay_carries_the_weight_and_end_the_last_point():
     w = world(
         floor(size=4),
