@@ -28,6 +28,11 @@ class Caption(QLabel):
     def recolor(self, background: str) -> None:
         self.setStyleSheet(f"{self._look} background: {background};")
 
+    def set_text_size(self, pixels: int) -> None:
+        if (sheet := f"{self._look} font-size: {pixels}px;") != self.styleSheet():
+            self.setStyleSheet(sheet)
+            self._said = ("", 0)
+
     def say(self, text: str, widest: int) -> None:
         """Wraps the text only if it is wider than `widest`."""
         if (text, widest) == self._said:

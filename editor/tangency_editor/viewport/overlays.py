@@ -1,5 +1,7 @@
 """The widgets that float over the picture, and where each stands."""
 
+from collections.abc import Sequence
+
 from PySide6.QtWidgets import QWidget
 
 from tangency_editor.document import style
@@ -18,13 +20,18 @@ class Overlays:
         self.legend = Legend()
         self.probe_bar = ProbeBar()
         self.badge = Caption(f"background: {style.GOOD}; color: {style.DEEP}; font-weight: bold;")
-        self.screen_text = Caption("font-size: 17px; color: white; padding: 4px 14px;", True)
+        self.screen_text = Caption("color: white; padding: 4px 14px;", True)
         self.warning = Caption(f"color: {style.WARNING};")
         self.report = Caption("font-size: 11px;")
         self.keys = Caption("font-size: 11px;", centred=True)
         for widget in vars(self).values():
             widget.setParent(canvas)
         self._canvas = canvas
+
+    def show_screen_text(self, lines: Sequence[str]) -> None:
+        """It grows with the picture, so that it does not cover a small one."""
+        self.screen_text.set_text_size(min(max(self._canvas.height() // 32, 12), 24))
+        self.screen_text.say("\n".join(lines), (self._canvas.width() - 2 * MARGIN) * 2 // 3)
 
     def arrange(self) -> None:
         width, height = self._canvas.width(), self._canvas.height()

@@ -208,9 +208,7 @@ class ViewportPanel(QWidget):
         overlays.probe_bar.offer_profiles(self.document.scene.settings)
         overlays.badge.say(self._badge(), room)
         overlays.warning.say("\n".join(self._warnings()), room - overlays.axes.width() - MARGIN)
-        overlays.screen_text.say(
-            "\n".join(frame.activity.screen_text) if frame else "", room * 2 // 3
-        )
+        overlays.show_screen_text(frame.activity.screen_text if frame else ())
         keys = key_help(user, self.control.captured) if user else ""
         overlays.keys.say(keys, room)
         overlays.report.say("" if game else self._report(), room)

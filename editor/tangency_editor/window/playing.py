@@ -8,6 +8,7 @@ from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
 
 from tangency.behaviour.activity import Fault
+from tangency.behaviour.runner import scripts_in
 from tangency.geometry.transforms import as_quaternion, from_euler
 from tangency.scene.components import User
 from tangency.scene.copying import fresh_ids, with_ids
@@ -29,6 +30,7 @@ from tangency_editor.window.workspace import Workspace
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 _EYE_HEIGHT = 1.6
 _STALLED = "The simulation is not answering. A script may be stuck in a loop. Your scene is safe."
+_BUSY = "The simulation is taking a long time. You can wait, or stop. Your scene is safe."
 
 
 class PlayCommands(QObject):
@@ -171,8 +173,9 @@ class PlayCommands(QObject):
         self.speed_button.setText(f"{session.speed:g}x")
         workspace.viewport.set_paused(session.paused)
         if session.stalled:
-            workspace.play_banner.say(_STALLED, {"Stop": self._stop})
-        elif not playing or workspace.play_banner.label.text() == _STALLED:
+            scripted = scripts_in(self._document.scene)
+            workspace.play_banner.say(_STALLED if scripted else _BUSY, {"Stop": self._stop})
+        elif not playing or workspace.play_banner.label.text() in (_STALLED, _BUSY):
             workspace.play_banner.hide()
         self._show_status()
 

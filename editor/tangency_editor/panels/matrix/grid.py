@@ -18,6 +18,7 @@ from tangency_editor.document import style
 from tangency_editor.document.plain_text import tooltip
 from tangency_editor.panels.log_model import NO_PARENT, Index
 
+_WIDEST_NAME = 200
 _FILLS = {Response.Block: "#2c5a87", Response.Overlap: "#7d5d1c", Response.Ignore: "#2b2f37"}
 
 
@@ -47,7 +48,7 @@ class Grid(QTableView):
             header.setDefaultSectionSize(size)
             header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
             header.setTextElideMode(Qt.TextElideMode.ElideLeft)
-        self.verticalHeader().setMaximumWidth(200)
+        self.verticalHeader().setMaximumWidth(_WIDEST_NAME)
         self.verticalHeader().sectionPressed.connect(self._go_to_row)
         self.clicked.connect(self._press)
         self.doubleClicked.connect(self._press)
@@ -66,6 +67,7 @@ class Grid(QTableView):
             self._model.beginResetModel()
             self._model.names = names
             self._model.endResetModel()
+            self._widen_for_names()
         self.viewport().update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -73,6 +75,12 @@ class Grid(QTableView):
             self._press(self.currentIndex())
         else:
             super().keyPressEvent(event)
+
+    def _widen_for_names(self) -> None:
+        header = self.horizontalHeader()
+        for column in range(header.count()):
+            needed = min(header.sectionSizeHint(column), _WIDEST_NAME)
+            header.resizeSection(column, max(needed, header.defaultSectionSize()))
 
     def _go_to_row(self, row: int) -> None:
         self.go_to(row, 0)
