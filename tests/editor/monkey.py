@@ -26,6 +26,7 @@ from PySide6.QtWidgets import (
 )
 
 import tangency
+from tangency.scene.edits import RemoveSlots
 from tangency.scene.scene_file import scene_text
 from tangency_editor.locations import PROJECTS
 from tests.editor.hands import CTRL, LEFT, NONE, RIGHT, SHIFT, settle, wait_for, window_of
@@ -54,7 +55,7 @@ KEYS = (
     *("F2", "F9", "Ctrl+Z", "Ctrl+Z", "Ctrl+Shift+Z", "Ctrl+C", "Ctrl+V", "Ctrl+D", *"WERCFGM137"),
 )
 CONTROLS = QAbstractButton, QAbstractItemView, QAbstractSlider, QComboBox, QLineEdit, QTabBar
-MOST_SLOTS = 300
+MOST_SLOTS = 150
 
 
 class Monkey:
@@ -92,7 +93,7 @@ class Monkey:
                 wait_for(lambda: not self._obstacle())
                 self.designer.frames.clear()
                 if len(self.document.scene.slots) > MOST_SLOTS:
-                    self.document.undo()
+                    self._thin_out()
             self.stop()
 
     def reopens_unchanged(self):
@@ -131,8 +132,9 @@ class Monkey:
         view = Driver(self.designer.workspace.viewport)
         if view.panel.isVisible() and (handles := view.panel.toolbox.handles()):
             start = view.pixel(self.dice.choice(handles).grip.origin)
-            start = np.nan_to_num(start).clip(1, view.panel.canvas.size().toTuple())
-            view.drag(start, start + (self.dice.randint(0, 90), self.dice.randint(0, 90)))
+            end = start + (self.dice.randint(-90, 90), self.dice.randint(-90, 90))
+            corner = np.array(view.panel.canvas.size().toTuple()) - 1
+            view.drag(*np.nan_to_num([start, end]).clip(1, corner))
 
     def press_key(self):
         self._press(self.dice.choice(KEYS))
@@ -150,6 +152,10 @@ class Monkey:
     def stop(self):
         self.window.playing.stop.trigger()
 
+    def _thin_out(self):
+        while len(slots := self.document.scene.slots) > MOST_SLOTS // 2:
+            self.document.apply("Delete", RemoveSlots((self.dice.choice(list(slots)),)))
+
     def _panel(self):
         space = self.designer.workspace
         panels = space.viewport, space.inspector, space.tabs, space.outliner, space.tools
@@ -161,7 +167,7 @@ class Monkey:
 
     def _spot(self, widget):
         area = widget.visibleRegion().boundingRect()
-        inside = QPoint(self.dice.randint(0, area.width()), self.dice.randint(0, area.height()))
+        inside = QPoint(*(int(self.dice.random() * side) for side in area.size().toTuple()))
         return widget.mapTo(widget.window(), area.topLeft() + inside)
 
     def _point_at(self, widget, how=""):
