@@ -6,10 +6,11 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
+from tangency.cli.convert import print_notes
 from tangency.cli.main import COMMANDS
 from tangency.cli.main import main as run_headless
+from tangency.formats.opening import opened
 from tangency.scene.errors import SceneError
-from tangency.scene.scene_file import load
 
 _USAGE = """\
 usage: tangency [FILE]                  open the editor
@@ -54,11 +55,12 @@ def _edit(file: Path | None) -> int:
 
 def _play(arguments: list[str]) -> int:
     options = _parser("play", "Plays a scene with no editor around it.").parse_args(arguments)
-    scene = load(options.file)
-    _require_display()
-    from tangency_editor.window.application import run_player
+    with opened(options.file) as imported:
+        print_notes(str(options.file), imported.notes)
+        _require_display()
+        from tangency_editor.window.application import run_player
 
-    return run_player(scene, options.file, options.allow_scripts)
+        return run_player(imported.scene, options.file, options.allow_scripts)
 
 
 def _render(arguments: list[str]) -> int:
@@ -72,15 +74,18 @@ def _render(arguments: list[str]) -> int:
         parser.error("the picture's name must end in .png")
     from tangency_editor.render.snapshot import render_to_png
 
-    scene, allowed = load(options.file), options.allow_scripts
-    for warning in render_to_png(scene, options.out, options.steps, allow_scripts=allowed):
+    with opened(options.file) as imported:
+        print_notes(str(options.file), imported.notes)
+        scene, allowed = imported.scene, options.allow_scripts
+        warnings = render_to_png(scene, options.out, options.steps, allow_scripts=allowed)
+    for warning in warnings:
         print(f"tangency: warning: {warning}", file=sys.stderr)
     return 0
 
 
 def _parser(command: str, description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(f"tangency {command}", description=description)
-    parser.add_argument("file", type=Path, metavar="FILE", help="a scene file")
+    parser.add_argument("file", type=Path, metavar="FILE", help="a scene or a model")
     parser.add_argument("--allow-scripts", action="store_true", help="run the scene's scripts")
     return parser
 

@@ -4,30 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from tangency.geometry import primitives
+from tangency.formats.shape_meshes import inline, mesh_of, sized
 from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import Floats, as_vector
 from tangency.scene.components import Collider, Visual
 from tangency.scene.edits import Edit, SetField
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import ZERO
-from tangency.scene.shapes import (
-    Box,
-    Capsule,
-    Cone,
-    ConvexHull,
-    Cylinder,
-    InlineMesh,
-    Mesh,
-    MeshSource,
-    Shape,
-    Sphere,
-)
+from tangency.scene.shapes import Box, ConvexHull, InlineMesh, Mesh, MeshSource, Shape
 from tangency.scene.slot import Slot
 from tangency_editor.document.document import Document
 
 _INLINE_SEGMENTS = 16
-_THINNEST = 0.01
 
 
 def switch_shape_edits(document: Document, slot_id: str, index: int, kind: type) -> list[Edit]:
@@ -43,17 +31,17 @@ def switch_shape_edits(document: Document, slot_id: str, index: int, kind: type)
     if isinstance(component, Visual):
         like = old or next((each.shape for each in slot.colliders), Box())
         size = np.ptp(_mesh_of(document, like).bounds, axis=0)
-        return [SetField(slot_id, (*path, "shape"), _sized(kind, size))]
+        return [SetField(slot_id, (*path, "shape"), sized(kind, size))]
     assert old is not None
     if kind not in (Mesh, ConvexHull):
         return _enclose(slot, index, kind, _mesh_of(document, old).vertices + component.offset)
     if isinstance(old, Mesh | ConvexHull):
         has_no_faces = isinstance(old.mesh, InlineMesh) and not old.mesh.triangles
-        source = _inline(_mesh_of(document, old).hull) if has_no_faces else old.mesh
+        source = inline(_mesh_of(document, old).hull) if has_no_faces else old.mesh
         return _place(slot, index, kind(source), component.offset)
     if model := _model_of(slot):
         return _place(slot, index, kind(model), ZERO)
-    return _place(slot, index, kind(_inline(_mesh_of(document, old))), component.offset)
+    return _place(slot, index, kind(inline(_mesh_of(document, old))), component.offset)
 
 
 def fit_edits(document: Document, slot_id: str, index: int) -> list[Edit]:
@@ -66,7 +54,7 @@ def fit_edits(document: Document, slot_id: str, index: int) -> list[Edit]:
     if not meshes:
         raise SceneError(f"{slot.label} has no Visual with a mesh or a shape to fit")
     if kind in (Mesh, ConvexHull):
-        return _place(slot, index, kind(_model_of(slot) or _inline(meshes[0])), ZERO)
+        return _place(slot, index, kind(_model_of(slot) or inline(meshes[0])), ZERO)
     return _enclose(slot, index, kind, np.concatenate([mesh.bounds for mesh in meshes]))
 
 
@@ -82,7 +70,7 @@ def _model_of(slot: Slot) -> MeshSource | None:
 def _enclose(slot: Slot, index: int, kind: type, points: Floats) -> list[Edit]:
     low, high = points.min(axis=0), points.max(axis=0)
     centre = as_vector(((low + high) / 2).round(6) + 0.0)
-    return _place(slot, index, _sized(kind, high - low), centre)
+    return _place(slot, index, sized(kind, high - low), centre)
 
 
 def _place(slot: Slot, index: int, shape: Shape, offset: tuple[float, ...]) -> list[Edit]:
@@ -92,31 +80,5 @@ def _place(slot: Slot, index: int, shape: Shape, offset: tuple[float, ...]) -> l
     ]
 
 
-def _sized(kind: Any, size: Floats) -> Shape:
-    x, y, z = as_vector(np.where(size > 1e-6, size, _THINNEST).round(6))
-    if kind is Box:
-        return Box((x, y, z))
-    if kind is Sphere:
-        return Sphere(max(x, y, z) / 2)
-    upright: Shape = kind(height=y, radius=max(x, z) / 2)
-    return upright
-
-
 def _mesh_of(document: Document, shape: Shape) -> TriangleMesh:
-    match shape:
-        case Box(size):
-            return primitives.box_mesh(size)
-        case Sphere(radius):
-            return primitives.sphere_mesh(radius, _INLINE_SEGMENTS)
-        case Capsule(height, radius):
-            return primitives.capsule_mesh(height, radius, _INLINE_SEGMENTS)
-        case Cylinder(height, radius):
-            return primitives.cylinder_mesh(height, radius, _INLINE_SEGMENTS)
-        case Cone(height, radius):
-            return primitives.cone_mesh(height, radius, _INLINE_SEGMENTS)
-    return document.meshes.mesh(shape.mesh)
-
-
-def _inline(mesh: TriangleMesh) -> InlineMesh:
-    vertices = (mesh.vertices.round(6) + 0.0).tolist()
-    return InlineMesh(tuple(map(tuple, vertices)), tuple(map(tuple, mesh.triangles.tolist())))
+    return mesh_of(shape, document.meshes, _INLINE_SEGMENTS)

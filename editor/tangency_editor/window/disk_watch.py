@@ -5,6 +5,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from tangency.formats.mesh_library import file_stamp
+
 _POLL_MILLISECONDS = 1000
 
 
@@ -16,7 +18,7 @@ class DiskWatch(QObject):
     def __init__(self) -> None:
         super().__init__()
         self._path: Path | None = None
-        self._known = self._reported = _stamp(None)
+        self._known = self._reported = file_stamp(None)
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._poll)
         self._timer.start(_POLL_MILLISECONDS)
@@ -24,23 +26,15 @@ class DiskWatch(QObject):
     @property
     def overwritten(self) -> bool:
         """Whether the file now holds something that the user has not seen or waved away."""
-        return _stamp(self._path) not in (self._known, None)
+        return file_stamp(self._path) not in (self._known, None)
 
     def watch(self, path: Path | None, seen_at: datetime | None = None) -> None:
         """Takes the file as it is now to be the known one, unless it is newer than `seen_at`."""
-        self._path, stamp = path, _stamp(path)
+        self._path, stamp = path, file_stamp(path)
         is_newer = stamp and seen_at and stamp[0] / 1e9 > seen_at.timestamp()
         self._known = self._reported = None if is_newer else stamp
 
     def _poll(self) -> None:
-        if (stamp := _stamp(self._path)) != self._reported:
+        if (stamp := file_stamp(self._path)) != self._reported:
             self._reported = stamp
             self.changed.emit()
-
-
-def _stamp(path: Path | None) -> tuple[int, int] | None:
-    try:
-        found = path and path.stat()
-    except OSError:
-        return None
-    return (found.st_mtime_ns, found.st_size) if found else None

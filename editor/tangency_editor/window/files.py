@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
+from tangency.formats.mesh_files import MESH_SUFFIXES
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.recording import recording_file
 from tangency.scene.errors import SceneError
@@ -38,6 +39,7 @@ def recent_files() -> list[Path]:
 
 class Files(QObject):
     recording_chosen = Signal(Path)
+    model_chosen = Signal(Path)
 
     def __init__(self, window: QWidget, document: Document, banner: Banner) -> None:
         super().__init__(window)
@@ -77,6 +79,8 @@ class Files(QObject):
     def open(self, path: Path) -> None:
         if path.suffix.lower() == recording_file.SUFFIX:
             self.recording_chosen.emit(path.absolute())
+        elif path.suffix.lower() in MESH_SUFFIXES:
+            self.model_chosen.emit(path.absolute())
         elif self.may_close():
             self._load(path.absolute())
 
@@ -222,13 +226,17 @@ class Files(QObject):
 
 def _read(path: Path, progress: Progress) -> tuple[Scene, MeshLibrary]:
     scene = load(path)
+    return scene, read_meshes(scene, progress)
+
+
+def read_meshes(scene: Scene, progress: Progress) -> MeshLibrary:
     meshes = MeshLibrary(scene.folder)
     files = sorted({file for _, field, file in file_references(scene) if field[-1] == "mesh"})
     for done, file in enumerate(files):
         progress.report(f"Reading {Path(file).name}", done, len(files))
         with suppress(SceneError):  # The scene opens anyway, and the viewport says what is missing.
             meshes.mesh(file)
-    return scene, meshes
+    return meshes
 
 
 def _is_example(path: Path) -> bool:

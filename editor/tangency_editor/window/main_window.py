@@ -20,6 +20,7 @@ from tangency_editor.window.files import Files
 from tangency_editor.window.playing import PlayCommands
 from tangency_editor.window.recordings import RecordingCommands
 from tangency_editor.window.start_page import StartPage
+from tangency_editor.window.transfer import Transfer
 from tangency_editor.window.workspace import Workspace
 
 _NOTICE_MILLISECONDS = 8000
@@ -42,6 +43,8 @@ class MainWindow(QMainWindow):
         self.menus = {title[1:]: self.menuBar().addMenu(title) for title in _MENUS}
         self.files = Files(self, document, workspace.file_banner)
         self._save = self.files.fill(self.menus["File"])
+        self.transfer = Transfer(self, document, self.files, workspace.isVisible)
+        self.transfer.fill(self.menus["File"])
         self.editing = EditCommands(self.menus["Edit"], document, workspace.outliner)
         self.adding = AddCommands(self.menus["Add"], document, workspace.viewport)
         self.playing = PlayCommands(self.menus["Play"], workspace)
@@ -90,7 +93,7 @@ class MainWindow(QMainWindow):
         if self.start_page.isVisible():
             self.files.new()
         for file in files:
-            self.adding.add_mesh(file, at)
+            self.transfer.take_dropped(file, partial(self.adding.add_mesh, file, at))
 
     def _fill_other_menus(self) -> None:
         file, view, help = (self.menus[name] for name in ("File", "View", "Help"))

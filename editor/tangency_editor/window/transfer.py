@@ -1,0 +1,157 @@
+"""File > Import and File > Export."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+
+from tangency.formats.imported import Imported
+from tangency.formats.mesh_files import GLTF_SUFFIXES, MESH_SUFFIXES
+from tangency.formats.opening import read_any
+from tangency.formats.plain_models import furnished
+from tangency.formats.saving import MOST_NAMES_REPORTED, write_any
+from tangency.formats.script_copies import project_scripts, unpacked
+from tangency.scene.errors import SceneError
+from tangency.scene.scene import Scene
+from tangency.scene.scene_file import SUFFIX
+from tangency_editor.document import style
+from tangency_editor.document.document import Document
+from tangency_editor.document.merging import merge
+from tangency_editor.document.trust import set_trusted
+from tangency_editor.inspector.dialogs import ask, tell
+from tangency_editor.window.commands import command, finish_typing
+from tangency_editor.window.files import Files, in_lines
+from tangency_editor.window.long_work import busy_cursor, run_with_progress
+from tangency_editor.window.mesh_watch import MeshWatch
+from tangency_editor.window.transfer_dialogs import ImportDialog, show_report
+
+_IMPORTED = f"Models and scenes (*{' *'.join((*MESH_SUFFIXES, SUFFIX))});;All files (*)"
+_GLTF = {"Binary glTF (*.glb)": ".glb", "Text glTF (*.gltf)": ".gltf"}
+_EXPORTS = (
+    ("glTF with &KHR Physics…", "khr", _GLTF, "For Blender, Babylon.js and others."),
+    ("glTF for &Godot 4…", "godot", _GLTF, "With OMI physics, as Godot reads it."),
+    ("Project as a &Zip…", "", {"Zip (*.zip)": ".zip"}, "The scene, its meshes and scripts."),
+    ("Project as a &Folder…", "", {"A new folder (*)": ""}, "The scene, its meshes and scripts."),
+)
+
+
+class Transfer(QObject):
+    """`has_scene` says whether a scene is on show, and not the start page."""
+
+    def __init__(
+        self, window: QWidget, document: Document, files: Files, has_scene: Callable[[], bool]
+    ) -> None:
+        super().__init__(window)
+        self._window, self._document, self._files = window, document, files
+        self._has_scene = has_scene
+        self.mesh_watch = MeshWatch(window, document)
+        files.model_chosen.connect(partial(self.import_file, as_new_scene=True))
+
+    def fill(self, menu: QMenu) -> None:
+        menu.addSeparator()
+        help = "A glTF level with its physics, a glTF, OBJ or STL model, or another scene."
+        command(menu, "&Import…", self._choose_import, "Ctrl+I", "import", help)
+        exports = menu.addMenu(style.icon("export"), "&Export")
+        for text, dialect, kinds, help in _EXPORTS:
+            command(exports, text, partial(self._choose_export, dialect, kinds), help=help)
+        self._document.opened.connect(lambda: exports.setEnabled(True))
+        menu.aboutToShow.connect(lambda: exports.setEnabled(self._has_scene()))
+
+    def import_file(self, path: Path, *, as_new_scene: bool = False) -> None:
+        if imported := self._read(path):
+            self._offer(path, imported, may_merge=self._has_scene() and not as_new_scene)
+
+    def take_dropped(self, path: Path, add_mesh: Callable[[], None]) -> None:
+        """A plain model is added as one mesh. A file with physics would lose it that way."""
+        if path.suffix.lower() not in GLTF_SUFFIXES:
+            add_mesh()
+        elif imported := self._read(path):
+            if imported.is_plain:
+                add_mesh()
+            else:
+                self._offer(path, imported, may_merge=True)
+
+    def _choose_import(self) -> None:
+        folder = str(self._files.usual_folder())
+        if file := QFileDialog.getOpenFileName(self._window, "Import", folder, _IMPORTED)[0]:
+            self.import_file(Path(file))
+
+    def _read(self, path: Path) -> Imported | None:
+        try:
+            return run_with_progress(self._window, f"Reading {path.name}", lambda _: _whole(path))
+        except SceneError as error:
+            tell(self._window, "The file was not imported", in_lines(error))
+            return None
+
+    def _offer(self, path: Path, imported: Imported, *, may_merge: bool) -> None:
+        finish_typing()
+        document = self._document
+        may_merge = may_merge and not document.playing
+        dialog = ImportDialog(self._window, path, imported, document if may_merge else None)
+        accepted = not dialog.is_needed or dialog.exec()
+        dialog.deleteLater()
+        options, as_new_scene, parent = dialog.options, dialog.as_new_scene, dialog.parent_slot
+        if not accepted or (as_new_scene and not self._files.may_close()):
+            return
+        name = path.stem.removesuffix(".scene")
+        try:
+            with busy_cursor():
+                imported = furnished(imported, options)
+                if as_new_scene:
+                    scene = _with_scripts(imported, imported.scene.folder, name)
+                    self._files.show(scene, None, imported.meshes, modified=True)
+                else:
+                    scene = _with_scripts(imported, document.scene.folder, name)
+                    merge(document, name, scene, parent)
+        except SceneError as error:
+            tell(self._window, "The file was not imported", in_lines(error))
+        else:
+            document.notice.emit(f"Imported {path}")
+
+    def _choose_export(self, dialect: str, kinds: dict[str, str]) -> None:
+        finish_typing()
+        start = self._files.usual_folder() / (self._document.title + next(iter(kinds.values())))
+        file, kind = QFileDialog.getSaveFileName(
+            self._window, "Export", str(start), ";;".join(kinds)
+        )
+        if not file:
+            return
+        path = Path(file)
+        if path.suffix.lower() not in kinds.values():
+            path = Path(file + kinds.get(kind, start.suffix))
+            text = f"{path.name} already exists."  # The dialog asked only about the name as typed.
+            if path.is_file() and (
+                ask(self._window, "Replace it?", text, "Replace", "Cancel", cautious=True)
+                == "Cancel"
+            ):
+                return
+        self._export(path, dialect, as_folder="" in kinds.values())
+
+    def _export(self, path: Path, dialect: str, *, as_folder: bool) -> None:
+        try:
+            with busy_cursor():
+                notes = write_any(self._document.authored, path, dialect, as_folder=as_folder)
+        except SceneError as error:
+            tell(self._window, "The scene was not exported", in_lines(error))
+            return
+        self._document.notice.emit(f"Exported {path}")
+        if lines := notes.lines(MOST_NAMES_REPORTED):
+            unseen = "Other programs will not see what follows." if dialect else "It lacks:"
+            show_report(self._window, "Exported", f"Wrote {path.name}. {unseen}", lines)
+
+
+def _whole(path: Path) -> Imported:
+    """A scene file's scripts are copied along, as a glTF file's are."""
+    imported = read_any(path)
+    scripts = imported.scripts or project_scripts(imported.scene, imported.notes)
+    return replace(imported, scripts=scripts)
+
+
+def _with_scripts(imported: Imported, folder: Path, name: str) -> Scene:
+    if not imported.scripts:
+        return imported.scene
+    set_trusted(folder, False)  # The folder was trusted before it held these.
+    return unpacked(imported.scene, imported.scripts, folder, name)

@@ -1,0 +1,175 @@
+"""The choices of an import, and the report of an export."""
+
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QPlainTextEdit,
+    QWidget,
+)
+
+from tangency.formats.imported import Imported
+from tangency.formats.plain_models import METRES, ModelOptions
+from tangency.geometry.transforms import Floats, floats, transform_points
+from tangency.scene.components import Visual
+from tangency.scene.placement import world_matrices
+from tangency_editor.document.document import Document
+from tangency_editor.document.merging import left_behind
+from tangency_editor.document.plain_text import counted
+from tangency_editor.inspector.layouts import column, note
+
+_Button = QDialogButtonBox.StandardButton
+_WIDTH = 480
+_LONGEST_NAME = 40
+_NEW_SCENE = "As a new scene"
+_OPTIONS = {
+    "Colliders": {
+        "mesh": "Mesh: the triangles themselves",
+        "hull": "Hull: a convex wrap of each mesh",
+        "box": "Fitted box",
+        "sphere": "Fitted sphere",
+        "capsule": "Fitted capsule",
+        "cylinder": "Fitted cylinder",
+        "none": "None: only drawn",
+    },
+    "Unit": {"m": "Metres", "cm": "Centimetres", "mm": "Millimetres", "in": "Inches", "ft": "Feet"},
+    "Up axis": {"y": "Y, as in glTF", "z": "Z, as in most CAD"},
+}
+
+
+class ImportDialog(QDialog):
+    """With no `document`, a new scene is the only place on offer."""
+
+    def __init__(
+        self, parent: QWidget, path: Path, imported: Imported, document: Document | None
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(f"Import {path.name}")
+        self.setMinimumWidth(_WIDTH)
+        self._imported, self._document = imported, document
+        form = QFormLayout()
+        self._place = self._places()
+        form.addRow("Import", self._place)
+        self._choices = [_combo(title, options) for title, options in _OPTIONS.items()]
+        self._size, self._extent = note(), _extent(imported) if imported.is_plain else None
+        if imported.is_plain:
+            for title, choice in zip(_OPTIONS, self._choices, strict=True):
+                form.addRow(title, choice)
+                choice.currentIndexChanged.connect(self._refresh)
+            form.addRow("Size", self._size)
+        self._heading, self._notes = note("Good to know", "warning"), _text_list()
+        self._notes.setFixedHeight(6 * self.fontMetrics().lineSpacing())
+        buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
+        buttons.button(_Button.Ok).setText("Import")
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        parts = note(_contents(imported)), form, self._heading, self._notes, buttons
+        column(*parts, on=self, margin=12, spacing=8)
+        self._place.currentIndexChanged.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def is_needed(self) -> bool:
+        """Whether there is anything to choose or to read."""
+        return self._imported.is_plain or self._place.count() > 1 or not self._notes.isHidden()
+
+    @property
+    def options(self) -> ModelOptions:
+        return ModelOptions(*(choice.currentData() for choice in self._choices))
+
+    @property
+    def as_new_scene(self) -> bool:
+        return self._place.currentText() == _NEW_SCENE
+
+    @property
+    def parent_slot(self) -> str | None:
+        return self._place.currentData() or None
+
+    def _places(self) -> QComboBox:
+        places = _combo("Import", {})
+        document = self._document
+        # Scripts go beside the scene's file, so a scene that has none cannot take them.
+        if document and (document.path or not self._imported.scripts):
+            if selected := document.selection.primary:
+                label = document.scene.slot(selected).label
+                short = label if len(label) <= _LONGEST_NAME else f"{label[:_LONGEST_NAME]}…"
+                places.addItem(f'Under "{short}"', selected)
+            places.addItem("Into this scene")
+        places.addItem(_NEW_SCENE)
+        if document and not document.scene.slots and not document.path:
+            places.setCurrentText(_NEW_SCENE)
+        return places
+
+    def _refresh(self) -> None:
+        imported, options = self._imported, self.options
+        if self._extent is not None:
+            x, y, z = self._extent * METRES[options.unit]
+            tall, deep = (y, z) if options.up == "y" else (z, y)
+            self._size.setText(f"{x:.4g} m wide, {tall:.4g} m tall, {deep:.4g} m deep")
+        lines, folder = imported.notes.lines(), imported.scene.folder
+        if self._document and not self.as_new_scene:
+            folder = self._document.scene.folder
+            if kept := left_behind(imported.scene, self._document.scene.settings):
+                lines.append(f"This scene keeps its own {', '.join(kept)}")
+        if imported.scripts:
+            lines.append(f"Its scripts will be put in {folder}: {', '.join(imported.scripts)}")
+        self._notes.setPlainText(_bulleted(lines))
+        for part in (self._heading, self._notes):
+            part.setVisible(bool(lines))
+        self.adjustSize()
+
+
+def show_report(parent: QWidget, title: str, summary: str, lines: list[str]) -> None:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setMinimumWidth(_WIDTH + 80)
+    report, buttons = _text_list(), QDialogButtonBox(_Button.Ok)
+    report.setPlainText(_bulleted(lines))
+    buttons.accepted.connect(dialog.accept)
+    column(note(summary, "text"), report, buttons, on=dialog, margin=12, spacing=8)
+    buttons.button(_Button.Ok).setFocus()
+    dialog.exec()
+    dialog.deleteLater()
+
+
+def _combo(name: str, options: dict[str, str]) -> QComboBox:
+    combo = QComboBox()
+    combo.setObjectName(name)
+    for key, text in options.items():
+        combo.addItem(text, key)
+    return combo
+
+
+def _text_list() -> QPlainTextEdit:
+    return QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+
+
+def _bulleted(lines: list[str]) -> str:
+    return "\n".join(f"•  {line}" for line in lines)
+
+
+def _contents(imported: Imported) -> str:
+    scene = imported.scene
+    slots = counted(len(scene.slots), "slot")
+    if imported.is_plain:
+        return f"A model with no physics, in {slots}."
+    return f"{slots}, with {counted(len(scene.collider_slots), 'collider')}."
+
+
+def _extent(model: Imported) -> Floats:
+    """Of the box round all that is drawn, in the file's own units and axes."""
+    corners = [
+        transform_points(
+            matrix, list(product(*np.transpose(model.meshes.mesh(visual.mesh).bounds)))
+        )
+        for slot, matrix in zip(
+            model.scene.slots.values(), world_matrices(model.scene), strict=True
+        )
+        if (visual := slot.enabled(Visual)) and visual.mesh
+    ]
+    return floats(np.ptp(np.concatenate(corners or [np.zeros((1, 3))]), axis=0))

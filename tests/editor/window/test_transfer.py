@@ -1,0 +1,153 @@
+import json
+from zipfile import ZipFile
+
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QComboBox, QLabel, QPlainTextEdit
+
+import tangency
+from tangency.formats.saving import write_any
+from tangency.scene.paths import file_references
+from tangency_editor.document.trust import is_trusted, set_trusted
+from tangency_editor.locations import PROJECTS
+from tests.editor.hands import answering, button, choose, click, press, typing, wait_for
+from tests.editor.window.test_files import drop
+from tests.runtime.formats.building import (
+    OMI,
+    cube_obj,
+    gltf,
+    json_of,
+    physics,
+    shape,
+    with_shapes,
+)
+
+
+def level_file(path, meets="ball"):
+    """A floor, and a ball on a hinge whose name looks like markup."""
+    solid = {"geometry": {"shape": 0}, "collisionFilter": 0}
+    ball = {"name": "<b>Ball</b>", "translation": [0, 3, 0], "mesh": 0}
+    nodes = physics(collider=solid), physics(motion={}, collider=solid, joint={}, node=ball)
+    filters = [{"collisionSystems": ["ball"], "collideWithSystems": [meets]}]
+    path.write_text(json.dumps(gltf(*nodes, **with_shapes(shape("box"), collisionFilters=filters))))
+    return path
+
+
+def choosing(seen, finish="Import", **choices):
+    """An answer that sets a dialog's lists, notes the text on show, and presses a button."""
+
+    def answer(dialog):
+        for name, text in choices.items():
+            choose(dialog.findChild(QComboBox, name.replace("_", " ")), text)
+        seen.extend(each.text() for each in dialog.findChildren(QLabel) if each.isVisible())
+        seen.append(dialog.findChild(QPlainTextEdit).toPlainText())
+        click(button(dialog, finish))
+
+    return answer
+
+
+def import_file(path, *answers, **choices):
+    seen = []
+    with answering(typing(path), choosing(seen, **choices), *answers):
+        press("Ctrl+I")
+    return "\n".join(seen)
+
+
+def test_a_level_is_imported_as_a_new_scene_and_plays(designer, tmp_path):
+    designer.add("Box")
+    seen = import_file(level_file(tmp_path / "a.gltf"), "Don't Save", Import="As a new scene")
+    assert "2 slots, with 2 colliders" in seen and "Unit" not in seen
+    assert "Joints are not supported: <b>Ball</b>" in seen
+    assert (list(designer.scene.slots), designer.document.modified) == (["node0", "node1"], True)
+    press("F5")
+    designer.until(lambda _: abs(designer.position("node1")[1] - 1) < 0.01)
+
+
+def test_levels_go_under_a_slot_with_their_own_filters_in_one_undo_step(designer, tmp_path):
+    cart = designer.add("Box", at=(5, 0, 0))
+    before = designer.scene.copy()
+    import_file(level_file(tmp_path / "a.gltf"))
+    assert designer.scene.subtree(cart) == [cart, "a", "node0", "node1"]
+    assert designer.position("node1") == (5, 3, 0)
+    import_file(level_file(tmp_path / "b.gltf", meets="nothing"), Import="Into this scene")
+    scene = designer.scene
+    assert (scene.slot("b").parent, designer.document.selection.primary) == (None, "b")
+    with tangency.World(scene) as world:
+        assert world.explain("node0", "node1").response == "Block"
+        assert world.explain(*scene.children("b")).response == "Ignore"
+    press("Ctrl+Z", "Ctrl+Z")
+    assert designer.scene == before
+
+
+def test_a_plain_model_takes_its_options_and_reloads_when_it_changes(designer, tmp_path):
+    file = tmp_path / "post.obj"
+    file.write_text(cube_obj((20, 40, 200)))
+    seen = import_file(
+        file, Colliders="Fitted box", Unit="Centimetres", Up_axis="Z, as in most CAD"
+    )
+    assert "0.2 m wide, 2 m tall, 0.4 m deep" in seen
+    assert designer.scene.slot("post").colliders[0].shape == tangency.Box((20, 40, 200))
+
+    designer.window.transfer.mesh_watch.timer.setInterval(20)
+    presenter = designer.workspace.viewport.presenter
+    file.unlink()
+    wait_for(lambda: presenter.stage.unreadable_meshes())
+    file.write_text(cube_obj((7, 7, 7)))
+    wait_for(lambda: not presenter.stage.unreadable_meshes())
+    assert np.ptp(designer.document.meshes.mesh("post.obj").vertices) == 7
+    assert designer.notice == "Reloaded post.obj"
+
+
+def test_a_refused_or_cancelled_import_changes_nothing(designer, tmp_path):
+    (tmp_path / "a.gltf").write_text(json.dumps(gltf(extensionsUsed=["MSFT_rigid_bodies"])))
+    with answering(typing(tmp_path / "a.gltf"), "OK") as said:
+        press("Ctrl+I")
+    assert "MSFT_rigid_bodies is not supported" in said[0]
+    import_file(level_file(tmp_path / "a.gltf"), finish="Cancel")
+    assert not designer.scene.slots and not designer.document.modified
+
+
+def test_a_level_with_nothing_to_choose_or_report_opens_at_once(designer, tmp_path):
+    (tmp_path / "a.gltf").write_text(json.dumps(gltf(physics(motion={}, node={"name": "Crate"}))))
+    designer.open(tmp_path / "a.gltf")
+    import_file(tmp_path / "a.gltf")
+    assert [slot.name for slot in designer.scene.slots.values()] == ["Crate", "Crate"]
+
+
+@pytest.mark.parametrize("way", ["open", "drop"])
+def test_opening_or_dropping_a_level_keeps_its_physics(designer, tmp_path, way):
+    file = level_file(tmp_path / "a.gltf")
+    if way == "open":
+        designer.open(file, "Import")
+    else:
+        with answering("Import"):
+            drop(designer, file, designer.window.rect().center())
+    assert len(designer.scene.collider_slots) == 2
+
+
+def test_imported_scripts_are_not_trusted_with_the_folder_that_takes_them(designer, tmp_path):
+    write_any(
+        tangency.load(PROJECTS / "coin_script" / "coin_script.scene.json"), tmp_path / "c.glb"
+    )
+    set_trusted(tmp_path, True)
+    assert "coin.py" in import_file(tmp_path / "c.glb")
+    assert {path for _, _, path in file_references(designer.scene)} == {"c_scripts/coin.py"}
+    assert (tmp_path / "c_scripts" / "coin.py").is_file() and not is_trusted(tmp_path)
+
+
+def test_each_export_writes_its_file_and_gltf_reports(designer, tmp_path):
+    designer.add("Kits", "Coin")
+    seen = []
+    with answering(typing(tmp_path / "out"), choosing(seen, "OK")):
+        designer.menu("File", "Export", "glTF for Godot 4")
+    assert OMI in json_of(tmp_path / "out.glb")["extensionsUsed"]
+    assert "Other programs will not see" in seen[0] and "Graphs: " in seen[-1]
+    with answering(typing(tmp_path / "out"), "Cancel") as said:
+        designer.menu("File", "Export", "glTF with KHR Physics")
+    assert said == ["out.glb already exists."]
+    for name, command in (("out", "Project as a Zip"), ("out 1.2", "Project as a Folder")):
+        with answering(typing(tmp_path / name)):
+            designer.menu("File", "Export", command)
+    assert tangency.load(tmp_path / "out 1.2" / "out 1.2.scene.json") == designer.scene
+    with ZipFile(tmp_path / "out.zip") as archive:
+        assert archive.namelist() == ["out.scene.json"]
