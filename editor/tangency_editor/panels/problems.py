@@ -2,6 +2,7 @@
 
 from concurrent.futures import Future
 from functools import partial
+from time import thread_time
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QIcon, QShowEvent
@@ -9,6 +10,8 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QSplitter, QTreeWidgetItem
 
 from tangency.checks.checking import find_problems
 from tangency.checks.problem import Problem, Severity
+from tangency.formats.mesh_library import MeshLibrary
+from tangency.scene.scene import Scene
 from tangency_editor.document import style
 from tangency_editor.document.background import in_background
 from tangency_editor.document.document import Document
@@ -20,6 +23,7 @@ from tangency_editor.panels.fixing import apply_fix, fix_button
 LARGE_SCENE = 1500
 """Slots. A larger scene is checked on a thread, and only while the panel can be seen."""
 _QUIET_MILLISECONDS = 300
+_UNNOTICED_SECONDS = 0.1
 _ICONS = {
     Severity.error: ("close-circle", style.ERROR),
     Severity.warning: ("alert", style.WARNING),
@@ -41,6 +45,7 @@ class ProblemsPanel(QWidget):
         self._shown: list[Problem] = []
         self._document = document
         self._version = 0
+        self._seconds = 0.0
         self._job: tuple[int, Future[list[Problem]]] | None = None
         self._due = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS)
         self._due.timeout.connect(self._check)
@@ -112,14 +117,22 @@ class ProblemsPanel(QWidget):
                 self._present(job.result())
         if not self.is_stale:
             return
-        if len(scene.slots) <= LARGE_SCENE:
-            self._present(find_problems(scene, meshes))
-        elif self.isVisible():
-            self._job = self._version, in_background(partial(find_problems, scene.copy(), meshes))
+        is_large = len(scene.slots) > LARGE_SCENE
+        if not is_large and self._seconds < _UNNOTICED_SECONDS:
+            self._present(self._find(scene, meshes))
+        elif self.isVisible() or not is_large:
+            self._job = self._version, in_background(partial(self._find, scene.copy(), meshes))
             self.summary.setText("Checking…")
             self._due.start()
         else:
             self.tallied.emit(0, style.icon("progress-question", style.MUTED))
+
+    def _find(self, scene: Scene, meshes: MeshLibrary) -> list[Problem]:
+        """It is timed, because a few slots with a large mesh can be slow too."""
+        began = thread_time()
+        found = find_problems(scene, meshes)
+        self._seconds = thread_time() - began
+        return found
 
     def _present(self, problems: list[Problem]) -> None:
         self.is_stale = False

@@ -69,6 +69,8 @@ class RecordingCommands(QObject):
             self._workspace.show_panel(self._workspace.timeline)
             self._reel.go_to(recording.opens_at or 0)
             document.selection.set(x for x in recording.about if x in document.scene.slots)
+            if document.selection:
+                self._workspace.viewport.frame_selection()
 
     def _refresh(self) -> None:
         for action in self._needing_a_play:

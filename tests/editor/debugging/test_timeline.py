@@ -150,3 +150,22 @@ def test_a_walk_is_saved_as_a_test_whose_failure_opens_in_the_editor(designer, t
     assert designer.document.frame.step == outcome.failures[0].step
     assert set(designer.document.selection) == {"player", "zone"}
     wait_for(lambda: "Expected: " in designer.workspace.timeline.message.text())
+
+
+def test_a_test_keeps_the_visitor_of_play_from_here_and_the_edits_made_in_play(designer, tmp_path):
+    level = tmp_path / "level.scene.json"
+    tangency.save(scene(zone() | {"scale": [99, 99, 99], "active": False}, **SETTINGS), level)
+    designer.open(level)
+    press("Shift+F5")
+    designer.until(lambda frame: frame.step > 3)
+    designer.session.set_paused(True)
+    designer.document.apply("Move", SetField("visitor", ("position",), (0, 0, 0)))
+    designer.document.apply("Activate", SetField("zone", ("active",), True))
+    designer.session.step()
+    designer.until(lambda frame: frame.variables["n"] == 1)
+    with answering("Save", typing(tmp_path / "here")):
+        designer.menu("Play", "Save as Test")
+    assert designer.notice.endswith("It passes.")
+    written = json.loads((tmp_path / "here.test.json").read_text())
+    assert written["setup"][0]["add"][0]["id"] == "visitor"
+    assert {"slot": "zone", "set": ["active"], "to": True} in written["input"][-1]["edits"]

@@ -108,3 +108,18 @@ def test_following_the_fixes_never_goes_back_and_nearly_always_leads_to_a_contac
                 assert why.deciding.text != before.deciding.text, seed
             mended += why.response != "Ignore"
     assert mended > 0.75 * ignored > 40
+
+
+def test_a_listener_that_the_checks_say_can_never_fire_does_not():
+    fired = deaf = 0
+    for seed in range(200):
+        level = random_pair(seed)
+        listed = {
+            each.slot for each in tangency.check(level) if each.code == "listener-never-fires"
+        }
+        with tangency.World(level, watch=True) as w:
+            w.step()
+            ran = {run.slot for run in w.frame().activity.runs}
+        assert not ran & listed, seed
+        fired, deaf = fired + len(ran), deaf + len(listed)
+    assert min(fired, deaf) > 20

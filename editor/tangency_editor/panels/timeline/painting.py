@@ -30,7 +30,8 @@ def paint_ruler(painter: QPainter, axis: Axis, area: QRectF) -> None:
         painter.setPen(QColor(style.RAISED))
         painter.drawLine(QPointF(x, RULER - 6), QPointF(x, area.height()))
         painter.setPen(QColor(style.MUTED))
-        painter.drawText(QRectF(x + 3, 0, 80, RULER), _CENTRED, f"{step:,}")
+        if x + 3 + painter.fontMetrics().horizontalAdvance(label := f"{step:,}") < area.width():
+            painter.drawText(QRectF(x + 3, 0, 80, RULER), _CENTRED, label)
     x = 8
     for name, color in BAR_COLORS.items():
         painter.fillRect(QRectF(x, RULER / 2 - 4, 12, 8), QColor(color))
