@@ -6,6 +6,8 @@ import numpy as np
 
 from tangency.character.character import Character
 from tangency.character.mover import TOUCHING, Mover
+from tangency.character.pushing import Pushing
+from tangency.character.steering import steer_in_air, steer_on_ground
 from tangency.character.surfaces import Feel, feel_of
 from tangency.character.surroundings import LEVEL, UP, Brush, Surroundings
 from tangency.geometry.planes import solve_planes
@@ -25,11 +27,7 @@ from tangency.physics.engine import Engine
 from tangency.physics.pairs import END_GAP
 from tangency.scene.choices import LaunchResponse
 
-EASE_OUT_SPEED = 1.5
-_AIR_CONTROL = 6.0
-"""In the air, full speed is gained or lost this many times a second."""
-_ICE_CONTROL = 0.5
-_GRIP_RATE = 10.0
+_EASE_OUT_SPEED = 1.5
 _SLOWEST_BOUNCE = 0.5
 _REEL_SECONDS = 0.25
 
@@ -52,6 +50,7 @@ class Stride:
         self._dynamics = dynamics
         self._me = character
         self._dt = dynamics.solver.dt
+        self._pushing = Pushing(engine.stage, dynamics, character)
         self._feel = cache(self._look_up)
         self.mover = Mover(around, at, self._feel, character.controller.step_height)
 
@@ -68,7 +67,9 @@ class Stride:
         elif flying:
             self._fly()
         elif not self._stays_stuck():
-            me.ground = me.ground and mover.find_ground(END_GAP)
+            # One that was just put down is at rest, and may be standing already.
+            if me.ground or me.velocity[1] == 0:
+                me.ground = mover.find_ground(END_GAP)
             self._jump()
             if me.ground:
                 self._walk(me.ground)
@@ -118,7 +119,7 @@ class Stride:
         if colliders.body[row] != NONE and brush.normal[1] < 0.7:
             return None
         coming = max(colliders.shift[row] @ brush.normal, 0) + colliders.swing[row]
-        return float(EASE_OUT_SPEED * self._dt + coming)
+        return float(_EASE_OUT_SPEED * self._dt + coming)
 
     def _stays_stuck(self) -> bool:
         me = self._me
@@ -137,7 +138,7 @@ class Stride:
     def _jump(self) -> None:
         me = self._me
         if me.ground and me.wants_jump:
-            self._steer_on(me.ground)
+            steer_on_ground(me, self._feel(me.ground.row).friction, self._dt)
         if me.wants_jump and (me.ground or me.on_ground):
             me.velocity = me.velocity * LEVEL + UP * me.controller.jump_speed
             me.ground = None
@@ -150,25 +151,15 @@ class Stride:
         me.velocity = me.velocity + me.carried * LEVEL + UP * max(me.carried[1], 0)
         me.carried, me.on_ground = np.zeros(3), False
 
-    def _steer_on(self, ground: Brush) -> None:
-        me, friction = self._me, self._feel(ground.row).friction
-        wanted, level = me.wish * LEVEL * me.controller.speed, me.velocity * LEVEL
-        me.launched = friction < 1
-        if me.reeling_for > 0:
-            me.velocity = level
-            return
-        gripped = level + (wanted - level) * (1 - (1 - friction) ** (_GRIP_RATE * self._dt))
-        skated = _ICE_CONTROL * me.controller.speed * self._dt * bool(wanted.any())
-        me.velocity = _toward(gripped, wanted, skated)
-
     def _walk(self, ground: Brush) -> None:
         me, mover = self._me, self.mover
-        self._steer_on(ground)
+        steer_on_ground(me, self._feel(ground.row).friction, self._dt)
         seen = len(mover.met)
         if lengths(me.velocity) > 1e-6:
-            me.ground = mover.walk(me.velocity * self._dt, ground, self._may_step)
+            me.ground = mover.walk(me.velocity * self._dt, ground, self._pushing.is_too_heavy)
         walls = [brush for brush in mover.met[seen:] if not mover.is_gentle(brush)]
-        if special := next(filter(self._is_special, walls + [me.ground] * bool(me.ground)), None):  # type: ignore[arg-type]
+        met = [*walls, me.ground] if me.ground else walls
+        if special := next(filter(self._is_special, met), None):
             self._respond(special)
         else:
             self._push(walls)
@@ -179,7 +170,7 @@ class Stride:
     def _fall(self) -> None:
         me, mover, dt = self._me, self.mover, self._dt
         gravity, start, seen = self._dynamics.solver.gravity, mover.at, len(mover.met)
-        self._steer_in_air()
+        steer_in_air(me, dt)
         before = me.velocity
         move, me.velocity = before * dt + gravity * dt * dt / 2, before + gravity * dt
         hit = self._soar(move)
@@ -216,27 +207,8 @@ class Stride:
         mover.slide(me.velocity * self._dt)
         self._push(mover.met[seen:])
         self._clip([brush.normal for brush in mover.met[seen:]])
-        me.ground, me.on_ground = (
-            next(filter(mover.is_gentle, mover.around.near(mover.at, TOUCHING)), None),
-            False,
-        )
-
-    def _steer_in_air(self) -> None:
-        me = self._me
-        wanted, level = me.wish * LEVEL * me.controller.speed, me.velocity * LEVEL
-        if me.downhill is not None:
-            # On a slope too steep to stand on it can steer across, but neither climb nor brake.
-            wanted = wanted + me.downhill * (
-                max(float(me.downhill @ level), 0) - me.downhill @ wanted
-            )
-        if me.reeling_for > 0 or (me.launched and not wanted.any()):
-            return
-        way = normalised(wanted)
-        target = way * max(lengths(wanted), way @ level * me.launched)
-        me.velocity = (
-            _toward(level, target, _AIR_CONTROL * me.controller.speed * self._dt)
-            + UP * me.velocity[1]
-        )
+        me.ground = next(filter(mover.is_gentle, mover.around.near(mover.at, TOUCHING)), None)
+        me.on_ground = False
 
     def _is_special(self, brush: Brush) -> bool:
         feel = self._feel(brush.row)
@@ -264,33 +236,8 @@ class Stride:
         if me.velocity[1] > 1e-3:
             me.ground = None
 
-    def _may_step(self, brush: Brush) -> bool:
-        """A body light enough to push is pushed, not climbed."""
-        body = self._colliders.body[brush.row]
-        weight = (
-            0
-            if body == NONE
-            else self._stage.bodies.record[body].mass * lengths(self._dynamics.solver.gravity)
-        )
-        return bool(body == NONE or weight > 2 * self._me.controller.push_force)
-
     def _push(self, brushes: list[Brush]) -> None:
-        me, bodies = self._me, self._stage.bodies
-        pushed = {
-            int(self._colliders.body[each.row]): each
-            for each in brushes
-            if not self.mover.is_gentle(each)
-        }
-        pushed.pop(NONE, None)
-        for body, brush in pushed.items():
-            way, motion = -normalised(brush.normal * LEVEL), self._dynamics.velocity(body)
-            wanted = (
-                np.maximum(way @ me.velocity, way @ me.wish * me.controller.speed) - way @ motion[0]
-            )
-            most = me.controller.push_force * self._dt / len(pushed) / bodies.record[body].mass
-            if min(wanted, most) > 0:
-                motion[0] += way * min(wanted, most)
-                self._dynamics.set_velocity(body, motion)
+        self._pushing.push([brush for brush in brushes if not self.mover.is_gentle(brush)])
 
     def _clip(self, normals: list[Floats]) -> None:
         kept = solve_planes(self._me.velocity, [(normal, 0.0) for normal in normals])
@@ -317,8 +264,3 @@ class Stride:
                 floats(colliders.position[support.row]).copy(),
                 colliders.rotation[support.row].copy(),
             )
-
-
-def _toward(value: Floats, target: Floats, most: float) -> Floats:
-    gap = float(lengths(target - value))
-    return target if gap <= most else value + (target - value) * most / gap

@@ -136,5 +136,6 @@ def send_presolve(
 
 
 def _within(value: object, otherwise: float, most: float) -> float:
-    usable = isinstance(value, int | float) and isfinite(value)
-    return min(max(float(value), 0.0), most) if usable else otherwise  # type: ignore[arg-type]
+    if isinstance(value, int | float) and isfinite(value):
+        return min(max(float(value), 0.0), most)
+    return otherwise

@@ -80,7 +80,7 @@ def multiply(a: ArrayLike, b: ArrayLike) -> Floats:
 
 
 def conjugate(rotations: ArrayLike) -> Floats:
-    return np.multiply(floats(rotations), _CONJUGATE, dtype=np.float64)
+    return floats(floats(rotations) * _CONJUGATE)
 
 
 def rotation_matrices(rotations: ArrayLike) -> Floats:

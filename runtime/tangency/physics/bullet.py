@@ -33,7 +33,7 @@ class BulletUnavailableError(Exception):
 @contextmanager
 def _quiet() -> Iterator[None]:
     """Hides what C code prints."""
-    with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+    with Path(os.devnull).open("w") as nowhere:
         saved = {}
         for stream in (1, 2):
             with suppress(OSError):

@@ -162,7 +162,7 @@ class PairTable(Columns):
         )
         pairings = (self._classes.pairing(key >> 32, key & 0xFFFFFFFF) for key in distinct.tolist())
         meets = np.fromiter((each.response is not Response.Ignore for each in pairings), np.bool_)
-        return keys.compress(meets[members] | self.needs_rule(a, b))
+        return np.asarray(keys[meets[members] | self.needs_rule(a, b)])
 
     def _rebuild(self, kept: Ints, new_keys: Ints) -> None:
         if len(kept) == len(self.key) and not len(new_keys):

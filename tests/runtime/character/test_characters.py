@@ -268,6 +268,12 @@ def test_an_override_wins_over_a_surface_and_can_be_removed():
     assert w.slot("hero").component("CharacterController").launch_responses["floor"] == "Bounce"
 
 
+def test_it_can_walk_and_jump_from_the_first_step():
+    w = world(floor(), hero())
+    w.character("hero").jump()
+    assert track(w, 30, (1, 0, 0))[-1] == pytest.approx((2, 3 - 9.81 / 8, 0), abs=0.005)
+
+
 def test_it_slides_along_a_wall():
     w = world(floor(), solid("wall", (1.5, 2, 0), (1, 4, 30)), hero())
     w.step(5)
