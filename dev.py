@@ -13,7 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 TOOLS = ROOT / ".tools"
-EXAMPLE = ROOT / "projects" / "obstacle_course" / "obstacle_course.scene.json"
+EXAMPLE = ROOT / "projects" / "first_steps" / "first_steps.scene.json"
 
 # Debian's name for each package, and a library by which to tell that it is there.
 LIBRARIES = {

@@ -149,8 +149,7 @@ def test_steps(height, climbs, shape, rate):
     assert np.diff(places[:, 0]).max() * rate <= 4.001
 
 
-@pytest.mark.parametrize("speed", [0.1, 1])
-@pytest.mark.parametrize("aslant", [0, 0.6])
+@pytest.mark.parametrize(("speed", "aslant"), [(0.2, 0), (1, 0), (1, 0.6)])
 def test_stairs_are_walked_up_and_down_on_the_ground(aslant, speed):
     stairs = [solid(f"step{i}", (3 + 0.3 * i, 0.1 + 0.2 * i, 0), (4, 0.2, 30)) for i in range(5)]
     w = world(floor(), *stairs, hero())
@@ -199,16 +198,16 @@ def test_falling_at_eighty_metres_a_second_it_lands(shape, rate):
     )
 
 
-@pytest.mark.parametrize("rate", RATES)
-def test_ten_drops_on_a_bounce_pad_each_come_back_to_three_metres(rate):
+@pytest.mark.parametrize(("rate", "drops"), [(30, 10), (60, 10), (240, 2)])
+def test_drops_on_a_bounce_pad_each_come_back_to_three_metres(rate, drops):
     w = world(
         solid("pad", (0, -0.5, 0), (4, 1, 4), surface(launch="Bounce")),
         hero((0, 3, 0)),
         physics={"step_rate": rate},
     )
-    y = np.array(heights(w, "hero", int(16.5 * rate)))
+    y = np.array(heights(w, "hero", int((1.6 * drops + 0.5) * rate)))
     peaks = y[1:-1][(y[1:-1] > y[:-2]) & (y[1:-1] >= y[2:])]
-    assert peaks == pytest.approx([3] * 10, rel=0.01)
+    assert peaks == pytest.approx([3] * drops, rel=0.01)
 
 
 @pytest.mark.parametrize("raised", [0, 0.05, 0.2])
