@@ -122,7 +122,7 @@ def test_other_programs_see_bodies_materials_triggers_and_filters(dialect, tmp_p
         },
     )
     theirs = as_others_see(level, tmp_path, dialect)
-    ground, _, spirit, mist, zone = map(theirs.collider, theirs.collider_slots)
+    ground, _, spirit, mist, zone = (c for s in theirs.slots.values() for c in s.colliders)
     assert (ground.friction, ground.restitution, zone.type) == (0.9, 0.25, "Trigger")
     assert theirs.slot("node1").enabled(Body).velocity == pytest.approx((1, 2, 0))
     with tangency.World(level) as ours, tangency.World(theirs) as world:

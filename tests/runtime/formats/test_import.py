@@ -101,6 +101,18 @@ def test_geometry_comes_from_a_mesh_or_from_a_node_and_its_children(read, geomet
         assert world.raycast((0, 9, 0), (0, -1, 0), 20).point[1] == pytest.approx(top)
 
 
+def test_a_collider_is_clear_where_a_mesh_on_another_node_shows_it(read):
+    solid = physics(collider=FIRST)
+    nodes = [
+        *(physics(collider=FIRST, node={"children": [1]}), {"mesh": 0}),
+        *(physics(motion={}, node={"children": [3, 4]}), solid, {"mesh": 0}),
+        *({"children": [6, 7]}, solid, {"mesh": 0}),
+    ]
+    slots = read(gltf(*nodes, **with_shapes(shape("box")))).scene.slots
+    clear = [id for id, slot in slots.items() if Visual(color=(1, 1, 1, 0)) in slot.components]
+    assert clear == ["node0", "node3"]
+
+
 def test_older_revisions_are_read(read):
     shapes = {"KHR_collision_shapes": {"shapes": [shape("sphere", radius=2)]}}
     node = physics("KHR_rigid_bodies", motion={"mass": 3}, collider={"shape": 0})

@@ -34,7 +34,7 @@ def test_every_sample_runs_and_is_drawn_where_its_file_says_or_is_refused_by_nam
         drawn = [
             transform_points(world_matrix(model.scene, id), model.meshes.mesh(visual.mesh).vertices)
             for id, slot in model.scene.slots.items()
-            if (visual := slot.enabled(Visual))
+            if (visual := slot.enabled(Visual)) and visual.mesh
         ]
         if drawn:
             points = np.concatenate(drawn)

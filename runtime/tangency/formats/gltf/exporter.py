@@ -174,5 +174,6 @@ def _drawn(slot: Slot, solids: list[Collider]) -> Iterator[tuple[Shape, Vec3, Co
     forms = [(Mesh(each.mesh) if each.mesh else each.shape, each.color) for each in visuals]
     tint = next((color for form, color in forms if form is None and color), None)
     yield from ((form, ZERO, color or tint) for form, color in forms if form)
-    if not any(form for form, _ in forms):
+    is_clear = tint is not None and tint[3:] == (0,)
+    if not is_clear and not any(form for form, _ in forms):
         yield from ((each.shape, each.offset, tint) for each in solids)

@@ -6,6 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from tangency.formats.gltf import extras, unsupported
+from tangency.formats.gltf.cladding import clear_clad_colliders
 from tangency.formats.gltf.meshes import has_surface
 from tangency.formats.gltf.nodes import PlacedNode, walk
 from tangency.formats.gltf.physics_in import PhysicsReader
@@ -64,6 +65,7 @@ class _Importer:
         profiles = self._settings.profiles | self._physics.filters.profiles(used)
         scene = Scene(slots, replace(self._settings, profiles=profiles), self._meshes.folder)
         self._find_meshes(scene)
+        clear_clad_colliders(scene, self._bringers)
         unsupported.note_file(self._file, self._notes)
         is_ours = self._bringers or any(map(extras.ours, self._document.scenes))
         is_plain = not (self._physics.found_any or is_ours)
