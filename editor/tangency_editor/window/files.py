@@ -20,6 +20,7 @@ from tangency_editor.document.autosave import Autosave, leftovers
 from tangency_editor.document.document import Document
 from tangency_editor.document.plain_text import menu_text
 from tangency_editor.document.preferences import remember_paths, remembered_paths
+from tangency_editor.document.saving import save_with_scripts
 from tangency_editor.inspector.dialogs import ask, tell
 from tangency_editor.locations import PROJECTS
 from tangency_editor.window.banner import Banner
@@ -169,7 +170,7 @@ class Files(QObject):
             self._agreed_to_leave_out = left_out
         try:
             with busy_cursor():
-                self._document.save(path)
+                save_with_scripts(self._document, path)
         except SceneError as error:
             text = f"{in_lines(error)}\n\nThe file is as it was, and your changes are still open."
             tell(self._window, "The scene was not saved", text)

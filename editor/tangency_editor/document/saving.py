@@ -1,0 +1,40 @@
+"""Saving into another folder. Scripts run only from a scene's own, so they have to come along."""
+
+from pathlib import Path
+
+from tangency.formats.notes import Notes
+from tangency.formats.script_copies import project_scripts, unpacked
+from tangency.scene.edits import SetField
+from tangency.scene.errors import SceneError
+from tangency.scene.paths import file_references, relative_path, resolve_path
+from tangency.scene.scene_file import SUFFIX
+from tangency_editor.document.document import Document
+from tangency_editor.document.trust import is_trusted, set_trusted
+
+
+def save_with_scripts(document: Document, path: Path) -> None:
+    """As `Document.save`, but scripts that would be left outside the project are copied into it."""
+    scene, folder = document.authored, path.absolute().parent
+    stays_inside = scene.folder.resolve().is_relative_to(folder.resolve())
+    scripts = {} if stays_inside else project_scripts(scene, Notes())
+    if not scripts:
+        document.save(path)
+        return
+    if not is_trusted(scene.folder):
+        set_trusted(folder, False)  # It was trusted before it held these.
+    moved = unpacked(scene, scripts, folder, path.name.removesuffix(SUFFIX))
+    edits = [
+        SetField(slot, field, relative_path(scene.folder, resolve_path(folder, copy)))
+        for slot, field, copy in file_references(moved)
+        if field[-1] == "path"
+    ]
+    document.end_play()
+    document.end_review()
+    before = document.history.state
+    document.apply("Copy Scripts", *edits)
+    try:
+        document.save(path)
+    except SceneError:
+        if document.history.state is not before:
+            document.undo()
+        raise
