@@ -34,4 +34,7 @@ def row_icon(name: str, color: str) -> QIcon:
     ready = QIcon()
     for size in (16, 24, 32, 48):
         ready.addPixmap(icon(name, color).pixmap(QSize(size, size), 1.0))
+        # Qt's own tint for a selected row would sink a dim icon into the highlight.
+        lit = icon(name, MUTED if color == DISABLED else TEXT).pixmap(QSize(size, size), 1.0)
+        ready.addPixmap(lit, QIcon.Mode.Selected)
     return ready

@@ -42,6 +42,7 @@ class Section(QWidget):
         self.badge.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         header = QFrame()
         header.setObjectName("section_header")
+        header.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._arrow = icon_button("menu-down", "Fold or unfold", self._fold)
         self.header = row(self._arrow, self.title, self.badge, on=header, margin=2, spacing=0)
         self.header.setStretch(2, 1)
@@ -100,6 +101,7 @@ class ComponentSection(Section):
             self.header.addWidget(button)
         self.badge.setProperty("role", "warning")
         self.remark = note(role="warning")
+        self.remark.hide()  # Or a new section is measured with room for it.
         self.column.insertWidget(0, self.remark)
 
     def make_rows(self) -> list[FieldRow]:

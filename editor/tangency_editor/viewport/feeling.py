@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from tangency.geometry.transforms import as_vector
 from tangency.rules.rulebook import STRENGTH
 from tangency.rules.traits import subject_of
-from tangency.scene.choices import Response
+from tangency.rules.verdict import Stage
+from tangency.scene.choices import ColliderType, Response
 from tangency.scene.edits import Edit
 from tangency.world.frame import Aim, QueryTrace
 from tangency_editor.render.camera import Ray, View
@@ -80,10 +81,15 @@ class Feeler:
         """The answers in words."""
         if self.trace:
             return [self._hit_in_words(self.trace)]
-        strongest = sorted(self.touches, key=lambda each: -STRENGTH[each.verdict.response])
-        lines = [self._touch_in_words(each) for each in strongest[:_MOST_LINES]]
-        more = len(self.touches) - len(lines)
-        return [*lines, f"and {more:,} more"] if more else lines
+        scenery: list[Overlap] = []
+        telling: list[Overlap] = []
+        for each in self.touches:
+            (scenery if self._is_scenery(each) else telling).append(each)
+        telling.sort(key=lambda each: -STRENGTH[each.verdict.response])
+        lines = [self._touch_in_words(each) for each in telling[:_MOST_LINES]]
+        if more := len(telling) - len(lines):
+            lines.append(f"and {more:,} more")
+        return [*lines, self._scenery_in_words(scenery)] if scenery else lines
 
     def _ask(self) -> None:
         stage, scene = self._presenter.stage, self._document.scene
@@ -107,6 +113,18 @@ class Feeler:
         verdict = touch.verdict
         pair = f"{verdict.response}: {self._label(touch.collider)} and {self._label(touch.other)}"
         return pair if verdict.response is Response.Block else f"{pair}. {verdict.deciding.text}"
+
+    def _is_scenery(self, touch: "Overlap") -> bool:
+        """Walls and floors touch each other everywhere, and none of it is news."""
+        if touch.verdict.deciding.stage is not Stage.MEET:
+            return False
+        pair = (subject_of(self._document.scene, each) for each in (touch.collider, touch.other))
+        return all(each.traits.type is ColliderType.Static for each in pair)
+
+    def _scenery_in_words(self, touches: list["Overlap"]) -> str:
+        pair = f"{self._label(touches[0].collider)} and {self._label(touches[0].other)}"
+        more = f", and {len(touches) - 1:,} more" * (len(touches) > 1)
+        return f"Ignore: {pair}{more}. Static scenery does not meet itself."
 
     def _hit_in_words(self, trace: QueryTrace) -> str:
         if (hit := trace.hit) is None:

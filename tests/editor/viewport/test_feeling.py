@@ -53,6 +53,13 @@ def test_a_pair_that_would_ignore_each_other_says_why(open_on):
     assert report(view).startswith("Overlap: Crate and Zone.")
 
 
+def test_pairs_of_static_scenery_share_one_line(open_on):
+    view = open_on(thing("a"), *(thing(f"b{x}", (x, 0.5, 0)) for x in (-0.5, 0, 0.5)))
+    view.document.selection.set(["a"])
+    assert report(view).endswith(", and 2 more. Static scenery does not meet itself.")
+    assert "\n" not in report(view)
+
+
 def test_a_missing_mesh_is_named_and_editing_goes_on(open_on):
     view = open_on(thing("lost", (-3, 0.5, 0), Mesh("gone.glb")), thing("a", (0, 0.5, 0)), FLOOR)
     view.click((0, 0.5, 0))
