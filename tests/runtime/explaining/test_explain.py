@@ -13,6 +13,7 @@ from tests.scenes import (
     document,
     floor,
     listen,
+    scene,
     slot,
     sphere,
     thing,
@@ -133,8 +134,6 @@ def test_listeners_are_found_wherever_they_are():
 
 
 def test_watching_a_world_is_not_listening():
-    from tests.scenes import scene
-
     with tangency.World(scene(zone(), ball()), watch=True) as w:
         assert w.explain("zone", "ball").reasons[-1] == "Nothing listens to either of them."
 

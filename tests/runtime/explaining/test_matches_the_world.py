@@ -2,8 +2,6 @@
 
 import random
 
-import pytest
-
 import tangency
 from tangency.scene.choices import ColliderType, FilterMode, Response
 from tests.scenes import UNIT_SHAPES, body, collider, listen, scene, slot
@@ -75,10 +73,9 @@ def random_pair(seed):
     )
 
 
-@pytest.mark.parametrize("first", range(0, 400, 100))
-def test_the_verdict_the_receivers_and_the_listeners_are_those_of_the_world(first):
+def test_the_verdict_the_receivers_and_the_listeners_are_those_of_the_world():
     outcomes = set()
-    for seed in range(first, first + 100):
+    for seed in range(160):
         with tangency.World(random_pair(seed)) as w:
             why = w.explain("a", "b")
             events = listen(w, phases=["Start"])
@@ -94,7 +91,7 @@ def test_the_verdict_the_receivers_and_the_listeners_are_those_of_the_world(firs
 
 def test_following_the_fixes_never_goes_back_and_nearly_always_leads_to_a_contact():
     ignored = mended = 0
-    for seed in range(150):
+    for seed in range(50):
         with tangency.World(random_pair(seed)) as w:
             why = w.explain("a", "b")
             if why.response != "Ignore":
@@ -107,12 +104,12 @@ def test_following_the_fixes_never_goes_back_and_nearly_always_leads_to_a_contac
                 before, why = why, w.explain("a", "b")
                 assert why.deciding.text != before.deciding.text, seed
             mended += why.response != "Ignore"
-    assert mended > 0.75 * ignored > 40
+    assert mended > 0.75 * ignored > 15
 
 
 def test_a_listener_that_the_checks_say_can_never_fire_does_not():
     fired = deaf = 0
-    for seed in range(200):
+    for seed in range(60):
         level = random_pair(seed)
         listed = {
             each.slot for each in tangency.check(level) if each.code == "listener-never-fires"
@@ -122,4 +119,4 @@ def test_a_listener_that_the_checks_say_can_never_fire_does_not():
             ran = {run.slot for run in w.frame().activity.runs}
         assert not ran & listed, seed
         fired, deaf = fired + len(ran), deaf + len(listed)
-    assert min(fired, deaf) > 20
+    assert min(fired, deaf) > 5

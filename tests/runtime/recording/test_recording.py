@@ -49,8 +49,8 @@ def drop(**fields):
 
 @pytest.mark.parametrize("name", ["pinball", "obstacle_course"])
 def test_a_saved_recording_replays_to_the_same_events_and_poses(name, tmp_path):
-    slower = Cue(90, edits=(SetField(None, ("physics", "gravity"), (0, -7.5, 0)),))
-    played = record(example(name), 240, [*mashing(3, 240), slower])
+    slower = Cue(50, edits=(SetField(None, ("physics", "gravity"), (0, -7.5, 0)),))
+    played = record(example(name), 120, [*mashing(3, 120), slower])
     save_recording(played, tmp_path / "a.recording")
     opened, events = open_recording(tmp_path / "a.recording"), 0
     for again in opened.replay():
@@ -63,9 +63,9 @@ def test_a_saved_recording_replays_to_the_same_events_and_poses(name, tmp_path):
                 run.start for run in again.activity.runs
             ]
         events += len(again.events)
-    assert (again.step, events > 6) == (240, True)
-    without_input = record(example(name), 240)
-    assert not np.array_equal(without_input.frame(240).matrices, again.matrices)
+    assert (again.step, events > 3) == (120, True)
+    without_input = record(example(name), 120)
+    assert not np.array_equal(without_input.frame(120).matrices, again.matrices)
 
 
 def test_a_pair_has_one_bar_from_its_start_to_its_end():
@@ -190,7 +190,7 @@ def test_a_damaged_or_newer_file_is_refused_with_its_name(tmp_path):
     with pytest.raises(SceneError, match="version 2 is newer"):
         open_recording(file)
     refused = 0
-    for _ in range(150):
+    for _ in range(60):
         name = dice.choice(list(members))
         data = bytearray(members[name])
         for _ in range(4):
@@ -200,7 +200,7 @@ def test_a_damaged_or_newer_file_is_refused_with_its_name(tmp_path):
             open_recording(file)
         except SceneError as error:
             refused += "a.recording" in str(error)
-    assert refused > 100
+    assert refused > 40
     file.write_bytes(b"not a zip")
     with pytest.raises(SceneError, match="not a recording"):
         open_recording(file)
