@@ -158,18 +158,15 @@ def static_level(count):
     )
 
 
-def resident_bytes():
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
-        1 if sys.platform == "darwin" else 1024
-    )
+def peak_bytes():
+    """Linux only. `getrusage` would not do: a child process inherits its parent's peak."""
+    return 1024 * int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
 
 
 def print_bytes_a_collider(file):
-    before, level = resident_bytes(), tangency.load(file)
+    before, level = peak_bytes(), tangency.load(file)
     tangency.World(level).step()
-    print((resident_bytes() - before) / len(level.slots))
+    print((peak_bytes() - before) / len(level.slots))
 
 
 def starting():
@@ -223,7 +220,7 @@ def spawning():
                 alive.popleft().destroy()
         w.step()
         if step % 50_000 == 49_999:
-            peaks.append(resident_bytes())
+            peaks.append(peak_bytes())
     return peaks
 
 
