@@ -1,13 +1,14 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 from tangency.scene.edits import SetField
 from tangency_editor.graph.attachments import graphs_of
 from tangency_editor.graph.value_text import from_text, to_text
 from tests.editor.graph.driver import LEFT, PLAIN
+from tests.editor.hands import wait_for
 
 
 def double_click_cell(variables, group, name, column):
@@ -111,3 +112,12 @@ def test_a_value_reads_back_from_its_text(value):
 @pytest.mark.parametrize("text", ["nan", "inf", "1e999", "__import__('os')"])
 def test_what_is_no_finite_number_stays_text(text):
     assert from_text(text) == text
+
+
+def test_what_is_in_the_middle_stays_there_when_the_panel_shrinks(driver):
+    driver.panel.add_contact_handler("ball.shape")
+    driver.canvas.pan_by(QPointF(30, 30))
+    before = driver.canvas.visible_rect
+    driver.panel.resize(1400, 250)
+    wait_for(lambda: driver.canvas.visible_rect.height() < before.height() - 400)
+    assert driver.canvas.visible_rect.center().y() == pytest.approx(before.center().y(), abs=3)
