@@ -19,8 +19,10 @@ from PySide6.QtCore import QLockFile, QObject, Signal
 
 from tangency.scene.edits import Edit, apply_edits
 from tangency.scene.errors import SceneError
+from tangency.scene.layout import to_plain
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import scene_from_plain, scene_to_plain
+from tangency.scene.slot import Slot
 from tangency.scene.text_files import write_atomically
 from tangency_editor.document.document import Document
 from tangency_editor.document.preferences import user_folder
@@ -92,9 +94,9 @@ class Autosave(QObject):
         self._file.parent.mkdir(parents=True, exist_ok=True)
         self._lock.tryLock(0)
         origin = {"path": path and str(path), "folder": str(scene.folder)}
-        write_atomically(
-            self._file, _line(origin) + _line(scene_to_plain(scene, keep_transient=True))
-        )
+        settings = scene_to_plain(Scene(settings=scene.settings))
+        slots = b"[%b]\n" % b",".join(map(_encoded, scene.slots.values()))
+        write_atomically(self._file, _line(origin) + _line(settings) + slots)
         self._broken = False
 
     def _write_edits(self, edits: list[Edit]) -> None:
@@ -119,9 +121,10 @@ class Leftover:
     def recover(self) -> Scene:
         """Raises SceneError if the snapshot is damaged."""
         try:
-            _, snapshot, *batches = self.file.read_bytes().splitlines()
-            scene = scene_from_plain(json.loads(snapshot), self.folder)
-        except (OSError, ValueError) as error:
+            _, settings, slots, *batches = self.file.read_bytes().splitlines()
+            snapshot = {**json.loads(settings), "slots": json.loads(slots)}
+            scene = scene_from_plain(snapshot, self.folder)
+        except (OSError, ValueError, TypeError) as error:
             raise SceneError(f"cannot be recovered: {error}", file=str(self.file)) from None
         with suppress(ValueError):  # The crash may have cut the last line short.
             for batch in batches:
@@ -157,6 +160,14 @@ def _lock_for(journal: Path) -> QLockFile:
 
 def _line(plain: Any) -> bytes:
     return json.dumps(plain).encode() + b"\n"
+
+
+def _encoded(slot: Slot) -> bytes:
+    """Far quicker than the scene file's tidy layout, which would hold up a large scene's editor."""
+    try:
+        return msgspec.json.encode(slot)
+    except UnicodeEncodeError:  # A file's name can hold a lone surrogate.
+        return json.dumps(to_plain(slot)).encode()
 
 
 def _builtin(value: Any) -> Any:

@@ -3,10 +3,12 @@ import shutil
 import numpy as np
 import pytest
 
+import tangency
 from tangency.scene.components import Body
 from tangency.scene.edits import AddSlots, SetField
 from tangency.scene.slot import Slot
 from tangency_editor.document.autosave import Autosave, leftovers
+from tangency_editor.locations import example_scenes
 
 
 @pytest.fixture
@@ -36,6 +38,14 @@ def test_a_last_line_that_was_cut_short_costs_only_that_edit(document, autosave,
     document.apply("Name", SetField("a", ("name",), "Kept"))
     document.apply("Name", SetField("a", ("name",), "Lost"))
     assert after_a_crash(autosave, user_home, cut=5).slot("a").name == "Kept"
+
+
+@pytest.mark.parametrize("example", example_scenes(), ids=lambda path: path.parent.name)
+def test_the_snapshot_holds_all_of_a_scene(document, autosave, user_home, example):
+    scene = tangency.load(example)
+    scene.insert([Slot("odd", name="two\nlines, \udcff")])
+    document.open(scene, example, modified=True)
+    assert after_a_crash(autosave, user_home) == scene
 
 
 def test_edits_in_play_are_not_the_users_work(document, autosave, user_home):
