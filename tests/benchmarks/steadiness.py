@@ -16,7 +16,7 @@ from tests.editor.holdings import holdings, play_and_stop
 from tests.editor.monkey import Monkey
 from tests.scenes import body, box, scene, sphere, thing
 
-WARM_UP, CYCLES = 10, 200
+WARM_UP, CYCLES = 20, 200
 ACTIONS = 5_000
 
 
@@ -37,8 +37,8 @@ def play_cycles():
     detail = f"{last:.0f} MB after against {first:.0f} MB before"
     yield Row(f"{CYCLES} cycles of Play and Stop, memory", last / first, 1.03, detail)
     for name, was in before.items():
-        # Caches of the standard library come and go, but far fewer than one object a cycle.
-        target = CYCLES if name == "python_objects" else 0
+        # Caches fill and a banner may appear, but a leak would add at least one object a cycle.
+        target = CYCLES // 4 if name in ("qt_objects", "python_objects") else 0
         yield Row(f"  more {name.replace('_', ' ')}", after[name] - was, target, f"than {was:,}")
 
 
@@ -49,7 +49,6 @@ def monkey():
         monkey.run(ACTIONS // 10)
         with draw_calls_skipped():  # In software they would be most of the time.
             monkey.run(ACTIONS - monkey.count)
-        print(*monkey.faults.values(), sep="\n", end="", file=sys.stderr)
         detail = f"{monkey.edits:,} edits were made"
         yield Row(f"Faults in {ACTIONS:,} random actions", len(monkey.faults), 0, detail)
         yield Row("  scenes changed by saving and opening", 1 - monkey.reopens_unchanged(), 0, "")

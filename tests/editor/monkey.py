@@ -59,7 +59,7 @@ MOST_SLOTS = 150
 
 
 class Monkey:
-    """`faults` collects what was raised, each kind once, with the number of its action."""
+    """What is raised is printed and kept in `faults`: each kind once, with its action."""
 
     def __init__(self, designer, folder, example, seed):
         self.designer, self.window, self.document = designer, designer.window, designer.document
@@ -190,7 +190,8 @@ class Monkey:
                 QTest.mouseRelease(window, button, held, end)
 
     def _keyboard(self):
-        return window_of(self._obstacle() or QApplication.activeWindow() or self.window)
+        candidates = self._obstacle(), QApplication.activeWindow(), self.window
+        return window_of(next(each for each in candidates if each and each.isVisible()))
 
     def _press(self, key):
         QTest.keySequence(self._keyboard(), QKeySequence(key))
@@ -204,7 +205,8 @@ class Monkey:
         self._press(self.dice.choice(("Return", "Return", "Tab")))
 
     def _activate(self):
-        if QApplication.activeWindow() is None:  # With no window manager, nothing else will.
+        active = QApplication.activeWindow()
+        if not (active and active.isVisible()):  # With no window manager, nothing else will.
             self.window.activateWindow()
             settle()
 
@@ -229,7 +231,7 @@ class Monkey:
                 spot = obstacle.actionGeometry(self.dice.choice(offered)).center()
                 QTest.mouseClick(window_of(obstacle), LEFT, NONE, spot)
         else:
-            self.dice.choice((self._type, lambda: self._point_at(obstacle)))()
+            self.dice.choice((self._type, lambda: self._point_at(obstacle, "click")))()
 
     @contextmanager
     def _watching(self):
@@ -254,7 +256,9 @@ class Monkey:
             self._note(text, text)
 
     def _note(self, place, text):
-        self.faults.setdefault(place, f"Action {self.count} of seed {self.seed}: {text}")
+        if place not in self.faults:
+            self.faults[place] = f"Action {self.count} of seed {self.seed}: {text}"
+            print(self.faults[place], file=sys.stderr)
 
     def _count_edits(self, edits):
         self.edits += not self.document.playing
