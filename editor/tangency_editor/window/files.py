@@ -203,8 +203,8 @@ class Files(QObject):
         return False
 
     def _offer_reload(self) -> None:
-        path = self._document.path
-        assert path
+        if (path := self._document.path) is None:
+            return
         if not path.exists():
             self._banner.say(f"{path.name} is no longer on disk.", {"Save": self.save})
             return

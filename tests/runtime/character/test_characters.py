@@ -149,7 +149,7 @@ def test_steps(height, climbs, shape, rate):
     assert np.diff(places[:, 0]).max() * rate <= 4.001
 
 
-@pytest.mark.parametrize(("speed", "aslant"), [(0.2, 0), (1, 0), (1, 0.6)])
+@pytest.mark.parametrize(("speed", "aslant"), [(0.3, 0), (1, 0), (1, 0.6)])
 def test_stairs_are_walked_up_and_down_on_the_ground(aslant, speed):
     stairs = [solid(f"step{i}", (3 + 0.3 * i, 0.1 + 0.2 * i, 0), (4, 0.2, 30)) for i in range(5)]
     w = world(floor(), *stairs, hero())

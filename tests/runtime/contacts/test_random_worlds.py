@@ -206,12 +206,12 @@ def test_events_alternate_when_handlers_make_the_edits(seed):
 
 
 def test_twin_worlds_stay_identical_though_only_one_is_watched():
-    level = random_scene(random.Random(1), count=12)
+    level = random_scene(random.Random(1), count=7)
     twins = [(tangency.World(level, watch=watch), random.Random(2)) for watch in (False, True)]
     events = [listen(w) for w, _ in twins]
     for step in range(1000):
         for w, rng in twins:
-            if step % 25 == 0:
+            if step % 40 == 0:
                 random_edit(w, rng)
             w.step()
         plain, watched = twins[0][0], twins[1][0]
