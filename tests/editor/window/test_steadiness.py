@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tangency_editor.locations import PROJECTS
+from tangency_editor.play import session
 from tests.editor.hands import press, wait_for
 from tests.editor.holdings import holdings, play_and_stop
 from tests.editor.monkey import Monkey
@@ -12,7 +13,9 @@ from tests.editor.play.test_session import scripted
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
-def test_play_and_stop_leave_nothing_behind(designer):
+def test_play_and_stop_leave_nothing_behind(designer, monkeypatch):
+    # On a busy machine the banner about a slow simulation would come, and keep its button.
+    monkeypatch.setattr(session, "HANG_MILLISECONDS", 600_000)
     designer.open(PROJECTS / "haptics_room" / "haptics_room.scene.json")
     play_and_stop(designer)
     before = holdings(designer.window)
@@ -20,7 +23,7 @@ def test_play_and_stop_leave_nothing_behind(designer):
         play_and_stop(designer)
     after = holdings(designer.window)
     assert before.gl_objects > 0
-    for name in ("processes", "file_handles", "gl_objects"):
+    for name in ("processes", "file_handles", "gl_objects", "qt_objects"):
         assert getattr(after, name) <= getattr(before, name), name
 
 
