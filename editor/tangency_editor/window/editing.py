@@ -79,13 +79,16 @@ class EditCommands(QObject):
     def _label(self, verb: str) -> str:
         return f"{verb} {counted(len(self._document.selection), 'slot')}"
 
-    def _copy(self) -> None:
-        copy_to_clipboard(fragment_of(self._document, self._roots()))
-        self._document.notice.emit(self._label("Copied"))
+    def _copy(self) -> bool:
+        with self._document.reporting("Copy"):  # A child's place in the world can be out of range.
+            copy_to_clipboard(fragment_of(self._document, self._roots()))
+            self._document.notice.emit(self._label("Copied"))
+            return True
+        return False
 
     def _cut(self) -> None:
-        self._copy()
-        self._remove("Cut")
+        if self._copy():
+            self._remove("Cut")
 
     def _paste(self) -> None:
         document = self._document

@@ -4,6 +4,8 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialog, QTreeWidget
 
+from tangency.scene.edits import AddSlots
+from tangency.scene.slot import Slot
 from tangency_editor.window.commands import all_commands
 from tangency_editor.window.main_window import MainWindow
 from tests.editor import hands
@@ -12,6 +14,15 @@ from tests.editor.hands import CTRL, click, press, write
 
 def names(designer):
     return [slot.name for slot in designer.scene.slots.values()]
+
+
+def test_what_cannot_be_copied_is_not_cut(designer):
+    slots = Slot("far", position=(1e9, 0, 0)), Slot("beyond", parent="far", position=(5, 0, 0))
+    designer.document.apply("Add", AddSlots(slots))
+    designer.document.selection.set(["beyond"])
+    press("Ctrl+X")
+    assert "must be at most" in designer.notice
+    assert "beyond" in designer.scene.slots
 
 
 def test_the_edit_keys(designer):
