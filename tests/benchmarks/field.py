@@ -8,6 +8,7 @@ import random
 from dataclasses import dataclass
 
 import tangency
+from tangency.physics.bodies import Y_TO_Z
 from tangency.physics.bullet import load_bullet
 from tests.scenes import body, box, scene, sphere, thing, upright
 
@@ -118,6 +119,9 @@ class BareBullet(Counter):
         self.bodies = [
             self.add(1, shape, at) for at, shape in zip(field.starts(), itertools.cycle(shapes))
         ]
+        for each in self.bodies[1::3] if field.tumbling else ():
+            at = self.call("getBasePositionAndOrientation", each)[0]
+            self.call("resetBasePositionAndOrientation", each, at, Y_TO_Z.tolist())
         for each, spin in zip(self.bodies, field.spins(), strict=True):
             self.call(
                 "changeDynamics", each, -1, lateralFriction=0, linearDamping=0, angularDamping=0.05

@@ -1,6 +1,7 @@
 """A shape with its scale baked in, so that only a position and a rotation remain."""
 
 from enum import IntEnum
+from math import hypot
 from typing import NamedTuple
 
 import numpy as np
@@ -23,32 +24,36 @@ class Solid(NamedTuple):
 
     Spheres, capsules and boxes are exactly that. A `mesh` is centred on its bounds, and `centre`
     says how far it was moved to get there. `depth` is about the radius of the largest ball inside.
+    `reach` is how far a turn of one radian can move its surface: nothing, for a sphere.
     """
 
     kind: Kind
     core: Vector
     rounding: float
     depth: float
+    reach: float
     mesh: TriangleMesh | None = None
     centre: Vector = (0.0, 0.0, 0.0)
 
 
 def sphere(radius: float) -> Solid:
-    return Solid(Kind.SPHERE, (0.0, 0.0, 0.0), radius, radius)
+    return Solid(Kind.SPHERE, (0.0, 0.0, 0.0), radius, radius, 0.0)
 
 
 def capsule(height: float, radius: float) -> Solid:
     if height <= 2 * radius:
         return sphere(radius)
-    return Solid(Kind.CAPSULE, (0.0, height / 2 - radius, 0.0), radius, radius)
+    half = height / 2 - radius
+    return Solid(Kind.CAPSULE, (0.0, half, 0.0), radius, radius, half)
 
 
 def box(x: float, y: float, z: float) -> Solid:
-    return Solid(Kind.BOX, (x / 2, y / 2, z / 2), 0.0, min(x, y, z) / 2)
+    return Solid(Kind.BOX, (x / 2, y / 2, z / 2), 0.0, min(x, y, z) / 2, hypot(x, y, z) / 2)
 
 
 def cylinder(height: float, radius: float) -> Solid:
-    return Solid(Kind.CYLINDER, (radius, height / 2, radius), 0.0, min(radius, height / 2))
+    half = height / 2
+    return Solid(Kind.CYLINDER, (radius, half, radius), 0.0, min(radius, half), hypot(radius, half))
 
 
 def from_mesh(mesh: TriangleMesh, kind: Kind) -> Solid:
@@ -60,9 +65,8 @@ def from_mesh(mesh: TriangleMesh, kind: Kind) -> Solid:
         a, b, c = centred.corners.transpose(1, 0, 2)
         doubled_areas = np.cross(b - a, c - a)
         depth = float(dots(a, doubled_areas).sum() / lengths(doubled_areas).sum()) / 2
-    return Solid(
-        kind, as_vector((high - low) / 2), 0.0, depth, centred, as_vector((low + high) / 2)
-    )
+    core, centre = as_vector((high - low) / 2), as_vector((low + high) / 2)
+    return Solid(kind, core, 0.0, depth, float(lengths(centred.vertices).max()), centred, centre)
 
 
 def half_bounds(axes: Floats, core: Floats, rounding: Floats) -> Floats:

@@ -89,6 +89,12 @@ def rotation_matrices(rotations: ArrayLike) -> Floats:
     return floats(_part_products(q, q) @ _MATRIX).reshape(*q.shape[:-1], 3, 3)
 
 
+def rotation_matrices_last(rotations: Floats) -> Floats:
+    """The same for n quaternions, as an array of shape (3, 3, n)."""
+    parts = rotations.T.copy()
+    return floats(_MATRIX.T @ (parts[:, None] * parts).reshape(16, -1)).reshape(3, 3, -1)
+
+
 def rotate(rotations: ArrayLike, vectors: ArrayLike) -> Floats:
     return turned(rotation_matrices(rotations), floats(vectors))
 

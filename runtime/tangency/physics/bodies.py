@@ -54,6 +54,7 @@ class BodyTable(Table):
         self.centre = numbers(3)
         self.axes = numbers(4)
         self.off_centre = flags()
+        self.off_axis = flags()
         self.inertia = numbers(3)
         self.reach = numbers()
         self.gravity_scale = numbers()
@@ -116,7 +117,7 @@ class BodyTable(Table):
             cause = f"a dynamic body can have {MOST_PARTS} solid colliders, but has {len(parts)}"
             raise SceneError(cause, place_of(self._slots.id[slot]))
         self._weigh(row, parts)
-        self.off_centre[row] = self.centre[row].any() or self.axes[row, 3] != 1
+        self.off_centre[row], self.off_axis[row] = self.centre[row].any(), self.axes[row, 3] != 1
         arms = lengths(colliders.position[owned] - self.pose(rows_of([row]))[0])
         self.sprawling[row] = (arms > 1e-9).any()
         self.unusual[row] = len(parts) > 1 or self.locked[row] or self.gravity_scale[row] != 1
@@ -129,16 +130,19 @@ class BodyTable(Table):
         slots = self.slot[rows]
         position = self._slots.position.take(slots, axis=0)
         rotation = self._slots.rotation.take(slots, axis=0)
-        if not self.off_centre[rows].any():
-            return position, rotation
-        return position + rotate(rotation, self.centre[rows]), multiply(rotation, self.axes[rows])
+        if self.off_centre[rows].any():
+            position += rotate(rotation, self.centre.take(rows, axis=0))
+        if self.off_axis[rows].any():
+            rotation = multiply(rotation, self.axes.take(rows, axis=0))
+        return position, rotation
 
     def slot_pose(self, rows: Ints, centre: Floats, axes: Floats) -> Pose:
         """The inverse of `pose`."""
-        if not self.off_centre[rows].any():
-            return centre, axes
-        rotation = multiply(axes, conjugate(self.axes[rows]))
-        return centre - rotate(rotation, self.centre[rows]), rotation
+        if self.off_axis[rows].any():
+            axes = multiply(axes, conjugate(self.axes.take(rows, axis=0)))
+        if self.off_centre[rows].any():
+            centre = centre - rotate(axes, self.centre.take(rows, axis=0))
+        return centre, axes
 
     def response(self, row: int, impulse: Floats, twist: Floats) -> tuple[Floats, Floats]:
         """The changes of velocity and spin that a linear and an angular impulse make."""
@@ -159,7 +163,8 @@ class BodyTable(Table):
             [bulk_of(each).placed(*pose) for each, *pose in placed] or [bulk_of(sphere(1))]
         )
         given = record.center_of_mass
-        self.centre[row] = bulk.centre if given is None else self._slots.stretch[slot] @ given
+        centre = bulk.centre if given is None else self._slots.stretch[slot] @ given
+        self.centre[row] = np.round(centre, 12)
         if record.inertia is not None:
             self.axes[row], self.inertia[row] = normalised(record.inertia_rotation), record.inertia
             return

@@ -26,6 +26,7 @@ from tangency.physics.columns import (
     numbers,
     objects,
     put,
+    rows_of,
 )
 from tangency.physics.slots import SlotTable
 from tangency.scene.choices import ColliderType
@@ -69,11 +70,12 @@ class ColliderTable(Table):
         self.rank = integers()
         self.restitution = numbers()
         self.solid = objects()
+        # The same number for colliders that share a solid.
+        self.likeness = integers()
         self.kind = integers()
         self.core = numbers(3)
         self.rounding = numbers()
         self.depth = numbers()
-        # How far a turn of one radian can move the surface: nothing, for a sphere.
         self.reach = numbers()
         self.offset = numbers(3)
         self.position = numbers(3)
@@ -127,11 +129,10 @@ class ColliderTable(Table):
         self.restitution[rows] = [record.restitution for record in records]
         self.ignores_rays[rows] = [record.ignore_raycasts for record in records]
         self.rank[rows] = ranks
-        kinds, cores, roundings, depths, _, centres = zip(*solids, strict=True)
-        self.solid[rows] = boxed(solids)
+        kinds, cores, roundings, depths, reaches, _, centres = zip(*solids, strict=True)
+        self.solid[rows], self.likeness[rows] = boxed(solids), rows_of(map(id, solids))
         self.kind[rows], self.core[rows] = kinds, cores
-        self.rounding[rows], self.depth[rows] = roundings, depths
-        self.reach[rows] = lengths(self.core[rows])
+        self.rounding[rows], self.depth[rows], self.reach[rows] = roundings, depths, reaches
         offsets = floats([record.offset for record in records])
         self.offset[rows] = turned(floats(stretches).reshape(-1, 3, 3), offsets) + centres
         self.mark_changed(rows)

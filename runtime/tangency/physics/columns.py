@@ -50,12 +50,16 @@ def put(column: Floats, rows: Ints, values: Floats) -> None:
     column.view(whole_row)[:, 0][rows] = np.ascontiguousarray(values).view(whole_row)[:, 0]
 
 
-def grouped(items: Objects) -> list[Ints]:
-    """Indices into `items`, with those of the same object together."""
-    firsts: dict[int, int] = {}
-    labels = rows_of(firsts.setdefault(id(item), len(firsts)) for item in items.tolist())
-    order = np.argsort(labels, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(labels[order])) + 1) if len(items) else []
+def grouped(labels: Ints, index: Ints) -> list[Ints]:
+    """Splits `index`, which points into `labels`, into groups of one label."""
+    if not len(index):
+        return []
+    own = labels[index]
+    if (own == own[0]).all():
+        return [index]
+    order = np.argsort(own, kind="stable")
+    groups = np.split(index[order], np.flatnonzero(np.diff(own[order])) + 1)
+    return sorted(groups, key=lambda group: int(group[0]))
 
 
 class Columns:

@@ -1,12 +1,10 @@
-"""Settles in bulk the pairs of a convex solid and a box that need no call to Bullet."""
-
-from collections.abc import Iterator
+"""Picks out the pairs of a convex solid and a box, which seldom need a call to Bullet."""
 
 import numpy as np
 
-from tangency.geometry.box_faces import FaceGaps, hulls_against, rounded_boxes_against
+from tangency.geometry.box_faces import AgainstBoxes, FaceGaps
 from tangency.geometry.solid import Kind
-from tangency.geometry.transforms import Floats, Ints, rotation_matrices, turned, turned_back
+from tangency.geometry.transforms import Floats, Ints
 from tangency.physics.colliders import ColliderTable
 from tangency.physics.columns import grouped
 
@@ -14,40 +12,45 @@ WORTH_A_BATCH = 12
 _MOST_VERTICES = 64
 _CLEAR = 0.02
 """A pair that is this far apart, or this far inside each other, needs no exact gap."""
+_BOX, _HULL = int(Kind.BOX), int(Kind.HULL)
 
 
-def settled_by_faces(
-    colliders: ColliderTable, a: Ints, b: Ints
-) -> Iterator[tuple[Ints, Floats, Floats, Floats]]:
-    """Indices into the pairs, with their gaps, their normals from `b` to `a`, and their points."""
-    sizes = [
-        np.where(colliders.kind[side] == Kind.BOX, colliders.reach[side], 0) for side in (a, b)
-    ]
-    box_first = sizes[0] > sizes[1]
-    box, other = np.where(box_first, a, b), np.where(box_first, b, a)
-    kinds = np.where(colliders.kind[box] == Kind.BOX, colliders.kind[other], Kind.MESH)
-    hulls = np.flatnonzero(kinds == Kind.HULL)
-    groups = [hulls[each] for each in grouped(colliders.solid[other[hulls]])]
-    for index in (np.flatnonzero(kinds <= Kind.BOX), *groups):
-        solid = colliders.solid[other[index[0]]] if len(index) >= WORTH_A_BATCH else None
-        if solid is None or (solid.mesh and len(solid.mesh.vertices) > _MOST_VERTICES):
-            continue
-        axes = rotation_matrices(colliders.rotation[box[index]])
-        found = _in_box_space(colliders, box[index], other[index], axes)
-        inside = ~found.exact & (found.most < -_CLEAR)
+class FacePairs:
+    """`index` says which of the given pairs these are. Of two boxes, the larger is the `box`."""
+
+    def __init__(self, colliders: ColliderTable, a: Ints, b: Ints) -> None:
+        size_a, size_b = (colliders.reach[side] * (colliders.kind[side] == _BOX) for side in (a, b))
+        box_first = size_a > size_b
+        box, other = np.where(box_first, a, b), np.where(box_first, b, a)
+        kinds, on_box = colliders.kind[other], colliders.kind[box] == _BOX
+        taken, hulls = on_box & (kinds <= _BOX), []
+        for copies in grouped(colliders.likeness[other], (on_box & (kinds == _HULL)).nonzero()[0]):
+            vertices = colliders.solid[other[copies[0]]].mesh.vertices
+            if len(copies) >= WORTH_A_BATCH // 4 and len(vertices) <= _MOST_VERTICES:
+                taken[copies] = True
+                hulls.append((copies, vertices))
+        self.index = index = taken.nonzero()[0]
+        self.box, self.other, self.box_first = box[index], other[index], box_first[index]
+        self._colliders = colliders
+        self._solids = AgainstBoxes(
+            colliders.core.take(self.box, axis=0),
+            colliders.core.take(self.other, axis=0),
+            colliders.rounding[self.other],
+            [(index.searchsorted(copies), vertices) for copies, vertices in hulls],
+        )
+
+    def at(self, *poses: Floats) -> FaceGaps:
+        """Takes the boxes' positions and rotations, then the others'."""
+        return self._solids.gaps(*poses)
+
+    def settled(self) -> tuple[Ints, Floats, Floats, Floats]:
+        """Those known well enough as they lie: indices, gaps, normals from `b` to `a`, points."""
+        poses = self._colliders.poses(at_start=False)
+        found = self.at(*(part.take(s, axis=0) for s in (self.box, self.other) for part in poses))
+        exact = found.exact
+        inside = ~exact & (found.most < -_CLEAR)
         gaps = np.where(inside, found.most, found.least)
-        normals = turned(axes, found.normal)
-        points = colliders.position[box[index]] + turned(axes, found.point)
-        points -= normals * (np.maximum(gaps, -_CLEAR) / 2)[:, None]
-        normals[box_first[index]] *= -1
-        known = found.exact | inside | (found.least > _CLEAR)
-        yield index[known], gaps[known], normals[known], points[known]
-
-
-def _in_box_space(colliders: ColliderTable, box: Ints, other: Ints, axes: Floats) -> FaceGaps:
-    centres = turned_back(axes, colliders.position[other] - colliders.position[box])
-    turns = axes.transpose(0, 2, 1) @ rotation_matrices(colliders.rotation[other])
-    if mesh := colliders.solid[other[0]].mesh:
-        return hulls_against(colliders.core[box], centres, turns, mesh.vertices)
-    sizes = colliders.core[other], colliders.rounding[other]
-    return rounded_boxes_against(colliders.core[box], centres, turns, *sizes)
+        points = found.point - found.normal * (np.maximum(gaps, -_CLEAR) / 2)[:, None]
+        normals = found.normal * np.where(self.box_first, -1.0, 1.0)[:, None]
+        known = (exact | inside | (found.least > _CLEAR)).nonzero()[0]
+        return self.index[known], gaps[known], normals.take(known, 0), points.take(known, 0)

@@ -14,15 +14,17 @@ from tangency.geometry.transforms import (
     Bools,
     Floats,
     Ints,
-    floats,
     from_rotation_vector,
     multiply,
 )
 from tangency.physics.columns import NONE
+from tangency.physics.face_shortcut import WORTH_A_BATCH
+from tangency.physics.face_sweep import touches_on_faces
 from tangency.physics.narrow_phase import NarrowPhase, Triple
 from tangency.physics.pairs import END_GAP, START_GAP, Closing, PairTable
+from tangency.physics.slots import Pose
 from tangency.physics.stage import Stage
-from tangency.physics.sweep import Path, Touch, first_touch, path_of
+from tangency.physics.sweep import Path, Touch, first_touch
 
 SLOWEST_BOUNCE = 0.2
 _IMPACT_DEPTH = 2e-4
@@ -104,53 +106,61 @@ class ImpactFinder:
         """The impacts that these pairs' expected motion leads to, earliest first."""
         if not len(rows):
             return []
-        a, b = self._pairs.a[rows], self._pairs.b[rows]
-        paths = self._expected_paths(np.unique(np.concatenate([a, b])), dt)
+        colliders, a, b = self._colliders, self._pairs.a[rows], self._pairs.b[rows]
+        ends = self._expected_ends(a, dt), self._expected_ends(b, dt)
+        known = touches_on_faces(colliders, a, b, ends, gap) if len(rows) >= WORTH_A_BATCH else {}
+        shifts = ends[0][0] - colliders.start_position[a] - ends[1][0] + colliders.start_position[b]
+        one_is_round = (colliders.kind[a] <= Kind.CAPSULE) != (colliders.kind[b] <= Kind.CAPSULE)
         impacts = []
-        for first, second, touching in zip(
-            a.tolist(), b.tolist(), self._pairs.touching[rows], strict=True
+        for i, (*sides, shift) in enumerate(
+            zip(a.tolist(), b.tolist(), shifts.tolist(), strict=True)
         ):
-            both = paths[first], paths[second]
-            touch = first_touch(self._narrow, *both, gap, closing_only=True)
-            if touch := touch or (None if touching else self._just_short(*both)):
-                impacts.append(Impact(first, second, _softened(*both, touch)))
+            if (touch := known.get(i)) is None:
+                both = [self._path(row, end, i) for row, end in zip(sides, ends, strict=True)]
+                if i not in known:
+                    touch = first_touch(self._narrow, both[0], both[1], gap, closing_only=True)
+                if touch is None and not self._pairs.touching[rows[i]]:
+                    touch = self._just_short(both[0], both[1], shift)
+            if touch:
+                touch = _softened(touch, shift) if one_is_round[i] else touch
+                impacts.append(Impact(sides[0], sides[1], touch))
         return sorted(impacts, key=lambda impact: impact.touch.time)
 
-    def _just_short(self, a: Path, b: Path) -> Touch | None:
+    def _just_short(self, a: Path, b: Path, shift: Triple) -> Touch | None:
         """A pair that ends the step a hair apart starts now, so its impact is brought forward."""
         if not (found := self._narrow.closest(a.at(1), b.at(1), START_GAP)):
             return None
         gap, normal, point = min(found)
-        closing = _closing(a, b, normal)
+        closing = _closing(shift, normal)
         if gap > START_GAP or closing < _SETTLING:
             return None
         return Touch(1 + (gap + _IMPACT_DEPTH) / closing, -_IMPACT_DEPTH, normal, point)
 
-    def _expected_paths(self, rows: Ints, dt: float) -> dict[int, Path]:
+    def _expected_ends(self, rows: Ints, dt: float) -> Pose:
+        """A travelling solid is at its end already. A dynamic body has only its forecast."""
         colliders = self._colliders
-        dynamic = rows[(colliders.body[rows] != NONE) & colliders.moving[rows]]
-        turns = from_rotation_vector(self._stage.bodies.spin[colliders.body[dynamic]] * dt)
-        position, rotation = colliders.start_position[dynamic], colliders.start_rotation[dynamic]
-        poses = (position, rotation, position + colliders.shift[dynamic], multiply(turns, rotation))
-        paths = {
-            row: Path(colliders.solid[row], ((0.0, p0, q0), (1.0, p1, q1)))
-            for row, p0, q0, p1, q1 in zip(
-                dynamic.tolist(), *(floats(each).tolist() for each in poses), strict=True
-            )
-        }
-        return {row: paths.get(row) or path_of(colliders, row) for row in rows.tolist()}
+        position, rotation = colliders.position[rows], colliders.rotation[rows]
+        if len(index := np.flatnonzero((colliders.body[rows] != NONE) & colliders.moving[rows])):
+            own = rows[index]
+            turns = from_rotation_vector(self._stage.bodies.spin[colliders.body[own]] * dt)
+            position[index] = colliders.start_position[own] + colliders.shift[own]
+            rotation[index] = multiply(turns, colliders.start_rotation[own])
+        return position, rotation
+
+    def _path(self, row: int, ends: Pose, index: int) -> Path:
+        position, rotation = (part[row].tolist() for part in self._colliders.poses(at_start=True))
+        end = (1.0, ends[0][index].tolist(), ends[1][index].tolist())
+        return Path(self._colliders.solid[row], ((0.0, position, rotation), end))
 
 
-def _closing(a: Path, b: Path, normal: Triple) -> float:
-    """How far the centres close along a normal in the whole step."""
-    (a0, a1), (b0, b1) = ((path.knots[0][1], path.knots[-1][1]) for path in (a, b))
-    return sum((b1[i] - b0[i] - a1[i] + a0[i]) * normal[i] for i in range(3))
+def _closing(shift: Triple, normal: Triple) -> float:
+    """How far two centres close along a normal, when the first shifts against the second."""
+    return -shift[0] * normal[0] - shift[1] * normal[1] - shift[2] * normal[2]
 
 
-def _softened(a: Path, b: Path, touch: Touch) -> Touch:
+def _softened(touch: Touch, shift: Triple) -> Touch:
     """A round shape lands with no overlap, since even a slight one would trip it at a seam."""
-    one_is_round = (a.solid.kind <= Kind.CAPSULE) != (b.solid.kind <= Kind.CAPSULE)
-    closing = _closing(a, b, touch.normal)
-    if not one_is_round or touch.time == 0 or touch.gap >= 0 or closing < _IMPACT_DEPTH:
+    closing = _closing(shift, touch.normal)
+    if touch.time == 0 or touch.gap >= 0 or closing < _IMPACT_DEPTH:
         return touch
-    return touch._replace(time=max(touch.time + touch.gap / closing, 0.0), gap=0.0)
+    return Touch(max(touch.time + touch.gap / closing, 0.0), 0.0, touch.normal, touch.point)

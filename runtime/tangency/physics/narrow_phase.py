@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from tangency.geometry.box_faces import balls_against
 from tangency.geometry.solid import Kind, Solid, gaps_to_cores, half_bounds
 from tangency.geometry.transforms import (
     Floats,
@@ -12,12 +13,11 @@ from tangency.geometry.transforms import (
     as_vector,
     floats,
     rotation_matrices,
-    turned,
-    turned_back,
 )
 from tangency.physics.bullet import Client
 from tangency.physics.colliders import ColliderTable
-from tangency.physics.face_shortcut import WORTH_A_BATCH, settled_by_faces
+from tangency.physics.columns import put
+from tangency.physics.face_shortcut import WORTH_A_BATCH, FacePairs
 
 Triple = Sequence[float]
 _ROOT_HALF = 0.5**0.5
@@ -138,15 +138,16 @@ class ExactShapes:
             return self._with_spheres(a, b, kind_a != _SPHERE, *poses)
         gaps = Gaps(np.empty(len(a)), np.empty((len(a), 3)), np.empty((len(a), 3)))
 
-        def fill(rows: Ints, *found: Floats) -> None:
-            gaps.gap[rows], gaps.normal[rows], gaps.point[rows] = found
-            simple[rows] = True
+        def fill(rows: Ints, gap: Floats, normal: Floats, point: Floats) -> None:
+            gaps.gap[rows], simple[rows] = gap, True
+            put(gaps.normal, rows, normal)
+            put(gaps.point, rows, point)
 
         if len(rows := simple.nonzero()[0]):
             fill(rows, *self._with_spheres(a[rows], b[rows], kind_a[rows] != _SPHERE, *poses))
         if by_faces and len(rows := (~simple).nonzero()[0]) >= WORTH_A_BATCH:
-            for index, *found in settled_by_faces(self._colliders, a[rows], b[rows]):
-                fill(rows[index], *found)
+            index, *found = FacePairs(self._colliders, a[rows], b[rows]).settled()
+            fill(rows[index], *found)
         if len(rows := (~simple).nonzero()[0]):
             fill(rows, *self._one_by_one(a[rows], b[rows], reach[rows], *poses))
         return gaps
@@ -156,13 +157,10 @@ class ExactShapes:
     ) -> Gaps:
         colliders = self._colliders
         ball, other = np.where(swapped, b, a), np.where(swapped, a, b)
-        axes = rotation_matrices(rotation.take(other, axis=0))
-        centre = position.take(ball, axis=0)
-        local = turned_back(axes, centre - position.take(other, axis=0))
-        gap, normal = gaps_to_cores(local, colliders.core.take(other, axis=0))
-        radius = colliders.rounding[ball]
+        centre, radius = position.take(ball, axis=0), colliders.rounding[ball]
+        box = (part.take(other, axis=0) for part in (colliders.core, position, rotation))
+        gap, normal = balls_against(centre, *box)
         gap -= radius + colliders.rounding[other]
-        normal = turned(axes, normal)
         # Deep inside a trigger, the point stays within the ball.
         point = centre - normal * np.maximum(radius + gap / 2, 0)[:, None]
         return Gaps(gap, normal * np.where(swapped, -1.0, 1.0)[:, None], point)

@@ -190,7 +190,7 @@ class Queries:
             if kind < Kind.HULL:
                 yield part
             else:
-                yield from (part[each] for each in grouped(self._colliders.solid[rows[part]]))
+                yield from grouped(self._colliders.likeness[rows], part)
 
     def _local(self, origins: Floats, directions: Floats, limits: Floats, rows: Ints) -> Rays:
         core, rounding = self._colliders.core[rows], self._colliders.rounding[rows]

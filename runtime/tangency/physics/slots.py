@@ -58,6 +58,13 @@ class SlotTable(Table):
         self.free = flags()
         self.has_moved = flags()
         self._next_rank = 0
+        self._last_found: tuple[list[str], Ints] = ([], rows_of(()))
+
+    def find(self, slot_ids: list[str]) -> Ints:
+        """Their rows. The last answer is kept, since a game asks for the same slots every step."""
+        if slot_ids != self._last_found[0]:
+            self._last_found = slot_ids, rows_of(map(self.rows.__getitem__, slot_ids))
+        return self._last_found[1]
 
     def add(self, slots: list[Slot]) -> Ints:
         """Adds slots given in scene order, and returns their rows with parents first."""
@@ -86,6 +93,7 @@ class SlotTable(Table):
             self._detach(row)
         for slot_id in self.id[rows]:
             del self.rows[slot_id]
+        self.find([])
         self.release(rows)
 
     def reparent(self, row: int, parent: int) -> None:

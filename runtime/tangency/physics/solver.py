@@ -71,8 +71,7 @@ class Solver:
             self.residents.evict_all()
             self.residents.forget_rules()
             self._client.reset()
-            self._iterations = _ITERATIONS
-        self.configure()
+            self.configure()
 
     def admit(self, awake: Ints) -> None:
         """Gives Bullet the awake bodies and the solids that they are near."""

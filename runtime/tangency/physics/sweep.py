@@ -12,7 +12,7 @@ from tangency.physics.narrow_phase import NarrowPhase, Placed, Triple
 PROBE = sphere(0.01)
 """A ball of any radius is this one and a gap, because Bullet never frees a shape."""
 _MOST_ADVANCES = 96
-_TOLERANCE = 1e-4
+TOLERANCE = 1e-4
 
 Knot = tuple[float, Triple, Sequence[float]]
 """A time from 0 to 1, with the position and rotation at that time."""
@@ -75,7 +75,7 @@ def _swing(start: Placed, end: Placed) -> float:
     if q0 == q1:
         return 0.0
     chord = min(dist(q0, q1), dist(q0, [-part for part in q1]))
-    return 4 * asin(min(chord / 2, 1)) * hypot(*start.solid.core)
+    return 4 * asin(min(chord / 2, 1)) * start.solid.reach
 
 
 def _first_touch_between(
@@ -101,7 +101,7 @@ def _first_touch_between(
         swing = 0.0
     # A turn makes the bound so cautious that progress could stall, so some advance is assured.
     least = (
-        min(1 / 24, (a.solid.depth + b.solid.depth) / (2 * travel)) if swing > _TOLERANCE else 0.0
+        min(1 / 24, (a.solid.depth + b.solid.depth) / (2 * travel)) if swing > TOLERANCE else 0.0
     )
     # A mesh gives a point for every triangle in reach, so it is looked at a stretch at a time.
     longest = max(travel / 32, 0.25) if a.solid.depth * b.solid.depth == 0 else inf
@@ -109,11 +109,9 @@ def _first_touch_between(
     for _ in range(_MOST_ADVANCES):
         reach = min(travel * (1 - done), longest)
         advance = longest / travel if reach == longest else inf
-        for gap, normal, point in narrow.closest(
-            first, second, reach + max(target, 0) + _TOLERANCE
-        ):
+        for gap, normal, point in narrow.closest(first, second, reach + max(target, 0) + TOLERANCE):
             closing = swing - x * normal[0] - y * normal[1] - z * normal[2]
-            if gap <= target + _TOLERANCE and (closing > 1e-9 or not closing_only):
+            if gap <= target + TOLERANCE and (closing > 1e-9 or not closing_only):
                 return Touch(start + done * (end - start), gap, normal, point)
             if closing > 0:
                 advance = min(advance, max((gap - target) / closing, least))

@@ -175,7 +175,9 @@ class Simulation(Follower):
                 rows_of(each.row for each in self.cast.active()),
             ]
         )
-        rows = rows[~(slots.position[rows, 1] >= self.scene.settings.physics.kill_y)]
+        rows = rows[~(slots.position[:, 1][rows] >= self.scene.settings.physics.kill_y)]
+        if not len(rows):
+            return
         for slot_id in slots.id[rows[np.argsort(slots.rank[rows])]]:
             if slot_id in slots.rows:
                 self.post.send(NamedEvent("FellOut", self.step_count, slot_id), slot_id, None)

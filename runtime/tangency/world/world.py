@@ -15,7 +15,6 @@ from tangency.contacts.events import ContactEvent, NamedEvent, ObjectEvent
 from tangency.contacts.listeners import Listener, ObjectSubscriber, Subscriber
 from tangency.explaining.account import Explanation
 from tangency.geometry.transforms import Floats
-from tangency.physics.columns import rows_of
 from tangency.scene.choices import Phase, Response
 from tangency.scene.conform import conform
 from tangency.scene.copying import fresh_ids, with_ids
@@ -175,7 +174,7 @@ class World(Sensing):
         """The slots' world positions, as an (n, 3) array."""
         slots = self._stage.slots
         try:
-            return slots.position.take(rows_of(map(slots.rows.__getitem__, slot_ids)), axis=0)
+            return slots.position.take(slots.find(list(slot_ids)), axis=0)
         except KeyError as error:
             raise unknown("slot", error.args[0], slots.rows) from None
 
