@@ -24,6 +24,7 @@ def race(field, **engines):
     running = {name: engine(field) for name, engine in engines.items()}
     for each in running.values():
         each.step()
+    gc.collect()  # Or whoever runs first pays for the garbage of everyone's set-up.
     times = dict(
         zip(
             running, take_turns(*(each.step for each in running.values()), count=STEPS), strict=True

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+from msgspec import Struct
+
 from tangency.contacts.events import ContactEvent
 from tangency.geometry.transforms import Vector
 from tangency.physics.classes import Pairing
@@ -11,47 +13,30 @@ if TYPE_CHECKING:
     from tangency.contacts.listeners import Subscriber
 
 
-class Party:
+class Party(Struct, frozen=True, gc=False):
     """A collider's identity, which stays readable after the collider is destroyed."""
 
-    __slots__ = ("collider", "group", "order", "owner", "rank", "row", "slots", "tags")
-
-    def __init__(
-        self,
-        row: int,
-        collider: str,
-        slots: tuple[str, ...],
-        tags: frozenset[str],
-        group: str,
-        order: int,
-        rank: int,
-    ) -> None:
-        self.row = row
-        self.collider = collider
-        # Its own slot, and each one above it up to its owner.
-        self.slots = slots
-        self.owner = slots[-1]
-        self.tags = tags
-        self.group = group
-        self.order = order
-        self.rank = rank
+    row: int
+    collider: str
+    owner: str
+    # Its own slot, and each one above it up to its owner.
+    slots: tuple[str, ...]
+    tags: frozenset[str]
+    group: str
+    order: int
+    rank: int
 
 
-class Side:
+class Side(Struct, eq=False):
     """`subscribers` holds the listeners that this side is owed to, each with a note of its own."""
 
-    __slots__ = ("contact", "hears", "is_first", "other", "own", "reached", "subscribers")
-
-    def __init__(
-        self, contact: "Contact", own: Party, other: Party, is_first: bool, hears: bool
-    ) -> None:
-        self.contact = contact
-        self.own = own
-        self.other = other
-        self.is_first = is_first
-        self.hears = hears
-        self.reached = True
-        self.subscribers: dict[Subscriber, Any] = {}
+    contact: "Contact"
+    own: Party
+    other: Party
+    is_first: bool
+    hears: bool
+    reached: bool = True
+    subscribers: "dict[Subscriber, Any]" = {}
 
     def fields(self, phase: Phase, step: int) -> tuple[Any, ...]:
         """The fields of this side's ContactEvent."""

@@ -15,6 +15,8 @@ def in_order(contacts: list[Contact]) -> list[Side]:
     keyed: list[tuple[tuple[int, int], tuple[int, int], bool, int, Side]] = []
     for contact in contacts:
         first, second = contact.sides
+        if not (first.subscribers or second.subscribers):
+            continue
         turn_a, turn_b = _turn(first), _turn(second)
         rank_a, rank_b = first.own.rank, second.own.rank
         leads_a = rank_a < rank_b if (turn_a is None) == (turn_b is None) else turn_b is None

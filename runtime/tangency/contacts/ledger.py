@@ -34,7 +34,9 @@ class Ledger:
                     break
             ids, tags = tuple(slot.id for slot in chain), frozenset(chain[0].tags + chain[-1].tags)
             rank = int(colliders.rank[row])
-            party = Party(row, record.id, ids, tags, record.group, record.update_order, rank)
+            party = Party(
+                row, record.id, ids[-1], ids, tags, record.group, record.update_order, rank
+            )
             self._parties[row] = party
         return party
 
@@ -61,7 +63,8 @@ class Ledger:
             for side in contact.sides:
                 for subscriber in self._interested(side):
                     subscriber.join(side, late=False)
-            self.note_staying(contact)
+                    if subscriber.wants_stay(side):
+                        self.staying[contact.key] = contact
 
     def close(self, key: int, reason: EndReason, step: int) -> Contact | None:
         self.staying.pop(key, None)

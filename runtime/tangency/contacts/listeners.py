@@ -168,22 +168,25 @@ class Directory:
     """Listeners by what they listen to."""
 
     def __init__(self) -> None:
-        self._subscribers: dict[tuple[str | None, str | None], dict[Subscriber, None]] = {}
+        self._by_collider: dict[str, dict[Subscriber, None]] = {}
+        self._by_slot: dict[str | None, dict[Subscriber, None]] = {}
         self._named: dict[tuple[str, str | None], dict[Listener, None]] = {}
 
     def add(self, subscriber: Subscriber) -> None:
-        collider = subscriber.collider
-        self._file(self._subscribers, (collider, None if collider else subscriber.slot), subscriber)
+        if subscriber.collider:
+            self._file(self._by_collider, subscriber.collider, subscriber)
+        else:
+            self._file(self._by_slot, subscriber.slot, subscriber)
 
     def add_named(self, name: str, listener: Listener) -> None:
         self._file(self._named, (name, listener.slot), listener)
 
     def candidates(self, side: Side) -> list[Subscriber]:
         """Those that listen to the side's collider, to a slot of it, or to everything."""
-        filed, own = self._subscribers, side.own
-        found = [*filed.get((None, None), ()), *filed.get((own.collider, None), ())]
+        own = side.own
+        found = [*self._by_slot.get(None, ()), *self._by_collider.get(own.collider, ())]
         for slot in own.slots:
-            found += filed.get((None, slot), ())
+            found += self._by_slot.get(slot, ())
         return found
 
     def named(self, event: NamedEvent, slots: tuple[str | None, ...]) -> list[Listener]:

@@ -44,17 +44,9 @@ class Tracker:
         dynamics = self._engine.dynamics
         if dynamics and dynamics.guard(closing):
             closing = self._closing()
-        rows, was = closing.rows, pairs.touching[closing.rows]
-        pairs.lower[rows] = closing.end_gap
-        pairs.upper[rows] = upper = pairs.upper[rows] + closing.travel
-        least = np.minimum(closing.start_gap, closing.end_gap)
-        # The solver must know of a gap that has opened under something, however small.
-        rising = pairs.solved[rows] & (closing.approach < -1e-5)
-        doubtful = np.where(was, (upper > END_GAP) | rising, least <= START_GAP)
+        rows, was, doubtful = closing.rows, pairs.touching[closing.rows], pairs.advance(closing)
         if struck:
             doubtful |= ~was & np.isin(pairs.key[rows], keys)
-        if len(riding := np.flatnonzero(was & ~doubtful)):
-            pairs.point[rows[riding]] += self._colliders.shift.take(closing.a[riding], axis=0)
         index = doubtful.nonzero()[0]
         found = self._engine.narrow.track(
             closing.a[index], closing.b[index], closing.travel[index] + _MESH_REACH
@@ -64,7 +56,7 @@ class Tracker:
         last = pairs.point[ended], pairs.facing[ended]
         started = measured[~was & (found.gap <= START_GAP)]
         missed = ~was & (found.gap > START_GAP)
-        crossings = self._crossings(closing, index[missed], Gaps(*(part[missed] for part in found)))
+        crossings = self._crossings(closing, index, found, missed) if missed.any() else {}
         pairs.store(measured, found)
         pairs.touching[started], pairs.touching[ended] = True, False
         pairs.stale[:] = False
@@ -97,10 +89,11 @@ class Tracker:
         pairs.stale[rows] = True
         return Changes(rows[:0], pairs.key[rows], pairs.point[rows], pairs.facing[rows])
 
-    def _crossings(self, closing: Closing, index: Ints, found: Gaps) -> dict[int, Touch]:
+    def _crossings(
+        self, closing: Closing, index: Ints, found: Gaps, apart: Bools
+    ) -> dict[int, Touch]:
         """Of pairs that are apart at both ends of the step, those that touched in between."""
-        if not len(index):
-            return {}
+        index, found = index[apart], Gaps(*(part[apart] for part in found))
         pairs, colliders, rows = self._pairs, self._colliders, closing.rows[index]
         possible = (
             closing.start_gap[index] + found.gap - 2 * START_GAP

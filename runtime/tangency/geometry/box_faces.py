@@ -84,6 +84,13 @@ def balls_against(
     return gaps, _turned(axes, np.copysign(outward, centre)).T
 
 
+def room_on_faces(centres: Floats, core: Floats, position: Floats, rotation: Floats) -> Floats:
+    """How far each centre can move and still be over the same face of a box. It may be negative."""
+    centre = _turned_back(rotation_matrices_last(rotation), (centres - position).T.copy())
+    _, middle, most = np.sort(np.abs(centre) - core.T, axis=0)
+    return np.asarray(-middle * (most > 0))
+
+
 def _turned(matrices: Floats, vectors: Floats) -> Floats:
     return np.asarray(np.einsum("ijn,jn->in", matrices, vectors))
 

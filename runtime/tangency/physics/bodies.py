@@ -61,6 +61,8 @@ class BodyTable(Table):
         self.free_position = numbers(3)
         self.free_rotation = numbers(3)
         self.locked = flags()
+        # Whether it is all spheres about its centre, so that no turn changes what it touches.
+        self.is_ball = flags()
         # Whether some collider is away from the centre, and whether Bullet needs help with it.
         self.sprawling = flags()
         self.unusual = flags()
@@ -120,6 +122,7 @@ class BodyTable(Table):
         self.off_centre[row], self.off_axis[row] = self.centre[row].any(), self.axes[row, 3] != 1
         arms = lengths(colliders.position[owned] - self.pose(rows_of([row]))[0])
         self.sprawling[row] = (arms > 1e-9).any()
+        self.is_ball[row] = not (self.sprawling[row] or colliders.reach[owned].any())
         self.unusual[row] = len(parts) > 1 or self.locked[row] or self.gravity_scale[row] != 1
         self.reach[row] = (arms + colliders.reach[owned] + colliders.rounding[owned]).max(
             initial=0.1

@@ -47,7 +47,7 @@ def joined(groups: Objects) -> Ints:
 def put(column: Floats, rows: Ints, values: Floats) -> None:
     """`column[rows] = values` for rows of several numbers, at a third of the cost."""
     whole_row = f"V{column.strides[0]}"
-    column.view(whole_row)[:, 0][rows] = np.ascontiguousarray(values).view(whole_row)[:, 0]
+    column.view(whole_row).put(rows, np.ascontiguousarray(values).view(whole_row))
 
 
 def grouped(labels: Ints, index: Ints) -> list[Ints]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tangency.geometry.transforms import Floats, Ints, conjugate, multiply
+from tangency.geometry.transforms import Floats, Ints, small_turns
 from tangency.physics.broad_phase import BroadPhase
 from tangency.physics.bullet import Client
 from tangency.physics.columns import NONE, put, rows_of
@@ -15,6 +15,7 @@ from tangency.physics.materials import PreSolve, Surfaces, set_materials, surfac
 from tangency.physics.narrow_phase import NarrowPhase
 from tangency.physics.pairs import Closing, PairTable, pair_key
 from tangency.physics.sleep import Sleep
+from tangency.physics.slots import Pose
 from tangency.physics.solver import Solver
 from tangency.physics.stage import Stage
 from tangency.physics.sweep import Knot
@@ -195,13 +196,18 @@ class Dynamics:
         solver.push(rows, start[0], self.forces)
         end = solver.step(rows)
         solver.hold_locks(rows, start, end)
-        shift, turn = end[0] - start[0], multiply(end[1], conjugate(start[1]))
-        turn = turn[:, :3] * np.copysign(2.0, turn[:, 3:])
-        put(bodies.velocity, rows, shift / solver.dt)
-        put(bodies.spin, rows, turn / solver.dt)
+        self._estimate_motion(rows, start, end)
         flight.keep_the_rest(end)
         moved = stage.travel(
             bodies.slot[rows], *bodies.slot_pose(rows, *end), self._forecast.colliders
         )
         if len(moved) > len(self._forecast.colliders):
             solver.note_riders(moved[colliders.body[moved] == NONE])
+
+    def _estimate_motion(self, rows: Ints, start: Pose, end: Pose) -> None:
+        """Exact velocities would cost as much to read as the poses did."""
+        bodies, dt = self._stage.bodies, self.solver.dt
+        put(bodies.velocity, rows, (end[0] - start[0]) / dt)
+        # Only the check for sleep, if it comes next, cares how a ball spins.
+        if (self._steps + 1) % _SLEEP_CHECK_STEPS == 0 or not bodies.is_ball[rows].all():
+            put(bodies.spin, rows, small_turns(start[1], end[1]) / dt)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from tangency.geometry.transforms import Floats, Ints, angles_between, blend, dots
+from tangency.geometry.transforms import Floats, Ints, angles_between, blend, dots, lengths
 from tangency.physics.colliders import ColliderTable
 from tangency.physics.face_shortcut import WORTH_A_BATCH, FacePairs
 from tangency.physics.slots import Pose
-from tangency.physics.sweep import TOLERANCE, Touch
+from tangency.physics.sweep import LEAST_ADVANCE, TOLERANCE, Touch
 
-_MOST_ADVANCES = 12
+_MOST_ADVANCES = 32
 
 
 class _Motion:
@@ -33,15 +33,18 @@ def touches_on_faces(
         _Motion(colliders, rows, (np.where(is_a, pos_a, pos_b), np.where(is_a, rot_a, rot_b)))
         for rows, is_a in ((faces.box, first), (faces.other, ~first))
     )
-    depth = np.minimum(colliders.depth[faces.box], colliders.depth[faces.other])
-    # A turn as small as this is left out of the advance, as `first_touch` leaves it out.
-    pending, times = box.swing + other.swing < depth, np.zeros(len(depth))
+    depths, shift = colliders.depth[[faces.box, faces.other]], box.shift - other.shift
+    swing = box.swing + other.swing
+    travel = lengths(shift) + swing
+    swing *= swing >= depths.min(axis=0)
+    least = np.minimum(LEAST_ADVANCE, depths.sum(axis=0) / (2 * travel + 1e-12)) * (swing > 0)
+    pending, times = np.ones(len(swing), np.bool_), np.zeros(len(swing))
     touches: dict[int, Touch | None] = {}
     for _ in range(_MOST_ADVANCES):
         if np.count_nonzero(pending) < WORTH_A_BATCH // 2:
             break
         found = faces.at(*box.at(times), *other.at(times))
-        closing = dots(box.shift - other.shift, found.normal)
+        closing = dots(shift, found.normal) + swing
         pending &= found.exact
         met = pending & (found.least <= gap + TOLERANCE) & (closing > 1e-9)
         normals = np.where(first, -found.normal, found.normal)
@@ -49,7 +52,7 @@ def touches_on_faces(
         parts = (part[met].tolist() for part in (times, found.least, normals, points))
         touches.update(zip(faces.index[met].tolist(), map(Touch, *parts), strict=True))
         pending &= ~met
-        later = times + (found.least - gap) / np.maximum(closing, 1e-9)
+        later = times + np.maximum((found.least - gap) / np.maximum(closing, 1e-9), least)
         missed = pending & ((closing <= 1e-9) | (later > 1))
         touches.update(dict.fromkeys(faces.index[missed].tolist()))
         pending &= ~missed

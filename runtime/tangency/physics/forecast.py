@@ -61,9 +61,10 @@ class Forecast:
     def _expect(self, rows: Ints) -> None:
         bodies, colliders, dt = self._stage.bodies, self._stage.colliders, self._solver.dt
         owners = colliders.body[rows]
-        shift, spin = self.shift_of(owners), bodies.spin.take(owners, axis=0)
-        if bodies.sprawling[owners].any():
-            shift += cross(spin * dt, colliders.position[rows] - bodies.pose(owners)[0])
-        colliders.moving[rows] = True
+        shift, colliders.moving[rows] = self.shift_of(owners), True
+        if not bodies.is_ball[owners].all():
+            turn = bodies.spin.take(owners, axis=0) * dt
+            colliders.swing[rows] = np.minimum(lengths(turn), _MOST_TURN) * colliders.reach[rows]
+            if bodies.sprawling[owners].any():
+                shift += cross(turn, colliders.position[rows] - bodies.pose(owners)[0])
         put(colliders.shift, rows, shift)
-        colliders.swing[rows] = np.minimum(lengths(spin) * dt, _MOST_TURN) * colliders.reach[rows]

@@ -1,10 +1,11 @@
 """Which bodies are moved up to an impact for the solver, and how far."""
 
 from dataclasses import dataclass, field
+from math import hypot
 
 import numpy as np
 
-from tangency.geometry.transforms import Floats, lengths
+from tangency.geometry.transforms import Floats
 from tangency.physics.colliders import ColliderTable
 from tangency.physics.columns import NONE
 from tangency.physics.impacts import Impact
@@ -36,7 +37,7 @@ def plan_head_starts(colliders: ColliderTable, impacts: list[Impact]) -> HeadSta
         dynamic = [(side, body) for side, body in sides if body != NONE]
         if time > 0:
             misses = (
-                abs(plan.bodies.get(body, time) - time) * lengths(colliders.shift[side])
+                abs(plan.bodies.get(body, time) - time) * hypot(*colliders.shift[side].tolist())
                 for side, body in dynamic
             )
             if max(misses) > _SAME_MOMENT:

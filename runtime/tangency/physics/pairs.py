@@ -7,6 +7,7 @@ those whose bounds allow a change are measured.
 
 import numpy as np
 
+from tangency.geometry.box_faces import room_on_faces
 from tangency.geometry.solid import Kind
 from tangency.geometry.transforms import Bools, Floats, Ints, dots, lengths
 from tangency.physics.broad_phase import NEAR, BroadPhase
@@ -60,6 +61,11 @@ class PairTable(Columns):
         self.lower = numbers()
         self.upper = numbers()
         self.normal = numbers(3)
+        # The smaller side, which the point of contact goes along with.
+        self.rider = integers()
+        # A ball that lies on a box has an exact `lower` bound until it has used up its `room`.
+        self.glides = flags()
+        self.room = numbers()
         # What events tell of the contact. `facing` is `normal`, unless they only met in passing.
         self.point = numbers(3)
         self.facing = numbers(3)
@@ -108,7 +114,10 @@ class PairTable(Columns):
         table = np.array(facts, np.bool_).reshape(-1, 4)[members] & apart[:, None]
         self.meets[rows], self.blocks[rows], self.solved[rows], self.has_presolve[rows] = table.T
         self.pairing[rows] = boxed(found)[members]
-        self.has_mesh[rows] = np.maximum(colliders.kind[a], colliders.kind[b]) == Kind.MESH
+        least, most = np.sort([colliders.kind[a], colliders.kind[b]], axis=0)
+        self.has_mesh[rows] = most == Kind.MESH
+        self.glides[rows] = self.solved[rows] & (least == Kind.SPHERE) & (most == Kind.BOX)
+        self.rider[rows] = np.where(colliders.reach[a] <= colliders.reach[b], a, b)
         self.version += 1
 
     def remeasure(self, rows: Ints) -> None:
@@ -117,17 +126,41 @@ class PairTable(Columns):
         gap, normal, _ = bound_gaps(self._colliders, self.a[rows], self.b[rows], at_start=True)
         self.gap[rows] = self.lower[rows] = gap
         self.normal[rows], self.upper[rows], self.stale[rows] = normal, np.inf, True
+        self.room[rows] = 0
         if len(near := rows[gap < NEAR]):
             reach = np.full(len(near), NEAR)
             found = self._narrow.measure(self.a[near], self.b[near], reach, at_start=True)
             self.gap[near] = self.lower[near] = found.gap
             self.normal[near] = found.normal
 
+    def advance(self, closing: Closing) -> Bools:
+        """Loosens the bounds by a step's motion, and says which pairs must now be measured."""
+        rows, touching = closing.rows, self.touching[closing.rows]
+        self.room[rows] = room = (self.room[rows] - closing.distance) * (closing.swing == 0)
+        self.lower[rows], upper = closing.end_gap, self.upper[rows] + closing.travel
+        if len(gliding := (room > 0).nonzero()[0]):
+            self.gap[rows[gliding]] = upper[gliding] = closing.end_gap[gliding]
+        self.upper[rows] = upper
+        # The solver must know of a gap that has opened under something, however small.
+        rising = self.solved[rows] & (closing.approach < -1e-5)
+        least = np.minimum(closing.start_gap, closing.end_gap)
+        doubtful = np.where(touching, (upper > END_GAP) | rising, least <= START_GAP)
+        if len(riding := rows[touching & ~doubtful]):
+            shifts = self._colliders.shift.take(self.rider[riding], axis=0)
+            put(self.point, riding, self.point.take(riding, axis=0) + shifts)
+        return doubtful
+
     def store(self, rows: Ints, found: Gaps) -> None:
         self.gap[rows] = self.lower[rows] = self.upper[rows] = found.gap
         put(self.normal, rows, found.normal)
         put(self.facing, rows, found.normal)
         put(self.point, rows, found.point)
+        self.room[rows] = 0
+        if len(rows := rows[self.glides[rows] & (found.gap <= START_GAP)]):
+            colliders, ball = self._colliders, self.rider[rows]
+            box = self.a[rows] + self.b[rows] - ball
+            pose = colliders.position[box], colliders.rotation[box]
+            self.room[rows] = room_on_faces(colliders.position[ball], colliders.core[box], *pose)
 
     def refresh(self) -> None:
         """Adds and drops pairs to match the broad phase. A pair that touches is never dropped."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tangency.geometry.transforms import Bools, Ints, angles_between, lengths
-from tangency.physics.columns import NONE
+from tangency.physics.columns import NONE, put
 from tangency.physics.pairs import Closing, PairTable
 from tangency.physics.stage import Stage
 
@@ -55,14 +55,18 @@ class Sleep:
         bodies = self._bodies
         rows = np.flatnonzero(bodies.awake)
         centres, axes = bodies.pose(rows)
-        turned = angles_between(axes, bodies.still_axes[rows]) * bodies.reach[rows]
-        moved = lengths(centres - bodies.still_centre[rows]) + turned > _STILL_WITHIN
-        restless = rows[moved]
+        was_at, was_turned, velocity, spin = (
+            part.take(rows, axis=0)
+            for part in (bodies.still_centre, bodies.still_axes, bodies.velocity, bodies.spin)
+        )
+        turned = angles_between(axes, was_turned) * bodies.reach[rows]
+        moved = np.flatnonzero(lengths(centres - was_at) + turned > _STILL_WITHIN)
+        put(bodies.still_centre, rows[moved], centres.take(moved, axis=0))
+        put(bodies.still_axes, rows[moved], axes.take(moved, axis=0))
         bodies.still_for[rows] += seconds
-        bodies.still_for[restless] = 0
-        bodies.still_centre[restless], bodies.still_axes[restless] = centres[moved], axes[moved]
+        bodies.still_for[rows[moved]] = 0
         # A body that swings or circles may be back where it was, and yet not be still.
-        pace = lengths(bodies.velocity[rows]) + lengths(bodies.spin[rows]) * bodies.reach[rows]
+        pace = lengths(velocity) + lengths(spin) * bodies.reach[rows]
         bodies.still_for[rows[pace > _STILL_PACE]] = 0
         busy = bodies.awake & (bodies.still_for < _STILL_SECONDS)
         if not busy[rows].all():

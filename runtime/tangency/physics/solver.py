@@ -1,7 +1,9 @@
 """One step of Bullet: what is handed over before it, and what is read back."""
 
 from collections import defaultdict
-from itertools import chain, repeat
+from itertools import repeat, starmap
+from operator import add
+from struct import Struct
 
 import numpy as np
 
@@ -17,7 +19,7 @@ from tangency.geometry.transforms import (
 )
 from tangency.physics.bodies import bullet_turn
 from tangency.physics.bullet import Client
-from tangency.physics.columns import NONE, rows_of
+from tangency.physics.columns import NONE
 from tangency.physics.head_start import HeadStarts
 from tangency.physics.impacts import SLOWEST_BOUNCE
 from tangency.physics.pairs import PairTable, pair_key
@@ -30,6 +32,7 @@ _CROWD, _ITERATIONS_IN_A_CROWD = 128, 16
 """A tall stack needs many iterations to settle, but a great pile cannot afford them."""
 _SPARE_FIXED = 256
 _FEW_PAIRS = 24
+_POSE = Struct("7d")
 
 
 class Solver:
@@ -138,6 +141,8 @@ class Solver:
         unusual = bodies.unusual[rows]
         if forces:
             unusual |= np.isin(rows, list(forces))
+        elif not unusual.any():
+            return
         for row, centre in zip(rows[unusual].tolist(), centres[unusual], strict=True):
             record, handle = bodies.record[row], int(bodies.handle[row])
             force, torque = forces.get(row, np.zeros((2, 3)))
@@ -161,15 +166,11 @@ class Solver:
             self._iterations = iterations
             self.configure()
         api.stepSimulation(client)
-        poses = map(
-            api.getBasePositionAndOrientation,
-            self._stage.bodies.handle[rows].tolist(),
-            repeat(client),
-        )
-        flat = np.fromiter(
-            chain.from_iterable(chain.from_iterable(poses)), np.float64, 7 * len(rows)
-        )
-        return flat.reshape(-1, 7)[:, :3].copy(), flat.reshape(-1, 7)[:, 3:].copy()
+        # After Bullet's own step, this reading is the largest cost. numpy's conversions are slower.
+        handles = self._stage.bodies.handle[rows].tolist()
+        poses = starmap(add, map(api.getBasePositionAndOrientation, handles, repeat(client)))
+        table = np.frombuffer(b"".join(starmap(_POSE.pack, poses))).reshape(-1, 7)
+        return table[:, :3].copy(), table[:, 3:].copy()
 
     def hold_locks(self, rows: Ints, before: Pose, after: Pose) -> None:
         """Takes back, in `after`, the motion along locked axes."""
@@ -220,6 +221,7 @@ class Solver:
     def read_velocities(self, rows: Ints) -> None:
         """Replaces these bodies' estimated velocities with the exact ones."""
         bodies = self._stage.bodies
-        rows = rows_of(row for row in rows.tolist() if bodies.handle[row] != NONE)
-        exact = floats([self.residents.velocity(handle) for handle in bodies.handle[rows].tolist()])
+        rows, client = rows[bodies.handle[rows] != NONE], self._client
+        handles = bodies.handle[rows].tolist()
+        exact = floats(list(map(client.api.getBaseVelocity, handles, repeat(client.id))))
         bodies.velocity[rows], bodies.spin[rows] = exact.reshape(-1, 2, 3).transpose(1, 0, 2)

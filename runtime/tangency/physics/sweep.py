@@ -13,6 +13,7 @@ PROBE = sphere(0.01)
 """A ball of any radius is this one and a gap, because Bullet never frees a shape."""
 _MOST_ADVANCES = 96
 TOLERANCE = 1e-4
+LEAST_ADVANCE = 1 / 24
 
 Knot = tuple[float, Triple, Sequence[float]]
 """A time from 0 to 1, with the position and rotation at that time."""
@@ -101,7 +102,9 @@ def _first_touch_between(
         swing = 0.0
     # A turn makes the bound so cautious that progress could stall, so some advance is assured.
     least = (
-        min(1 / 24, (a.solid.depth + b.solid.depth) / (2 * travel)) if swing > TOLERANCE else 0.0
+        min(LEAST_ADVANCE, (a.solid.depth + b.solid.depth) / (2 * travel))
+        if swing > TOLERANCE
+        else 0.0
     )
     # A mesh gives a point for every triangle in reach, so it is looked at a stretch at a time.
     longest = max(travel / 32, 0.25) if a.solid.depth * b.solid.depth == 0 else inf
