@@ -124,19 +124,12 @@ class Tracker:
         return has_character & pairs.blocks[rows] & (self._engine.dynamics is not None)
 
     def _add_fleeting(self, changes: Changes, touches: dict[int, Touch]) -> Changes:
-        """Counts as touching the pairs that met within the step, however it left them."""
+        """Starts the pairs that met within the step, however it left them."""
         pairs, keys = self._pairs, rows_of(touches)
-        rows = pairs.find(keys[among(keys, pairs.key)])
+        rows = pairs.find(keys[among(keys, pairs.key) & ~np.isin(keys, changes.ended)])
         rows = rows[pairs.meets[rows] & ~pairs.touching[rows]]
         met = [touches[key] for key in pairs.key[rows].tolist()]
         pairs.point[rows] = floats([touch.point for touch in met]).reshape(-1, 3)
         pairs.facing[rows] = floats([touch.normal for touch in met]).reshape(-1, 3)
         pairs.touching[rows], pairs.passing[rows] = True, pairs.gap[rows] > END_GAP
-        again = np.isin(changes.ended, pairs.key[rows])
-        fresh = pairs.key[rows][~np.isin(pairs.key[rows], changes.ended)]
-        return Changes(
-            np.concatenate([changes.started, fresh]),
-            changes.ended[~again],
-            changes.last_points[~again],
-            changes.last_normals[~again],
-        )
+        return changes._replace(started=np.concatenate([changes.started, pairs.key[rows]]))

@@ -371,3 +371,13 @@ def test_physics_is_off_with_a_notice_when_pybullet_will_not_load(monkeypatch):
     w.step()
     assert "pybullet" in w.notices[0]
     assert len(w.contacts()) == 2
+
+
+def test_a_contact_that_bounces_apart_ends_in_that_step():
+    w = world(floor(), ball(position=(0, 0.25, 0), restitution=1))
+    w.step()
+    events = listen(w, collider="ball", phases=ALL)
+    w.slot("ball").velocity = (0, -6, 0)
+    w.step()
+    assert w.slot("ball").position[1] == pytest.approx(0.25 + 6 / 60, abs=0.01)
+    assert phases(events) == ["End"]
