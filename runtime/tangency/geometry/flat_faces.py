@@ -16,9 +16,9 @@ from tangency.geometry.transforms import Floats, Ints, dots, floats, lengths, no
 
 SLAB_THICKNESS = 0.004
 _MOST_SLABS = 96
-_MOST_SOLES = 6
 _SMALLEST_SOLE = 0.06
 """As a share of the hull's whole surface. Smaller faces are not ones that it slides on."""
+_NEARLY_AS_WIDE = 0.7
 
 
 class Plate(NamedTuple):
@@ -47,26 +47,40 @@ def slabs_of(mesh: TriangleMesh) -> tuple[list[Plate], Ints]:
 
 
 def soles_of(hull: TriangleMesh) -> list[Plate]:
-    """Boxes that lie inside a hull, each flush with one of its large faces."""
-    whole = _areas(hull).sum()
-    offsets = dots(hull.normals, hull.corners[:, 0])
-    soles = []
-    for face, area in islice(_faces(hull), _MOST_SOLES):
-        if area < _SMALLEST_SOLE * whole:
+    """Boxes that lie inside a hull, so that one is flush with each of its large faces."""
+    all_areas, soles = _areas(hull), list[Plate]()
+    for face, area in _faces(hull):
+        if area < _SMALLEST_SOLE * all_areas.sum():
             break
         axes, low, high = _tightest_rectangle(hull, face)
-        areas = _areas(hull)[face]
-        middle = areas @ hull.corners[face].mean(axis=1) / areas.sum()
-        half = np.append((high - low)[:2] / 2, SLAB_THICKNESS / 2)
-        centre = middle - axes[:, 2] * half[2]
-        sides = np.abs(hull.normals @ axes)
-        room = offsets - hull.normals @ centre - sides[:, 2] * half[2]
-        needed = sides[:, :2] @ half[:2]
-        slanted = needed > 1e-6 * half[:2].max()
-        half[:2] *= min(1.0, (room[slanted] / needed[slanted]).min())
-        if half.min() >= SLAB_THICKNESS / 2:
-            soles.append(Plate(centre, axes, half))
+        middle = all_areas[face] @ hull.corners[face].mean(axis=1) / area
+        if any(_has_face_at(sole, middle, axes[:, 2]) for sole in soles):
+            continue
+        thin, through = (
+            _fitted(hull, middle, axes, np.append((high - low)[:2], depth) / 2)
+            for depth in (SLAB_THICKNESS, np.ptp(hull.vertices @ axes[:, 2]))
+        )
+        # Each box costs Bullet time, and one that reaches the far side serves that side too.
+        sole = through if through.half[0] >= _NEARLY_AS_WIDE * thin.half[0] else thin
+        if sole.half.min() >= SLAB_THICKNESS / 2:
+            soles.append(sole)
     return soles
+
+
+def _fitted(hull: TriangleMesh, middle: Floats, axes: Floats, half: Floats) -> Plate:
+    """A box under the middle of a face, made as much narrower as it takes to be inside the hull."""
+    centre, sides = middle - axes[:, 2] * half[2], np.abs(hull.normals @ axes)
+    room = dots(hull.normals, hull.corners[:, 0] - centre) - sides[:, 2] * half[2]
+    needed = sides[:, :2] @ half[:2]
+    slanted = needed > 1e-6 * half[:2].max()
+    share = min(1.0, (room[slanted] / needed[slanted]).min())
+    return Plate(centre, axes, half * (share, share, 1))
+
+
+def _has_face_at(sole: Plate, middle: Floats, normal: Floats) -> bool:
+    facing = normal @ sole.axes
+    own_middle = sole.centre + sole.axes @ (np.round(facing) * sole.half)
+    return bool(np.abs(facing).max() > 1 - 1e-9 and lengths(own_middle - middle) < 1e-5)
 
 
 def _areas(mesh: TriangleMesh) -> Floats:

@@ -47,3 +47,11 @@ def test_soles_stay_inside_their_hull(hull):
     )
     heights = corners @ hull.normals.T - (hull.normals * hull.corners[:, 0]).sum(axis=1)
     assert heights.max() == pytest.approx(0, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("hull", "count"),
+    [(box_mesh((1, 2, 3)), 1), (convex_hull(np.vstack([np.eye(3), -np.eye(3)])), 4)],
+)
+def test_opposite_faces_share_a_sole(hull, count):
+    assert len(soles_of(hull)) == count
