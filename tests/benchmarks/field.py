@@ -27,6 +27,7 @@ class Field:
     k: int
     statics: int = 0
     tumbling: bool = False
+    friction: float = 0
 
     def cells(self):
         return list(itertools.product(range(self.k), repeat=2))
@@ -73,7 +74,7 @@ class Tangency(Counter):
                 at,
                 shape,
                 body(velocity=[SPEED, 0, 0], angular_velocity=spin),
-                friction=0,
+                friction=field.friction,
             )
             for i, (at, shape, spin) in enumerate(
                 zip(field.starts(), shapes, field.spins(), strict=False)
@@ -124,7 +125,12 @@ class BareBullet(Counter):
             self.call("resetBasePositionAndOrientation", each, at, Y_TO_Z.tolist())
         for each, spin in zip(self.bodies, field.spins(), strict=True):
             self.call(
-                "changeDynamics", each, -1, lateralFriction=0, linearDamping=0, angularDamping=0.05
+                "changeDynamics",
+                each,
+                -1,
+                lateralFriction=field.friction,
+                linearDamping=0,
+                angularDamping=0.05,
             )
             self.call("resetBaseVelocity", each, (SPEED, 0, 0), spin)
         cube = self.box(1, 1, 1)

@@ -64,6 +64,12 @@ def large_field():
     yield Row("Trigger field, K = 100, time a ball", each_large / each_small, 1.5, detail)
 
 
+def rolling_field():
+    """Balls with friction turn, so their whole poses are read from Bullet."""
+    times, _ = race(Field(32, friction=0.5), ours=Tangency, bare=BareBullet)
+    yield against("Balls with friction, rolling", *times.values(), None, "Bullet's bare step")
+
+
 def tumbling_field():
     times, _ = race(Field(32, tumbling=True), ours=Tangency, bare=BareBullet)
     yield against(
@@ -225,7 +231,7 @@ def spawning():
     return peaks
 
 
-def steadiness():
+def spawning_memory():
     code = f"import {__name__} as here; print(*here.spawning())"
     half, whole = map(int, subprocess.check_output([sys.executable, "-c", code]).split())
     detail = f"{whole / 1e6:.1f} MB at the end against {half / 1e6:.1f} MB half way"
@@ -235,11 +241,12 @@ def steadiness():
 BENCHMARKS = [
     trigger_field,
     large_field,
+    rolling_field,
     tumbling_field,
     beside_statics,
     sleepers,
     rays,
     starting,
     character_on_a_mesh,
-    steadiness,
+    spawning_memory,
 ]

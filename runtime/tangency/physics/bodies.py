@@ -63,6 +63,8 @@ class BodyTable(Table):
         self.locked = flags()
         # Whether it is all spheres about its centre, so that no turn changes what it touches.
         self.is_ball = flags()
+        # Whether it is one such sphere with no friction, so that no contact can make it turn.
+        self.skids = flags()
         # Whether some collider is away from the centre, and whether Bullet needs help with it.
         self.sprawling = flags()
         self.unusual = flags()
@@ -123,6 +125,9 @@ class BodyTable(Table):
         arms = lengths(colliders.position[owned] - self.pose(rows_of([row]))[0])
         self.sprawling[row] = (arms > 1e-9).any()
         self.is_ball[row] = not (self.sprawling[row] or colliders.reach[owned].any())
+        self.skids[row] = (
+            self.is_ball[row] and len(parts) == 1 and colliders.record(parts[0]).friction == 0
+        )
         self.unusual[row] = len(parts) > 1 or self.locked[row] or self.gravity_scale[row] != 1
         self.reach[row] = (arms + colliders.reach[owned] + colliders.rounding[owned]).max(
             initial=0.1

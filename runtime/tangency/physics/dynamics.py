@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tangency.geometry.transforms import Floats, Ints, small_turns
+from tangency.geometry.transforms import Bools, Floats, Ints, dots, small_turns
 from tangency.physics.broad_phase import BroadPhase
 from tangency.physics.bullet import Client
 from tangency.physics.columns import NONE, put, rows_of
@@ -15,12 +15,12 @@ from tangency.physics.materials import PreSolve, Surfaces, set_materials, surfac
 from tangency.physics.narrow_phase import NarrowPhase
 from tangency.physics.pairs import Closing, PairTable, pair_key
 from tangency.physics.sleep import Sleep
-from tangency.physics.slots import Pose
 from tangency.physics.solver import Solver
 from tangency.physics.stage import Stage
 from tangency.physics.sweep import Knot
 
 _SLEEP_CHECK_STEPS = 8
+_NO_SPIN = 1e-5
 
 Contacts = dict[int, tuple[Impact, Surfaces]]
 """By pair key."""
@@ -194,9 +194,13 @@ class Dynamics:
             [each for each, said in contacts.values() if said.restitution]
         )
         solver.push(rows, start[0], self.forces)
-        end = solver.step(rows)
+        turning = self._may_turn(rows, any_override=bool(self.forces or asked))
+        end = solver.step(rows, start, turning)
         solver.hold_locks(rows, start, end)
-        self._estimate_motion(rows, start, end)
+        # Exact velocities would cost as much to read as the poses did.
+        put(bodies.velocity, rows, (end[0] - start[0]) / solver.dt)
+        if turning.any():
+            put(bodies.spin, rows, small_turns(start[1], end[1]) / solver.dt)
         flight.keep_the_rest(end)
         moved = stage.travel(
             bodies.slot[rows], *bodies.slot_pose(rows, *end), self._forecast.colliders
@@ -204,10 +208,11 @@ class Dynamics:
         if len(moved) > len(self._forecast.colliders):
             solver.note_riders(moved[colliders.body[moved] == NONE])
 
-    def _estimate_motion(self, rows: Ints, start: Pose, end: Pose) -> None:
-        """Exact velocities would cost as much to read as the poses did."""
-        bodies, dt = self._stage.bodies, self.solver.dt
-        put(bodies.velocity, rows, (end[0] - start[0]) / dt)
-        # Only the check for sleep, if it comes next, cares how a ball spins.
-        if (self._steps + 1) % _SLEEP_CHECK_STEPS == 0 or not bodies.is_ball[rows].all():
-            put(bodies.spin, rows, small_turns(start[1], end[1]) / dt)
+    def _may_turn(self, rows: Ints, *, any_override: bool) -> Bools:
+        """A torque, or friction from a PreSolve handler, can turn even a ball that skids."""
+        bodies = self._stage.bodies
+        skids = bodies.skids[rows]
+        if any_override or not skids.any():
+            return np.ones(len(rows), np.bool_)
+        spins = bodies.spin.take(rows, axis=0)
+        return ~skids | (dots(spins, spins) > _NO_SPIN**2)

@@ -13,6 +13,7 @@ _MOST_ADVANCES = 32
 
 class _Motion:
     def __init__(self, colliders: ColliderTable, rows: Ints, end: Pose) -> None:
+        self.end = end
         self._position = colliders.start_position[rows]
         self._rotations = colliders.start_rotation[rows], end[1]
         self.shift = end[0] - self._position
@@ -24,8 +25,11 @@ class _Motion:
 
 def touches_on_faces(
     colliders: ColliderTable, a: Ints, b: Ints, ends: tuple[Pose, Pose], gap: float
-) -> dict[int, Touch | None]:
-    """By index, for the pairs that it can settle. `ends` are where the two sides end the step."""
+) -> tuple[dict[int, Touch | None], Floats]:
+    """By index: the first touches that it can settle, and the least gap that each pair ends with.
+
+    `ends` are where the two sides end the step.
+    """
     faces = FacePairs(colliders, a, b)
     first = faces.box_first[:, None]
     (pos_a, rot_a), (pos_b, rot_b) = ([part[faces.index] for part in end] for end in ends)
@@ -33,28 +37,35 @@ def touches_on_faces(
         _Motion(colliders, rows, (np.where(is_a, pos_a, pos_b), np.where(is_a, rot_a, rot_b)))
         for rows, is_a in ((faces.box, first), (faces.other, ~first))
     )
+    end_gaps = np.full(len(a), -np.inf)
+    end_gaps[faces.index] = faces.at(*box.end, *other.end).least
     depths, shift = colliders.depth[[faces.box, faces.other]], box.shift - other.shift
     swing = box.swing + other.swing
-    travel = lengths(shift) + swing
+    longest_leap = np.minimum(
+        LEAST_ADVANCE, depths.sum(axis=0) / (2 * (lengths(shift) + swing) + 1e-12)
+    )
     swing *= swing >= depths.min(axis=0)
-    least = np.minimum(LEAST_ADVANCE, depths.sum(axis=0) / (2 * travel + 1e-12)) * (swing > 0)
     pending, times = np.ones(len(swing), np.bool_), np.zeros(len(swing))
+    advance, last_left = np.zeros((2, len(swing)))
     touches: dict[int, Touch | None] = {}
     for _ in range(_MOST_ADVANCES):
         if np.count_nonzero(pending) < WORTH_A_BATCH // 2:
             break
         found = faces.at(*box.at(times), *other.at(times))
-        closing = dots(shift, found.normal) + swing
+        left, closing = found.least - gap, dots(shift, found.normal) + swing
         pending &= found.exact
-        met = pending & (found.least <= gap + TOLERANCE) & (closing > 1e-9)
+        met = pending & (left <= TOLERANCE) & (closing > 1e-9)
         normals = np.where(first, -found.normal, found.normal)
         points = found.point - ~first * found.normal * found.least[:, None]
         parts = (part[met].tolist() for part in (times, found.least, normals, points))
         touches.update(zip(faces.index[met].tolist(), map(Touch, *parts), strict=True))
         pending &= ~met
-        later = times + np.maximum((found.least - gap) / np.maximum(closing, 1e-9), least)
-        missed = pending & ((closing <= 1e-9) | (later > 1))
+        # A corner that turns away as it falls closes far slower than the bound allows for,
+        # so a short leap is made at the pace that was last seen.
+        leap = np.minimum(left * advance / np.maximum(last_left - left, 1e-12), longest_leap)
+        advance, last_left = np.maximum(left / np.maximum(closing, 1e-9), leap), left
+        missed = pending & ((closing <= 1e-9) | (times + advance > 1))
         touches.update(dict.fromkeys(faces.index[missed].tolist()))
         pending &= ~missed
-        times = np.where(pending, later, times)
-    return touches
+        times = np.where(pending, times + advance, times)
+    return touches, end_gaps

@@ -108,18 +108,22 @@ class ImpactFinder:
             return []
         colliders, a, b = self._colliders, self._pairs.a[rows], self._pairs.b[rows]
         ends = self._expected_ends(a, dt), self._expected_ends(b, dt)
-        known = touches_on_faces(colliders, a, b, ends, gap) if len(rows) >= WORTH_A_BATCH else {}
+        known: dict[int, Touch | None] = {}
+        may_stop_short = ~self._pairs.touching[rows]
+        if len(rows) >= WORTH_A_BATCH:
+            known, end_gaps = touches_on_faces(colliders, a, b, ends, gap)
+            may_stop_short &= end_gaps <= START_GAP
         shifts = ends[0][0] - colliders.start_position[a] - ends[1][0] + colliders.start_position[b]
         one_is_round = (colliders.kind[a] <= Kind.CAPSULE) != (colliders.kind[b] <= Kind.CAPSULE)
         impacts = []
         for i, (*sides, shift) in enumerate(
             zip(a.tolist(), b.tolist(), shifts.tolist(), strict=True)
         ):
-            if (touch := known.get(i)) is None:
+            if (touch := known.get(i)) is None and (i not in known or may_stop_short[i]):
                 both = [self._path(row, end, i) for row, end in zip(sides, ends, strict=True)]
                 if i not in known:
                     touch = first_touch(self._narrow, both[0], both[1], gap, closing_only=True)
-                if touch is None and not self._pairs.touching[rows[i]]:
+                if touch is None and may_stop_short[i]:
                     touch = self._just_short(both[0], both[1], shift)
             if touch:
                 touch = _softened(touch, shift) if one_is_round[i] else touch

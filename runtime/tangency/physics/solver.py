@@ -1,13 +1,12 @@
 """One step of Bullet: what is handed over before it, and what is read back."""
 
 from collections import defaultdict
-from itertools import repeat, starmap
-from operator import add
-from struct import Struct
+from typing import NamedTuple
 
 import numpy as np
 
 from tangency.geometry.transforms import (
+    Bools,
     Floats,
     Ints,
     blend,
@@ -19,20 +18,29 @@ from tangency.geometry.transforms import (
 )
 from tangency.physics.bodies import bullet_turn
 from tangency.physics.bullet import Client
-from tangency.physics.columns import NONE
+from tangency.physics.columns import NONE, put
 from tangency.physics.head_start import HeadStarts
 from tangency.physics.impacts import SLOWEST_BOUNCE
 from tangency.physics.pairs import PairTable, pair_key
+from tangency.physics.read_back import read_ball_centres, read_motions, read_poses
 from tangency.physics.residents import Residents
 from tangency.physics.slots import Pose
 from tangency.physics.stage import Stage
 
-_ITERATIONS = 50
-_CROWD, _ITERATIONS_IN_A_CROWD = 128, 16
-"""A tall stack needs many iterations to settle, but a great pile cannot afford them."""
+_CROWD = 128
 _SPARE_FIXED = 256
 _FEW_PAIRS = 24
-_POSE = Struct("7d")
+
+
+class _Effort(NamedTuple):
+    """The solver stops once no contact's speed changes by more than `settled`, in m/s."""
+
+    iterations: int
+    settled: float
+
+
+# A tall stack needs many iterations to settle, but a great pile cannot afford them.
+_EFFORT, _EFFORT_IN_A_CROWD = _Effort(50, 3.2e-4), _Effort(16, 3e-3)
 
 
 class Solver:
@@ -46,7 +54,7 @@ class Solver:
         self._admitted_for = (-1, -1)
         self._riders: set[int] = set()
         self._unmasked: list[tuple[int, int]] = []
-        self._iterations = _ITERATIONS
+        self._effort = _EFFORT
         self.configure()
 
     def configure(self) -> None:
@@ -56,15 +64,16 @@ class Solver:
         self._client.call(
             "setPhysicsEngineParameter",
             fixedTimeStep=self.dt,
-            numSolverIterations=self._iterations,
+            numSolverIterations=self._effort.iterations,
+            solverResidualThreshold=self._effort.settled**2,
             warmStartingFactor=0.8,
             contactERP=0.15,
             useSplitImpulse=1,
             splitImpulsePenetrationThreshold=-0.01,
             restitutionVelocityThreshold=SLOWEST_BOUNCE,
             deterministicOverlappingPairs=1,
-            # Small batches let each island stop iterating as soon as it is solved.
-            minimumSolverIslandSize=8,
+            # Each island stops iterating as soon as it is solved.
+            minimumSolverIslandSize=1,
             collisionFilterMode=0,
             enableFileCaching=0,
         )
@@ -158,19 +167,21 @@ class Solver:
                     motion += bodies.response(row, np.zeros(3), torque * self.dt)
                 self.residents.set_velocity(handle, *motion)
 
-    def step(self, rows: Ints) -> Pose:
-        """Runs Bullet, and returns the centres and axes of these bodies."""
-        api, client = self._client.api, self._client.id
-        iterations = _ITERATIONS_IN_A_CROWD if len(rows) > _CROWD else _ITERATIONS
-        if iterations != self._iterations:
-            self._iterations = iterations
+    def step(self, rows: Ints, start: Pose, turning: Bools) -> Pose:
+        """Runs Bullet, and returns these bodies' centres and axes. Only balls may not turn."""
+        client, handles = self._client, self._stage.bodies.handle[rows]
+        effort = _EFFORT_IN_A_CROWD if len(rows) > _CROWD else _EFFORT
+        if effort != self._effort:
+            self._effort = effort
             self.configure()
-        api.stepSimulation(client)
-        # After Bullet's own step, this reading is the largest cost. numpy's conversions are slower.
-        handles = self._stage.bodies.handle[rows].tolist()
-        poses = starmap(add, map(api.getBasePositionAndOrientation, handles, repeat(client)))
-        table = np.frombuffer(b"".join(starmap(_POSE.pack, poses))).reshape(-1, 7)
-        return table[:, :3].copy(), table[:, 3:].copy()
+        client.api.stepSimulation(client.id)
+        if turning.all():
+            return read_poses(client, handles)
+        centres, axes = np.empty_like(start[0]), start[1].copy()
+        put(centres, (~turning).nonzero()[0], read_ball_centres(client, handles[~turning]))
+        if turning.any():
+            centres[turning], axes[turning] = read_poses(client, handles[turning])
+        return centres, axes
 
     def hold_locks(self, rows: Ints, before: Pose, after: Pose) -> None:
         """Takes back, in `after`, the motion along locked axes."""
@@ -221,7 +232,5 @@ class Solver:
     def read_velocities(self, rows: Ints) -> None:
         """Replaces these bodies' estimated velocities with the exact ones."""
         bodies = self._stage.bodies
-        rows, client = rows[bodies.handle[rows] != NONE], self._client
-        handles = bodies.handle[rows].tolist()
-        exact = floats(list(map(client.api.getBaseVelocity, handles, repeat(client.id))))
-        bodies.velocity[rows], bodies.spin[rows] = exact.reshape(-1, 2, 3).transpose(1, 0, 2)
+        rows = rows[bodies.handle[rows] != NONE]
+        bodies.velocity[rows], bodies.spin[rows] = read_motions(self._client, bodies.handle[rows])
