@@ -59,7 +59,7 @@ class Simulation(Follower):
         self.restart_wanted = False
         self._editing = Editing(self.engine, self)
         self._deferred: list[Callable[[], object]] | None = None
-        self._stepping = False
+        self.stepping = False
         self._make_behaviours: Callable[[], Behaviours]
         self.behaviours: Behaviours
         self._equip(list(self.scene.slots.values()))
@@ -74,9 +74,9 @@ class Simulation(Follower):
         return 1 / self.scene.settings.physics.step_rate
 
     def step(self) -> None:
-        if self._stepping:
+        if self.stepping:
             raise SceneError("a handler cannot step the world that is calling it")
-        self._stepping = True
+        self.stepping = True
         try:
             self.step_count += 1
             self.time += self.dt
@@ -91,7 +91,7 @@ class Simulation(Follower):
                 if self.journal:
                     self.journal.seconds[name] += perf_counter() - started
         finally:
-            self._stepping, self._deferred = False, None
+            self.stepping, self._deferred = False, None
 
     def change(self, action: Callable[[], object]) -> None:
         """Acts now, or once the step is over if a PreSolve handler is asking."""

@@ -49,6 +49,7 @@ class World(Sensing):
     ) -> None:
         self._simulation = simulation = Simulation(scene, physics=physics, watch=watch)
         self._close = weakref.finalize(self, simulation.engine.close)
+        self._closing = False
         self._copies = count(1)
         traces = simulation.journal.queries if simulation.journal else None
         super().__init__(simulation.engine.stage, simulation.queries, traces)
@@ -65,7 +66,10 @@ class World(Sensing):
         self.close()
 
     def close(self) -> None:
-        self._close()
+        """From a handler, it takes effect once the step is over."""
+        self._closing = True
+        if not self._simulation.stepping:
+            self._close()
 
     @property
     def scene(self) -> Scene:
@@ -117,6 +121,9 @@ class World(Sensing):
             raise SceneError(f"must be at least 0, but is {steps}", "steps")
         for _ in range(int(steps)):
             self._simulation.step()
+            if self._closing:
+                self._close()
+                return
 
     def frame(self) -> Frame:
         """The world as it is now, with what has happened since the last frame."""
