@@ -1,11 +1,16 @@
 """What a character does to the dynamic bodies that it walks into."""
 
+import numpy as np
+
 from tangency.character.character import Character
-from tangency.character.surroundings import LEVEL, Brush
-from tangency.geometry.transforms import lengths, normalised
-from tangency.physics.columns import NONE
+from tangency.character.surroundings import LEVEL, UP, Brush
+from tangency.geometry.transforms import cross, floats, lengths, normalised
+from tangency.physics.columns import NONE, rows_of
 from tangency.physics.dynamics import Dynamics
 from tangency.physics.stage import Stage
+
+_OVERHEAD = -0.5
+_HALF_SPAN = 0.25
 
 
 class Pushing:
@@ -22,16 +27,27 @@ class Pushing:
         weight = self._stage.bodies.record[body].mass * lengths(self._dynamics.solver.gravity)
         return bool(weight > 2 * self._me.controller.push_force)
 
-    def push(self, walls: list[Brush]) -> None:
-        """Brings each body up to the character's speed, as far as its force allows."""
-        me, dynamics = self._me, self._dynamics
+    def push(self, walls: list[Brush]) -> dict[int, float]:
+        """Brings each body up to the character's speed, as far as its force allows.
+
+        Returns, by collider, the speed at which each now gives way.
+        """
         pushed = {int(self._stage.colliders.body[brush.row]): brush for brush in walls}
         pushed.pop(NONE, None)
-        for body, brush in pushed.items():
-            way, motion = -normalised(brush.normal * LEVEL), dynamics.velocity(body)
-            speed = max(float(way @ me.velocity), float(way @ me.wish) * me.controller.speed)
-            impulse = me.controller.push_force * dynamics.solver.dt / len(pushed)
-            gain = min(speed - way @ motion[0], impulse / self._stage.bodies.record[body].mass)
-            if gain > 0:
-                motion[0] += way * gain
-                dynamics.set_velocity(body, motion)
+        impulse = self._me.controller.push_force * self._dynamics.solver.dt / max(len(pushed), 1)
+        return {brush.row: self._push(body, brush, impulse) for body, brush in pushed.items()}
+
+    def _push(self, body: int, brush: Brush, most_impulse: float) -> float:
+        me, bodies = self._me, self._stage.bodies
+        way = -normalised(brush.normal * (1 if brush.normal[1] < _OVERHEAD else LEVEL))
+        # A push tips nothing over. It is two hands wide, so a crate goes straight and a door turns.
+        lever = cross(brush.point - bodies.pose(rows_of([body]))[0][0], way) * UP
+        twist = np.copysign(np.maximum(np.abs(lever) - _HALF_SPAN, 0), lever)
+        motion, change = self._dynamics.velocity(body), floats(bodies.response(body, way, twist))
+        present, gain = (float(way @ each[0] + lever @ each[1]) for each in (motion, change))
+        wanted = max(float(way @ me.velocity), float(way @ me.wish) * me.controller.speed)
+        if wanted <= present or gain < 1e-9:
+            return present
+        impulse = min((wanted - present) / gain, most_impulse)
+        self._dynamics.set_velocity(body, motion + change * impulse)
+        return present + gain * impulse

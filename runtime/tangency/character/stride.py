@@ -154,7 +154,7 @@ class Stride:
     def _walk(self, ground: Brush) -> None:
         me, mover = self._me, self.mover
         steer_on_ground(me, self._feel(ground.row).friction, self._dt)
-        seen = len(mover.met)
+        start, seen = mover.at, len(mover.met)
         if lengths(me.velocity) > 1e-6:
             me.ground = mover.walk(me.velocity * self._dt, ground, self._pushing.is_too_heavy)
         walls = [brush for brush in mover.met[seen:] if not mover.is_gentle(brush)]
@@ -163,7 +163,8 @@ class Stride:
             self._respond(special)
         else:
             self._push(walls)
-            self._clip([normalised(brush.normal * LEVEL) for brush in walls])
+            level = [brush._replace(normal=normalised(brush.normal * LEVEL)) for brush in walls]
+            self._clip(level, self._ground_gained(level, start))
         if me.ground is None:
             self._leave_ground()
 
@@ -182,8 +183,7 @@ class Stride:
         elif hit:
             me.ground, me.velocity = hit, me.velocity * LEVEL
         else:
-            self._push(mover.met[seen:])
-            self._clip([brush.normal for brush in mover.met[seen:]])
+            self._clip(mover.met[seen:], self._push(mover.met[seen:]))
             me.velocity[1] = min(me.velocity[1], max(before[1], 0) + max(gravity[1] * dt, 0))
             # Wedged between steep slopes, it has no ground, yet must be able to jump out.
             me.on_ground = bool(
@@ -204,9 +204,10 @@ class Stride:
     def _fly(self) -> None:
         me, mover = self._me, self.mover
         me.velocity, me.stuck_to, seen = me.wish * me.controller.speed, None, len(mover.met)
+        start = mover.at
         mover.slide(me.velocity * self._dt)
         self._push(mover.met[seen:])
-        self._clip([brush.normal for brush in mover.met[seen:]])
+        self._clip(mover.met[seen:], self._ground_gained(mover.met[seen:], start))
         me.ground = next(filter(mover.is_gentle, mover.around.near(mover.at, TOUCHING)), None)
         me.on_ground = False
 
@@ -236,11 +237,21 @@ class Stride:
         if me.velocity[1] > 1e-3:
             me.ground = None
 
-    def _push(self, brushes: list[Brush]) -> None:
-        self._pushing.push([brush for brush in brushes if not self.mover.is_gentle(brush)])
+    def _push(self, brushes: list[Brush]) -> dict[int, float]:
+        return self._pushing.push([brush for brush in brushes if not self.mover.is_gentle(brush)])
 
-    def _clip(self, normals: list[Floats]) -> None:
-        kept = solve_planes(self._me.velocity, [(normal, 0.0) for normal in normals])
+    def _ground_gained(self, walls: list[Brush], start: Floats) -> dict[int, float]:
+        """By collider, the speed at which it has followed each wall that can move."""
+        colliders, velocity = self._colliders, (self.mover.at - start) / self._dt
+        return {
+            row: float(-normal @ velocity)
+            for row, _, normal, _ in walls
+            if colliders.body[row] != NONE or colliders.walks[row] or colliders.moving[row]
+        }
+
+    def _clip(self, walls: list[Brush], giving_way: dict[int, float]) -> None:
+        planes = [(brush.normal, -max(giving_way.get(brush.row, 0.0), 0.0)) for brush in walls]
+        kept = solve_planes(self._me.velocity, planes)
         self._me.velocity = np.zeros(3) if kept is None else kept.copy()
 
     def _note_contacts(self) -> None:

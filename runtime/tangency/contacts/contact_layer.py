@@ -74,7 +74,7 @@ class ContactLayer:
         impacts = (
             {pair_key(each.a, each.b): each.touch for each in dynamics.impacts} if dynamics else {}
         )
-        self._changes = self._tracker.update(impacts | struck)
+        self._changes = self._tracker.update(impacts, struck)
         self._tracker.finish()
 
     def deliver(self, before: Callable[[], None]) -> None:

@@ -34,16 +34,17 @@ class Tracker:
         self._pairs = engine.pairs
         self._colliders = engine.stage.colliders
 
-    def update(self, struck: dict[int, Touch]) -> Changes:
-        """`struck` holds, by key, the pairs that the solver or a character met within the step."""
-        pairs, passed = self._pairs, self._end_passing()
-        keys = rows_of(struck)
+    def update(self, impacts: dict[int, Touch], pressed: dict[int, Touch]) -> Changes:
+        """Takes, by key, the pairs that the solver and the characters met within the step.
+
+        What a character presses on stays in touch, though it moves off later in each step.
+        """
+        pairs, struck = self._pairs, impacts | pressed
+        keys, held = rows_of(struck), rows_of(pressed)
+        passed = self._end_passing(held)
         if struck:
-            pairs.stale[pairs.find(keys[among(keys, pairs.key)])] = True
-        closing = self._closing()
-        dynamics = self._engine.dynamics
-        if dynamics and dynamics.guard(closing):
-            closing = self._closing()
+            pairs.stale[self._rows_with(keys)] = True
+        closing = self._guarded()
         rows, was, doubtful = closing.rows, pairs.touching[closing.rows], pairs.advance(closing)
         if struck:
             doubtful |= ~was & np.isin(pairs.key[rows], keys)
@@ -53,6 +54,9 @@ class Tracker:
         )
         measured, was = rows[index], was[index]
         ended = measured[was & (found.gap > END_GAP)]
+        if len(held) and len(ended):
+            pairs.passing[ended] = kept = np.isin(pairs.key[ended], held)
+            ended = ended[~kept]
         last = pairs.point[ended], pairs.facing[ended]
         started = measured[~was & (found.gap <= START_GAP)]
         missed = ~was & (found.gap > START_GAP)
@@ -71,6 +75,15 @@ class Tracker:
         self._engine.broad.spend_swing(moving)
         self._colliders.settle(moving)
 
+    def _guarded(self) -> Closing:
+        closing, dynamics = self._closing(), self._engine.dynamics
+        if dynamics and (stops := dynamics.guard(closing, carrying=True)):
+            closing = self._closing()
+            # A body that a travelling solid took along may now be too deep in something else.
+            if any(stop.sweep for stop in stops) and dynamics.guard(closing, carrying=False):
+                closing = self._closing()
+        return closing
+
     def _closing(self) -> Closing:
         pairs = self._pairs
         self._engine.broad.cover(self._colliders.moving.nonzero()[0])
@@ -79,12 +92,15 @@ class Tracker:
             pairs, self._colliders, np.flatnonzero((pairs.in_motion() | pairs.stale) & pairs.meets)
         )
 
-    def _end_passing(self) -> Changes | None:
+    def _rows_with(self, keys: Ints) -> Ints:
+        return self._pairs.find(keys[among(keys, self._pairs.key)])
+
+    def _end_passing(self, held: Ints) -> Changes | None:
         """Ends the pairs that met within the last step and were apart again by its end."""
         pairs = self._pairs
         if not len(rows := np.flatnonzero(pairs.passing)):
             return None
-        rows = rows[pairs.touching[rows]]
+        rows = rows[pairs.touching[rows] & ~np.isin(pairs.key[rows], held)]
         pairs.passing[:] = pairs.touching[rows] = False
         pairs.stale[rows] = True
         return Changes(rows[:0], pairs.key[rows], pairs.point[rows], pairs.facing[rows])
@@ -126,7 +142,7 @@ class Tracker:
     def _add_fleeting(self, changes: Changes, touches: dict[int, Touch]) -> Changes:
         """Starts the pairs that met within the step, however it left them."""
         pairs, keys = self._pairs, rows_of(touches)
-        rows = pairs.find(keys[among(keys, pairs.key) & ~np.isin(keys, changes.ended)])
+        rows = self._rows_with(keys[~np.isin(keys, changes.ended)])
         rows = rows[pairs.meets[rows] & ~pairs.touching[rows]]
         met = [touches[key] for key in pairs.key[rows].tolist()]
         pairs.point[rows] = floats([touch.point for touch in met]).reshape(-1, 3)

@@ -3,12 +3,13 @@
 import numpy as np
 
 from tangency.geometry.transforms import Bools, Floats, Ints, dots, small_turns
+from tangency.physics.bounces import hold_back_gravity, less_push_out
 from tangency.physics.broad_phase import BroadPhase
 from tangency.physics.bullet import Client
 from tangency.physics.columns import NONE, put, rows_of
 from tangency.physics.flight import Flight
 from tangency.physics.forecast import Forecast
-from tangency.physics.guard import too_deep
+from tangency.physics.guard import Stop, too_deep
 from tangency.physics.head_start import HeadStarts, plan_head_starts
 from tangency.physics.impacts import Impact, ImpactFinder
 from tangency.physics.materials import PreSolve, Surfaces, set_materials, surfaces_of
@@ -18,6 +19,7 @@ from tangency.physics.sleep import Sleep
 from tangency.physics.solver import Solver
 from tangency.physics.stage import Stage
 from tangency.physics.sweep import Knot
+from tangency.physics.turntables import keep_riders_round
 
 _SLEEP_CHECK_STEPS = 8
 _NO_SPIN = 1e-5
@@ -114,20 +116,27 @@ class Dynamics:
             plan = self._plan(closing)
             solver.drive_carriers(travelling, plan)
             solver.forbid([(each.a, each.b) for each, surfaces in asked.values() if surfaces.skip])
-            self._solve(plan, asked)
+            self._solve(plan, asked, travelling)
         self.forces.clear()
 
-    def guard(self, closing: Closing) -> bool:
-        """Takes back the bodies that went too deep, and says whether there were any."""
+    def guard(self, closing: Closing, *, carrying: bool) -> list[Stop]:
+        """Takes back the bodies that went too deep."""
         if self._flight is None:
-            return False
+            return []
         met = {pair_key(each.a, each.b) for each in self.impacts}
         stops = too_deep(
-            self._stage, self._pairs, self._narrow, closing, self.vias, self._skipped, met
+            self._stage,
+            self._pairs,
+            self._narrow,
+            closing,
+            self.vias,
+            self._skipped,
+            met,
+            carrying=carrying,
         )
         if stops:
             self._flight.stop_early(stops)
-        return bool(stops)
+        return list(stops.values())
 
     def _rest(self) -> None:
         self._steps += 1
@@ -176,7 +185,7 @@ class Dynamics:
         impacts = self._finder.as_they_are(bouncing) + self._finder.sweep(coming, dt)
         return plan_head_starts(self._stage.colliders, impacts)
 
-    def _solve(self, plan: HeadStarts, asked: Contacts) -> None:
+    def _solve(self, plan: HeadStarts, asked: Contacts, travelling: Ints) -> None:
         stage, solver = self._stage, self.solver
         bodies, colliders = stage.bodies, stage.colliders
         contacts = dict(asked)
@@ -186,16 +195,19 @@ class Dynamics:
                 impact,
                 asked[key][1] if key in asked else surfaces_of(colliders, impact.a, impact.b),
             )
-        set_materials(colliders, solver.residents, list(contacts.values()))
+        met = [(each, less_push_out(stage, solver, each, said)) for each, said in contacts.values()]
+        set_materials(colliders, solver.residents, met)
         self.impacts = plan.impacts
         flight = self._flight = Flight(stage, solver, self._forecast, plan)
         rows = flight.rows
-        start = flight.advance_to_impacts(
-            [each for each, said in contacts.values() if said.restitution]
-        )
+        bounces = [each for each, said in met if said.restitution]
+        start = flight.advance_to_impacts(bounces)
+        hold_back_gravity(stage, solver, bounces)
         solver.push(rows, start[0], self.forces)
         turning = self._may_turn(rows, any_override=bool(self.forces or asked))
         end = solver.step(rows, start, turning)
+        if len(travelling):
+            keep_riders_round(stage, self._pairs, solver, travelling, rows, start[0], end)
         solver.hold_locks(rows, start, end)
         # Exact velocities would cost as much to read as the poses did.
         put(bodies.velocity, rows, (end[0] - start[0]) / solver.dt)

@@ -90,18 +90,21 @@ class Flight:
             if time < via_time:
                 origin, goal, share = (
                     (self.start[0][index], self.start[1][index]),
-                    origin,
+                    (origin[0].copy(), origin[1].copy()),
                     time / via_time,
                 )
                 for collider in bodies.colliders[row].tolist():
-                    del self.vias[collider]
+                    self.vias.pop(collider, None)
+                self.via[0][index], self.via[1][index], self.times[index] = *origin, 0
             centres[i], axes[i] = (
                 origin[0] + (goal[0] - origin[0]) * share,
                 blend(origin[1], goal[1], share),
             )
         self._solver.read_velocities(rows)
-        walls = floats([stops[row].wall for row in rows.tolist()])
-        bodies.velocity[rows] -= walls * np.minimum(dots(bodies.velocity[rows], walls), 0)[:, None]
+        times, walls, sweeps = map(floats, zip(*(stops[row] for row in rows.tolist()), strict=True))
+        centres += walls * (sweeps * (1 - times))[:, None]
+        lag = sweeps / self._solver.dt - dots(bodies.velocity[rows], walls)
+        bodies.velocity[rows] += walls * np.maximum(lag, 0)[:, None]
         self._solver.hand_over(rows, (centres, axes))
         self._stage.travel(bodies.slot[rows], *bodies.slot_pose(rows, centres, axes))
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tangency.geometry.solid import Kind
-from tangency.geometry.transforms import Floats, floats, lengths
+from tangency.geometry.transforms import Floats, cross, floats, lengths, small_turns
+from tangency.physics.colliders import ColliderTable
 from tangency.physics.columns import NONE
 from tangency.physics.impacts import is_fast, thinnest
 from tangency.physics.narrow_phase import NarrowPhase
@@ -24,10 +25,14 @@ _HEART = 0.4
 
 
 class Stop(NamedTuple):
-    """The share of the step at which a body stops. It loses its speed against `wall`, if any."""
+    """The share of the step at which a body stops. It loses its speed against `wall`, if any.
+
+    `sweep` is how far that wall advances in a whole step, taking the body along.
+    """
 
     time: float
     wall: Floats
+    sweep: float
 
 
 def too_deep(
@@ -38,8 +43,13 @@ def too_deep(
     vias: dict[int, Knot],
     skipped: set[int],
     solved: set[int],
+    *,
+    carrying: bool,
 ) -> dict[int, Stop]:
-    """The bodies that must be taken back. `solved` are the pairs that the solver has just seen."""
+    """The bodies that must be taken back. `solved` are the pairs that the solver has just seen.
+
+    With `carrying`, those that a travelling solid ran into are taken along by it.
+    """
     colliders = stage.colliders
     if not (pairs.solved[closing.rows] & (closing.end_gap < -0.002)).any():
         return {}
@@ -55,8 +65,9 @@ def too_deep(
         fastest = max(
             sides, key=lambda side: lengths(colliders.shift[side]) + colliders.swing[side]
         )
+        swept = carrying and len(dynamic) == 1 and not colliders.walks[list(sides)].any()
         # Taking a body back does not help when it is the other side that ran into it.
-        if fastest not in dynamic or pairs.key[closing.rows[index]] in skipped:
+        if not (fastest in dynamic or swept) or pairs.key[closing.rows[index]] in skipped:
             continue
         first, second = (path_of(colliders, side, vias.get(side)) for side in sides)
         touch = _heart_touch(narrow, first, second) if sinking[index] else None
@@ -64,6 +75,7 @@ def too_deep(
             touch = first_touch(narrow, first, second, deepest[index], closing_only=True)
         # Bullet caps spin, so a body that hits off centre at speed keeps boring in unless stopped.
         bores = len(dynamic) == 1 and (closing.start_gap[index] < 0 or pair_key(*sides) in solved)
+        bores |= fastest not in dynamic
         for side in dynamic:
             body = int(colliders.body[side])
             if (
@@ -71,9 +83,17 @@ def too_deep(
                 and colliders.moving[side]
                 and (body not in stops or touch.time < stops[body].time)
             ):
-                outward = floats(touch.normal) * (1 if side == sides[0] else -1)
-                stops[body] = Stop(touch.time, outward * bores)
+                outward = floats(touch.normal) * (1 if side == sides[0] else -1) * bores
+                sweep = outward @ _shift_at(colliders, sum(sides) - side, touch) * swept
+                stops[body] = Stop(touch.time, outward, max(float(sweep), 0.0))
     return stops
+
+
+def _shift_at(colliders: ColliderTable, row: int, touch: Touch) -> Floats:
+    """How far a collider's point at a touch moves in the step."""
+    centre = colliders.start_position[row] + colliders.shift[row] * touch.time
+    turn = small_turns(colliders.start_rotation[[row]], colliders.rotation[[row]])[0]
+    return floats(colliders.shift[row] + cross(turn, floats(touch.point) - centre))
 
 
 def _heart_touch(narrow: NarrowPhase, a: Path, b: Path) -> Touch | None:

@@ -5,6 +5,7 @@ moved up to the moment of impact first, and afterwards keeps only the rest of th
 That gives a true bounce, an impulse on the first step of a contact, and no tunnelling.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from tangency.geometry.transforms import (
     Ints,
     from_rotation_vector,
     multiply,
+    small_turns,
 )
 from tangency.physics.columns import NONE
 from tangency.physics.face_shortcut import WORTH_A_BATCH
@@ -36,6 +38,28 @@ class Impact(NamedTuple):
     a: int
     b: int
     touch: Touch
+
+
+class _Motion(NamedTuple):
+    """A solid's motion in one step. `turn` is a rotation vector."""
+
+    start: Triple
+    shift: Triple
+    turn: Triple
+
+    def advance(self, touch: Touch) -> float:
+        """How far its point at a touch goes along the normal, in plain floats as this is hot."""
+        (sx, sy, sz), (tx, ty, tz), (nx, ny, nz) = self.shift, self.turn, touch.normal
+        x, y, z = (
+            point - start - shift * touch.time
+            for point, start, shift in zip(touch.point, self.start, self.shift, strict=True)
+        )
+        return (
+            nx * (sx + ty * z - tz * y) + ny * (sy + tz * x - tx * z) + nz * (sz + tx * y - ty * x)
+        )
+
+
+_Motions = tuple[_Motion, ...]
 
 
 def thinnest(stage: Stage, closing: Closing) -> Floats:
@@ -113,29 +137,29 @@ class ImpactFinder:
         if len(rows) >= WORTH_A_BATCH:
             known, end_gaps = touches_on_faces(colliders, a, b, ends, gap)
             may_stop_short &= end_gaps <= START_GAP
-        shifts = ends[0][0] - colliders.start_position[a] - ends[1][0] + colliders.start_position[b]
+        motions = zip(
+            *(self._motions(side, end) for side, end in zip((a, b), ends, strict=True)), strict=True
+        )
         one_is_round = (colliders.kind[a] <= Kind.CAPSULE) != (colliders.kind[b] <= Kind.CAPSULE)
         impacts = []
-        for i, (*sides, shift) in enumerate(
-            zip(a.tolist(), b.tolist(), shifts.tolist(), strict=True)
-        ):
+        for i, (*sides, motion) in enumerate(zip(a.tolist(), b.tolist(), motions, strict=True)):
             if (touch := known.get(i)) is None and (i not in known or may_stop_short[i]):
                 both = [self._path(row, end, i) for row, end in zip(sides, ends, strict=True)]
                 if i not in known:
                     touch = first_touch(self._narrow, both[0], both[1], gap, closing_only=True)
                 if touch is None and may_stop_short[i]:
-                    touch = self._just_short(both[0], both[1], shift)
+                    touch = self._just_short(both[0], both[1], motion)
             if touch:
-                touch = _softened(touch, shift) if one_is_round[i] else touch
+                touch = _softened(touch, motion) if one_is_round[i] else touch
                 impacts.append(Impact(sides[0], sides[1], touch))
         return sorted(impacts, key=lambda impact: impact.touch.time)
 
-    def _just_short(self, a: Path, b: Path, shift: Triple) -> Touch | None:
+    def _just_short(self, a: Path, b: Path, motions: _Motions) -> Touch | None:
         """A pair that ends the step a hair apart starts now, so its impact is brought forward."""
         if not (found := self._narrow.closest(a.at(1), b.at(1), START_GAP)):
             return None
         gap, normal, point = min(found)
-        closing = _closing(shift, normal)
+        closing = _closing(motions, Touch(1.0, gap, normal, point))
         if gap > START_GAP or closing < _SETTLING:
             return None
         return Touch(1 + (gap + _IMPACT_DEPTH) / closing, -_IMPACT_DEPTH, normal, point)
@@ -151,20 +175,25 @@ class ImpactFinder:
             rotation[index] = multiply(turns, colliders.start_rotation[own])
         return position, rotation
 
+    def _motions(self, rows: Ints, ends: Pose) -> Iterator[_Motion]:
+        position, rotation = (part[rows] for part in self._colliders.poses(at_start=True))
+        turns = small_turns(rotation, ends[1]) * (self._colliders.reach[rows, None] > 0)
+        return map(_Motion, position.tolist(), (ends[0] - position).tolist(), turns.tolist())
+
     def _path(self, row: int, ends: Pose, index: int) -> Path:
         position, rotation = (part[row].tolist() for part in self._colliders.poses(at_start=True))
         end = (1.0, ends[0][index].tolist(), ends[1][index].tolist())
         return Path(self._colliders.solid[row], ((0.0, position, rotation), end))
 
 
-def _closing(shift: Triple, normal: Triple) -> float:
-    """How far two centres close along a normal, when the first shifts against the second."""
-    return -shift[0] * normal[0] - shift[1] * normal[1] - shift[2] * normal[2]
+def _closing(motions: _Motions, touch: Touch) -> float:
+    """How far the two sides close along the normal in a step, at the point where they touch."""
+    return motions[1].advance(touch) - motions[0].advance(touch)
 
 
-def _softened(touch: Touch, shift: Triple) -> Touch:
+def _softened(touch: Touch, motions: _Motions) -> Touch:
     """A round shape lands with no overlap, since even a slight one would trip it at a seam."""
-    closing = _closing(shift, touch.normal)
+    closing = _closing(motions, touch)
     if touch.time == 0 or touch.gap >= 0 or closing < _IMPACT_DEPTH:
         return touch
     return Touch(max(touch.time + touch.gap / closing, 0.0), 0.0, touch.normal, touch.point)

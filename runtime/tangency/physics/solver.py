@@ -27,6 +27,8 @@ from tangency.physics.residents import Residents
 from tangency.physics.slots import Pose
 from tangency.physics.stage import Stage
 
+PUSH_OUT, PUSHES_OUT_WITHIN = 0.15, 0.04
+"""The share of an overlap that a step undoes by adding speed. Deeper ones are just moved apart."""
 _CROWD = 128
 _SPARE_FIXED = 256
 _FEW_PAIRS = 24
@@ -67,9 +69,8 @@ class Solver:
             numSolverIterations=self._effort.iterations,
             solverResidualThreshold=self._effort.settled**2,
             warmStartingFactor=0.8,
-            contactERP=0.15,
+            contactERP=PUSH_OUT,
             useSplitImpulse=1,
-            splitImpulsePenetrationThreshold=-0.01,
             restitutionVelocityThreshold=SLOWEST_BOUNCE,
             deterministicOverlappingPairs=1,
             # Each island stops iterating as soon as it is solved.

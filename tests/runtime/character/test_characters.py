@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from tests.runtime.character.building import RATES, SHAPES, hero, slope, solid, surface, track
 from tests.scenes import (
-    ball,
-    body,
     box,
     floor,
     grid_mesh,
@@ -15,60 +14,8 @@ from tests.scenes import (
     phases,
     slot,
     thing,
-    upright,
     world,
 )
-
-RATES = [30, 60, 240]
-SHAPES = {
-    "capsule": upright("Capsule", 1.8, 0.4),
-    "cylinder": upright("Cylinder", 1.8, 0.4),
-    "box": box(0.8, 1.8, 0.8),
-}
-
-
-def hero(feet=(0, 0, 0), shape="capsule", id="hero", stops=False, group="Default", **fields):
-    controller = {"kind": "CharacterController", **fields}
-    return thing(
-        id,
-        feet,
-        SHAPES[shape],
-        controller,
-        type="CharacterController",
-        offset=[0, 0.9, 0],
-        character_collider=stops,
-        group=group,
-    )
-
-
-def solid(id, position, size, *components, **fields):
-    return thing(id, position, box(*size), *components, character_collider=True, **fields)
-
-
-def slope(degrees, *components):
-    """Rises along X through the origin."""
-    turn = Rotation.from_euler("z", degrees, degrees=True)
-    return solid(
-        "slope",
-        turn.apply((0, -0.5, 0)).tolist(),
-        (60, 1, 20),
-        *components,
-        rotation=turn.as_quat().tolist(),
-    )
-
-
-def surface(**fields):
-    return {"kind": "Surface", **fields}
-
-
-def track(w, steps, move=None):
-    if move is not None:
-        w.character("hero").move(move)
-    places = []
-    for _ in range(steps):
-        w.step()
-        places.append(w.slot("hero").position)
-    return np.array(places)
 
 
 @pytest.mark.parametrize("rate", RATES)
@@ -335,110 +282,6 @@ def test_seams_do_not_slow_or_turn_it(kind, direction):
     w = world(*(mesh if kind == "mesh" else tiles), hero())
     w.step(5)
     assert track(w, 60, direction)[-1] == pytest.approx(np.multiply(direction, 4), abs=0.01)
-
-
-@pytest.mark.parametrize(("mass", "moves"), [(20, True), (500, False)])
-def test_it_pushes_with_at_most_its_push_force(mass, moves):
-    w = world(
-        floor(),
-        thing("crate", (1.5, 0.5, 0), box(), body(mass=mass), character_collider=True),
-        hero(),
-    )
-    track(w, 120, (1, 0, 0))
-    assert (
-        (w.slot("crate").position[0] > 6)
-        if moves
-        else (w.slot("crate").position[0] == pytest.approx(1.5, abs=0.05))
-    )
-
-
-def test_a_body_bounces_off_it():
-    w = world(
-        floor(),
-        hero(),
-        ball(
-            position=(-3, 1, 0),
-            velocity=(8, 0, 0),
-            gravity_scale=0,
-            restitution=1,
-            character_collider=True,
-        ),
-    )
-    w.step(40)
-    assert (w.slot("ball").velocity[0], w.slot("hero").position[0]) == pytest.approx(
-        (-8, 0), abs=0.05
-    )
-
-
-def test_it_stands_on_a_dynamic_body():
-    w = world(
-        floor(),
-        thing("crate", (0, 0.5, 0), box(2, 1, 2), body(mass=30), character_collider=True),
-        hero((0, 1.5, 0)),
-    )
-    w.step(200)
-    assert w.positions(["hero", "crate"]) == pytest.approx(
-        np.array([(0, 1, 0), (0, 0.5, 0)]), abs=0.01
-    )
-
-
-@pytest.mark.parametrize(("stops", "x"), [(True, 1.2), (False, 4)])
-def test_characters_stop_each_other_if_either_says_so(stops, x):
-    w = world(floor(), hero(), hero((2, 0, 0), id="other", stops=stops))
-    w.step(5)
-    assert track(w, 60, (1, 0, 0))[-1, 0] == pytest.approx(x, abs=0.01)
-
-
-@pytest.mark.parametrize(
-    ("fields", "heard"),
-    [
-        ({"character_collider": False}, []),
-        ({"character_collider": False, "type": "Active"}, ["Overlap"] * 2),
-        ({"type": "Trigger"}, ["Overlap"] * 2),
-        ({"profile": "Engine.OverlapAll"}, ["Overlap"] * 2),
-        ({"profile": "Engine.IgnoreAll"}, []),
-    ],
-)
-def test_what_does_not_block_it_lets_it_through(fields, heard):
-    w = world(
-        floor(),
-        thing("wall", (2, 1, 0), box(0.2, 4, 4), **{"character_collider": True, **fields}),
-        hero(),
-    )
-    events = listen(w, collider="wall")
-    w.step(5)
-    assert track(w, 60, (1, 0, 0))[-1, 0] == pytest.approx(4)
-    assert [event.response for event in events if event.other == "hero"] == heard
-
-
-@pytest.mark.parametrize("speed", [2, 60])
-def test_a_travelling_wall_pushes_it(speed):
-    w = world(
-        floor(),
-        solid(
-            "ram",
-            (-2, 1, 0),
-            (0.1, 2, 4),
-            {"kind": "Mover", "waypoints": [[5, 0, 0]], "speed": speed, "mode": "Once"},
-        ),
-        hero(),
-    )
-    assert track(w, 180)[-1] == pytest.approx((3.45, 0, 0), abs=0.02)
-
-
-@pytest.mark.parametrize("press", [((0, 3, 0), (0, -2, 0)), ((-3, 1, 0), (2.6, 0, 0))])
-def test_squeezed_with_no_way_out_it_stays_put_and_is_crushed_once(press):
-    mover = {"kind": "Mover", "waypoints": [press[1]], "speed": 2, "mode": "Once"}
-    w = world(
-        floor(),
-        solid("wall", (0.91, 1, 0), (1, 2, 4)),
-        solid("press", press[0], (0.8, 0.8, 0.8), mover),
-        hero(),
-    )
-    events = []
-    w.on_event("Crushed", events.append, slot="hero")
-    assert track(w, 120)[-1] == pytest.approx((0, 0, 0), abs=0.03)
-    assert len(events) == 1
 
 
 def test_it_falls_out_and_is_put_back_at_its_start():

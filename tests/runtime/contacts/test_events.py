@@ -381,3 +381,13 @@ def test_a_contact_that_bounces_apart_ends_in_that_step():
     w.step()
     assert w.slot("ball").position[1] == pytest.approx(0.25 + 6 / 60, abs=0.01)
     assert phases(events) == ["End"]
+
+
+def test_a_handler_that_closes_the_world_ends_the_run_after_that_step():
+    w = world(floor(), ball(position=(0, 0.25, 0)))
+    w.on_contact(lambda event: w.close(), collider="floor")
+    events = listen(w, collider="ball")
+    w.step(60)
+    assert (w.step_count, phases(events), w.faults) == (1, ["Start"], [])
+    with pytest.raises(tangency.SceneError, match="closed"):
+        w.step()
