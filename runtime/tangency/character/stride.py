@@ -257,9 +257,11 @@ class Stride:
     def _note_contacts(self) -> None:
         me, mover, colliders = self._me, self.mover, self._colliders
         near = mover.around.near(mover.at, END_GAP)
-        me.touched = {brush.row for brush in mover.met} | (
-            me.touched & {brush.row for brush in near}
-        )
+        # As for any pair, a contact lasts until the gap is wide, but here it is judged before
+        # the other side has moved off.
+        lasting = me.touched - {brush.row for brush in mover.met}
+        mover.met += [brush for brush in near if brush.row in lasting]
+        me.touched = {brush.row for brush in mover.met}
         me.on_wall = any(
             brush.gap <= TOUCHING and brush.normal[1] > -0.7 and not mover.can_stand(brush)
             for brush in near

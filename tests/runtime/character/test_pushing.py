@@ -119,13 +119,18 @@ def test_squeezed_with_no_way_out_it_stays_put_and_is_crushed_once(press):
     assert len(events) == 1
 
 
-def crate(position=(2, 0.5, 0), mass=10):
-    return thing("other", position, box(), body(mass=mass), character_collider=True)
+def crate(position=(2, 0.5, 0), **fields):
+    return thing("other", position, box(), body(mass=10), character_collider=True, **fields)
 
 
 @pytest.mark.parametrize(
     ("other", "speed"),
-    [(crate(), 1), (crate(), 4), (hero((1, 0, 0), id="other", stops=True, speed=3), 6)],
+    [
+        (crate(), 1),
+        (crate(), 4),
+        (crate(friction=0.05), 4),
+        (hero((1, 0, 0), id="other", stops=True, speed=3), 6),
+    ],
 )
 def test_following_what_gives_way_is_one_contact_at_its_pace(other, speed):
     w = world(floor(size=80), other, hero(speed=speed))
