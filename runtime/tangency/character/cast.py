@@ -206,7 +206,7 @@ class Cast:
             )
             stride = Stride(self._engine, dynamics, me, around, colliders.position[shape].copy())
             stride.take(flying=not walking)
-            shift, turn = stride.mover.at - colliders.position[shape], turn + UP * stride.turn
+            shift, turn = stride.walker.at - colliders.position[shape], turn + UP * stride.turn
             self._report(me, shape, stride, struck)
         rotation = (
             multiply(from_rotation_vector(turn), slots.rotation[me.row])
@@ -218,7 +218,7 @@ class Cast:
         )
 
     def _report(self, me: Character, shape: int, stride: Stride, struck: dict[int, Touch]) -> None:
-        for brush in stride.mover.met:
+        for brush in stride.walker.met:
             normal = brush.normal if shape < brush.row else -brush.normal
             struck[pair_key(shape, brush.row)] = Touch(
                 1.0, brush.gap, as_vector(normal), as_vector(brush.point)

@@ -5,11 +5,11 @@ from functools import cache
 import numpy as np
 
 from tangency.character.character import Character
-from tangency.character.mover import TOUCHING, Mover
 from tangency.character.pushing import Pushing
 from tangency.character.steering import steer_in_air, steer_on_ground
 from tangency.character.surfaces import Feel, feel_of
 from tangency.character.surroundings import LEVEL, UP, Brush, Surroundings
+from tangency.character.walker import TOUCHING, Walker
 from tangency.geometry.planes import solve_planes
 from tangency.geometry.transforms import (
     Floats,
@@ -33,7 +33,7 @@ _REEL_SECONDS = 0.25
 
 
 class Stride:
-    """After `take`, `mover.at` is where the shape ends, and `turn` how far its platform turned."""
+    """After `take`, `walker.at` is where the shape ends, and `turn` how far its platform turned."""
 
     def __init__(
         self,
@@ -52,24 +52,24 @@ class Stride:
         self._dt = dynamics.solver.dt
         self._pushing = Pushing(engine.stage, dynamics, character)
         self._feel = cache(self._look_up)
-        self.mover = Mover(around, at, self._feel, character.controller.step_height)
+        self.walker = Walker(around, at, self._feel, character.controller.step_height)
 
     def take(self, *, flying: bool) -> None:
-        me, mover = self._me, self.mover
-        start = mover.at
+        me, walker = self._me, self.walker
+        start = walker.at
         self._ride()
-        self.crusher = self._still_pinned() or mover.get_clear(self._allowance)
+        self.crusher = self._still_pinned() or walker.get_clear(self._allowance)
         if self.crusher:
-            mover.at, me.velocity = start, np.zeros(3)
+            walker.at, me.velocity = start, np.zeros(3)
             return
         if me.errand:
-            mover.slide(me.errand[0] * self._dt)
+            walker.slide(me.errand[0] * self._dt)
         elif flying:
             self._fly()
         elif not self._stays_stuck():
             # One that was just put down is at rest, and may be standing already.
             if me.ground or me.velocity[1] == 0:
-                me.ground = mover.find_ground(END_GAP)
+                me.ground = walker.find_ground(END_GAP)
             self._jump()
             if me.ground:
                 self._walk(me.ground)
@@ -89,7 +89,7 @@ class Stride:
         """Follows what it stands on or sticks to. A platform that teleports leaves it behind."""
         me, colliders = self._me, self._colliders
         support, me.carried = me.stuck_to or me.ground, np.zeros(3)
-        if support is None or support.row not in self.mover.around or me.ground_pose is None:
+        if support is None or support.row not in self.walker.around or me.ground_pose is None:
             return
         row = support.row
         before = me.ground_pose
@@ -100,17 +100,17 @@ class Stride:
         ):
             return
         turn = multiply(colliders.rotation[row], conjugate(before[1]))
-        feet = self.mover.at - UP * self.mover.around.half[1]
+        feet = self.walker.at - UP * self.walker.around.half[1]
         move = colliders.position[row] + rotate(turn, feet - before[0]) - feet
-        self.mover.slide(move, without=row)
+        self.walker.slide(move, without=row)
         me.carried, self.turn = move / self._dt, float(to_rotation_vector(turn)[1])
 
     def _still_pinned(self) -> Brush | None:
         """What crushed it holds it until that leaves, or until it tries to walk out."""
-        crusher, mover = self._me.crusher, self.mover
+        crusher, walker = self._me.crusher, self.walker
         if crusher is None or self._me.wish.any():
             return None
-        inside = (each for each in mover.around.near(mover.at, 0) if each.row == crusher.row)
+        inside = (each for each in walker.around.near(walker.at, 0) if each.row == crusher.row)
         return next(inside, None)
 
     def _allowance(self, brush: Brush) -> float | None:
@@ -126,9 +126,9 @@ class Stride:
         if me.stuck_to is None:
             return False
         row = me.stuck_to.row
-        holds = any(brush.row == row for brush in self.mover.around.near(self.mover.at, END_GAP))
+        holds = any(brush.row == row for brush in self.walker.around.near(self.walker.at, END_GAP))
         if holds and self._feel(row).launch is LaunchResponse.Stop and not me.wants_free():
-            self.mover.met.append(me.stuck_to)
+            self.walker.met.append(me.stuck_to)
             return True
         if me.wants_jump:
             me.velocity, me.ground, me.wants_jump = UP * me.controller.jump_speed, None, False
@@ -152,12 +152,12 @@ class Stride:
         me.carried, me.on_ground = np.zeros(3), False
 
     def _walk(self, ground: Brush) -> None:
-        me, mover = self._me, self.mover
+        me, walker = self._me, self.walker
         steer_on_ground(me, self._feel(ground.row).friction, self._dt)
-        start, seen = mover.at, len(mover.met)
+        start, seen = walker.at, len(walker.met)
         if lengths(me.velocity) > 1e-6:
-            me.ground = mover.walk(me.velocity * self._dt, ground, self._pushing.is_too_heavy)
-        walls = [brush for brush in mover.met[seen:] if not mover.is_gentle(brush)]
+            me.ground = walker.walk(me.velocity * self._dt, ground, self._pushing.is_too_heavy)
+        walls = [brush for brush in walker.met[seen:] if not walker.is_gentle(brush)]
         met = [*walls, me.ground] if me.ground else walls
         if special := next(filter(self._is_special, met), None):
             self._respond(special)
@@ -169,46 +169,46 @@ class Stride:
             self._leave_ground()
 
     def _fall(self) -> None:
-        me, mover, dt = self._me, self.mover, self._dt
-        gravity, start, seen = self._dynamics.solver.gravity, mover.at, len(mover.met)
+        me, walker, dt = self._me, self.walker, self._dt
+        gravity, start, seen = self._dynamics.solver.gravity, walker.at, len(walker.met)
         steer_in_air(me, dt)
         before = me.velocity
         move, me.velocity = before * dt + gravity * dt * dt / 2, before + gravity * dt
         hit = self._soar(move)
         if hit and self._is_special(hit):
             # The speed that the height gives, so that a bounce neither gains nor loses.
-            speed = np.sqrt(max(before[1] ** 2 + 2 * gravity[1] * (mover.at[1] - start[1]), 0))
+            speed = np.sqrt(max(before[1] ** 2 + 2 * gravity[1] * (walker.at[1] - start[1]), 0))
             me.velocity[1] = np.copysign(speed, move[1])
             self._respond(hit)
         elif hit:
             me.ground, me.velocity = hit, me.velocity * LEVEL
         else:
-            self._clip(mover.met[seen:], self._push(mover.met[seen:]))
+            self._clip(walker.met[seen:], self._push(walker.met[seen:]))
             me.velocity[1] = min(me.velocity[1], max(before[1], 0) + max(gravity[1] * dt, 0))
             # Wedged between steep slopes, it has no ground, yet must be able to jump out.
             me.on_ground = bool(
-                move[1] < 0 and len(mover.met) > seen + 1 and abs(mover.at[1] - start[1]) < 1e-6
+                move[1] < 0 and len(walker.met) > seen + 1 and abs(walker.at[1] - start[1]) < 1e-6
             )
 
     def _soar(self, move: Floats) -> Brush | None:
         """Moves through the air, up before across or across before down, to clear ledges."""
-        mover, special = self.mover, self._is_special
+        walker, special = self.walker, self._is_special
         if move[1] > 0:
-            hit = mover.slide(UP * move[1], stops_at=special)
-            return hit or mover.slide(move * LEVEL, climbs=False, stops_at=special)
-        hit = mover.slide(move * LEVEL, climbs=False, stops_at=special)
-        return hit or mover.slide(
-            UP * move[1], stops_at=lambda each: special(each) or mover.can_stand(each)
+            hit = walker.slide(UP * move[1], stops_at=special)
+            return hit or walker.slide(move * LEVEL, climbs=False, stops_at=special)
+        hit = walker.slide(move * LEVEL, climbs=False, stops_at=special)
+        return hit or walker.slide(
+            UP * move[1], stops_at=lambda each: special(each) or walker.can_stand(each)
         )
 
     def _fly(self) -> None:
-        me, mover = self._me, self.mover
-        me.velocity, me.stuck_to, seen = me.wish * me.controller.speed, None, len(mover.met)
-        start = mover.at
-        mover.slide(me.velocity * self._dt)
-        self._push(mover.met[seen:])
-        self._clip(mover.met[seen:], self._ground_gained(mover.met[seen:], start))
-        me.ground = next(filter(mover.is_gentle, mover.around.near(mover.at, TOUCHING)), None)
+        me, walker = self._me, self.walker
+        me.velocity, me.stuck_to, seen = me.wish * me.controller.speed, None, len(walker.met)
+        start = walker.at
+        walker.slide(me.velocity * self._dt)
+        self._push(walker.met[seen:])
+        self._clip(walker.met[seen:], self._ground_gained(walker.met[seen:], start))
+        me.ground = next(filter(walker.is_gentle, walker.around.near(walker.at, TOUCHING)), None)
         me.on_ground = False
 
     def _is_special(self, brush: Brush) -> bool:
@@ -220,15 +220,15 @@ class Stride:
 
     def _bounce_normal(self, brush: Brush) -> Floats:
         """The rim of a pad launches as its top does, not back the way that the character came."""
-        top = self.mover.around.top_face(brush) if self.mover.can_stand(brush) else None
+        top = self.walker.around.top_face(brush) if self.walker.can_stand(brush) else None
         return brush.normal if top is None else top
 
     def _respond(self, brush: Brush) -> None:
         me, feel = self._me, self._feel(brush.row)
-        self.mover.met.append(brush)
+        self.walker.met.append(brush)
         if feel.launch is LaunchResponse.Stop:
             me.stick(brush)
-            me.ground = brush if self.mover.is_gentle(brush) else me.ground
+            me.ground = brush if self.walker.is_gentle(brush) else me.ground
             return
         normal = self._bounce_normal(brush)
         into = float(normal @ me.velocity)
@@ -238,11 +238,11 @@ class Stride:
             me.ground = None
 
     def _push(self, brushes: list[Brush]) -> dict[int, float]:
-        return self._pushing.push([brush for brush in brushes if not self.mover.is_gentle(brush)])
+        return self._pushing.push([brush for brush in brushes if not self.walker.is_gentle(brush)])
 
     def _ground_gained(self, walls: list[Brush], start: Floats) -> dict[int, float]:
         """By collider, the speed at which it has followed each wall that can move."""
-        colliders, velocity = self._colliders, (self.mover.at - start) / self._dt
+        colliders, velocity = self._colliders, (self.walker.at - start) / self._dt
         return {
             row: float(-normal @ velocity)
             for row, _, normal, _ in walls
@@ -255,15 +255,15 @@ class Stride:
         self._me.velocity = np.zeros(3) if kept is None else kept.copy()
 
     def _note_contacts(self) -> None:
-        me, mover, colliders = self._me, self.mover, self._colliders
-        near = mover.around.near(mover.at, END_GAP)
+        me, walker, colliders = self._me, self.walker, self._colliders
+        near = walker.around.near(walker.at, END_GAP)
         # As for any pair, a contact lasts until the gap is wide, but here it is judged before
         # the other side has moved off.
-        lasting = me.touched - {brush.row for brush in mover.met}
-        mover.met += [brush for brush in near if brush.row in lasting]
-        me.touched = {brush.row for brush in mover.met}
+        lasting = me.touched - {brush.row for brush in walker.met}
+        walker.met += [brush for brush in near if brush.row in lasting]
+        me.touched = {brush.row for brush in walker.met}
         me.on_wall = any(
-            brush.gap <= TOUCHING and brush.normal[1] > -0.7 and not mover.can_stand(brush)
+            brush.gap <= TOUCHING and brush.normal[1] > -0.7 and not walker.can_stand(brush)
             for brush in near
         )
         me.on_ground |= me.ground is not None
@@ -271,7 +271,7 @@ class Stride:
         me.downhill = normalised(steep[0] * LEVEL) if steep else None
         me.reeling_for = max(me.reeling_for - self._dt, 0)
         if support := me.stuck_to or me.ground:
-            mover.met.append(support)
+            walker.met.append(support)
             me.touched.add(support.row)
             me.ground_pose = (
                 floats(colliders.position[support.row]).copy(),

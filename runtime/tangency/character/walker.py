@@ -17,7 +17,7 @@ _SQUEEZE = 0.01
 """How far into a solid a character may be pressed before it counts as crushed."""
 
 
-class Mover:
+class Walker:
     """`at` is the centre of the character's shape. `met` gathers what has stopped it."""
 
     def __init__(
