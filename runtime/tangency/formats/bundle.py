@@ -18,6 +18,8 @@ from tangency.scene.scene_file import SUFFIX, scene_bytes
 from tangency.scene.text_files import read_bytes, write_atomically, write_into
 
 _OUTSIDERS = "meshes"
+_COMPANION_SUFFIXES = (".bin", ".glbin", ".glbuf", ".mtl", ".png", ".jpg", ".jpeg", ".webp")
+"""A model can name any file, and a private one must not travel with it unseen."""
 
 
 def bundle_files(
@@ -30,7 +32,7 @@ def bundle_files(
     places: dict[str, str] = {}
     homes: set[str] = set()
     for reference in dict.fromkeys(split_reference(path)[0] for _, _, path in references):
-        contents = {} if is_remote(reference) else _read_model(root, reference)
+        contents = {} if is_remote(reference) else _read_model(root, reference, notes)
         if not contents:
             notes.add("Meshes that cannot be read were not copied", reference)
             continue
@@ -74,13 +76,16 @@ def _plain(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute()))
 
 
-def _read_model(root: Path, reference: str) -> dict[Path, bytes]:
+def _read_model(root: Path, reference: str, notes: Notes) -> dict[Path, bytes]:
     """The model first, then what is there of the files that it names; or nothing."""
     contents: dict[Path, bytes] = {}
     with suppress(SceneError):
         model, *companions = map(_plain, files_of_model(resolve_path(root, reference)))
         contents[model] = read_bytes(model)
         for file in companions:
-            with suppress(SceneError):
-                contents[file] = read_bytes(file)
+            if file.suffix.lower() in _COMPANION_SUFFIXES:
+                with suppress(SceneError):
+                    contents[file] = read_bytes(file)
+            elif file.is_file():
+                notes.add("Files of an unusual kind that a model names were not copied", file.name)
     return contents

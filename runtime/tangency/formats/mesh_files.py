@@ -16,7 +16,6 @@ from tangency.scene.fields import LARGEST
 
 GLTF_SUFFIXES = (".glb", ".gltf")
 MESH_SUFFIXES = (*GLTF_SUFFIXES, ".obj", ".stl")
-_COMPANION_SUFFIXES = (".bin", ".glbin", ".glbuf", ".mtl", ".png", ".jpg", ".jpeg", ".webp")
 _WITH_PART = re.compile(r"(.*\.gl(?:b|tf))#((?:mesh|node)=[^/\\]*)", re.IGNORECASE | re.DOTALL)
 
 
@@ -47,7 +46,7 @@ def files_of_model(path: Path) -> list[Path]:
     suffix, named = _suffix(path), []
     if suffix != ".stl":
         named = material_files(path) if suffix == ".obj" else GltfFile(path).companions
-    return [path, *(each for each in named if each.suffix.lower() in _COMPANION_SUFFIXES)]
+    return [path, *named]
 
 
 def _suffix(path: Path) -> str:

@@ -1,5 +1,6 @@
 """Wavefront OBJ, with the diffuse colours of its material files."""
 
+import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
@@ -21,6 +22,9 @@ from tangency.geometry.transforms import Floats, Ints, floats
 from tangency.scene.errors import SceneError
 from tangency.scene.limits import check_limit
 from tangency.scene.text_files import decode_text, read_bytes
+
+_NAMING = re.compile(r"\s*(usemtl|newmtl|mtllib)\s")
+_REMARK = re.compile(r"\s#(?!\d).*")
 
 
 def read_obj(path: Path) -> TriangleMesh:
@@ -51,7 +55,8 @@ def _statements(path: Path) -> Iterator[tuple[int, str, list[str]]]:
     """Each statement's line number, keyword and other words. A backslash continues a line."""
     carried = ""
     for number, line in enumerate(decode_text(read_bytes(path)).split("\n"), 1):
-        line = line.partition("#")[0].rstrip()
+        # 3ds Max names its materials like "Material #25".
+        line = (_REMARK.sub("", line) if _NAMING.match(line) else line.partition("#")[0]).rstrip()
         if line.endswith("\\"):
             carried += line[:-1] + " "
         elif words := (carried + line).split():

@@ -314,3 +314,13 @@ def test_colours_are_exported_for_visuals_and_for_bare_colliders(tmp_path):
     assert np.allclose(meshes.mesh(wall.mesh).colors, (0.2, 0.4, 1), atol=1e-4)
     assert np.allclose(meshes.mesh(band.mesh).colors[:, 0], np.arange(1, 99) / 100, atol=1e-4)
     assert zone is None
+
+
+def test_a_file_of_an_unusual_kind_that_a_model_names_is_reported_and_left_behind(tmp_path):
+    (tmp_path / "diary.txt").write_text("private")
+    buffers = [{"byteLength": 7, "uri": "diary.txt"}]
+    (tmp_path / "a.gltf").write_text(json.dumps({"asset": {"version": "2.0"}, "buffers": buffers}))
+    level = scene(slot("a", (0, 0, 0), {"kind": "Visual", "mesh": "a.gltf"}))
+    level.folder = tmp_path
+    assert "not copied: diary.txt" in write_any(level, tmp_path / "out").lines()[0]
+    assert {each.name for each in (tmp_path / "out").iterdir()} == {"out.scene.json", "a.gltf"}

@@ -244,3 +244,11 @@ def test_every_sample_opens_facing_outward_or_is_refused_by_name():
             mesh = read_mesh(path)
             closed = path.name.startswith(("blender45", "gltfpack13"))
             assert (volume(mesh) if closed else area(mesh)) > 0, path
+
+
+@pytest.mark.parametrize("name", ["Material_#", "Material #"])
+def test_a_material_may_have_a_hash_in_its_name(read, tmp_path, name):
+    (tmp_path / "a.mtl").write_text(f"newmtl {name}25\nKd 1 0 0\nnewmtl {name}26\nKd 0 0 1#blue\n")
+    faces = f"usemtl {name}25 # the top\nf 1 2 3\nusemtl {name}26\nf 3 4 5\n"
+    mesh = read("a.obj", f"mtllib a.mtl # paints\n{L_SHAPE}{faces}")
+    assert mesh.colors == pytest.approx(np.array([[1, 0, 0], [0, 0, 1]]))
