@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tangency.behaviour.instance import own_collider
-from tangency.behaviour.script_files import script_file
+from tangency.behaviour.script_outline import outline
 from tangency.behaviour.scripts import CONTACT_METHODS
 from tangency.behaviour.wiring import End, Wiring
 from tangency.scene.choices import Phase, Response
@@ -13,7 +13,6 @@ from tangency.scene.components import Behaviour, Script
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
-from tangency.scene.text_files import read_bytes
 
 _PHASES = {
     "OnContactStart": Phase.Start,
@@ -120,8 +119,8 @@ def _in_graph(wiring: Wiring) -> Iterator[ContactListener]:
 
 def _in_script(scene: Scene, script: Script) -> Iterator[ContactListener]:
     try:
-        module = ast.parse(read_bytes(script_file(scene.folder, script.path)))
-    except (SceneError, SyntaxError, ValueError, RecursionError):
+        module = outline(scene.folder, script)
+    except SceneError:
         return
     classes = {each.name: each for each in module.body if isinstance(each, ast.ClassDef)}
     declared = classes.get(script.class_name or next(iter(classes), ""))

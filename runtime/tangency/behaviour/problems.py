@@ -1,11 +1,13 @@
 """What is wrong with a scene's graphs and scripts, found without running any."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 
 from tangency.behaviour.instance import own_collider
 from tangency.behaviour.kinds import COLLIDER, FIELD, PROFILE, SLOT, TEMPLATE, VARIABLE
 from tangency.behaviour.nodes.fields import check_field
 from tangency.behaviour.script_files import script_file
+from tangency.behaviour.script_outline import check_class, outline
 from tangency.behaviour.wiring import End, GraphProblem, Wiring
 from tangency.scene.components import Behaviour, Script
 from tangency.scene.errors import SceneError, unknown
@@ -20,6 +22,7 @@ def behaviour_problems(scene: Scene) -> list[GraphProblem]:
     """The problems of every graph, and of every Behaviour and Script component."""
     users: dict[str, list[Slot]] = {name: [] for name in scene.settings.graphs}
     found: list[GraphProblem] = []
+    script_problem = cache(partial(_script_problem, scene))
     for slot in scene.slots.values():
         for component in slot.components:
             if type(component) is Behaviour and component.graph in users:
@@ -27,8 +30,8 @@ def behaviour_problems(scene: Scene) -> list[GraphProblem]:
             elif type(component) is Behaviour and component.graph:
                 cause = unknown("graph", component.graph, users).cause
                 found.append(GraphProblem("unknown-graph", cause, "", slot=slot.id))
-            elif type(component) is Script and (cause := _script_problem(scene, component)):
-                found.append(GraphProblem("missing-script", cause, "", slot=slot.id))
+            elif type(component) is Script and (problem := script_problem(component)):
+                found.append(GraphProblem(*problem, "", slot=slot.id))
     return found + [each for name in users for each in graph_problems(scene, name, users[name])]
 
 
@@ -40,12 +43,19 @@ def graph_problems(
     return [*wiring.problems, *_Checker(scene, wiring, users).problems()]
 
 
-def _script_problem(scene: Scene, script: Script) -> str:
+def _script_problem(scene: Scene, script: Script) -> tuple[str, str] | None:
+    """A code and a cause."""
+    if not script.path:
+        return None
+    code = "missing-script"
     try:
-        found = not script.path or script_file(scene.folder, script.path).is_file()
+        if not script_file(scene.folder, script.path).is_file():
+            return code, f"{script.path}: there is no such file"
+        code = "bad-script"
+        check_class(outline(scene.folder, script), script)
     except (SceneError, OSError) as error:
-        return str(error)
-    return "" if found else f"{script.path}: there is no such file"
+        return code, str(error)
+    return None
 
 
 class _Checker:

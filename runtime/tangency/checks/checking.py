@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from os import PathLike
 from pathlib import Path
 
-from tangency.checks import of_colliders, of_listeners, of_names, of_places
+from tangency.checks import of_colliders, of_events, of_listeners, of_names, of_places
 from tangency.checks.problem import Problem, Severity
 from tangency.checks.survey import Survey
 from tangency.formats.mesh_library import MeshLibrary
@@ -16,6 +16,7 @@ _CHECKS: tuple[Callable[[Survey], Iterator[Problem]], ...] = (
     of_names.graph_errors,
     of_names.unreadable_meshes,
     of_listeners.deaf_listeners,
+    of_events.unsent_events,
     of_places.misplaced,
     of_colliders.bodies_without_solids,
     of_colliders.incomplete_characters,

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from tangency.behaviour.contact_listeners import ContactListener, ListenerIndex
 from tangency.behaviour.runner import scripts_in
+from tangency.behaviour.script_outline import outline, sets_tags
 from tangency.checks.problem import Problem, Severity
 from tangency.checks.survey import Member, Survey
 from tangency.explaining.account import Fix
@@ -18,7 +19,8 @@ from tangency.explaining.remedies import adding, remedies, retyping
 from tangency.rules.traits import DISABLED, INACTIVE, Subject, Traits, traits_of
 from tangency.rules.verdict import judge
 from tangency.scene.choices import HAPTIC_TYPES, TRIGGER_TYPES, ColliderType, Motion, Response
-from tangency.scene.components import Collider
+from tangency.scene.components import Collider, Script
+from tangency.scene.errors import SceneError
 from tangency.scene.graphs import Node
 
 _RULE_FIELDS = {"type", "is_trigger", "profile", "group", "character_collider", "motion", "mass"}
@@ -47,7 +49,9 @@ class _Prospects:
         set_fields = [node for node in nodes if node.type == "SetField"]
         self.rules_change = any(map(_changes_rules, set_fields))
         self._given_tags = {node.inputs.get("tag") for node in nodes if node.type == "SetTag"}
-        scripted = bool(scripts_in(survey.scene))
+        scripts = {script.path: script for _, script in scripts_in(survey.scene)}.values()
+        scripted = bool(scripts)
+        self._any_tag = any(_may_set_tags(survey, script) for script in scripts)
         self._wakes = scripted or any(node.type in ("Spawn", "SetActive") for node in nodes)
         self._enables = scripted or bool(set_fields)
         self.visitors = self._gather_visitors()
@@ -68,7 +72,7 @@ class _Prospects:
         return (each for each in self._meeting(traits, wanted) if each.member.owner != owner)
 
     def has_tag(self, visitor: _Visitor, tag: str | None) -> bool:
-        return tag is None or tag in visitor.tags or tag in self._given_tags
+        return tag is None or tag in visitor.tags or tag in self._given_tags or self._any_tag
 
     def _find_meeting(self, traits: Traits, wanted: _Filter) -> list[_Visitor]:
         @cache
@@ -132,6 +136,13 @@ def _silent_triggers(survey: Survey, prospects: _Prospects, skipped: set[str]) -
                 continue
             if problem := _only_for_hands(survey, prospects, member, _Filter()):
                 yield problem
+
+
+def _may_set_tags(survey: Survey, script: Script) -> bool:
+    try:
+        return sets_tags(outline(survey.scene.folder, script))
+    except SceneError:
+        return False
 
 
 def _changes_rules(node: Node) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from tangency.checks.problem import Problem, Severity
 from tangency.checks.survey import Member, Survey
+from tangency.checks.way_out import way_out
 from tangency.explaining.account import Fix, length_in_words
 from tangency.explaining.excerpt import excerpt
 from tangency.explaining.remedies import remedies
@@ -23,6 +24,7 @@ from tangency.scene.edits import SetField
 from tangency.scene.errors import SceneError
 from tangency.scene.placement import world_matrices, world_matrix
 from tangency.scene.shapes import Box, ConvexHull, Mesh, Shape, Sphere
+from tangency.scene.slot import Slot
 from tangency.world.still import StillWorld
 
 _DEEPEST_HARMLESS = 0.02
@@ -86,24 +88,30 @@ def _bodies_inside(layout: _Layout) -> Iterator[Problem]:
         pairs = [pair for pair in pairs if all(each.collider.id in rows for each in pair)]
         a, b = (rows_of(rows[pair[side].collider.id] for pair in pairs) for side in (0, 1))
         found = still.engine.narrow.measure(a, b, np.zeros(len(a)))
-        exact = still.engine.dynamics is not None
-    told: set[frozenset[str]] = set()
-    for index in np.argsort(found.gap, kind="stable").tolist() if exact else ():
-        (body, other), depth = pairs[index], -float(found.gap[index])
-        owners = frozenset((body.owner, other.owner))
-        if depth > _DEEPEST_HARMLESS and owners not in told:
-            told.add(owners)
-            slot = survey.scene.slot(body.owner)
-            into_parent = np.linalg.inv(world_matrix(survey.scene, slot.parent)[:3, :3])
-            place = np.round(slot.position + into_parent @ found.normal[index] * depth, 6) + 0.0
-            fix = Fix(
-                f"Move {slot.label} out", (SetField(slot.id, ("position",), as_vector(place)),)
-            )
-            text = (
-                f"{slot.label} starts {length_in_words(depth)} inside "
-                f"{survey.subject(other).label}, and will be thrown out."
-            )
-            yield Problem("starts-inside", Severity.warning, text, slot.id, (fix,), other.slot.id)
+        told: set[frozenset[str]] = set()
+        for index in np.argsort(found.gap, kind="stable").tolist() if still.engine.dynamics else ():
+            (body, other), depth = pairs[index], -float(found.gap[index])
+            owners = frozenset((body.owner, other.owner))
+            if depth > _DEEPEST_HARMLESS and owners not in told:
+                told.add(owners)
+                slot = survey.scene.slot(body.owner)
+                way = way_out(
+                    still.engine, int(a[index]), int(b[index]), found.normal[index], depth
+                )
+                fixes = () if way is None else (_moving(survey, slot, way),)
+                text = (
+                    f"{slot.label} starts {length_in_words(depth)} inside "
+                    f"{survey.subject(other).label}, and will be thrown out."
+                )
+                yield Problem(
+                    "starts-inside", Severity.warning, text, slot.id, fixes, other.slot.id
+                )
+
+
+def _moving(survey: Survey, slot: Slot, way: Floats) -> Fix:
+    into_parent = np.linalg.inv(world_matrix(survey.scene, slot.parent)[:3, :3])
+    place = np.round(slot.position + into_parent @ way, 6) + 0.0
+    return Fix(f"Move {slot.label} out", (SetField(slot.id, ("position",), as_vector(place)),))
 
 
 def _solved_neighbours(layout: _Layout) -> list[tuple[Member, Member]]:

@@ -18,10 +18,12 @@ from tests.scenes import (
     cube_mesh,
     document,
     floor,
+    grid_mesh,
     scene,
     slot,
     sphere,
     thing,
+    upright,
 )
 
 RUNS = {"kind": "Behaviour", "graph": "g"}
@@ -60,6 +62,21 @@ def only_node(kind, **inputs):
     return {"graphs": {"g": {"nodes": [{"id": "n", "type": kind, "inputs": inputs}]}}}
 
 
+def scripted(path, class_name=""):
+    return slot("scripted", (0, 0, 0), {"kind": "Script", "path": path, "class_name": class_name})
+
+
+def waiting_for(*nodes, blocks=()):
+    listed = [{"id": kind, "type": kind, "inputs": inputs} for kind, inputs in nodes]
+    filters = [{"group_a": "Default", "group_b": "Default", "blocks": list(blocks)}]
+    return scene(
+        slot("host", (0, 0, 0), RUNS),
+        graphs={"g": {"nodes": listed}},
+        collision_tables={"t": {"filters": filters}},
+        physics={"collision_table": "t"},
+    )
+
+
 # Each makes the faulty scene when given True, and the near miss when given False.
 CASES = {
     "listener-never-fires: types": lambda bad: scene(
@@ -75,6 +92,27 @@ CASES = {
             {"id": "t", "type": "SetTag", "inputs": {"tag": "cold" if bad else "hot"}},
             other_tag="hot",
         ),
+    ),
+    "listener-never-fires: tag given by a script": lambda bad: scene(
+        zone(),
+        ball(),
+        scripted("there.py" if bad else "tagging.py"),
+        graphs=listening(other_tag="hot"),
+    ),
+    "listener-never-fires: misspelt event": lambda bad: waiting_for(
+        ("OnEvent", {"name": "Gaol" if bad else "Goal"}), ("Broadcast", {"name": "Goal"})
+    ),
+    "listener-never-fires: no block": lambda bad: waiting_for(
+        ("OnGroupCollision", {"phase": "End" if bad else "Start"}), blocks=[{"phase": "Start"}]
+    ),
+    "listener-never-fires: no PreSolve block": lambda bad: waiting_for(
+        ("OnPreSolve", {}), blocks=[{"phase": "Start" if bad else "PreSolve"}]
+    ),
+    "bad-script: syntax": lambda bad: scene(scripted("broken.py" if bad else "there.py")),
+    "bad-script: class": lambda bad: scene(scripted("there.py", "Thnig" if bad else "Thing")),
+    "starts-inside: a mesh floor": lambda bad: scene(
+        thing("floor", shape={"kind": "Mesh", "mesh": grid_mesh(1, 20)}),
+        thing("post", (0, 0.2 if bad else 0.9, 0), upright("Capsule", 1.8, 0.3), body()),
     ),
     "listener-never-fires: response": lambda bad: scene(
         zone(), ball(), graphs=listening(response="Block" if bad else "Overlap")
@@ -204,12 +242,22 @@ CASES = {
     ),
 }
 WITHOUT_FIX = {"missing-mesh", "missing-script", "unknown-graph", "unknown-node", "missing-slot"}
+WITHOUT_FIX |= {"bad-script: syntax", "bad-script: class"}
+WITHOUT_FIX |= {
+    f"listener-never-fires: {why}" for why in ("misspelt event", "no block", "no PreSolve block")
+}
 
 
 @pytest.fixture(autouse=True)
 def project(tmp_path, monkeypatch):
     (tmp_path / "there.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 0 1\nf 1 2 3\n")
-    (tmp_path / "there.py").write_text("raise SystemExit('a check must not run this')")
+    (tmp_path / "there.py").write_text(
+        "raise SystemExit('a check must not run this')\nclass Thing: ..."
+    )
+    (tmp_path / "broken.py").write_text("class Thing\n")
+    (tmp_path / "tagging.py").write_text(
+        "class Thing:\n  def on_start(_, api): api.slot.tags = ['hot']"
+    )
     monkeypatch.chdir(tmp_path)
 
 
@@ -263,3 +311,11 @@ def test_the_command_fails_only_for_errors(tmp_path, capsys):
     assert (main(["check", str(file)]), codes(file)) == (1, ["unknown-graph"])
     assert "1 error" in capsys.readouterr().out
     assert main(["check", "absent.scene.json"]) == 2
+
+
+@pytest.mark.parametrize("place", [(0, 0.2, 0), (5, 0, 0)])
+def test_a_body_sunk_in_a_mesh_floor_is_lifted_onto_it(place):
+    post = thing("post", place, upright("Capsule", 1.8, 0.3), body())
+    level = scene(thing("floor", shape={"kind": "Mesh", "mesh": grid_mesh(1, 20)}), post)
+    tangency.check(level)[0].fixes[0].apply(level)
+    assert level.slot("post").position == pytest.approx((place[0], 0.9, 0), abs=0.002)
