@@ -32,6 +32,8 @@ class ScriptFiles:
     def __init__(self, folder: Path) -> None:
         self._folder = folder.resolve()
         self._modules: dict[Path, ModuleType] = {}
+        # By folder, the project's modules that its scripts have imported, which they share.
+        self._imported: dict[Path, dict[str, ModuleType]] = {}
 
     def class_of(self, script: Script) -> Any:
         """Raises SceneError, or whatever the file raises. With no name, it is the only class."""
@@ -71,14 +73,22 @@ class ScriptFiles:
         known, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
         # For as long as it loads, it can import its neighbours and dataclasses can find it.
         sys.modules[module.__name__], sys.dont_write_bytecode = module, True
+        imported = self._imported.setdefault(path.parent, {})
+        sys.modules.update({name: each for name, each in imported.items() if name not in known})
         sys.path.append(str(path.parent))
         try:
             exec(code, vars(module))
         finally:
             sys.dont_write_bytecode = wrote_bytecode
+            own = [name for name in set(sys.modules) - known if self._is_own(sys.modules[name])]
+            imported.update({name: sys.modules.pop(name) for name in own})
             sys.path.remove(str(path.parent))
-            sys.path_importer_cache.pop(str(path.parent), None)
-            for name in set(sys.modules) - known:
-                if self._is_project_file(getattr(sys.modules[name], "__file__", None) or ""):
-                    del sys.modules[name]
+            for folder in filter(self._is_project_file, list(sys.path_importer_cache)):
+                del sys.path_importer_cache[folder]
         return module
+
+    def _is_own(self, module: ModuleType) -> bool:
+        """A package with no `__init__.py` has a folder, but no file."""
+        names = getattr(module, "__dict__", {})
+        places = [names["__file__"]] if names.get("__file__") else names.get("__path__", ())
+        return any(map(self._is_project_file, places))

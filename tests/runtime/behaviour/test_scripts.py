@@ -149,3 +149,24 @@ def test_nothing_runs_without_trust_or_from_outside_the_project(play, tmp_path):
         world = play(None, outsider, folder=project, allow_scripts=True, faulty=True)
         assert "outside the project's folder" in world.faults[0].message
     assert not mark.exists()
+
+
+@pytest.mark.parametrize("has_init", [False, True])
+def test_scripts_share_their_imports_within_a_world_and_no_further(play, tmp_path, has_init):
+    source = """
+        from lib import notes
+        class Thing:
+            def on_start(self, api):
+                notes.seen.append(notes.project)
+                api.state["seen"] = list(notes.seen)
+    """
+    for project in ("one", "one", "two"):
+        (lib := tmp_path / project / "lib").mkdir(parents=True, exist_ok=True)
+        (lib / "notes.py").write_text(f"project, seen = {project!r}, []")
+        if has_init:
+            (lib / "__init__.py").touch()
+        for name in "ab":
+            (lib.parent / f"{name}.py").write_text(dedent(source))
+        slots = (empty(name, script(f"{name}.py")) for name in "ab")
+        world = play(None, *slots, folder=lib.parent, allow_scripts=True)
+        assert world.variables["seen"] == [project, project]
