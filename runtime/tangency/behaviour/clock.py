@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 Call = Callable[[], object]
 Rank = tuple[int, int]
 """A component's update order, then its place in the scene."""
+_MOST_GENERATIONS = 16
 
 
 class Cancellable(Protocol):
@@ -67,9 +68,17 @@ class Clock:
 
     def begin_step(self) -> None:
         self.step += 1
-        self.starting.call_all(once=True)
+        self.start_newcomers()
         self.stepping.call_all()
+        self.start_newcomers()
         self.now += 1
+
+    def start_newcomers(self) -> None:
+        """On Start comes before all else, also for what another On Start has just spawned."""
+        for _ in range(_MOST_GENERATIONS):
+            if not self.starting:
+                return
+            self.starting.call_all(once=True)
 
     def end_step(self) -> None:
         while self._alarms and self._alarms[0][0] <= self.now:

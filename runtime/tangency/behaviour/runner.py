@@ -88,6 +88,9 @@ class Behaviours:
         self._stage.spawned_this_step = 0
         self._stage.clock.begin_step()
 
+    def before_event(self) -> None:
+        self._stage.clock.start_newcomers()
+
     def after_step(self) -> None:
         self._stage.clock.end_step()
         self._stage.watcher.deliver()

@@ -10,6 +10,7 @@ from tangency.behaviour.clock import Cancellable
 from tangency.behaviour.script_files import ScriptFiles
 from tangency.behaviour.stage import Stage
 from tangency.contacts.events import ContactEvent
+from tangency.contacts.listeners import seated
 from tangency.scene.choices import EndReason, Phase
 from tangency.scene.components import Script
 
@@ -98,7 +99,10 @@ class ScriptInstance:
         ]
         if phases and not self._touching:
             self._touching = self._api.world.on_object_contact(
-                self._on_contact, slot=self._api.slot.id, phases=phases, order=order
+                seated(self._on_contact, self._place),
+                slot=self._api.slot.id,
+                phases=phases,
+                order=order,
             )
 
     def _method(self, name: str) -> Callable[..., Any] | None:

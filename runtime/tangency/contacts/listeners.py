@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import count
+from math import inf
 from typing import Any
 
 from tangency.contacts.contact import Side
@@ -14,13 +16,25 @@ Call = Callable[["Listener", Any], None]
 _numbers = count()
 
 
+class Seated(partial[object]):
+    """A handler with a fixed turn among those of equal order, however often it listens anew."""
+
+    seat: float
+
+
+def seated(handler: Callable[[Any], object], seat: int) -> Seated:
+    placed = Seated(handler)
+    placed.seat = seat
+    return placed
+
+
 class Listener:
     """A handler that is listening. `cancel()` stops it."""
 
     def __init__(self, handler: Callable[[Any], object], order: int, slot: str | None) -> None:
         self.handler = handler
         self.slot = slot
-        self.place = (order, next(_numbers))
+        self.place = (order, handler.seat if type(handler) is Seated else inf, next(_numbers))
         self.cancelled = False
         self.on_cancel: Callable[[], None] = lambda: None
 

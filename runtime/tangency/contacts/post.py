@@ -36,11 +36,12 @@ class Post:
     def enqueue(self, event: NamedEvent, *to: str | None) -> None:
         self._queue.append((event, to))
 
-    def drain(self) -> None:
+    def drain(self, before_each: Callable[[], None]) -> None:
         for _ in range(MOST_EVENTS_A_STEP):
             if not self._queue:
                 return
             event, to = self._queue.popleft()
+            before_each()
             self.send(event, *to)
         cause = f'over {MOST_EVENTS_A_STEP:,} events in a step: stopped at "{event.name}"'
         self._queue.clear()

@@ -23,22 +23,41 @@ from tangency.scene.components import Mover
 
 Target = tuple[Floats | None, Floats | None]
 """A position and a rotation in the world. None leaves that part as it is."""
+_STILL = floats((0, 0, 0)), floats((0, 0, 0, 1))
 
 
 class Travel:
     def __init__(self, stage: Stage) -> None:
-        self.targets: dict[int, Target] = {}
+        self._targets: dict[int, Target] = {}
+        # A shift and a turn to add, on top of all else that moves the slot.
+        self._nudges: dict[int, tuple[Floats, Floats]] = {}
         # For each slot that travelled in the last step: its velocity and spin, as two rows.
         self.motion: dict[int, Floats] = {}
         self._stage = stage
         self._movers: dict[int, MoverPath] = {}
 
     def aim(self, row: int, position: Floats | None, rotation: Floats | None) -> None:
-        earlier = self.targets.get(row, (None, None))
-        self.targets[row] = (
+        earlier = self._targets.get(row, (None, None))
+        self._targets[row] = (
             earlier[0] if position is None else position,
             earlier[1] if rotation is None else rotation,
         )
+        if nudge := self._nudges.get(row):
+            self._nudges[row] = (
+                nudge[0] if position is None else _STILL[0],
+                nudge[1] if rotation is None else _STILL[1],
+            )
+
+    def nudge(self, row: int, shift: Floats | None, turn: Floats | None) -> None:
+        so_far = self._nudges.get(row, _STILL)
+        self._nudges[row] = (
+            so_far[0] if shift is None else so_far[0] + shift,
+            so_far[1] if turn is None else multiply(turn, so_far[1]),
+        )
+
+    def call_off(self, row: int) -> None:
+        self._targets.pop(row, None)
+        self._nudges.pop(row, None)
 
     def set_mover(self, row: int, mover: Mover | None) -> None:
         """A Mover that is disabled keeps its place on its path."""
@@ -48,7 +67,7 @@ class Travel:
             self._movers.setdefault(row, MoverPath(mover)).set_mover(mover)
 
     def forget(self, row: int) -> None:
-        for noted in (self.targets, self.motion, self._movers):
+        for noted in (self._targets, self._nudges, self.motion, self._movers):
             noted.pop(row, None)
 
     def step(self, dt: float, steer: Callable[[int, Floats, Floats], bool]) -> None:
@@ -56,7 +75,7 @@ class Travel:
         slots, bodies = self._stage.slots, self._stage.bodies
         kinematic = np.flatnonzero(bodies.kinematic)
         self.motion = {}
-        if not (len(kinematic) or self.targets or self._movers):
+        if not (len(kinematic) or self._targets or self._nudges or self._movers):
             return
         kinematic = kinematic[
             bodies.velocity[kinematic].any(axis=1) | bodies.spin[kinematic].any(axis=1)
@@ -67,7 +86,9 @@ class Travel:
             if path.mover.enabled and slots.setting[row].active
         )
         by_depth: dict[int, list[int]] = defaultdict(list)
-        for row in sorted({*self.targets, *movers, *bodies.slot[kinematic].tolist()}):
+        for row in sorted(
+            {*self._targets, *self._nudges, *movers, *bodies.slot[kinematic].tolist()}
+        ):
             by_depth[slots.depth(row)].append(row)
         for depth in sorted(by_depth):
             rows = rows_of(by_depth[depth])
@@ -81,7 +102,7 @@ class Travel:
             if going.any():
                 moved = self._stage.travel(rows[going], position[going], rotation[going])
                 self._stage.reshape_bodies(rows[going], moved)
-        self.targets = {}
+        self._targets, self._nudges = {}, {}
 
     def _destinations(self, rows: Ints, dt: float) -> Pose:
         slots, bodies = self._stage.slots, self._stage.bodies
@@ -100,8 +121,11 @@ class Travel:
                 if (spin := bodies.spin[body] * bodies.free_rotation[body]).any():
                     rotation[index] = multiply(from_rotation_vector(spin * dt), rotation[index])
             for column, wanted in zip(
-                (position, rotation), self.targets.get(row, ()), strict=False
+                (position, rotation), self._targets.get(row, ()), strict=False
             ):
                 if wanted is not None:
                     column[index] = wanted
+            if nudge := self._nudges.get(row):
+                position[index] += nudge[0]
+                rotation[index] = multiply(nudge[1], rotation[index])
         return position, normalised(rotation)

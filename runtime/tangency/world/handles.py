@@ -253,6 +253,12 @@ class SlotHandle(_Handle):
         turn = None if rotation is None else arguments.quaternion(rotation, "rotation")
         self._change(lambda row: self._simulation.motion.travel.aim(row, place, turn))
 
+    def move_by(self, offset: Numbers | None = None, rotation: Numbers | None = None) -> None:
+        """Travels by this much, in the world's axes, on top of all else that moves it next step."""
+        shift = None if offset is None else arguments.vector(offset, "offset")
+        turn = None if rotation is None else arguments.quaternion(rotation, "rotation")
+        self._change(lambda row: self._simulation.motion.travel.nudge(row, shift, turn))
+
     def apply_impulse(self, impulse: Numbers, point: Numbers | None = None) -> None:
         """In newton-seconds, at a point in the world or else at the centre of mass."""
         checked, at = arguments.vector(impulse, "impulse"), _point(point)

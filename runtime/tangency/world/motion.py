@@ -30,7 +30,7 @@ class Motion:
             (slots.rotation[row] if rotation is None else rotation).copy(),
         )
         moved = self._engine.stage.teleport(row, *pose)
-        self.travel.targets.pop(row, None)
+        self.travel.call_off(row)
         self._cast.teleported(moved[slots.free[moved]].tolist(), row if position is None else NONE)
 
     def get(self, row: int, part: int) -> Floats:

@@ -126,9 +126,9 @@ class Simulation(Follower):
 
     def _think(self) -> None:
         self.cast.read_input(self.step_count)
-        self.post.drain()
+        self.post.drain(self.behaviours.before_event)
         self.behaviours.before_step()
-        self.post.drain()
+        self.post.drain(self.behaviours.before_event)
 
     def _move(self) -> None:
         self.motion.begin_step(self.dt)
@@ -146,9 +146,9 @@ class Simulation(Follower):
         self.contacts.deliver(before=lambda: self._run_deferred(deferred))
         self._promote()
         self._drop_the_fallen()
-        self.post.drain()
+        self.post.drain(self.behaviours.before_event)
         self.behaviours.after_step()
-        self.post.drain()
+        self.post.drain(self.behaviours.before_event)
         if self.restart_wanted:
             self._restart()
 

@@ -9,6 +9,7 @@ from tangency.behaviour.instance import Instance, needed
 from tangency.behaviour.kinds import ColliderId, Items, SlotId
 from tangency.behaviour.listener import Fire
 from tangency.contacts.events import ContactEvent
+from tangency.contacts.listeners import seated
 from tangency.geometry.transforms import Vector
 from tangency.scene.choices import EndReason, Phase, Response
 
@@ -109,13 +110,14 @@ def touching(
 
 def _listen(
     it: Instance,
-    handler: Callable[[ContactEvent], None],
+    handler: Callable[[ContactEvent], object],
     collider: str | None,
     other_tag: str,
     response: ResponseFilter,
     *phases: Phase,
 ) -> Cancellable:
     only, tag, order = None if response == "Any" else response, other_tag or None, it.rank[0]
+    handler = seated(handler, it.rank[1])
     if collider:
         return it.world.on_contact(
             handler, collider=collider, response=only, other_tag=tag, phases=phases, order=order

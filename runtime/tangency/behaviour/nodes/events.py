@@ -9,6 +9,7 @@ from tangency.behaviour.instance import Instance, Memory, needed
 from tangency.behaviour.kinds import ColliderId, SlotId, VariableName
 from tangency.behaviour.listener import Fire
 from tangency.contacts.events import NamedEvent
+from tangency.contacts.listeners import seated
 from tangency.geometry.transforms import Vector
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import ZERO
@@ -30,6 +31,7 @@ class Tick(NamedTuple):
 
 class Message(NamedTuple):
     value: Any
+    slot: SlotId
     other_slot: SlotId
     other: ColliderId
     point: Vector
@@ -129,12 +131,14 @@ def on_laser_press(it: Instance, fire: Fire) -> Cancellable:
 def on_event(it: Instance, fire: Fire, name: str, sent_to: Audience = "Both") -> Cancellable:
     """A named event: from Send Event, Broadcast or a table's block, or FellOut or Crushed.
 
-    The outputs other than `value` are filled only by events that come from a contact.
+    `slot` is the one that it was sent to, or that fell or was crushed. FellOut and Crushed also go
+    to the space, so choose Slot to hear only this slot's own. The outputs after `slot` are filled
+    only by events that come from a contact.
     """
 
     def handle(named: NamedEvent) -> None:
         other_slot, other, _, point, normal, impulse = _contact(named)
-        fire(Message(named.value, other_slot, other, point, normal, impulse), named)
+        fire(Message(named.value, named.slot, other_slot, other, point, normal, impulse), named)
 
     return _listen(it, name, sent_to, handle)
 
@@ -216,5 +220,14 @@ def _listen(
 ) -> Cancellable:
     receivers: dict[str, list[str | None]]
     receivers = {"Slot": [it.slot_id], "Space": [None], "Both": [it.slot_id, None]}
-    listen, order = it.world.on_event, it.rank[0]
-    return together(*(listen(name, handler, slot=to, order=order) for to in receivers[audience]))
+    last: NamedEvent | None = None
+
+    def once(named: NamedEvent) -> None:
+        """An event that goes to the slot and to the space is still one event."""
+        nonlocal last
+        if named is not last:
+            last = named
+            handler(named)
+
+    listen, order, heard = it.world.on_event, it.rank[0], seated(once, it.rank[1])
+    return together(*(listen(name, heard, slot=to, order=order) for to in receivers[audience]))

@@ -9,12 +9,11 @@ from tangency.behaviour.kinds import Rotation, SlotId
 from tangency.behaviour.nodes.slots import slot_property
 from tangency.behaviour.nodes.vectors import (
     UP,
-    add_vectors,
-    combine_rotations,
     mix_rotations,
     mix_vectors,
 )
 from tangency.geometry.transforms import Vector
+from tangency.scene.fields import NO_ROTATION, ZERO
 
 Easing = Literal["Smooth", "Linear", "In", "Out"]
 TweenExit = Literal["next", "done"]
@@ -67,14 +66,14 @@ def set_rotation(it: Instance, slot: SlotId, rotation: Rotation) -> None:
 def move(it: Instance, slot: SlotId, position: Vector, relative: bool = True) -> None:
     """Travels by an offset, or to a position, during the next step: it pushes and carries."""
     target = it.slot(slot)
-    target.move_to(add_vectors(target.position, position) if relative else position)
+    (target.move_by if relative else target.move_to)(position)
 
 
 @action("Motion")
 def turn(it: Instance, slot: SlotId, rotation: Rotation, relative: bool = True) -> None:
     """Turns by a rotation, or to one, during the next step: it pushes and carries."""
     target = it.slot(slot)
-    target.move_to(rotation=combine_rotations(target.rotation, rotation) if relative else rotation)
+    (target.move_by if relative else target.move_to)(rotation=rotation)
 
 
 @flow("Motion")
@@ -93,14 +92,14 @@ def tween(
     """
     target = it.slot(slot)
     start = target.position
-    end = add_vectors(start, position) if relative else position
-    yield from _tween(
-        it,
-        (target.id, "position"),
-        seconds,
-        easing,
-        lambda share: target.move_to(mix_vectors(start, end, share)),
-    )
+
+    def go(before: float, share: float) -> None:
+        if relative:
+            target.move_by(mix_vectors(ZERO, position, share - before))
+        else:
+            target.move_to(mix_vectors(start, position, share))
+
+    yield from _tween(it, (target.id, "position"), seconds, easing, go)
 
 
 @flow("Motion")
@@ -115,19 +114,24 @@ def tween_rotation(
     """Turns to a rotation, or by one, over some seconds and the short way round. See Tween."""
     target = it.slot(slot)
     start = target.rotation
-    end = combine_rotations(start, rotation) if relative else rotation
-    yield from _tween(
-        it,
-        (target.id, "rotation"),
-        seconds,
-        easing,
-        lambda share: target.move_to(rotation=mix_rotations(start, end, share)),
-    )
+
+    def go(before: float, share: float) -> None:
+        if relative:
+            target.move_by(rotation=mix_rotations(NO_ROTATION, rotation, share - before))
+        else:
+            target.move_to(rotation=mix_rotations(start, rotation, share))
+
+    yield from _tween(it, (target.id, "rotation"), seconds, easing, go)
 
 
 def _tween(
-    it: Instance, what: tuple[str, str], seconds: float, easing: Easing, go: Callable[[float], None]
+    it: Instance,
+    what: tuple[str, str],
+    seconds: float,
+    easing: Easing,
+    go: Callable[[float, float], None],
 ) -> Iterator[TweenExit | Wait]:
+    """`go` is given the shares of the way that are done before and after each step."""
     tweens, steps = it.stage.tweens, max(it.stage.steps_in(seconds), 1)
     claim = tweens[what] = object()
     try:
@@ -135,7 +139,7 @@ def _tween(
         for step in range(1, steps + 1):
             if tweens.get(what) is not claim or not it.world.has_slot(what[0]):
                 return
-            go(_EASINGS[easing](step / steps))
+            go(_EASINGS[easing]((step - 1) / steps), _EASINGS[easing](step / steps))
             yield Wait(1)
         if tweens.get(what) is claim:
             yield "done"
