@@ -66,8 +66,9 @@ class HapticsPlot(QWidget):
         samples = self._samples
         if samples and frame.time < samples[-1][0]:  # The world has restarted.
             samples.clear()
-        is_active = self._document.scene.is_active
-        samples.append((frame.time, {k: felt for k, felt in frame.haptics.items() if is_active(k)}))
+        scene = self._document.scene  # It may have lost a slot while the frame was on its way.
+        felt = {k: v for k, v in frame.haptics.items() if k in scene.slots and scene.is_active(k)}
+        samples.append((frame.time, felt))
         while samples[0][0] < frame.time - SECONDS_SHOWN:
             samples.popleft()
         if self.isVisible() and not self._timer.isActive():

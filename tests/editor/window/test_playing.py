@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 import tangency
 from tangency.scene.choices import ColliderType, Sensation
 from tangency.scene.components import Behaviour, Collider, HapticVolume, Script
-from tangency.scene.edits import AddSlots
+from tangency.scene.edits import AddSlots, RemoveSlots
 from tangency.scene.graphs import Graph, Node
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import scene_text
@@ -13,6 +13,8 @@ from tangency.scene.settings import Settings
 from tangency.scene.shapes import Box
 from tangency.scene.slot import Slot
 from tangency_editor.document.trust import is_trusted
+from tangency_editor.locations import PROJECTS
+from tangency_editor.render.camera import Camera
 from tests.editor import hands
 from tests.editor.hands import answering, button, click, press, wait_for
 
@@ -121,3 +123,21 @@ def test_scripts_run_only_once_the_project_is_trusted(designer, tmp_path):
     assert {each.name for each in project.iterdir()} == {"it.py", "a.scene.json"}
     designer.menu("Play", "Trust This Project")
     assert not is_trusted(project)
+
+
+def test_a_frame_on_its_way_may_name_slots_that_were_just_deleted(designer):
+    designer.window.files.open(PROJECTS / "haptics_room" / "haptics_room.scene.json")
+    press("F5")
+    stale = designer.until(lambda frame: frame.step > 1)
+    designer.document.apply("Delete", RemoveSlots(tuple(designer.scene.children(None))))
+    for panel in range(1, 9):
+        press(f"Ctrl+{panel}")
+        designer.document.show_frame(stale)
+    assert designer.until(lambda frame: not frame.haptics).user is None
+    assert not designer.scene.slots
+
+
+def test_play_from_beyond_the_edge_of_the_world_starts_at_the_edge(designer):
+    designer.workspace.viewport.presenter.look(Camera(target=(1e9, 0, 0), yaw=90, distance=50))
+    press("Shift+F5")
+    assert designer.until(lambda frame: frame.step).user.eye[0] == pytest.approx(1e9, abs=1)
