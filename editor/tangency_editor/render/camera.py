@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tangency.geometry.transforms import Floats, Vector, affine, as_vector, floats, normalised
+from tangency.scene.fields import LARGEST
 
 NEAREST, FARTHEST = 0.01, 1e6
+_EDGE = 0.9 * LARGEST
 Pixel = tuple[float, float]
 """Right and down from a view's top left corner."""
 
@@ -76,6 +78,12 @@ class Camera:
 
     def moved(self, offset: ArrayLike) -> "Camera":
         return replace(self, target=as_vector(floats(self.target) + floats(offset)))
+
+    def within_the_world(self) -> "Camera":
+        """So that its eye, its rays and whatever is put in front of it have valid positions."""
+        if max(map(abs, self.target)) <= _EDGE:
+            return self
+        return replace(self, target=as_vector(np.clip(self.target, -_EDGE, _EDGE)))
 
     def zoomed(self, factor: float) -> "Camera":
         return replace(self, distance=min(max(self.distance * factor, NEAREST), FARTHEST))

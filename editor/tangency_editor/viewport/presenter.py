@@ -68,7 +68,7 @@ class Presenter(QObject):
         return self._movable_roots
 
     def look(self, camera: Camera) -> None:
-        self.camera = camera
+        self.camera = camera.within_the_world()
         self.changed.emit()
 
     def restyle(self, **changes: Any) -> None:

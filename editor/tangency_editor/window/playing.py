@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QActionGroup
@@ -10,11 +9,10 @@ from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
 
 from tangency.behaviour.activity import Fault
 from tangency.behaviour.runner import scripts_in
-from tangency.geometry.transforms import as_quaternion, as_vector, from_euler
+from tangency.geometry.transforms import as_quaternion, from_euler
 from tangency.scene.components import User
 from tangency.scene.copying import fresh_ids, with_ids
 from tangency.scene.edits import AddSlots, Edit, SetField, apply_edits
-from tangency.scene.fields import LARGEST
 from tangency.scene.presets import player_slots
 from tangency.scene.scene import Scene
 from tangency.world.frame import Frame
@@ -126,7 +124,7 @@ class PlayCommands(QObject):
     def _play_here(self) -> None:
         finish_typing()
         (x, y, z), yaw, _ = self._workspace.viewport.camera_pose()
-        feet = as_vector(np.clip((x, y - _EYE_HEIGHT, z), -LARGEST, LARGEST))
+        feet = x, y - _EYE_HEIGHT, z
         self._start(*_adding_visitor(self._document.authored, feet, yaw), control=True)
 
     def _simulate(self, *, paused: bool = False) -> None:
