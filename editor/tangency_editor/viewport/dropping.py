@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from tangency.geometry.box_tree import BoxTree
 from tangency.geometry.transforms import Floats, Ints, floats
 from tangency_editor.render.palette import Palette
 from tangency_editor.render.picking import drawn, piece_mesh, rows_in_column, solid
 
-_PAIRS_AT_ONCE = 200_000
+_PAIRS_AT_ONCE = 4_000
 
 
 def drop_distance(palette: Palette, slot_id: str, left_out: Ints) -> float:
@@ -26,6 +27,7 @@ def drop_distance(palette: Palette, slot_id: str, left_out: Ints) -> float:
     on_ground = stage.scene.settings.physics.ground and waist >= 0
     best = low[1] if on_ground else np.inf
 
+    footprints = BoxTree(*_footprints(corners))
     rows = np.setdiff1d(solid(palette, drawn(palette, rows_in_column(table, low, high))), left_out)
     centres, reach = table.boxes(rows)
     under = _under(centres - reach, centres + reach, low, high, waist)
@@ -34,9 +36,9 @@ def drop_distance(palette: Palette, slot_id: str, left_out: Ints) -> float:
             break
         floor = piece_mesh(palette, int(row)).corners
         floor = floor[_under(floor.min(axis=1), floor.max(axis=1), low, high, waist)]
-        parts = -(-len(floor) * len(corners) // _PAIRS_AT_ONCE)
-        for part in np.array_split(floor, min(parts, len(floor))) if parts else ():
-            best = min(best, _least_gap(corners, part, waist))
+        if len(floor):
+            below, above = footprints.overlapping(*_footprints(floor))
+            best = _least_gap(corners, floor, above, below, waist, best)
     return float(low[1] if best == np.inf else best)
 
 
@@ -46,39 +48,46 @@ def _under(lows: Floats, highs: Floats, low: Floats, high: Floats, waist: float)
     return np.flatnonzero(overlap.all(axis=1) & (lows[:, 1] <= waist))
 
 
-def _least_gap(above: Floats, below: Floats, waist: float) -> float:
-    """Two sets of triangles first meet at a corner of one, or where two edges cross."""
-    meetings = (
-        _corners_over_faces(above, below),
-        _corners_over_faces(below, above)[::-1],
-        _crossing_edges(above, below),
-    )
-    return min(
-        float((upper - lower)[lower <= waist].min(initial=np.inf)) for upper, lower in meetings
-    )
+def _footprints(triangles: Floats) -> tuple[Floats, Floats]:
+    """Their bounds as seen from above."""
+    return triangles.min(axis=1) * (1, 0, 1) - 1e-6, triangles.max(axis=1) * (1, 0, 1) + 1e-6
+
+
+def _least_gap(
+    own: Floats, floor: Floats, above: Ints, below: Ints, waist: float, best: float
+) -> float:
+    """Over these pairs of triangles. Two first meet at a corner of one, or where edges cross."""
+    bounds = own[:, :, 1].min(axis=1)[above] - floor[:, :, 1].max(axis=1)[below]
+    order = np.argsort(bounds)
+    for start in range(0, len(order), _PAIRS_AT_ONCE):
+        if bounds[order[start]] >= best:
+            break
+        part = order[start : start + _PAIRS_AT_ONCE]
+        first, second = own[above[part]], floor[below[part]]
+        for upper, lower in (
+            _corners_over_faces(first, second),
+            _corners_over_faces(second, first)[::-1],
+            _crossing_edges(first, second),
+        ):
+            best = float((upper - lower)[lower <= waist].min(initial=best))
+    return best
 
 
 def _corners_over_faces(corners: Floats, faces: Floats) -> tuple[Floats, Floats]:
-    """The heights of the corners that are in line with a face, and of the face there."""
-    points = np.unique(corners.reshape(-1, 3), axis=0)[:, None]
-    first, one, other = faces[:, 0], faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0]
-    u, v = _solve_from_above(one, other, points - first)
-    point, face = np.nonzero((u >= -1e-9) & (v >= -1e-9) & (u + v <= 1 + 1e-9))
-    rise = u[point, face] * one[face, 1] + v[point, face] * other[face, 1]
-    return points[point, 0, 1], first[face, 1] + rise
+    """The heights of the corners that are in line with their pair's face, and of the face there."""
+    first, one, other = faces[:, :1], faces[:, 1:2] - faces[:, :1], faces[:, 2:] - faces[:, :1]
+    u, v = _solve_from_above(one, other, corners - first)
+    over = (u >= -1e-9) & (v >= -1e-9) & (u + v <= 1 + 1e-9)
+    return corners[..., 1][over], (first[..., 1] + u * one[..., 1] + v * other[..., 1])[over]
 
 
 def _crossing_edges(above: Floats, below: Floats) -> tuple[Floats, Floats]:
-    (starts, runs), (others, other_runs) = (
-        (each.reshape(-1, 3), (np.roll(each, 1, axis=1) - each).reshape(-1, 3))
-        for each in (above, below)
-    )
-    u, v = _solve_from_above(runs[:, None], -other_runs, others - starts[:, None])
-    one, other = np.nonzero((u >= 0) & (u <= 1) & (v >= 0) & (v <= 1))
-    return (
-        starts[one, 1] + u[one, other] * runs[one, 1],
-        others[other, 1] + v[one, other] * other_runs[other, 1],
-    )
+    starts, others = above[:, :, None], below[:, None]
+    runs, other_runs = np.roll(starts, 1, axis=1) - starts, np.roll(others, 1, axis=2) - others
+    u, v = _solve_from_above(runs, -other_runs, others - starts)
+    cross = (u >= 0) & (u <= 1) & (v >= 0) & (v <= 1)
+    upper, lower = starts[..., 1] + u * runs[..., 1], others[..., 1] + v * other_runs[..., 1]
+    return upper[cross], lower[cross]
 
 
 def _solve_from_above(a: Floats, b: Floats, sum_: Floats) -> tuple[Floats, Floats]:
