@@ -26,6 +26,11 @@ def script_file(folder: Path, reference: str) -> Path:
     return path
 
 
+def no_such_class(script: Script, name: str, classes: list[str]) -> SceneError:
+    hint = suggestion(name, classes) or f". It has: {', '.join(classes) or 'none'}"
+    return SceneError(f'there is no class "{name}"{hint}', file=script.path)
+
+
 class ScriptFiles:
     """Each file is run once for one world, so two worlds share no state and edits are seen."""
 
@@ -45,8 +50,7 @@ class ScriptFiles:
         own = [name for name, each in classes.items() if each.__module__ == module.__name__]
         name = script.class_name or (own[0] if len(own) == 1 else "")
         if name not in classes:
-            hint = suggestion(name, own) or f". It has: {', '.join(own) or 'none'}"
-            raise SceneError(f'there is no class "{name}"{hint}', file=script.path)
+            raise no_such_class(script, name, own)
         return classes[name]
 
     def explain(self, error: BaseException, fallback: str) -> str:

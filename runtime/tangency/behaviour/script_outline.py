@@ -3,9 +3,9 @@
 import ast
 from pathlib import Path
 
-from tangency.behaviour.script_files import script_file
+from tangency.behaviour.script_files import no_such_class, script_file
 from tangency.scene.components import Script
-from tangency.scene.errors import SceneError, suggestion
+from tangency.scene.errors import SceneError
 from tangency.scene.text_files import read_bytes
 
 
@@ -27,8 +27,7 @@ def check_class(module: ast.Module, script: Script) -> None:
     bound = {each.asname or each.name for each in nodes if isinstance(each, ast.alias)}
     bound |= {each.id for each in nodes if isinstance(each, ast.Name) and _is_set(each)}
     if name and name not in classes and not bound & {name, "*"}:
-        hint = suggestion(name, classes) or f". It has: {', '.join(classes) or 'none'}"
-        raise SceneError(f'there is no class "{name}"{hint}', file=script.path)
+        raise no_such_class(script, name, classes)
     if not name and not classes:
         raise SceneError("it has no class", file=script.path)
 

@@ -114,9 +114,13 @@ class Dynamics:
         if len(self._forecast.bodies):
             solver.admit(self._forecast.bodies)
             plan = self._plan(closing)
-            solver.drive_carriers(travelling, plan)
+            colliders = self._stage.colliders
+            carriers = travelling[
+                colliders.in_bullet[travelling] & (colliders.body[travelling] == NONE)
+            ]
+            solver.drive_carriers(carriers, plan)
             solver.forbid([(each.a, each.b) for each, surfaces in asked.values() if surfaces.skip])
-            self._solve(plan, asked, travelling)
+            self._solve(plan, asked, carriers)
         self.forces.clear()
 
     def guard(self, closing: Closing, *, carrying: bool) -> list[Stop]:
@@ -185,7 +189,7 @@ class Dynamics:
         impacts = self._finder.as_they_are(bouncing) + self._finder.sweep(coming, dt)
         return plan_head_starts(self._stage.colliders, impacts)
 
-    def _solve(self, plan: HeadStarts, asked: Contacts, travelling: Ints) -> None:
+    def _solve(self, plan: HeadStarts, asked: Contacts, carriers: Ints) -> None:
         stage, solver = self._stage, self.solver
         bodies, colliders = stage.bodies, stage.colliders
         contacts = dict(asked)
@@ -206,8 +210,8 @@ class Dynamics:
         solver.push(rows, start[0], self.forces)
         turning = self._may_turn(rows, any_override=bool(self.forces or asked))
         end = solver.step(rows, start, turning)
-        if len(travelling):
-            keep_riders_round(stage, self._pairs, solver, travelling, rows, start[0], end)
+        if len(carriers):
+            keep_riders_round(stage, self._pairs, solver, carriers, rows, start[0], end)
         solver.hold_locks(rows, start, end)
         # Exact velocities would cost as much to read as the poses did.
         put(bodies.velocity, rows, (end[0] - start[0]) / solver.dt)

@@ -117,14 +117,10 @@ class Solver:
     def forbid(self, skipped: list[tuple[int, int]]) -> None:
         self.residents.forbid(self._unmasked + skipped)
 
-    def drive_carriers(self, travelling: Ints, plan: HeadStarts) -> None:
+    def drive_carriers(self, rows: Ints, plan: HeadStarts) -> None:
         """Gives each travelling solid its pose for the solver, and the velocity of its travel."""
         residents, colliders = self.residents, self._stage.colliders
-        if not len(
-            rows := travelling[
-                colliders.in_bullet[travelling] & (colliders.body[travelling] == NONE)
-            ]
-        ):
+        if not len(rows):
             return
         start, end = colliders.start_rotation[rows], colliders.rotation[rows]
         # A character has made its move already, and pushes by its own rules.

@@ -20,14 +20,13 @@ def keep_riders_round(
     stage: Stage,
     pairs: PairTable,
     solver: Solver,
-    travelling: Ints,
+    carriers: Ints,
     rows: Ints,
     start: Floats,
     end: Pose,
 ) -> None:
     """Bends the step of each of `rows` that rides on a turning solid, in `end` and in Bullet."""
     colliders = stage.colliders
-    carriers = travelling[colliders.in_bullet[travelling] & (colliders.body[travelling] == NONE)]
     if not len(carriers := carriers[~colliders.walks[carriers]]):
         return
     turns = small_turns(colliders.start_rotation[carriers], colliders.rotation[carriers])

@@ -10,7 +10,9 @@ from tangency.behaviour.kinds import ColliderId, SlotId, VariableName
 from tangency.behaviour.listener import Fire
 from tangency.contacts.events import NamedEvent
 from tangency.contacts.listeners import seated
+from tangency.contacts.table_events import EVENT_NAMES
 from tangency.geometry.transforms import Vector
+from tangency.scene.choices import BlockPhase
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import ZERO
 
@@ -18,11 +20,6 @@ SEND_COST = 20
 """What sending an event takes from the budget, since it may set off many listeners."""
 
 Audience = Literal["Slot", "Space", "Both"]
-_GROUP_EVENTS = {
-    "Start": "GroupCollisionStarted",
-    "Persisted": "GroupCollisionPersisted",
-    "End": "GroupCollisionEnded",
-}
 
 
 class Tick(NamedTuple):
@@ -148,7 +145,8 @@ def on_group_collision(
     it: Instance, fire: Fire, phase: Literal["Start", "Persisted", "End"], sent_to: Audience
 ) -> Cancellable:
     """A block of the active collision table sends its event. If that is renamed, use On Event."""
-    return _listen(it, _GROUP_EVENTS[phase], sent_to, lambda named: fire(_contact(named), named))
+    name = EVENT_NAMES[BlockPhase(phase)]
+    return _listen(it, name, sent_to, lambda named: fire(_contact(named), named))
 
 
 @event(GroupContact)
