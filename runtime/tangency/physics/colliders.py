@@ -69,6 +69,7 @@ class ColliderTable(Table):
         # Its place in scene order: its slot's, then its own among that slot's colliders.
         self.rank = integers()
         self.restitution = numbers()
+        self.chooses_friction = flags()
         self.solid = objects()
         # The same number for colliders that share a solid.
         self.likeness = integers()
@@ -127,6 +128,7 @@ class ColliderTable(Table):
         ):
             column[rows] = values
         self.restitution[rows] = [record.restitution for record in records]
+        self.chooses_friction[rows] = [record.friction_combine is not None for record in records]
         self.ignores_rays[rows] = [record.ignore_raycasts for record in records]
         self.rank[rows] = ranks
         kinds, cores, roundings, depths, reaches, _, centres = zip(*solids, strict=True)

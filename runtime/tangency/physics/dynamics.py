@@ -14,7 +14,7 @@ from tangency.physics.head_start import HeadStarts, plan_head_starts
 from tangency.physics.impacts import Impact, ImpactFinder
 from tangency.physics.materials import PreSolve, Surfaces, set_materials, surfaces_of
 from tangency.physics.narrow_phase import NarrowPhase
-from tangency.physics.pairs import Closing, PairTable, pair_key
+from tangency.physics.pairs import START_GAP, Closing, PairTable, pair_key
 from tangency.physics.sleep import Sleep
 from tangency.physics.solver import Solver
 from tangency.physics.stage import Stage
@@ -192,7 +192,7 @@ class Dynamics:
     def _solve(self, plan: HeadStarts, asked: Contacts, carriers: Ints) -> None:
         stage, solver = self._stage, self.solver
         bodies, colliders = stage.bodies, stage.colliders
-        contacts = dict(asked)
+        contacts = self._with_combined_friction() | asked
         for impact in plan.impacts:
             key = pair_key(impact.a, impact.b)
             contacts[key] = (
@@ -208,7 +208,8 @@ class Dynamics:
         start = flight.advance_to_impacts(bounces)
         hold_back_gravity(stage, solver, bounces)
         solver.push(rows, start[0], self.forces)
-        turning = self._may_turn(rows, any_override=bool(self.forces or asked))
+        overridden = bool(self.forces or asked or colliders.chooses_friction.any())
+        turning = self._may_turn(rows, any_override=overridden)
         end = solver.step(rows, start, turning)
         if len(carriers):
             keep_riders_round(stage, self._pairs, solver, carriers, rows, start[0], end)
@@ -223,6 +224,22 @@ class Dynamics:
         )
         if len(moved) > len(self._forecast.colliders):
             solver.note_riders(moved[colliders.body[moved] == NONE])
+
+    def _with_combined_friction(self) -> Contacts:
+        """The lasting contacts whose friction may not be the geometric mean."""
+        pairs, colliders = self._pairs, self._stage.colliders
+        if not colliders.chooses_friction.any():
+            return {}
+        chosen = colliders.chooses_friction[pairs.a] | colliders.chooses_friction[pairs.b]
+        near = pairs.touching | (pairs.gap <= START_GAP)
+        rows = np.flatnonzero(chosen & near & pairs.solved & pairs.in_motion())
+        return {
+            pair_key(each.a, each.b): (
+                each,
+                surfaces_of(colliders, each.a, each.b)._replace(restitution=0.0),
+            )
+            for each in self._finder.as_they_are(rows)
+        }
 
     def _may_turn(self, rows: Ints, *, any_override: bool) -> Bools:
         """A torque, or friction from a PreSolve handler, can turn even a ball that skids."""

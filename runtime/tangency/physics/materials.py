@@ -9,6 +9,7 @@ from tangency.physics.columns import NONE
 from tangency.physics.impacts import Impact
 from tangency.physics.residents import Residents
 from tangency.physics.sweep import Touch
+from tangency.rules.materials import pair_friction, pair_restitution
 
 
 class Surfaces(NamedTuple):
@@ -25,9 +26,7 @@ PreSolve = Callable[[int, int, Touch], Surfaces]
 
 def surfaces_of(colliders: ColliderTable, a: int, b: int) -> Surfaces:
     first, second = colliders.record(a), colliders.record(b)
-    return Surfaces(
-        sqrt(first.friction * second.friction), max(first.restitution, second.restitution)
-    )
+    return Surfaces(pair_friction(first, second), pair_restitution(first, second))
 
 
 def set_materials(
@@ -43,7 +42,8 @@ def set_materials(
         side, other = impact.a, impact.b
         if colliders.body[side] == NONE or (colliders.body[other] != NONE and side in restitutions):
             side, other = other, side
-        if wanted.friction != surfaces_of(colliders, side, other).friction:
+        usual = sqrt(colliders.record(side).friction * colliders.record(other).friction)
+        if wanted.friction != usual:
             theirs = frictions.get(other, residents.root_friction(other))
             frictions.setdefault(side, wanted.friction / max(theirs, 1e-8))
         if wanted.restitution > 0:

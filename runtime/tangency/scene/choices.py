@@ -66,6 +66,15 @@ class Motion(Choice):
     dynamic = "dynamic", "Moved by gravity and contacts."
 
 
+class Combine(Choice):
+    """How two colliders' values make the pair's. If both choose, the earlier one here wins."""
+
+    Average = "Average", "Halfway between the two."
+    Minimum = "Minimum", "The smaller."
+    Maximum = "Maximum", "The larger."
+    Multiply = "Multiply", "Their product."
+
+
 class FilterMode(Choice):
     Resolve = "Resolve", "The groups may block each other."
     SkipResolution = "SkipResolution", "The groups overlap at most."

@@ -7,6 +7,7 @@ from msgspec import field
 from tangency.scene.choices import (
     TRIGGER_TYPES,
     ColliderType,
+    Combine,
     LaunchResponse,
     Locomotion,
     Motion,
@@ -61,8 +62,14 @@ class Collider(BaseComponent, frozen=True):
     group: Annotated[
         Name, about("A label for the filters of the active collision table.", role=Role.GROUP)
     ] = DEFAULT_GROUP
-    friction: Annotated[float, number("A pair uses the geometric mean.", ge=0, le=10)] = 0.5
-    restitution: Annotated[float, number("Bounciness. A pair uses the larger.", ge=0, le=2)] = 0.0
+    friction: Annotated[float, number("Grip on what slides along it.", ge=0, le=10)] = 0.5
+    restitution: Annotated[float, number("Bounciness.", ge=0, le=2)] = 0.0
+    friction_combine: Annotated[
+        Combine | None, about("Unset: the other collider's choice, or else the geometric mean.")
+    ] = None
+    restitution_combine: Annotated[
+        Combine | None, about("Unset: the other collider's choice, or else the larger.")
+    ] = None
 
     @property
     def is_trigger(self) -> bool:
