@@ -110,6 +110,16 @@ def find_uv() -> str:
     return str(own)
 
 
+def build_flags() -> dict[str, str]:
+    """pybullet's copy of zlib defines `fdopen` away on macOS, which breaks Xcode's stdio.h.
+
+    It leaves a name that is defined already alone. See bulletphysics/bullet3#4801.
+    """
+    if sys.platform != "darwin":
+        return {}
+    return {"CFLAGS": f"{os.environ.get('CFLAGS', '')} -Dfdopen=fdopen".strip()}
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command", choices=("run", "test", "bench"))
@@ -127,6 +137,7 @@ def main() -> int:
         "--quiet",
         *peers,
         UV_PROJECT_ENVIRONMENT=str(venv),
+        **build_flags(),
     )
     if command == "run":
         return subprocess.call([str(program(venv, "tangency")), *(rest or [str(EXAMPLE)])])

@@ -10,7 +10,7 @@ from tangency.cli.convert import print_notes
 from tangency.cli.main import COMMANDS
 from tangency.cli.main import main as run_headless
 from tangency.formats.opening import opened
-from tangency.scene.errors import SceneError
+from tangency.scene.errors import SceneError, as_scene_error
 
 _USAGE = """\
 usage: tangency [FILE]                  open the editor
@@ -39,8 +39,8 @@ def main(argv: list[str] | None = None) -> int:
         if len(arguments) > 1 or first.startswith("-"):
             raise SceneError(f'there is no command or option "{first}"\n{usage}')
         return _edit(Path(first) if first else None)
-    except SceneError as error:
-        print(f"tangency: {error}", file=sys.stderr)
+    except (SceneError, MemoryError) as error:
+        print(f"tangency: {as_scene_error(error)}", file=sys.stderr)
         return 2
 
 

@@ -6,7 +6,7 @@ journal from one that a crash left behind.
 
 import json
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,13 +17,12 @@ from typing import Any
 import msgspec
 from PySide6.QtCore import QLockFile, QObject, Signal
 
+from tangency.recording.written_edits import edit_to_plain, edits_from_plain
 from tangency.scene.edits import Edit, apply_edits
 from tangency.scene.errors import SceneError
-from tangency.scene.layout import to_plain
+from tangency.scene.file_io import write_atomically
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import scene_from_plain, scene_to_plain
-from tangency.scene.slot import Slot
-from tangency.scene.text_files import write_atomically
 from tangency_editor.document.document import Document
 from tangency_editor.document.preferences import user_folder
 
@@ -94,15 +93,15 @@ class Autosave(QObject):
         self._file.parent.mkdir(parents=True, exist_ok=True)
         self._lock.tryLock(0)
         origin = {"path": path and str(path), "folder": str(scene.folder)}
-        settings = scene_to_plain(Scene(settings=scene.settings))
-        slots = b"[%b]\n" % b",".join(map(_encoded, scene.slots.values()))
-        write_atomically(self._file, _line(origin) + _line(settings) + slots)
+        plain = scene_to_plain(scene, keep_transient=True)
+        slots = plain.pop("slots")
+        write_atomically(self._file, _line(origin) + _line(plain) + _line(slots))
         self._broken = False
 
     def _write_edits(self, edits: list[Edit]) -> None:
         if not self._broken:
             with self._file.open("ab") as file:
-                file.write(_line(msgspec.to_builtins(edits, enc_hook=_builtin)))
+                file.write(_line(list(map(edit_to_plain, edits))))
 
     def _delete(self) -> None:
         self._file.unlink(missing_ok=True)
@@ -128,7 +127,7 @@ class Leftover:
             raise SceneError(f"cannot be recovered: {error}", file=str(self.file)) from None
         with suppress(ValueError):  # The crash may have cut the last line short.
             for batch in batches:
-                apply_edits(scene, msgspec.convert(json.loads(batch), list[Edit]))
+                apply_edits(scene, _edits(json.loads(batch)))
         return scene
 
     def discard(self) -> None:
@@ -158,17 +157,11 @@ def _lock_for(journal: Path) -> QLockFile:
     return lock
 
 
+def _edits(plain: list[Any]) -> Sequence[Edit]:
+    if any("type" in each for each in plain):  # As 0.1.0 wrote them.
+        return msgspec.convert(plain, list[Edit])
+    return edits_from_plain(plain, "edits")
+
+
 def _line(plain: Any) -> bytes:
     return json.dumps(plain).encode() + b"\n"
-
-
-def _encoded(slot: Slot) -> bytes:
-    """Far quicker than the scene file's tidy layout, which would hold up a large scene's editor."""
-    try:
-        return msgspec.json.encode(slot)
-    except UnicodeEncodeError:  # A file's name can hold a lone surrogate.
-        return json.dumps(to_plain(slot)).encode()
-
-
-def _builtin(value: Any) -> Any:
-    return value.as_posix() if isinstance(value, Path) else value.tolist()

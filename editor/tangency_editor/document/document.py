@@ -4,20 +4,23 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from tangency.formats.mesh_library import MeshLibrary
-from tangency.geometry.transforms import Floats
+from tangency.geometry.transforms import Floats, Vector, as_vector
 from tangency.scene.choices import ColliderType
-from tangency.scene.edits import Edit, RemoveSlots, apply_edits
+from tangency.scene.edits import Edit, RemoveSlots, SetField, apply_edits, by_key
 from tangency.scene.errors import SceneError
-from tangency.scene.paths import rebase_edits
+from tangency.scene.paths import folder_of
 from tangency.scene.placement import world_matrix
+from tangency.scene.rebasing import rebase
 from tangency.scene.scene import Scene
-from tangency.scene.scene_file import SUFFIX, save
+from tangency.scene.scene_file import SUFFIX, write_scene
 from tangency.world.frame import Frame
 from tangency_editor.document.history import History, Step
 from tangency_editor.document.live_scene import LiveScene, spelled_out
+from tangency_editor.document.play_edits import KeptEdits, kept_edits, play_edits
 from tangency_editor.document.selection import SlotSet
 
 
@@ -113,15 +116,17 @@ class Document(QObject):
     def save(self, path: Path) -> None:
         """Writes the authored scene. Raises SceneError, leaving the old file whole."""
         self._end_gesture()
-        if path.absolute().parent != self.authored.folder:
+        folder = folder_of(path)
+        if folder != self.authored.folder:
             self.end_review()
-        save(self.authored, path)
+        write_scene(self.authored, path)
+        self.authored.warnings = ()
         self._history.seal()
         self.path, self._saved_state = path.absolute(), self._history.state
-        if self.path.parent != self.authored.folder:
+        if folder != self.authored.folder:
             for scene in (self.authored, self.scene):
-                _move(scene, self.path.parent)
-            self.meshes = MeshLibrary(self.path.parent)
+                rebase(scene, folder)
+            self.meshes = MeshLibrary(folder)
             self._announce_replaced()
         self.state_changed.emit()
 
@@ -188,16 +193,16 @@ class Document(QObject):
             self._announce(edits)
         self.frame_shown.emit(frame)
 
-    def end_play(self) -> list[Edit]:
-        """Brings back the authored scene, and returns the edits that the user made in play."""
+    def end_play(self) -> KeptEdits:
+        """Brings back the authored scene, and returns what the user's edits in play mean for it."""
         self.end_review()
         if not self._live:
-            return []
+            return KeptEdits()
         self._end_gesture()
         live, self._live = self._live, None
         self._announce_replaced()
         self.playing_changed.emit(False)
-        return live.user_edits
+        return kept_edits(self.authored, [step.play_edits for step in live.history.done])
 
     def begin_review(self, scene: Scene) -> None:
         """Switches to a recording's scene, setting aside any play."""
@@ -226,8 +231,25 @@ class Document(QObject):
         return Step(label, self.selection.ids, self.scene.folder, merge_key)
 
     def _record(self, step: Step, edits: Sequence[Edit]) -> None:
-        step.record(self._make(edits))
+        positions = self._live_positions(edits)
+        inverses = self._make(edits)
+        step.record(inverses)
+        if self._live:
+            step.play_edits = play_edits(edits, reversed(inverses), positions)
         self._commit(step)
+
+    def _live_positions(self, edits: Sequence[Edit]) -> dict[str, Vector]:
+        """Where the simulation has the slots that these edits place, within their parents."""
+        if not self._live:
+            return {}
+        placed = (e.slot for e in edits if isinstance(e, SetField) and e.path == ("position",))
+        slots = [self.scene.slots[each] for each in placed if each and each in self.scene.slots]
+        return {
+            slot.id: as_vector(
+                np.linalg.solve(self.world_matrix(slot.parent), self.world_matrix(slot.id))[:3, 3]
+            )
+            for slot in slots
+        }
 
     def _begin(self, label: str) -> Step:
         self._end_gesture()
@@ -254,8 +276,10 @@ class Document(QObject):
             raise SceneError("this is a recorded step. Leave the recording to edit")
         inverses = apply_edits(self.scene, edits)
         if self._live and edits:
+            # The simulation is ahead of this scene, and may have added components meanwhile.
+            edits = list(map(by_key, edits, reversed(inverses)))
             self._live.note(edits, reversed(inverses))
-            self.edited_live.emit(list(edits))
+            self.edited_live.emit(edits)
         if edits and not quietly:
             self._announce(list(map(spelled_out, edits, reversed(inverses))))
         return inverses
@@ -267,14 +291,14 @@ class Document(QObject):
         saved_elsewhere = step.folder != folder
         selection, step.selection, step.merge_key = step.selection, self.selection.ids, None
         if saved_elsewhere:
-            _move(self.scene, step.folder)
+            rebase(self.scene, step.folder)
         try:
             step.batches = [self._make(step.inverses, quietly=saved_elsewhere)]
             target.append(step)
         except SceneError as error:  # Only in play, where behaviour changes the scene too.
             self.notice.emit(f"{step.label} cannot be taken back: {error}")
         if saved_elsewhere:
-            _move(self.scene, folder)
+            rebase(self.scene, folder)
             self.rewritten.emit()
             self._announce_replaced()
         self.selection.set(each for each in selection if each in self.scene.slots)
@@ -331,8 +355,3 @@ class Gesture:
     def cancel(self) -> None:
         if self.active:
             self._document._finish(self._draft, keep=False)
-
-
-def _move(scene: Scene, folder: Path) -> None:
-    apply_edits(scene, rebase_edits(scene, folder))
-    scene.folder = folder

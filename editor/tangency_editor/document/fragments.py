@@ -1,22 +1,23 @@
 """Pieces of a scene that stand alone: what is copied, duplicated, or added from a template."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
-from tangency.behaviour.references import references
-from tangency.scene.components import Behaviour
-from tangency.scene.copying import fresh_ids, with_ids
+from tangency.behaviour.references import GraphRoles
+from tangency.scene.copying import copies, fresh_ids
 from tangency.scene.edits import AddSlots, Edit, SetField
+from tangency.scene.fields import Role
 from tangency.scene.graphs import Graph
-from tangency.scene.paths import rebased
-from tangency.scene.scene import Scene, unique_name
+from tangency.scene.names import unique_name
+from tangency.scene.rebasing import rebased
+from tangency.scene.references import references, renamed
+from tangency.scene.scene import Scene
 from tangency.scene.settings import Settings
 from tangency.scene.slot import Slot
 from tangency_editor.document.document import Document
 from tangency_editor.document.poses import matrix_within, posed
-from tangency_editor.document.renaming import graph_renaming
 
 
 def fragment_of(document: Document, roots: Sequence[str]) -> Scene:
@@ -61,8 +62,9 @@ def duplicate(document: Document, label: str, roots: Sequence[str]) -> None:
 def _insert(
     document: Document, label: str, slots: list[Slot], settings: Settings, roots: Sequence[str]
 ) -> None:
-    own = document.scene.settings
-    ids = fresh_ids(document.scene, slots)
+    own, roles = document.scene.settings, GraphRoles(settings.graphs)
+    names = fresh_ids(document.scene, slots)
+    ids = names[Role.SLOT]
     edits: list[Edit] = [
         SetField(None, (part, name), value)
         for part in ("variables", "profiles")
@@ -73,47 +75,33 @@ def _insert(
     graphs = dict(own.graphs)
     for name, graph in settings.graphs.items():
         # A graph that names one of the copied slots needs a copy that names the new slot.
-        graph = _with_ids(graph, ids)
+        graph = renamed(graph, names, roles)
         graph_names[name] = name if graphs.get(name) == graph else unique_name(name, graphs)
         if graph_names[name] not in graphs:
             graphs[graph_names[name]] = graph
             edits.append(SetField(None, ("graphs", graph_names[name]), graph))
     numbered = {ids[root] for root in roots if ids[root] != root}
-    copies = (_with_graphs(slot, graph_names) for slot in with_ids(slots, ids))
-    added = tuple(_numbered(slot) if slot.id in numbered else slot for slot in copies)
+    made = copies(slots, names | {Role.GRAPH: graph_names}, roles)
+    added = tuple(_numbered(slot) if slot.id in numbered else slot for slot in made)
     document.apply(label, *edits, AddSlots(added))
     document.selection.set(ids[root] for root in roots)
 
 
 def _settings_used(settings: Settings, slots: Iterable[Slot]) -> Settings:
-    graphs: dict[str, Graph] = {}
-    used: set[tuple[str, object]] = set()
-    for slot in slots:
-        used.update(("profile", collider.profile) for collider in slot.colliders)
-        for component in slot.components:
-            if isinstance(component, Behaviour) and component.graph in settings.graphs:
-                graphs[component.graph] = settings.graphs[component.graph]
-    for graph in graphs.values():
-        used.update((kind, graph.nodes[i].inputs[port]) for i, port, kind in references(graph))
+    roles = GraphRoles(settings.graphs)
+
+    def used_by(records: Iterable[Slot | Graph]) -> set[tuple[Role, str]]:
+        wanted = Role.GRAPH, Role.PROFILE, Role.VARIABLE
+        return {it[1:] for each in records for it in references(each, *wanted, entries=roles)}
+
+    used = used_by(slots)
+    graphs = {k: v for k, v in settings.graphs.items() if (Role.GRAPH, k) in used}
+    used |= used_by(graphs.values())
     return Settings(
-        variables={k: v for k, v in settings.variables.items() if ("variable", k) in used},
-        profiles={k: v for k, v in settings.profiles.items() if ("profile", k) in used},
+        variables={k: v for k, v in settings.variables.items() if (Role.VARIABLE, k) in used},
+        profiles={k: v for k, v in settings.profiles.items() if (Role.PROFILE, k) in used},
         graphs=graphs,
     )
-
-
-def _with_ids(graph: Graph, ids: Mapping[str, str]) -> Graph:
-    return graph_renaming(graph, ("slot", "collider"), ids)
-
-
-def _with_graphs(slot: Slot, names: Mapping[str, str]) -> Slot:
-    components = tuple(
-        replace(each, graph=names.get(each.graph, each.graph))
-        if isinstance(each, Behaviour)
-        else each
-        for each in slot.components
-    )
-    return replace(slot, components=components)
 
 
 def _numbered(slot: Slot) -> Slot:

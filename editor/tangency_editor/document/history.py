@@ -7,6 +7,7 @@ from typing import Any
 
 from tangency.scene.edits import Edit, FieldPath, SetField, read_field
 from tangency.scene.scene import Scene
+from tangency_editor.document.play_edits import PlayEdit
 
 Target = tuple[str | None, FieldPath]
 
@@ -24,6 +25,7 @@ class Step:
     merge_key: Hashable = None
     batches: list[list[Edit]] = field(default_factory=list)
     state: object = field(default_factory=object)
+    play_edits: list[PlayEdit] = field(default_factory=list)
 
     @property
     def inverses(self) -> list[Edit]:
@@ -38,6 +40,7 @@ class Step:
     def absorb(self, later: "Step") -> None:
         for batch in later.batches:
             self.record(batch)
+        self.play_edits += later.play_edits
         self.state = later.state
 
     def changed_nothing(self, scene: Scene) -> bool:

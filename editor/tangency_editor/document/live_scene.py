@@ -30,15 +30,15 @@ class LiveScene:
         self.scene = scene
         self.history = History()
         self.frame: Frame | None = None
-        self.user_edits: list[Edit] = []
+        self._edit_count = 0
         self._guesses: deque[_Guess] = deque()
         self._rows: dict[str, int] | None = None
 
     def note(self, edits: Iterable[Edit], inverses: Iterable[Edit]) -> None:
         """Takes note of edits that the user has made to `scene`."""
         for edit, inverse in zip(edits, inverses, strict=True):
-            self.user_edits.append(edit)
-            self._guesses.append(_Guess(len(self.user_edits), edit, inverse))
+            self._edit_count += 1
+            self._guesses.append(_Guess(self._edit_count, edit, inverse))
 
     def take(self, frame: Frame) -> None:
         """Takes a frame's poses, and leaves its edits."""

@@ -3,7 +3,8 @@
 from msgspec.structs import replace
 
 from tangency.scene.edits import SetField, apply_edits
-from tangency.scene.scene import Scene, unique_name
+from tangency.scene.names import unique_name
+from tangency.scene.scene import Scene
 from tangency.scene.settings import Physics, Settings
 from tangency.scene.slot import Slot
 from tangency_editor.document.document import Document

@@ -1,15 +1,16 @@
 """Edits that rename or delete a profile, group, table or collider, with every use following."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import TypeVar
 
 from msgspec.structs import replace
 
-from tangency.behaviour.references import references
-from tangency.scene.components import DEFAULT_GROUP, DEFAULT_PROFILE, Behaviour, Collider
+from tangency.behaviour.references import GraphRoles
+from tangency.scene.components import DEFAULT_GROUP, DEFAULT_PROFILE, Behaviour
 from tangency.scene.edits import Edit, SetField
 from tangency.scene.errors import SceneError
-from tangency.scene.graphs import Graph
+from tangency.scene.fields import Role
+from tangency.scene.references import rename_edits, renamed
 from tangency.scene.scene import Scene
 from tangency.scene.settings import CollisionTable, Settings
 from tangency.scene.slot import Slot
@@ -35,7 +36,7 @@ def rename_profile(scene: Scene, old: str, new: str | None) -> list[Edit]:
     }
     return [
         SetField(None, ("profiles",), profiles),
-        *_follow(scene, "profile", old, new or DEFAULT_PROFILE),
+        *_follow(scene, Role.PROFILE, old, new or DEFAULT_PROFILE),
     ]
 
 
@@ -45,11 +46,7 @@ def rename_group(scene: Scene, old: str, new: str | None) -> list[Edit]:
     tables = {
         name: CollisionTable(
             tuple(
-                replace(
-                    each,
-                    group_a=names.get(each.group_a, each.group_a),
-                    group_b=names.get(each.group_b, each.group_b),
-                )
+                renamed(each, {Role.GROUP: names})
                 for each in table.filters
                 if new or old not in (each.group_a, each.group_b)
             )
@@ -60,7 +57,7 @@ def rename_group(scene: Scene, old: str, new: str | None) -> list[Edit]:
     return [
         SetField(None, ("collision_tables",), tables),
         SetField(None, ("groups",), groups),
-        *_follow(scene, "group", old, names[old]),
+        *_follow(scene, Role.GROUP, old, names[old]),
     ]
 
 
@@ -75,9 +72,8 @@ def rename_table(scene: Scene, old: str, new: str | None) -> list[Edit]:
 
 
 def rename_collider(scene: Scene, old: str, new: str) -> list[Edit]:
-    slot, index = scene.locate(old)
-    edit = SetField(slot.id, ("components", index, "id"), new)
-    edits = [edit, *_follow_in_graphs(scene, "collider", old, new)]
+    slot, _ = scene.locate(old)
+    edits = list(_follow(scene, Role.COLLIDER, old, new))
     # The slot's own graphs may name it from the slot: ".zone" for "coin.zone".
     short, new_short = (_from_slot(slot.id, each) for each in (old, new))
     for name in _graphs_of(slot) & scene.settings.graphs.keys() if short != old else ():
@@ -92,16 +88,6 @@ def rename_collider(scene: Scene, old: str, new: str) -> list[Edit]:
     return edits
 
 
-def graph_renaming(graph: Graph, kinds: Container[str], names: Mapping[str, str]) -> Graph:
-    """The graph, with new names in the inputs that refer to those kinds of thing."""
-    nodes = list(graph.nodes)
-    for index, port, kind in references(graph):
-        inputs = nodes[index].inputs
-        if kind in kinds and inputs[port] in names:
-            nodes[index] = replace(nodes[index], inputs=inputs | {port: names[str(inputs[port])]})
-    return replace(graph, nodes=tuple(nodes))
-
-
 def _from_slot(slot_id: str, collider_id: str) -> str:
     return (
         collider_id.removeprefix(slot_id) if collider_id.startswith(f"{slot_id}.") else collider_id
@@ -112,18 +98,12 @@ def _graphs_of(slot: Slot) -> set[str]:
     return {each.graph for each in slot.components if type(each) is Behaviour}
 
 
-def _follow(scene: Scene, field: str, old: str, new: str) -> Iterator[Edit]:
-    for slot in scene.slots.values():
-        for index, component in enumerate(slot.components):
-            if type(component) is Collider and getattr(component, field) == old:
-                yield SetField(slot.id, ("components", index, field), new)
-    yield from _follow_in_graphs(scene, field, old, new)
-
-
-def _follow_in_graphs(scene: Scene, kind: str, old: str, new: str) -> Iterator[Edit]:
+def _follow(scene: Scene, role: Role, old: str, new: str) -> Iterator[Edit]:
+    names, roles = {role: {old: new}}, GraphRoles(scene.settings.graphs)
+    yield from rename_edits(scene, names, roles)
     for name, graph in scene.settings.graphs.items():
-        if (renamed := graph_renaming(graph, (kind,), {old: new})) != graph:
-            yield SetField(None, ("graphs", name), renamed)
+        if (followed := renamed(graph, names, roles)) is not graph:
+            yield SetField(None, ("graphs", name), followed)
 
 
 def _rekeyed(entries: Mapping[str, T], old: str, new: str | None) -> dict[str, T]:

@@ -6,7 +6,9 @@ from tangency.formats.notes import Notes
 from tangency.formats.script_copies import project_scripts, unpacked
 from tangency.scene.edits import SetField
 from tangency.scene.errors import SceneError
-from tangency.scene.paths import file_references, relative_path, resolve_path
+from tangency.scene.fields import Role
+from tangency.scene.paths import folder_of, relative_path, resolve_path
+from tangency.scene.references import slot_references
 from tangency.scene.scene_file import SUFFIX
 from tangency_editor.document.document import Document
 from tangency_editor.document.trust import is_trusted, set_trusted
@@ -14,8 +16,8 @@ from tangency_editor.document.trust import is_trusted, set_trusted
 
 def save_with_scripts(document: Document, path: Path) -> None:
     """As `Document.save`, but scripts that would be left outside the project are copied into it."""
-    scene, folder = document.authored, path.absolute().parent
-    stays_inside = scene.folder.resolve().is_relative_to(folder.resolve())
+    scene, folder = document.authored, folder_of(path)
+    stays_inside = scene.folder.is_relative_to(folder)
     scripts = {} if stays_inside else project_scripts(scene, Notes())
     if not scripts:
         document.save(path)
@@ -25,8 +27,7 @@ def save_with_scripts(document: Document, path: Path) -> None:
     moved = unpacked(scene, scripts, folder, path.name.removesuffix(SUFFIX))
     edits = [
         SetField(slot, field, relative_path(scene.folder, resolve_path(folder, copy)))
-        for slot, field, copy in file_references(moved)
-        if field[-1] == "path"
+        for slot, (field, _, copy) in slot_references(moved, Role.SCRIPT)
     ]
     document.end_play()
     document.end_review()

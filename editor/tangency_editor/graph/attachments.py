@@ -1,11 +1,18 @@
 """Which slots run which graph, and the edits that create, attach, rename and delete graphs."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 
-from msgspec.structs import replace
-
+from tangency.scene.component_keys import keyed_components
 from tangency.scene.components import Behaviour
-from tangency.scene.edits import ABSENT, AddSlots, Edit, RemoveSlots, SetField
+from tangency.scene.edits import (
+    ABSENT,
+    AddComponent,
+    AddSlots,
+    Edit,
+    RemoveComponent,
+    RemoveSlots,
+    SetField,
+)
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
 from tangency_editor.document.document import Document
@@ -65,33 +72,30 @@ def attach_edits(scene: Scene, graph: str, slot_ids: Iterable[str]) -> list[Edit
         if vacant:
             edits.append(SetField(slot.id, ("components", vacant[0], "graph"), graph))
         else:
-            added = (*slot.components, Behaviour(graph=graph))
-            edits.append(SetField(slot.id, ("components",), added))
+            edits.append(AddComponent(slot.id, Behaviour(graph=graph)))
     return edits
 
 
-def behaviour_edits(
-    scene: Scene, graph: str, users: Iterable[str], change: Callable[[Behaviour], Behaviour | None]
-) -> list[Edit]:
-    """Changes each Behaviour that runs a graph on those slots, or removes it for None."""
-    edits: list[Edit] = []
+def behaviours(
+    scene: Scene, graph: str, users: Iterable[str]
+) -> Iterator[tuple[str, str, Behaviour]]:
+    """Each Behaviour that runs a graph on those slots, after its slot's id and its own key."""
     for slot in map(scene.slot, users):
-        changed = (
-            change(c) if type(c) is Behaviour and c.graph == graph else c for c in slot.components
-        )
-        components = tuple(each for each in changed if each is not None)
-        if components != slot.components:
-            edits.append(SetField(slot.id, ("components",), components))
-    return edits
+        for key, each in keyed_components(slot).items():
+            if type(each) is Behaviour and each.graph == graph:
+                yield slot.id, key, each
 
 
 def detach_edits(scene: Scene, graph: str, users: Iterable[str]) -> list[Edit]:
-    return behaviour_edits(scene, graph, users, lambda _: None)
+    return [RemoveComponent(slot_id, key) for slot_id, key, _ in behaviours(scene, graph, users)]
 
 
 def rename_edits(scene: Scene, old: str, new: str, users: Iterable[str]) -> list[Edit]:
     return [
         SetField(None, ("graphs", new), scene.settings.graphs[old]),
-        *behaviour_edits(scene, old, users, lambda each: replace(each, graph=new)),
+        *(
+            SetField(slot_id, ("components", key, "graph"), new)
+            for slot_id, key, _ in behaviours(scene, old, users)
+        ),
         SetField(None, ("graphs", old), ABSENT),
     ]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tangency.behaviour.library import NODE_TYPES
 from tangency.behaviour.wiring import End, Wire
 from tangency.scene.graphs import Comment, Graph, Node, Point
-from tangency.scene.scene import unique_name
+from tangency.scene.names import unique_name
 
 
 def new_node(graph: Graph, type_name: str, position: Point, inputs: Mapping[str, Any]) -> Node:

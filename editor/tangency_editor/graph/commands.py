@@ -53,7 +53,9 @@ class Commands:
             self._action("Cut", "Ctrl+X", "content-cut", self._cut),
             self._action("Copy", "Ctrl+C", "content-copy", self._copy),
             self._action("Duplicate", "Ctrl+D", "content-duplicate", self._duplicate),
-            self._action("Disconnect", "Shift+Delete", "link-off", self._disconnect),
+            self._action(
+                "Disconnect", "Shift+Delete; Shift+Backspace", "link-off", self._disconnect
+            ),
             self._action("Delete", "Delete; Backspace", "delete-outline", self._delete),
         ]
         self._action("Select all", "Ctrl+A", "select-all", self._select_all)

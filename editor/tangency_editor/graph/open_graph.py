@@ -9,7 +9,7 @@ from tangency.behaviour.problems import graph_problems
 from tangency.behaviour.wiring import GraphProblem, Wiring
 from tangency.scene.edits import Edit, SetField
 from tangency.scene.graphs import Graph
-from tangency.scene.scene import unique_name
+from tangency.scene.names import unique_name
 from tangency_editor.document.document import Document
 from tangency_editor.graph.attachments import Attachments, attach_edits, graphs_of
 from tangency_editor.graph.layout import with_positions

@@ -3,18 +3,16 @@
 from functools import partial
 from typing import Any
 
-from msgspec.structs import replace
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QMenu, QToolButton, QTreeWidget, QTreeWidgetItem
 
-from tangency.scene.components import Behaviour
 from tangency.scene.edits import ABSENT, Edit, FieldPath, SetField
 from tangency.scene.errors import SceneError
-from tangency.scene.scene import unique_name
+from tangency.scene.names import unique_name
 from tangency.world.frame import Frame
 from tangency_editor.document import style
-from tangency_editor.graph.attachments import behaviour_edits
+from tangency_editor.graph.attachments import behaviours
 from tangency_editor.graph.changes import with_variable_renamed
 from tangency_editor.graph.line_editor import LineEditor
 from tangency_editor.graph.open_graph import OpenGraph
@@ -139,13 +137,14 @@ class VariableList(QTreeWidget):
             if (name == open_name if is_own else old not in graph.variables)
         ]
 
-        def renamed(each: Behaviour) -> Behaviour:
-            values = {new if name == old else name: v for name, v in each.variables.items()}
-            return replace(each, variables=values)
-
-        return edits + behaviour_edits(
-            scene, open_name, self._opened.users if is_own else (), renamed
-        )
+        for slot_id, key, each in behaviours(
+            scene, open_name, self._opened.users if is_own else ()
+        ):
+            if old in each.variables:
+                path = ("components", key, "variables")
+                edits.append(SetField(slot_id, (*path, new), each.variables[old]))
+                edits.append(SetField(slot_id, (*path, old), ABSENT))
+        return edits
 
     def _remove(self) -> None:
         row = self.currentItem()
@@ -165,10 +164,10 @@ class VariableList(QTreeWidget):
 
     def event(self, event: QEvent) -> bool:
         """Delete and F2 are the window's keys, unless they are claimed."""
-        keys = (Qt.Key.Key_Delete, Qt.Key.Key_F2)
+        keys = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace, Qt.Key.Key_F2)
         if not (isinstance(event, QKeyEvent) and event.key() in keys and self.hasFocus()):
             return super().event(event)
         if event.type() == QEvent.Type.KeyPress and (row := self.currentItem()):
-            self._remove() if event.key() == Qt.Key.Key_Delete else self._edit(row, _NAME)
+            self._edit(row, _NAME) if event.key() == Qt.Key.Key_F2 else self._remove()
         event.accept()
         return True

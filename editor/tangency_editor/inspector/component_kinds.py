@@ -1,11 +1,11 @@
 """The kinds of component, as the editor offers them."""
 
 from collections import defaultdict
-from typing import get_args
+from typing import cast, get_args
 
 from tangency.scene import components
 from tangency.scene.components import REPEATABLE, BaseComponent, Collider, Component
-from tangency.scene.edits import SetField
+from tangency.scene.edits import AddComponent
 from tangency.scene.fields import kind_of
 from tangency.scene.shapes import Box
 from tangency_editor.document.document import Document
@@ -41,8 +41,5 @@ def lacking(document: Document, kind: type[BaseComponent]) -> list[str]:
 
 def add_component(document: Document, kind: type[BaseComponent]) -> None:
     new = solid(Box()) if kind is Collider else kind()
-    edits = [
-        SetField(slot_id, ("components",), (*document.scene.slot(slot_id).components, new))
-        for slot_id in lacking(document, kind)
-    ]
+    edits = [AddComponent(slot_id, cast(Component, new)) for slot_id in lacking(document, kind)]
     document.attempt(f"Add {kind_of(kind)}", *edits)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from tangency.scene.conform import bare
 from tangency.scene.edits import ABSENT
 from tangency.scene.fields import REQUIRED, Role, fields_of
-from tangency.scene.scene import unique_name
+from tangency.scene.names import unique_name
 from tangency_editor.document.plain_text import counted
 from tangency_editor.inspector.binding import MIXED, Binding, common
 from tangency_editor.inspector.boxes import TickBox, icon_button

@@ -14,8 +14,8 @@ from tangency.scene.edits import SetField
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import Role
 from tangency.scene.graphs import Graph
+from tangency.scene.names import unique_name
 from tangency.scene.paths import relative_path, resolve_path
-from tangency.scene.scene import unique_name
 from tangency.scene.settings import BUILT_IN_PROFILES
 from tangency.scene.shapes import InlineMesh
 from tangency_editor.document.document import Document

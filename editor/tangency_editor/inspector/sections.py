@@ -7,8 +7,9 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
+from tangency.scene.component_keys import keyed_components
 from tangency.scene.components import BaseComponent, Behaviour
-from tangency.scene.edits import Edit, FieldPath, SetField
+from tangency.scene.edits import Edit, FieldPath, MoveComponent, RemoveComponent
 from tangency.scene.fields import REQUIRED, Field, fields_of, kind_of
 from tangency.scene.settings import Physics, Settings
 from tangency.scene.slot import Slot
@@ -90,7 +91,7 @@ class SlotSection(Section):
 class ComponentSection(Section):
     def __init__(self, document: Document, kind: type[BaseComponent], nth: int) -> None:
         self.binding = Binding.of_component(document, kind, nth)
-        self.fields = fields_of(kind)
+        self.fields = {name: each for name, each in fields_of(kind).items() if name != "key"}
         self._kind = str(kind_of(kind))
         title = self._kind + (f" {nth + 1}" if nth else "")
         super().__init__(COMPONENT_ICONS[kind], title, kind.__doc__ or "", self.make_rows())
@@ -128,11 +129,13 @@ class ComponentSection(Section):
         """Moves the component among its slot's others, or with None removes it."""
         document, edits = self.binding.document, list[Edit]()
         for slot_id, (_, index) in self.binding.targets():
-            components = list(document.scene.slot(str(slot_id)).components)
-            component = components.pop(int(index))
-            if by is not None:
-                components.insert(max(int(index) + by, 0), component)
-            edits.append(SetField(slot_id, ("components",), tuple(components)))
+            keys = list(keyed_components(document.scene.slot(str(slot_id))))
+            key, place = keys.pop(int(index)), max(int(index) + (by or 0), 0)
+            before = keys[place] if place < len(keys) else None
+            if by is None:
+                edits.append(RemoveComponent(str(slot_id), key))
+            else:
+                edits.append(MoveComponent(str(slot_id), key, before))
         document.attempt(f"{'Move' if by else 'Remove'} {self._kind}", *edits)
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QToolButton
 
 from tangency.explaining.account import Fix
-from tangency.scene.edits import SetField
+from tangency.scene.edits import FieldEdit
 from tangency.scene.scene import Scene
 from tangency_editor.document.document import Document
 from tangency_editor.document.plain_text import menu_text
@@ -42,5 +42,5 @@ def _fits(fix: Fix, seen: Scene, scene: Scene) -> bool:
         slot = of.slots.get(slot_id)
         return slot and [getattr(each, "id", type(each)) for each in slot.components]
 
-    changed = (edit.slot for edit in fix.edits if isinstance(edit, SetField))
+    changed = (edit.slot for edit in fix.edits if isinstance(edit, FieldEdit))
     return all(layout(seen, each) == layout(scene, each) for each in changed)

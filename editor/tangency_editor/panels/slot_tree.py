@@ -6,7 +6,7 @@ from PySide6.QtCore import QItemSelectionModel, Qt, QTimer
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from tangency.scene.edits import Edit, SetField
+from tangency.scene.edits import Edit, FieldEdit
 from tangency.scene.slot import Slot
 from tangency_editor.document import style
 from tangency_editor.document.document import Document
@@ -187,7 +187,7 @@ class SlotTree(QTreeWidget):
             self._draw(item)
 
     def _follow(self, edits: list[Edit]) -> None:
-        changed = [edit for edit in edits if isinstance(edit, SetField)]
+        changed = [edit for edit in edits if isinstance(edit, FieldEdit)]
         shown = [edit for edit in changed if edit.slot and edit.path[0] in _SHOWN_FIELDS]
         reshaped = len(changed) < len(edits) or any(edit.path == ("parent",) for edit in changed)
         if reshaped or (self._query and shown):

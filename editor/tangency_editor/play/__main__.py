@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any
 
-from tangency.scene.errors import SceneError
+from tangency.scene.errors import SceneError, as_scene_error
 from tangency.world.world import World
 from tangency_editor.play import messages
 from tangency_editor.play.simulation import Simulation
@@ -34,8 +34,8 @@ def main() -> None:
     try:
         with World(begin.scene, allow_scripts=begin.allow_scripts, watch=True) as world:
             Simulation(world, commands, report).run()
-    except SceneError as error:
-        report(messages.Failure(str(error)))
+    except (SceneError, MemoryError) as error:
+        report(messages.Failure(str(as_scene_error(error))))
 
 
 def _listen(pipe: int, commands: SimpleQueue[Any]) -> None:

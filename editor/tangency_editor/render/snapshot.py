@@ -1,20 +1,20 @@
 """A picture of a scene, made with no window: what `tangency render` does."""
 
-import struct
-import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from io import BytesIO
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.scene.edits import apply_edits
 from tangency.scene.errors import SceneError
+from tangency.scene.file_io import write_atomically
 from tangency.scene.scene import Scene
-from tangency.scene.text_files import write_atomically
 from tangency.world.frame import Frame
 from tangency_editor.render.camera import Camera, View
 from tangency_editor.render.gl import GraphicsError
@@ -57,14 +57,9 @@ def render_to_png(
 
 
 def png_bytes(pixels: NDArray[np.uint8]) -> bytes:
-    def chunk(body: bytes) -> bytes:
-        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
-
-    height, width, _ = pixels.shape
-    rows = np.pad(pixels.reshape(height, -1), ((0, 0), (1, 0)))
-    header = b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
-    chunks = header, b"IDAT" + zlib.compress(rows.tobytes()), b"IEND"
-    return b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, chunks))
+    png = BytesIO()
+    Image.fromarray(pixels).save(png, "PNG")
+    return png.getvalue()
 
 
 def _play(stage: Stage, steps: int, allow_scripts: bool) -> Frame:

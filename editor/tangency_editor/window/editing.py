@@ -25,6 +25,9 @@ from tangency_editor.viewport.panel import ViewportPanel
 from tangency_editor.window.commands import command, finish_typing
 from tangency_editor.window.long_work import run_with_progress
 
+# On macOS, Qt's Ctrl is Command, Command+H hides the application, and most keyboards have no Del.
+_HIDE_KEYS = "Ctrl+Shift+H Ctrl+H"
+_DELETE_KEYS = "Del Backspace"
 _ADD_GRID = 0.25
 """New slots are put on a grid this fine, so that they start at round numbers."""
 
@@ -42,10 +45,12 @@ class EditCommands(QObject):
         others = [
             command(menu, "D&uplicate", self._duplicate, "Ctrl+D", "content-duplicate"),
             command(menu, "&Rename", outliner.rename, "F2", "pencil-outline"),
-            command(menu, "&Delete", partial(self._remove, "Delete"), "Del", "delete-outline"),
+            command(
+                menu, "&Delete", partial(self._remove, "Delete"), _DELETE_KEYS, "delete-outline"
+            ),
             menu.addSeparator(),
             command(
-                menu, "&Hide or Show", partial(self._flip, document.hidden), "Ctrl+H", "eye-off"
+                menu, "&Hide or Show", partial(self._flip, document.hidden), _HIDE_KEYS, "eye-off"
             ),
             command(
                 menu, "&Lock or Unlock", partial(self._flip, document.locked), "Ctrl+L", "lock"

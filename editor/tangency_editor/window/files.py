@@ -12,10 +12,11 @@ from tangency.formats.mesh_files import MESH_SUFFIXES
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.recording import recording_file
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import kind_of
-from tangency.scene.paths import file_references
+from tangency.scene.fields import Role, kind_of
+from tangency.scene.references import names_used
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import SUFFIX, load
+from tangency.scene.text_files import has_comments
 from tangency_editor.document.autosave import Autosave, leftovers
 from tangency_editor.document.document import Document
 from tangency_editor.document.plain_text import menu_text
@@ -150,6 +151,8 @@ class Files(QObject):
         self._agreed_to_leave_out = []
         self._document.open(scene, path, meshes, modified=modified)
         self._now_at(path)
+        if scene.warnings:
+            self._banner.say("\n".join(scene.warnings), {"Dismiss": self._banner.hide})
 
     def _now_at(self, path: Path | None) -> None:
         self._banner.hide()
@@ -168,6 +171,10 @@ class Files(QObject):
             if self._ask("Save without them?", text, "Save") == "Cancel":
                 return False
             self._agreed_to_leave_out = left_out
+        if has_comments(path):
+            text = f"{path.name} has comments, and a save cannot keep them."
+            if self._ask("Save without the comments?", text, "Save", cautious=True) == "Cancel":
+                return False
         try:
             with busy_cursor():
                 save_with_scripts(self._document, path)
@@ -232,7 +239,7 @@ def _read(path: Path, progress: Progress) -> tuple[Scene, MeshLibrary]:
 
 def read_meshes(scene: Scene, progress: Progress) -> MeshLibrary:
     meshes = MeshLibrary(scene.folder)
-    files = sorted({file for _, field, file in file_references(scene) if field[-1] == "mesh"})
+    files = sorted(names_used(scene, Role.MESH))
     for done, file in enumerate(files):
         progress.report(f"Reading {Path(file).name}", done, len(files))
         with suppress(SceneError):  # The scene opens anyway, and the viewport says what is missing.

@@ -11,7 +11,7 @@ from tangency.behaviour.activity import Fault
 from tangency.behaviour.runner import scripts_in
 from tangency.geometry.transforms import as_quaternion, from_euler
 from tangency.scene.components import User
-from tangency.scene.copying import fresh_ids, with_ids
+from tangency.scene.copying import copies, fresh_ids
 from tangency.scene.edits import AddSlots, Edit, SetField, apply_edits
 from tangency.scene.presets import player_slots
 from tangency.scene.scene import Scene
@@ -207,7 +207,7 @@ class PlayCommands(QObject):
 def _adding_visitor(scene: Scene, feet: tuple[float, float, float], yaw: float) -> list[Edit]:
     """The edits by which a new user stands in for the scene's own."""
     slots = player_slots("visitor", feet)
-    root, *parts = with_ids(slots, fresh_ids(scene, slots))
+    root, *parts = copies(slots, fresh_ids(scene, slots))
     turned = replace(root, rotation=as_quaternion(from_euler((0, yaw, 0))))
     others = [
         SetField(slot.id, ("active",), False) for slot in scene.slots.values() if slot.enabled(User)

@@ -11,8 +11,8 @@ from tangency.recording import recording_file
 from tangency.recording.recording import Recording
 from tangency.recording.table import as_csv
 from tangency.scene.errors import SceneError
+from tangency.scene.file_io import write_atomically
 from tangency.scene.scene_file import load
-from tangency.scene.text_files import write_atomically
 from tangency.testing import scene_test
 from tangency.testing.apart import run_apart
 from tangency.testing.scene_test import SceneTest, save_test

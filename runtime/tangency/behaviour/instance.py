@@ -1,6 +1,6 @@
 """One graph on one slot: its variables, its listeners, and the loop that carries an impulse."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +12,8 @@ from tangency.behaviour.stage import Stage
 from tangency.behaviour.variables import Store
 from tangency.scene.components import Behaviour
 from tangency.scene.errors import SceneError
+from tangency.scene.fields import Role
+from tangency.scene.references import Names
 
 if TYPE_CHECKING:
     from tangency.world.handles import SlotHandle
@@ -39,7 +41,7 @@ def own_collider(slot_id: str, reference: str) -> str:
 
 class Instance:
     def __init__(
-        self, stage: Stage, slot_id: str, program: Program, place: int, aliases: Mapping[str, str]
+        self, stage: Stage, slot_id: str, program: Program, place: int, aliases: Names
     ) -> None:
         """`aliases` maps a template's ids to those of the spawned copy that this is part of."""
         self.stage = stage
@@ -54,7 +56,8 @@ class Instance:
         self.pending: list[Step] = []
         self.budget = 0
         self._budget_step = -1
-        self._aliases = aliases
+        self._slot_aliases = aliases.get(Role.SLOT, {})
+        self._collider_aliases = aliases.get(Role.COLLIDER, {})
         self._declared: Store = {}
         self._memories: dict[str, Memory] = {}
         self._listeners: dict[str, Listener] = {}
@@ -103,10 +106,10 @@ class Instance:
 
     def slot_named(self, reference: str) -> str:
         """The slot that an id written in the graph means for this instance."""
-        return self._aliases.get(reference, reference)
+        return self._slot_aliases.get(reference, reference)
 
     def collider_named(self, reference: str) -> str:
-        return self._aliases.get(reference) or own_collider(self.slot_id, reference)
+        return self._collider_aliases.get(reference) or own_collider(self.slot_id, reference)
 
     def slot(self, slot_id: str | None, *, missing_ok: bool = False) -> "SlotHandle":
         return self.world.slot(needed(slot_id), missing_ok=missing_ok)

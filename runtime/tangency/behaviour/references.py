@@ -1,29 +1,102 @@
-"""The inline inputs of a graph that name something in the scene."""
+"""Which of a graph's inputs and variables name something in the scene."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Hashable, Mapping
+from functools import cached_property
 
-from tangency.behaviour.kinds import COLLIDER, PROFILE, SLOT, TEMPLATE, VARIABLE
+from tangency.behaviour.kinds import ANY, COLLIDER, PROFILE, SLOT, TEMPLATE, VARIABLE
 from tangency.behaviour.library import NODE_TYPES
-from tangency.scene.graphs import Graph
+from tangency.scene.components import Behaviour
+from tangency.scene.fields import Role
+from tangency.scene.graphs import Graph, Node
 
-_NAMED = {
-    SLOT: "slot",
-    TEMPLATE: "slot",
-    COLLIDER: "collider",
-    PROFILE: "profile",
-    VARIABLE: "variable",
+_ROLES = {
+    SLOT: Role.SLOT,
+    TEMPLATE: Role.SLOT,
+    COLLIDER: Role.COLLIDER,
+    PROFILE: Role.PROFILE,
+    VARIABLE: Role.VARIABLE,
 }
+_PASSING_ON = ("Compare", "Select")
+"""The untyped ports of each of these nodes all carry the same kind of value."""
+_EVENT_NODES = ("SendEvent", "Broadcast", "OnEvent")
 
 
-def references(graph: Graph) -> Iterator[tuple[int, str, str]]:
-    """Each one's node (by its index), input, and what it names: "slot", "collider" and so on.
+class GraphRoles:
+    """The `EntryRoles` of some graphs.
 
-    A collider that is named from the behaviour's own slot, such as ".zone", is left out.
+    A node's input has the role of its port. A variable has no declared type, so it takes the role
+    of the ports that its value can reach or come from: one that is only shown is plain text.
     """
-    for index, node in enumerate(graph.nodes):
-        ports = NODE_TYPES[node.type].inputs if node.type in NODE_TYPES else {}
-        for name, value in node.inputs.items():
-            named = _NAMED.get(ports[name].kind) if name in ports else None
-            own = named == "collider" and str(value).startswith(".")
-            if named and value and isinstance(value, str) and not own:
-                yield index, name, named
+
+    def __init__(self, graphs: Mapping[str, Graph]) -> None:
+        self.graphs = graphs
+
+    def __call__(self, holder: Node | Graph | Behaviour) -> Mapping[str, Role]:
+        if isinstance(holder, Node):
+            ports = NODE_TYPES[holder.type].inputs if holder.type in NODE_TYPES else {}
+            return {name: _ROLES[port.kind] for name, port in ports.items() if port.kind in _ROLES}
+        if isinstance(holder, Behaviour):
+            name = holder.graph
+        else:
+            name = next((name for name, each in self.graphs.items() if each is holder), "")
+        found = self._variable_roles
+        return found.get(None, {}) | found.get(name, {})
+
+    @cached_property
+    def _variable_roles(self) -> dict[str | None, dict[str, Role]]:
+        """By graph. Under None are the variables that a graph reaches on another slot."""
+        flow = _ValueFlow()
+        for name, graph in self.graphs.items():
+            flow.add(name, graph)
+        roles: dict[str | None, dict[str, Role]] = defaultdict(dict)
+        for place, role in flow.roles().items():
+            match place:
+                case ("variable", str() | None as owner, str(variable)):
+                    roles[owner][variable] = role
+        return roles
+
+
+class _ValueFlow:
+    """Links the ports, variables and events between which a value passes unchanged."""
+
+    def __init__(self) -> None:
+        self._links: dict[Hashable, list[Hashable]] = defaultdict(list)
+        self._typed: dict[Hashable, Role] = {}
+
+    def add(self, name: str, graph: Graph) -> None:
+        for start, end in graph.wires:
+            self._link((name, start), (name, end))
+        wired = {end for _, end in graph.wires}
+        for node in graph.nodes:
+            if node_type := NODE_TYPES.get(node.type):
+                shared = self._shared_by_ports(name, node, f"{node.id}.slot" in wired)
+                for port in (*node_type.inputs.values(), *node_type.outputs.values()):
+                    place = name, f"{node.id}.{port.name}"
+                    if port.kind in _ROLES:
+                        self._typed[place] = _ROLES[port.kind]
+                    elif port.kind is ANY and shared:
+                        self._link(place, shared)
+
+    def roles(self) -> dict[Hashable, Role]:
+        roles, waiting = dict(self._typed), list(self._typed)
+        for place in waiting:
+            for linked in self._links[place]:
+                if linked not in roles:
+                    roles[linked] = roles[place]
+                    waiting.append(linked)
+        return roles
+
+    def _shared_by_ports(self, graph: str, node: Node, slot_is_wired: bool) -> Hashable:
+        ports = NODE_TYPES[node.type].inputs
+        given = {name: port.default for name, port in ports.items()} | node.inputs
+        if "variable" in ports:
+            elsewhere = slot_is_wired or given.get("slot")
+            return "variable", None if elsewhere else graph, given["variable"]
+        if node.type in _EVENT_NODES:
+            return "event", None, given["name"]
+        return ("node", graph, node.id) if node.type in _PASSING_ON else None
+
+    def _link(self, one: Hashable, other: Hashable) -> None:
+        self._links[one].append(other)
+        self._links[other].append(one)

@@ -1,19 +1,25 @@
 """Keeps an instance running for each Behaviour and Script in a world."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
 
 from tangency.behaviour.activity import Activity, Debugging, Pause
 from tangency.behaviour.compiler import compile_graph
 from tangency.behaviour.instance import Instance
 from tangency.behaviour.program import Program, same_logic
+from tangency.behaviour.references import GraphRoles
 from tangency.behaviour.script_files import ScriptFiles
 from tangency.behaviour.scripts import ScriptInstance
 from tangency.behaviour.stage import Stage
 from tangency.behaviour.tracing import Tracer, plain
-from tangency.scene.components import Behaviour, Script
+from tangency.scene.components import Behaviour, Component, Script
+from tangency.scene.copying import copies
 from tangency.scene.errors import SceneError, unknown
+from tangency.scene.fields import Role
+from tangency.scene.references import Names, renamed
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
 from tangency.scene.validation import place_of
@@ -50,7 +56,8 @@ class Behaviours:
         self._files = ScriptFiles(world.scene.folder) if allow_scripts else None
         self._programs: dict[str, Program] = {}
         self._running: dict[str, dict[_Key, Instance | ScriptInstance]] = {}
-        self._aliases: dict[str, Mapping[str, str]] = {}
+        self._aliases: dict[str, Names] = {}
+        self._roles = GraphRoles({})
         self._places = count()
         for slot in list(world.scene.slots.values()):
             self._follow(slot)
@@ -62,10 +69,36 @@ class Behaviours:
                 self._aliases.pop(slot_id, None)
             self._follow(slots.get(slot_id) or Slot(slot_id))
 
-    def spawned(self, ids: Mapping[str, str]) -> None:
+    def copies(self, slots: Sequence[Slot], names: Names) -> list[Slot]:
+        """The slots under new ids. Variables that name one of them follow, defaults included."""
+        graphs = self._world.scene.settings.graphs
+        if self._roles.graphs is not graphs:
+            self._roles = GraphRoles(graphs)
+
+        def with_defaults(each: Component) -> Component:
+            if not (isinstance(each, Behaviour) and each.graph in graphs):
+                return each
+            defaults = Behaviour(each.graph, graphs[each.graph].variables)
+            followed = renamed(defaults, names, self._roles).variables
+            own = {name: new for name, new in followed.items() if new != defaults.variables[name]}
+            return replace(each, variables=own | each.variables) if own else each
+
+        return [
+            replace(slot, components=tuple(map(with_defaults, slot.components)))
+            for slot in copies(slots, names, self._roles)
+        ]
+
+    def spawned(self, names: Names) -> None:
         """Notes a copy's ids by those of its template, so that references in its graphs follow."""
-        slots = self._world.scene.slots
-        self._aliases |= {copy: ids for template, copy in ids.items() if template in slots}
+        for template, copy in names[Role.SLOT].items():
+            # The template may be a copy itself, whose graphs name the parts of the first.
+            earlier = self._aliases.get(template, {})
+            self._aliases[copy] = {
+                role: {**new, **{k: new.get(v, v) for k, v in earlier[role].items()}}
+                if earlier
+                else new
+                for role, new in names.items()
+            }
 
     def graphs_changed(self) -> None:
         graphs = self._world.scene.settings.graphs

@@ -9,8 +9,8 @@ from typing import Any
 
 from tangency.scene.components import Script
 from tangency.scene.errors import SceneError, suggestion
+from tangency.scene.file_io import read_bytes
 from tangency.scene.paths import relative_path, resolve_path
-from tangency.scene.text_files import read_bytes
 
 _module_numbers = count()
 

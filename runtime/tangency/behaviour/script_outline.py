@@ -6,7 +6,7 @@ from pathlib import Path
 from tangency.behaviour.script_files import no_such_class, script_file
 from tangency.scene.components import Script
 from tangency.scene.errors import SceneError
-from tangency.scene.text_files import read_bytes
+from tangency.scene.file_io import read_bytes
 
 
 def outline(folder: Path, script: Script) -> ast.Module:

@@ -90,10 +90,7 @@ class ScriptInstance:
             wants_dt = False
             with suppress(TypeError, ValueError):
                 wants_dt = bool(inspect.signature(on_step).bind(self._api, 0.0))
-            arguments = (self._api, self._api.world.dt) if wants_dt else (self._api,)
-            self._ticking.append(
-                clock.stepping.add(rank, partial(self._guarded, on_step, *arguments))
-            )
+            self._ticking.append(clock.stepping.add(rank, partial(self._step, on_step, wants_dt)))
         phases = [
             phase for phase, names in CONTACT_METHODS.items() if any(map(self._method, names))
         ]
@@ -112,6 +109,12 @@ class ScriptInstance:
         self._started = True
         if on_start := self._method("on_start"):
             self._guarded(on_start, self._api)
+
+    def _step(self, on_step: Callable[..., Any], wants_dt: bool) -> None:
+        if wants_dt:
+            self._guarded(on_step, self._api, self._api.world.dt)
+        else:
+            self._guarded(on_step, self._api)
 
     def _on_contact(self, event: ContactEvent) -> None:
         if event.reason is EndReason.destroyed:

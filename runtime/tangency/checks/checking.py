@@ -15,6 +15,7 @@ MOST_OF_A_CODE = 500
 _CHECKS: tuple[Callable[[Survey], Iterator[Problem]], ...] = (
     of_names.graph_errors,
     of_names.unreadable_meshes,
+    of_names.doubtful_text,
     of_listeners.deaf_listeners,
     of_events.unsent_events,
     of_places.misplaced,

@@ -8,8 +8,9 @@ from tangency.explaining.account import Fix, setting_collider
 from tangency.explaining.remedies import adding, as_hull, retyping
 from tangency.rules.traits import is_built_as_hull
 from tangency.scene.choices import HAPTIC_TYPES, SOLID_TYPES, TRIGGER_TYPES, ColliderType, Motion
+from tangency.scene.component_keys import key_of
 from tangency.scene.components import Body, CharacterController, Collider, Mover, User
-from tangency.scene.edits import SetField
+from tangency.scene.edits import RemoveComponent, SetField
 from tangency.scene.fields import kind_of
 from tangency.scene.presets import player_slots
 from tangency.scene.shapes import Mesh
@@ -84,8 +85,8 @@ def unused_character_shapes(survey: Survey) -> Iterator[Problem]:
             fixes = [retyping(survey.scene, one, ColliderType.Trigger)]
             if member.setting.character_shape:
                 code, why = "second-character-collider", "its character already has a shape"
-                kept = tuple(each for each in slot.components if each is not member.collider)
-                fixes.insert(0, Fix("Remove it", (SetField(slot.id, ("components",), kept),)))
+                key = key_of(*survey.scene.locate(member.collider.id))
+                fixes.insert(0, Fix("Remove it", (RemoveComponent(slot.id, key),)))
             else:
                 code, why = "stray-character-collider", "its slot has no CharacterController"
                 if slot.index_of(CharacterController) is None:
@@ -139,6 +140,6 @@ def transient_components(survey: Survey) -> Iterator[Problem]:
             if not component.persistent:
                 kind = kind_of(component)
                 text = f"{slot.label} has a {kind} that is not persistent: Save leaves it out."
-                edit = SetField(slot.id, ("components", index, "persistent"), True)
+                edit = SetField(slot.id, ("components", key_of(slot, index), "persistent"), True)
                 fixes = (Fix("Make it persistent", (edit,)),)
                 yield Problem("not-persistent", Severity.warning, text, slot.id, fixes)

@@ -8,18 +8,21 @@ from tangency.checks.problem import Problem, Severity
 from tangency.checks.survey import Survey
 from tangency.explaining.account import Fix, setting_collider
 from tangency.explaining.remedies import saying
+from tangency.formats.mesh_files import split_reference
 from tangency.scene.choices import Response
+from tangency.scene.component_keys import key_of
 from tangency.scene.components import (
     DEFAULT_GROUP,
     DEFAULT_PROFILE,
     CharacterController,
-    Collider,
-    Visual,
 )
 from tangency.scene.edits import SetField
 from tangency.scene.errors import SceneError
+from tangency.scene.fields import Role
+from tangency.scene.references import slot_references
 from tangency.scene.settings import Profile
-from tangency.scene.shapes import ConvexHull, Mesh
+
+_MOST_NAMES = 5
 
 
 def unknown_profiles(survey: Survey) -> Iterator[Problem]:
@@ -107,28 +110,29 @@ def lost_overrides(survey: Survey) -> Iterator[Problem]:
             for target in getattr(slot.components[index], field):
                 if target not in survey.scene.slots:
                     text = f'{slot.label} has a {kind} response for "{target}", which is no slot.'
-                    edit = SetField(slot.id, ("components", index, field, target))
+                    edit = SetField(slot.id, ("components", key_of(slot, index), field, target))
                     fixes = (Fix("Remove the response", (edit,)),)
                     yield Problem("broken-reference", Severity.warning, text, slot.id, fixes)
 
 
 def unreadable_meshes(survey: Survey) -> Iterator[Problem]:
-    for slot in survey.scene.slots.values():
-        for component in slot.components:
-            if type(component) is Collider and isinstance(component.shape, Mesh | ConvexHull):
-                source = component.shape.mesh
-            elif type(component) is Visual and component.mesh:
-                source = component.mesh
-            else:
-                continue
-            try:
-                if isinstance(source, str):
-                    survey.meshes.mesh(source)
-            except SceneError as error:
-                cause = SceneError(error.cause, error.place, str(source))
-                yield Problem(
-                    "missing-mesh", Severity.error, f"{slot.label} needs {cause}.", slot.id
-                )
+    noted: set[str] = set()
+    for slot_id, (_, _, source) in slot_references(survey.scene, Role.MESH):
+        try:
+            survey.meshes.mesh(source)
+        except SceneError as error:
+            label = survey.scene.slot(slot_id).label
+            cause = SceneError(error.cause, error.place, source)
+            yield Problem("missing-mesh", Severity.error, f"{label} needs {cause}.", slot_id)
+        if (file := split_reference(source)[0]) not in noted:
+            noted.add(file)
+            for line in survey.meshes.notes(source).lines(_MOST_NAMES):
+                yield Problem("mesh-note", Severity.info, f"{file}: {line}.", slot_id)
+
+
+def doubtful_text(survey: Survey) -> Iterator[Problem]:
+    for warning in survey.scene.warnings:
+        yield Problem("not-unicode", Severity.warning, f"{warning}.")
 
 
 def graph_errors(survey: Survey) -> Iterator[Problem]:

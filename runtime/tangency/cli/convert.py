@@ -10,6 +10,8 @@ from tangency.formats.notes import Notes
 from tangency.formats.opening import read_any
 from tangency.formats.plain_models import COLLIDERS, METRES, UP_AXES, ModelOptions, furnished
 from tangency.formats.saving import DIALECTS, MOST_NAMES_REPORTED, write_any
+from tangency.scene.errors import SceneError
+from tangency.scene.text_files import has_comments
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,6 +32,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> int:
     options = ModelOptions(arguments.colliders, arguments.unit, arguments.up)
     imported, out = read_any(Path(arguments.file)), Path(arguments.out)
+    if out.is_file() and out.samefile(arguments.file):
+        raise SceneError("it would be overwritten by its own conversion: give OUT another name")
+    if Path(arguments.file).suffix.lower() == ".json" and has_comments(Path(arguments.file)):
+        imported.notes.add("Its comments are not carried over")
     if options != ModelOptions() and not imported.is_plain:
         imported.notes.add("--colliders, --unit and --up apply only to a model with no physics")
     print_notes(arguments.file, imported.notes)

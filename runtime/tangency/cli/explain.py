@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import closing, redirect_stdout
 from pathlib import Path
 
+from tangency.cli.convert import print_notes
 from tangency.cli.run import step_count
 from tangency.explaining.account import Explanation
 from tangency.explaining.excerpt import excerpt
@@ -29,6 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> int:
     with opened(Path(arguments.file)) as imported:
+        print_notes(arguments.file, imported.notes)
         return _answer(imported.scene, arguments)
 
 

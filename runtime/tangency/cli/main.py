@@ -1,12 +1,12 @@
 """The headless commands. Status 0 is success, 1 a failure in the scene, and 2 bad input."""
 
 import argparse
-import os
 import sys
 from collections.abc import Sequence
 
 from tangency.cli import check, convert, explain, run, test
-from tangency.scene.errors import SceneError
+from tangency.cli.output import unbreakable_output
+from tangency.scene.errors import SceneError, as_scene_error
 
 _MODULES = {"run": run, "check": check, "explain": explain, "test": test, "convert": convert}
 COMMANDS = tuple(_MODULES)
@@ -25,16 +25,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = parser.parse_args(argv)
     except SystemExit as stop:
         return int(stop.code or 0)
-    # A name that the terminal cannot show must not stop the command.
-    if reconfigure := getattr(sys.stdout, "reconfigure", None):
-        reconfigure(errors="backslashreplace")
-    try:
-        return int(_MODULES[arguments.command].execute(arguments))
-    except SceneError as error:
-        print(f"tangency: {error.in_file(arguments.file)}", file=sys.stderr)
-        return BAD_INPUT
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
-    except KeyboardInterrupt:
-        return 130
+    with unbreakable_output():
+        try:
+            return int(_MODULES[arguments.command].execute(arguments))
+        except (SceneError, MemoryError) as error:
+            print(f"tangency: {as_scene_error(error).in_file(arguments.file)}", file=sys.stderr)
+            return BAD_INPUT
+        except KeyboardInterrupt:
+            return 130

@@ -9,7 +9,7 @@ from pathlib import Path
 from textwrap import indent
 
 from tangency.scene.errors import SceneError
-from tangency.scene.text_files import write_atomically
+from tangency.scene.file_io import write_atomically
 from tangency.testing.apart import TIMEOUT, run_apart
 from tangency.testing.junit import as_junit
 from tangency.testing.running import Outcome, failure_recording

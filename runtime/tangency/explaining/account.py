@@ -5,6 +5,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from tangency.scene.choices import Response
+from tangency.scene.component_keys import key_of
 from tangency.scene.edits import Edit, SetField, apply_edits
 from tangency.scene.scene import Scene
 
@@ -21,7 +22,8 @@ class Fix(Struct, frozen=True):
 
 def setting_collider(scene: Scene, collider_id: str, label: str, **fields: object) -> Fix:
     slot, index = scene.locate(collider_id)
-    edits = (SetField(slot.id, ("components", index, name), to) for name, to in fields.items())
+    key = key_of(slot, index)
+    edits = (SetField(slot.id, ("components", key, name), to) for name, to in fields.items())
     return Fix(label, tuple(edits))
 
 

@@ -18,8 +18,9 @@ from tangency.scene.choices import (
     Motion,
     Response,
 )
+from tangency.scene.component_keys import key_of
 from tangency.scene.components import DEFAULT_PROFILE, Body, CharacterController, Collider, User
-from tangency.scene.edits import SetField
+from tangency.scene.edits import AddComponent, SetField
 from tangency.scene.scene import Scene
 from tangency.scene.settings import BUILT_IN_PROFILES
 from tangency.scene.shapes import ConvexHull, Mesh
@@ -54,7 +55,7 @@ def progress(verdict: Verdict) -> tuple[int, int]:
 
 
 def adding(slot: Slot, label: str, component: Collider | Body | CharacterController) -> Fix:
-    return Fix(label, (SetField(slot.id, ("components",), (*slot.components, component)),))
+    return Fix(label, (AddComponent(slot.id, component),))
 
 
 def presence_fixes(scene: Scene, one: Subject) -> Iterator[Fix]:
@@ -68,7 +69,7 @@ def presence_fixes(scene: Scene, one: Subject) -> Iterator[Fix]:
         yield Fix(f"Activate {' and '.join(each.label for each in inactive)}", edits)
     elif setting.no_clip and setting.user and collider.type is not ColliderType.NoCollision:
         user = scene.slot(setting.user)
-        path = ("components", user.index_of(User) or 0, "locomotion")
+        path = ("components", key_of(user, user.index_of(User) or 0), "locomotion")
         yield Fix(f"Make {user.label} Walk", (SetField(user.id, path, Locomotion.Walk),))
     elif one.traits.absence:
         yield retyping(scene, one, ColliderType.Static)

@@ -10,12 +10,19 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from tangency.formats.mesh_files import files_of_model, split_reference
 from tangency.formats.notes import Notes
 from tangency.formats.script_copies import with_scripts_at
-from tangency.scene.edits import SetField, apply_edits
+from tangency.scene.edits import apply_edits
 from tangency.scene.errors import SceneError
-from tangency.scene.paths import file_references, is_remote, resolve_path
-from tangency.scene.scene import Scene, unique_name
+from tangency.scene.fields import Role
+from tangency.scene.file_io import read_bytes, write_atomically, write_into
+from tangency.scene.names import unique_name
+from tangency.scene.paths import (
+    is_remote,
+    resolve_path,
+    without_parent_steps,
+)
+from tangency.scene.references import names_used, rename_edits
+from tangency.scene.scene import Scene
 from tangency.scene.scene_file import SUFFIX, scene_bytes
-from tangency.scene.text_files import read_bytes, write_atomically, write_into
 
 _OUTSIDERS = "meshes"
 _COMPANION_SUFFIXES = (".bin", ".glbin", ".glbuf", ".mtl", ".png", ".jpg", ".jpeg", ".webp")
@@ -27,11 +34,11 @@ def bundle_files(
 ) -> dict[str, bytes]:
     """What the bundle holds, by path. Files of the scene's own folder keep their places."""
     scene = with_scripts_at(scene, scripts, scene.folder)
-    root, files = _plain(scene.folder), dict(scripts)
-    references = [each for each in file_references(scene) if each[1][-1] == "mesh"]
+    root, files = scene.folder, dict(scripts)
+    sources = {each: split_reference(each)[0] for each in names_used(scene, Role.MESH)}
     places: dict[str, str] = {}
     homes: set[str] = set()
-    for reference in dict.fromkeys(split_reference(path)[0] for _, _, path in references):
+    for reference in dict.fromkeys(sources.values()):
         contents = {} if is_remote(reference) else _read_model(root, reference, notes)
         if not contents:
             notes.add("Meshes that cannot be read were not copied", reference)
@@ -44,12 +51,12 @@ def bundle_files(
             homes.add(home.name)
         files |= {(home / f.relative_to(start)).as_posix(): data for f, data in contents.items()}
         places[reference] = (home / model.relative_to(start)).as_posix()
-    edits = [
-        SetField(slot, field, places[file] + path.removeprefix(file))
-        for slot, field, path in references
-        if (file := split_reference(path)[0]) in places
-    ]
-    apply_edits(scene, edits)
+    moved = {
+        source: places[file] + source.removeprefix(file)
+        for source, file in sources.items()
+        if file in places
+    }
+    apply_edits(scene, rename_edits(scene, {Role.MESH: moved}))
     return files | {name.removesuffix(".scene") + SUFFIX: scene_bytes(scene)}
 
 
@@ -72,15 +79,13 @@ def write_folder(files: Mapping[str, bytes], folder: Path) -> None:
     write_into(folder.parent, {f"{folder.name or '.'}/{n}": data for n, data in files.items()})
 
 
-def _plain(path: Path) -> Path:
-    return Path(os.path.normpath(path.absolute()))
-
-
 def _read_model(root: Path, reference: str, notes: Notes) -> dict[Path, bytes]:
     """The model first, then what is there of the files that it names; or nothing."""
     contents: dict[Path, bytes] = {}
     with suppress(SceneError):
-        model, *companions = map(_plain, files_of_model(resolve_path(root, reference)))
+        model, *companions = map(
+            without_parent_steps, files_of_model(resolve_path(root, reference))
+        )
         contents[model] = read_bytes(model)
         for file in companions:
             if file.suffix.lower() in _COMPANION_SUFFIXES:

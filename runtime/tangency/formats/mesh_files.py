@@ -3,20 +3,25 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
+from urllib.parse import unquote
 
 import numpy as np
 
 from tangency.formats.gltf.container import GltfFile
 from tangency.formats.gltf.meshes import read_gltf_mesh
-from tangency.formats.obj import material_files, read_obj
+from tangency.formats.model_file import ModelFile
+from tangency.formats.obj import read_obj
 from tangency.formats.stl import read_stl
 from tangency.geometry.mesh import TriangleMesh
-from tangency.scene.errors import SceneError
+from tangency.scene.errors import SceneError, as_scene_error
 from tangency.scene.fields import LARGEST
+from tangency.scene.paths import folder_of, real_path
 
 GLTF_SUFFIXES = (".glb", ".gltf")
 MESH_SUFFIXES = (*GLTF_SUFFIXES, ".obj", ".stl")
-_WITH_PART = re.compile(r"(.*\.gl(?:b|tf))#((?:mesh|node)=[^/\\]*)", re.IGNORECASE | re.DOTALL)
+_WITH_PART = re.compile(
+    r"(.*\.(?:glb|gltf|obj|stl))#((?:mesh|node|object)=[^/\\]*)", re.IGNORECASE | re.DOTALL
+)
 
 
 def split_reference(reference: str) -> tuple[str, str]:
@@ -25,28 +30,36 @@ def split_reference(reference: str) -> tuple[str, str]:
     return (found[1], found[2]) if found else (reference, "")
 
 
+def open_model(path: Path, *, textured: bool = True) -> GltfFile | ModelFile:
+    suffix = _suffix(path)
+    if suffix in GLTF_SUFFIXES:
+        return GltfFile(path, textured=textured)
+    with np.errstate(all="ignore"):
+        return read_obj(path) if suffix == ".obj" else read_stl(path)
+
+
 def read_mesh(
-    path: Path, part: str = "", open_gltf: Callable[[Path], GltfFile] = GltfFile
+    path: Path, part: str = "", opener: Callable[[Path], GltfFile | ModelFile] = open_model
 ) -> TriangleMesh:
     """Every triangle, and only the vertices that they use. Raises SceneError."""
     try:
-        suffix = _suffix(path)
-        with np.errstate(all="ignore"):  # Bad numbers are refused below, in one place.
-            if suffix in GLTF_SUFFIXES:
-                mesh = read_gltf_mesh(open_gltf(path), part)
-            else:
-                mesh = read_obj(path) if suffix == ".obj" else read_stl(path)
+        file = opener(path)
+        if isinstance(file, GltfFile):
+            with np.errstate(all="ignore"):  # Bad numbers are refused below, in one place.
+                mesh = read_gltf_mesh(file, part)
+        else:
+            mesh = file.object_mesh(unquote(part.partition("=")[2])) if part else file.mesh
         return _checked(mesh, part)
-    except SceneError as error:
-        raise error.in_file(path) from None
+    except (SceneError, MemoryError) as error:
+        raise as_scene_error(error).in_file(path) from None
 
 
 def files_of_model(path: Path) -> list[Path]:
     """The model, then the buffers, pictures and material files that it names."""
-    suffix, named = _suffix(path), []
-    if suffix != ".stl":
-        named = material_files(path) if suffix == ".obj" else GltfFile(path).companions
-    return [path, *named]
+    named = open_model(path).companions
+    # A model that is a link may have its companions beside its target.
+    is_at_target = named and all(each.is_relative_to(folder_of(path)) for each in named)
+    return [real_path(path) if is_at_target else path, *named]
 
 
 def _suffix(path: Path) -> str:

@@ -4,7 +4,9 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from tangency.formats.gltf.container import GltfFile
-from tangency.formats.mesh_files import read_mesh, split_reference
+from tangency.formats.mesh_files import open_model, read_mesh, split_reference
+from tangency.formats.model_file import ModelFile
+from tangency.formats.notes import Notes
 from tangency.geometry.mesh import TriangleMesh, triangle_mesh
 from tangency.scene.errors import SceneError
 from tangency.scene.paths import is_remote, resolve_path
@@ -21,7 +23,8 @@ class MeshLibrary:
         self.folder = folder
         self._meshes: dict[MeshSource, TriangleMesh | SceneError] = {}
         self._stamps: dict[Path, _Stamp] = {}
-        self._open = lru_cache(_FILES_KEPT_OPEN)(partial(GltfFile, textured=textured))
+        self._open = lru_cache(_FILES_KEPT_OPEN)(partial(open_model, textured=textured))
+        self._notes: dict[Path, Notes] = {}
 
     def mesh(self, source: MeshSource) -> TriangleMesh:
         """Raises SceneError if the file is missing or unreadable."""
@@ -35,13 +38,23 @@ class MeshLibrary:
             raise SceneError(*found.args)
         return found
 
-    def gltf(self, path: Path) -> GltfFile:
+    def file(self, path: Path) -> GltfFile | ModelFile:
         """A level names many meshes of one file, which is opened once for all of them."""
         self._note(path)
         file = self._open(path)
+        self._notes[path] = file.notes
         for companion in file.companions:
             self._note(companion)
         return file
+
+    def gltf(self, path: Path) -> GltfFile:
+        file = self.file(path)
+        assert isinstance(file, GltfFile)
+        return file
+
+    def notes(self, source: str) -> Notes:
+        """What was passed over, or may have been misread, in the file of a mesh that was read."""
+        return self._notes.get(resolve_path(self.folder, split_reference(source)[0]), Notes())
 
     def changed_files(self) -> dict[Path, _Stamp]:
         """The files that have changed, come or gone since they were read, as they are now."""
@@ -58,11 +71,7 @@ class MeshLibrary:
         if is_remote(source):
             raise SceneError("no URL or network share is ever opened", file=source)
         file, part = split_reference(source)
-        path = resolve_path(self.folder, file)
-        self._note(path)
-        if path.suffix.lower() == ".obj":
-            self._note(path.with_suffix(".mtl"))
-        return read_mesh(path, part, self.gltf)
+        return read_mesh(resolve_path(self.folder, file), part, self.file)
 
 
 def file_stamp(path: Path | None) -> _Stamp:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+_MOST_NAMES = 100
+
 
 class Notes:
     def __init__(self) -> None:
@@ -17,7 +19,11 @@ class Notes:
         for name in names:
             self.add(topic, name)
 
-    def lines(self, most_names: int | None = None) -> list[str]:
+    def include(self, other: "Notes") -> None:
+        for topic, names in other._topics.items():
+            self._topics.setdefault(topic, {}).update(names)
+
+    def lines(self, most_names: int = _MOST_NAMES) -> list[str]:
         lines = []
         for topic, names in self._topics.items():
             shown = list(names)[:most_names]

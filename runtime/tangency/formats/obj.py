@@ -16,60 +16,76 @@ from tangency.formats.limits import (
     MAX_VERTICES,
     companion_file,
 )
+from tangency.formats.model_file import ModelFile, triangles_by_object
+from tangency.formats.notes import Notes
 from tangency.formats.polygons import triangulate
 from tangency.geometry.mesh import TriangleMesh, triangle_mesh
 from tangency.geometry.transforms import Floats, Ints, floats
 from tangency.scene.errors import SceneError
+from tangency.scene.file_io import read_bytes
 from tangency.scene.limits import check_limit
-from tangency.scene.text_files import decode_text, read_bytes
+from tangency.scene.names import unique_name
+from tangency.scene.paths import folder_for
+from tangency.scene.text_files import decode_text
 
-_NAMING = re.compile(r"\s*(usemtl|newmtl|mtllib)\s")
+_NAMING = re.compile(r"\s*(usemtl|newmtl|mtllib|o|g)\s", re.IGNORECASE)
 _REMARK = re.compile(r"\s#(?!\d).*")
 
 
-def read_obj(path: Path) -> TriangleMesh:
-    model = _Model(path.parent)
-    for line, keyword, words in _statements(path):
+_UNNAMED = "Unnamed"
+_UNREAD = {
+    **dict.fromkeys(("l", "p"), "Points and lines are not drawn"),
+    **dict.fromkeys(("curv", "curv2", "surf"), "Curves and free-form surfaces are not read"),
+}
+_KNOWN = {
+    *("vt", "vn", "vp", "s", "mg", "lod", "bevel", "c_interp", "d_interp", "usemap", "maplib"),
+    *("shadow_obj", "trace_obj", "ctech", "stech", "cstype", "deg", "bmat", "step", "parm"),
+    *("trim", "hole", "scrv", "sp", "end", "con"),
+}
+"""Statements that change no triangle."""
+
+
+def read_obj(path: Path) -> ModelFile:
+    model = _Model(path)
+    for line, keyword, words in _statements(path, model.notes):
         try:
             model.take(line, keyword, words)
         except SceneError as error:
             raise error.under(f"line {line}") from None
-    return model.mesh()
+    return model.finished()
 
 
-def material_files(path: Path) -> list[Path]:
-    named = (words for _, keyword, words in _statements(path) if keyword == "mtllib")
-    return sorted({file for words in named for file in _libraries(path.parent, words)})
-
-
-def _libraries(folder: Path, words: list[str]) -> set[Path]:
+def _libraries(model: Path, words: list[str]) -> set[Path]:
     """The words are several files, or one whose name has spaces. Any may be missing."""
-    files = set()
-    for name in {" ".join(words), *words}:
+    files, names = set(), {" ".join(words), *words}
+    folder = folder_for(model, names)
+    for name in names:
         with suppress(SceneError):
             files.add(companion_file(folder, name))
     return files
 
 
-def _statements(path: Path) -> Iterator[tuple[int, str, list[str]]]:
+def _statements(path: Path, notes: Notes) -> Iterator[tuple[int, str, list[str]]]:
     """Each statement's line number, keyword and other words. A backslash continues a line."""
-    carried = ""
-    for number, line in enumerate(decode_text(read_bytes(path)).split("\n"), 1):
+    carried, (text, warning) = "", decode_text(read_bytes(path))
+    if warning:
+        notes.add(f"{path.name}: {warning}")
+    for number, line in enumerate(text.split("\n"), 1):
         # 3ds Max names its materials like "Material #25".
         line = (_REMARK.sub("", line) if _NAMING.match(line) else line.partition("#")[0]).rstrip()
         if line.endswith("\\"):
             carried += line[:-1] + " "
         elif words := (carried + line).split():
             carried = ""
-            yield number, words[0], words[1:]
+            yield number, words[0].lower(), words[1:]
 
 
-def _diffuse_colors(path: Path) -> dict[str, Floats]:
+def _diffuse_colors(path: Path, notes: Notes) -> dict[str, Floats]:
     colors, name = {}, ""
-    for _, keyword, words in _statements(path):
+    for _, keyword, words in _statements(path, notes):
         if keyword == "newmtl":
             name = " ".join(words)
-        elif keyword == "Kd":
+        elif keyword == "kd":
             with suppress(ValueError):  # It may also be a spectrum.
                 red, green, blue = map(float, (words * 3)[:3])
                 colors[name] = screen_colors(floats([red, green, blue]))
@@ -77,8 +93,11 @@ def _diffuse_colors(path: Path) -> dict[str, Floats]:
 
 
 class _Model:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, path: Path) -> None:
+        self.notes = Notes()
+        self._path = path
+        self._starts: dict[str, list[tuple[int, str]]] = {"o": [], "g": []}
+        """The line and the name of each object, and of each group."""
         self._vertices = array("d")
         self._vertex_colors = array("d")
         self._faces: dict[int, array[int]] = defaultdict(lambda: array("q"))
@@ -89,7 +108,9 @@ class _Model:
         self._materials = {"": 0}
         self._material = 0
         self._colors: dict[str, Floats] = {}
+        self._named_files: set[Path] = set()
         self._libraries: set[Path] = set()
+        """Those of the named files that could be read."""
 
     def take(self, line: int, keyword: str, words: list[str]) -> None:
         if keyword == "v":
@@ -99,10 +120,25 @@ class _Model:
         elif keyword == "usemtl":
             self._material = self._materials.setdefault(" ".join(words), len(self._materials))
         elif keyword == "mtllib":
-            for file in sorted(_libraries(self._folder, words) - self._libraries):
+            self._read_materials(words)
+        elif keyword in self._starts:
+            self._starts[keyword].append((line, " ".join(words)))
+        elif keyword in _UNREAD:
+            self.notes.add(_UNREAD[keyword], f"line {line}")
+        elif keyword not in _KNOWN and keyword.isprintable():
+            self.notes.add("Statements that OBJ does not have are passed over", keyword[:20])
+
+    def _read_materials(self, words: list[str]) -> None:
+        files = _libraries(self._path, words)
+        self._named_files |= files
+        for file in sorted(files - self._libraries):
+            with suppress(SceneError):
+                self._colors |= _diffuse_colors(file, self.notes)
                 self._libraries.add(file)
-                with suppress(SceneError):
-                    self._colors |= _diffuse_colors(file)
+        # One that was read is enough only if the words are one name.
+        named = sum(word.lower().endswith(".mtl") for word in words)
+        if len(files & self._libraries) < max(named, 1):
+            self.notes.add("Material files that are missing or cannot be read", " ".join(words))
 
     def _add_vertex(self, words: list[str]) -> None:
         try:
@@ -119,7 +155,8 @@ class _Model:
         except ValueError:
             raise SceneError("a face's corners must be vertex numbers") from None
         if len(numbers) < 3:
-            raise SceneError("a face needs at least three corners")
+            self.notes.add("Faces with under three corners are left out", f"line {line}")
+            return
         check_limit(len(numbers), MAX_POLYGON_CORNERS, "corners of one face")
         self._triangle_count += len(numbers) - 2
         check_limit(self._triangle_count, MAX_TRIANGLES, "triangles")
@@ -130,14 +167,14 @@ class _Model:
         corners = [number - 1 if number > 0 else count + number for number in numbers]
         self._faces[len(corners)].extend((line, self._material, *corners))
 
-    def mesh(self) -> TriangleMesh:
+    def finished(self) -> ModelFile:
         vertices = floats(self._vertices).reshape(-1, 3)
         highest, line = self._highest
         if highest > len(vertices):
             cause = f"vertex {highest} is out of range: there are {len(vertices)}"
             raise SceneError(cause, f"line {line}")
         if not self._faces:
-            return triangle_mesh(vertices, [])
+            return ModelFile(triangle_mesh(vertices, []), notes=self.notes)
         parts = []
         for sides, numbers in self._faces.items():
             faces = np.asarray(numbers).reshape(-1, 2 + sides)
@@ -145,7 +182,20 @@ class _Model:
             parts.append(np.column_stack([faces[owners, :2], triangles]))
         rows = np.concatenate(parts)
         rows = rows[np.argsort(rows[:, 0], kind="stable")]
-        return TriangleMesh(vertices, rows[:, 2:], self._triangle_colors(rows[:, 2:], rows[:, 1]))
+        mesh = TriangleMesh(vertices, rows[:, 2:], self._triangle_colors(rows[:, 2:], rows[:, 1]))
+        return ModelFile(mesh, self._objects(rows[:, 0]), self.notes, sorted(self._named_files))
+
+    def _objects(self, lines: Ints) -> dict[str, Ints]:
+        """Some programs write a group for each object. A group can be taken up again by name."""
+        starts = self._starts["o"] or self._starts["g"]
+        numbers, owners = {_UNNAMED: 0}, [0]
+        for _, name in starts:
+            name = name or _UNNAMED
+            if self._starts["o"]:
+                name = unique_name(name, numbers)
+            owners.append(numbers.setdefault(name, len(numbers)))
+        latest = np.searchsorted([line for line, _ in starts], lines)
+        return triangles_by_object(list(numbers), np.take(owners, latest))
 
     def _triangle_colors(self, triangles: Ints, materials: Ints) -> Floats | None:
         if len(self._vertex_colors) == len(self._vertices):

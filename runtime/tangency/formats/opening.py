@@ -10,10 +10,13 @@ from tangency.formats.gltf.importer import import_gltf
 from tangency.formats.imported import Imported
 from tangency.formats.mesh_files import GLTF_SUFFIXES, MESH_SUFFIXES
 from tangency.formats.mesh_library import MeshLibrary
+from tangency.formats.model_file import ModelFile, quoted_part
+from tangency.formats.notes import Notes
 from tangency.formats.plain_models import ModelOptions, furnished
 from tangency.formats.script_copies import unpacked
 from tangency.scene.components import Visual
 from tangency.scene.errors import SceneError
+from tangency.scene.paths import real_path
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import SUFFIX, load
 from tangency.scene.slot import Slot
@@ -21,20 +24,36 @@ from tangency.scene.slot import Slot
 
 def read_any(path: Path) -> Imported:
     """A plain model comes with no colliders: `furnished` adds them. Raises SceneError."""
-    meshes, suffix = MeshLibrary(path.absolute().parent), path.suffix.lower()
+    meshes, suffix = MeshLibrary(real_path(path.parent)), path.suffix.lower()
     try:
-        if suffix in GLTF_SUFFIXES:
-            return import_gltf(path.name, meshes)
         if suffix in MESH_SUFFIXES:
-            meshes.mesh(path.name)
-            slot = Slot(path.stem, path.stem, components=(Visual(mesh=path.name),))
-            return Imported(Scene([slot], folder=meshes.folder), meshes, is_plain=True)
+            read = import_gltf if suffix in GLTF_SUFFIXES else _import_objects
+            imported = read(path.name, meshes)
+            imported.notes.include(meshes.notes(path.name))
+            return imported
         if suffix not in (".json", "") and path.is_file():
             kinds = ", ".join((SUFFIX, *MESH_SUFFIXES))
             raise SceneError(f"{suffix} files cannot be read: the name must end in one of {kinds}")
-        return Imported(load(path), meshes)
+        scene, notes = load(path), Notes()
     except SceneError as error:
         raise SceneError(error.cause, error.place, str(path)) from None
+    for warning in scene.warnings:
+        notes.add(warning)
+    return Imported(scene, MeshLibrary(scene.folder), notes)
+
+
+def _import_objects(name: str, meshes: MeshLibrary) -> Imported:
+    """An OBJ or STL file as one slot. If it has several objects, each is a child of that."""
+    meshes.mesh(name)
+    file, stem = meshes.file(meshes.folder / name), Path(name).stem
+    assert isinstance(file, ModelFile)
+    slots = [Slot(stem, stem, components=(Visual(mesh=name),))]
+    if len(file.objects) > 1:
+        slots = [Slot(stem, stem)]
+        for number, each in enumerate(file.objects, 1):
+            visual = Visual(mesh=f"{name}#object={quoted_part(each)}")
+            slots.append(Slot(f"{stem}_{number}", each, stem, components=(visual,)))
+    return Imported(Scene(slots, folder=meshes.folder), meshes, is_plain=True)
 
 
 @contextmanager

@@ -9,8 +9,10 @@ from tangency.formats.notes import Notes
 from tangency.formats.script_copies import project_scripts, unpacked
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import kind_of
+from tangency.scene.paths import folder_of
 from tangency.scene.scene import Scene
-from tangency.scene.scene_file import SUFFIX, persistent_part, save
+from tangency.scene.scene_file import SUFFIX, persistent_part, write_scene
+from tangency.scene.text_files import has_comments
 
 DIALECTS = ("khr", "godot")
 MOST_NAMES_REPORTED = 5
@@ -25,7 +27,7 @@ def write_any(
     as_folder: bool = False,
 ) -> Notes:
     """`scripts` are those of an import, which are not on disk. Raises SceneError."""
-    notes, folder = Notes(), path.absolute().parent
+    notes, folder = Notes(), folder_of(path)
     suffix = "" if as_folder else path.suffix.lower()
     if suffix not in ("", ".json", ".zip", *GLTF_SUFFIXES):
         cause = f"{suffix} files cannot be written: give {SUFFIX}, .glb, .gltf, .zip or a folder"
@@ -34,7 +36,9 @@ def write_any(
     scripts = scripts or project_scripts(scene, notes)
     if suffix == ".json":
         name = path.stem.removesuffix(".scene")
-        save(unpacked(scene, scripts, folder, name), path)
+        if has_comments(path):
+            notes.add("The comments in the file that it replaced are gone")
+        write_scene(unpacked(scene, scripts, folder, name), path)
     elif suffix in GLTF_SUFFIXES:
         export_gltf(scene, scripts, path, dialect, notes)
     elif suffix == ".zip":

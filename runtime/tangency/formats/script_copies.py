@@ -9,9 +9,12 @@ from pathlib import Path, PurePosixPath
 from tangency.formats.notes import Notes
 from tangency.scene.edits import SetField, apply_edits
 from tangency.scene.errors import SceneError
-from tangency.scene.paths import file_references, rebased, resolve_path
+from tangency.scene.fields import Role
+from tangency.scene.file_io import read_bytes, write_into
+from tangency.scene.paths import resolve_path
+from tangency.scene.rebasing import rebased
+from tangency.scene.references import names_used, slot_references
 from tangency.scene.scene import Scene
-from tangency.scene.text_files import read_bytes, write_into
 
 
 def is_script_name(name: str) -> bool:
@@ -24,7 +27,7 @@ def is_script_name(name: str) -> bool:
 def project_scripts(scene: Scene, notes: Notes) -> dict[str, bytes]:
     """The scene's scripts, and the project's modules that they import."""
     root, found = scene.folder.resolve(), dict[str, bytes]()
-    named = {_script_name(path) for _, field, path in file_references(scene) if field[-1] == "path"}
+    named = set(map(_script_name, names_used(scene, Role.SCRIPT)))
     waiting = [(name, PurePosixPath(name).parent) for name in sorted(named)]
     for name, home in waiting:
         with suppress(OSError, ValueError, RuntimeError):
@@ -55,8 +58,8 @@ def with_scripts_at(
     moved = rebased(scene, folder)
     edits = [
         SetField(slot, field, prefix + _script_name(path))
-        for slot, field, path in file_references(scene)
-        if field[-1] == "path" and _script_name(path) in scripts
+        for slot, (field, _, path) in slot_references(scene, Role.SCRIPT)
+        if _script_name(path) in scripts
     ]
     apply_edits(moved, edits)
     return moved

@@ -1,6 +1,8 @@
 """Loading pybullet quietly, and one client with its shapes."""
 
 import ctypes
+import gc
+import mmap
 import os
 import sys
 from collections.abc import Iterator
@@ -15,11 +17,14 @@ import numpy as np
 from tangency.geometry.flat_faces import Plate, slabs_of, soles_of
 from tangency.geometry.solid import Kind, Solid
 from tangency.geometry.transforms import Floats, Ints, floats, from_matrix
+from tangency.scene.errors import SceneError
 
 _MARGIN = 0.001
 """Bullet grows a hull by this much, so a hull is handed over that much smaller."""
 _MOST_TRIANGLES = 2700 if sys.platform == "darwin" else 43_000
 """In one Bullet shape, which holds 8,192 vertices on macOS and 131,072 elsewhere."""
+_CLIENT_BYTES = 128 * 2**20
+"""A client takes 30 MB, and numpy's first matrix product about as much. The rest is to spare."""
 _SHAPE_BUDGET = 4000
 _LEFT_BY_A_BODY = 0.25
 """A removed body leaves behind about this much of a shape's memory."""
@@ -59,15 +64,38 @@ def load_bullet() -> Any:
     return pybullet
 
 
+def _connect() -> int:
+    """A client's id, or -1. Memory is tried first, since Bullet aborts when it runs out."""
+    try:
+        mmap.mmap(-1, _CLIENT_BYTES).close()
+    except OSError:
+        return -1
+    api = load_bullet()
+    with _quiet():
+        return int(api.connect(api.DIRECT))
+
+
+class _Closed:
+    """Stands in for pybullet once a client has gone."""
+
+    def __getattr__(self, name: str) -> Any:
+        raise SceneError("the world is closed")
+
+
 class Client:
     """Bullet never frees a shape, so shapes are shared, and `reset` starts afresh past a budget."""
 
     def __init__(self) -> None:
-        self.api = load_bullet()
-        with _quiet():
-            self.id: int = self.api.connect(self.api.DIRECT)
+        self.id = _connect()
         if self.id < 0:
-            raise BulletUnavailableError("too many worlds are open")
+            gc.collect()  # A world that was dropped unclosed holds its client until then.
+            self.id = _connect()
+        if self.id < 0:
+            raise SceneError(
+                "there is no room for another world, in memory or among pybullet's 1,024 clients: "
+                "close the worlds that are done"
+            )
+        self.api = load_bullet()
         # Its renderer would build a picture of every body, and warn of the files that it misses.
         with _quiet(), suppress(self.api.error):
             self.call("unloadPlugin", self.call("loadPlugin", "tinyRendererPlugin"))
@@ -82,7 +110,7 @@ class Client:
     def close(self) -> None:
         if self.id >= 0:
             self.call("disconnect")
-            self.id = -1
+            self.api, self.id = _Closed(), -1
 
     def is_over_budget(self, colliders: int) -> bool:
         return self._spent > _SHAPE_BUDGET + 2 * colliders

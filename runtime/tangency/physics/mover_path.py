@@ -12,7 +12,7 @@ class MoverPath:
         self._along = 0.0
         self._outbound = True
         self._waiting = 0.0
-        self._offset = np.zeros(3)
+        self.offset = np.zeros(3)
         self.set_mover(mover)
 
     def set_mover(self, mover: Mover) -> None:
@@ -33,7 +33,7 @@ class MoverPath:
             offset = floats(
                 [np.interp(self._along, self._distances, axis) for axis in self._points.T]
             )
-        shift, self._offset = offset - self._offset, offset
+        shift, self.offset = offset - self.offset, offset
         return shift, np.radians(self.mover.spin) * dt
 
     def _follow(self, seconds: float) -> None:

@@ -66,6 +66,10 @@ class Travel:
         else:
             self._movers.setdefault(row, MoverPath(mover)).set_mover(mover)
 
+    def mover_offset(self, row: int) -> Floats:
+        """How far its Mover has taken a slot, in its parent's axes."""
+        return self._movers[row].offset if row in self._movers else np.zeros(3)
+
     def forget(self, row: int) -> None:
         for noted in (self._targets, self._nudges, self.motion, self._movers):
             noted.pop(row, None)

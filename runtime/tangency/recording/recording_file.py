@@ -26,17 +26,19 @@ from tangency.recording.written_edits import edit_to_plain, edits_from_plain
 from tangency.scene.conform import conform
 from tangency.scene.edits import Edit, apply_edits
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import Record
+from tangency.scene.fields import Record, Role
+from tangency.scene.file_io import read_bytes, write_atomically
 from tangency.scene.limits import MAX_FILE_BYTES
-from tangency.scene.paths import file_references, is_remote, relative_path, resolve_path
+from tangency.scene.paths import (
+    folder_of,
+    is_remote,
+    relative_path,
+    resolve_path,
+)
+from tangency.scene.references import names_used
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import check_envelope, load, scene_from_plain, scene_to_plain
-from tangency.scene.text_files import (
-    decode_text,
-    parse_json,
-    read_bytes,
-    write_atomically,
-)
+from tangency.scene.text_files import decode_text, parse_json
 
 FORMAT = "tangency.recording"
 VERSION = 1
@@ -68,7 +70,7 @@ class _Steps(msgspec.Struct):
 def save_recording(recording: Recording, path: str | PathLike[str]) -> None:
     """The file holds all that is needed to watch it, meshes included, but no scripts."""
     file, meshes = Path(path), _meshes_of(recording.scene)
-    source = relative_path(file.absolute().parent, recording.source) if recording.source else None
+    source = relative_path(folder_of(file), recording.source) if recording.source else None
     header = _Header(
         *(FORMAT, VERSION, recording.first_step, recording.opens_at, recording.note, source),
         tuple(meshes),
@@ -96,7 +98,7 @@ def open_recording(path: str | PathLike[str]) -> Recording:
         with zipfile.ZipFile(io.BytesIO(read_bytes(file))) as archive:
             if sum(each.file_size for each in archive.infolist()) > MAX_FILE_BYTES:
                 raise SceneError(f"it unpacks to over {MAX_FILE_BYTES // 2**20} MiB")
-            return _read(archive, file.absolute().parent)
+            return _read(archive, folder_of(file))
     except SceneError as error:
         raise error.in_file(file) from None
     except (*_DAMAGE, ValueError, LookupError) as error:
@@ -106,7 +108,7 @@ def open_recording(path: str | PathLike[str]) -> Recording:
 
 def _read(archive: zipfile.ZipFile, folder: Path) -> Recording:
     def document(name: str) -> Any:
-        return parse_json(decode_text(_member(archive, name)))
+        return parse_json(decode_text(_member(archive, name)).text)
 
     check_envelope(plain := document(_HEADER), FORMAT, VERSION)
     header = conform(plain, _Header)
@@ -164,10 +166,9 @@ def _is_what_was_played(source: Path, setup: tuple[Edit, ...], played: Scene) ->
 
 def _meshes_of(scene: Scene) -> dict[str, TriangleMesh]:
     library, found = MeshLibrary(scene.folder), {}
-    for _, field, reference in file_references(scene):
+    for reference in names_used(scene, Role.MESH):
         with suppress(SceneError):  # It was missing in the play too.
-            if field[-1] == "mesh":
-                found[reference] = library.mesh(reference)
+            found[reference] = library.mesh(reference)
     return found
 
 

@@ -44,12 +44,17 @@ class BaseComponent(Record, frozen=True, kw_only=True, tag_field="kind"):
     enabled: Annotated[bool, about("Off: the component does nothing.")] = True
     update_order: Annotated[int, about("Lower runs first. Ties go by scene order.")] = 0
     persistent: Annotated[bool, about("Off: it works, but is left out of the saved scene.")] = True
+    key: Annotated[
+        str, about('Names it on its slot. Unset: by kind and order, as "Visual" and "Visual2".')
+    ] = ""
 
 
 class Collider(BaseComponent, frozen=True):
     """A shape that blocks or detects other shapes."""
 
-    id: Annotated[str, about("Unique in the scene. Graphs and programs refer to it.")] = ""
+    id: Annotated[
+        str, about("Unique in the scene. Graphs and programs refer to it.", role=Role.COLLIDER)
+    ] = ""
     name: Annotated[str, about("Shown in logs in place of the id.")] = ""
     shape: Annotated[Shape, about("What is drawn, what collides and what a ray hits.")] = Box()
     offset: Annotated[Vec3, about("The shape's centre, from the slot.", unit="m")] = ZERO
@@ -191,9 +196,9 @@ class Behaviour(BaseComponent, frozen=True):
     """Runs a node graph for the slot."""
 
     graph: Annotated[str, about("The graph to run.", role=Role.GRAPH)] = ""
-    variables: Annotated[dict[str, Value], about("This instance's own values.")] = field(
-        default_factory=dict
-    )
+    variables: Annotated[
+        dict[str, Value], about("This instance's own values.", role=Role.ENTRIES)
+    ] = field(default_factory=dict)
 
 
 class Script(BaseComponent, frozen=True):

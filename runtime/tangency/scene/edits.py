@@ -6,6 +6,8 @@ from typing import Any
 from msgspec import UNSET, Struct, inspect
 from msgspec.structs import replace
 
+from tangency.scene.component_keys import key_of, keyed_components, with_components
+from tangency.scene.components import BaseComponent, Component
 from tangency.scene.conform import (
     bare,
     conform_field,
@@ -15,7 +17,8 @@ from tangency.scene.conform import (
     inside,
 )
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import Role
+from tangency.scene.fields import Role, fields_of, kind_of
+from tangency.scene.names import unique_name
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
 from tangency.scene.validation import place_of
@@ -28,8 +31,8 @@ ABSENT: Any = UNSET
 class SetField(Struct, frozen=True, tag=True):
     """Sets what `path` leads to, in a slot, or in the settings when `slot` is None.
 
-    `SetField("ball", ("components", 1, "shape", "radius"), 0.3)` resizes a collider. Setting
-    `parent` reparents, and setting `components` adds, removes or reorders components.
+    `SetField("ball", ("components", "Collider", "shape", "radius"), 0.3)` resizes a collider. A
+    component is given by its key or by its index. Setting `parent` reparents.
     """
 
     slot: str | None
@@ -50,7 +53,39 @@ class RemoveSlots(Struct, frozen=True, tag=True):
     ids: tuple[str, ...]
 
 
-Edit = SetField | AddSlots | RemoveSlots
+class _ComponentEdit(Struct, frozen=True, tag=True):
+    slot: str
+
+    @property
+    def path(self) -> FieldPath:
+        """The field that it changes, as a SetField would name it."""
+        return ("components",)
+
+
+class AddComponent(_ComponentEdit, frozen=True):
+    """Adds a component ahead of the one whose key is `before`, or else last."""
+
+    component: Component
+    before: str | None = None
+
+
+class RemoveComponent(_ComponentEdit, frozen=True):
+    """Removes the component that has this key."""
+
+    key: str
+
+
+class MoveComponent(_ComponentEdit, frozen=True):
+    """Puts a component ahead of the one whose key is `before`, or else last."""
+
+    key: str
+    before: str | None = None
+
+
+ComponentEdit = AddComponent | RemoveComponent | MoveComponent
+FieldEdit = SetField | ComponentEdit
+"""An edit within one slot or the settings. Each has a `slot` and a `path`."""
+Edit = FieldEdit | AddSlots | RemoveSlots
 
 
 def apply_edit(scene: Scene, edit: Edit) -> Edit:
@@ -67,6 +102,25 @@ def apply_edit(scene: Scene, edit: Edit) -> Edit:
             removed = {slot.id: slot for slot in scene.remove(edit.ids)}
             places = tuple(place for place, each in enumerate(order) if each in removed)
             return AddSlots(tuple(removed[order[place]] for place in places), places)
+        case AddComponent() | RemoveComponent() | MoveComponent():
+            old = scene.slot(edit.slot)
+            try:
+                slot, inverse = _rearranged(old, edit)
+            except SceneError as error:
+                raise error.under(place_of(edit.slot)) from None
+            scene.set_slot(slot)
+            return inverse
+    raise SceneError(f"expected an edit, such as SetField, but found {str(edit)[:60]}")
+
+
+def by_key(edit: Edit, inverse: Edit) -> Edit:
+    """An edit that was made, naming its component by key, so that it holds in another order."""
+    match edit, inverse:
+        case SetField(), SetField(path=path) if path != edit.path:
+            return SetField(edit.slot, path, edit.value)
+        case AddComponent(component=BaseComponent() as component), RemoveComponent(key=key):
+            return replace(edit, component=replace(component, key=key))
+    return edit
 
 
 def apply_edits(scene: Scene, edits: Iterable[Edit]) -> list[Edit]:
@@ -85,6 +139,8 @@ def apply_edits(scene: Scene, edits: Iterable[Edit]) -> list[Edit]:
 def read_field(scene: Scene, slot: str | None, path: FieldPath) -> Any:
     """What `path` leads to now, or ABSENT for a key that its dictionary lacks."""
     value: Any = scene.settings if slot is None else scene.slot(slot)
+    if slot is not None and path[:1] == ("components",) and path[1:] and isinstance(path[1], str):
+        value, path = keyed_components(value), path[1:]
     for key in path:
         if isinstance(value, dict):
             value = value.get(key, ABSENT)
@@ -98,18 +154,57 @@ def read_field(scene: Scene, slot: str | None, path: FieldPath) -> Any:
 def _set_field(scene: Scene, edit: SetField) -> SetField:
     if not edit.path:
         raise SceneError("an edit must name a field")
-    inverse = SetField(edit.slot, edit.path, read_field(scene, edit.slot, edit.path))
+    path, before = tuple(edit.path), read_field(scene, edit.slot, edit.path)
     if edit.slot is None:
-        scene.set_settings(_with_value(scene, scene.settings, None, edit.path, edit.value, ""))
-        return inverse
-    if edit.path == ("id",):
+        scene.set_settings(_with_value(scene, scene.settings, None, path, edit.value, ""))
+        return SetField(None, path, before)
+    if path == ("id",):
         raise SceneError("a slot's id cannot change; its name can", place_of(edit.slot))
+    slot = scene.slot(edit.slot)
     try:
-        slot = _with_value(scene, scene.slot(edit.slot), None, edit.path, edit.value, "")
+        if path[0] == "components" and len(path) > 1:
+            path = ("components", key_of(slot, path[1]), *path[2:])
+            slot = _with_component_value(scene, slot, path, edit.value)
+        else:
+            slot = _with_value(scene, slot, None, path, edit.value, "")
     except SceneError as error:
         raise error.under(place_of(edit.slot)) from None
     scene.set_slot(slot)
-    return inverse
+    return SetField(edit.slot, path, before)
+
+
+def _with_component_value(scene: Scene, slot: Slot, path: FieldPath, value: Any) -> Slot:
+    if path[2:] == ("key",):
+        raise SceneError("a component's key cannot change")
+    keyed, key = keyed_components(slot), str(path[1])
+    index = list(keyed).index(key)
+    changed = _with_value(scene, slot, None, ("components", index, *path[2:]), value, "")
+    return with_components(slot, keyed | {key: changed.components[index]})
+
+
+def _rearranged(slot: Slot, edit: ComponentEdit) -> tuple[Slot, Edit]:
+    """The slot after the edit, and the inverse."""
+    keyed = keyed_components(slot)
+    inverse: Edit
+    if isinstance(edit, AddComponent):
+        (component,) = conform_to([edit.component], fields_of(Slot)["components"].type, "added")
+        key = component.key or unique_name(str(kind_of(component)), keyed)
+        if key in keyed:
+            raise SceneError(f'two components have the key "{key}"', "components")
+        inverse = RemoveComponent(slot.id, key)
+    else:
+        key, keys = key_of(slot, edit.key), [*keyed, None]
+        component, following = keyed.pop(key), keys[keys.index(key) + 1]
+        if isinstance(edit, RemoveComponent):
+            inverse = AddComponent(slot.id, replace(component, key=key), following)
+            return with_components(slot, keyed), inverse
+        inverse = MoveComponent(slot.id, key, following)
+    entries = list(keyed.items())
+    before = None if edit.before is None else key_of(slot, edit.before)
+    if before == key:
+        raise SceneError("a component cannot go ahead of itself")
+    entries.insert([*keyed, None].index(before), (key, component))
+    return with_components(slot, dict(entries)), inverse
 
 
 def _with_value(

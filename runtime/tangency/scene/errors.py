@@ -29,6 +29,13 @@ class UnknownIdError(SceneError, KeyError):
     """A slot or collider was asked for by an id that nothing has."""
 
 
+def as_scene_error(error: SceneError | MemoryError) -> SceneError:
+    """A MemoryError seldom has a message of its own."""
+    if isinstance(error, SceneError):
+        return error
+    return SceneError("there is not enough memory: close other programs, or use a smaller scene")
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """A sentence to append to an error when `word` looks like a misspelt choice."""
     by_folded = {choice.casefold(): choice for choice in choices}

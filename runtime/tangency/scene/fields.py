@@ -55,6 +55,10 @@ class Role(StrEnum):
 
     SLOT = "slot"
     SLOT_KEYS = "slot_keys"
+    COLLIDER = "collider"
+    VARIABLE = "variable"
+    ENTRIES = "entries"
+    """Each entry of the dictionary has the role that its graph gives it, if any."""
     PROFILE = "profile"
     GROUP = "group"
     TABLE = "table"

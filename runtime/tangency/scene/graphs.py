@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import field
 
-from tangency.scene.fields import Finite, Name, Positive, Record, Value, about
+from tangency.scene.fields import Finite, Name, Positive, Record, Role, Value, about
 
 Point = tuple[Finite, Finite]
 
@@ -12,9 +12,9 @@ Point = tuple[Finite, Finite]
 class Node(Record, frozen=True):
     id: Annotated[Name, about("Unique in the graph.")]
     type: Annotated[Name, about("Which node of the library it is.")]
-    inputs: Annotated[dict[str, Value], about("Values for the inputs that have no wire.")] = field(
-        default_factory=dict
-    )
+    inputs: Annotated[
+        dict[str, Value], about("Values for the inputs that have no wire.", role=Role.ENTRIES)
+    ] = field(default_factory=dict)
     position: Annotated[Point | None, about("Place on the canvas. Unset: laid out.")] = None
 
 
@@ -27,9 +27,9 @@ class Comment(Record, frozen=True):
 
 
 class Graph(Record, frozen=True):
-    variables: Annotated[dict[str, Value], about("Starting values of each instance's own.")] = (
-        field(default_factory=dict)
-    )
+    variables: Annotated[
+        dict[str, Value], about("Starting values of each instance's own.", role=Role.ENTRIES)
+    ] = field(default_factory=dict)
     nodes: tuple[Node, ...] = ()
     wires: Annotated[tuple[tuple[Name, Name], ...], about('From and to, each "node.port".')] = ()
     comments: tuple[Comment, ...] = ()

@@ -4,8 +4,10 @@ import json
 from collections.abc import Set
 from functools import cache
 from itertools import groupby
+from pathlib import PurePath
 from typing import Any
 
+import numpy as np
 from msgspec import Struct
 
 from tangency.scene.fields import fields_of, kind_of
@@ -33,7 +35,9 @@ def to_plain(value: Any) -> Any:
             key: item if isinstance(item, float) else to_plain(item)
             for key, item in sorted(value.items())
         }
-    return value
+    if isinstance(value, np.ndarray | np.generic):
+        return to_plain(value.tolist())
+    return value.as_posix() if isinstance(value, PurePath) else value
 
 
 @cache

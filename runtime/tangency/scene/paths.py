@@ -1,15 +1,11 @@
-"""The files that a scene refers to."""
+"""How a path in a scene, a test or a model leads to a file."""
 
 import os
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable
+from contextlib import suppress
+from os import PathLike
 from pathlib import Path
-
-from tangency.scene.components import Collider, Script, Visual
-from tangency.scene.edits import FieldPath, SetField, apply_edits
-from tangency.scene.scene import Scene
-from tangency.scene.shapes import ConvexHull, Mesh
 
 _REMOTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://|[/\\]{2}")
 
@@ -24,42 +20,39 @@ def resolve_path(folder: Path, reference: str) -> Path:
     return folder / reference.replace("\\", "/")
 
 
+def folder_of(file: Path) -> Path:
+    """The folder that a file is really in, with links followed. Its paths start there."""
+    return real_path(file).parent
+
+
+def real_path(path: str | PathLike[str]) -> Path:
+    """Absolute, with links followed. An impossible name is left for opening to refuse."""
+    with suppress(ValueError):
+        return Path(os.path.realpath(path))
+    return Path(path).absolute()
+
+
+def folder_for(file: Path, references: Iterable[str]) -> Path:
+    """Where the paths in a file start: its real folder, unless they lead only from a link to it."""
+    real, named = folder_of(file), real_path(file.parent)
+    if real == named:
+        return real
+    local = [each for each in references if not is_remote(each)]
+    return max(real, named, key=lambda at: sum(os.path.lexists(resolve_path(at, r)) for r in local))
+
+
 def relative_path(folder: Path, file: Path) -> str:
-    """How a scene in `folder` refers to `file`."""
-    try:
-        return Path(os.path.relpath(file, folder)).as_posix()
-    except ValueError:  # On Windows, a file on another drive has no relative path.
-        return file.as_posix()
+    """How a scene in `folder` refers to `file`. Links on the way down to the file are kept."""
+    folder, file = real_path(folder), without_parent_steps(file)
+    for above in file.parents:
+        if folder.is_relative_to(shared := real_path(above)):
+            steps_up = [".."] * len(folder.relative_to(shared).parts)
+            return Path(*steps_up, file.relative_to(above)).as_posix()
+    return file.as_posix()  # On Windows, a file on another drive has no relative path.
 
 
-def file_references(scene: Scene) -> Iterator[tuple[str, FieldPath, str]]:
-    """The slot, field and path of every mesh file and script."""
-    for slot in scene.slots.values():
-        for index, component in enumerate(slot.components):
-            match component:
-                case Collider(shape=Mesh(mesh=str(path)) | ConvexHull(mesh=str(path))):
-                    yield slot.id, ("components", index, "shape", "mesh"), path
-                case Visual(mesh=str(path)):
-                    yield slot.id, ("components", index, "mesh"), path
-                case Script(path=path) if path:
-                    yield slot.id, ("components", index, "path"), path
-
-
-def rebase_edits(scene: Scene, folder: Path) -> list[SetField]:
-    """The edits that keep every path true when the scene moves to `folder`."""
-    if folder.resolve() == scene.folder.resolve():
-        return []
-    moved = cache(lambda path: relative_path(folder, resolve_path(scene.folder, path)))
-    return [
-        SetField(slot, field, moved(path))
-        for slot, field, path in file_references(scene)
-        if not Path(path).is_absolute() and not is_remote(path)
-    ]
-
-
-def rebased(scene: Scene, folder: Path) -> Scene:
-    """A copy of the scene whose paths start at `folder`."""
-    moved = scene.copy()
-    apply_edits(moved, rebase_edits(scene, folder))
-    moved.folder = folder
-    return moved
+def without_parent_steps(file: Path) -> Path:
+    """The same file with no "..". Cutting those out as text goes wrong after a link."""
+    file = file.absolute()
+    last = next((each for each in (file, *file.parents) if each.name == ".."), None)
+    return real_path(last) / file.relative_to(last) if last else file

@@ -10,8 +10,9 @@ from tangency.scene.choices import Response
 from tangency.scene.conform import conform
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import Name, Record
+from tangency.scene.file_io import write_atomically
 from tangency.scene.settings import BUILT_IN_PROFILES, Profile
-from tangency.scene.text_files import read_json, write_atomically
+from tangency.scene.text_files import read_json, warn_of_comments
 
 
 class _Entry(Record, frozen=True):
@@ -23,9 +24,11 @@ class _File(Record, frozen=True):
     profiles: dict[Name, _Entry]
 
 
-def read_profiles(path: Path) -> dict[str, Profile]:
+def read_profiles(path: Path) -> tuple[dict[str, Profile], str]:
+    """The profiles, and any warning about the file's encoding."""
+    plain, warning = read_json(path)
     try:
-        entries = conform(read_json(path), _File).profiles
+        entries = conform(plain, _File).profiles
     except SceneError as error:
         raise error.in_file(path) from None
     profiles = {
@@ -34,7 +37,7 @@ def read_profiles(path: Path) -> dict[str, Profile]:
     for name, built_in in BUILT_IN_PROFILES.items():
         if profiles.pop(name, built_in) != built_in:
             raise SceneError("the built-in profiles are read-only", f"profiles.{name}", str(path))
-    return profiles
+    return profiles, warning
 
 
 def write_profiles(profiles: Mapping[str, Profile], path: Path) -> None:
@@ -43,4 +46,5 @@ def write_profiles(profiles: Mapping[str, Profile], path: Path) -> None:
         for name, profile in profiles.items()
     }
     text = json.dumps({"profiles": entries}, indent=2, sort_keys=True, ensure_ascii=False)
+    warn_of_comments(path)
     write_atomically(path, f"{text}\n".encode())

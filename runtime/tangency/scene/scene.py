@@ -1,6 +1,6 @@
 """The scene: settings and a tree of slots, indexed by id."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Enum
 from itertools import pairwise
 from os import PathLike
@@ -8,10 +8,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from tangency.scene.component_keys import keyed_components, with_components
 from tangency.scene.components import Collider
 from tangency.scene.conform import conform_quickly
 from tangency.scene.errors import SceneError, suggestion, unknown
 from tangency.scene.limits import MAX_DEPTH, MAX_SLOTS, check_limit
+from tangency.scene.names import unique_name
+from tangency.scene.paths import real_path
 from tangency.scene.profile_file import read_profiles, write_profiles
 from tangency.scene.settings import BUILT_IN_PROFILES, Profile, Settings
 from tangency.scene.slot import Slot
@@ -21,17 +24,20 @@ from tangency.scene.validation import place_of, validate_settings, validate_slot
 class Scene:
     """A level. Change it through edits, which validate and can be undone.
 
-    `folder` is where its relative paths start. `slots` is in scene order.
+    `folder` is where its relative paths start. `slots` is in scene order. `schema` is its file's
+    "$schema", and `warnings` say what may have been misread there.
     """
 
     def __init__(
         self,
         slots: Iterable[Slot] = (),
         settings: Settings | None = None,
-        folder: Path | None = None,
+        folder: str | PathLike[str] | None = None,
     ) -> None:
         self.settings = conform_quickly(settings, Settings) if settings else Settings()
         self.folder = folder or Path.cwd()
+        self.schema = ""
+        self.warnings: tuple[str, ...] = ()
         self._slots: dict[str, Slot] = {}
         self._children: dict[str | None, list[str]] = {}
         self._collider_slots: dict[str, str] = {}
@@ -49,12 +55,20 @@ class Scene:
     def copy(self) -> "Scene":
         """An independent scene. It is cheap, because the records are shared."""
         twin = Scene(folder=self.folder)
-        twin.settings = self.settings
+        twin.settings, twin.schema, twin.warnings = self.settings, self.schema, self.warnings
         twin._slots = dict(self._slots)
         twin._children = {parent: list(ids) for parent, ids in self._children.items()}
         twin._collider_slots = dict(self._collider_slots)
         twin._profile_members = dict(self._profile_members)
         return twin
+
+    @property
+    def folder(self) -> Path:
+        return self._folder
+
+    @folder.setter
+    def folder(self, folder: str | PathLike[str]) -> None:
+        self._folder = real_path(folder)
 
     @property
     def slots(self) -> Mapping[str, Slot]:
@@ -123,7 +137,10 @@ class Scene:
 
     def load_profiles(self, path: str | PathLike[str]) -> None:
         """Adds or replaces the profiles that a response table file defines."""
-        self._add_profiles(read_profiles(Path(path)))
+        profiles, warning = read_profiles(Path(path))
+        self._add_profiles(profiles)
+        if warning:
+            self.warnings += (warning,)
 
     def save_profiles(self, path: str | PathLike[str]) -> None:
         """Writes the scene's own profiles as a response table file."""
@@ -141,7 +158,7 @@ class Scene:
     def set_slot(self, slot: Slot) -> None:
         """Replaces the slot that has the same id."""
         old = self.slot(slot.id)
-        validate_slot(slot)
+        slot = _checked(slot)
         if slot.parent != old.parent:
             self._check_parent(slot, self._slots)
             above = [each.id for each in self.lineage(slot.parent)]
@@ -171,10 +188,9 @@ class Scene:
         for slot in slots:
             if slot.id in added or slot.id in self._slots:
                 raise SceneError("duplicate id: another slot has it", place_of(slot.id))
-            validate_slot(slot)
-            added[slot.id] = slot
+            added[slot.id] = _checked(slot)
         self._check_tree(added)
-        slots, claimed = self._claim_collider_ids(slots)
+        slots, claimed = self._claim_collider_ids(list(added.values()))
         self._collider_slots |= claimed
         if places and places[0] < len(self._slots):
             old, new = iter(self._slots.values()), dict(zip(places, slots, strict=True))
@@ -267,14 +283,14 @@ class Scene:
             del self._collider_slots[collider.id]
 
 
+def _checked(slot: Slot) -> Slot:
+    """A valid slot, without the keys that its order implies, so that equal slots compare equal."""
+    validate_slot(slot)
+    for component in slot.components:
+        if component.key:
+            return with_components(slot, keyed_components(slot))
+    return slot
+
+
 def _check_depth(depth: int, slot: Slot) -> None:
     check_limit(depth, MAX_DEPTH, "levels of nesting", f"{place_of(slot.id)}, parent")
-
-
-def unique_name(wanted: str, *taken: Container[str]) -> str:
-    """`wanted`, or else that with the lowest number from 2 that makes it free."""
-    name, count = wanted, 1
-    while any(name in each for each in taken):
-        count += 1
-        name = f"{wanted}{count}"
-    return name

@@ -5,19 +5,22 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
 from tangency.scene.bulk import collector_paused
+from tangency.scene.component_keys import keyed_components, with_components
 from tangency.scene.conform import conform, conform_quickly
-from tangency.scene.errors import SceneError, suggestion
+from tangency.scene.errors import SceneError, as_scene_error, suggestion
 from tangency.scene.fields import fields_of
+from tangency.scene.file_io import write_atomically
 from tangency.scene.layout import lay_out, to_plain
 from tangency.scene.limits import MAX_SLOTS, check_limit
-from tangency.scene.paths import rebased
+from tangency.scene.paths import folder_for, folder_of
+from tangency.scene.rebasing import FILE_ROLES, rebased
+from tangency.scene.references import slot_references
 from tangency.scene.scene import Scene
 from tangency.scene.settings import Settings
 from tangency.scene.slot import Slot
-from tangency.scene.text_files import read_json, write_atomically
+from tangency.scene.text_files import read_json, warn_of_comments
 from tangency.scene.validation import place_of
 
 FORMAT = "tangency.scene"
@@ -36,15 +39,24 @@ def load(path: str | PathLike[str]) -> Scene:
     file = Path(path)
     try:
         with collector_paused():
-            return scene_from_plain(read_json(file), file.absolute().parent)
-    except SceneError as error:
-        raise error.in_file(file) from None
+            plain, warning = read_json(file)
+            scene = scene_from_plain(plain, folder_of(file))
+    except (SceneError, MemoryError) as error:
+        raise as_scene_error(error).in_file(file) from None
+    named = (each.name.partition("#")[0] for _, each in slot_references(scene, *FILE_ROLES))
+    scene.folder, scene.warnings = folder_for(file, named), (warning,) if warning else ()
+    return scene
 
 
 def save(scene: Scene, path: str | PathLike[str]) -> None:
     """Writes the persistent part of a scene. If that fails, the old file is left whole."""
-    file = Path(path)
-    write_atomically(file, scene_bytes(rebased(scene, file.absolute().parent)))
+    warn_of_comments(Path(path))
+    write_scene(scene, Path(path))
+
+
+def write_scene(scene: Scene, file: Path) -> None:
+    """As `save`, for callers that have told the user of any comments themselves."""
+    write_atomically(file, scene_bytes(rebased(scene, folder_of(file))))
 
 
 def scene_bytes(scene: Scene) -> bytes:
@@ -58,7 +70,8 @@ def scene_text(scene: Scene, *, keep_transient: bool = False) -> str:
 
 def scene_to_plain(scene: Scene, *, keep_transient: bool = False) -> dict[str, Any]:
     slots = [slot if keep_transient else persistent_part(slot) for slot in scene.slots.values()]
-    envelope = {"format": FORMAT, "version": VERSION}
+    envelope: dict[str, Any] = {"$schema": scene.schema} if scene.schema else {}
+    envelope |= {"format": FORMAT, "version": VERSION}
     return {**envelope, **to_plain(scene.settings), "slots": to_plain(slots)}
 
 
@@ -74,6 +87,8 @@ def scene_from_plain(document: Any, folder: Path) -> Scene:
     check_limit(len(slots), MAX_SLOTS, "slots", "slots")
     scene = Scene(settings=conform(given, Settings), folder=folder)
     scene.insert(_read_slots(slots))
+    if isinstance(schema := document.get("$schema"), str):
+        scene.schema = schema
     return scene
 
 
@@ -107,5 +122,7 @@ def _read_slot(plain: Any, index: int) -> Slot:
 
 
 def persistent_part(slot: Slot) -> Slot:
-    kept = [component for component in slot.components if component.persistent]
-    return slot if len(kept) == len(slot.components) else replace(slot, components=tuple(kept))
+    if all(each.persistent for each in slot.components):
+        return slot
+    keyed = keyed_components(slot)
+    return with_components(slot, {key: each for key, each in keyed.items() if each.persistent})

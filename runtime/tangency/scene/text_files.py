@@ -1,72 +1,55 @@
-"""Reading JSON as people save and type it, and writing files without ever losing the old one."""
+"""Text and JSON, however they were saved or typed."""
 
-import codecs
-import json
-import os
 import re
-import secrets
-import shutil
-from collections.abc import Mapping
+import warnings
+from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import chardet
+import jsonyx
+from jsonyx import allow
 
 from tangency.scene.errors import SceneError
-from tangency.scene.limits import MAX_FILE_BYTES
+from tangency.scene.file_io import read_bytes
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
-_COMMENT = re.compile(rf"{_STRING}|(//[^\n]*|/\*.*?(?:\*/|\Z))", re.DOTALL)
-_TRAILING_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*+[\]}}])")
+_LEGACY = "Windows-1252"
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", _LEGACY)
+"""A few names are too little to tell one legacy encoding from another, so only one is on offer."""
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
+_WORD_LENGTH = 30
+# NaN is let through so that its field can be named. A file's name can hold a lone surrogate.
+_PLAIN = allow.TRAILING_COMMA | allow.NAN_AND_INFINITY | allow.SURROGATES
 
 
-def read_bytes(path: Path) -> bytes:
+class Text(NamedTuple):
+    """`warning` is empty unless the bytes were not Unicode, so that names may be misread."""
+
+    text: str
+    warning: str
+
+
+def decode_text(data: bytes) -> Text:
+    """The text has plain line ends."""
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
+    encoding = found["encoding"] or "utf-8"
+    is_legacy = encoding.lower() in (_LEGACY.lower(), "cp1252")
     try:
-        if not path.is_file():
-            raise SceneError("it is not a file" if path.exists() else "there is no such file")
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise SceneError(f"the file is over the limit of {MAX_FILE_BYTES // 2**20} MiB")
-        return path.read_bytes()
-    except SceneError as error:
-        raise error.in_file(path) from None
-    except (OSError, ValueError) as error:
-        raise _file_error("read", path, error) from None
-
-
-def _file_error(verb: str, path: Path, error: OSError | ValueError) -> SceneError:
-    cause = getattr(error, "strerror", None) or error
-    return SceneError(f"cannot be {verb}: {cause}", file=str(path))
-
-
-def decode_text(data: bytes) -> str:
-    """Text in UTF-8, UTF-16, UTF-32 or else Windows-1252, with plain line ends."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    try:
-        text = data.decode(encoding)
+        text = data.decode(encoding, "replace" if is_legacy else "strict")
     except UnicodeDecodeError as error:
-        if encoding != "utf-8":
-            raise SceneError(f"the text is not valid {encoding}", f"byte {error.start}") from None
-        text = data.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+        raise SceneError(f"the text is not valid {encoding}", f"byte {error.start}") from None
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return Text(text, _legacy_warning(text) if is_legacy else "")
 
 
 def parse_json(text: str) -> Any:
     """JSON that may have comments and trailing commas. A repeated key is an error."""
     try:
-        try:
-            return json.loads(text, object_pairs_hook=_without_repeats)
-        except json.JSONDecodeError:
-            strict = _TRAILING_COMMA.sub(_blank, _COMMENT.sub(_blank, text))
-            return json.loads(strict, object_pairs_hook=_without_repeats)
-    except json.JSONDecodeError as error:
-        near = text[error.pos : error.pos + 20].partition("\n")[0]
+        return jsonyx.loads(
+            text, allow=_PLAIN | allow.COMMENTS, cache_keys=True, hooks={"object": _without_repeats}
+        )
+    except jsonyx.JSONSyntaxError as error:
+        near = text.split("\n")[(error.lineno or 1) - 1][error.colno - 1 :][:20]
         found = f"{error.msg}, at {near!r}" if near.strip() else error.msg
         cause = f"not valid JSON: {found}" if text.strip() else "the file is empty"
         raise SceneError(cause, f"line {error.lineno}, column {error.colno}") from None
@@ -78,57 +61,50 @@ def parse_json(text: str) -> Any:
         raise SceneError("a number has too many digits") from None
 
 
-def read_json(path: Path) -> Any:
+def read_json(path: Path) -> tuple[Any, str]:
+    """The document, and any warning about its encoding, which names the file."""
     try:
-        return parse_json(decode_text(read_bytes(path)))
+        text, warning = decode_text(read_bytes(path))
+        return parse_json(text), warning and f"{path.name}: {warning}"
     except SceneError as error:
         raise error.in_file(path) from None
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """Replaces the file in one step. If that fails, the old file is whole."""
+def has_comments(path: Path) -> bool:
+    """Whether there is a JSON file here with comments, which a save over it would drop."""
     try:
-        target = Path(os.path.realpath(path))
-        draft = target.with_name(f".{secrets.token_hex(6)}.tmp")
-        if target.exists() and not os.access(target, os.W_OK):
-            raise PermissionError(0, "the file is read-only")
-        try:
-            with draft.open("xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            if target.is_file():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except (OSError, ValueError) as error:
-        raise _file_error("saved", path, error) from None
+        text = decode_text(read_bytes(path)).text
+        if "//" in text or "/*" in text:
+            jsonyx.loads(text, allow=_PLAIN)
+    except jsonyx.JSONSyntaxError as error:
+        return text.split("\n")[(error.lineno or 1) - 1][error.colno - 1 :].startswith("/")
+    except (ValueError, RecursionError):
+        pass
+    return False
 
 
-def write_into(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Writes files by their paths within `folder`, which must exist, making the folders between."""
-    for name, data in files.items():
-        try:
-            for between in reversed(Path(name).parents[:-1]):
-                (folder / between).mkdir(exist_ok=True)
-        except (OSError, ValueError) as error:
-            raise _file_error("saved", folder / name, error) from None
-        write_atomically(folder / name, data)
+def warn_of_comments(path: Path) -> None:
+    """For the public functions that save over a file."""
+    if has_comments(path):
+        warnings.warn(f"{path}: saving drops the comments in this file", stacklevel=3)
 
 
-def _blank(match: re.Match[str]) -> str:
-    """Spaces in place of a comment or comma, so that lines and columns stay true."""
-    return match[0] if match[1] is None else re.sub(r"[^\n]", " ", match[1])
+def _legacy_warning(text: str) -> str:
+    if not (first := _NOT_ASCII.search(text)):
+        return ""
+    at, line = first.start(), text.count("\n", 0, first.start()) + 1
+    before = re.split(r'["\n]', text[max(at - _WORD_LENGTH, 0) : at])[-1]
+    name = before + re.split(r'["\n]', text[at : at + _WORD_LENGTH])[0]
+    return (
+        f'it is not Unicode, so it was read as {_LEGACY}: line {line} has "{name.strip()}". '
+        "If that looks wrong, save the file as UTF-8"
+    )
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     entries = dict(pairs)
     if len(entries) < len(pairs):
-        seen: set[str] = set()
-        for key, _ in pairs:
-            if key in seen:
-                place = f'the object with id "{entries["id"]}"' if "id" in entries else ""
-                raise SceneError(f'"{key}" is given twice', place)
-            seen.add(key)
+        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
+        place = f'the object with id "{entries["id"]}"' if "id" in entries else ""
+        raise SceneError(f'"{key}" is given twice', place)
     return entries

@@ -31,6 +31,8 @@ def validate_slot(slot: Slot) -> None:
             single = (each for each in slot.components if not isinstance(each, REPEATABLE))
             if kind := _repeated(str(kind_of(each)) for each in single):
                 raise SceneError(f"a slot can hold only one {kind}", "components")
+            if key := _repeated(each.key for each in slot.components if each.key):
+                raise SceneError(f'two components have the key "{key}"', "components")
     except SceneError as error:
         raise error.under(place_of(slot.id)) from None
 

@@ -106,7 +106,8 @@ def _play(
                 recording.add(world.frame())
         # A contact that went wrong is the likely cause of a variable that did, so it comes first.
         unmet = sorted(filter(None, map(Watcher.failure, watchers)), key=lambda x: not x.about)
-        return (*map(_of_fault, world.faults[:1]), *unmet), tuple(world.notices)
+        notices = *test.warnings, *scene.warnings, *world.notices
+        return (*map(_of_fault, world.faults[:1]), *unmet), notices
 
 
 class _Starts:

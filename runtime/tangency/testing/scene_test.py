@@ -13,14 +13,16 @@ from tangency.scene.conform import conform
 from tangency.scene.edits import Edit
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import Name, NotNegative, Record, Value
+from tangency.scene.file_io import write_atomically
 from tangency.scene.layout import lay_out, to_plain
-from tangency.scene.paths import relative_path, resolve_path
+from tangency.scene.paths import folder_for, folder_of, relative_path, resolve_path
 from tangency.scene.scene_file import check_envelope
-from tangency.scene.text_files import read_json, write_atomically
+from tangency.scene.text_files import read_json
+from tangency_pytest import discovery
 
 FORMAT = "tangency.test"
 VERSION = 1
-SUFFIX = ".test.json"
+SUFFIX = discovery.SUFFIX
 _Step = Annotated[int, Meta(ge=1, le=10**7)]
 
 
@@ -67,6 +69,7 @@ class SceneTest(Struct, frozen=True):
     expect: tuple[Expectation, ...]
     input: tuple[Cue, ...] = ()
     setup: tuple[Edit, ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 class _Written(Record, frozen=True):
@@ -82,15 +85,17 @@ class _Written(Record, frozen=True):
 def load_test(path: str | PathLike[str]) -> SceneTest:
     file = Path(path)
     try:
-        check_envelope(plain := read_json(file), FORMAT, VERSION)
+        plain, warning = read_json(file)
+        check_envelope(plain, FORMAT, VERSION)
         written = conform(plain, _Written)
         _validate(written)
         return SceneTest(
-            resolve_path(file.absolute().parent, written.scene),
+            resolve_path(folder_for(file, [written.scene]), written.scene),
             written.steps,
             written.expect,
             tuple(cues_from_plain(written.input or [])),
             edits_from_plain(written.setup or [], "setup"),
+            (warning,) if warning else (),
         )
     except SceneError as error:
         raise error.in_file(file) from None
@@ -101,7 +106,7 @@ def save_test(test: SceneTest, path: str | PathLike[str]) -> None:
     document = {
         "format": FORMAT,
         "version": VERSION,
-        "scene": relative_path(file.absolute().parent, test.scene),
+        "scene": relative_path(folder_of(file), test.scene),
         "steps": test.steps,
         "expect": to_plain(test.expect),
         "setup": list(map(edit_to_plain, test.setup)),
@@ -115,12 +120,13 @@ _SPREAD = {"expect", "setup", "input", "add"}
 
 
 def tests_under(path: Path) -> Iterator[Path]:
-    """The file itself, or the tests in a folder and below it. Hidden folders are passed over."""
+    """The file itself, or the tests in a folder and in those below it that are not hidden."""
     if not path.is_dir():
         yield path
         return
     for file in sorted(path.rglob(f"*{SUFFIX}")):
-        if not any(part.startswith(".") for part in file.relative_to(path).parts):
+        is_hidden = any(part.startswith(".") for part in file.relative_to(path).parts)
+        if not is_hidden and discovery.is_scene_test(file):
             yield file
 
 

@@ -8,7 +8,17 @@ from tangency.geometry.transforms import Floats, floats, normalised
 from tangency.physics.columns import rows_of
 from tangency.physics.engine import Engine
 from tangency.scene.components import Body, BodyPart, CharacterController, Collider, User
-from tangency.scene.edits import AddSlots, Edit, RemoveSlots, SetField, apply_edit
+from tangency.scene.edits import (
+    AddComponent,
+    AddSlots,
+    Edit,
+    FieldEdit,
+    MoveComponent,
+    RemoveComponent,
+    RemoveSlots,
+    SetField,
+    apply_edit,
+)
 from tangency.scene.errors import SceneError
 from tangency.scene.settings import Settings
 from tangency.scene.slot import Slot
@@ -35,7 +45,7 @@ class Follower:
 
     def removed(self, slot_ids: Sequence[str]) -> None: ...
 
-    def changed(self, edit: SetField, old: Slot, new: Slot) -> None: ...
+    def changed(self, edit: FieldEdit, old: Slot, new: Slot) -> None: ...
 
     def settings_changed(self, edit: SetField, old: Settings) -> None: ...
 
@@ -56,8 +66,10 @@ class Editing:
                 self._remove(edit.ids)
             case SetField(slot=None):
                 self._set_setting(edit)
-            case SetField():
+            case SetField() | AddComponent() | RemoveComponent() | MoveComponent():
                 self._set_field(edit)
+            case _:
+                apply_edit(self._scene, edit)  # It says what is wrong.
 
     def _add(self, edit: AddSlots) -> None:
         apply_edit(self._scene, edit)
@@ -90,7 +102,7 @@ class Editing:
             dynamics.start_over()
         self._follower.settings_changed(edit, old)
 
-    def _set_field(self, edit: SetField) -> None:
+    def _set_field(self, edit: FieldEdit) -> None:
         assert edit.slot is not None
         old = self._scene.slot(edit.slot)
         inverse = apply_edit(self._scene, edit)
@@ -103,7 +115,7 @@ class Editing:
             raise
         self._follower.changed(edit, old, new)
 
-    def _follow(self, edit: SetField, old: Slot, new: Slot) -> None:
+    def _follow(self, edit: FieldEdit, old: Slot, new: Slot) -> None:
         field = edit.path[0]
         if field in ("position", "rotation"):
             row = self._stage.slots.rows[new.id]

@@ -8,8 +8,8 @@ import numpy as np
 from tangency.geometry.transforms import Floats, Quaternion, Vector, as_quaternion, as_vector
 from tangency.scene.choices import SOLID_TYPES, TRIGGER_TYPES, ColliderType
 from tangency.scene.components import Collider, Component, Visual
-from tangency.scene.conform import field_named
-from tangency.scene.edits import FieldPath, SetField
+from tangency.scene.conform import conform, field_named
+from tangency.scene.edits import AddComponent, FieldPath, SetField
 from tangency.scene.errors import SceneError, UnknownIdError, suggestion
 from tangency.scene.fields import fields_of, kind_of
 from tangency.scene.slot import Slot
@@ -221,7 +221,8 @@ class SlotHandle(_Handle):
     def color(self, color: Numbers | str | None) -> None:
         slot = self._record()
         if (index := slot.index_of(Visual)) is None:
-            self._set(("components",), (*slot.components, {"kind": "Visual", "color": color}))
+            added = AddComponent(slot.id, conform({"kind": "Visual", "color": color}, Visual))
+            self._change(lambda _: self._simulation.apply(added))
         else:
             self._set(("components", index, "color"), color)
 

@@ -1,17 +1,28 @@
 """Reading and changing how the slots of a running world move."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from tangency.character.cast import Cast
-from tangency.geometry.transforms import Floats, cross
+from tangency.geometry.transforms import (
+    Floats,
+    angles_between,
+    as_quaternion,
+    as_vector,
+    cross,
+    normalised,
+)
 from tangency.physics.columns import NONE, rows_of
 from tangency.physics.engine import Engine
 from tangency.physics.travel import Travel
 from tangency.scene.errors import SceneError
+from tangency.scene.slot import Slot
 from tangency.scene.validation import place_of
 
 VELOCITY, SPIN = 0, 1
 _CHARACTER_MASS = 70.0
+_ROUNDING = 1e-7
+"""Metres or radians. A pose this near the authored one is the authored one."""
 
 
 class Motion:
@@ -32,6 +43,22 @@ class Motion:
         moved = self._engine.stage.teleport(row, *pose)
         self.travel.call_off(row)
         self._cast.teleported(moved[slots.free[moved]].tolist(), row if position is None else NONE)
+
+    def as_they_stand(self, slots: list[Slot]) -> list[Slot]:
+        """The slots with their live poses. One with a Mover is at the start of its path."""
+        if not slots:
+            return slots
+        rows = rows_of(self._slots.rows[slot.id] for slot in slots)
+        positions, rotations = self._slots.local_pose(rows)
+        positions -= [self.travel.mover_offset(row) for row in rows.tolist()]
+        posed = []
+        for slot, position, rotation in zip(slots, positions, rotations, strict=True):
+            if np.abs(position - slot.position).max() > _ROUNDING:
+                slot = replace(slot, position=as_vector(position))
+            if angles_between(rotation, normalised(slot.rotation)) > _ROUNDING:
+                slot = replace(slot, rotation=as_quaternion(rotation))
+            posed.append(slot)
+        return posed
 
     def get(self, row: int, part: int) -> Floats:
         """A slot's VELOCITY or SPIN. One that has none of its own moves as its parent does."""

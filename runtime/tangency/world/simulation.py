@@ -20,7 +20,7 @@ from tangency.physics.engine import Engine
 from tangency.physics.queries import Queries
 from tangency.scene.choices import ColliderType
 from tangency.scene.components import Behaviour, Body, Mover, Script
-from tangency.scene.edits import ABSENT, AddSlots, Edit, RemoveSlots, SetField
+from tangency.scene.edits import ABSENT, AddSlots, Edit, FieldEdit, RemoveSlots, SetField
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
 from tangency.scene.settings import Settings
@@ -225,7 +225,7 @@ class Simulation(Follower):
     def removed(self, slot_ids: Sequence[str]) -> None:
         self.behaviours.slots_changed(slot_ids)
 
-    def changed(self, edit: SetField, old: Slot, new: Slot) -> None:
+    def changed(self, edit: FieldEdit, old: Slot, new: Slot) -> None:
         row, field = self._stage.slots.rows[new.id], edit.path[0]
         if field in ("active", "parent", "tags"):
             below = self.scene.subtree(new.id)
@@ -261,7 +261,7 @@ class Simulation(Follower):
                 )
                 self.cast.follow(rows[slot.id], slot)
 
-    def _follow_velocity(self, row: int, edit: SetField, old: Slot, new: Slot) -> None:
+    def _follow_velocity(self, row: int, edit: FieldEdit, old: Slot, new: Slot) -> None:
         before, body = old.enabled(Body), new.enabled(Body)
         if before and body and row in self._stage.bodies.rows:
             for part, name in ((VELOCITY, "velocity"), (SPIN, "angular_velocity")):

@@ -1,7 +1,7 @@
 """A running scene."""
 
 import weakref
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any, Self
 
@@ -17,7 +17,7 @@ from tangency.explaining.account import Explanation
 from tangency.geometry.transforms import Floats
 from tangency.scene.choices import Phase, Response
 from tangency.scene.conform import conform
-from tangency.scene.copying import fresh_ids, with_ids
+from tangency.scene.copying import fresh_ids
 from tangency.scene.edits import AddSlots, Edit
 from tangency.scene.errors import SceneError, unknown
 from tangency.scene.scene import Scene
@@ -139,9 +139,10 @@ class World(Sensing):
         for edit in edits:
             self._simulation.change(lambda edit=edit: self._simulation.apply(edit))  # type: ignore[misc]
 
-    def set_input(self, held: UserInput) -> None:
+    def set_input(self, held: UserInput | Mapping[str, Any]) -> None:
         """Works the controls of the first active user."""
-        self._simulation.cast.controls.set(conform(held, UserInput, "input"))
+        held = conform(held, UserInput, "input")
+        self._simulation.cast.controls.set(held)
         if held.locomotion and (player := self._simulation.cast.player()):
             self.character(player.character.id).locomotion = held.locomotion
 
@@ -188,17 +189,18 @@ class World(Sensing):
     def spawn(
         self, template: str, position: Numbers | None = None, rotation: Numbers | None = None
     ) -> SlotHandle:
-        """An active copy of a slot and all below it, beside it in the tree."""
+        """An active copy of a slot and all below it as they stand now, beside it in the tree."""
         scene, simulation = self.scene, self._simulation
-        slots = [scene.slots[each] for each in scene.subtree(scene.slot(template).id)]
-        ids = fresh_ids(scene, slots, f"#{next(self._copies)}")
-        top, *below = with_ids(slots, ids)
+        first, *others = (scene.slots[each] for each in scene.subtree(scene.slot(template).id))
+        slots = [first, *simulation.motion.as_they_stand(others)]
+        names = fresh_ids(scene, slots, f"#{next(self._copies)}")
+        top, *below = simulation.behaviours.copies(slots, names)
         here = self.slot(template)
         place = arguments.vector(here.position if position is None else position, "position")
         turn = arguments.quaternion(here.rotation if rotation is None else rotation, "rotation")
 
         def add() -> None:
-            simulation.behaviours.spawned(ids)
+            simulation.behaviours.spawned(names)
             simulation.apply(AddSlots((replace(top, active=True, name=slots[0].label), *below)))
             simulation.place_new(top.id, place, turn)
 

@@ -5,7 +5,16 @@ from contextlib import closing, suppress
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from tangency.scene.edits import ABSENT, RemoveSlots, SetField
+from tangency.scene.component_keys import keyed_components
+from tangency.scene.components import Body, Collider, Visual
+from tangency.scene.edits import (
+    ABSENT,
+    AddComponent,
+    MoveComponent,
+    RemoveComponent,
+    RemoveSlots,
+    SetField,
+)
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import scene_text
@@ -58,6 +67,15 @@ def set_collider_field(document, pick):
     document.apply("Set", SetField(slot.id, ("components", index, name), value), merge_key="merged")
 
 
+def rearrange_components(document, pick):
+    slot = document.scene.slot(pick(document.scene.slots))
+    keys = list(keyed_components(slot))
+    before, key = pick([None, *keys]), pick(["Visual2", *keys])
+    added = AddComponent(slot.id, pick([Visual(), Collider(), Body()]), before)
+    edits = [added, RemoveComponent(slot.id, key), MoveComponent(slot.id, key, before)]
+    document.apply("Components", pick(edits))
+
+
 def reshape(document, pick):
     slot, index = document.scene.locate(pick(document.scene.collider_slots))
     kind = pick([Box, Sphere, Capsule, Cone, ConvexHull])
@@ -96,7 +114,7 @@ def step_back(document, pick):
 
 OPERATIONS = (
     *(add, delete, copy, paste, move, set_field, set_collider_field),
-    *(reshape, set_setting, rename, drag, step_back),
+    *(rearrange_components, reshape, set_setting, rename, drag, step_back),
 )
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from tangency.scene.components import Behaviour, CharacterController, Collider, Visual
+from tangency.scene.edits import apply_edits
 from tangency.scene.errors import SceneError
 from tangency.scene.graphs import Graph, Node
 from tangency.scene.scene import Scene
@@ -9,6 +10,10 @@ from tangency.scene.slot import Slot
 from tangency_editor.document.clipboard import clipboard_fragment, copy_to_clipboard
 from tangency_editor.document.document import Document
 from tangency_editor.document.fragments import duplicate, fragment_of, insert_fragment
+from tangency_editor.document.renaming import rename_collider
+from tests import scenes
+from tests.runtime.behaviour.building import runs
+from tests.runtime.behaviour.test_spawned_copies import USES
 
 WIRED = Graph(
     nodes=(
@@ -75,3 +80,25 @@ def test_other_text_on_the_clipboard_is_refused(qapp, tmp_path, text):
     qapp.clipboard().setText(text)
     with pytest.raises(SceneError):
         clipboard_fragment(tmp_path)
+
+
+@pytest.mark.parametrize("by_pasting", [False, True])
+def test_a_copy_rewrites_references_and_no_other_text(by_pasting):
+    own = runs(variables={"label": "coin", "target": "coin"})
+    graphs = {"main": USES["a slot port"]}
+    document = Document(scenes.scene(scenes.slot("coin", (0, 0, 0), own), graphs=graphs))
+    if by_pasting:
+        insert_fragment(document, "Paste", fragment_of(document, ["coin"]))
+    else:
+        duplicate(document, "Duplicate", ["coin"])
+    (behaviour,) = document.scene.slot("coin2").components
+    assert (behaviour.graph, behaviour.variables) == ("main", {"label": "coin", "target": "coin2"})
+
+
+def test_renaming_a_collider_reaches_the_variables_that_name_it():
+    own = runs(variables={"label": "coin", "target": "coin"})
+    graphs = {"main": USES["a collider port"]}
+    scene = scenes.scene(scenes.thing("coin", (0, 0, 0), None, own), graphs=graphs)
+    apply_edits(scene, rename_collider(scene, "coin", "zone"))
+    collider, behaviour = scene.slot("coin").components
+    assert (collider.id, behaviour.variables) == ("zone", {"label": "coin", "target": "zone"})

@@ -26,7 +26,7 @@ def test_an_edit_shows_at_once_and_outlasts_frames_that_predate_it(playing):
     world.apply(*edits)
     document.show_frame(world.frame(), edits_seen=2)
     assert document.scene == world.scene
-    assert document.end_play() == list(edits)
+    assert document.end_play().edits == edits
     assert document.scene == Scene([Slot("a"), Slot("b")])
     assert not document.modified
 

@@ -195,3 +195,25 @@ def test_an_editor_killed_in_mid_edit_has_its_work_recovered(designer, saved, py
         press("Ctrl+S")
     assert "Another program has changed" in said[0]
     assert slots_in(saved) == ["box"]
+
+
+def test_a_file_that_is_not_unicode_says_so_and_its_comments_are_asked_about(designer, tmp_path):
+    text = '// Ours\n{"format": "tangency.scene", "version": 1, "slots": [{"id": "Tür"}]}'
+    (file := tmp_path / "hand.scene.json").write_text(text, "cp1252")
+    designer.open(file)
+    assert 'Windows-1252: line 2 has "Tür"' in designer.workspace.file_banner.label.text()
+    with answering("Cancel") as said:
+        press("Ctrl+S")
+    assert ("comments" in said[0], file.read_text("cp1252")) == (True, text)
+    with answering("Save"):
+        press("Ctrl+S")
+    assert '"Tür"' in file.read_text("utf-8")
+    assert tangency.check(designer.scene) == []
+
+
+def test_hide_and_delete_have_keys_that_a_mac_can_give(designer):
+    box = designer.add("Box")
+    press("Ctrl+Shift+H")
+    assert box in designer.document.hidden
+    press("Backspace")
+    assert not designer.scene.slots

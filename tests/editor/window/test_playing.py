@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 
 import tangency
 from tangency.scene.choices import ColliderType, Sensation
-from tangency.scene.components import Behaviour, Collider, HapticVolume, Script
+from tangency.scene.components import Behaviour, Collider, HapticVolume, Mover, Script, Visual
 from tangency.scene.edits import AddSlots, RemoveSlots
 from tangency.scene.graphs import Graph, Node
 from tangency.scene.scene import Scene
@@ -141,3 +141,21 @@ def test_the_camera_stays_where_a_user_can_be_put(designer):
     designer.workspace.viewport.presenter.look(Camera(target=(1e9, 0, 0), yaw=90, distance=50))
     press("Shift+F5")
     assert designer.until(lambda frame: frame.step).user.eye[0] == pytest.approx(9e8, abs=60)
+
+
+def test_keep_changes_leaves_an_opened_door_shut(designer):
+    door = Slot("door", components=(Mover(((0, 3, 0),), "OpenClose"), Behaviour(graph="g")))
+    nodes = (
+        Node("start", "OnStart"),
+        Node("set", "SetField", {"component": "Mover", "field": "open"}),
+    )
+    graph = Graph(nodes=nodes, wires=(("start.next", "set.run"),))
+    designer.document.open(Scene([door], Settings(graphs={"g": graph})))
+    designer.select("door")
+    press("F6")
+    wait_for(lambda: designer.scene.slot("door").components[0].open)
+    designer.add_component("Visual")
+    press("F8")
+    click(button(designer.workspace.tools, "Keep Changes"))
+    mover, _, visual = designer.scene.slot("door").components
+    assert (mover.open, visual) == (False, Visual())

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QComboBox, QLabel, QPlainTextEdit
 
 import tangency
 from tangency.formats.saving import write_any
-from tangency.scene.paths import file_references
+from tangency.scene.fields import Role
+from tangency.scene.references import names_used
 from tangency_editor.document.trust import is_trusted, set_trusted
 from tangency_editor.locations import PROJECTS
 from tests.editor.hands import answering, button, choose, click, press, typing, wait_for
@@ -131,7 +132,7 @@ def test_imported_scripts_are_not_trusted_with_the_folder_that_takes_them(design
     )
     set_trusted(tmp_path, True)
     assert "coin.py" in import_file(tmp_path / "c.glb")
-    assert {path for _, _, path in file_references(designer.scene)} == {"c_scripts/coin.py"}
+    assert names_used(designer.scene, Role.SCRIPT) == ["c_scripts/coin.py"]
     assert (tmp_path / "c_scripts" / "coin.py").is_file() and not is_trusted(tmp_path)
 
 

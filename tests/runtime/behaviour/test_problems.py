@@ -2,7 +2,9 @@ import pytest
 
 from tangency.behaviour.contact_listeners import ContactListener, contact_listeners
 from tangency.behaviour.problems import behaviour_problems
-from tangency.behaviour.references import references
+from tangency.behaviour.references import GraphRoles
+from tangency.scene.fields import Role
+from tangency.scene.references import references
 from tests.runtime.behaviour.building import box, empty, graph, node, runs, scene_of
 
 START, ADD = node("OnStart"), node("Add")
@@ -73,5 +75,9 @@ def test_listeners_and_references_are_read_from_the_graph():
         ContactListener("door", "Start", "door.shape", "player", "Overlap", "main", "a"),
         ContactListener("door", "End", graph="main", node="b", wired=False, certain=False),
     ]
-    named = list(references(scene.settings.graphs["main"]))
-    assert named == [(2, "variable", "variable"), (3, "slot", "slot")]
+    graphs = scene.settings.graphs
+    named = references(graphs["main"], Role.VARIABLE, Role.SLOT, entries=GraphRoles(graphs))
+    assert [(each.path, each.role) for each in named] == [
+        (("nodes", 2, "inputs", "variable"), Role.VARIABLE),
+        (("nodes", 3, "inputs", "slot"), Role.SLOT),
+    ]

@@ -5,7 +5,7 @@ import pytest
 from msgspec import Struct
 
 from tangency import SceneError
-from tangency.scene.copying import fresh_ids, with_ids
+from tangency.scene.copying import copies, fresh_ids
 from tangency.scene.edits import AddSlots, RemoveSlots, SetField, apply_edit, apply_edits
 from tangency.scene.fields import fields_of
 from tangency.scene.placement import reparent_edits, world_matrices, world_matrix
@@ -102,7 +102,7 @@ def test_a_key_is_added_and_removed(level):
     [
         (SetField("ball", ("components", 1, "mas"), 1), 'Body has no field "mas".*"mass"'),
         (SetField("ball", ("components", 1, "mass"), -1), r'"ball", components\[1\].mass: must'),
-        (SetField("ball", ("components", -1, "mass"), 1), "no such entry"),
+        (SetField("ball", ("components", -1, "mass"), 1), 'no component "-1"'),
         (SetField("bal", ("name",), ""), 'no slot "bal". Did you mean "ball"'),
         (SetField("ball", ("id",), "b"), "cannot change"),
         (SetField("ball", (), 1), "must name a field"),
@@ -139,7 +139,7 @@ def test_reparenting_keeps_the_world_pose(level):
 def test_copies_get_the_lowest_free_ids_and_keep_their_family():
     level = scene(slot("box"), slot("box3", parent="box"), slot("box4", parent="box3"))
     slots = list(level.slots.values())
-    copies = with_ids(slots, fresh_ids(level, slots))
-    assert [(each.id, each.parent) for each in copies] == [
+    made = copies(slots, fresh_ids(level, slots))
+    assert [(each.id, each.parent) for each in made] == [
         *(("box2", None), ("box5", "box2"), ("box6", "box5"))
     ]

@@ -4,7 +4,7 @@ import pytest
 
 import tangency
 from tangency import SceneError
-from tangency.scene import limits, scene_file, text_files
+from tangency.scene import file_io, limits, scene_file
 from tangency.scene.edits import AddSlots, SetField, apply_edit
 from tangency.scene.slot import Slot
 from tests.scenes import ball, document, listen, scene, slot, thing
@@ -53,7 +53,7 @@ def test_too_many_slots_are_refused_before_they_are_read(tmp_path):
 
 
 def test_too_large_a_file_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(text_files, "MAX_FILE_BYTES", 2**20)
+    monkeypatch.setattr(file_io, "MAX_FILE_BYTES", 2**20)
     (tmp_path / "a.json").write_text(json.dumps(document()) + " " * 2**20)
     with pytest.raises(SceneError, match="over the limit of 1 MiB"):
         tangency.load(tmp_path / "a.json")

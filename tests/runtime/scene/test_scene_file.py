@@ -144,7 +144,7 @@ def test_a_file_reads_as_people_save_and_type_it(load, content):
     ("content", "place", "cause"),
     [
         ("", "line 1, column 1", "empty"),
-        ('{\n "format" "x"}', "line 2, column 11", "not valid JSON"),
+        ('{\n "format" "x"}', "line 2, column 10", "not valid JSON"),
         ("```json\n{}", "line 1, column 1", "at '```json'"),
         (document(physics={"remarks": ""}), "physics", "It has: gravity, step_rate"),
         ("[" * 100_000, "", "nested too deeply"),

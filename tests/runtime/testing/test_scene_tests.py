@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -181,10 +182,46 @@ def test_a_test_that_never_ends_is_stopped(write, capsys):
 def test_pytest_collects_the_same_files_and_leaves_other_json_alone(write, tmp_path):
     write(touches(), name="good")
     write(touches(b="pit"), name="bad")
-    (tmp_path / "other.test.json").write_text('{"cases": []}')
+    write_foreign_files(tmp_path)
+    printed = pytest_in(tmp_path)
+    assert "1 failed, 1 passed" in printed
+    assert "Expected: ball starts touching pit" in printed
+
+
+def write_foreign_files(folder):
+    texts = ['{"Logging": {}}', "", "{not json", '{"a": 1, "a": 2}', '{"scene": "a", "expect": 1}']
+    for number, text in enumerate(texts):
+        (folder / f"appsettings{number}.test.json").write_text(text)
+
+
+def pytest_in(folder):
     quiet = ["-p", "no:xvfb", "-p", "no:pytest-qt", "-p", "no:hypothesispytest"]
-    done = subprocess.run(
-        [sys.executable, "-m", "pytest", *quiet], cwd=tmp_path, capture_output=True, text=True
-    )
-    assert "1 failed, 1 passed" in done.stdout
-    assert "Expected: ball starts touching pit" in done.stdout
+    command = [sys.executable, "-m", "pytest", *quiet]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True).stdout
+
+
+def test_the_plug_in_costs_an_unrelated_project_nothing(tmp_path):
+    write_foreign_files(tmp_path)
+    code = "import sys\ndef test_it():\n assert not {'tangency', 'numpy'} & set(sys.modules)"
+    (tmp_path / "test_theirs.py").write_text(code)
+    assert "= 1 passed in" in pytest_in(tmp_path)
+
+
+def test_the_command_passes_over_other_tools_files_but_not_a_slip_in_ours(write, tmp_path, capsys):
+    file = write(touches())
+    write_foreign_files(tmp_path)
+    assert main(["test", str(tmp_path)]) == 0
+    file.write_text(file.read_text()[:-1], "utf-16")
+    assert main(["test", str(tmp_path)]) == 2
+    assert "not valid JSON" in capsys.readouterr().err
+
+
+def test_a_reader_that_goes_away_changes_neither_the_status_nor_the_junit_file(write, tmp_path):
+    write(touches(b="pit"))
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [sys.executable, "-m", "tangency_editor", "test", ".", "--junit", "out.xml"]
+    status = subprocess.call(command, cwd=tmp_path, stdout=writing, stderr=writing)
+    os.close(writing)
+    assert status == 1
+    assert ElementTree.parse(tmp_path / "out.xml").find("testsuite").get("failures") == "1"

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from PySide6.QtWidgets import QWidget
 
 from tangency.scene.edits import Edit
-from tangency.scene.scene import Scene, unique_name
+from tangency.scene.names import unique_name
+from tangency.scene.scene import Scene
 from tangency_editor.document.document import Document
 from tangency_editor.inspector.boxes import icon_button, text_button
 from tangency_editor.inspector.dialogs import ask_name

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget
 
-from tangency.scene.edits import Edit, SetField
+from tangency.scene.edits import Edit, FieldEdit
 from tangency_editor.document.document import Document
 from tangency_editor.panels.matrix.profiles import ProfilesPage
 from tangency_editor.panels.matrix.tables import TablesPage
@@ -24,8 +24,8 @@ class CollisionMatrix(QTabWidget):
         self._refresh()
 
     def _follow(self, edits: list[Edit]) -> None:
-        fields = [edit for edit in edits if isinstance(edit, SetField)]
-        regrouped = any(edit.slot and edit.path[-1] == "group" for edit in fields)
+        fields = [edit for edit in edits if isinstance(edit, FieldEdit)]
+        regrouped = any(edit.slot and edit.path[-1] in ("group", "components") for edit in fields)
         if regrouped or any(edit.slot is None for edit in fields):
             self._refresh(find_groups=regrouped)
 

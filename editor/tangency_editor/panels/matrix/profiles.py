@@ -136,13 +136,15 @@ class ProfilesPage(QWidget):
         if not (file := QFileDialog.getOpenFileName(self, "Import profiles", folder, _FILES)[0]):
             return
         try:
-            profiles = read_profiles(Path(file))
+            profiles, warning = read_profiles(Path(file))
             merged = self._document.scene.settings.profiles | profiles
             self._document.apply("Import profiles", SetField(None, ("profiles",), merged))
         except SceneError as error:
             tell(self, "The profiles were not imported", str(error))
         else:
             self._document.notice.emit(f"Imported {counted(len(profiles), 'profile')}.")
+            if warning:
+                tell(self, "Check the profiles' names", f"{warning}.")
 
     def _export(self) -> None:
         suggestion = str(self._document.scene.folder / "collisionProfiles.json")

@@ -12,9 +12,12 @@ from urllib.parse import unquote
 from tangency.formats.gltf.pictures import Pixels, decode_picture
 from tangency.formats.gltf.schema import Buffer, Document, Property, entry, typed
 from tangency.formats.limits import companion_file
+from tangency.formats.notes import Notes
 from tangency.scene.errors import SceneError
+from tangency.scene.file_io import read_bytes
 from tangency.scene.limits import MAX_SLOTS, check_limit
-from tangency.scene.text_files import decode_text, parse_json, read_bytes
+from tangency.scene.paths import folder_for
+from tangency.scene.text_files import decode_text, parse_json
 
 COMPRESSIONS = {
     "KHR_draco_mesh_compression": "Draco",
@@ -31,8 +34,14 @@ class GltfFile:
     def __init__(self, path: Path, *, textured: bool = True) -> None:
         data = read_bytes(path)
         text, self._embedded = _split_glb(data) if data.startswith(b"glTF") else (data, None)
-        self.document = _document(parse_json(decode_text(text)))
-        self._folder = path.parent
+        decoded, warning = decode_text(text)
+        self.notes = Notes()
+        if warning:
+            self.notes.add(f"{path.name}: {warning}")
+        self.document = _document(parse_json(decoded))
+        uris = [b.uri for b in self.document.buffers] + [i.uri for i in self.document.images]
+        self._named = [unquote(uri) for uri in uris if uri and not _is_data(uri)]
+        self._folder = folder_for(path, self._named)
         self._buffers: dict[str | None, memoryview] = {}
         self._textured = textured
         self._pictures: dict[int, Pixels | None] = {}
@@ -47,10 +56,9 @@ class GltfFile:
     def companions(self) -> list[Path]:
         """The other files that it names."""
         found = []
-        for uri in [b.uri for b in self.document.buffers] + [i.uri for i in self.document.images]:
-            if uri and not _is_data(uri):
-                with suppress(SceneError):
-                    found.append(companion_file(self._folder, unquote(uri)))
+        for name in self._named:
+            with suppress(SceneError):
+                found.append(companion_file(self._folder, name))
         return found
 
     def pixels(self, index: int) -> Pixels | None:

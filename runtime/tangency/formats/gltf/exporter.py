@@ -22,13 +22,14 @@ from tangency.scene.bulk import collector_paused
 from tangency.scene.choices import HAPTIC_TYPES
 from tangency.scene.components import Collider, Visual
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import NO_ROTATION, ONE, ZERO, Quat, Vec3
-from tangency.scene.paths import file_references, resolve_path
+from tangency.scene.fields import NO_ROTATION, ONE, ZERO, Quat, Role, Vec3
+from tangency.scene.file_io import write_atomically
+from tangency.scene.paths import folder_of, resolve_path
 from tangency.scene.placement import world_matrices
+from tangency.scene.references import names_used
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import Mesh, Shape
 from tangency.scene.slot import Slot
-from tangency.scene.text_files import write_atomically
 from tangency.scene.validation import place_of
 
 
@@ -36,8 +37,8 @@ def export_gltf(
     scene: Scene, scripts: Mapping[str, bytes], path: Path, dialect: str, notes: Notes
 ) -> None:
     """Writes one file that holds everything. `notes` gets what other programs will not see."""
-    scene = with_scripts_at(scene, scripts, path.absolute().parent)
-    sources = {source for _, field, source in file_references(scene) if field[-1] == "mesh"}
+    scene = with_scripts_at(scene, scripts, folder_of(path))
+    sources = names_used(scene, Role.MESH)
     for file in {split_reference(source)[0] for source in sources if "\0" not in source}:
         if os.path.realpath(resolve_path(scene.folder, file)) == os.path.realpath(path):
             cause = "the scene reads its meshes from this file: export under another name"

@@ -6,7 +6,7 @@ from tangency.formats.gltf.physics_schema import CollisionFilter
 from tangency.formats.limits import MAX_FILTERS
 from tangency.scene.choices import Response
 from tangency.scene.limits import check_limit
-from tangency.scene.scene import unique_name
+from tangency.scene.names import unique_name
 from tangency.scene.settings import Profile
 
 _DOMAIN = "Imported"

@@ -7,7 +7,7 @@ from tangency.formats.notes import Notes
 from tangency.rules.rulebook import MODE_RESPONSES, Rulebook, weakest
 from tangency.scene.choices import Response
 from tangency.scene.components import Collider
-from tangency.scene.scene import unique_name
+from tangency.scene.names import unique_name
 from tangency.scene.settings import Settings
 
 

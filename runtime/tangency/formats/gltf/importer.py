@@ -17,10 +17,12 @@ from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.notes import Notes
 from tangency.scene.bulk import collector_paused
 from tangency.scene.components import Body, CharacterController, Collider, Component, Visual
-from tangency.scene.edits import SetField, apply_edits
+from tangency.scene.edits import apply_edits
 from tangency.scene.errors import SceneError
-from tangency.scene.paths import file_references
-from tangency.scene.scene import Scene, unique_name
+from tangency.scene.fields import Role
+from tangency.scene.names import unique_name
+from tangency.scene.references import rename_edits
+from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
 
 
@@ -132,9 +134,4 @@ class _Importer:
 
     def _find_meshes(self, scene: Scene) -> None:
         sources = extras.mesh_sources(self._document, self._references)
-        edits = [
-            SetField(slot, field, sources[path])
-            for slot, field, path in file_references(scene)
-            if field[-1] == "mesh" and sources.get(path, path) != path
-        ]
-        apply_edits(scene, edits)
+        apply_edits(scene, rename_edits(scene, {Role.MESH: sources}))

@@ -13,6 +13,7 @@ from tangency.formats.gltf.nodes import walk
 from tangency.formats.gltf.schema import Document, Primitive, entry
 from tangency.formats.gltf.textures import texture_light
 from tangency.formats.limits import MAX_TRIANGLES, MAX_VERTICES
+from tangency.formats.model_file import quoted_part
 from tangency.geometry.mesh import TriangleMesh, triangle_mesh
 from tangency.geometry.transforms import Floats, Ints, floats
 from tangency.scene.errors import SceneError, unknown
@@ -46,7 +47,7 @@ def mesh_part(file: GltfFile, index: int) -> str:
     name = entry(file.document.meshes, index, "meshes").name
     if not name or name.isdigit() or name not in file.named_meshes or not name.isprintable():
         return f"mesh={index}"
-    return "mesh=" + re.sub(r"[%/\\#]|[. ]$", lambda found: f"%{ord(found[0]):02X}", name)
+    return f"mesh={quoted_part(name)}"
 
 
 def _part_index(part: str, named: Mapping[str, int]) -> int:

@@ -11,7 +11,7 @@ from tangency.formats.shape_meshes import mesh_of
 from tangency.geometry.transforms import Floats
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import kind_of
-from tangency.scene.scene import unique_name
+from tangency.scene.names import unique_name
 from tangency.scene.shapes import ConvexHull, Mesh, Shape
 
 Color = tuple[float, ...] | None

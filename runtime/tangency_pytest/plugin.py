@@ -6,9 +6,7 @@ from typing import Any
 
 import pytest
 
-from tangency.scene.errors import SceneError
-from tangency.scene.text_files import read_json
-from tangency.testing.scene_test import FORMAT, SUFFIX
+from tangency_pytest.discovery import SUFFIX, is_scene_test
 
 _ALLOW = "tangency_allow_scripts"
 _HELP = "let scene tests run their scenes' Python scripts"
@@ -22,20 +20,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if file_path.name.endswith(SUFFIX) and not _is_another_tools(file_path):
+    if is_scene_test(file_path):
         return SceneTestFile.from_parent(parent, path=file_path)
     return None
-
-
-def _is_another_tools(file: Path) -> bool:
-    """One that cannot be read is taken for ours, so that a typing slip fails and is not skipped."""
-    try:
-        document = read_json(file)
-    except SceneError:
-        return False
-    return not isinstance(document, dict) or (
-        document.get("format") != FORMAT and not {"scene", "expect"} <= document.keys()
-    )
 
 
 class SceneTestFile(pytest.File):

@@ -1,0 +1,87 @@
+"""Reading files with clear errors, and writing them without ever losing the old one."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from tangency.scene.errors import SceneError
+from tangency.scene.limits import MAX_FILE_BYTES
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if not path.is_file():
+            raise SceneError("it is not a file" if path.exists() else "there is no such file")
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise SceneError(f"the file is over the limit of {MAX_FILE_BYTES // 2**20} MiB")
+        return path.read_bytes()
+    except SceneError as error:
+        raise error.in_file(path) from None
+    except (OSError, ValueError) as error:
+        raise _file_error("read", path, error) from None
+
+
+def _file_error(verb: str, path: Path, error: OSError | ValueError) -> SceneError:
+    cause = getattr(error, "strerror", None) or error
+    return SceneError(f"cannot be {verb}: {cause}", file=str(path))
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replaces the file in one step, keeping its permissions. If that fails, it is whole."""
+    try:
+        target = Path(os.path.realpath(path))
+        draft = target.with_name(f".{secrets.token_hex(6)}.tmp")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError(0, "the file is read-only")
+        try:
+            draft.touch(exist_ok=False)
+            same_owner = not target.is_file() or _copy_permissions(target, draft)
+            _write_through(draft, data)
+            if same_owner or not _overwrite(target, data):
+                draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except (OSError, ValueError) as error:
+        raise _file_error("saved", path, error) from None
+
+
+def _copy_permissions(source: Path, copy: Path) -> bool:
+    """Says whether the copy has the owner and group too. Only root can give a file away."""
+    wanted, got = source.stat(), copy.stat()
+    same_owner = (got.st_uid, got.st_gid) == (wanted.st_uid, wanted.st_gid)
+    if not same_owner:
+        with suppress(OSError):
+            os.chown(copy, wanted.st_uid, wanted.st_gid)
+            same_owner = True
+    with suppress(OSError):  # Some file systems have no permissions to copy.
+        shutil.copystat(source, copy)
+    return same_owner
+
+
+def _overwrite(target: Path, data: bytes) -> bool:
+    """Writes into another user's file, which so stays theirs. The draft is complete by now."""
+    with suppress(OSError):
+        _write_through(target, data)
+        return True
+    return False
+
+
+def _write_through(path: Path, data: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def write_into(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Writes files by their paths within `folder`, which must exist, making the folders between."""
+    for name, data in files.items():
+        try:
+            for between in reversed(Path(name).parents[:-1]):
+                (folder / between).mkdir(exist_ok=True)
+        except (OSError, ValueError) as error:
+            raise _file_error("saved", folder / name, error) from None
+        write_atomically(folder / name, data)
