@@ -80,11 +80,12 @@ def _statements(path: Path, notes: Notes) -> Iterator[tuple[int, str, list[str]]
             yield number, words[0].lower(), words[1:]
 
 
-def _diffuse_colors(path: Path, notes: Notes) -> dict[str, Floats]:
-    colors, name = {}, ""
+def _diffuse_colors(path: Path, notes: Notes) -> dict[str, Floats | None]:
+    """By material. It is None for one that gives no colour."""
+    colors, name = dict[str, Floats | None](), ""
     for _, keyword, words in _statements(path, notes):
         if keyword == "newmtl":
-            name = " ".join(words)
+            colors[name := " ".join(words)] = None
         elif keyword == "kd":
             with suppress(ValueError):  # It may also be a spectrum.
                 red, green, blue = map(float, (words * 3)[:3])
@@ -107,7 +108,7 @@ class _Model:
         """The highest vertex number that a face uses, and that face's line."""
         self._materials = {"": 0}
         self._material = 0
-        self._colors: dict[str, Floats] = {}
+        self._colors: dict[str, Floats | None] = {}
         self._named_files: set[Path] = set()
         self._libraries: set[Path] = set()
         """Those of the named files that could be read."""
@@ -173,6 +174,9 @@ class _Model:
         if highest > len(vertices):
             cause = f"vertex {highest} is out of range: there are {len(vertices)}"
             raise SceneError(cause, f"line {line}")
+        if self._libraries:
+            undefined = (name for name in self._materials if name and name not in self._colors)
+            self.notes.add_each("Materials that no material file defines", undefined)
         if not self._faces:
             return ModelFile(triangle_mesh(vertices, []), notes=self.notes)
         parts = []
@@ -201,7 +205,7 @@ class _Model:
         if len(self._vertex_colors) == len(self._vertices):
             colors = floats(self._vertex_colors).reshape(-1, 3)
             return floats(colors[triangles].mean(axis=1) / (255 if colors.max() > 1.5 else 1))
-        if not self._colors.keys() & self._materials.keys():
+        palette = [self._colors.get(name) for name in self._materials]
+        if all(color is None for color in palette):
             return None
-        palette = [self._colors.get(name, floats(UNPAINTED)) for name in self._materials]
-        return floats(palette)[materials]
+        return floats([UNPAINTED if color is None else color for color in palette])[materials]

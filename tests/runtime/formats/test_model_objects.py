@@ -50,11 +50,13 @@ def test_fitted_boxes_leave_the_gap_between_two_objects_open(tmp_path, name, tex
         ("l 1 2\n", "Points and lines are not drawn: line 5"),
         ("cstype bspline\nsurf 0 1 0 1 1 2 3 1\nend\n", "free-form surfaces are not read: line 6"),
         ("mtllib gone for good.mtl\n", "missing or cannot be read: gone for good.mtl"),
+        ("mtllib empty.mtl\nusemtl red\n", "no material file defines: red"),
         ("face 1 2 3\n", "passed over: face"),
     ],
 )
 def test_what_is_passed_over_is_named_on_import_and_in_problems(tmp_path, more, note):
     (tmp_path / "a.obj").write_text(TRIANGLE + more)
+    (tmp_path / "empty.mtl").touch()
     imported = read_any(tmp_path / "a.obj")
     assert len(imported.meshes.mesh("a.obj").triangles) == 1
     assert [line.endswith(note) for line in imported.notes.lines()] == [True]

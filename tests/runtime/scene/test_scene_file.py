@@ -233,7 +233,8 @@ def test_profiles_come_from_an_enum_and_a_table_and_go_back_to_one(file):
     level.load_profiles(file)
     apply_edit(level, SetField("a", ("components", 0, "profile"), game.Hand))
     assert level.collider("a").profile == "Game.Hand"
-    level.save_profiles(file)
+    with pytest.warns(UserWarning, match="drops the comments"):
+        level.save_profiles(file)
     key = {"Game.Key": {"defaultResponse": "Block", "responses": {}}}
     assert json.loads(file.read_text()) == {"profiles": TABLE["profiles"] | key}
 
