@@ -208,4 +208,4 @@ class _Model:
         palette = [self._colors.get(name) for name in self._materials]
         if all(color is None for color in palette):
             return None
-        return floats([UNPAINTED if color is None else color for color in palette])[materials]
+        return floats([floats(UNPAINTED) if each is None else each for each in palette])[materials]
