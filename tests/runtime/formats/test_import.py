@@ -159,7 +159,7 @@ def test_a_bodys_properties_are_honoured(read):
         (KHR, {"isKinematic": True}, Body(motion="kinematic")),
         (KHR, {"mass": 0}, Body(motion="kinematic", mass=0)),
         (OMI, {"type": "static"}, Body(motion="static")),
-        (OMI, {"type": "dynamic", "inertiaDiagonal": [0, 0, 0]}, Body()),
+        (OMI, {"type": "dynamic", "inertiaDiagonal": [0, 0, 0]}, Body(center_of_mass=(0, 0, 0))),
     ],
 )
 def test_each_familys_motions(read, family, motion, expected):
@@ -177,7 +177,7 @@ def test_filters_become_profiles_on_which_both_sides_must_agree(read):
     nodes.append(physics(trigger={"nodes": [5], "collisionFilter": 1}, node={"children": [5]}))
     nodes.append(physics(trigger=FIRST))
     scene = read(gltf(*nodes, **with_shapes(shape("box"), collisionFilters=filters))).scene
-    wall, ghost, ball, plain, zone = scene.collider_slots
+    wall, ghost, ball, plain, zone = (c.id for s in scene.slots.values() for c in s.colliders)
     with tangency.World(scene) as world:
         pairs = [
             (wall, ghost),

@@ -36,14 +36,19 @@ class FilterProfiles:
                 responses={
                     other_name: Response.Ignore
                     for other_name, other in filters.items()
-                    if not (_accepts(one, other) and _accepts(other, one))
+                    if not filters_meet(one, other)
                 }
             )
             for name, one in filters.items()
         }
 
 
+def filters_meet(a: CollisionFilter | None, b: CollisionFilter | None) -> bool:
+    return a is None or b is None or (_accepts(a, b) and _accepts(b, a))
+
+
 def _accepts(one: CollisionFilter, other: CollisionFilter) -> bool:
     wanted, systems = one.collide_with_systems, other.collision_systems
-    listed = wanted is None or not wanted.isdisjoint(systems)
+    # KHR asks for the systems to be a subset of those wanted, which the empty set always is.
+    listed = wanted is None or not systems or not wanted.isdisjoint(systems)
     return listed and one.not_collide_with_systems.isdisjoint(systems)

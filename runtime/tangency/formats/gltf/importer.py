@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from tangency.formats.gltf import extras, unsupported
 from tangency.formats.gltf.cladding import clear_clad_colliders
+from tangency.formats.gltf.mass import body_volumes
 from tangency.formats.gltf.meshes import has_surface
 from tangency.formats.gltf.nodes import PlacedNode, walk
-from tangency.formats.gltf.physics_in import PhysicsReader
+from tangency.formats.gltf.physics_in import NodeReading, PhysicsReader
 from tangency.formats.gltf.poses_in import posed
 from tangency.formats.gltf.references import References
 from tangency.formats.imported import Imported
@@ -19,9 +20,13 @@ from tangency.scene.bulk import collector_paused
 from tangency.scene.components import Body, CharacterController, Collider, Component, Visual
 from tangency.scene.edits import SetField, apply_edits
 from tangency.scene.errors import SceneError
+from tangency.scene.fields import LARGEST
 from tangency.scene.paths import file_references
 from tangency.scene.scene import Scene, unique_name
 from tangency.scene.slot import Slot
+
+_DENSITY = 1000.0
+"""In kg/m³: water, which is also the default in Babylon.js."""
 
 
 def import_gltf(name: str, meshes: MeshLibrary) -> Imported:
@@ -48,6 +53,7 @@ class _Importer:
                 self._bringers.setdefault(brought, number)
         self._ids: dict[int | None, str | None] = {None: None}
         self._slots: dict[int, list[Slot]] = {}
+        self._massless: set[str] = set()
         self._as_others_see: dict[tuple[int, str], Collider] = {}
         """Our colliders as the extensions give them, by their slot's node and their id."""
 
@@ -65,6 +71,8 @@ class _Importer:
         profiles = self._settings.profiles | self._physics.filters.profiles(used)
         scene = Scene(slots, replace(self._settings, profiles=profiles), self._meshes.folder)
         self._find_meshes(scene)
+        self._compute_masses(scene)
+        self._physics.materials.note_missing_modes()
         clear_clad_colliders(scene, self._bringers)
         unsupported.note_file(self._file, self._notes)
         is_ours = self._bringers or any(map(extras.ours, self._document.scenes))
@@ -74,7 +82,8 @@ class _Importer:
     def _take(self, placed: PlacedNode) -> None:
         number, node, own = placed.number, placed.node, extras.ours(placed.node)
         slot = Slot(unique_name(f"node{number}", self._bringers), node.name)
-        body, colliders = self._physics.read(placed, slot.label)
+        reading = self._physics.read(placed, slot.label) or NodeReading()
+        body, colliders = reading.body, [each.collider for each in reading.colliders]
         is_part = str(own.get(extras.PART_OF)) in self._bringers
         if colliders and extras.COLLIDER in own and (is_part or "id" in own):
             holder = self._whole_of(placed, str(own[extras.PART_OF])) if is_part else number
@@ -92,6 +101,8 @@ class _Importer:
         unsupported.note_node(self._document, node, slot.label, self._notes)
         self._ids[number], parent = slot.id, self._ids[placed.parent]
         self._slots[number] = []
+        if reading.needs_mass:
+            self._massless.add(slot.id)
         if above:
             shear_id = unique_name(f"node{number}_shear", self._bringers)
             self._slots[number].append(replace(above, id=shear_id, parent=parent))
@@ -129,6 +140,14 @@ class _Importer:
                 seen = extras.reconciled(each, self._as_others_see.get((number, each.id)))
                 components[index] = seen if slot.id in self._bringers else replace(seen, id="")
         return replace(slot, components=tuple(components))
+
+    def _compute_masses(self, scene: Scene) -> None:
+        for slot_id, (volume, _) in body_volumes(scene, self._massless, self._meshes).items():
+            slot = scene.slots[slot_id]
+            if (index := slot.index_of(Body)) is not None:
+                mass = min(float(f"{volume * _DENSITY:.6g}"), LARGEST)
+                apply_edits(scene, [SetField(slot_id, ("components", index, "mass"), mass)])
+                self._notes.add(f"Bodies with no mass weigh {_DENSITY:g} kg/m³", slot.label)
 
     def _find_meshes(self, scene: Scene) -> None:
         sources = extras.mesh_sources(self._document, self._references)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tangency.formats.gltf.schema import Document, Node, entry
-from tangency.geometry.transforms import Floats, compose, floats
+from tangency.formats.gltf.schema import Document, Node, Triple, entry
+from tangency.geometry.transforms import Floats, compose, decompose, floats, rotation_matrices
 from tangency.scene.errors import SceneError
 
 
@@ -21,6 +21,11 @@ def local_matrix(node: Node) -> Floats:
     if node.matrix is not None:
         return floats(node.matrix).reshape(4, 4).T
     return compose(node.translation, node.rotation, node.scale)
+
+
+def stretch_of(world_matrix: Floats, own_scale: Triple) -> Floats:
+    """The 3x3 scale and shear that are left of a world matrix without its rotation."""
+    return rotation_matrices(decompose(world_matrix, own_scale)[1]).T @ world_matrix[:3, :3]
 
 
 def root_nodes(document: Document) -> tuple[int, ...]:

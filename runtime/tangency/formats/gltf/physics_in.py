@@ -1,29 +1,30 @@
 """A node's physics, as a Body and Colliders."""
 
 from collections.abc import Container
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from tangency.formats.gltf.filters_in import FilterProfiles
-from tangency.formats.gltf.nodes import PlacedNode
+from tangency.formats.gltf.materials_in import MaterialReader
+from tangency.formats.gltf.nodes import PlacedNode, stretch_of
 from tangency.formats.gltf.physics_schema import (
     OMI_BODIES,
     OMI_COLLIDER,
     SHAPES_OF_BODIES,
+    CollisionFilter,
     Geometry,
     ImplicitShape,
     MotionProperties,
     NodePhysics,
     OldCollider,
-    PhysicsMaterial,
     Resources,
     Volume,
 )
 from tangency.formats.gltf.references import References
 from tangency.formats.gltf.schema import Document, entry, typed
-from tangency.formats.gltf.shapes_in import scene_shape
+from tangency.formats.gltf.shapes_in import Plane, plane_as_box, scene_shape
 from tangency.formats.notes import Notes
 from tangency.geometry.transforms import (
     as_quaternion,
@@ -37,7 +38,7 @@ from tangency.scene.choices import ColliderType, Motion
 from tangency.scene.components import DEFAULT_PROFILE, Body, Collider
 from tangency.scene.conform import conform_quickly
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import ZERO, Vec3, folded
+from tangency.scene.fields import ZERO, folded
 from tangency.scene.shapes import Shape
 
 _MOTIONS = {
@@ -46,7 +47,27 @@ _MOTIONS = {
     "rigid": Motion.dynamic,
     "vehicle": Motion.dynamic,
 }
-_DEFAULT_FRICTION = 0.6
+
+
+class ReadCollider(NamedTuple):
+    collider: Collider
+    filter: CollisionFilter | None = None
+    has_material: bool = False
+
+
+class NodeReading(NamedTuple):
+    """What the extensions say of one node. `motion` is what `body` was made from."""
+
+    body: Body | None = None
+    colliders: tuple[ReadCollider, ...] = ()
+    motion: MotionProperties | None = None
+    is_omi: bool = False
+
+    @property
+    def needs_mass(self) -> bool:
+        """KHR leaves a missing mass to be computed. OMI says that it is 1 kg."""
+        is_dynamic = self.body is not None and self.body.motion is Motion.dynamic
+        return is_dynamic and not self.is_omi and getattr(self.motion, "mass", None) is None
 
 
 class PhysicsReader:
@@ -56,20 +77,22 @@ class PhysicsReader:
         self, document: Document, references: References, notes: Notes, profiles: Container[str]
     ) -> None:
         self.filters = FilterProfiles(profiles)
+        self.materials = MaterialReader(notes)
         self.found_any = False
         self._document, self._references, self._notes = document, references, notes
         self._resources: dict[str, Resources] = {}
-        self._shapes: dict[tuple[str, int], tuple[Shape, Vec3] | None] = {}
+        self._shapes: dict[tuple[str, int], Shape | Plane | None] = {}
         self._moving: dict[int | None, bool] = {None: False}
         self._in_old_trigger: set[int | None] = set()
         self._compound_filters: dict[int, int] = {}
 
-    def read(self, placed: PlacedNode, label: str) -> tuple[Body | None, list[Collider]]:
+    def read(self, placed: PlacedNode, label: str) -> NodeReading | None:
+        """None is a node with no physics extension."""
         extensions = placed.node.extensions
         family = next((name for name in SHAPES_OF_BODIES if name in extensions), "")
         self._moving[placed.number] = self._moving[placed.parent]
         if not family and OMI_COLLIDER not in extensions:
-            return None, []
+            return None
         self.found_any = True
         physics = typed(extensions.get(family, {}), NodePhysics, family)
         if physics.joint is not None:
@@ -85,7 +108,7 @@ class PhysicsReader:
         colliders = [self._collider(v, t, family, placed, label) for v, t in volumes if v]
         if OMI_COLLIDER in extensions:
             colliders.append(self._old_collider(extensions[OMI_COLLIDER], placed, label))
-        return body, [each for each in colliders if each]
+        return NodeReading(body, tuple(filter(None, colliders)), motion, family == OMI_BODIES)
 
     def _root(self, extension: str) -> Resources:
         if extension not in self._resources:
@@ -95,24 +118,29 @@ class PhysicsReader:
 
     def _collider(
         self, volume: Volume, is_trigger: bool, family: str, placed: PlacedNode, label: str
-    ) -> Collider | None:
+    ) -> ReadCollider | None:
         filter_index = volume.collision_filter
         if is_trigger and filter_index < 0:
             filter_index = self._compound_filters.get(placed.number, -1)
         self._compound_filters |= dict.fromkeys(volume.nodes, filter_index)
-        placed_shape = self._geometry(volume.geometry or volume, family, label)
-        if placed_shape is None:
+        shape = self._geometry(volume.geometry or volume, family, label)
+        if shape is None:
             return None
-        collider, root = self._new(placed_shape, is_trigger, placed), self._root(family)
+        collider, root, given = self._new(shape, is_trigger, placed), self._root(family), None
         if filter_index >= 0:
             given = entry(root.collision_filters, filter_index, "collisionFilters")
             collider = replace(collider, profile=self.filters.name_of(given))
-        if volume.physics_material >= 0:
-            material = entry(root.physics_materials, volume.physics_material, "physicsMaterials")
-            collider = self._with_material(collider, material, label)
-        return collider
+            if not given.collision_systems:
+                self._notes.add("Filters with no collisionSystems pass every other filter", label)
+        if (index := volume.physics_material) >= 0:
+            material = entry(root.physics_materials, index, "physicsMaterials")
+            try:
+                collider = self.materials.applied(collider, material, family == OMI_BODIES, label)
+            except SceneError as error:
+                raise error.under(f"physicsMaterials[{index}]") from None
+        return ReadCollider(collider, given, index >= 0)
 
-    def _old_collider(self, plain: Any, placed: PlacedNode, label: str) -> Collider | None:
+    def _old_collider(self, plain: Any, placed: PlacedNode, label: str) -> ReadCollider | None:
         given = typed(plain, OldCollider, OMI_COLLIDER)
         if given.collider is not None:
             given = entry(self._root(OMI_COLLIDER).colliders, given.collider, "colliders")
@@ -120,25 +148,30 @@ class PhysicsReader:
             given = replace(given, radius=0.5)
         in_trigger = not self._in_old_trigger.isdisjoint((placed.number, placed.parent))
         shape = scene_shape(given, True, self._references, self._notes, label)
-        return self._new(shape, given.is_trigger or in_trigger, placed) if shape else None
+        if shape is None:
+            return None
+        return ReadCollider(self._new(shape, given.is_trigger or in_trigger, placed))
 
-    def _new(self, shape: tuple[Shape, Vec3], is_trigger: bool, placed: PlacedNode) -> Collider:
+    def _new(self, shape: Shape | Plane, is_trigger: bool, placed: PlacedNode) -> Collider:
+        offset = ZERO
+        if isinstance(shape, Plane):
+            shape, offset = plane_as_box(shape, placed.world_matrix)
         moving = self._moving[placed.number]
         solid_type = ColliderType.Active if moving else ColliderType.Static
         return Collider(
-            shape=shape[0],
-            offset=shape[1],
+            shape=shape,
+            offset=offset,
             type=ColliderType.Trigger if is_trigger else solid_type,
             character_collider=not is_trigger,
             profile="Engine.WorldDynamic" if moving else DEFAULT_PROFILE,
         )
 
-    def _geometry(self, given: Geometry, family: str, label: str) -> tuple[Shape, Vec3] | None:
+    def _geometry(self, given: Geometry, family: str, label: str) -> Shape | Plane | None:
         """None is a node that only groups others, or a shape that is not supported."""
         if given.mesh is not None:
-            return self._references.mesh_shape(given.mesh, as_hull=given.convex_hull), ZERO
+            return self._references.mesh_shape(given.mesh, as_hull=given.convex_hull)
         if given.node is not None:
-            return self._references.node_shape(given.node, as_hull=given.convex_hull), ZERO
+            return self._references.node_shape(given.node, as_hull=given.convex_hull)
         if given.shape < 0:
             return None
         if self._shapes.get((family, given.shape)) is None:
@@ -152,17 +185,6 @@ class PhysicsReader:
             self._shapes[family, given.shape] = shape
         return self._shapes[family, given.shape]
 
-    def _with_material(self, collider: Collider, given: PhysicsMaterial, label: str) -> Collider:
-        frictions = [f for f in (given.dynamic_friction, given.static_friction) if f is not None]
-        friction = next(iter(frictions), _DEFAULT_FRICTION)
-        if len(set(frictions)) > 1:
-            self._notes.add("Static friction is not supported, so dynamic friction is used", label)
-        if given.friction_combine or given.restitution_combine not in ("", "maximum"):
-            self._notes.add("The combine modes of materials are not supported", label)
-        if friction > 10 or given.restitution > 2:
-            self._notes.add("Friction is held to 10, and restitution to 2", label)
-        return replace(collider, friction=min(friction, 10), restitution=min(given.restitution, 2))
-
 
 def _body(given: MotionProperties, placed: PlacedNode, is_omi: bool) -> Body:
     if is_omi and folded(given.type) not in (*_MOTIONS, ""):
@@ -171,7 +193,7 @@ def _body(given: MotionProperties, placed: PlacedNode, is_omi: bool) -> Body:
     usual = Motion.kinematic if has_infinite_mass else Motion.dynamic
     body = Body(
         motion=_MOTIONS.get(folded(given.type), usual),
-        mass=given.mass,
+        mass=1.0 if given.mass is None else given.mass,
         velocity=given.linear_velocity,
         angular_velocity=given.angular_velocity,
         gravity_scale=given.gravity_factor,
@@ -181,12 +203,23 @@ def _body(given: MotionProperties, placed: PlacedNode, is_omi: bool) -> Body:
     )
     body = conform_quickly(body, Body, "motion")
     if is_omi:
-        return _with_omi_inertia(body, given)
+        return _with_omi_centre(_with_omi_inertia(body, given), placed)
     if any(body.velocity + body.angular_velocity) and abs(np.linalg.det(placed.world_matrix)) > 0:
         turn = decompose(placed.world_matrix, placed.node.scale)[1]
         linear, angular = rotate(turn, [body.velocity, body.angular_velocity]).round(12) + 0.0
         return replace(body, velocity=as_vector(linear), angular_velocity=as_vector(angular))
     return body
+
+
+def _with_omi_centre(body: Body, placed: PlacedNode) -> Body:
+    """It is in metres whatever the node's scale, and is the node's origin unless given."""
+    if body.center_of_mass is None:
+        return replace(body, center_of_mass=ZERO) if body.motion is Motion.dynamic else body
+    if not 0 < abs(np.linalg.det(placed.world_matrix)) < np.inf:
+        return body
+    stretch = stretch_of(placed.world_matrix, placed.node.scale)
+    centre = np.linalg.lstsq(stretch, floats(body.center_of_mass))[0].round(12) + 0.0
+    return replace(body, center_of_mass=as_vector(centre))
 
 
 def _with_omi_inertia(body: Body, given: MotionProperties) -> Body:

@@ -62,7 +62,7 @@ class Volume(Geometry):
 class MotionProperties(Property):
     type: str = ""
     is_kinematic: bool = False
-    mass: float = 1.0
+    mass: float | None = None
     center_of_mass: Triple | None = None
     inertia_diagonal: Triple | None = None
     inertia_orientation: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 1.0)

@@ -1,5 +1,7 @@
 """The shapes of either family, as a scene's shapes."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from tangency.formats.gltf.physics_schema import Dimensions, ImplicitShape
@@ -8,10 +10,10 @@ from tangency.formats.notes import Notes
 from tangency.formats.shape_meshes import inline
 from tangency.geometry.mesh import convex_hull
 from tangency.geometry.primitives import cylinder_mesh, sphere_mesh
-from tangency.geometry.transforms import as_vector, floats
+from tangency.geometry.transforms import Floats, as_vector, floats, lengths
 from tangency.scene.conform import conform
 from tangency.scene.errors import SceneError, suggestion
-from tangency.scene.fields import LARGEST, ONE, ZERO, Vec3, folded
+from tangency.scene.fields import LARGEST, ONE, Vec3, folded
 from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Cylinder, Shape, Sphere
 
 _TYPES = ("box", "sphere", "capsule", "cylinder", "plane", "convex", "trimesh")
@@ -26,10 +28,17 @@ _HEIGHT_AND_RADIUS = {
 """The defaults, by type and by whether the family is OMI."""
 
 
+class Plane(NamedTuple):
+    """None is endless."""
+
+    size_x: float | None
+    size_z: float | None
+
+
 def scene_shape(
     given: ImplicitShape, is_omi: bool, references: References, notes: Notes, label: str
-) -> tuple[Shape, Vec3] | None:
-    """The shape and its offset, or None for a type that is not known."""
+) -> Shape | Plane | None:
+    """None is a type that is not known."""
     kind = "convex" if folded(given.type) == "hull" else folded(given.type)
     if kind not in _TYPES:
         if hint := suggestion(kind, _TYPES):
@@ -40,18 +49,28 @@ def scene_shape(
     if kind in ("convex", "trimesh"):
         if size.mesh is None:
             raise SceneError(f'a {kind} shape needs a "mesh"')
-        return references.mesh_shape(size.mesh, as_hull=kind == "convex"), ZERO
+        return references.mesh_shape(size.mesh, as_hull=kind == "convex")
     if kind == "plane":
         notes.add(f"Planes became boxes, {_ENDLESS:g} m wide where they were endless", label)
-        depth = 0.05 if size.size_x and size.size_z else 1.0
-        slab = Box((size.size_x or _ENDLESS, depth, size.size_z or _ENDLESS))
-        return conform(slab, Box), (0.0, -depth / 2, 0.0)
+        return Plane(size.size_x, size.size_z)
     if kind == "box":
         whole = as_vector(floats(size.extents) * 2) if size.extents else ONE
-        return conform(Box(size.size or whole), Box), ZERO
+        return conform(Box(size.size or whole), Box)
     if kind == "sphere":
-        return conform(Sphere(_first(size.radius, 0.5)), Sphere), ZERO
-    return _upright(kind, size, is_omi), ZERO
+        return conform(Sphere(_first(size.radius, 0.5)), Sphere)
+    return _upright(kind, size, is_omi)
+
+
+def plane_as_box(plane: Plane, world_matrix: Floats) -> tuple[Box, Vec3]:
+    """The box and its offset. Its depth and an endless side are the same under any scale."""
+    x, y, z = world_matrix[:3, :3].T
+    normal = np.cross(x, z)
+    scale = floats((lengths(x), abs(y @ normal) / lengths(normal), lengths(z)))
+    wanted = floats((_ENDLESS, 0.05 if plane.size_x and plane.size_z else 1.0, _ENDLESS))
+    scale = np.where(np.isfinite(scale) & (scale > 0), scale, 1.0)
+    width, depth, length = as_vector(np.minimum(wanted / scale, LARGEST))
+    box = Box((plane.size_x or width, depth, plane.size_z or length))
+    return conform(box, Box), (0.0, -depth / 2, 0.0)
 
 
 def _upright(kind: str, size: Dimensions, is_omi: bool) -> Shape:

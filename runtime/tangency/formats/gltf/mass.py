@@ -1,0 +1,87 @@
+"""The volume and centroid of bodies, for formats whose defaults differ from a scene's."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from math import pi
+from typing import NamedTuple
+
+import numpy as np
+
+from tangency.formats.mesh_library import MeshLibrary
+from tangency.geometry import solid
+from tangency.geometry.mass import bulk_of
+from tangency.geometry.transforms import Floats, floats, transform_points
+from tangency.rules.traits import ROOT, Setting, setting_below, traits_of
+from tangency.scene.choices import SOLID_TYPES
+from tangency.scene.errors import SceneError
+from tangency.scene.placement import world_matrices
+from tangency.scene.scene import Scene
+from tangency.scene.shapes import Box, Capsule, Cone, Cylinder, Shape, Sphere
+from tangency.scene.slot import Slot
+
+
+class BodyVolume(NamedTuple):
+    volume: float
+    centroid: Floats
+    """In the world."""
+
+
+def slot_settings(scene: Scene) -> Iterator[tuple[Slot, Setting]]:
+    """Each slot with what it inherits, parents first."""
+    settings: dict[str | None, Setting] = {None: ROOT}
+    for slot_id in (each for root in scene.children(None) for each in scene.subtree(root)):
+        slot = scene.slots[slot_id]
+        settings[slot_id] = setting_below(settings[slot.parent], slot)
+        yield slot, settings[slot_id]
+
+
+def body_volumes(
+    scene: Scene, bodies: Collection[str], meshes: MeshLibrary
+) -> dict[str, BodyVolume]:
+    """Sums the solid colliders of the bodies on these slots. One with none is left out."""
+    if not bodies:
+        return {}
+    matrices = dict(zip(scene.slots, world_matrices(scene), strict=True))
+    shapes: dict[Shape, tuple[float, Floats]] = {}
+    sums: dict[str, tuple[float, Floats]] = {}
+    for slot, setting in slot_settings(scene):
+        if setting.owner is None or setting.owner not in bodies:
+            continue
+        for collider in slot.colliders:
+            traits = traits_of(collider, slot, setting)
+            if traits.absence or traits.is_body_part or collider.type not in SOLID_TYPES:
+                continue
+            with suppress(SceneError):  # A mesh that cannot be read weighs nothing.
+                if collider.shape not in shapes:
+                    shapes[collider.shape] = _volume_and_centroid(collider.shape, meshes)
+                (volume, centroid), matrix = shapes[collider.shape], matrices[slot.id]
+                volume *= abs(float(np.linalg.det(matrix)))
+                centroid = transform_points(matrix, centroid + collider.offset)
+                total, moment = sums.get(setting.owner, (0.0, np.zeros(3)))
+                sums[setting.owner] = total + volume, moment + volume * centroid
+    return {
+        owner: BodyVolume(total, moment / total)
+        for owner, (total, moment) in sums.items()
+        if total > 0 and np.isfinite(moment / total).all()
+    }
+
+
+def _volume_and_centroid(shape: Shape, meshes: MeshLibrary) -> tuple[float, Floats]:
+    match shape:
+        case Box(size):
+            made = solid.box(*size)
+        case Sphere(radius):
+            made = solid.sphere(radius)
+        case Capsule(height, radius):
+            made = solid.capsule(height, radius)
+        case Cylinder(height, radius):
+            made = solid.cylinder(height, radius)
+        case Cone(height, radius):
+            return pi * radius * radius * height / 3, floats((0, -height / 4, 0))
+        case _:
+            made = solid.from_mesh(meshes.mesh(shape.mesh).hull, solid.Kind.HULL)
+    try:
+        bulk = bulk_of(made)
+    except ZeroDivisionError:  # So small that its volume rounds to nothing.
+        return 0.0, np.zeros(3)
+    return bulk.volume, bulk.centre + made.centre
