@@ -6,6 +6,8 @@ import struct
 
 import numpy as np
 
+from tangency.formats.opening import read_any
+from tangency.formats.saving import write_any
 from tests.scenes import cube_mesh
 
 KHR, OMI = "KHR_physics_rigid_bodies", "OMI_physics_body"
@@ -59,3 +61,13 @@ def json_of(path):
     data = path.read_bytes()
     is_glb = data.startswith(b"glTF")
     return json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]] if is_glb else data)
+
+
+def as_others_see(level, folder, dialect):
+    """The exported scene, read again from the standard parts alone."""
+    write_any(level, folder / "a.gltf", dialect)
+    document = json_of(folder / "a.gltf")
+    for holder in (*document["scenes"], *document["nodes"], *document.get("meshes", ())):
+        holder.pop("extras", None)
+    (folder / "a.gltf").write_text(json.dumps(document))
+    return read_any(folder / "a.gltf").scene

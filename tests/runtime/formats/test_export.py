@@ -11,11 +11,12 @@ from tangency import Box, Capsule, SceneError, Sphere
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.opening import opened, read_any
 from tangency.formats.saving import write_any
+from tangency.rules.materials import pair_friction
 from tangency.scene.components import Body, Visual
 from tangency.scene.scene_file import persistent_part
 from tests.mutation import mutated
 from tests.random_scenes import random_scene
-from tests.runtime.formats.building import KHR, OMI, cube_obj, gltf, json_of
+from tests.runtime.formats.building import KHR, OMI, as_others_see, cube_obj, gltf, json_of
 from tests.samples import ROOT
 from tests.scenes import (
     UNIT_SHAPES,
@@ -45,16 +46,6 @@ def course(level, steps=150):
         return events, dict(world.variables), world.positions(list(world.scene.slots)).tolist()
 
 
-def as_others_see(level, folder, dialect):
-    """The exported scene, read again from the standard parts alone."""
-    write_any(level, folder / "a.gltf", dialect)
-    document = json_of(folder / "a.gltf")
-    for holder in (*document["scenes"], *document["nodes"], *document.get("meshes", ())):
-        holder.pop("extras", None)
-    (folder / "a.gltf").write_text(json.dumps(document))
-    return read_any(folder / "a.gltf").scene
-
-
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.parent.name)
 def test_an_example_survives_with_the_same_events(example, tmp_path):
     expected = course(tangency.load(example))
@@ -71,7 +62,9 @@ def test_an_example_survives_with_the_same_events(example, tmp_path):
 def test_any_scene_comes_back_with_nothing_lost(seed, dialect, tmp_path):
     original = random_scene(random.Random(seed), tmp_path)
     write_any(original, tmp_path / "a.glb", dialect)
-    back = read_any(tmp_path / "a.glb").scene
+    imported = read_any(tmp_path / "a.glb")
+    back = imported.scene
+    assert not imported.notes.lines()
     assert back.settings == original.settings
     assert list(back.slots.values()) == [persistent_part(s) for s in original.slots.values()]
 
@@ -123,7 +116,8 @@ def test_other_programs_see_bodies_materials_triggers_and_filters(dialect, tmp_p
     )
     theirs = as_others_see(level, tmp_path, dialect)
     ground, _, spirit, mist, zone = (c for s in theirs.slots.values() for c in s.colliders)
-    assert (ground.friction, ground.restitution, zone.type) == (0.9, 0.25, "Trigger")
+    assert pair_friction(ground, spirit) == pytest.approx((0.9 * 0.5) ** 0.5)
+    assert (ground.restitution, zone.type) == (0.25, "Trigger")
     assert theirs.slot("node1").enabled(Body).velocity == pytest.approx((1, 2, 0))
     with tangency.World(level) as ours, tangency.World(theirs) as world:
         pairs = (spirit, ground), (spirit, zone), (mist, ground), (mist, zone)
@@ -151,7 +145,9 @@ def test_each_dialect_has_its_own_words(tmp_path):
     capsule, cone = godot["extensions"]["OMI_physics_shape"]["shapes"]
     assert (capsule["capsule"], cone["type"]) == ({"height": 3, "radius": 0.5}, "convex")
     pill = godot["nodes"][0]
-    assert pill["extensions"][OMI] == {"motion": {"type": "dynamic", "mass": 1}}
+    # The capsule and the cone both hold 2π/3, and the cone's centroid is at (1, 1.5, 0).
+    motion = {"type": "dynamic", "mass": 1, "centerOfMass": [0.5, 0.75, 0]}
+    assert pill["extensions"][OMI] == {"motion": motion}
     below = [godot["nodes"][each] for each in pill["children"]]
     shapes = [each for each in below if "collider" in each.get("extensions", {}).get(OMI, {})]
     assert [each.get("translation") for each in shapes] == [None, [1, 2, 0]]

@@ -222,9 +222,9 @@ def test_what_is_not_supported_is_listed_by_name(read):
     imported = read(gltf(*nodes, **with_shapes(shape("heightmap")), **extra))
     assert imported.notes.lines() == [
         "Joints are not supported: Hinge",
+        'Shapes of the type "heightmap" are not supported: Hills',
         "Cameras are not supported: Eye",
         "Nodes with a scale of zero became inactive slots: Hidden",
-        'Shapes of the type "heightmap" are not supported: Hills',
         "Animations are not supported: Walk",
         "These extensions are not supported: KHR_audio",
     ]

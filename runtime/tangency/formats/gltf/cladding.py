@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from tangency.scene.components import Body, Visual
 from tangency.scene.scene import Scene
 
-_CLEAR = Visual(color=(1.0, 1.0, 1.0, 0.0))
+CLEAR = Visual(color=(1.0, 1.0, 1.0, 0.0))
 
 
 def clear_clad_colliders(scene: Scene, left_alone: Container[str]) -> None:
@@ -25,4 +25,4 @@ def clear_clad_colliders(scene: Scene, left_alone: Container[str]) -> None:
             parent and parent.id in above_drawn and (parent.id in drawn or parent.enabled(Body))
         )
         if (beside or slot.id in above_drawn) and not all(c.is_trigger for c in slot.colliders):
-            scene.set_slot(replace(slot, components=(*slot.components, _CLEAR)))
+            scene.set_slot(replace(slot, components=(*slot.components, CLEAR)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tangency.formats.notes import Notes
-from tangency.scene.choices import HAPTIC_TYPES, ColliderType
+from tangency.scene.choices import HAPTIC_TYPES, ColliderType, Motion
 from tangency.scene.components import (
     Body,
     CharacterController,
@@ -39,11 +39,36 @@ def note_slot(slot: Slot, is_active: bool, for_godot: bool, notes: Notes) -> Non
     if slot.tags:
         notes.add("Tags", slot.label)
     for component in slot.components:
-        for topic in _unseen(component, for_godot):
+        for topic in _unseen(component):
             notes.add(topic, slot.label)
 
 
-def _unseen(component: Component, for_godot: bool) -> Iterator[str]:
+def note_owner(
+    slot: Slot, is_below_motion: bool, is_scaled: bool, for_godot: bool, notes: Notes
+) -> None:
+    """What the dialect makes of the slot's Body."""
+    body = slot.enabled(Body)
+    if body is None or slot.enabled(CharacterController):
+        return
+    motion = body.effective_motion
+    if not for_godot:
+        if motion is Motion.static and is_below_motion:
+            notes.add("Static bodies become part of the moving body above them", slot.label)
+    elif motion is Motion.kinematic and any(body.velocity + body.angular_velocity):
+        notes.add("Godot does not read the velocity of a kinematic body", slot.label)
+    elif motion is Motion.dynamic:
+        inertia, is_turned = body.inertia, any(body.inertia_rotation[:3])
+        topics = {
+            "Godot does not read gravity scale": body.gravity_scale != 1,
+            "Godot resets the scale of a dynamic body": is_scaled,
+            "Godot does not read the rotation of inertia": inertia is not None and is_turned,
+            "Infinite inertia": inertia is not None and not all(inertia),
+        }
+        for topic in filter(topics.get, topics):
+            notes.add(topic, slot.label)
+
+
+def _unseen(component: Component) -> Iterator[str]:
     if not component.enabled:
         yield "Disabled components"
     elif isinstance(component, Collider):
@@ -53,8 +78,6 @@ def _unseen(component: Component, for_godot: bool) -> Iterator[str]:
         unsaid = ("lock_position", "lock_rotation", "linear_damping", "angular_damping")
         if any(getattr(component, name) != getattr(_USUAL, name) for name in unsaid):
             yield "Locked axes and damping"
-        if for_godot and component.inertia and not all(component.inertia):
-            yield "Infinite inertia"
     elif isinstance(component, CharacterController):
         yield "Characters become kinematic bodies"
     elif not isinstance(component, Visual):

@@ -1,35 +1,33 @@
 """A scene as a glTF file: a node for each slot, in scene order, then the nodes of their parts."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 
 from tangency.formats.gltf import export_report, extras
-from tangency.formats.gltf.filters_out import FilterExporter
-from tangency.formats.gltf.meshes_out import Color, MeshExporter
+from tangency.formats.gltf.mass import body_volumes, slot_settings
+from tangency.formats.gltf.meshes_out import MeshExporter, drawn
 from tangency.formats.gltf.physics_out import PhysicsExporter
+from tangency.formats.gltf.poses_out import Placement, Pose
 from tangency.formats.gltf.writer import GltfWriter, Json, without_empties
 from tangency.formats.mesh_files import split_reference
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.notes import Notes
 from tangency.formats.script_copies import with_scripts_at
-from tangency.geometry.transforms import Floats, affine, compose, decompose, normalised
-from tangency.rules.traits import ROOT, Setting, is_built_as_hull, setting_below, traits_of
+from tangency.geometry.transforms import normalised
+from tangency.rules.traits import Setting, traits_of
 from tangency.scene.bulk import collector_paused
-from tangency.scene.choices import HAPTIC_TYPES
-from tangency.scene.components import Collider, Visual
+from tangency.scene.choices import HAPTIC_TYPES, Motion
+from tangency.scene.components import Body, Collider
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import NO_ROTATION, ONE, ZERO, Quat, Vec3
+from tangency.scene.fields import ZERO
 from tangency.scene.paths import file_references, resolve_path
-from tangency.scene.placement import world_matrices
 from tangency.scene.scene import Scene
-from tangency.scene.shapes import Mesh, Shape
+from tangency.scene.shapes import Mesh
 from tangency.scene.slot import Slot
 from tangency.scene.text_files import write_atomically
-from tangency.scene.validation import place_of
 
 
 def export_gltf(
@@ -56,11 +54,13 @@ class _Exporter:
     def __init__(self, scene: Scene, for_godot: bool, notes: Notes) -> None:
         self.writer = GltfWriter()
         self._scene, self._for_godot, self._notes = scene, for_godot, notes
-        self._meshes = MeshExporter(self.writer, MeshLibrary(scene.folder), notes)
-        filters = FilterExporter(scene.settings, notes)
-        self._physics = PhysicsExporter(self._meshes, filters, for_godot)
+        library = MeshLibrary(scene.folder)
+        self._meshes = MeshExporter(self.writer, library, notes)
+        self._physics = PhysicsExporter(self._meshes, scene.settings, for_godot, notes)
         self._numbers = {slot_id: number for number, slot_id in enumerate(scene.slots)}
-        self._matrices = world_matrices(scene)
+        self._placement = Placement(scene)
+        bodies = {s.id for s in scene.slots.values() if _is_dynamic(s)} if for_godot else ()
+        self._centroids = {id: v.centroid for id, v in body_volumes(scene, bodies, library).items()}
         self._nodes = list(map(self._slot_node, scene.slots.values()))
 
     def contents(self, mesh_files: list[str], scripts: Mapping[str, bytes]) -> Json:
@@ -68,16 +68,22 @@ class _Exporter:
         export_report.note_settings(scene.settings, self._for_godot, self._notes)
         for source in mesh_files:  # Even one that no node shows must be there for the way back.
             self._meshes.index(Mesh(source))
-        settings: dict[str | None, Setting] = {None: ROOT}
-        for slot_id in (each for root in scene.children(None) for each in scene.subtree(root)):
-            slot = scene.slots[slot_id]
-            settings[slot_id] = setting = setting_below(settings[slot.parent], slot)
+        moving: dict[str | None, bool] = {None: False}
+        for slot, setting in slot_settings(scene):
             export_report.note_slot(slot, setting.active, self._for_godot, self._notes)
-            if setting.active:
-                self._furnish(slot, setting)
+            moving[slot.id] = moving[slot.parent]
+            if not setting.active:
+                continue
+            if setting.owner == slot.id:
+                moving[slot.id] |= self._add_motion(slot)
+                is_scaled = self._placement.is_scaled(slot.id)
+                export_report.note_owner(
+                    slot, moving[slot.parent], is_scaled, self._for_godot, self._notes
+                )
+            self._furnish(slot, setting)
         root = {
             "nodes": [self._numbers[each] for each in scene.children(None)],
-            "extras": {extras.KEY: extras.scene_extras(scene.settings, scripts)},
+            "extras": {extras.KEY: extras.scene_extras(scene, scripts)},
         }
         extensions = self._physics.root_extensions()
         on_nodes = {name for node in self._nodes for name in node.get("extensions", ())}
@@ -92,88 +98,82 @@ class _Exporter:
         rotation = slot.rotation
         if abs(sum(each * each for each in rotation) - 1) > 1e-12 or max(map(abs, rotation)) > 1:
             rotation = tuple(normalised(rotation).clip(-1, 1).tolist())
-        node = {"name": slot.label, **_pose(slot.position, rotation, slot.scale)}
+        own = extras.slot_extras(slot, rotation) | {extras.ORDER: self._numbers[slot.id]}
+        node = _node(slot.label, Pose(slot.position, rotation, slot.scale), slot.parent, own)
         if children := self._scene.children(slot.id):
             node["children"] = [self._numbers[each] for each in children]
-        own = extras.slot_extras(slot, rotation) | {extras.ORDER: self._numbers[slot.id]}
-        return node | {"extras": {extras.KEY: own}}
+        return node
+
+    def _add_motion(self, slot: Slot) -> bool:
+        matrix = self._placement.world_matrix(slot.id)
+        if motion := self._physics.motion(slot, matrix, self._centroids.get(slot.id)):
+            node = self._nodes[self._numbers[slot.id]]
+            node["extensions"] = {self._physics.extension: {"motion": motion}}
+            written = {"has_motion": True, "center_of_mass": motion.get("centerOfMass")}
+            _record(node).update(without_empties(written))
+        return bool(motion)
 
     def _furnish(self, slot: Slot, setting: Setting) -> None:
-        node = self._nodes[self._numbers[slot.id]]
-        if setting.owner == slot.id and (
-            motion := self._physics.motion(slot, self._world_matrix(slot.id))
-        ):
-            node["extensions"] = {self._physics.extension: {"motion": motion}}
-        solids = []
-        for collider in slot.colliders:
-            traits = traits_of(collider, slot, setting)
-            if not traits.absence and collider.type not in HAPTIC_TYPES:
-                self._add_collider(
-                    slot, setting, collider, collider.is_trigger or traits.is_body_part
-                )
-                solids += [collider] * (not collider.is_trigger)
-        for shape, offset, color in _drawn(slot, solids):
-            if (mesh := self._meshes.index(shape, color)) is not None:
-                # Godot makes one thing of a node: a body, a shape or a mesh.
-                shared = not self._for_godot and offset == ZERO and "mesh" not in node
-                (node if shared else self._part(slot, slot.id, "mesh", _pose(offset)))["mesh"] = (
-                    mesh
-                )
+        own = self._nodes[self._numbers[slot.id]]
+        solids: dict[int, Json] = {}
+        for index, each in enumerate(slot.components):
+            if isinstance(each, Collider) and (node := self._add_collider(slot, setting, each)):
+                _record(own).setdefault("colliders", []).append(index)
+                if not each.is_trigger:
+                    solids[index] = node
+        for index, shape, color in drawn(slot, solids):
+            if (mesh := self._meshes.index(shape, color)) is None:
+                continue
+            # Blender fits a collider to its node's mesh. Godot makes a node a shape or a mesh.
+            node = solids.get(index, own)
+            if self._for_godot or "mesh" in node or "baked" in _record(node):
+                offset = getattr(slot.components[index], "offset", ZERO)
+                node = self._part(slot, slot.id, "mesh", Pose(offset))
+            node["mesh"], _record(node)["shows"] = mesh, index
+            _record(own).setdefault("drawn", []).append(index)
 
-    def _add_collider(
-        self, slot: Slot, setting: Setting, collider: Collider, is_trigger: bool
-    ) -> None:
-        holder, pose, shear = slot.id, _pose(collider.offset), None
-        if self._for_godot and setting.owner not in (None, slot.id):
-            holder = str(setting.owner)  # Godot wants a body's shapes directly below it.
-            within = np.linalg.pinv(self._world_matrix(holder)) @ self._world_matrix(slot.id)
-            pose, shear = _pose_and_shear(within @ affine(np.eye(3), collider.offset))
-        as_hull = is_built_as_hull(collider, setting)
-        volume = self._physics.volume(collider, is_trigger, as_hull, shear)
-        if volume is None:
-            return
+    def _add_collider(self, slot: Slot, setting: Setting, collider: Collider) -> Json | None:
+        """The node that it is on, or None if it is left out."""
+        if traits_of(collider, slot, setting).absence or collider.type in HAPTIC_TYPES:
+            return None
+        # Godot wants a body's shapes directly below it.
+        holder = setting.owner if self._for_godot and setting.owner else slot.id
+        pose, baked = self._placement.below(holder, slot.id, collider.offset)
+        as_mesh = self._placement.distorts(slot.id, collider.shape)
+        if not (geometry := self._physics.geometry(collider, setting, as_mesh, baked)):
+            return None
         node = self._nodes[self._numbers[slot.id]]
-        if self._for_godot or pose or extras.COLLIDER in node["extras"][extras.KEY]:
-            node = self._part(slot, holder, collider.name or next(iter(volume)), pose)
-        node.setdefault("extensions", {}).setdefault(self._physics.extension, {}).update(volume)
+        is_taken = extras.COLLIDER in node["extras"][extras.KEY]
+        if self._for_godot or baked or is_taken or pose != Pose():
+            kind = "trigger" if collider.is_trigger else "collider"
+            node = self._part(slot, holder, collider.name or kind, pose)
+        volume, written = geometry
+        self._physics.add_volume(node, _record(node), volume, collider, slot, setting)
         node["extras"][extras.KEY][extras.COLLIDER] = collider.id
+        _record(node).update(written)
+        return node
 
-    def _part(self, slot: Slot, parent: str, name: str, pose: Json) -> Json:
+    def _part(self, slot: Slot, parent: str, name: str, pose: Pose) -> Json:
         self._nodes[self._numbers[parent]].setdefault("children", []).append(len(self._nodes))
-        marked = {extras.KEY: {extras.PART_OF: slot.id}}
-        self._nodes.append({"name": f"{slot.label} {name}", **pose, "extras": marked})
+        self._nodes.append(_node(f"{slot.label} {name}", pose, parent, {extras.PART_OF: slot.id}))
         return self._nodes[-1]
 
-    def _world_matrix(self, slot_id: str) -> Floats:
-        matrix: Floats = self._matrices[self._numbers[slot_id]]
-        if not np.abs(matrix).max() < 1e30 or not np.abs(matrix[:3, :3]).max(axis=0).min() > 1e-30:
-            raise SceneError("its scale in the world is too small or too large", place_of(slot_id))
-        return matrix
+
+def _node(name: str, pose: Pose, parent: str | None, own: Json) -> Json:
+    parts = zip(Pose._fields, pose, Pose(), strict=True)
+    given = {field: value for field, value, default in parts if value != default}
+    record: Json = {"pose": [float(each) for part in pose for each in part]}
+    if parent is not None:
+        record["parent"] = parent
+    return {"name": name, **given, "extras": {extras.KEY: own | {extras.EXPORTED: record}}}
 
 
-def _pose(position: Vec3, rotation: Quat = NO_ROTATION, scale: Vec3 = ONE) -> Json:
-    parts = (
-        ("translation", position, ZERO),
-        ("rotation", rotation, NO_ROTATION),
-        ("scale", scale, ONE),
-    )
-    return {name: value for name, value, default in parts if value != default}
+def _record(node: Json) -> Json:
+    """The fields of its `extras.NodeRecord`."""
+    record: Json = node["extras"][extras.KEY][extras.EXPORTED]
+    return record
 
 
-def _pose_and_shear(matrix: Floats) -> tuple[Json, Floats | None]:
-    parts = [tuple(round(each, 12) + 0.0 for each in part) for part in decompose(matrix)]
-    position, rotation, scale = cast(tuple[Vec3, Quat, Vec3], parts)
-    if np.allclose(compose(position, rotation, scale), matrix, atol=1e-6):
-        return _pose(position, rotation, scale), None
-    return _pose(position), matrix[:3, :3]
-
-
-def _drawn(slot: Slot, solids: list[Collider]) -> Iterator[tuple[Shape, Vec3, Color]]:
-    """The slot's visuals, or else its solid colliders."""
-    visuals = [each for each in slot.components if isinstance(each, Visual) and each.enabled]
-    forms = [(Mesh(each.mesh) if each.mesh else each.shape, each.color) for each in visuals]
-    tint = next((color for form, color in forms if form is None and color), None)
-    yield from ((form, ZERO, color or tint) for form, color in forms if form)
-    is_clear = tint is not None and tint[3:] == (0,)
-    if not is_clear and not any(form for form, _ in forms):
-        yield from ((each.shape, each.offset, tint) for each in solids)
+def _is_dynamic(slot: Slot) -> bool:
+    body = slot.enabled(Body)
+    return body is not None and body.effective_motion is Motion.dynamic

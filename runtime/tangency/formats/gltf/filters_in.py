@@ -21,7 +21,7 @@ class FilterProfiles:
         self._filters: dict[str, CollisionFilter] = {}
 
     def name_of(self, given: CollisionFilter) -> str:
-        key = given.collision_systems, given.collide_with_systems, given.not_collide_with_systems
+        key = filter_key(given)
         if key not in self._names:
             check_limit(len(self._names) + 1, MAX_FILTERS, "collision filters")
             wanted = given.name or "+".join(sorted(given.collision_systems)) or "Filter"
@@ -41,6 +41,11 @@ class FilterProfiles:
             )
             for name, one in filters.items()
         }
+
+
+def filter_key(given: CollisionFilter) -> object:
+    """Equal for filters that say the same."""
+    return given.collision_systems, given.collide_with_systems, given.not_collide_with_systems
 
 
 def filters_meet(a: CollisionFilter | None, b: CollisionFilter | None) -> bool:

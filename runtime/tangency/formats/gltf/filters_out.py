@@ -11,30 +11,51 @@ from tangency.scene.scene import unique_name
 from tangency.scene.settings import Settings
 
 
-class _System(NamedTuple):
+class System(NamedTuple):
     """Triggers are apart because Overlap means yes for them, and no for solids."""
 
     profile: str
     group: str
     is_trigger: bool
 
+    @property
+    def name(self) -> str:
+        words = self.profile, self.group, "trigger" if self.is_trigger else ""
+        return " ".join(filter(None, words))
+
+
+class SystemRules:
+    def __init__(self, settings: Settings) -> None:
+        self._rules = Rulebook(settings)
+        self._filtered = {name for f in self._rules.filters for name in (f.group_a, f.group_b)}
+
+    def system_of(self, collider: Collider, is_trigger: bool) -> System:
+        group = collider.group if collider.group in self._filtered else ""
+        return System(self._rules.known(collider.profile), group, is_trigger)
+
+    def response(self, a: System, b: System) -> Response:
+        response = self._rules.between(a.profile, b.profile)
+        found = self._rules.filter_for(a.group, b.group)
+        return weakest(response, MODE_RESPONSES[found.mode]) if found else response
+
+    def meet(self, a: System, b: System) -> bool:
+        if a.is_trigger or b.is_trigger:
+            return self.response(a, b) is not Response.Ignore
+        return self.response(a, b) is Response.Block
+
 
 class FilterExporter:
-    def __init__(self, settings: Settings, notes: Notes) -> None:
-        self._rules, self._notes = Rulebook(settings), notes
-        self._filtered = {name for f in self._rules.filters for name in (f.group_a, f.group_b)}
-        self._systems: dict[_System, int] = {}
+    def __init__(self, rules: SystemRules, notes: Notes) -> None:
+        self._rules, self._notes = rules, notes
+        self._systems: dict[System, int] = {}
 
-    def index(self, collider: Collider, is_trigger: bool) -> int:
-        group = collider.group if collider.group in self._filtered else ""
-        system = _System(self._rules.known(collider.profile), group, is_trigger)
+    def index(self, system: System) -> int:
         return self._systems.setdefault(system, len(self._systems))
 
     def filters(self) -> list[Json]:
-        names: dict[str, _System] = {}
+        names: dict[str, System] = {}
         for system in self._systems:
-            words = system.profile, system.group, "trigger" * system.is_trigger
-            names[unique_name(" ".join(filter(None, words)), names)] = system
+            names[unique_name(system.name, names)] = system
         return [
             without_empties(
                 {
@@ -45,13 +66,9 @@ class FilterExporter:
             for name, one in names.items()
         ]
 
-    def _meet(self, a: _System, b: _System) -> bool:
-        response = self._rules.between(a.profile, b.profile)
-        if found := self._rules.filter_for(a.group, b.group):
-            response = weakest(response, MODE_RESPONSES[found.mode])
-        if a.is_trigger or b.is_trigger:
-            return response is not Response.Ignore
-        if response is Response.Overlap:
-            pair = " with ".join(sorted(f"{each.profile} {each.group}".strip() for each in (a, b)))
+    def _meet(self, a: System, b: System) -> bool:
+        meet = self._rules.meet(a, b)
+        if not meet and self._rules.response(a, b) is Response.Overlap:
+            pair = " with ".join(sorted((a.name, b.name)))
             self._notes.add("Solids that only overlap will pass with no contact", pair)
-        return response is Response.Block
+        return meet

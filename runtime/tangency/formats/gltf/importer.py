@@ -13,11 +13,14 @@ from tangency.formats.gltf.nodes import PlacedNode, walk
 from tangency.formats.gltf.physics_in import NodeReading, PhysicsReader
 from tangency.formats.gltf.poses_in import posed
 from tangency.formats.gltf.references import References
+from tangency.formats.gltf.reimport.filters import Filtered, FilterMerger
+from tangency.formats.gltf.reimport.merge import Contents, Reimport
+from tangency.formats.gltf.reimport.report import Report
 from tangency.formats.imported import Imported
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.notes import Notes
 from tangency.scene.bulk import collector_paused
-from tangency.scene.components import Body, CharacterController, Collider, Component, Visual
+from tangency.scene.components import Body, Component, Visual
 from tangency.scene.edits import SetField, apply_edits
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import LARGEST
@@ -42,104 +45,131 @@ class _Importer:
         self._document = document = self._file.document
         unsupported.refuse_what_cannot_be_read(document)
         self._references = References(name, self._file, meshes)
-        self._settings, self._scripts = extras.read_scene_extras(document, meshes.folder)
+        self._extras = extras.read_scene_extras(document, meshes.folder)
         self._physics = PhysicsReader(
-            document, self._references, self._notes, self._settings.profiles
+            document, self._references, self._notes, self._extras.settings.profiles
         )
         self._bringers: dict[str, int] = {}
         """For each id of ours, the first node that brings it. A later one is a copy."""
         for number, node in enumerate(document.nodes):
             if isinstance(brought := extras.ours(node).get("id"), str):
                 self._bringers.setdefault(brought, number)
+        self._is_ours = bool(self._bringers) or any(map(extras.ours, document.scenes))
+        self._report = Report()
         self._ids: dict[int | None, str | None] = {None: None}
         self._slots: dict[int, list[Slot]] = {}
+        self._unreadable: set[int] = set()
         self._massless: set[str] = set()
-        self._as_others_see: dict[tuple[int, str], Collider] = {}
-        """Our colliders as the extensions give them, by their slot's node and their id."""
+        self._filtered: list[Filtered] = []
 
     def run(self) -> Imported:
-        for placed in walk(self._document):
+        nodes = list(walk(self._document))
+        physics = {each.number: self._read_physics(each) for each in nodes}
+        reimport = Reimport(
+            self._document, nodes, physics, self._unreadable, self._references, self._report
+        )
+        for placed in nodes:
             try:
-                self._take(placed)
+                self._take(placed, physics[placed.number] or NodeReading(), reimport)
             except SceneError as error:
                 raise error.under(f"nodes[{placed.number}]") from None
+        scene = self._scene()
+        self._find_meshes(scene, reimport.meshes.copies())
+        self._compute_masses(scene)
+        clear_clad_colliders(scene, self._bringers)
+        if self._is_ours:
+            self._merge_filters(scene, reimport.is_from_blender)
+            for slot_id in self._extras.slot_ids:
+                if slot_id not in scene.slots:
+                    self._report.note("Removed slots", slot_id)
+        self._report.write(self._notes)
+        self._physics.materials.note_missing_modes()
+        unsupported.note_file(self._file, self._notes)
+        is_plain = not (self._physics.found_any or self._is_ours)
+        return Imported(scene, self._meshes, self._notes, is_plain, self._extras.scripts)
+
+    def _read_physics(self, placed: PlacedNode) -> NodeReading | None:
+        label = placed.node.name or f"node{placed.number}"
+        try:
+            return self._physics.read(placed, label)
+        except SceneError as error:
+            if extras.ours(placed.node).keys().isdisjoint(("id", extras.PART_OF)):
+                raise error.under(f"nodes[{placed.number}]") from None
+            # Blender fits a shape of no size to a flat mesh. The extras still have the right one.
+            self._report.refused("physics that cannot be read", f"{label} ({error})")
+            self._unreadable.add(placed.number)
+            return None
+
+    def _take(self, placed: PlacedNode, physics: NodeReading, reimport: Reimport) -> None:
+        number, node, exported = placed.number, placed.node, reimport.nodes.get(placed.number)
+        if exported and exported.whole and not node.children:
+            return
+        spare_id = unique_name(f"node{number}", self._bringers)
+        pose = reimport.poses.in_slot_space(placed)
+        above, slot = posed(Slot(spare_id, node.name), pose, self._notes)
+        if exported is None:
+            contents = self._plain_contents(placed, physics)
+            if self._is_ours:
+                self._report.note("Added slots", slot.label)
+        elif exported.whole:
+            contents = Contents([], {}, [])
+        else:
+            is_copy = self._bringers.get(exported.authored.id) != number
+            slot = reimport.restored(exported, slot, is_copy)
+            slot = replace(slot, id=spare_id) if is_copy else slot
+            contents = reimport.contents(exported, is_copy)
+        unsupported.note_node(self._document, node, slot.label, self._notes)
+        self._ids[number] = slot.id
+        slot = replace(slot, components=tuple(contents.components))
+        self._slots[number] = self._below(self._ids[placed.parent], above, slot, spare_id)
+        for source, at, visual in contents.meshes:
+            mesh_id = unique_name(f"node{source}_mesh", self._bringers)
+            shown = Slot(mesh_id, f"{slot.label} mesh", components=(visual,))
+            self._slots[number] += self._below(slot.id, *posed(shown, at, self._notes), mesh_id)
+        self._filtered += [Filtered(slot.id, i, each.filter) for i, each in contents.read.items()]
+        if physics.needs_mass:
+            self._massless.add(slot.id)
+
+    def _plain_contents(self, placed: PlacedNode, physics: NodeReading) -> Contents:
+        mesh = placed.node.mesh
+        components: list[Component] = []
+        if mesh is not None and has_surface(self._document, mesh):
+            components.append(Visual(mesh=self._references.mesh(mesh)))
+        if physics.body:
+            components.append(physics.body)
+        read = dict(enumerate(physics.colliders, len(components)))
+        return Contents(components + [each.collider for each in physics.colliders], read, [])
+
+    def _below(self, parent: str | None, shear: Slot | None, slot: Slot, stem: str) -> list[Slot]:
+        if shear is None:
+            return [replace(slot, parent=parent)]
+        shear_id = unique_name(f"{stem}_shear", self._bringers)
+        return [replace(shear, id=shear_id, parent=parent), replace(slot, parent=shear_id)]
+
+    def _scene(self) -> Scene:
         numbers = sorted(self._slots, key=self._place_in_order)
-        slots = [self._finished(slot, each) for each in numbers for slot in self._slots[each]]
+        slots = [slot for each in numbers for slot in self._slots[each]]
         if not slots and self._document.meshes:
             slots = [Slot("node0", components=(Visual(mesh=self._references.whole_file()),))]
         used = {collider.profile for slot in slots for collider in slot.colliders}
-        profiles = self._settings.profiles | self._physics.filters.profiles(used)
-        scene = Scene(slots, replace(self._settings, profiles=profiles), self._meshes.folder)
-        self._find_meshes(scene)
-        self._compute_masses(scene)
-        self._physics.materials.note_missing_modes()
-        clear_clad_colliders(scene, self._bringers)
-        unsupported.note_file(self._file, self._notes)
-        is_ours = self._bringers or any(map(extras.ours, self._document.scenes))
-        is_plain = not (self._physics.found_any or is_ours)
-        return Imported(scene, self._meshes, self._notes, is_plain, self._scripts)
-
-    def _take(self, placed: PlacedNode) -> None:
-        number, node, own = placed.number, placed.node, extras.ours(placed.node)
-        slot = Slot(unique_name(f"node{number}", self._bringers), node.name)
-        reading = self._physics.read(placed, slot.label) or NodeReading()
-        body, colliders = reading.body, [each.collider for each in reading.colliders]
-        is_part = str(own.get(extras.PART_OF)) in self._bringers
-        if colliders and extras.COLLIDER in own and (is_part or "id" in own):
-            holder = self._whole_of(placed, str(own[extras.PART_OF])) if is_part else number
-            self._as_others_see[holder, str(own[extras.COLLIDER])] = colliders.pop(0)
-        if is_part and not node.children:
-            return
-        above, slot = posed(slot, node, self._notes)
-        is_drawn = node.mesh is not None and has_surface(self._document, node.mesh)
-        if "id" in own:
-            slot = self._restored(extras.restored_slot(own, slot), slot.id, number, body, colliders)
-        elif not is_part:
-            visual = is_drawn and Visual(mesh=self._references.mesh(node.mesh or 0))
-            parts: list[Component] = [each for each in (visual, body, *colliders) if each]
-            slot = replace(slot, components=tuple(parts))
-        unsupported.note_node(self._document, node, slot.label, self._notes)
-        self._ids[number], parent = slot.id, self._ids[placed.parent]
-        self._slots[number] = []
-        if reading.needs_mass:
-            self._massless.add(slot.id)
-        if above:
-            shear_id = unique_name(f"node{number}_shear", self._bringers)
-            self._slots[number].append(replace(above, id=shear_id, parent=parent))
-            parent = shear_id
-        self._slots[number].append(replace(slot, parent=parent))
-
-    def _restored(
-        self, slot: Slot, spare_id: str, number: int, body: Body | None, added: list[Collider]
-    ) -> Slot:
-        components = list(slot.components)
-        if body and not slot.enabled(CharacterController):
-            components = [extras.reconciled(each, body) for each in components]
-            components += [body] * (slot.index_of(Body) is None)
-        own_id = slot.id if self._bringers[slot.id] == number else spare_id
-        return replace(slot, id=own_id, components=(*components, *added))
+        settings = self._extras.settings
+        profiles = settings.profiles | self._physics.filters.profiles(used)
+        return Scene(slots, replace(settings, profiles=profiles), self._meshes.folder)
 
     def _place_in_order(self, number: int) -> tuple[float, int]:
         order = extras.ours(self._document.nodes[number]).get(extras.ORDER)
         return order if isinstance(order, int) else inf, number
 
-    def _whole_of(self, part: PlacedNode, slot_id: str) -> int:
-        """The node of the slot that a part belongs to. A copied part is below its own copy."""
-        above = part.parent
-        if above is not None and extras.ours(self._document.nodes[above]).get("id") == slot_id:
-            return above
-        return self._bringers[slot_id]
-
-    def _finished(self, slot: Slot, number: int) -> Slot:
-        """Colliders take what other programs changed, and those of a copy give up their ids."""
-        if "id" not in extras.ours(self._document.nodes[number]):
-            return slot
-        components = list(slot.components)
-        for index, each in enumerate(components):
-            if isinstance(each, Collider):
-                seen = extras.reconciled(each, self._as_others_see.get((number, each.id)))
-                components[index] = seen if slot.id in self._bringers else replace(seen, id="")
-        return replace(slot, components=tuple(components))
+    def _merge_filters(self, scene: Scene, is_from_blender: bool) -> None:
+        """The profile that was made for a new collider's filter may then be left unused."""
+        made = scene.settings.profiles.keys() - self._extras.settings.profiles.keys()
+        FilterMerger(scene, self._filtered, self._report).run(is_from_blender)
+        if made:
+            made -= {each.profile for slot in scene.slots.values() for each in slot.colliders}
+            kept = {
+                name: each for name, each in scene.settings.profiles.items() if name not in made
+            }
+            scene.set_settings(replace(scene.settings, profiles=kept))
 
     def _compute_masses(self, scene: Scene) -> None:
         for slot_id, (volume, _) in body_volumes(scene, self._massless, self._meshes).items():
@@ -149,11 +179,10 @@ class _Importer:
                 apply_edits(scene, [SetField(slot_id, ("components", index, "mass"), mass)])
                 self._notes.add(f"Bodies with no mass weigh {_DENSITY:g} kg/m³", slot.label)
 
-    def _find_meshes(self, scene: Scene) -> None:
-        sources = extras.mesh_sources(self._document, self._references)
-        edits = [
-            SetField(slot, field, sources[path])
-            for slot, field, path in file_references(scene)
-            if field[-1] == "mesh" and sources.get(path, path) != path
-        ]
+    def _find_meshes(self, scene: Scene, copies: dict[str, str]) -> None:
+        edits = []
+        for slot, field, path in file_references(scene):
+            if field[-1] == "mesh" and path in copies:
+                edits.append(SetField(slot, field, copies[path]))
+                self._report.replaced_file(path)
         apply_edits(scene, edits)

@@ -1,57 +1,88 @@
 """The glTF meshes that stand for a scene's shapes and visuals."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from tangency.formats.gltf import extras
+from tangency.formats.gltf.mesh_fit import short_outline
 from tangency.formats.gltf.writer import GltfWriter, Json
 from tangency.formats.mesh_files import split_reference
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.notes import Notes
 from tangency.formats.shape_meshes import mesh_of
-from tangency.geometry.transforms import Floats
+from tangency.geometry.mesh import TriangleMesh
+from tangency.geometry.transforms import floats
+from tangency.scene.components import Collider, Component, Visual
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import kind_of
 from tangency.scene.scene import unique_name
 from tangency.scene.shapes import ConvexHull, Mesh, Shape
+from tangency.scene.slot import Slot
 
 Color = tuple[float, ...] | None
+Baked = tuple[float, ...] | None
+"""A 3x3 matrix to apply to a mesh, row by row."""
 
 
 class MeshExporter:
     def __init__(self, writer: GltfWriter, library: MeshLibrary, notes: Notes) -> None:
         self._writer, self._library, self._notes = writer, library, notes
-        self._indices: dict[tuple[Shape, Color], int | None] = {}
+        self._indices: dict[tuple[Shape, Color, Baked], int | None] = {}
         self._names: set[str] = set()
 
-    def index(self, shape: Shape, color: Color = None) -> int | None:
+    def index(self, shape: Shape, color: Color = None, baked: Baked = None) -> int | None:
         """Where the shape is among the file's meshes, or None if its file cannot be read."""
-        if (shape, color) not in self._indices:
-            self._indices[shape, color] = self._add(shape, color)
-        return self._indices[shape, color]
+        if (shape, color, baked) not in self._indices:
+            self._indices[shape, color, baked] = self._add(shape, color, baked)
+        return self._indices[shape, color, baked]
 
-    def stretched(self, shape: Shape, linear: Floats, *, as_hull: bool) -> int | None:
-        """A new mesh of the shape under a 3x3 matrix."""
-        if isinstance(shape, Mesh | ConvexHull) and self.index(shape) is None:
-            return None
-        mesh = mesh_of(shape, self._library)
-        return self._writer.add_mesh((mesh.hull if as_hull else mesh).transformed(linear), None)
-
-    def _add(self, shape: Shape, color: Color) -> int | None:
+    def _add(self, shape: Shape, color: Color, baked: Baked) -> int | None:
+        source = file_of(shape)
         try:
-            mesh = mesh_of(shape, self._library)
+            mesh = exported_mesh(shape, baked, self._library)
         except SceneError:
-            assert isinstance(shape, Mesh | ConvexHull)
-            self._notes.add("Meshes that cannot be read are left out", str(shape.mesh))
+            self._notes.add("Meshes that cannot be read are left out", source or "")
             return None
-        fields: Json = {}
-        if isinstance(shape, Mesh | ConvexHull) and isinstance(shape.mesh, str):
-            file, part = split_reference(shape.mesh)
-            wanted = part.partition("=")[2] or PurePosixPath(file).stem
-            fields["name"] = unique_name(wanted, self._names)
-            self._names.add(fields["name"])
-            if isinstance(shape, Mesh) and color is None:
-                fields["extras"] = {extras.KEY: {extras.SOURCE: shape.mesh}}
-        else:
-            fields["name"] = kind_of(shape)
-        wrapped = mesh.hull if isinstance(shape, ConvexHull) else mesh
-        return self._writer.add_mesh(wrapped, color, **fields)
+        if source is None:
+            return self._writer.add_mesh(mesh, color, name=kind_of(shape))
+        file, part = split_reference(source)
+        name = unique_name(part.partition("=")[2] or PurePosixPath(file).stem, self._names)
+        self._names.add(name)
+        record: Json = {"made_from": source, "outline": short_outline(mesh)}
+        if isinstance(shape, Mesh) and color is None and baked is None:
+            record["source"] = source
+        return self._writer.add_mesh(mesh, color, name=name, extras={extras.KEY: record})
+
+
+def exported_mesh(shape: Shape, baked: Baked, library: MeshLibrary) -> TriangleMesh:
+    mesh = mesh_of(shape, library)
+    if isinstance(shape, ConvexHull):
+        mesh = mesh.hull
+    return mesh.transformed(floats(baked).reshape(3, 3)) if baked else mesh
+
+
+def file_of(shape: Shape | None) -> str | None:
+    if isinstance(shape, Mesh | ConvexHull) and isinstance(shape.mesh, str):
+        return shape.mesh
+    return None
+
+
+def shape_of(component: Component) -> Shape | None:
+    """What a collider or a visual is drawn as. A Visual that only gives a colour has nothing."""
+    if isinstance(component, Visual):
+        return Mesh(component.mesh) if component.mesh else component.shape
+    return component.shape if isinstance(component, Collider) else None
+
+
+def drawn(slot: Slot, solids: Iterable[int]) -> Iterator[tuple[int, Shape, Color]]:
+    """The slot's visuals, or else the colliders at the indices `solids`, each with its index."""
+    visuals = {i: c for i, c in enumerate(slot.components) if isinstance(c, Visual) and c.enabled}
+    tint = next(
+        (each.color for each in visuals.values() if each.color and not shape_of(each)), None
+    )
+    colors = {index: each.color or tint for index, each in visuals.items() if shape_of(each)}
+    if not colors and (tint is None or tint[3:] != (0,)):
+        colors = dict.fromkeys(solids, tint)
+    for index, color in colors.items():
+        if shape := shape_of(slot.components[index]):
+            yield index, shape, color

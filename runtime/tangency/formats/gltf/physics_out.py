@@ -2,33 +2,45 @@
 
 import numpy as np
 
-from tangency.formats.gltf.filters_out import FilterExporter
-from tangency.formats.gltf.meshes_out import MeshExporter
+from tangency.formats.gltf.filters_out import FilterExporter, SystemRules
+from tangency.formats.gltf.materials_out import Solid, write_materials
+from tangency.formats.gltf.meshes_out import Baked, MeshExporter
+from tangency.formats.gltf.nodes import stretch_of
 from tangency.formats.gltf.physics_schema import KHR_BODIES, KHR_SHAPES, OMI_BODIES, OMI_SHAPES
 from tangency.formats.gltf.writer import Json, Listing, without_empties
+from tangency.formats.notes import Notes
 from tangency.geometry.transforms import Floats, conjugate, decompose, normalised, rotate
-from tangency.scene.choices import Motion
-from tangency.scene.components import Body, CharacterController, Collider
+from tangency.rules.traits import Setting, is_built_as_hull
+from tangency.scene.choices import SOLID_TYPES, Motion
+from tangency.scene.components import Body, BodyPart, CharacterController, Collider
+from tangency.scene.settings import Settings
 from tangency.scene.shapes import Box, Capsule, Cone, Cylinder, Mesh, Shape, Sphere
 from tangency.scene.slot import Slot
 
 
 class PhysicsExporter:
-    def __init__(self, meshes: MeshExporter, filters: FilterExporter, for_godot: bool) -> None:
+    def __init__(
+        self, meshes: MeshExporter, settings: Settings, for_godot: bool, notes: Notes
+    ) -> None:
         self.extension = OMI_BODIES if for_godot else KHR_BODIES
-        self._meshes, self._filters, self._for_godot = meshes, filters, for_godot
-        self._shapes, self._materials = Listing(), Listing()
+        self._meshes, self._for_godot, self._notes = meshes, for_godot, notes
+        self._rules = SystemRules(settings)
+        self._filters = FilterExporter(self._rules, notes)
+        self._shapes = Listing()
+        self._solids: list[Solid] = []
 
     def root_extensions(self) -> Json:
+        """Call it once, after the last `add_volume`."""
         lists = {
-            "physicsMaterials": self._materials.items,
+            "physicsMaterials": write_materials(self._solids, self._rules, self._notes),
             "collisionFilters": self._filters.filters(),
         }
         shapes = {"shapes": self._shapes.items} if self._shapes.items else None
         holder = OMI_SHAPES if self._for_godot else KHR_SHAPES
         return without_empties({holder: shapes, self.extension: without_empties(lists)})
 
-    def motion(self, slot: Slot, world_matrix: Floats) -> Json | None:
+    def motion(self, slot: Slot, world_matrix: Floats, centroid: Floats | None) -> Json | None:
+        """`centroid` is that of the body's solid colliders, in the world. Only Godot needs it."""
         body = slot.enabled(Body)
         if slot.enabled(CharacterController):
             body = Body(motion=Motion.kinematic)
@@ -36,9 +48,11 @@ class PhysicsExporter:
             return None
         velocities = np.array([body.velocity, body.angular_velocity])
         inertia = body.inertia
+        centre: object = body.center_of_mass
         if self._for_godot:
             kind: Json = {"type": body.effective_motion}
             inertia = inertia if inertia and all(inertia) else None
+            centre = _omi_centre(body, slot, world_matrix, centroid)
         else:
             kind = {"isKinematic": True} if body.motion is Motion.kinematic else {}
             if velocities.any():
@@ -51,42 +65,50 @@ class PhysicsExporter:
                 "linearVelocity": linear,
                 "angularVelocity": angular,
                 "gravityFactor": None if body.gravity_scale == 1 else body.gravity_scale,
-                "centerOfMass": body.center_of_mass,
+                "centerOfMass": centre,
                 "inertiaDiagonal": inertia,
                 "inertiaOrientation": inertia and normalised(body.inertia_rotation).tolist(),
             }
         )
 
-    def volume(
-        self, collider: Collider, is_trigger: bool, as_hull: bool, shear: Floats | None = None
-    ) -> Json | None:
-        """What a node says of the collider. A `shear` is a 3x3 matrix that no node can hold."""
+    def geometry(
+        self, collider: Collider, setting: Setting, as_mesh: bool, baked: Baked
+    ) -> tuple[Json, Json] | None:
+        """What a node says of the shape, and its record. None if the mesh cannot be read."""
         shape = collider.shape
-        as_hull = as_hull or not isinstance(shape, Mesh)
-        if shear is None and (implicit := self._implicit(shape)):
+        record: Json = {}
+        if not (as_mesh or baked) and (implicit := self._implicit(shape)):
             geometry: Json = {"shape": self._shapes.index(implicit)}
         else:
-            if shear is None:
-                mesh = self._meshes.index(shape)
-            else:
-                mesh = self._meshes.stretched(shape, shear, as_hull=as_hull)
-            if mesh is None:
+            if (mesh := self._meshes.index(shape, baked=baked)) is None:
                 return None
+            as_hull = is_built_as_hull(collider, setting) or not isinstance(shape, Mesh)
+            record = without_empties({"convex_hull": as_hull, "baked": baked})
             geometry = {"mesh": mesh, "convexHull": as_hull}
             if self._for_godot:
                 typed = _typed("convex" if as_hull else "trimesh", mesh=mesh)
                 geometry = {"shape": self._shapes.index(typed)}
-        volume: Json = geometry if self._for_godot else {"geometry": geometry}
-        volume["collisionFilter"] = self._filters.index(collider, is_trigger)
-        if is_trigger:
-            return {"trigger": volume}
-        material = {
-            "staticFriction": collider.friction,
-            "dynamicFriction": collider.friction,
-            "restitution": collider.restitution,
-            "restitutionCombine": "maximum",
-        }
-        return {"collider": volume | {"physicsMaterial": self._materials.index(material)}}
+        return geometry if self._for_godot else {"geometry": geometry}, record
+
+    def add_volume(
+        self,
+        node: Json,
+        record: Json,
+        volume: Json,
+        collider: Collider,
+        slot: Slot,
+        setting: Setting,
+    ) -> None:
+        """Puts a `geometry` on a node as a collider or a trigger, with its filter."""
+        is_trigger = is_written_as_trigger(collider, slot)
+        system = self._rules.system_of(collider, is_trigger)
+        volume["collisionFilter"] = self._filters.index(system)
+        physics = node.setdefault("extensions", {}).setdefault(self.extension, {})
+        physics["trigger" if is_trigger else "collider"] = volume
+        if not is_trigger:
+            owner, is_dynamic = setting.owner or slot.id, setting.motion is Motion.dynamic
+            label = collider.name or slot.label
+            self._solids.append(Solid(collider, label, owner, system, is_dynamic, volume, record))
 
     def _implicit(self, shape: Shape) -> Json | None:
         match shape:
@@ -106,6 +128,27 @@ class PhysicsExporter:
             case Cone(height, radius) if not self._for_godot:
                 return _typed("cylinder", height=height, radiusTop=0, radiusBottom=radius)
         return None
+
+
+def is_written_as_trigger(collider: Collider, slot: Slot) -> bool:
+    """A user's head or hand overlaps and never blocks, so it is one too."""
+    is_body_part = collider.type in SOLID_TYPES and slot.enabled(BodyPart) is not None
+    return collider.is_trigger or is_body_part
+
+
+def _omi_centre(
+    body: Body, slot: Slot, world_matrix: Floats, centroid: Floats | None
+) -> list[float] | None:
+    """OMI's is in metres, and is the node's origin unless it is written."""
+    if body.center_of_mass is not None:
+        centre = stretch_of(world_matrix, slot.scale) @ body.center_of_mass
+    elif centroid is not None:
+        back = conjugate(decompose(world_matrix, slot.scale)[1])
+        centre = rotate(back, centroid - world_matrix[:3, 3])
+    else:
+        return None
+    centre = centre.round(9) + 0.0
+    return centre.tolist() if centre.any() else None
 
 
 def _typed(kind: str, **dimensions: object) -> Json:

@@ -18,6 +18,7 @@ class References:
         self.meshes = meshes
         self._name, self._file = name, file
         self._read: set[str] = set()
+        self._indices: dict[str, int] = {}
         self._triangles = 0
         check_size(file.document, range(len(file.document.meshes)))
 
@@ -25,7 +26,13 @@ class References:
         return self._checked(self._name)
 
     def mesh(self, index: int) -> str:
-        return self._checked(f"{self._name}#{mesh_part(self._file, index)}")
+        reference = f"{self._name}#{mesh_part(self._file, index)}"
+        self._indices[reference] = index
+        return self._checked(reference)
+
+    def index_of(self, reference: object) -> int | None:
+        """The inverse of `mesh`."""
+        return self._indices.get(reference) if isinstance(reference, str) else None
 
     def mesh_shape(self, index: int, *, as_hull: bool) -> Shape:
         if as_hull and not has_surface(self._file.document, index):

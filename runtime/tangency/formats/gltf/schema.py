@@ -126,7 +126,12 @@ class Scene(Property):
     nodes: tuple[Count, ...] = ()
 
 
+class Asset(Struct):
+    generator: Any = ""
+
+
 class Document(Property):
+    asset: Asset = field(default_factory=Asset)
     extensions_used: tuple[str, ...] = ()
     extensions_required: tuple[str, ...] = ()
     buffers: tuple[Buffer, ...] = ()

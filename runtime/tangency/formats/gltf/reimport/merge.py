@@ -1,0 +1,140 @@
+"""Rebuilds an export's slots from three things: the extras, what was written, and the file now."""
+
+import re
+from collections.abc import Container, Mapping, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from tangency.formats.gltf.nodes import PlacedNode
+from tangency.formats.gltf.physics_in import NodeReading, ReadCollider
+from tangency.formats.gltf.references import References
+from tangency.formats.gltf.reimport.bodies import merged_body
+from tangency.formats.gltf.reimport.colliders import ColliderMerger, volume_of
+from tangency.formats.gltf.reimport.matrices import full, same_numbers
+from tangency.formats.gltf.reimport.meshes import MeshComparer
+from tangency.formats.gltf.reimport.nodes import ExportedNode, exported_nodes
+from tangency.formats.gltf.reimport.old_records import infer_records
+from tangency.formats.gltf.reimport.poses import PoseTracker, has_new_parent, node_at, node_to_slot
+from tangency.formats.gltf.reimport.report import Report
+from tangency.formats.gltf.reimport.visuals import VisualMerger
+from tangency.formats.gltf.schema import Document, Node
+from tangency.geometry.transforms import as_quaternion, normalised
+from tangency.scene.components import Body, Collider, Component, Visual
+from tangency.scene.errors import SceneError
+from tangency.scene.fields import NO_ROTATION
+from tangency.scene.slot import Slot
+
+_NUMBERED = re.compile(r"\.[0-9]{3,}$")
+"""Blender's suffix for a name that is taken."""
+
+
+class Contents(NamedTuple):
+    components: list[Component]
+    read: dict[int, ReadCollider]
+    """What the file's physics says of the colliders, by their index."""
+    meshes: list[tuple[int, Node, Visual]]
+    """Those that need slots below this one: each with its node's number and its pose."""
+
+
+class Reimport:
+    """`unreadable` is the nodes of ours whose physics has an error."""
+
+    def __init__(
+        self,
+        document: Document,
+        placed: Sequence[PlacedNode],
+        physics: Mapping[int, NodeReading | None],
+        unreadable: Container[int],
+        references: References,
+        report: Report,
+    ) -> None:
+        self.nodes = exported_nodes(placed, physics)
+        self.is_from_blender = "blender" in str(document.asset.generator).lower()
+        self.meshes = MeshComparer(document, references)
+        self.poses = PoseTracker(document, self.nodes, references, self.meshes, report)
+        self._document, self._report = document, report
+        self._colliders = ColliderMerger(references, self.meshes, self.is_from_blender, report)
+        infer_records(self.nodes)
+        self._find_lost_physics(unreadable)
+        for number, node in self.nodes.items():
+            try:
+                self.poses.track(node)
+            except SceneError as error:
+                raise error.under(f"nodes[{number}]") from None
+
+    def restored(self, node: ExportedNode, of_node: Slot, is_copy: bool) -> Slot:
+        """The authored slot, with the name and the pose of `of_node`."""
+        slot, name = node.authored, node.authored.name
+        if is_copy:
+            self._report.note("Copied slots", node.label)
+        elif node.has_record and has_new_parent(node, self._document):
+            self._report.note("Changed parent", node.label)
+        if of_node.name not in (slot.label, ""):
+            if is_copy:
+                name = of_node.name
+            elif _NUMBERED.sub("", of_node.name) != _NUMBERED.sub("", slot.label):
+                self._report.changed("name", slot.id, slot.label, name := of_node.name)
+        # The extras hold a rotation only if it had to be normalised for the node.
+        rotation = of_node.rotation
+        if slot.rotation != NO_ROTATION and same_numbers(
+            rotation, as_quaternion(normalised(slot.rotation))
+        ):
+            rotation = slot.rotation
+        return replace(
+            slot,
+            name=name,
+            position=of_node.position,
+            rotation=rotation,
+            scale=of_node.scale,
+            active=slot.active and of_node.active,
+        )
+
+    def contents(self, node: ExportedNode, is_copy: bool) -> Contents:
+        components: list[Component] = []
+        read: dict[int, ReadCollider] = {}
+        visuals = VisualMerger(node, self._report)
+
+        def add(component: Component | None, given: ReadCollider | None = None) -> None:
+            if given:
+                read[len(components)] = given
+            if component:
+                components.append(component)
+
+        for index, own in enumerate(node.authored.components):
+            if isinstance(own, Collider):
+                merged = self._colliders.merged(own, index, node)
+                visuals.check_collider(index, merged)
+                for each in merged:
+                    add(replace(each.collider, id="") if is_copy else each.collider, each.read)
+            elif isinstance(own, Body):
+                add(merged_body(own, node, self.is_from_blender, self._report))
+            else:
+                add(visuals.merged(own, index) if isinstance(own, Visual) else own)
+        if node.authored.index_of(Body) is None:
+            add(merged_body(None, node, self.is_from_blender, self._report))
+        for each in self._colliders.added(node):
+            add(each.collider, each.read)
+        components += visuals.finish(components)
+        meshes = [
+            (each.placed.number, node_at(full(node_to_slot(each))), Visual(mesh=each.mesh))
+            for each in visuals.detached
+        ]
+        return Contents(components, read, meshes)
+
+    def _find_lost_physics(self, unreadable: Container[int]) -> None:
+        """A program that knows no physics drops all of it, which deletes nothing."""
+        had = [n for n in self.nodes.values() if n.record.has_motion or n.collider is not None]
+        # The few that have some may have been given it afterwards.
+        was_dropped = sum(each.physics is not None for each in had) * 4 < len(had)
+        if was_dropped:
+            self._report.note("The file has lost its physics extensions, so the extras were used")
+        for node in had:
+            lacks_motion = node.record.has_motion and not (node.physics and node.physics.body)
+            if not lacks_motion and (node.collider is None or volume_of(node)):
+                continue
+            if node.placed.number in unreadable or (was_dropped and node.physics is None):
+                node.keeps_physics = True
+            elif self.is_from_blender and node.placed.node.mesh is None:
+                node.keeps_physics = True
+                self._report.refused("a node with no mesh lost its physics", node.label)

@@ -1,0 +1,125 @@
+"""Finds the nodes that an export wrote: those of slots, and those of their parts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from tangency.formats.gltf import extras
+from tangency.formats.gltf.extras import NodeRecord
+from tangency.formats.gltf.nodes import PlacedNode
+from tangency.formats.gltf.physics_in import NodeReading
+from tangency.formats.gltf.reimport.matrices import Matrix
+from tangency.formats.gltf.reimport.meshes import Comparison
+from tangency.formats.gltf.schema import entry, typed
+from tangency.scene.components import Collider
+from tangency.scene.conform import conform_quickly
+from tangency.scene.errors import SceneError
+from tangency.scene.fields import ZERO, Vec3
+from tangency.scene.slot import Slot
+from tangency.scene.validation import validate_slot
+
+
+@dataclass(eq=False, slots=True)
+class ExportedNode:
+    placed: PlacedNode
+    physics: NodeReading | None
+    authored: Slot
+    """The slot as its extras give it, with no pose. A part has its slot's."""
+    record: NodeRecord
+    has_record: bool
+    """Without one, `record` holds only what could be inferred."""
+    collider: int | None
+    """The index of the component that its physics stands for."""
+    whole: "ExportedNode | None" = None
+    """For a part, the node of its slot."""
+    parts: list["ExportedNode"] = field(default_factory=list)
+    keeps_physics: bool = False
+    """What the file lacks of its physics was lost, and not deleted."""
+
+    # These are set by `poses.PoseTracker`.
+    mesh: str | None = None
+    comparison: Comparison | None = None
+    """Of its mesh with what `record.shows`, if it has both."""
+    applied: Matrix = None
+    """From the space that its contents were written in to the node's space now."""
+    frame: Matrix = None
+    """From its slot's space to the node's: `applied`, where that can be undone."""
+    has_moved: bool = False
+    """Within its parent, apart from what was applied."""
+
+    @property
+    def label(self) -> str:
+        return self.placed.node.name or self.authored.label
+
+    @property
+    def offset(self) -> Vec3:
+        """Where in its slot a part was."""
+        index = self.record.shows if self.collider is None else self.collider
+        if self.whole is None or index is None:
+            return ZERO
+        return getattr(self.authored.components[index], "offset", ZERO)
+
+    @property
+    def draws_original(self) -> bool:
+        """Whether the scene's own shape, under `applied`, is what its mesh shows."""
+        found = self.comparison
+        return bool(found and found.has_original) and not self.has_edited_mesh
+
+    @property
+    def has_edited_mesh(self) -> bool:
+        found = self.comparison
+        return found is not None and (found.is_edited or found.matrix is not self.applied)
+
+
+def exported_nodes(
+    nodes: Sequence[PlacedNode], physics: Mapping[int, NodeReading | None]
+) -> dict[int, ExportedNode]:
+    """By number, parents first. A part whose slot has gone is not among them."""
+    found: dict[int, ExportedNode] = {}
+    holders: dict[tuple[int | None, str], ExportedNode] = {}
+    owners: dict[int | None, int | None] = {None: None}
+    for placed in nodes:
+        number = placed.number
+        owners[number] = owners[placed.parent]
+        if "id" in extras.ours(placed.node):
+            node = found[number] = _node(placed, physics[number], None)
+            # In Godot's dialect a part is below its body, which may be above its slot.
+            for holder in (number, owners[number], None):
+                holders.setdefault((holder, node.authored.id), node)
+            if node.record.has_motion:
+                owners[number] = number
+    for placed in nodes:
+        slot_id = extras.ours(placed.node).get(extras.PART_OF)
+        if placed.number in found or not isinstance(slot_id, str):
+            continue
+        if whole := holders.get((placed.parent, slot_id), holders.get((None, slot_id))):
+            found[placed.number] = _node(placed, physics[placed.number], whole)
+            whole.parts.append(found[placed.number])
+    return {each.number: found[each.number] for each in nodes if each.number in found}
+
+
+def _node(
+    placed: PlacedNode, physics: NodeReading | None, whole: ExportedNode | None
+) -> ExportedNode:
+    own = extras.ours(placed.node)
+    try:
+        authored = whole.authored if whole else _authored_slot(own)
+        record = typed(own.get(extras.EXPORTED, {}), NodeRecord, f"extras.{extras.EXPORTED}")
+        for index in (*record.colliders, *record.drawn, record.shows):
+            if index is not None:
+                entry(authored.components, index, "components")
+    except SceneError as error:
+        raise error.under(f"nodes[{placed.number}]") from None
+    named = (
+        index
+        for index, each in enumerate(authored.components)
+        if isinstance(each, Collider) and each.id == own.get(extras.COLLIDER)
+    )
+    has_record = extras.EXPORTED in own
+    return ExportedNode(placed, physics, authored, record, has_record, next(named, None), whole)
+
+
+def _authored_slot(own: Mapping[str, object]) -> Slot:
+    marks = extras.COLLIDER, extras.ORDER, extras.EXPORTED
+    slot = conform_quickly({k: v for k, v in own.items() if k not in marks}, Slot, "extras")
+    validate_slot(slot)
+    return slot

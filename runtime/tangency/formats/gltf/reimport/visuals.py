@@ -1,0 +1,97 @@
+"""Keeps a slot looking as its nodes do in the file."""
+
+from msgspec.structs import replace
+
+from tangency.formats.gltf.cladding import CLEAR
+from tangency.formats.gltf.meshes_out import file_of, shape_of
+from tangency.formats.gltf.reimport.colliders import Merged
+from tangency.formats.gltf.reimport.nodes import ExportedNode
+from tangency.formats.gltf.reimport.poses import displacement, node_to_slot
+from tangency.formats.gltf.reimport.report import Report
+from tangency.scene.components import Collider, Component, Visual
+from tangency.scene.shapes import Mesh, Primitive
+
+
+class VisualMerger:
+    """For one slot. Give it each component, then call `finish`."""
+
+    def __init__(self, slot: ExportedNode, report: Report) -> None:
+        self._slot, self._report = slot, report
+        self._nodes = [each for each in (slot, *slot.parts) if each.mesh]
+        self.detached: list[ExportedNode] = []
+        """The nodes whose meshes no component can draw. Each needs a slot of its own."""
+        self._has_lost_one = self._draws_a_collider = False
+
+    def merged(self, own: Visual, index: int) -> Visual | None:
+        if index not in self._slot.record.drawn:
+            return own
+        if not (nodes := self._showing(index)):
+            return None
+        node = nodes[0]
+        self._detach(nodes[1:])
+        if node.draws_original and displacement(node) is None:
+            return own
+        if node_to_slot(node) is not None:
+            self._has_lost_one = True
+            self._detach([node])
+            return None
+        if node.has_edited_mesh:
+            self._report.note("Changed meshes", node.label)
+        elif source := file_of(shape_of(own)):
+            self._report.replaced_file(source)
+        return replace(own, mesh=node.mesh, shape=None)
+
+    def check_collider(self, index: int, merged: list[Merged]) -> None:
+        """A slot with no Visual is drawn as its solids, which may now differ from its meshes."""
+        if index not in self._slot.record.drawn:
+            return
+        is_solid = any(not each.collider.is_trigger for each in merged)
+        is_reshaped = any(each.is_reshaped for each in merged)
+        for count, node in enumerate(self._showing(index)):
+            is_apart = node.whole is not None and node.collider is None
+            has_changed = node.has_edited_mesh or (is_apart and node.has_moved)
+            if not is_solid:
+                self._has_lost_one = True
+                self.detached.append(node)
+            elif (has_changed and not is_reshaped) or (is_apart and count):
+                self._has_lost_one = True
+                self._detach([node])
+            else:
+                self._draws_a_collider = True
+
+    def finish(self, components: list[Component]) -> list[Component]:
+        """The Visuals to add to the slot's merged components."""
+        slot = self._slot
+        if slot.has_record:
+            self._detach([each for each in self._nodes if each.record.shows is None])
+        visuals = [each for each in components if isinstance(each, Visual) and each.enabled]
+        if self._draws_a_collider or any(map(shape_of, visuals)):
+            return []
+        if slot in self.detached and CLEAR not in visuals and (visual := _as_visual(slot)):
+            self.detached.remove(slot)
+            return [visual]
+        has_solid = any(isinstance(each, Collider) and not each.is_trigger for each in components)
+        return [CLEAR] if self._has_lost_one and has_solid and not visuals else []
+
+    def _showing(self, index: int) -> list[ExportedNode]:
+        nodes = [each for each in self._nodes if each.record.shows == index]
+        if not nodes:
+            self._has_lost_one = True
+            self._report.note("Removed meshes", self._slot.label)
+        return nodes
+
+    def _detach(self, nodes: list[ExportedNode]) -> None:
+        self.detached += nodes
+        for node in nodes:
+            is_new = node.record.shows is None
+            self._report.note("Added meshes" if is_new else "Changed meshes", node.label)
+
+
+def _as_visual(slot: ExportedNode) -> Visual | None:
+    if slot.draws_original and slot.record.shows is not None:
+        shape = shape_of(slot.authored.components[slot.record.shows])
+        if isinstance(shape, Primitive):
+            return Visual(shape=shape)
+        if isinstance(shape, Mesh):
+            return Visual(mesh=shape.mesh)
+    return Visual(mesh=slot.mesh) if node_to_slot(slot) is None else None
