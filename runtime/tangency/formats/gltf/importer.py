@@ -82,8 +82,9 @@ class _Importer:
             for slot_id in self._extras.slot_ids:
                 if slot_id not in scene.slots:
                     self._report.note("Removed slots", slot_id)
+        else:
+            self._physics.materials.note_missing_modes()
         self._report.write(self._notes)
-        self._physics.materials.note_missing_modes()
         unsupported.note_file(self._file, self._notes)
         is_plain = not (self._physics.found_any or self._is_ours)
         return Imported(scene, self._meshes, self._notes, is_plain, self._extras.scripts)

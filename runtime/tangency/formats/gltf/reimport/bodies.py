@@ -62,11 +62,11 @@ def merged_body(
         given = {field: getattr(theirs, field) for field in _FROM_THE_FILE}
         return replace(own or Body(), enabled=True, **given)
     for field, value in _differences(own, theirs, reading, node).items():
-        old = getattr(own, field)
+        old, name = getattr(own, field), field.replace("_", " ")
         if is_from_blender and _has_swapped_axes(field, old, value, node):
-            report.refused(f"the axes of {field.replace('_', ' ')} were swapped", node.label)
+            report.refused("the axes of a vector were swapped", f"{node.label} ({name})")
         else:
-            report.changed(field.replace("_", " "), node.label, old, value)
+            report.changed(name, node.label, old, value)
             own = replace(own, **{field: value})
     return own
 

@@ -109,7 +109,7 @@ class ColliderMerger:
             if not new.matches(self._under(_placed(own), displacement(node), node)):
                 damage = self._damage(own, theirs.shape, new, node)
             if damage:
-                self._report.refused(damage, node.label)
+                self._report.refused(damage, f"{node.label} ({describe(theirs.shape)})")
             merged = self._following(own, node) if damage else self._reshaped(own, new, node)
         collider = merged.collider
         if theirs.is_trigger != is_written_as_trigger(own, node.authored):
@@ -148,10 +148,10 @@ class ColliderMerger:
             return ""
         fitted = node.mesh and is_fitted_to(theirs, self._library.mesh(node.mesh))
         if fitted and same_kind(theirs, own.shape):
-            return f"a shape was refitted to its mesh, as {describe(theirs)}"
+            return "a shape was refitted to its mesh"
         old, now = own.shape, new.shape if isinstance(new.shape, Primitive) else theirs
         if isinstance(old, Primitive) and largest_side(now) * _COLLAPSE < largest_side(old):
-            return f"a shape shrank to {describe(theirs)}"
+            return "a shape shrank to almost nothing"
         return ""
 
     def _with_new_type(

@@ -177,7 +177,11 @@ class PoseTracker:
         )
 
     def _note_applied(self, node: ExportedNode, above: Matrix) -> None:
-        if node.mesh or above is not None or any(self._drawn_below(node)):
+        is_group = node.placed.node.children and not node.authored.colliders
+        is_confirmed = any(self._drawn_below(node)) or (
+            is_group and self._any_mesh_took_a_transform
+        )
+        if node.mesh or above is not None or is_confirmed:
             self._report.note("Transforms were applied to these", (node.whole or node).label)
         else:
             self._report.refused("the transform of a node with no mesh was reset", node.label)
