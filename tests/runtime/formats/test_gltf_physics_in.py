@@ -129,7 +129,7 @@ def test_a_centre_of_mass_is_in_the_nodes_units_for_khr_and_in_metres_for_omi(
 def test_a_khr_body_with_no_mass_weighs_what_its_volume_of_water_does(
     read, geometry, given, volume
 ):
-    node = physics(motion={}, collider={"geometry": geometry}, node={"scale": [2, -1, 3]})
+    node = physics(motion={}, collider={"geometry": geometry}, node={"scale": [-2, 1, 3]})
     imported = read(node, **with_shapes(given))
     mass = imported.scene.slot("node0").enabled(Body).mass
     assert mass == pytest.approx(1000 * 6 * volume, rel=1e-5)
@@ -179,3 +179,8 @@ def test_scale_changes_only_the_finite_sides_of_a_plane(read, plane, scale, size
         underside = world.raycast((0, -9, 0), (0, 1, 0), 20)
         assert (corner.point[1], underside.point[1]) == pytest.approx((0, -y), abs=1e-3)
         assert world.raycast((0.51 * x, 9, 0), (0, -1, 0), 20) is None
+
+
+def test_a_plane_that_a_negative_scale_flips_is_reported(read):
+    node = physics(collider=solid(), node={"scale": [1, -1, 1]})
+    assert "negative scale" in read(node, **with_shapes(shape("plane"))).notes.lines()[-1]

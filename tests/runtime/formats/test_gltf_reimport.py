@@ -84,6 +84,14 @@ def test_a_floor_is_as_large_after_apply_scale_with_its_physics(size, tmp_path):
     assert export.back() == (level, ["Transforms were applied to these: floor"])
 
 
+@dialects
+def test_a_turn_that_was_applied_to_a_round_mesh_is_not_lost(dialect, tmp_path):
+    level = scene(ball(rotation=QUARTER))
+    export = Export(level, tmp_path, dialect).by_blender()
+    export.apply_to_all("rotation")
+    assert export.back()[0] == level
+
+
 def test_a_change_that_was_then_applied_is_taken_up(tmp_path):
     export = Export(scene(ground(), thing("post", (0.4, 1, 0), parent="floor")), tmp_path)
     export.by_blender().node("floor").update(scale=[30, 2, 10], rotation=TURN)
@@ -223,6 +231,14 @@ def test_a_part_that_was_moved_resized_copied_or_deleted(with_physics, dialect, 
     assert {"Removed colliders: b", "Added colliders: chair"} < set(lines)
 
 
+def test_a_part_that_was_given_a_motion_becomes_a_body_of_its_own(tmp_path):
+    export = Export(chair(), tmp_path)
+    export.physics("chair a")["motion"] = {"mass": 3}
+    back = export.back()[0]
+    (loose,) = map(back.slot, back.children("chair"))
+    assert (len(back.slot("chair").colliders), loose.enabled(Body).mass) == (1, 3)
+
+
 def test_a_part_that_was_turned_off_its_axes_becomes_a_hull(tmp_path):
     export = Export(chair(), tmp_path)
     export.node("chair a")["rotation"] = [0, 0, np.sin(np.pi / 8), np.cos(np.pi / 8)]
@@ -346,6 +362,16 @@ def test_a_changed_material_means_here_what_it_does_in_the_file(given, expected,
     assert len(lines) == len(expected)
 
 
+def test_a_new_collider_that_shares_a_material_has_the_same_friction(tmp_path):
+    export = Export(scene(floor(friction=0.25)), tmp_path)
+    export.json["nodes"].append({"name": "new", "extensions": export.node("floor")["extensions"]})
+    export.json["scenes"][0]["nodes"].append(1)
+    back, lines = export.back()
+    (new,) = back.slot("node1").colliders
+    assert (new.friction, new.friction_combine, new.profile) == (0.25, None, "Engine.WorldStatic")
+    assert not back.settings.profiles and lines[0] == "Added slots: new"
+
+
 def haunted():
     ghost = {"Game.Ghost": {"responses": {"Engine.WorldStatic": "Ignore"}}}
     others = ball(profile="Engine.WorldDynamic"), ball("ghost", profile="Game.Ghost")
@@ -412,13 +438,22 @@ def test_an_untouched_pass_through_blenders_add_on_is_flagged_and_changes_nothin
     ]
 
 
-@pytest.mark.parametrize(("side", "flag"), [(0.01, "shrank"), (0, "cannot be read"), (1, None)])
+@pytest.mark.parametrize(("side", "flag"), [(0.01, "shrank"), (0, "cannot be read"), (1, "")])
 def test_a_trigger_may_shrink_but_not_to_nothing(side, flag, tmp_path):
     export = Export(scene(zone(), ground()), tmp_path)
     export.set_shape("zone", shape("box", size=[side] * 3))
     back, (line,) = export.back()
     assert back.collider("zone").shape == Box((5, 5, 5) if flag else (1, 1, 1))
-    assert line.startswith(DAMAGE) and flag in line if flag else line.startswith("Changed shape")
+    assert line.startswith(DAMAGE if flag else "Changed shape") and flag in line
+
+
+def test_a_placeholder_that_a_trigger_was_refitted_to_is_left_out(tmp_path):
+    level = scene(zone(), thing("speck", shape=box(0.01)))
+    export = Export(level, tmp_path)
+    export.node("zone")["mesh"] = export.node("speck")["mesh"]
+    export.set_shape("zone", shape("box", size=[0.01] * 3))
+    flag = DAMAGE + "a shape was refitted to its mesh: zone (Box [0.01 0.01 0.01])"
+    assert export.back() == (level, [flag])
 
 
 def test_a_shape_that_was_refitted_to_an_edited_mesh_or_is_of_a_new_kind_is_taken_up(tmp_path):
@@ -457,3 +492,13 @@ def test_changes_to_an_export_from_the_first_release_are_taken_up(tmp_path):
     back = export.back()[0]
     assert (top(back, -4.9, -4.9), back.collider("floor").friction) == (0, 0.25)
     assert back.slot("cart").enabled(Body) is None
+
+
+def test_with_no_records_a_mesh_file_shows_what_blender_applied(tmp_path):
+    (tmp_path / "rock.obj").write_text(cube_obj())
+    level = scene(thing("rock", (0, 0, 0), box(2), visual(mesh="rock.obj"), scale=[3, 3, 3]))
+    export = Export(level, tmp_path).by_blender()
+    del export.node("rock")["extras"]["tangency"]["exported"]
+    export.json["meshes"][0]["extras"] = {"tangency": {"source": "rock.obj"}}
+    export.apply("rock", "scale")
+    assert export.back()[0] == level

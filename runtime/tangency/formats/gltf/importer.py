@@ -109,7 +109,7 @@ class _Importer:
         pose = reimport.poses.in_slot_space(placed)
         above, slot = posed(Slot(spare_id, node.name), pose, self._notes)
         if exported is None:
-            contents = self._plain_contents(placed, physics)
+            contents = self._plain_contents(placed, physics, reimport)
             if self._is_ours:
                 self._report.note("Added slots", slot.label)
         elif exported.whole:
@@ -131,7 +131,9 @@ class _Importer:
         if physics.needs_mass:
             self._massless.add(slot.id)
 
-    def _plain_contents(self, placed: PlacedNode, physics: NodeReading) -> Contents:
+    def _plain_contents(
+        self, placed: PlacedNode, physics: NodeReading, reimport: Reimport
+    ) -> Contents:
         mesh = placed.node.mesh
         components: list[Component] = []
         if mesh is not None and has_surface(self._document, mesh):
@@ -139,7 +141,8 @@ class _Importer:
         if physics.body:
             components.append(physics.body)
         read = dict(enumerate(physics.colliders, len(components)))
-        return Contents(components + [each.collider for each in physics.colliders], read, [])
+        components += [reimport.colliders.new(each.collider) for each in physics.colliders]
+        return Contents(components, read, [])
 
     def _below(self, parent: str | None, shear: Slot | None, slot: Slot, stem: str) -> list[Slot]:
         if shear is None:

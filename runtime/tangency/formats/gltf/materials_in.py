@@ -1,5 +1,7 @@
 """Physics materials, as a collider's friction, restitution and combine modes."""
 
+from functools import lru_cache
+
 from msgspec.structs import replace
 
 from tangency.formats.gltf.physics_schema import PhysicsMaterial
@@ -51,6 +53,7 @@ class MaterialReader:
             self._notes.add("Restitutions with no combine mode use the larger")
 
 
+@lru_cache(maxsize=32)
 def _mode(given: str, is_omi: bool, place: str) -> Combine | None:
     if given:
         return conform(given, Combine, place)

@@ -57,11 +57,13 @@ def fit_mesh(mesh: TriangleMesh, original: TriangleMesh, guess: Floats) -> Float
     exact = affine(floats(solved[:3].T), solved[3])
     if rank < 4 or not has_outline(mesh, wanted, exact):
         return found
-    if found is None:
-        return exact
     # A symmetric mesh has the same outline under several matrices, and the order tells them apart.
-    is_guess = np.abs(guess - exact).max() < 1e-3 * np.abs(exact).max()
-    return guess if is_guess and has_outline(mesh, wanted, guess) else found
+    for matrix in (found, guess):
+        is_near = matrix is not None and np.abs(matrix - exact).max() < 1e-3 * np.abs(exact).max()
+        if matrix is not None and is_near and has_outline(mesh, wanted, matrix):
+            return matrix
+    error = np.abs(transform_points(exact, original.corners) - mesh.corners).max()
+    return exact if found is None or error < 1e-3 * np.ptp(mesh.vertices, axis=0).max() else found
 
 
 def is_invertible(matrix: Floats) -> bool:

@@ -39,7 +39,7 @@ from tangency.scene.components import DEFAULT_PROFILE, Body, Collider
 from tangency.scene.conform import conform_quickly
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import ZERO, folded
-from tangency.scene.shapes import Shape
+from tangency.scene.shapes import Cone, Shape
 
 _MOTIONS = {
     **{each.value: each for each in Motion},
@@ -126,6 +126,8 @@ class PhysicsReader:
         shape = self._geometry(volume.geometry or volume, family, label)
         if shape is None:
             return None
+        if isinstance(shape, Cone | Plane) and family != OMI_BODIES and placed.node.scale[1] < 0:
+            self._notes.add("A negative scale flips these shapes, though KHR ignores it", label)
         collider, root, given = self._new(shape, is_trigger, placed), self._root(family), None
         if filter_index >= 0:
             given = entry(root.collision_filters, filter_index, "collisionFilters")

@@ -142,7 +142,7 @@ def _omi_centre(
     """OMI's is in metres, and is the node's origin unless it is written."""
     if body.center_of_mass is not None:
         centre = stretch_of(world_matrix, slot.scale) @ body.center_of_mass
-    elif centroid is not None:
+    elif centroid is not None and np.abs(centroid - world_matrix[:3, 3]).max() > 1e-9:
         back = conjugate(decompose(world_matrix, slot.scale)[1])
         centre = rotate(back, centroid - world_matrix[:3, 3])
     else:

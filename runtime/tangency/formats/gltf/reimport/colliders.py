@@ -9,7 +9,7 @@ from tangency.formats.gltf.meshes_out import file_of, shape_of
 from tangency.formats.gltf.physics_in import ReadCollider
 from tangency.formats.gltf.physics_out import is_written_as_trigger
 from tangency.formats.gltf.references import References
-from tangency.formats.gltf.reimport.materials import merged_material
+from tangency.formats.gltf.reimport.materials import merged_material, squared
 from tangency.formats.gltf.reimport.matrices import (
     Matrix,
     product,
@@ -50,11 +50,23 @@ class Merged(NamedTuple):
 
 
 class ColliderMerger:
+    """`has_roots` says whether the export wrote frictions as square roots."""
+
     def __init__(
-        self, references: References, meshes: MeshComparer, is_from_blender: bool, report: Report
+        self,
+        references: References,
+        meshes: MeshComparer,
+        report: Report,
+        *,
+        is_from_blender: bool,
+        has_roots: bool,
     ) -> None:
         self._references, self._library, self._meshes = references, references.meshes, meshes
-        self._is_from_blender, self._report = is_from_blender, report
+        self._report, self._is_from_blender, self._has_roots = report, is_from_blender, has_roots
+
+    def new(self, theirs: Collider) -> Collider:
+        """A collider that the export did not write, which may share a material that it did."""
+        return squared(theirs) if self._has_roots else theirs
 
     def merged(self, own: Collider, index: int, slot: ExportedNode) -> list[Merged]:
         """What has become of one component: nothing if it was deleted, or more if it was copied."""
@@ -80,7 +92,8 @@ class ColliderMerger:
             for read in node.physics.colliders if node.physics else ():
                 if read is not volume_of(node):
                     shape, offset = self._under(_placed(read.collider), node_to_slot(node), node)
-                    found.append(Merged(replace(read.collider, shape=shape, offset=offset), read))
+                    collider = replace(self.new(read.collider), shape=shape, offset=offset)
+                    found.append(Merged(collider, read))
                     self._report.note("Added colliders", node.label)
         return found
 
@@ -109,11 +122,12 @@ class ColliderMerger:
             if not new.matches(self._under(_placed(own), displacement(node), node)):
                 damage = self._damage(own, theirs.shape, new, node)
             if damage:
+                node.is_refitted = True
                 self._report.refused(damage, f"{node.label} ({describe(theirs.shape)})")
             merged = self._following(own, node) if damage else self._reshaped(own, new, node)
         collider = merged.collider
         if theirs.is_trigger != is_written_as_trigger(own, node.authored):
-            collider = self._with_new_type(collider, theirs, bool(damage), node)
+            collider = self._with_new_type(collider, theirs, node)
         elif not theirs.is_trigger:
             collider = merged_material(collider, read, node, self._report)
         return Merged(collider, read, merged.is_reshaped)
@@ -154,18 +168,17 @@ class ColliderMerger:
             return "a shape shrank to almost nothing"
         return ""
 
-    def _with_new_type(
-        self, own: Collider, theirs: Collider, is_damaged: bool, node: ExportedNode
-    ) -> Collider:
+    def _with_new_type(self, own: Collider, theirs: Collider, node: ExportedNode) -> Collider:
         if not own.is_trigger and not (theirs.is_trigger and own.type in SOLID_TYPES):
             self._report.refused("a part of a character changed its Type", node.label)
             return own
-        if own.is_trigger and node.mesh and (self._is_from_blender or is_damaged):
+        if own.is_trigger and node.mesh and (self._is_from_blender or node.is_refitted):
             self._report.refused("a trigger with a mesh became solid", node.label)
             return own
         self._report.changed("type", node.label, own.type, theirs.type)
         if theirs.is_trigger:
             return replace(own, type=ColliderType.Trigger)
+        theirs = self.new(theirs)
         return replace(own, **{field: getattr(theirs, field) for field in _OF_A_SOLID})
 
     def _following(self, own: Collider, node: ExportedNode) -> Merged:

@@ -13,6 +13,14 @@ from tangency.scene.choices import Combine
 from tangency.scene.components import Collider
 
 
+def squared(theirs: Collider) -> Collider:
+    """Among frictions that were written as roots, one that multiplies is a root too."""
+    if theirs.friction_combine is not Combine.Multiply:
+        return theirs
+    (friction,) = rounded([min(theirs.friction**2, MOST_FRICTION)])
+    return replace(theirs, friction=friction, friction_combine=None)
+
+
 def merged_material(
     own: Collider, read: ReadCollider, node: ExportedNode, report: Report
 ) -> Collider:
@@ -36,9 +44,7 @@ def merged_material(
 
     friction = sqrt(own.friction) if record.friction_is_root else own.friction
     if "friction_combine" in changes or not same_numbers(theirs.friction, friction):
-        friction = theirs.friction
-        if record.friction_is_root and theirs.friction_combine is Combine.Multiply:
-            friction = min(friction * friction, MOST_FRICTION)
+        friction = squared(theirs).friction if record.friction_is_root else theirs.friction
         (changes["friction"],) = rounded([friction])
     (changes["restitution"],) = rounded([theirs.restitution])
 

@@ -51,10 +51,17 @@ class Reimport:
     ) -> None:
         self.nodes = exported_nodes(placed, physics)
         self.is_from_blender = "blender" in str(document.asset.generator).lower()
-        self.meshes = MeshComparer(document, references)
+        has_records = any(each.has_record for each in self.nodes.values())
+        self.meshes = MeshComparer(document, references, has_records, self.is_from_blender)
         self.poses = PoseTracker(document, self.nodes, references, self.meshes, report)
         self._document, self._report = document, report
-        self._colliders = ColliderMerger(references, self.meshes, self.is_from_blender, report)
+        self.colliders = ColliderMerger(
+            references,
+            self.meshes,
+            report,
+            is_from_blender=self.is_from_blender,
+            has_roots=any(each.record.friction_is_root for each in self.nodes.values()),
+        )
         infer_records(self.nodes)
         self._find_lost_physics(unreadable)
         for number, node in self.nodes.items():
@@ -103,7 +110,7 @@ class Reimport:
 
         for index, own in enumerate(node.authored.components):
             if isinstance(own, Collider):
-                merged = self._colliders.merged(own, index, node)
+                merged = self.colliders.merged(own, index, node)
                 visuals.check_collider(index, merged)
                 for each in merged:
                     add(replace(each.collider, id="") if is_copy else each.collider, each.read)
@@ -113,7 +120,7 @@ class Reimport:
                 add(visuals.merged(own, index) if isinstance(own, Visual) else own)
         if node.authored.index_of(Body) is None:
             add(merged_body(None, node, self.is_from_blender, self._report))
-        for each in self._colliders.added(node):
+        for each in self.colliders.added(node):
             add(each.collider, each.read)
         components += visuals.finish(components)
         meshes = [

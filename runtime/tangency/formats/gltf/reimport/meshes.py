@@ -25,7 +25,14 @@ class Comparison(NamedTuple):
 
 
 class MeshComparer:
-    def __init__(self, document: Document, references: References) -> None:
+    """Release 0.1.0 recorded no outlines, so in its exports a mesh that differs from its file
+    may be either's change. It is taken for the mesh's only if Blender could have applied it.
+    """
+
+    def __init__(
+        self, document: Document, references: References, has_records: bool, is_from_blender: bool
+    ) -> None:
+        self._has_records, self._is_from_blender = has_records, is_from_blender
         self._references, self._library = references, references.meshes
         self._records = [
             typed(ours(mesh), MeshRecord, f"meshes[{index}].extras")
@@ -59,7 +66,11 @@ class MeshComparer:
 
     def _is_copy(self, copy: str, source: str) -> bool:
         original = self._original(Mesh(source), None)
-        return original is not None and has_outline(self._library.mesh(copy), outline(original))
+        if original is None:
+            return False
+        if self._is_from_blender and not self._has_records:
+            return fit_mesh(self._library.mesh(copy), original, IDENTITY) is not None
+        return has_outline(self._library.mesh(copy), outline(original))
 
     def _original(self, shape: Shape, baked: Baked) -> TriangleMesh | None:
         with suppress(SceneError):
@@ -69,16 +80,15 @@ class MeshComparer:
     def _compare(self, index: int, shape: Shape, baked: Baked, guess: Matrix) -> Comparison:
         mesh = self._library.mesh(self._references.mesh(index))
         original, record = self._original(shape, baked), self._records[index]
-        if source := file_of(shape):
-            if record.made_from != source or record.outline is None:
-                if original is not None and has_outline(mesh, outline(original), IDENTITY):
-                    return Comparison(has_original=True)
-                # Release 0.1.0 kept no outlines, so it may be the source file that has changed.
-                return Comparison(is_edited=any(each.outline for each in self._records))
-            if original is not None and not has_outline(original, floats(record.outline)):
-                original = None
-        if original is None:
-            matrix = fit_outline(mesh, floats(record.outline or ()), full(guess))
-        else:
-            matrix = fit_mesh(mesh, original, full(guess))
+        source = file_of(shape)
+        if source and record.made_from == source and record.outline:
+            recorded = floats(record.outline)
+            if original is None or not has_outline(original, recorded):
+                matrix = fit_outline(mesh, recorded, full(guess))
+                return Comparison(matrix is None, unless_identity(matrix))
+        matrix = None if original is None else fit_mesh(mesh, original, full(guess))
+        if source and not self._has_records:
+            is_applied = matrix is not None and self._is_from_blender
+            if not is_applied and matrix is not IDENTITY:
+                return Comparison()
         return Comparison(matrix is None, unless_identity(matrix), original is not None)

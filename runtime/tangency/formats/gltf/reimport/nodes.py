@@ -34,6 +34,8 @@ class ExportedNode:
     parts: list["ExportedNode"] = field(default_factory=list)
     keeps_physics: bool = False
     """What the file lacks of its physics was lost, and not deleted."""
+    is_refitted: bool = False
+    """Its shape was damaged, so a mesh that is new on it is only what the shape was fitted to."""
 
     # These are set by `poses.PoseTracker`.
     mesh: str | None = None
@@ -73,7 +75,7 @@ class ExportedNode:
 def exported_nodes(
     nodes: Sequence[PlacedNode], physics: Mapping[int, NodeReading | None]
 ) -> dict[int, ExportedNode]:
-    """By number, parents first. A part whose slot has gone is not among them."""
+    """By number, parents first. A part whose slot has gone, or that is a body now, is left out."""
     found: dict[int, ExportedNode] = {}
     holders: dict[tuple[int | None, str], ExportedNode] = {}
     owners: dict[int | None, int | None] = {None: None}
@@ -89,7 +91,8 @@ def exported_nodes(
                 owners[number] = number
     for placed in nodes:
         slot_id = extras.ours(placed.node).get(extras.PART_OF)
-        if placed.number in found or not isinstance(slot_id, str):
+        is_body = getattr(physics[placed.number], "body", None) is not None
+        if placed.number in found or is_body or not isinstance(slot_id, str):
             continue
         if whole := holders.get((placed.parent, slot_id), holders.get((None, slot_id))):
             found[placed.number] = _node(placed, physics[placed.number], whole)

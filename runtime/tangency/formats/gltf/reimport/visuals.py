@@ -63,7 +63,7 @@ class VisualMerger:
         """The Visuals to add to the slot's merged components."""
         slot = self._slot
         if slot.has_record:
-            self._detach([each for each in self._nodes if each.record.shows is None])
+            self._detach([n for n in self._nodes if n.record.shows is None and not n.is_refitted])
         visuals = [each for each in components if isinstance(each, Visual) and each.enabled]
         if self._draws_a_collider or any(map(shape_of, visuals)):
             return []
