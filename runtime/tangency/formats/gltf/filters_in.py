@@ -21,7 +21,7 @@ class FilterProfiles:
         self._filters: dict[str, CollisionFilter] = {}
 
     def name_of(self, given: CollisionFilter) -> str:
-        key = given.collision_systems, given.collide_with_systems, given.not_collide_with_systems
+        key = filter_key(given)
         if key not in self._names:
             check_limit(len(self._names) + 1, MAX_FILTERS, "collision filters")
             wanted = given.name or "+".join(sorted(given.collision_systems)) or "Filter"
@@ -36,14 +36,24 @@ class FilterProfiles:
                 responses={
                     other_name: Response.Ignore
                     for other_name, other in filters.items()
-                    if not (_accepts(one, other) and _accepts(other, one))
+                    if not filters_meet(one, other)
                 }
             )
             for name, one in filters.items()
         }
 
 
+def filter_key(given: CollisionFilter) -> object:
+    """Equal for filters that say the same."""
+    return given.collision_systems, given.collide_with_systems, given.not_collide_with_systems
+
+
+def filters_meet(a: CollisionFilter | None, b: CollisionFilter | None) -> bool:
+    return a is None or b is None or (_accepts(a, b) and _accepts(b, a))
+
+
 def _accepts(one: CollisionFilter, other: CollisionFilter) -> bool:
     wanted, systems = one.collide_with_systems, other.collision_systems
-    listed = wanted is None or not wanted.isdisjoint(systems)
+    # KHR asks for the systems to be a subset of those wanted, which the empty set always is.
+    listed = wanted is None or not systems or not wanted.isdisjoint(systems)
     return listed and one.not_collide_with_systems.isdisjoint(systems)
