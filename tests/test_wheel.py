@@ -45,6 +45,7 @@ def test_it_holds_the_code_resources_and_examples_and_nothing_else(installed):
     assert {each.name for each in installed.iterdir()} == {
         "tangency",
         "tangency_editor",
+        "tangency_pytest",
         details.name,
     }
     editor = installed / "tangency_editor"
