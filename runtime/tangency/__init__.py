@@ -1,14 +1,14 @@
 """Tangency's runtime: load a scene, step it, and listen to its contacts. It needs no Qt."""
 
 from tangency.behaviour.activity import Fault, LogLine
-from tangency.character.user_input import UserInput
 from tangency.checks.checking import check
 from tangency.checks.problem import Problem, Severity
-from tangency.contacts.events import ContactEvent, NamedEvent, ObjectEvent
-from tangency.contacts.listeners import Listener
-from tangency.explaining.account import Explanation, Fix, Reason
+from tangency.events.listeners import Listener
+from tangency.events.types import ContactEvent, NamedEvent, ObjectEvent
+from tangency.explaining.explanation import Explanation, Fix, Reason
+from tangency.physics.collision.queries import Hits
 from tangency.physics.hit import Hit
-from tangency.physics.queries import Hits
+from tangency.player.user_input import UserInput
 from tangency.scene.choices import (
     ColliderType,
     EndReason,
@@ -22,8 +22,8 @@ from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import load, save
 from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Cylinder, Mesh, Sphere
-from tangency.world.character_handle import CharacterHandle
-from tangency.world.handles import ColliderHandle, ComponentHandle, SlotHandle
+from tangency.simulation.character_handle import CharacterHandle
+from tangency.simulation.handles import ColliderHandle, ComponentHandle, SlotHandle
 from tangency.world.world import World
 
 __all__ = [

@@ -8,8 +8,8 @@ import random
 from dataclasses import dataclass
 
 import tangency
-from tangency.physics.bodies import Y_TO_Z
-from tangency.physics.bullet import load_bullet
+from tangency.physics.bullet.client import load_bullet
+from tangency.physics.state.bodies import Y_TO_Z
 from tests.scenes import body, box, scene, sphere, thing, upright
 
 STEPS = 300

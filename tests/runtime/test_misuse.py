@@ -7,7 +7,7 @@ import pytest
 
 import tangency
 from tangency.cli.main import main
-from tangency.physics.bullet import load_bullet
+from tangency.physics.bullet.client import load_bullet
 from tangency.scene import scene_file
 from tangency.scene.components import Script
 from tangency.scene.edits import SetField

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import inspect
 
 from tangency.rules.rulebook import Rulebook
-from tangency.rules.traits import is_built_as_hull, setting_of
+from tangency.rules.traits import context_of, is_built_as_hull
 from tangency.scene.choices import SOLID_TYPES, TRIGGER_TYPES, ColliderType
 from tangency.scene.components import Body, CharacterController, Collider
 from tangency.scene.edits import Edit, FieldPath, SetField
@@ -91,7 +91,7 @@ class ColliderSection(ComponentSection):
     def remark_on(self, components: list[Any]) -> str:
         if len(components) > 1:
             return ""
-        scene, setting = self._document.scene, setting_of(self._document.scene, self._slot_id)
+        scene, setting = self._document.scene, context_of(self._document.scene, self._slot_id)
         remarks = []
         if _is_pure_sensor(scene, components[0], setting.owner, self._slot_id):
             remarks.append("Pure sensor: this object's profiles rule out every Block.")

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QToolButton
 
-from tangency.explaining.account import Fix
+from tangency.explaining.explanation import Fix
 from tangency.scene.edits import FieldEdit
 from tangency.scene.scene import Scene
 from tangency_editor.document.document import Document

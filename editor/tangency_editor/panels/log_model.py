@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 
 from tangency.behaviour.activity import Fault, LogLine
-from tangency.contacts.events import ContactEvent, NamedEvent
+from tangency.events.types import ContactEvent, NamedEvent
 from tangency.scene.choices import Phase
 from tangency.scene.slot import Slot
 from tangency.world.frame import Frame

@@ -6,8 +6,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from tangency.character.user_input import UserInput
-from tangency.recording.cues import Cue
+from tangency.player.user_input import UserInput
+from tangency.recording.inputs import InputRecord
 from tangency.scene.edits import Edit
 from tangency.scene.scene import Scene
 from tangency.world.frame import Frame
@@ -53,7 +53,7 @@ class Show(Struct):
     """
 
     frames: list[Frame]
-    cues: list[Cue]
+    inputs: list[InputRecord]
     edits_seen: int
     at_breakpoint: bool
     lagging_speed: float | None

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import QObject, Signal
 
-from tangency.recording.cues import Cue
+from tangency.recording.inputs import InputRecord
 from tangency.recording.playhead import Playhead
 from tangency.recording.recording import Recording
 from tangency.world.frame import Frame
@@ -43,10 +43,10 @@ class Reel(QObject):
         self.loaded.emit()
         self.changed.emit()
 
-    def record(self, frames: Iterable[Frame], cues: Iterable[Cue]) -> None:
+    def record(self, frames: Iterable[Frame], inputs: Iterable[InputRecord]) -> None:
         assert self._recording
-        for cue in cues:
-            self._recording.add_cue(cue)
+        for given in inputs:
+            self._recording.add_input(given)
         for frame in frames:
             self._recording.add(frame)
         if self._playhead and self._playhead.step < self._recording.first_step:

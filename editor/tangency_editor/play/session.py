@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QProcess, QTimer, Signal
 
-from tangency.character.user_input import UserInput
+from tangency.player.user_input import UserInput
 from tangency.recording.recording import Recording
 from tangency.scene.edits import Edit
 from tangency.scene.scene import Scene
@@ -129,7 +129,7 @@ class PlaySession(QObject):
                     return
                 case messages.Show():
                     if self._reel:
-                        self._reel.record(report.frames, report.cues)
+                        self._reel.record(report.frames, report.inputs)
                     self._show(report)
                 case messages.Notice(text):
                     self.noticed.emit(text)

@@ -5,8 +5,8 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from time import monotonic
 
-from tangency.character.user_input import UserInput
-from tangency.recording.cues import Cue, add_cue, tidied
+from tangency.player.user_input import UserInput
+from tangency.recording.inputs import InputRecord, add_input, tidied
 from tangency.scene.edits import Edit
 from tangency.scene.errors import SceneError
 from tangency.world.frame import Frame
@@ -39,7 +39,7 @@ class Simulation:
         self._unseen_seconds = 0.0
         self._frame_due = 0.0
         self._frames: list[Frame] = [world.frame()]
-        self._cues: list[Cue] = []
+        self._cues: list[InputRecord] = []
         self._changed_since_frame = False
 
     def run(self) -> None:
@@ -81,20 +81,20 @@ class Simulation:
                 self._world.behaviours.debug(settings)
                 self._has_news = self._changed_since_frame = True
             case UserInput():
-                self._give(Cue(self._world.step_count + 1, tidied(command)))
+                self._give(InputRecord(self._world.step_count + 1, tidied(command)))
 
     def _apply(self, edits: list[Edit]) -> None:
         self._edits_seen += len(edits)
         self._has_news = self._changed_since_frame = True
         try:
             for edit in edits:
-                self._give(Cue(self._world.step_count + 1, edits=(edit,)))
+                self._give(InputRecord(self._world.step_count + 1, edits=(edit,)))
         except SceneError as error:
             self._report(messages.Notice(f"The running scene refused a change: {error}"))
 
-    def _give(self, cue: Cue) -> None:
-        cue.give(self._world)
-        add_cue(self._cues, cue)
+    def _give(self, given: InputRecord) -> None:
+        given.give(self._world)
+        add_input(self._cues, given)
 
     def _take_frame(self) -> None:
         self._frames.append(self._world.frame())

@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from tangency.rules.traits import ROOT, Setting, Traits, is_built_as_hull, traits_of
+from tangency.rules.traits import ROOT, SlotContext, Traits, is_built_as_hull, traits_of
 from tangency.scene.components import Collider, Visual
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import ONE, ZERO
@@ -49,7 +49,7 @@ class Describer:
         self._look_numbers = {self.looks[0]: 0}
         self._plain_looks: dict[tuple[object, ...], int] = {}
 
-    def describe(self, slot: Slot, setting: Setting, numbers: list[float]) -> int:
+    def describe(self, slot: Slot, setting: SlotContext, numbers: list[float]) -> int:
         """Appends the slot's pieces and returns their count. An empty slot has one, unseen."""
         colliders, visuals, tint = _parts(slot)
         for collider in colliders:
@@ -80,7 +80,7 @@ class Describer:
         self,
         collider: Collider,
         slot: Slot,
-        setting: Setting,
+        setting: SlotContext,
         doubled: bool,
         tint: tuple[float, ...] | None,
     ) -> int:
@@ -101,7 +101,7 @@ class Describer:
             self._plain_looks[key] = number
         return number
 
-    def _stand_in(self, setting: Setting, error: SceneError) -> tuple[Form, int]:
+    def _stand_in(self, setting: SlotContext, error: SceneError) -> tuple[Form, int]:
         look = Look(Kind.MISSING_MESH, active=setting.active, fault=str(error))
         return (BOX, 0.5, 0.5, 0.5, 0), self._number(look)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.geometry.transforms import Floats, Ints, compose, floats
-from tangency.rules.traits import ROOT, Setting, setting_below
+from tangency.rules.traits import ROOT, SlotContext, context_below
 from tangency.scene.components import Mover
 from tangency.scene.edits import AddSlots, Edit, RemoveSlots
 from tangency.scene.scene import Scene
@@ -30,7 +30,7 @@ class Stage:
         self.looks = self._describer.looks
         self.movers: set[str] = set()
         self._spans: dict[str, tuple[int, int]] = {}
-        self._settings: dict[str | None, Setting] = {}
+        self._settings: dict[str | None, SlotContext] = {}
         # The scene has forgotten a removed slot's children by the time the edit arrives.
         self._parents: dict[str, str] = {}
         self._children: dict[str, set[str]] = {}
@@ -129,7 +129,7 @@ class Stage:
         slot = self.scene.slots.get(slot_id)
         if slot is None:
             return True
-        setting = setting_below(self._settings.get(slot.parent, ROOT), slot)
+        setting = context_below(self._settings.get(slot.parent, ROOT), slot)
         return setting != self._settings.get(slot_id, ROOT)
 
     def _as_last_seen(self, slot_ids: set[str]) -> set[str]:
@@ -170,7 +170,7 @@ class Stage:
             slot = slots[slot_id]
             setting = self._settings.get(slot.parent, ROOT)
             if not (slot.active and is_lone_collider(slot)):
-                setting = setting_below(setting, slot)
+                setting = context_below(setting, slot)
                 if slot.enabled(Mover):
                     self.movers.add(slot_id)
             if setting is not ROOT:

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tangency.character.user_input import UserView
 from tangency.geometry.transforms import Floats, floats
 from tangency.physics.hit import Hit
+from tangency.player.user_input import UserView
 from tangency.scene.choices import Response
 from tangency.world.frame import Frame, QueryTrace
 from tangency_editor.render.camera import View

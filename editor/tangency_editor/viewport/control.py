@@ -5,8 +5,8 @@ import math
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QCursor, QGuiApplication, QKeyEvent, QKeySequence, QMouseEvent
 
-from tangency.character.user_input import UserInput, UserView
 from tangency.geometry.transforms import as_vector, floats
+from tangency.player.user_input import UserInput, UserView
 from tangency.scene.choices import Locomotion, Part
 from tangency.scene.components import BodyPart
 from tangency_editor.render.camera import Camera, Pixel, Ray

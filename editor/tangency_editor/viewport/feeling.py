@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from tangency.geometry.transforms import as_vector
 from tangency.rules.rulebook import STRENGTH
 from tangency.rules.traits import subject_of
-from tangency.rules.verdict import Stage
+from tangency.rules.verdict import VerdictStep
 from tangency.scene.choices import ColliderType, Response
 from tangency.scene.edits import Edit
-from tangency.world.frame import Aim, QueryTrace
+from tangency.world.frame import QueryTrace, RayArguments
 from tangency_editor.render.camera import Ray, View
 from tangency_editor.render.picking import rows_along, rows_near
 from tangency_editor.render.piece_table import Mark
@@ -20,7 +20,7 @@ from tangency_editor.viewport.nearby import NearbyWorld
 from tangency_editor.viewport.presenter import Presenter
 
 if TYPE_CHECKING:
-    from tangency.world.still import Overlap
+    from tangency.world.query_world import Overlap
 
 PROBE_METRES = 10_000
 _MOST_SLOTS = 200
@@ -103,7 +103,7 @@ class Feeler:
             start, heading = as_vector(ray.origin), as_vector(ray.direction)
             world = self.nearby.holding(scene, table.slot_ids[rows_along(table, ray)[0]])
             hit = world.raycast(start, heading, PROBE_METRES, **self._filter)
-            aim = Aim(heading, PROBE_METRES, **self._filter)
+            aim = RayArguments(heading, PROBE_METRES, **self._filter)
             self.trace = QueryTrace(start, as_vector(ray.at(PROBE_METRES)), 0.0, hit, aim)
 
     def _label(self, collider_id: str) -> str:
@@ -116,7 +116,7 @@ class Feeler:
 
     def _is_scenery(self, touch: "Overlap") -> bool:
         """Walls and floors touch each other everywhere, and none of it is news."""
-        if touch.verdict.deciding.stage is not Stage.MEET:
+        if touch.verdict.deciding.stage is not VerdictStep.MEET:
             return False
         pair = (subject_of(self._document.scene, each) for each in (touch.collider, touch.other))
         return all(each.traits.type is ColliderType.Static for each in pair)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLabel
 
-from tangency.character.user_input import UserView
+from tangency.player.user_input import UserView
 from tangency.scene.choices import Locomotion
 from tangency_editor.document import style
 

@@ -8,19 +8,21 @@ from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
 
 if TYPE_CHECKING:
-    from tangency.world.still import StillWorld
+    from tangency.world.query_world import QueryWorld
 
 _MOST_MEMBERS = 5000
 
 
 class NearbyWorld:
     def __init__(self) -> None:
-        self._world: StillWorld | None = None
+        self._world: QueryWorld | None = None
         self._members: set[str] = set()
 
-    def holding(self, scene: Scene, slot_ids: Iterable[str]) -> "StillWorld":
+    def holding(self, scene: Scene, slot_ids: Iterable[str]) -> "QueryWorld":
         """A world with at least these slots, and those above them."""
-        from tangency.world.still import StillWorld  # It loads Bullet, which can wait until now.
+        from tangency.world.query_world import (
+            QueryWorld,  # It loads Bullet, which can wait until now.
+        )
 
         if len(self._members) > _MOST_MEMBERS:
             self.release()
@@ -30,7 +32,7 @@ class NearbyWorld:
                 above = reversed(list(scene.lineage(slot_id)))
                 lacking |= {slot.id: slot for slot in above if slot.id not in self._members}
         if self._world is None:
-            self._world = StillWorld(Scene(lacking.values(), scene.settings, scene.folder))
+            self._world = QueryWorld(Scene(lacking.values(), scene.settings, scene.folder))
         elif lacking:
             self._world.apply(AddSlots(tuple(lacking.values())))
         self._members |= lacking.keys()

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from tangency.geometry.transforms import Ints
-from tangency.rules.traits import Subject, setting_of, subject_of
+from tangency.rules.traits import Subject, context_of, subject_of
 from tangency.scene.edits import Edit, SetField
 from tangency.world.frame import Frame
 from tangency_editor.document.document import Document
@@ -126,4 +126,4 @@ class Presenter(QObject):
     def _slots_owned_by(self, owner: str) -> list[str]:
         scene = self.document.scene
         below = scene.subtree(owner)
-        return [each for each in below if (setting_of(scene, each).owner or each) == owner]
+        return [each for each in below if (context_of(scene, each).owner or each) == owner]

@@ -8,14 +8,14 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QMenu
 
 from tangency.recording import recording_file
+from tangency.recording.csv_export import as_csv
 from tangency.recording.recording import Recording
-from tangency.recording.table import as_csv
 from tangency.scene.errors import SceneError
 from tangency.scene.file_io import write_atomically
 from tangency.scene.scene_file import load
 from tangency.testing import scene_test
-from tangency.testing.apart import run_apart
 from tangency.testing.scene_test import SceneTest, save_test
+from tangency.testing.subprocess_runner import run_in_subprocess
 from tangency_editor.inspector.dialogs import ask, tell
 from tangency_editor.panels.timeline.expectations import ExpectationsDialog
 from tangency_editor.window.commands import command
@@ -117,9 +117,9 @@ class RecordingCommands(QObject):
         if not accepted or not self._has_saved_scene() or document.path is None:
             return
         if path := self._ask_where("Save the test", "Scene tests", scene_test.SUFFIX):
-            cues = tuple(cue for cue in recording.cues if cue.step <= steps)
+            inputs = tuple(given for given in recording.inputs if given.step <= steps)
             with self._reporting("The test was not saved"):
-                save_test(SceneTest(document.path, steps, expect, cues, recording.setup), path)
+                save_test(SceneTest(document.path, steps, expect, inputs, recording.setup), path)
                 self._try_out(path)
 
     def _has_saved_scene(self) -> bool:
@@ -135,7 +135,9 @@ class RecordingCommands(QObject):
         if (allowed := scripts_allowed(self._workspace, self._document.authored)) is None:
             return
         outcome = run_with_progress(
-            self._workspace, "Trying the test", lambda _: run_apart(path, allow_scripts=allowed)
+            self._workspace,
+            "Trying the test",
+            lambda _: run_in_subprocess(path, allow_scripts=allowed),
         )
         if outcome and outcome.passed:
             self._document.notice.emit(f"Saved {path}. It passes.")

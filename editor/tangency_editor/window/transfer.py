@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 from tangency.formats.imported import Imported
 from tangency.formats.mesh_files import GLTF_SUFFIXES, MESH_SUFFIXES
 from tangency.formats.opening import read_any
-from tangency.formats.plain_models import furnished
+from tangency.formats.plain_models import with_model_options
 from tangency.formats.saving import MOST_NAMES_REPORTED, write_any
 from tangency.formats.script_copies import project_scripts, unpacked
 from tangency.scene.errors import SceneError
@@ -99,7 +99,7 @@ class Transfer(QObject):
         name = path.stem.removesuffix(".scene")
         try:
             with busy_cursor():
-                imported = furnished(imported, options)
+                imported = with_model_options(imported, options)
                 if as_new_scene:
                     scene = _with_scripts(imported, imported.scene.folder, name)
                     self._files.show(scene, None, imported.meshes, modified=True)

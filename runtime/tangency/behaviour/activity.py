@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from tangency.contacts.events import ContactEvent, NamedEvent
+from tangency.events.types import ContactEvent, NamedEvent
 
 
 class LogLine(Struct, frozen=True):

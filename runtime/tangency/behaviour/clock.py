@@ -23,7 +23,7 @@ def together(*parts: Cancellable) -> Subscription:
     return Subscription(lambda: [part.cancel() for part in parts])
 
 
-class Roster:
+class CallList:
     """Calls, made in order of rank. They may join and leave while it is being called."""
 
     def __init__(self) -> None:
@@ -58,8 +58,8 @@ class Clock:
     def __init__(self) -> None:
         self.step = 0
         self.now = 0
-        self.starting = Roster()
-        self.stepping = Roster()
+        self.starting = CallList()
+        self.stepping = CallList()
         self._alarms: list[tuple[int, Rank, int, Call]] = []
         self._numbers = count()
 

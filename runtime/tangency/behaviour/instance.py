@@ -5,10 +5,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from tangency.behaviour.clock import Rank
+from tangency.behaviour.context import BehaviourContext
 from tangency.behaviour.declaration import Wait
 from tangency.behaviour.listener import Listener
 from tangency.behaviour.program import Program, Step, as_step
-from tangency.behaviour.stage import Stage
 from tangency.behaviour.variables import Store
 from tangency.scene.components import Behaviour
 from tangency.scene.errors import SceneError
@@ -16,7 +16,7 @@ from tangency.scene.fields import Role
 from tangency.scene.references import Names
 
 if TYPE_CHECKING:
-    from tangency.world.handles import SlotHandle
+    from tangency.simulation.handles import SlotHandle
 
 BUDGET = 100_000
 """How many nodes one instance may run in one step."""
@@ -41,13 +41,13 @@ def own_collider(slot_id: str, reference: str) -> str:
 
 class Instance:
     def __init__(
-        self, stage: Stage, slot_id: str, program: Program, place: int, aliases: Names
+        self, context: BehaviourContext, slot_id: str, program: Program, place: int, aliases: Names
     ) -> None:
         """`aliases` maps a template's ids to those of the spawned copy that this is part of."""
-        self.stage = stage
-        self.world = stage.world
-        self.clock = stage.clock
-        self.shared: Store = stage.world.variables
+        self.context = context
+        self.world = context.world
+        self.clock = context.clock
+        self.shared: Store = context.world.variables
         self.slot_id = slot_id
         self.program = program
         self.rank: Rank = (0, place)
@@ -97,7 +97,7 @@ class Instance:
                 if name not in self._declared or repr(value) != repr(self._declared[name]):
                     self.variables[name] = value
             self._declared = declared
-            self.stage.watcher.written(self.variables)
+            self.context.watcher.written(self.variables)
 
     def memory(self, key: str) -> Memory:
         if key not in self._memories:
@@ -118,7 +118,7 @@ class Instance:
         """Where a variable is kept: in this instance, another on that slot, or else the scene."""
         if slot_id == self.slot_id:
             return self.variables if variable in self.variables else self.shared
-        for other in self.stage.instances.get(needed(slot_id), ()):
+        for other in self.context.instances.get(needed(slot_id), ()):
             if variable in other.variables:
                 return other.variables
         raise SceneError(f'the slot "{slot_id}" has no variable "{variable}" of its own')
@@ -126,7 +126,7 @@ class Instance:
     def write(self, store: Store, variable: str, value: Any) -> None:
         store[variable] = value
         if store is not self.shared:
-            self.stage.watcher.written(store)
+            self.context.watcher.written(store)
 
     def run(self, step: Step | None, listener: Listener | None) -> None:
         """Carries an impulse to its end. A node that raises ends only its own branch."""
@@ -151,7 +151,7 @@ class Instance:
         clear = isinstance(error, SceneError)
         message = str(error) if clear else f"{type(error).__name__}: {error}"
         culprit = self.program.node_that_raised(error) or node
-        self.stage.report(message, self.slot_id, self.program.name, culprit)
+        self.context.report(message, self.slot_id, self.program.name, culprit)
 
     def _overrun(self, node: str, listener: Listener | None) -> None:
         self.pending.clear()
@@ -165,7 +165,7 @@ class Instance:
             else:
                 self._waits_valid_from = self.clock.step + 1
                 cause += "; the impulses that were waiting are dropped"
-            self.stage.report(cause, self.slot_id, self.program.name, node)
+            self.context.report(cause, self.slot_id, self.program.name, node)
 
     def routine(self, node: str, key: str, yields: Iterator[Any]) -> Step:
         """The step that takes a routine to its next exit, and comes back for the one after."""
@@ -192,8 +192,8 @@ class Instance:
             return
         latest = {each: self.results.get(each) for each in seen}
         self.results.update(seen)
-        if self.stage.tracer:
-            self.stage.tracer.begin(self, step.node, None)
+        if self.context.tracer:
+            self.context.tracer.begin(self, step.node, None)
         self.run(step, None)
         self.results.update({k: v for k, v in latest.items() if self.results[k] is seen[k]})
 

@@ -29,8 +29,8 @@ class Listener:
     def fire(self, outputs: Any = None, cause: Any = None, /) -> None:
         it = self._it
         it.results[self._key] = outputs
-        if it.stage.tracer:
-            it.stage.tracer.begin_event(it, self.event, outputs, cause)
+        if it.context.tracer:
+            it.context.tracer.begin_event(it, self.event, outputs, cause)
         it.run(self.event.first, self)
 
     def follow(self, event: Event) -> None:

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from tangency.behaviour.activity import Activity, Debugging, Pause
 from tangency.behaviour.compiler import compile_graph
+from tangency.behaviour.context import BehaviourContext
 from tangency.behaviour.instance import Instance
 from tangency.behaviour.program import Program, same_logic
 from tangency.behaviour.references import GraphRoles
 from tangency.behaviour.script_files import ScriptFiles
 from tangency.behaviour.scripts import ScriptInstance
-from tangency.behaviour.stage import Stage
 from tangency.behaviour.tracing import Tracer, plain
 from tangency.scene.components import Behaviour, Component, Script
 from tangency.scene.copying import copies
@@ -52,7 +52,7 @@ class Behaviours:
                 raise SceneError(f'it runs "{script.path}", but {_NOT_TRUSTED}', place_of(slot_id))
         self.debugging = Debugging()
         self._world = world
-        self._stage = Stage(world, Tracer() if watch else None)
+        self._context = BehaviourContext(world, Tracer() if watch else None)
         self._files = ScriptFiles(world.scene.folder) if allow_scripts else None
         self._programs: dict[str, Program] = {}
         self._running: dict[str, dict[_Key, Instance | ScriptInstance]] = {}
@@ -109,7 +109,7 @@ class Behaviours:
         ]
         for name in stale:
             del self._programs[name]
-            self._stage.forget_faults(name)
+            self._context.forget_faults(name)
         uncompiled = {*stale, *graphs} - self._programs.keys()
         for slot in [self._world.scene.slots[each] for each in self._running]:
             if any(
@@ -118,42 +118,42 @@ class Behaviours:
                 self._follow(slot)
 
     def before_step(self) -> None:
-        self._stage.spawned_this_step = 0
-        self._stage.clock.begin_step()
+        self._context.spawned_this_step = 0
+        self._context.clock.begin_step()
 
     def before_event(self) -> None:
-        self._stage.clock.start_newcomers()
+        self._context.clock.start_newcomers()
 
     def after_step(self) -> None:
-        self._stage.clock.end_step()
-        self._stage.watcher.deliver()
+        self._context.clock.end_step()
+        self._context.watcher.deliver()
 
     def debug(self, debugging: Debugging | None) -> None:
         """Sets breakpoints and the instance to follow. They need a watched world."""
         self.debugging = debugging or Debugging()
-        if self._stage.tracer:
-            self._stage.tracer.debugging = self.debugging
+        if self._context.tracer:
+            self._context.tracer.debugging = self.debugging
 
     @property
     def paused_at(self) -> Pause | None:
         """The breakpoint that has been reached since the last call of `activity`."""
-        return self._stage.tracer.pause if self._stage.tracer else None
+        return self._context.tracer.pause if self._context.tracer else None
 
     def variables(self, slot_id: str | None, graph: str | None) -> dict[str, Any] | None:
         """The own variables of a graph's instance on a slot, or None if there is none."""
-        instances = self._stage.instances.get(slot_id or "", ())
+        instances = self._context.instances.get(slot_id or "", ())
         return next((each.variables for each in instances if each.program.name == graph), None)
 
     def activity(self) -> Activity:
         """What is on the screen now, and what ran since the last call."""
-        stage = self._stage
-        stage.screen = {
-            line: each for line, each in stage.screen.items() if each[1] > stage.clock.now
+        context = self._context
+        context.screen = {
+            line: each for line, each in context.screen.items() if each[1] > context.clock.now
         }
-        screen = tuple(stage.screen[line][0] for line in sorted(stage.screen))
-        if stage.tracer is None:
+        screen = tuple(context.screen[line][0] for line in sorted(context.screen))
+        if context.tracer is None:
             return Activity(screen)
-        runs, left_out, pause = stage.tracer.take()
+        runs, left_out, pause = context.tracer.take()
         followed = pause or self.debugging
         own = self.variables(followed.slot, followed.graph)
         shown = None if own is None else {name: plain(value) for name, value in own.items()}
@@ -179,12 +179,12 @@ class Behaviours:
                 self._update(slot.id, running, key, component, active)
             except SceneError as error:
                 if component.enabled:
-                    self._stage.report(str(error), slot.id)
-        self._stage.instances[slot.id] = [
+                    self._context.report(str(error), slot.id)
+        self._context.instances[slot.id] = [
             each for each in running.values() if type(each) is Instance
         ]
         if not wanted:
-            del self._running[slot.id], self._stage.instances[slot.id]
+            del self._running[slot.id], self._context.instances[slot.id]
 
     def _update(
         self,
@@ -199,14 +199,14 @@ class Behaviours:
             program = self._program(component.graph, slot_id)
             if not isinstance(found, Instance):
                 aliases = self._aliases.get(slot_id, {})
-                found = Instance(self._stage, slot_id, program, next(self._places), aliases)
+                found = Instance(self._context, slot_id, program, next(self._places), aliases)
             running[key] = found
             found.update(program, component, active=active)
         elif self._files is None:
             raise SceneError(_NOT_TRUSTED, file=component.path)
         else:
             if not isinstance(found, ScriptInstance):
-                found = ScriptInstance(self._stage, self._files, slot_id, next(self._places))
+                found = ScriptInstance(self._context, self._files, slot_id, next(self._places))
             running[key] = found
             found.update(component, active=active)
 
@@ -215,9 +215,9 @@ class Behaviours:
             graphs = self._world.scene.settings.graphs
             if name not in graphs:
                 raise unknown("graph", name, graphs)
-            self._programs[name] = compile_graph(name, graphs[name], self._stage.tracer)
+            self._programs[name] = compile_graph(name, graphs[name], self._context.tracer)
             for problem in self._programs[name].problems:
-                self._stage.report(problem.message, slot_id, name, problem.node)
+                self._context.report(problem.message, slot_id, name, problem.node)
         return self._programs[name]
 
 

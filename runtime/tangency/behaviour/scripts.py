@@ -7,15 +7,15 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from tangency.behaviour.clock import Cancellable
+from tangency.behaviour.context import BehaviourContext
 from tangency.behaviour.script_files import ScriptFiles
-from tangency.behaviour.stage import Stage
-from tangency.contacts.events import ContactEvent
-from tangency.contacts.listeners import seated
+from tangency.events.listeners import with_tie_break
+from tangency.events.types import ContactEvent
 from tangency.scene.choices import EndReason, Phase
 from tangency.scene.components import Script
 
 if TYPE_CHECKING:
-    from tangency.world.handles import SlotHandle
+    from tangency.simulation.handles import SlotHandle
     from tangency.world.world import World
 
 CONTACT_METHODS = {
@@ -46,10 +46,12 @@ class ScriptApi:
 class ScriptInstance:
     """The object is made when the slot is first active, and lasts as long as the component."""
 
-    def __init__(self, stage: Stage, files: ScriptFiles, slot_id: str, place: int) -> None:
-        self._stage = stage
+    def __init__(
+        self, context: BehaviourContext, files: ScriptFiles, slot_id: str, place: int
+    ) -> None:
+        self._context = context
         self._files = files
-        self._api = ScriptApi(stage.world, slot_id)
+        self._api = ScriptApi(context.world, slot_id)
         self._place = place
         self._script = Script()
         self._object: Any = None
@@ -82,7 +84,7 @@ class ScriptInstance:
             self._ticking.pop().cancel()
 
     def _listen(self) -> None:
-        clock, order = self._stage.clock, self._script.update_order
+        clock, order = self._context.clock, self._script.update_order
         rank = (order, self._place)
         if not self._started:
             self._ticking.append(clock.starting.add(rank, self._start))
@@ -96,7 +98,7 @@ class ScriptInstance:
         ]
         if phases and not self._touching:
             self._touching = self._api.world.on_object_contact(
-                seated(self._on_contact, self._place),
+                with_tie_break(self._on_contact, self._place),
                 slot=self._api.slot.id,
                 phases=phases,
                 order=order,
@@ -132,5 +134,5 @@ class ScriptInstance:
         except (Exception, SystemExit) as error:
             code = getattr(function, "__code__", None) if inspect.ismethod(function) else None
             place = self._script.path + (f", line {code.co_firstlineno}" if code else "")
-            self._stage.report(self._files.explain(error, place), self._api.slot.id)
+            self._context.report(self._files.explain(error, place), self._api.slot.id)
             return None

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from tangency.behaviour.activity import Change, Debugging, NodeRun, Pause, Run
 from tangency.behaviour.declaration import NodeType, Probe
 from tangency.behaviour.program import Event, Step, as_step
-from tangency.contacts.events import ContactEvent, NamedEvent
+from tangency.events.types import ContactEvent, NamedEvent
 from tangency.scene.errors import SceneError
 
 if TYPE_CHECKING:

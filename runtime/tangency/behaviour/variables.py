@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from tangency.behaviour.clock import Rank, Roster, Subscription
+from tangency.behaviour.clock import CallList, Rank, Subscription
 
 Store = dict[str, Any]
 
@@ -13,7 +13,7 @@ class _Watch:
     def __init__(self, store: Store, name: str) -> None:
         self.store, self.name = store, name
         self.value = self.previous = store.get(name)
-        self.listeners = Roster()
+        self.listeners = CallList()
 
     def tell(self, listener: Callable[[Any, Any], object]) -> None:
         listener(self.value, self.previous)

@@ -4,9 +4,9 @@ from math import cos, radians
 
 import numpy as np
 
-from tangency.character.surroundings import LEVEL, Brush
+from tangency.character.surroundings import LEVEL, CharacterContact
 from tangency.geometry.transforms import Floats, lengths, normalised
-from tangency.physics.slots import Pose
+from tangency.physics.state.transforms import Pose
 from tangency.scene.components import CharacterController
 
 _TURN_TO_UNSTICK = cos(radians(45))
@@ -22,7 +22,7 @@ class Character:
         self.wants_jump = False
         self.facing: Floats | None = None
         # A velocity and a spin for one step, from `move_to` or a Mover.
-        self.errand: tuple[Floats, Floats] | None = None
+        self.scripted_velocity: tuple[Floats, Floats] | None = None
         self.anchor: str | None = None
         # Whether its hand is away from where it rests.
         self.reaching = False
@@ -32,13 +32,13 @@ class Character:
         # Its own velocity, and that of what it stands on.
         self.velocity = np.zeros(3)
         self.carried = np.zeros(3)
-        self.ground: Brush | None = None
+        self.ground: CharacterContact | None = None
         self.ground_pose: Pose | None = None
         self.on_ground = False
         self.on_wall = False
         self.downhill: Floats | None = None
-        self.crusher: Brush | None = None
-        self.stuck_to: Brush | None = None
+        self.crusher: CharacterContact | None = None
+        self.stuck_to: CharacterContact | None = None
         self.touched: set[int] = set()
         # Whether its flight is one that it did not choose, and so cannot brake.
         self.launched = False
@@ -55,7 +55,7 @@ class Character:
         if self.ground and velocity @ self.ground.normal > 1e-3 and velocity[1] > 0:
             self.ground, self.on_ground = None, False
 
-    def stick(self, to: Brush) -> None:
+    def stick(self, to: CharacterContact) -> None:
         self.velocity, self.stuck_to, self._stuck_wish = np.zeros(3), to, self.wish * LEVEL
 
     def wants_free(self) -> bool:

@@ -3,45 +3,45 @@
 import numpy as np
 
 from tangency.character.character import Character
-from tangency.character.surroundings import LEVEL, UP, Brush
+from tangency.character.surroundings import LEVEL, UP, CharacterContact
 from tangency.geometry.transforms import cross, floats, lengths, normalised
-from tangency.physics.columns import NONE, rows_of
-from tangency.physics.dynamics import Dynamics
-from tangency.physics.stage import Stage
+from tangency.physics.dynamics.step import Dynamics
+from tangency.physics.state.columns import NONE, rows_of
+from tangency.physics.state.physics_scene import PhysicsScene
 
 _OVERHEAD = -0.5
 _HALF_SPAN = 0.25
 
 
 class Pushing:
-    def __init__(self, stage: Stage, dynamics: Dynamics, character: Character) -> None:
+    def __init__(self, stage: PhysicsScene, dynamics: Dynamics, character: Character) -> None:
         self._stage = stage
         self._dynamics = dynamics
         self._me = character
 
-    def is_too_heavy(self, brush: Brush) -> bool:
+    def is_too_heavy(self, contact: CharacterContact) -> bool:
         """Whether the character should climb this, since it could not push it."""
-        body = self._stage.colliders.body[brush.row]
+        body = self._stage.colliders.body[contact.row]
         if body == NONE:
             return True
         weight = self._stage.bodies.record[body].mass * lengths(self._dynamics.solver.gravity)
         return bool(weight > 2 * self._me.controller.push_force)
 
-    def push(self, walls: list[Brush]) -> dict[int, float]:
+    def push(self, walls: list[CharacterContact]) -> dict[int, float]:
         """Brings each body up to the character's speed, as far as its force allows.
 
         Returns, by collider, the speed at which each now gives way.
         """
-        pushed = {int(self._stage.colliders.body[brush.row]): brush for brush in walls}
+        pushed = {int(self._stage.colliders.body[contact.row]): contact for contact in walls}
         pushed.pop(NONE, None)
         impulse = self._me.controller.push_force * self._dynamics.solver.dt / max(len(pushed), 1)
-        return {brush.row: self._push(body, brush, impulse) for body, brush in pushed.items()}
+        return {contact.row: self._push(body, contact, impulse) for body, contact in pushed.items()}
 
-    def _push(self, body: int, brush: Brush, most_impulse: float) -> float:
+    def _push(self, body: int, contact: CharacterContact, most_impulse: float) -> float:
         me, bodies = self._me, self._stage.bodies
-        way = -normalised(brush.normal * (1 if brush.normal[1] < _OVERHEAD else LEVEL))
+        way = -normalised(contact.normal * (1 if contact.normal[1] < _OVERHEAD else LEVEL))
         # A push tips nothing over. It is two hands wide, so a crate goes straight and a door turns.
-        lever = cross(brush.point - bodies.pose(rows_of([body]))[0][0], way) * UP
+        lever = cross(contact.point - bodies.pose(rows_of([body]))[0][0], way) * UP
         twist = np.copysign(np.maximum(np.abs(lever) - _HALF_SPAN, 0), lever)
         motion, change = self._dynamics.velocity(body), floats(bodies.response(body, way, twist))
         present, gain = (float(way @ each[0] + lever @ each[1]) for each in (motion, change))

@@ -8,7 +8,7 @@ from tangency.scene.components import CharacterController, SlopeResponse, Surfac
 from tangency.scene.scene import Scene
 
 
-class Feel(NamedTuple):
+class SurfaceResponse(NamedTuple):
     """`least_up` is the smallest upward part of a normal that can be stood on."""
 
     launch: LaunchResponse
@@ -17,7 +17,9 @@ class Feel(NamedTuple):
     friction: float
 
 
-def feel_of(scene: Scene, controller: CharacterController, slot_id: str | None) -> Feel:
+def surface_response(
+    scene: Scene, controller: CharacterController, slot_id: str | None
+) -> SurfaceResponse:
     """Looks from the slot upward. The character's own overrides win over any Surface."""
     lineage = list(scene.lineage(slot_id))
     surfaces = [surface for slot in lineage if (surface := slot.enabled(Surface))]
@@ -26,7 +28,7 @@ def feel_of(scene: Scene, controller: CharacterController, slot_id: str | None) 
     nearest = surfaces[0] if surfaces else Surface()
     steepest = [*(each.max_slope for each in slopes), *(each.max_slope for each in surfaces)]
     max_slope = next((each for each in steepest if each is not None), controller.max_slope)
-    return Feel(
+    return SurfaceResponse(
         next((each for each in launches if each is not None), nearest.launch),
         nearest.launch_speed,
         max(cos(radians(max_slope)) - 1e-4, 0.01),

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tangency.geometry.transforms import Floats, floats, lengths, normalised
-from tangency.physics.columns import NONE, rows_of
-from tangency.physics.engine import Engine
-from tangency.physics.materials import PreSolve
-from tangency.physics.narrow_phase import Placed
-from tangency.physics.queries import Queries
-from tangency.physics.sweep import Path, Touch, first_touch, path_of
+from tangency.physics.bullet.materials import PreSolve
+from tangency.physics.collision.narrow_phase import Placed
+from tangency.physics.collision.queries import Queries
+from tangency.physics.collision.time_of_impact import ShapeHit, Sweep, path_of, time_of_impact
+from tangency.physics.state.columns import NONE, rows_of
+from tangency.physics.system import PhysicsSystem
 from tangency.scene.choices import Response
 
 SKIN = 0.002
@@ -19,7 +19,7 @@ UP = floats((0, 1, 0))
 LEVEL = floats((1, 0, 1))
 
 
-class Brush(NamedTuple):
+class CharacterContact(NamedTuple):
     """A near contact with the collider in `row`. The normal points toward the character."""
 
     row: int
@@ -31,7 +31,7 @@ class Brush(NamedTuple):
 class Surroundings:
     def __init__(
         self,
-        engine: Engine,
+        engine: PhysicsSystem,
         queries: Queries,
         shape: int,
         travel: float,
@@ -45,7 +45,7 @@ class Surroundings:
         self._rotation = colliders.rotation[shape].tolist()
         own, centre = rows_of([shape]), colliders.position[shape]
         self.half = colliders.half_bounds(own, colliders.rotation[own])[0]
-        self._paths: dict[int, Path] = {}
+        self._paths: dict[int, Sweep] = {}
         self._bounds: dict[int, tuple[Floats, Floats]] = {}
         reach = 2 * travel + step_height + 0.05
         rows = engine.broad.overlapping(
@@ -60,7 +60,7 @@ class Surroundings:
             )
             if pairing.response is Response.Block:
                 pose = colliders.position[row].tolist(), colliders.rotation[row].tolist()
-                self._paths[row] = Path(colliders.solid[row], ((0.0, *pose), (1.0, *pose)))
+                self._paths[row] = Sweep(colliders.solid[row], ((0.0, *pose), (1.0, *pose)))
                 self._bounds[row] = colliders.position[row] - half, colliders.position[row] + half
                 if pairing.has_presolve and self._is_skipped(
                     shape, row, travel + 2 * SKIN, presolve
@@ -70,23 +70,27 @@ class Surroundings:
     def __contains__(self, row: int) -> bool:
         return row in self._paths
 
-    def near(self, at: Floats, reach: float, without: int = NONE) -> list[Brush]:
+    def near(self, at: Floats, reach: float, without: int = NONE) -> list[CharacterContact]:
         placed = Placed(self._solid, at.tolist(), self._rotation)
         return [
-            Brush(row, gap, floats(normal), floats(point))
+            CharacterContact(row, gap, floats(normal), floats(point))
             for row in self._within(at - reach, at + reach, without)
             for gap, normal, point in self._narrow.closest(placed, self._placed(row), reach)
             if gap <= reach
         ]
 
-    def sweep(self, at: Floats, move: Floats, without: int = NONE) -> tuple[float, Brush | None]:
+    def sweep(
+        self, at: Floats, move: Floats, without: int = NONE
+    ) -> tuple[float, CharacterContact | None]:
         """The share of `move` that is free, and what stops it."""
         end, best = at + move, None
-        path = Path(
+        path = Sweep(
             self._solid, ((0.0, at.tolist(), self._rotation), (1.0, end.tolist(), self._rotation))
         )
         for row in self._within(np.minimum(at, end) - SKIN, np.maximum(at, end) + SKIN, without):
-            touch = first_touch(self._narrow, path, self._paths[row], SKIN / 2, closing_only=True)
+            touch = time_of_impact(
+                self._narrow, path, self._paths[row], SKIN / 2, closing_only=True
+            )
             if touch and (best is None or touch.time < best[1].time):
                 best = row, touch
         if best is None:
@@ -94,32 +98,35 @@ class Surroundings:
         row, touch = best
         normal = floats(touch.normal)
         share = max(touch.time - (SKIN - touch.gap) / -float(normal @ move), 0.0)
-        return share, Brush(row, SKIN, normal, floats(touch.point))
+        return share, CharacterContact(row, SKIN, normal, floats(touch.point))
 
-    def rammed_by(self, at: Floats) -> list[tuple[Brush, float]]:
+    def rammed_by(self, at: Floats) -> list[tuple[CharacterContact, float]]:
         """The solids that travel into the character so fast that they could pass through it.
 
         Each comes with how far it pushes along its normal.
         """
         colliders, found = self._colliders, []
-        still = Path(self._solid, [(time, at.tolist(), self._rotation) for time in (0.0, 1.0)])
+        still = Sweep(self._solid, [(time, at.tolist(), self._rotation) for time in (0.0, 1.0)])
         for row in self._paths:
-            travel = lengths(colliders.shift[row]) + colliders.swing[row]
+            travel = lengths(colliders.shift[row]) + colliders.angular_bound[row]
             if travel > self._solid.depth / 2 and not colliders.walks[row]:
-                touch = first_touch(
+                touch = time_of_impact(
                     self._narrow, still, path_of(colliders, row), 0, closing_only=True
                 )
                 if touch and (push := colliders.shift[row] @ touch.normal * (1 - touch.time)) > 0:
                     found.append(
-                        (Brush(row, 0, floats(touch.normal), floats(touch.point)), push + SKIN)
+                        (
+                            CharacterContact(row, 0, floats(touch.normal), floats(touch.point)),
+                            push + SKIN,
+                        )
                     )
         return found
 
-    def top_face(self, brush: Brush) -> Floats | None:
+    def top_face(self, contact: CharacterContact) -> Floats | None:
         """The normal of the face just behind an edge that the character rests on."""
-        origin = brush.point - normalised(brush.normal * LEVEL) * 0.01 + UP * 0.03
+        origin = contact.point - normalised(contact.normal * LEVEL) * 0.01 + UP * 0.03
         times, normals = self._queries.against(
-            origin[None], -UP[None], floats([0.06]), rows_of([brush.row])
+            origin[None], -UP[None], floats([0.06]), rows_of([contact.row])
         )
         return normals[0] if np.isfinite(times[0]) else None
 
@@ -137,4 +144,4 @@ class Surroundings:
     def _is_skipped(self, shape: int, row: int, reach: float, presolve: PreSolve) -> bool:
         placed = Placed(self._solid, self._colliders.position[shape].tolist(), self._rotation)
         found = self._narrow.closest(placed, self._placed(row), reach)
-        return bool(found) and presolve(shape, row, Touch(0.0, *min(found))).skip
+        return bool(found) and presolve(shape, row, ShapeHit(0.0, *min(found))).skip

@@ -5,32 +5,32 @@ from collections.abc import Callable, Iterator
 from os import PathLike
 from pathlib import Path
 
-from tangency.checks import of_colliders, of_events, of_listeners, of_names, of_places
+from tangency.checks import colliders, listeners, named_events, placement, references
 from tangency.checks.problem import Problem, Severity
-from tangency.checks.survey import Survey
+from tangency.checks.scene_index import SceneIndex
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.scene.scene import Scene
 
 MOST_OF_A_CODE = 500
-_CHECKS: tuple[Callable[[Survey], Iterator[Problem]], ...] = (
-    of_names.graph_errors,
-    of_names.unreadable_meshes,
-    of_names.doubtful_text,
-    of_listeners.deaf_listeners,
-    of_events.unsent_events,
-    of_places.misplaced,
-    of_colliders.bodies_without_solids,
-    of_colliders.incomplete_characters,
-    of_colliders.unused_character_shapes,
-    of_names.unknown_profiles,
-    of_names.unknown_groups,
-    of_names.asymmetric_ignores,
-    of_names.inactive_tables,
-    of_names.lost_overrides,
-    of_colliders.meshes_built_as_hulls,
-    of_colliders.moving_static_triggers,
-    of_colliders.transient_components,
-    of_colliders.idle_flags,
+_CHECKS: tuple[Callable[[SceneIndex], Iterator[Problem]], ...] = (
+    references.graph_errors,
+    references.unreadable_meshes,
+    references.doubtful_text,
+    listeners.deaf_listeners,
+    named_events.unsent_events,
+    placement.misplaced,
+    colliders.bodies_without_solids,
+    colliders.incomplete_characters,
+    colliders.unused_character_shapes,
+    references.unknown_profiles,
+    references.unknown_groups,
+    references.asymmetric_ignores,
+    references.inactive_tables,
+    references.lost_overrides,
+    colliders.meshes_built_as_hulls,
+    colliders.moving_static_triggers,
+    colliders.transient_components,
+    colliders.idle_flags,
 )
 
 
@@ -45,8 +45,8 @@ def check(scene: Scene | str | PathLike[str]) -> list[Problem]:
 
 
 def find_problems(scene: Scene, meshes: MeshLibrary) -> list[Problem]:
-    survey = Survey(scene, meshes)
-    problems = [problem for run in _CHECKS for problem in _limited(run(survey))]
+    scene_index = SceneIndex(scene, meshes)
+    problems = [problem for run in _CHECKS for problem in _limited(run(scene_index))]
     return sorted(problems, key=lambda problem: list(Severity).index(problem.severity))
 
 

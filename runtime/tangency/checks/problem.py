@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from tangency.explaining.account import Fix
+from tangency.explaining.explanation import Fix
 from tangency.scene.fields import Choice
 
 

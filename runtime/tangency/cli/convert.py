@@ -8,7 +8,13 @@ from pathlib import Path
 from tangency.formats.mesh_files import GLTF_SUFFIXES
 from tangency.formats.notes import Notes
 from tangency.formats.opening import read_any
-from tangency.formats.plain_models import COLLIDERS, METRES, UP_AXES, ModelOptions, furnished
+from tangency.formats.plain_models import (
+    COLLIDERS,
+    METRES,
+    UP_AXES,
+    ModelOptions,
+    with_model_options,
+)
 from tangency.formats.saving import DIALECTS, MOST_NAMES_REPORTED, write_any
 from tangency.scene.errors import SceneError
 from tangency.scene.text_files import has_comments
@@ -39,7 +45,7 @@ def execute(arguments: Namespace) -> int:
     if options != ModelOptions() and not imported.is_plain:
         imported.notes.add("--colliders, --unit and --up apply only to a model with no physics")
     print_notes(arguments.file, imported.notes)
-    scene = furnished(imported, options).scene
+    scene = with_model_options(imported, options).scene
     as_folder = arguments.out.endswith(("/", os.sep))
     notes = write_any(scene, out, arguments.dialect, imported.scripts, as_folder=as_folder)
     report = notes.lines(MOST_NAMES_REPORTED)

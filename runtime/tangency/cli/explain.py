@@ -8,12 +8,12 @@ from pathlib import Path
 
 from tangency.cli.convert import print_notes
 from tangency.cli.run import step_count
-from tangency.explaining.account import Explanation
 from tangency.explaining.excerpt import excerpt
-from tangency.explaining.pairs import Circumstances, explain_pair, party_named
+from tangency.explaining.explanation import Explanation
+from tangency.explaining.pairs import ExplainContext, explain_pair, selection_named
 from tangency.formats.opening import opened
 from tangency.scene.scene import Scene
-from tangency.world.still import StillWorld
+from tangency.world.query_world import QueryWorld
 from tangency.world.world import World
 
 
@@ -49,10 +49,10 @@ def _answer(scene: Scene, arguments: Namespace) -> int:
 
 
 def _as_authored(scene: Scene, a: str, b: str) -> Explanation:
-    first, second = party_named(scene, a), party_named(scene, b)
+    first, second = selection_named(scene, a), selection_named(scene, b)
     holders = (scene.collider_slots[each] for each in (*first.colliders, *second.colliders))
-    with closing(StillWorld(excerpt(scene, holders))) as still:
-        return explain_pair(scene, first, second, Circumstances(still.engine))
+    with closing(QueryWorld(excerpt(scene, holders))) as still:
+        return explain_pair(scene, first, second, ExplainContext(still.engine))
 
 
 def _as_json(explanation: Explanation) -> str:

@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 from tangency.behaviour.problems import behaviour_problems
 from tangency.behaviour.tracing import plain
 from tangency.cli.convert import print_notes
-from tangency.contacts.events import ContactEvent
+from tangency.events.types import ContactEvent
 from tangency.formats.opening import opened
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene

@@ -10,10 +10,10 @@ from textwrap import indent
 
 from tangency.scene.errors import SceneError
 from tangency.scene.file_io import write_atomically
-from tangency.testing.apart import TIMEOUT, run_apart
 from tangency.testing.junit import as_junit
 from tangency.testing.running import Outcome, failure_recording
 from tangency.testing.scene_test import SUFFIX, tests_under
+from tangency.testing.subprocess_runner import TIMEOUT, run_in_subprocess
 
 
 def _positive(text: str) -> int:
@@ -53,7 +53,7 @@ def execute(arguments: Namespace) -> int:
     def run(file: Path) -> Outcome:
         kept = _recording_for(file, arguments.file, arguments.recordings)
         allowed, timeout = arguments.allow_scripts, arguments.timeout
-        return run_apart(file, allow_scripts=allowed, recording=kept, timeout=timeout)
+        return run_in_subprocess(file, allow_scripts=allowed, recording=kept, timeout=timeout)
 
     outcomes = []
     pool = ThreadPoolExecutor(arguments.jobs or os.cpu_count())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tangency.rules.traits import setting_of
+from tangency.rules.traits import context_of
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
 
@@ -17,7 +17,7 @@ def excerpt(scene: Scene, slot_ids: Iterable[str]) -> Scene:
 
 
 def owner_of(scene: Scene, slot_id: str) -> str:
-    return setting_of(scene, slot_id).owner or slot_id
+    return context_of(scene, slot_id).owner or slot_id
 
 
 def chain_of(scene: Scene, collider_id: str) -> list[Slot]:

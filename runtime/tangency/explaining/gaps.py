@@ -2,21 +2,21 @@
 
 import numpy as np
 
-from tangency.geometry.solid import Kind
-from tangency.physics.columns import rows_of
-from tangency.physics.engine import Engine
-from tangency.physics.narrow_phase import bound_gaps
+from tangency.geometry.solid import ShapeKind
+from tangency.physics.collision.narrow_phase import bound_gaps
+from tangency.physics.state.columns import rows_of
+from tangency.physics.system import PhysicsSystem
 
 _FARTHEST = 5000.0
 
 
-def gap_between(engine: Engine, a: str, b: str) -> float | None:
+def gap_between(engine: PhysicsSystem, a: str, b: str) -> float | None:
     """Negative where they overlap. None for two Meshes, or for a mesh that cannot be read."""
     colliders = engine.stage.colliders
     if a not in colliders.rows or b not in colliders.rows:
         return None
     first, second = rows_of([colliders.rows[a]]), rows_of([colliders.rows[b]])
-    meshes = [colliders.kind[rows[0]] == Kind.MESH for rows in (first, second)]
+    meshes = [colliders.kind[rows[0]] == ShapeKind.MESH for rows in (first, second)]
     if all(meshes) and engine.dynamics:
         return None
     least = float(bound_gaps(colliders, first, second, at_start=False).gap[0])

@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from tangency.explaining.account import Explanation, Mark, Reason, length_in_words
-from tangency.explaining.audience import STAGE, Handlers, audience
 from tangency.explaining.excerpt import owner_of
+from tangency.explaining.explanation import Explanation, Mark, Reason, length_in_words
+from tangency.explaining.fixes import adding, progress, remedies
 from tangency.explaining.gaps import gap_between
-from tangency.explaining.remedies import adding, progress, remedies
-from tangency.physics.engine import Engine
-from tangency.physics.pairs import END_GAP, START_GAP
+from tangency.explaining.listeners import STAGE, Handlers, audience
+from tangency.physics.collision.pair_cache import END_GAP, START_GAP
+from tangency.physics.system import PhysicsSystem
 from tangency.rules.rulebook import Rulebook
 from tangency.rules.traits import Subject, subject_of
-from tangency.rules.verdict import Stage, Verdict, judge
+from tangency.rules.verdict import Verdict, VerdictStep, judge
 from tangency.scene.choices import HAPTIC_TYPES, Response
 from tangency.scene.components import Collider
 from tangency.scene.errors import SceneError, unknown
@@ -29,17 +29,17 @@ _MOST_PAIRS = 100
 _MARKS = {Response.Ignore: Mark.STOPS, Response.Overlap: Mark.LIMITS, Response.Block: Mark.PASSES}
 
 
-class Party(NamedTuple):
+class Selection(NamedTuple):
     """One side of a question: a slot, and those of its colliders that are meant."""
 
     slot: str
     colliders: Sequence[str]
 
 
-class Circumstances(NamedTuple):
+class ExplainContext(NamedTuple):
     """`engine` places the colliders, and need hold no others. The rest comes from a play."""
 
-    engine: Engine
+    engine: PhysicsSystem
     anchored_users: frozenset[str] = frozenset()
     handlers: Handlers | None = None
     touching: frozenset[frozenset[str]] = frozenset()
@@ -53,34 +53,34 @@ class _Pair(NamedTuple):
     touches: bool
 
 
-def party_named(scene: Scene, name: str) -> Party:
+def selection_named(scene: Scene, name: str) -> Selection:
     """The collider with this id, or else the slot with this id or, failing that, this name."""
     if name in scene.collider_slots:
-        return Party(scene.collider_slots[name], [name])
+        return Selection(scene.collider_slots[name], [name])
     if name in scene.slots:
-        return party_of_slot(scene, name)
+        return selection_of_slot(scene, name)
     named = [slot.id for slot in scene.slots.values() if slot.name == name]
     if len(named) > 1:
         raise SceneError(f'several slots are named "{name}": give an id, such as "{named[0]}"')
     if not named:
         raise unknown("collider or slot", name, [*scene.slots, *scene.collider_slots])
-    return party_of_slot(scene, named[0])
+    return selection_of_slot(scene, named[0])
 
 
-def party_of_slot(scene: Scene, slot_id: str) -> Party:
+def selection_of_slot(scene: Scene, slot_id: str) -> Selection:
     """The colliders at and below a slot that share its owner, or else any that are below it."""
     holders = (each for each in scene.subtree(slot_id) if scene.slots[each].colliders)
     below, owner = list(islice(holders, MOST_COLLIDERS)), owner_of(scene, slot_id)
     own = [each for each in below if owner_of(scene, each) == owner] or below
     ids = [collider.id for each in own for collider in scene.slots[each].colliders]
-    return Party(slot_id, ids[:MOST_COLLIDERS])
+    return Selection(slot_id, ids[:MOST_COLLIDERS])
 
 
-def explain_pair(scene: Scene, a: Party, b: Party, at: Circumstances) -> Explanation:
+def explain_pair(scene: Scene, a: Selection, b: Selection, at: ExplainContext) -> Explanation:
     """Of several pairs of colliders, it speaks of the one that comes closest to an event."""
-    for party in (a, b):
-        if not party.colliders:
-            return without_collider(scene, party.slot)
+    for selection in (a, b):
+        if not selection.colliders:
+            return without_collider(scene, selection.slot)
     pairs = _judged(scene, a, b, at)
     pair = max(pairs, key=_interest)
     verdict = pair.verdict
@@ -112,15 +112,15 @@ def explain_pair(scene: Scene, a: Party, b: Party, at: Circumstances) -> Explana
 def without_collider(scene: Scene, slot_id: str) -> Explanation:
     slot = scene.slot(slot_id)
     fix = adding(slot, f"Give {slot.label} a Box collider", Collider(character_collider=True))
-    line = Reason(Stage.PRESENT.value, f"{slot.label} has no collider.", Mark.STOPS, (fix,))
+    line = Reason(VerdictStep.PRESENT.value, f"{slot.label} has no collider.", Mark.STOPS, (fix,))
     return Explanation(Response.Ignore, f"Ignore: {line.text}", (line,), line)
 
 
-def _judged(scene: Scene, a: Party, b: Party, at: Circumstances) -> list[_Pair]:
+def _judged(scene: Scene, a: Selection, b: Selection, at: ExplainContext) -> list[_Pair]:
     colliders, rules = at.engine.stage.colliders, Rulebook(scene.settings)
     first, second = (
-        colliders.position[[colliders.rows.get(each, 0) for each in party.colliders]]
-        for party in (a, b)
+        colliders.position[[colliders.rows.get(each, 0) for each in selection.colliders]]
+        for selection in (a, b)
     )
     distances = np.linalg.norm(first[:, None] - second[None], axis=2)
     nearest = np.sort(np.argsort(distances, axis=None, kind="stable")[:_MOST_PAIRS])
@@ -156,7 +156,7 @@ def _choice(pair: _Pair, pairs: list[_Pair]) -> Reason:
     return Reason("Pair", text, Mark.NOTES)
 
 
-def _gap(pair: _Pair, engine: Engine) -> Reason:
+def _gap(pair: _Pair, engine: PhysicsSystem) -> Reason:
     what = "The shapes" if engine.dynamics else "Physics is off. The bounding boxes"
     if pair.gap is None:
         both = pair.a.traits.is_mesh and pair.b.traits.is_mesh

@@ -6,7 +6,7 @@ from math import inf
 import numpy as np
 from msgspec.structs import replace
 
-from tangency.explaining.account import (
+from tangency.explaining.explanation import (
     Explanation,
     Fix,
     Mark,
@@ -14,14 +14,14 @@ from tangency.explaining.account import (
     length_in_words,
     setting_collider,
 )
-from tangency.explaining.pairs import Party, without_collider
-from tangency.explaining.remedies import presence_fixes, profile_fixes, retyping, saying
-from tangency.geometry.solid import Kind
+from tangency.explaining.fixes import presence_fixes, profile_fixes, retyping, saying
+from tangency.explaining.pairs import Selection, without_collider
+from tangency.geometry.solid import ShapeKind
 from tangency.geometry.transforms import Floats, floats
-from tangency.physics.columns import rows_of
+from tangency.physics.collision.queries import Queries, Sight
 from tangency.physics.hit import Hit
-from tangency.physics.queries import Queries, Sight
-from tangency.physics.stage import Stage
+from tangency.physics.state.columns import rows_of
+from tangency.physics.state.physics_scene import PhysicsScene
 from tangency.rules.query_filter import QueryFilter, query_response
 from tangency.rules.traits import Subject, subject_of
 from tangency.scene.choices import HAPTIC_TYPES, TRIGGER_TYPES, ColliderType, Response
@@ -34,7 +34,7 @@ class RayInquiry:
     """One ray, with a unit direction, in a world as it stands."""
 
     def __init__(
-        self, stage: Stage, queries: Queries, ray: tuple[Floats, Floats, float], sight: Sight
+        self, stage: PhysicsScene, queries: Queries, ray: tuple[Floats, Floats, float], sight: Sight
     ) -> None:
         self._stage, self._scene, self._queries = stage, stage.scene, queries
         self._origin, self._way, self._limit = ray
@@ -42,11 +42,11 @@ class RayInquiry:
         limits = floats([self._limit])
         self._hit = queries.rays(self._origin[None], self._way[None], limits, sight)[0]
 
-    def explain(self, party: Party) -> Explanation:
+    def explain(self, selection: Selection) -> Explanation:
         """Of a slot's colliders, it speaks of the one that the ray comes closest to hitting."""
-        if not party.colliders:
-            return without_collider(self._scene, party.slot)
-        return min(map(self._explain, party.colliders), key=_obstacles)
+        if not selection.colliders:
+            return without_collider(self._scene, selection.slot)
+        return min(map(self._explain, selection.colliders), key=_obstacles)
 
     def _explain(self, collider_id: str) -> Explanation:
         one = subject_of(self._scene, collider_id)
@@ -130,13 +130,13 @@ class RayInquiry:
 
     def _why_not_ahead(self, row: int, label: str) -> str:
         colliders = self._stage.colliders
-        size = 2 * float(colliders.reach[row] + colliders.rounding[row]) + 1
+        size = 2 * float(colliders.reach[row] + colliders.convex_radius[row]) + 1
         back = size + float(np.linalg.norm(colliders.position[row] - self._origin))
         enters = self._distance(row, self._origin - self._way * back, self._way)
         if enters == inf:
             return f"The ray passes beside {label}."
         leaves = self._distance(row, self._origin + self._way * back, -self._way)
-        if leaves <= back and colliders.kind[row] != Kind.MESH:
+        if leaves <= back and colliders.kind[row] != ShapeKind.MESH:
             return f"The ray starts inside {label}, and skips a convex shape that it starts in."
         return f"{label} is behind the start of the ray."
 

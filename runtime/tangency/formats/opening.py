@@ -12,7 +12,7 @@ from tangency.formats.mesh_files import GLTF_SUFFIXES, MESH_SUFFIXES
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.model_file import ModelFile, quoted_part
 from tangency.formats.notes import Notes
-from tangency.formats.plain_models import ModelOptions, furnished
+from tangency.formats.plain_models import ModelOptions, with_model_options
 from tangency.formats.script_copies import unpacked
 from tangency.scene.components import Visual
 from tangency.scene.errors import SceneError
@@ -23,7 +23,7 @@ from tangency.scene.slot import Slot
 
 
 def read_any(path: Path) -> Imported:
-    """A plain model comes with no colliders: `furnished` adds them. Raises SceneError."""
+    """A plain model comes with no colliders: `with_model_options` adds them. Raises SceneError."""
     meshes, suffix = MeshLibrary(real_path(path.parent)), path.suffix.lower()
     try:
         if suffix in MESH_SUFFIXES:
@@ -59,7 +59,7 @@ def _import_objects(name: str, meshes: MeshLibrary) -> Imported:
 @contextmanager
 def opened(path: str | Path) -> Iterator[Imported]:
     """Any file, ready to run. The scripts that it carries are on disk until the block ends."""
-    imported = furnished(read_any(Path(path)), ModelOptions())
+    imported = with_model_options(read_any(Path(path)), ModelOptions())
     if not imported.scripts:
         yield imported
         return

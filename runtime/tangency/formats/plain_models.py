@@ -36,7 +36,7 @@ class ModelOptions:
     up: str = "y"
 
 
-def furnished(model: Imported, options: ModelOptions) -> Imported:
+def with_model_options(model: Imported, options: ModelOptions) -> Imported:
     """A file that is not plain is returned as it is."""
     if not model.is_plain:
         return model

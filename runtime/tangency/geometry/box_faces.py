@@ -28,15 +28,19 @@ class FaceGaps(NamedTuple):
 
 
 class AgainstBoxes:
-    """Each solid is the box `core` grown by `rounding`, or is one of the `hulls` within that box.
+    """Each shape is a box grown by `convex_radius`, or is one of the `hulls` within that box.
 
     A hull comes as the indices of its copies, and its vertices.
     """
 
     def __init__(
-        self, half: Floats, core: Floats, rounding: Floats, hulls: Sequence[tuple[Ints, Floats]]
+        self,
+        half: Floats,
+        half_extents: Floats,
+        convex_radius: Floats,
+        hulls: Sequence[tuple[Ints, Floats]],
     ) -> None:
-        self._half, self._core, self._rounding = half.T.copy(), core.T.copy(), rounding
+        self._half, self._core, self._rounding = half.T.copy(), half_extents.T.copy(), convex_radius
         self._hulls = hulls
 
     def gaps(
@@ -71,12 +75,12 @@ class AgainstBoxes:
 
 
 def balls_against(
-    centres: Floats, core: Floats, position: Floats, rotation: Floats
+    centres: Floats, half_extents: Floats, position: Floats, rotation: Floats
 ) -> tuple[Floats, Floats]:
     """Each centre's signed distance from a box, and the way out of it. Edges count too."""
     axes = rotation_matrices_last(rotation)
     centre = _turned_back(axes, (centres - position).T.copy())
-    beyond = np.abs(centre) - core.T
+    beyond = np.abs(centre) - half_extents.T
     gaps = _signed_distance(beyond)
     outward = np.maximum(beyond, 0) / np.maximum(gaps, 1e-300)
     if (inside := gaps <= 0).any():
@@ -84,10 +88,12 @@ def balls_against(
     return gaps, _turned(axes, np.copysign(outward, centre)).T
 
 
-def room_on_faces(centres: Floats, core: Floats, position: Floats, rotation: Floats) -> Floats:
+def room_on_faces(
+    centres: Floats, half_extents: Floats, position: Floats, rotation: Floats
+) -> Floats:
     """How far each centre can move and still be over the same face of a box. It may be negative."""
     centre = _turned_back(rotation_matrices_last(rotation), (centres - position).T.copy())
-    _, middle, most = np.sort(np.abs(centre) - core.T, axis=0)
+    _, middle, most = np.sort(np.abs(centre) - half_extents.T, axis=0)
     return np.asarray(-middle * (most > 0))
 
 

@@ -8,19 +8,21 @@ from typing import NamedTuple
 import numpy as np
 
 from tangency.geometry.mesh import TriangleMesh
-from tangency.geometry.solid import Kind, Solid
+from tangency.geometry.solid import BakedShape, ShapeKind
 from tangency.geometry.transforms import Floats, floats
 
 
-class Bulk(NamedTuple):
+class MassProperties(NamedTuple):
     """`spread` is the covariance of the volume about its `centre`."""
 
     volume: float
     centre: Floats
     spread: Floats
 
-    def placed(self, position: Floats, axes: Floats) -> "Bulk":
-        return Bulk(self.volume, position + axes @ self.centre, axes @ self.spread @ axes.T)
+    def placed(self, position: Floats, axes: Floats) -> "MassProperties":
+        return MassProperties(
+            self.volume, position + axes @ self.centre, axes @ self.spread @ axes.T
+        )
 
     def inertia(self, mass: float, about: Floats) -> Floats:
         arm = self.centre - about
@@ -29,22 +31,22 @@ class Bulk(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def bulk_of(solid: Solid) -> Bulk:
+def mass_properties(solid: BakedShape) -> MassProperties:
     if solid.mesh is not None:
         return _bulk_of_closed_mesh(solid.mesh)
-    x, y, z = solid.core
-    if solid.kind is Kind.BOX:
+    x, y, z = solid.half_extents
+    if solid.kind is ShapeKind.BOX:
         return _centred(8 * x * y * z, x * x / 3, y * y / 3, z * z / 3)
-    if solid.kind is Kind.CYLINDER:
+    if solid.kind is ShapeKind.CYLINDER:
         return _centred(2 * pi * x * x * y, x * x / 4, y * y / 3, x * x / 4)
-    r = solid.rounding
+    r = solid.convex_radius
     tube, ball = 2 * pi * r * r * y, 4 / 3 * pi * r**3
     across = (tube * r * r / 4 + ball * r * r / 5) / (tube + ball)
     along = (tube * y * y / 3 + ball * (r * r / 5 + y * y + 3 / 4 * y * r)) / (tube + ball)
     return _centred(tube + ball, across, along, across)
 
 
-def combined(parts: Sequence[Bulk]) -> Bulk:
+def combined(parts: Sequence[MassProperties]) -> MassProperties:
     if len(parts) == 1:
         return parts[0]
     volumes = floats([part.volume for part in parts])
@@ -52,14 +54,16 @@ def combined(parts: Sequence[Bulk]) -> Bulk:
     centres = floats([part.centre for part in parts])
     arms = centres - shares @ centres
     spreads = floats([part.spread for part in parts]) + arms[:, :, None] * arms[:, None, :]
-    return Bulk(float(volumes.sum()), shares @ centres, np.einsum("n,nij->ij", shares, spreads))
+    return MassProperties(
+        float(volumes.sum()), shares @ centres, np.einsum("n,nij->ij", shares, spreads)
+    )
 
 
-def _centred(volume: float, *spread: float) -> Bulk:
-    return Bulk(volume, np.zeros(3), np.diag(spread))
+def _centred(volume: float, *spread: float) -> MassProperties:
+    return MassProperties(volume, np.zeros(3), np.diag(spread))
 
 
-def _bulk_of_closed_mesh(mesh: TriangleMesh) -> Bulk:
+def _bulk_of_closed_mesh(mesh: TriangleMesh) -> MassProperties:
     """Sums the tetrahedra from the origin to each triangle."""
     volumes = np.linalg.det(mesh.corners) / 6
     shares = volumes / volumes.sum()
@@ -67,4 +71,4 @@ def _bulk_of_closed_mesh(mesh: TriangleMesh) -> Bulk:
     centre = shares @ sums / 4
     moments = np.einsum("n,nki,nkj->ij", shares, mesh.corners, mesh.corners)
     moments += np.einsum("n,ni,nj->ij", shares, sums, sums)
-    return Bulk(float(volumes.sum()), centre, moments / 20 - np.outer(centre, centre))
+    return MassProperties(float(volumes.sum()), centre, moments / 20 - np.outer(centre, centre))

@@ -10,7 +10,7 @@ from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import Floats, Vector, as_vector, dots, floats, lengths, turned
 
 
-class Kind(IntEnum):
+class ShapeKind(IntEnum):
     SPHERE = 0
     CAPSULE = 1
     BOX = 2
@@ -19,69 +19,75 @@ class Kind(IntEnum):
     MESH = 5
 
 
-class Solid(NamedTuple):
-    """A solid fits in the box of half extents `core`, grown all round by `rounding`.
+class BakedShape(NamedTuple):
+    """A solid fits in the box of half extents `half_extents`, grown all round by `convex_radius`.
 
     Spheres, capsules and boxes are exactly that. A `mesh` is centred on its bounds, and `centre`
     says how far it was moved to get there. `depth` is about the radius of the largest ball inside.
     `reach` is how far a turn of one radian can move its surface: nothing, for a sphere.
     """
 
-    kind: Kind
-    core: Vector
-    rounding: float
+    kind: ShapeKind
+    half_extents: Vector
+    convex_radius: float
     depth: float
     reach: float
     mesh: TriangleMesh | None = None
     centre: Vector = (0.0, 0.0, 0.0)
 
 
-def sphere(radius: float) -> Solid:
-    return Solid(Kind.SPHERE, (0.0, 0.0, 0.0), radius, radius, 0.0)
+def sphere(radius: float) -> BakedShape:
+    return BakedShape(ShapeKind.SPHERE, (0.0, 0.0, 0.0), radius, radius, 0.0)
 
 
-def capsule(height: float, radius: float) -> Solid:
+def capsule(height: float, radius: float) -> BakedShape:
     if height <= 2 * radius:
         return sphere(radius)
     half = height / 2 - radius
-    return Solid(Kind.CAPSULE, (0.0, half, 0.0), radius, radius, half)
+    return BakedShape(ShapeKind.CAPSULE, (0.0, half, 0.0), radius, radius, half)
 
 
-def box(x: float, y: float, z: float) -> Solid:
-    return Solid(Kind.BOX, (x / 2, y / 2, z / 2), 0.0, min(x, y, z) / 2, hypot(x, y, z) / 2)
+def box(x: float, y: float, z: float) -> BakedShape:
+    return BakedShape(
+        ShapeKind.BOX, (x / 2, y / 2, z / 2), 0.0, min(x, y, z) / 2, hypot(x, y, z) / 2
+    )
 
 
-def cylinder(height: float, radius: float) -> Solid:
+def cylinder(height: float, radius: float) -> BakedShape:
     half = height / 2
-    return Solid(Kind.CYLINDER, (radius, half, radius), 0.0, min(radius, half), hypot(radius, half))
+    return BakedShape(
+        ShapeKind.CYLINDER, (radius, half, radius), 0.0, min(radius, half), hypot(radius, half)
+    )
 
 
-def from_mesh(mesh: TriangleMesh, kind: Kind) -> Solid:
+def from_mesh(mesh: TriangleMesh, kind: ShapeKind) -> BakedShape:
     """A HULL from a closed convex mesh, or a MESH from any."""
     low, high = mesh.bounds
     centred = mesh.transformed(np.eye(3), -(low + high) / 2)
     depth = 0.0
-    if kind is Kind.HULL:
+    if kind is ShapeKind.HULL:
         a, b, c = centred.corners.transpose(1, 0, 2)
         doubled_areas = np.cross(b - a, c - a)
         depth = float(dots(a, doubled_areas).sum() / lengths(doubled_areas).sum()) / 2
-    core, centre = as_vector((high - low) / 2), as_vector((low + high) / 2)
-    return Solid(kind, core, 0.0, depth, float(lengths(centred.vertices).max()), centred, centre)
+    half_extents, centre = as_vector((high - low) / 2), as_vector((low + high) / 2)
+    return BakedShape(
+        kind, half_extents, 0.0, depth, float(lengths(centred.vertices).max()), centred, centre
+    )
 
 
-def half_bounds(axes: Floats, core: Floats, rounding: Floats) -> Floats:
+def half_bounds(axes: Floats, half_extents: Floats, convex_radius: Floats) -> Floats:
     """Half extents of the world-aligned boxes round solids turned by the matrices `axes`."""
-    return turned(np.abs(axes), core) + floats(rounding)[..., None]
+    return turned(np.abs(axes), half_extents) + floats(convex_radius)[..., None]
 
 
-def gaps_to_cores(points: Floats, core: Floats) -> tuple[Floats, Floats]:
-    """Each point's signed distance from a box of half extents `core`, and the way out of it."""
-    outward = points - np.minimum(np.maximum(points, -core), core)
+def gaps_to_cores(points: Floats, half_extents: Floats) -> tuple[Floats, Floats]:
+    """Each point's signed distance from a box, and the way out of it."""
+    outward = points - np.minimum(np.maximum(points, -half_extents), half_extents)
     gaps = lengths(outward)
     normals = outward / np.maximum(gaps, 1e-300)[:, None]
     inside = np.flatnonzero(gaps == 0)
     if len(inside):
-        beyond = np.abs(points[inside]) - core[inside]
+        beyond = np.abs(points[inside]) - half_extents[inside]
         axis = beyond.argmax(axis=1)
         gaps[inside] = beyond.max(axis=1)
         normals[inside, axis] = np.copysign(1.0, points[inside, axis])

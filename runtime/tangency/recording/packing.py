@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from tangency.behaviour.activity import Activity, Fault, LogLine, NodeRun, Run
 from tangency.behaviour.tracing import plain
-from tangency.character.user_input import UserView
-from tangency.contacts.events import ContactEvent, NamedEvent
+from tangency.events.types import ContactEvent, NamedEvent
+from tangency.player.user_input import UserView
 from tangency.scene.edits import Edit
-from tangency.world.frame import Frame, QueryTrace, Singles, Touches
+from tangency.world.frame import ContactArrays, Frame, QueryTrace, Singles
 
 _SINGLE, _INDEX = np.dtype("<f4"), np.dtype("<u4")
 _LARGEST_INTEGER = 2**63
@@ -143,7 +143,7 @@ class Packer:
         matrices = np.zeros((len(moved), 4, 4), np.float32)
         matrices[:, :3], matrices[:, 3, 3] = singles(packed.poses, len(moved), 3, 4), 1
         count = len(first)
-        touches = Touches(
+        touches = ContactArrays(
             first,
             second,
             np.frombuffer(packed.blocks, np.uint8).reshape(len(second)).reshape(count) != 0,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from tangency.recording.cues import Cue, add_cue, replaying
+from tangency.recording.inputs import InputRecord, add_input, replaying
 from tangency.recording.packing import Packer, encoded
 from tangency.recording.tracks import Tracks
 from tangency.recording.written_edits import edit_to_plain, edits_from_plain
@@ -21,7 +21,7 @@ from tangency.world.world import World
 BUDGET = 256 * 2**20
 """Bytes. Past it the oldest steps are let go. The input is always kept whole."""
 _BYTES_A_STEP = 50
-_BYTES_A_CUE = 300
+_BYTES_AN_INPUT = 300
 _BYTES_A_NAME = 150
 _COPY_NUMBER = re.compile(r"#\d+")
 
@@ -46,7 +46,7 @@ class Recording:
         self.opens_at: int | None = None
         self.note = ""
         self.about: tuple[str, ...] = ()
-        self.cues: list[Cue] = []
+        self.inputs: list[InputRecord] = []
         self.tracks = Tracks()
         self.packer = Packer()
         self.first_step = 0
@@ -65,11 +65,11 @@ class Recording:
     @property
     def size(self) -> int:
         """The bytes that it holds, apart from the scene."""
-        extras = len(self.cues) * _BYTES_A_CUE + len(self.packer.names) * _BYTES_A_NAME
+        extras = len(self.inputs) * _BYTES_AN_INPUT + len(self.packer.names) * _BYTES_A_NAME
         return self._packed_size + self.tracks.size + extras
 
-    def add_cue(self, cue: Cue) -> None:
-        add_cue(self.cues, cue)
+    def add_input(self, given: InputRecord) -> None:
+        add_input(self.inputs, given)
 
     def add(self, frame: Frame) -> None:
         """Takes the next step's frame, or the last one's again after an edit."""
@@ -107,7 +107,7 @@ class Recording:
         """Plays the scene again with the same input, and yields each step's frame from step 0."""
         with World(self.scene, allow_scripts=allow_scripts, watch=True) as world:
             yield world.frame()
-            for _ in replaying(world, self.cues, self.last_step):
+            for _ in replaying(world, self.inputs, self.last_step):
                 yield world.frame()
 
     def collider_label(self, collider_id: str) -> str:
@@ -144,14 +144,14 @@ class Recording:
 
 
 def record(
-    scene: Scene, steps: int, cues: Iterable[Cue] = (), *, allow_scripts: bool = False
+    scene: Scene, steps: int, inputs: Iterable[InputRecord] = (), *, allow_scripts: bool = False
 ) -> Recording:
     """Plays a scene with no window."""
     recording = Recording(scene)
-    recording.cues = list(cues)
+    recording.inputs = list(inputs)
     with World(scene, allow_scripts=allow_scripts, watch=True) as world:
         recording.add(world.frame())
-        for _ in replaying(world, recording.cues, steps):
+        for _ in replaying(world, recording.inputs, steps):
             recording.add(world.frame())
     return recording
 

@@ -18,7 +18,7 @@ import msgspec
 
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.geometry.mesh import TriangleMesh
-from tangency.recording.cues import cues_from_plain, cues_to_plain
+from tangency.recording.inputs import inputs_from_plain, inputs_to_plain
 from tangency.recording.packing import Packer, encoded
 from tangency.recording.recording import Recording
 from tangency.recording.tracks import Track, Tracks
@@ -75,7 +75,7 @@ def save_recording(recording: Recording, path: str | PathLike[str]) -> None:
         *(FORMAT, VERSION, recording.first_step, recording.opens_at, recording.note, source),
         tuple(meshes),
         list(map(edit_to_plain, recording.setup)),
-        cues_to_plain(recording.cues),
+        inputs_to_plain(recording.inputs),
         recording.about,
     )
     steps = _Steps(recording.packer.names, recording.tracks.all, recording.steps, recording.edits)
@@ -126,7 +126,7 @@ def _read(archive: zipfile.ZipFile, folder: Path) -> Recording:
     if files:
         scene = scene_from_plain(moved(document(_SCENE)), folder)
     recording = Recording(scene, source, setup if source else ())
-    recording.cues, recording.note = cues_from_plain(moved(header.input or [])), header.note
+    recording.inputs, recording.note = inputs_from_plain(moved(header.input or [])), header.note
     recording.about = header.about
     if header.first_step < 0:
         raise SceneError("must be at least 0", "first_step")

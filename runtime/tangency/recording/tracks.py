@@ -6,7 +6,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from tangency.behaviour.activity import Run
-from tangency.contacts.events import ContactEvent, NamedEvent
+from tangency.events.types import ContactEvent, NamedEvent
 from tangency.scene.choices import EndReason, Phase
 from tangency.scene.edits import RemoveSlots
 from tangency.world.frame import Frame

@@ -41,7 +41,7 @@ class Subject(NamedTuple):
     traits: Traits
 
 
-class Setting(NamedTuple):
+class SlotContext(NamedTuple):
     """What a slot inherits from those above it. `owner` is None with no Body or character."""
 
     active: bool = True
@@ -52,12 +52,12 @@ class Setting(NamedTuple):
     no_clip: bool = False
 
 
-ROOT = Setting()
+ROOT = SlotContext()
 DISABLED = "is disabled"
 INACTIVE = "is on an inactive slot"
 
 
-def setting_below(above: Setting, slot: Slot) -> Setting:
+def context_below(above: SlotContext, slot: Slot) -> SlotContext:
     """The setting of `slot`, given that of its parent."""
     setting = above if slot.active else above._replace(active=False)
     if slot.enabled(CharacterController):
@@ -78,14 +78,16 @@ def setting_below(above: Setting, slot: Slot) -> Setting:
     return setting
 
 
-def setting_of(scene: Scene, slot_id: str | None) -> Setting:
+def context_of(scene: Scene, slot_id: str | None) -> SlotContext:
     setting = ROOT
     for slot in reversed(list(scene.lineage(slot_id))):
-        setting = setting_below(setting, slot)
+        setting = context_below(setting, slot)
     return setting
 
 
-def traits_of(collider: Collider, slot: Slot, setting: Setting, anchored: bool = False) -> Traits:
+def traits_of(
+    collider: Collider, slot: Slot, setting: SlotContext, anchored: bool = False
+) -> Traits:
     return Traits(
         collider.type,
         collider.profile,
@@ -102,7 +104,7 @@ def traits_of(collider: Collider, slot: Slot, setting: Setting, anchored: bool =
     )
 
 
-def is_built_as_hull(collider: Collider, setting: Setting) -> bool:
+def is_built_as_hull(collider: Collider, setting: SlotContext) -> bool:
     """Whether a Mesh shape on this collider would need an inside, which only a hull has."""
     return (
         collider.type in TRIGGER_TYPES
@@ -116,13 +118,13 @@ def subject_of(
     scene: Scene, collider_id: str, anchored_users: frozenset[str] = frozenset()
 ) -> Subject:
     slot, collider = scene.locate(collider_id)[0], scene.collider(collider_id)
-    setting = setting_of(scene, slot.id)
+    setting = context_of(scene, slot.id)
     traits = traits_of(collider, slot, setting, setting.user in anchored_users)
     label = collider.name or (slot.label if len(slot.colliders) == 1 else collider.id)
     return Subject(collider.id, label, setting.owner or slot.id, traits)
 
 
-def _absence(collider: Collider, setting: Setting) -> str:
+def _absence(collider: Collider, setting: SlotContext) -> str:
     if not collider.enabled:
         return DISABLED
     if not setting.active:

@@ -10,7 +10,7 @@ from tangency.rules.traits import Subject
 from tangency.scene.choices import HAPTIC_TYPES, TRIGGER_TYPES, Motion, Response
 
 
-class Stage(StrEnum):
+class VerdictStep(StrEnum):
     PRESENT = "Present"
     MEET = "Meet"
     TYPES = "Types"
@@ -22,7 +22,7 @@ class Stage(StrEnum):
 class Line(Struct, frozen=True):
     """One reason, with the strongest response that it allows."""
 
-    stage: Stage
+    stage: VerdictStep
     text: str
     allows: Response
 
@@ -49,7 +49,7 @@ def judge(a: Subject, b: Subject, rules: Rulebook) -> Verdict:
     met = meeting(a.traits, b.traits)
     if lines[0].allows is not Response.Ignore:
         allows = Response.Block if met.meets else Response.Ignore
-        lines.append(Line(Stage.MEET, met.why.format(a=a.label, b=b.label), allows))
+        lines.append(Line(VerdictStep.MEET, met.why.format(a=a.label, b=b.label), allows))
         if met.meets:
             lines += [
                 _types(a, b),
@@ -58,7 +58,7 @@ def judge(a: Subject, b: Subject, rules: Rulebook) -> Verdict:
                 _table(a, b, rules),
             ]
     response = weakest(*(line.allows for line in lines))
-    lines.append(Line(Stage.EFFECT, _effect(a, b, response), response))
+    lines.append(Line(VerdictStep.EFFECT, _effect(a, b, response), response))
     heard = response is not Response.Ignore
     return Verdict(response, tuple(lines), heard and met.a_hears, heard and met.b_hears)
 
@@ -66,18 +66,22 @@ def judge(a: Subject, b: Subject, rules: Rulebook) -> Verdict:
 def _presence(a: Subject, b: Subject) -> Line:
     for each in (a, b):
         if each.traits.absence:
-            return Line(Stage.PRESENT, f"{each.label} {each.traits.absence}.", Response.Ignore)
+            return Line(
+                VerdictStep.PRESENT, f"{each.label} {each.traits.absence}.", Response.Ignore
+            )
     if a.owner == b.owner:
         text = f"{a.label} and {b.label} have the same owner, whose colliders never meet."
-        return Line(Stage.PRESENT, text, Response.Ignore)
-    return Line(Stage.PRESENT, "Both are enabled, active and of different owners.", Response.Block)
+        return Line(VerdictStep.PRESENT, text, Response.Ignore)
+    return Line(
+        VerdictStep.PRESENT, "Both are enabled, active and of different owners.", Response.Block
+    )
 
 
 def _types(a: Subject, b: Subject) -> Line:
     for one, other in ((a, b), (b, a)):
         if why := _why_only_overlap(one, other):
-            return Line(Stage.TYPES, f"{why}, which gives Overlap.", Response.Overlap)
-    return Line(Stage.TYPES, "Both are solid, which gives Block.", Response.Block)
+            return Line(VerdictStep.TYPES, f"{why}, which gives Overlap.", Response.Overlap)
+    return Line(VerdictStep.TYPES, "Both are solid, which gives Block.", Response.Block)
 
 
 def _why_only_overlap(one: Subject, other: Subject) -> str:
@@ -102,20 +106,20 @@ def _profile(one: Subject, other: Subject, rules: Rulebook) -> Line:
     text = (
         f"The profile of {one.label}, {shown}, says {says} to {rules.known(other.traits.profile)}."
     )
-    return Line(Stage.PROFILES, text, says)
+    return Line(VerdictStep.PROFILES, text, says)
 
 
 def _table(a: Subject, b: Subject, rules: Rulebook) -> Line:
     if rules.table_name is None:
-        return Line(Stage.TABLE, "No collision table is active.", Response.Block)
+        return Line(VerdictStep.TABLE, "No collision table is active.", Response.Block)
     found = rules.filter_for(a.traits.group, b.traits.group)
     groups = f"the groups {a.traits.group} and {b.traits.group}"
     if found is None:
         text = f'The table "{rules.table_name}" has no filter for {groups}.'
-        return Line(Stage.TABLE, text, Response.Block)
+        return Line(VerdictStep.TABLE, text, Response.Block)
     allows = MODE_RESPONSES[found.mode]
     text = f'The table "{rules.table_name}" says {found.mode} for {groups}, which gives {allows}.'
-    return Line(Stage.TABLE, text, allows)
+    return Line(VerdictStep.TABLE, text, allows)
 
 
 def _effect(a: Subject, b: Subject, response: Response) -> str:

@@ -6,12 +6,12 @@ from typing import Any
 
 import msgspec
 
-from tangency.scene.bulk import collector_paused
 from tangency.scene.component_keys import keyed_components, with_components
 from tangency.scene.conform import conform, conform_quickly
 from tangency.scene.errors import SceneError, as_scene_error, suggestion
 from tangency.scene.fields import fields_of
 from tangency.scene.file_io import write_atomically
+from tangency.scene.gc_pause import gc_paused
 from tangency.scene.layout import lay_out, to_plain
 from tangency.scene.limits import MAX_SLOTS, check_limit
 from tangency.scene.paths import folder_for, folder_of
@@ -38,7 +38,7 @@ def load(path: str | PathLike[str]) -> Scene:
     """Reads a scene, or raises a SceneError that names the file, the place and the cause."""
     file = Path(path)
     try:
-        with collector_paused():
+        with gc_paused():
             plain, warning = read_json(file)
             scene = scene_from_plain(plain, folder_of(file))
     except (SceneError, MemoryError) as error:
@@ -64,7 +64,7 @@ def scene_bytes(scene: Scene) -> bytes:
 
 
 def scene_text(scene: Scene, *, keep_transient: bool = False) -> str:
-    with collector_paused():
+    with gc_paused():
         return lay_out(scene_to_plain(scene, keep_transient=keep_transient), _SPREAD)
 
 

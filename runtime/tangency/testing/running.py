@@ -8,16 +8,16 @@ from time import perf_counter
 from msgspec import Struct
 
 from tangency.behaviour.activity import Fault
-from tangency.contacts.events import ContactEvent
+from tangency.events.types import ContactEvent
 from tangency.recording import recording_file
-from tangency.recording.cues import replaying
+from tangency.recording.inputs import replaying
 from tangency.recording.recording import Recording
 from tangency.scene.edits import apply_edits
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import load
+from tangency.testing.monitors import ExpectationMonitor, Failure, IdAliases
 from tangency.testing.scene_test import SUFFIX, SceneTest, load_test
-from tangency.testing.watchers import Cast, Failure, Watcher
 from tangency.world.world import World
 
 
@@ -58,7 +58,7 @@ def run_test(
             return Outcome(str(file), perf_counter() - began, notices=notices)
         # A run is the same every time, so only one that has failed pays for watching.
         recorded = Recording(scene, test.scene, test.setup)
-        recorded.cues = list(test.input)
+        recorded.inputs = list(test.input)
         failures = _play(test, scene, allow_scripts, recorded)[0] or failures
     except SceneError as error:
         return Outcome(str(file), perf_counter() - began, error=str(error.in_file(file)))
@@ -93,8 +93,10 @@ def _play(
 ) -> tuple[tuple[Failure, ...], tuple[str, ...]]:
     watch = recording is not None
     with World(scene, allow_scripts=allow_scripts, watch=watch) as world:
-        cast = Cast(world)
-        watchers = [Watcher(each, world, cast, explains=watch) for each in test.expect]
+        aliases = IdAliases(world)
+        watchers = [
+            ExpectationMonitor(each, world, aliases, explains=watch) for each in test.expect
+        ]
         starts = _Starts(world)
         if recording:
             recording.add(world.frame())
@@ -105,7 +107,9 @@ def _play(
             if recording:
                 recording.add(world.frame())
         # A contact that went wrong is the likely cause of a variable that did, so it comes first.
-        unmet = sorted(filter(None, map(Watcher.failure, watchers)), key=lambda x: not x.about)
+        unmet = sorted(
+            filter(None, map(ExpectationMonitor.failure, watchers)), key=lambda x: not x.about
+        )
         notices = *test.warnings, *scene.warnings, *world.notices
         return (*map(_of_fault, world.faults[:1]), *unmet), notices
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from tangency.recording.cues import Cue, cues_from_plain, cues_to_plain
+from tangency.recording.inputs import InputRecord, inputs_from_plain, inputs_to_plain
 from tangency.recording.written_edits import edit_to_plain, edits_from_plain
 from tangency.scene.conform import conform
 from tangency.scene.edits import Edit
@@ -67,7 +67,7 @@ class SceneTest(Struct, frozen=True):
     scene: Path
     steps: int
     expect: tuple[Expectation, ...]
-    input: tuple[Cue, ...] = ()
+    input: tuple[InputRecord, ...] = ()
     setup: tuple[Edit, ...] = ()
     warnings: tuple[str, ...] = ()
 
@@ -93,7 +93,7 @@ def load_test(path: str | PathLike[str]) -> SceneTest:
             resolve_path(folder_for(file, [written.scene]), written.scene),
             written.steps,
             written.expect,
-            tuple(cues_from_plain(written.input or [])),
+            tuple(inputs_from_plain(written.input or [])),
             edits_from_plain(written.setup or [], "setup"),
             (warning,) if warning else (),
         )
@@ -110,7 +110,7 @@ def save_test(test: SceneTest, path: str | PathLike[str]) -> None:
         "steps": test.steps,
         "expect": to_plain(test.expect),
         "setup": list(map(edit_to_plain, test.setup)),
-        "input": cues_to_plain(test.input),
+        "input": inputs_to_plain(test.input),
     }
     text = lay_out({key: item for key, item in document.items() if item}, _SPREAD)
     write_atomically(file, text.encode(errors="backslashreplace"))

@@ -9,17 +9,17 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from tangency.behaviour.activity import Activity, Fault, LogLine
-from tangency.character.user_input import UserView
-from tangency.contacts.events import ContactEvent, NamedEvent
+from tangency.events.types import ContactEvent, NamedEvent
 from tangency.geometry.transforms import Vector
 from tangency.physics.hit import Hit
+from tangency.player.user_input import UserView
 from tangency.rules.query_filter import QUERY_PROFILE
 from tangency.scene.edits import Edit
 
 Singles = NDArray[np.float32]
 
 
-class Touches(Struct, frozen=True):
+class ContactArrays(Struct, frozen=True):
     """Every pair of colliders that touches. Each normal points from `second` toward `first`."""
 
     first: list[str]
@@ -30,7 +30,7 @@ class Touches(Struct, frozen=True):
     impulses: Singles
 
 
-class Aim(Struct, frozen=True, array_like=True):
+class RayArguments(Struct, frozen=True, array_like=True):
     """The arguments of `raycast` after the origin, with which it can be asked why it missed."""
 
     direction: Vector
@@ -48,7 +48,7 @@ class QueryTrace(Struct, frozen=True):
     end: Vector
     radius: float
     hit: Hit | None
-    aim: Aim | None = None
+    aim: RayArguments | None = None
 
 
 class Frame(Struct, frozen=True):
@@ -64,7 +64,7 @@ class Frame(Struct, frozen=True):
     edits: tuple[Edit, ...]
     moved: tuple[str, ...]
     matrices: Singles
-    touches: Touches
+    touches: ContactArrays
     events: tuple[ContactEvent, ...]
     named_events: tuple[NamedEvent, ...]
     queries: tuple[QueryTrace, ...]

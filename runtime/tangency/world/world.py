@@ -9,30 +9,30 @@ from msgspec.structs import replace
 
 from tangency.behaviour.activity import Fault, LogLine
 from tangency.behaviour.runner import Behaviours
-from tangency.character.haptics import sensations_at
-from tangency.character.user_input import UserInput
-from tangency.contacts.events import ContactEvent, NamedEvent, ObjectEvent
-from tangency.contacts.listeners import Listener, ObjectSubscriber, Subscriber
-from tangency.explaining.account import Explanation
+from tangency.events.listeners import Listener, ObjectSubscriber, Subscriber
+from tangency.events.types import ContactEvent, NamedEvent, ObjectEvent
+from tangency.explaining.explanation import Explanation
 from tangency.geometry.transforms import Floats
+from tangency.player.haptics import sensations_at
+from tangency.player.user_input import UserInput
 from tangency.scene.choices import Phase, Response
 from tangency.scene.conform import conform
 from tangency.scene.copying import fresh_ids
 from tangency.scene.edits import AddSlots, Edit
 from tangency.scene.errors import SceneError, unknown
 from tangency.scene.scene import Scene
-from tangency.world import arguments
-from tangency.world.character_handle import CharacterHandle
+from tangency.simulation import arguments
+from tangency.simulation.character_handle import CharacterHandle
+from tangency.simulation.handles import ColliderHandle, Numbers, SlotHandle
+from tangency.simulation.queries import WorldQueries
+from tangency.simulation.simulation import Simulation
 from tangency.world.explanation import explain
 from tangency.world.frame import Frame
-from tangency.world.handles import ColliderHandle, Numbers, SlotHandle
-from tangency.world.sensing import Sensing
-from tangency.world.simulation import Simulation
 
 _EDGES = (Phase.Start, Phase.End)
 
 
-class World(Sensing):
+class World(WorldQueries):
     """Runs a copy of `scene` at its fixed step. Use it in a `with` block, or call `close`.
 
     With `physics` off nothing is solved, and bounding boxes drive the events. Scripts run only with
@@ -246,19 +246,19 @@ class World(Sensing):
     ) -> Listener:
         """Listens to a table's event or a custom one, sent to a slot or else to the space."""
         listener = Listener(handler, order, None if slot is None else self.scene.slot(slot).id)
-        self._simulation.post.directory.add_named(name, listener)
+        self._simulation.bus.registry.add_named(name, listener)
         return listener
 
     def send_event(self, name: str, slot: str | None = None, value: Any = None) -> None:
         """Sends a custom event. It arrives within this step, or at the start of the next."""
-        self._simulation.post.enqueue(NamedEvent(name, self.step_count, slot, value), slot)
+        self._simulation.bus.enqueue(NamedEvent(name, self.step_count, slot, value), slot)
 
     def contacts(
         self, *, slot: str | None = None, collider: str | None = None
     ) -> list[ContactEvent]:
         """What touches a slot or a collider now, as Stay events. With neither, every side."""
         layer = self._simulation.contacts
-        sides = layer.ledger.sides(
+        sides = layer.active.sides(
             slot and self.scene.slot(slot).id, collider and self.scene.collider(collider).id
         )
         layer.describe([side.contact for side in sides])
@@ -288,5 +288,5 @@ class World(Sensing):
         subscriber.other_tag = other_tag
         listed = [phases] if isinstance(phases, str) else phases
         subscriber.phases = frozenset(conform(phase, Phase, "phases") for phase in listed)
-        self._simulation.contacts.ledger.subscribe(subscriber)
+        self._simulation.contacts.active.subscribe(subscriber)
         return subscriber

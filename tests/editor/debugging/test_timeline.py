@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QTreeWidgetItemIterator
 
 import tangency
-from tangency.recording.cues import Cue
+from tangency.recording.inputs import InputRecord
 from tangency.recording.recording import record
 from tangency.scene.edits import RemoveSlots, SetField
 from tangency.testing.running import run_test
@@ -22,7 +22,7 @@ def recorded(designer):
     """A finished play of 120 steps, in which the zone is destroyed before step 60."""
     level = ball_through_a_zone(thing("mark", (0, -1.2, 0), box(0.2), type="Trigger"))
     designer.document.open(level)
-    gone = Cue(60, edits=(RemoveSlots(("zone",)),))
+    gone = InputRecord(60, edits=(RemoveSlots(("zone",)),))
     designer.workspace.reel.load(record(level, 120, [gone]))
     press("Ctrl+7")
     wait_for(lambda: designer.workspace.timeline.view.tracks)

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tangency.character.user_input import UserInput
+from tangency.player.user_input import UserInput
 from tangency.world.world import World
 from tangency_editor.document.document import Document
 from tangency_editor.document.fragments import insert_fragment

@@ -11,7 +11,7 @@ from tangency.scene.edits import apply_edits
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import Box, InlineMesh
 from tangency.scene.slot import Slot
-from tangency.world.frame import Frame, Touches
+from tangency.world.frame import ContactArrays, Frame
 from tangency_editor.render.palette import Palette, Style
 from tangency_editor.render.stage import Stage
 
@@ -50,7 +50,7 @@ def frame_of(moved=None, touches=(), **fields):
     return Frame(
         moved=tuple(moved),
         matrices=np.array(matrices, np.float32).reshape(-1, 4, 4),
-        touches=Touches(
+        touches=ContactArrays(
             list(first),
             list(second),
             np.array(blocks, bool),

@@ -6,8 +6,8 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
 from tangency.behaviour.activity import Activity
-from tangency.character.user_input import UserInput, UserView
 from tangency.physics.hit import Hit
+from tangency.player.user_input import UserInput, UserView
 from tangency.scene.choices import Locomotion, Part
 from tangency.scene.components import BodyPart, Visual
 from tangency.scene.edits import RemoveSlots

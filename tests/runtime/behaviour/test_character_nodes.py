@@ -1,6 +1,6 @@
 import pytest
 
-from tangency.character.user_input import UserInput
+from tangency.player.user_input import UserInput
 from tangency.scene.presets import player_slots
 from tests.runtime.behaviour.building import at_start, box, empty, keeping, node, runs
 

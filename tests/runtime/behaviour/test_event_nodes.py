@@ -1,7 +1,7 @@
 import pytest
 
 import tangency
-from tangency.character.user_input import UserInput
+from tangency.player.user_input import UserInput
 from tests.runtime.behaviour.building import ball, box, graph, keeping, logged, node, runs
 
 COUNT = node("Increment")

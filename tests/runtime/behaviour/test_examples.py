@@ -2,7 +2,7 @@ import pytest
 
 import tangency
 from tangency.behaviour.problems import behaviour_problems
-from tangency.character.user_input import UserInput
+from tangency.player.user_input import UserInput
 from tests.samples import ROOT
 
 SECOND = 120

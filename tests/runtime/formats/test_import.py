@@ -10,7 +10,7 @@ import tangency
 from tangency import Box, Capsule, Cone, ConvexHull, Cylinder, Mesh, SceneError, Sphere
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.opening import read_any
-from tangency.formats.plain_models import ModelOptions, furnished
+from tangency.formats.plain_models import ModelOptions, with_model_options
 from tangency.scene.components import Body, Visual
 from tangency.scene.placement import world_matrix
 from tests.mutation import mutated
@@ -295,7 +295,7 @@ def test_a_damaged_file_gives_a_scene_or_a_clear_error(read, family):
     chance, refused = random.Random(family), 0
     for _ in range(400):
         try:
-            furnished(read(mutated(whole, chance)), ModelOptions("box"))
+            with_model_options(read(mutated(whole, chance)), ModelOptions("box"))
         except SceneError as error:
             assert error.file
             refused += 1
@@ -314,7 +314,7 @@ def test_a_damaged_file_gives_a_scene_or_a_clear_error(read, family):
 )
 def test_a_plain_model_gets_the_chosen_colliders_unit_and_up_axis(tmp_path, colliders, kind):
     (tmp_path / "post.obj").write_text(cube_obj((20, 20, 200), offset=(0, 300, 100)))
-    model = furnished(read_any(tmp_path / "post.obj"), ModelOptions(colliders, "cm", "z"))
+    model = with_model_options(read_any(tmp_path / "post.obj"), ModelOptions(colliders, "cm", "z"))
     assert (type(only_collider(model).shape), only_collider(model).character_collider) == (
         kind,
         True,
@@ -326,10 +326,10 @@ def test_a_plain_model_gets_the_chosen_colliders_unit_and_up_axis(tmp_path, coll
 
 def test_a_plain_gltf_keeps_its_tree_and_may_have_no_colliders(read):
     model = read(gltf({"translation": [0, 0, 1000], "children": [1]}, {"mesh": 0}))
-    scene = furnished(model, ModelOptions("none", "mm", "z")).scene
+    scene = with_model_options(model, ModelOptions("none", "mm", "z")).scene
     assert scene.slot("node1").components == (Visual(mesh="a.gltf#mesh=Cube"),)
     assert world_matrix(scene, "node1")[:3, 3] == pytest.approx((0, 1, 0))
-    assert only_collider(furnished(model, ModelOptions("sphere"))).shape == Sphere(0.5)
+    assert only_collider(with_model_options(model, ModelOptions("sphere"))).shape == Sphere(0.5)
 
 
 @pytest.mark.parametrize(

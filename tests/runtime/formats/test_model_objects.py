@@ -4,7 +4,7 @@ import pytest
 
 import tangency
 from tangency.formats.opening import read_any
-from tangency.formats.plain_models import ModelOptions, furnished
+from tangency.formats.plain_models import ModelOptions, with_model_options
 from tangency.scene.components import Visual
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
@@ -34,7 +34,7 @@ def solid(name, x):
 )
 def test_fitted_boxes_leave_the_gap_between_two_objects_open(tmp_path, name, text, names):
     (tmp_path / name).write_text(text)
-    scene = furnished(read_any(tmp_path / name), ModelOptions(colliders="box")).scene
+    scene = with_model_options(read_any(tmp_path / name), ModelOptions(colliders="box")).scene
     tangency.save(scene, tmp_path / "a.scene.json")
     assert [scene.slot(each).name for each in scene.children("a")] == names
     with tangency.World(tangency.load(tmp_path / "a.scene.json")) as world:

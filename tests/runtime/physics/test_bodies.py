@@ -340,7 +340,7 @@ def test_a_mesh_past_bullets_limit_is_split():
 
 
 def test_a_world_goes_on_when_bullet_is_rebuilt_past_its_shape_budget(monkeypatch):
-    monkeypatch.setattr("tangency.physics.bullet._SHAPE_BUDGET", 5)
+    monkeypatch.setattr("tangency.physics.bullet.client._SHAPE_BUDGET", 5)
     w = world(
         floor(),
         ball(position=(0, 0.25, 0), velocity=(1, 0, 0), friction=0),

@@ -10,12 +10,12 @@ import pytest
 
 import tangency
 from tangency import SceneError, UserInput
-from tangency.recording.cues import Cue, add_cue
+from tangency.recording.csv_export import as_csv
+from tangency.recording.inputs import InputRecord, add_input
 from tangency.recording.playhead import Playhead
 from tangency.recording.recording import Recording, record
 from tangency.recording.recording_file import open_recording, save_recording
 from tangency.recording.series import Series
-from tangency.recording.table import as_csv
 from tangency.scene.edits import RemoveSlots, SetField
 from tests.samples import ROOT
 from tests.scenes import ball, box, document, floor, scene, thing
@@ -28,7 +28,7 @@ def example(name):
 def mashing(seed, steps):
     dice = random.Random(seed)
     return [
-        Cue(
+        InputRecord(
             step,
             UserInput(
                 move=(dice.uniform(-0.3, 0.3), 0, 1),
@@ -49,7 +49,7 @@ def drop(**fields):
 
 @pytest.mark.parametrize("name", ["pinball", "obstacle_course"])
 def test_a_saved_recording_replays_to_the_same_events_and_poses(name, tmp_path):
-    slower = Cue(50, edits=(SetField(None, ("physics", "gravity"), (0, -7.5, 0)),))
+    slower = InputRecord(50, edits=(SetField(None, ("physics", "gravity"), (0, -7.5, 0)),))
     played = record(example(name), 120, [*mashing(3, 120), slower])
     save_recording(played, tmp_path / "a.recording")
     opened, events = open_recording(tmp_path / "a.recording"), 0
@@ -76,18 +76,18 @@ def test_a_pair_has_one_bar_from_its_start_to_its_end():
 
 
 def test_a_bar_ends_even_when_both_sides_are_destroyed():
-    gone = Cue(50, edits=(RemoveSlots(("ball", "zone")),))
+    gone = InputRecord(50, edits=(RemoveSlots(("ball", "zone")),))
     (bar,) = record(drop(), 60, [gone]).tracks.all[0].bars
     assert bar.end in (50, 51)
     assert bar.reason == "destroyed"
 
 
 def test_the_playhead_has_the_scene_of_its_step_either_way():
-    cues = [
-        Cue(10, edits=(SetField("zone", ("components", 0, "shape"), tangency.Sphere(2)),)),
-        Cue(20, edits=(RemoveSlots(("ball",)),)),
+    inputs = [
+        InputRecord(10, edits=(SetField("zone", ("components", 0, "shape"), tangency.Sphere(2)),)),
+        InputRecord(20, edits=(RemoveSlots(("ball",)),)),
     ]
-    playhead = Playhead(record(drop(), 30, cues))
+    playhead = Playhead(record(drop(), 30, inputs))
     for step in (25, 9, 20, 10, 19, 0, 30):
         playhead.go_to(step)
         assert ("ball" in playhead.scene.slots) == (step < 20)
@@ -141,10 +141,14 @@ def test_a_name_in_the_csv_is_never_a_formula():
 
 
 def test_turns_of_the_view_within_a_step_merge_but_a_tap_does_not():
-    cues = []
+    inputs = []
     for held in (UserInput(yaw=1), UserInput(yaw=2), UserInput(yaw=2, jump=True), UserInput(yaw=2)):
-        add_cue(cues, Cue(5, held))
-    assert [(cue.input.yaw, cue.input.jump) for cue in cues] == [(2, False), (2, True), (2, False)]
+        add_input(inputs, InputRecord(5, held))
+    assert [(given.input.yaw, given.input.jump) for given in inputs] == [
+        (2, False),
+        (2, True),
+        (2, False),
+    ]
 
 
 def test_values_that_no_file_format_holds_do_not_stop_the_recording():
@@ -177,7 +181,9 @@ def test_it_brings_its_meshes_and_finds_its_scene_file_only_if_that_is_unchanged
 
 def test_a_damaged_or_newer_file_is_refused_with_its_name(tmp_path):
     file, dice = tmp_path / "a.recording", random.Random(1)
-    save_recording(record(drop(), 45, [Cue(3, edits=(SetField("zone", ("name",), "Z"),))]), file)
+    save_recording(
+        record(drop(), 45, [InputRecord(3, edits=(SetField("zone", ("name",), "Z"),))]), file
+    )
     with zipfile.ZipFile(file) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
 

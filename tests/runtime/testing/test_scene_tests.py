@@ -9,7 +9,7 @@ import pytest
 import tangency
 from tangency import UserInput
 from tangency.cli.main import main
-from tangency.recording.cues import Cue
+from tangency.recording.inputs import InputRecord
 from tangency.recording.recording import record
 from tangency.recording.recording_file import open_recording
 from tangency.scene.edits import AddSlots, RemoveSlots, SetField
@@ -130,9 +130,13 @@ def test_a_faulty_file_is_an_error_that_names_the_place(write, fields, words):
 
 def test_a_file_reads_back_as_it_was_written(tmp_path):
     edits = SetField("a", ("components", 0, "shape"), {"kind": "Sphere"}), RemoveSlots(("b",))
-    cues = Cue(1, UserInput(move=(0, 0, 1), yaw=30.5)), Cue(9, UserInput()), Cue(9, edits=edits)
+    inputs = (
+        InputRecord(1, UserInput(move=(0, 0, 1), yaw=30.5)),
+        InputRecord(9, UserInput()),
+        InputRecord(9, edits=edits),
+    )
     setup = AddSlots(tuple(player_slots())), SetField(None, ("variables", "gone"))
-    test = SceneTest(tmp_path / "a.scene.json", 20, (Variable("n", 1.5),), cues, setup)
+    test = SceneTest(tmp_path / "a.scene.json", 20, (Variable("n", 1.5),), inputs, setup)
     save_test(test, tmp_path / "a.test.json")
     assert load_test(tmp_path / "a.test.json") == test
     assert (

@@ -11,7 +11,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
-from tangency.explaining.pairs import party_of_slot
+from tangency.explaining.pairs import selection_of_slot
 from tangency.recording.series import Series
 from tangency.scene.components import Body, CharacterController
 from tangency_editor.document import style
@@ -108,7 +108,7 @@ class PlotsPanel(LazyPanel):
                 else recording.scene
             )
             colliders = (
-                party_of_slot(scene, self._slot).colliders
+                selection_of_slot(scene, self._slot).colliders
                 if self._slot and self._slot in scene.slots
                 else ()
             )

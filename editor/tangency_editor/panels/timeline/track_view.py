@@ -15,7 +15,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QToolTip
 
-from tangency.recording.table import track_labels
+from tangency.recording.csv_export import track_labels
 from tangency.recording.tracks import Bar, Track, TrackKind
 from tangency_editor.document import style
 from tangency_editor.document.plain_text import tooltip

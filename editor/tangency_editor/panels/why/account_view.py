@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QScrollArea, QWidget
 
-from tangency.explaining.account import Explanation, Fix, Mark, Reason
+from tangency.explaining.explanation import Explanation, Fix, Mark, Reason
 from tangency_editor.document import style
 from tangency_editor.document.plain_text import plain_label
 from tangency_editor.inspector.layouts import column, empty, note, row

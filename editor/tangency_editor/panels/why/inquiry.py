@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from msgspec.structs import astuple
 
-from tangency.explaining.account import Explanation
-from tangency.explaining.pairs import Circumstances, Party, explain_pair
+from tangency.explaining.explanation import Explanation
+from tangency.explaining.pairs import ExplainContext, Selection, explain_pair
 from tangency.geometry.transforms import as_vector, floats
-from tangency.physics.columns import rows_of
+from tangency.physics.state.columns import rows_of
 from tangency.scene.components import User
 from tangency.scene.edits import Edit, SetField
 from tangency.scene.errors import SceneError
-from tangency.world.frame import Aim, QueryTrace
+from tangency.world.frame import QueryTrace, RayArguments
 from tangency_editor.document.document import Document
 from tangency_editor.document.poses import local_pose
 from tangency_editor.viewport.nearby import NearbyWorld
 
 if TYPE_CHECKING:
-    from tangency.world.still import StillWorld
+    from tangency.world.query_world import QueryWorld
 
 _MOST_RAYS = 30
 
@@ -36,22 +36,22 @@ class Inquiry:
         document.edited.connect(self._follow_edits)
         document.replaced.connect(self.nearby.release)
 
-    def of_pair(self, a: Party, b: Party) -> Explanation:
+    def of_pair(self, a: Selection, b: Selection) -> Explanation:
         frame, ids = self._document.frame, {*a.colliders, *b.colliders}
         user = frame.user if frame else None
         anchored = frozenset([user.slot] if user and user.anchor else ())
         touches = zip(frame.touches.first, frame.touches.second, strict=True) if frame else ()
         touching = frozenset(frozenset(pair) for pair in touches if ids.issuperset(pair))
-        at = Circumstances(self._holding(ids).engine, anchored, None, touching)
+        at = ExplainContext(self._holding(ids).engine, anchored, None, touching)
         return explain_pair(self._document.scene, a, b, at)
 
-    def of_ray(self, trace: QueryTrace, party: Party) -> Explanation:
+    def of_ray(self, trace: QueryTrace, selection: Selection) -> Explanation:
         assert trace.aim
         direction, limit, profile, blocks, overlaps, exclude = astuple(trace.aim)
         in_the_way = [trace.hit.collider] if trace.hit and trace.hit.collider else []
-        world = self._holding([*party.colliders, *in_the_way], party.slot)
+        world = self._holding([*selection.colliders, *in_the_way], selection.slot)
         return world.explain_ray(
-            party.colliders[0] if len(party.colliders) == 1 else party.slot,
+            selection.colliders[0] if len(selection.colliders) == 1 else selection.slot,
             *(trace.start, direction, limit),
             profile=profile,
             include_blocks=blocks,
@@ -70,7 +70,7 @@ class Inquiry:
         if user and user.slot in scene.slots and (held := scene.slots[user.slot].enabled(User)):
             way = as_vector(floats(user.laser_end) - user.eye)
             if any(way):
-                aim = Aim(way, held.laser_length, exclude=(user.slot,))
+                aim = RayArguments(way, held.laser_length, exclude=(user.slot,))
                 trace = QueryTrace(user.eye, user.laser_end, 0.0, user.laser_hit, aim)
                 rays.append(NamedRay("The laser", trace))
         return rays
@@ -81,7 +81,7 @@ class Inquiry:
         except SceneError:
             self.nearby.release()
 
-    def _holding(self, collider_ids: Iterable[str], *slot_ids: str) -> "StillWorld":
+    def _holding(self, collider_ids: Iterable[str], *slot_ids: str) -> "QueryWorld":
         document, holders = self._document, self._document.scene.collider_slots
         wanted = [*(holders[each] for each in collider_ids if each in holders), *slot_ids]
         world = self.nearby.holding(document.scene, wanted)

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
-from tangency.explaining.account import Explanation, Fix, Mark
-from tangency.explaining.pairs import Party, party_of_slot
+from tangency.explaining.explanation import Explanation, Fix, Mark
+from tangency.explaining.pairs import Selection, selection_of_slot
 from tangency.rules.traits import subject_of
 from tangency.scene.errors import SceneError
 from tangency.world.frame import QueryTrace
@@ -97,14 +97,14 @@ class WhyPanel(LazyPanel):
         trace = rays[self.first.currentIndex()].trace
         return self._inquiry.of_ray(trace, self._party(self.second, slot_id)), ""
 
-    def _party(self, chooser: QComboBox, slot_id: str) -> Party:
+    def _party(self, chooser: QComboBox, slot_id: str) -> Selection:
         """The slot, or the one of its colliders that is chosen."""
         scene = self._document.scene
-        party = party_of_slot(scene, slot_id)
-        each = party.colliders if len(party.colliders) > 1 else ()
+        selection = selection_of_slot(scene, slot_id)
+        each = selection.colliders if len(selection.colliders) > 1 else ()
         options = [(f"   {subject_of(scene, id).label}", id) for id in each]
         _offer(chooser, [(scene.slot(slot_id).label, ""), *options])
-        return Party(slot_id, [chooser.currentData()]) if chooser.currentData() else party
+        return Selection(slot_id, [chooser.currentData()]) if chooser.currentData() else selection
 
     def _chooser(self) -> QComboBox:
         chooser = QComboBox()

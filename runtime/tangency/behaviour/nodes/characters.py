@@ -11,13 +11,13 @@ from tangency.geometry.transforms import Vector
 from tangency.scene.choices import LaunchResponse, Locomotion, Sensation
 
 
-class Footing(NamedTuple):
+class CharacterOutputs(NamedTuple):
     on_ground: bool
     on_wall: bool
     velocity: Vector
 
 
-class Felt(NamedTuple):
+class HapticOutputs(NamedTuple):
     force: float
     temperature: float
     pain: float
@@ -43,10 +43,10 @@ def teleport(it: Instance, slot: SlotId, destination: SlotId, offset: Vector) ->
 
 
 @value("Characters")
-def character_state(it: Instance, slot: SlotId) -> Footing:
+def character_state(it: Instance, slot: SlotId) -> CharacterOutputs:
     """Whether a character is on the ground or against a wall, and its velocity."""
     character = it.world.character(needed(slot))
-    return Footing(character.on_ground, character.on_wall, character.velocity)
+    return CharacterOutputs(character.on_ground, character.on_wall, character.velocity)
 
 
 @action("Characters")
@@ -97,7 +97,7 @@ def release_user(it: Instance, slot: SlotId) -> None:
 
 
 @value("Characters")
-def read_haptics(it: Instance, slot: SlotId) -> Felt:
+def read_haptics(it: Instance, slot: SlotId) -> HapticOutputs:
     """What a slot's HapticPointSampler feels, each from 0 to 1."""
     felt = it.world.haptics(needed(slot))
-    return Felt(*(felt[sensation] for sensation in Sensation))
+    return HapticOutputs(*(felt[sensation] for sensation in Sensation))

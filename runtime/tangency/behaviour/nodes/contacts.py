@@ -8,8 +8,8 @@ from tangency.behaviour.declaration import event, value
 from tangency.behaviour.instance import Instance, needed
 from tangency.behaviour.kinds import ColliderId, Items, SlotId
 from tangency.behaviour.listener import Fire
-from tangency.contacts.events import ContactEvent
-from tangency.contacts.listeners import seated
+from tangency.events.listeners import with_tie_break
+from tangency.events.types import ContactEvent
 from tangency.geometry.transforms import Vector
 from tangency.scene.choices import EndReason, Phase, Response
 
@@ -37,12 +37,12 @@ class EndedContact(NamedTuple):
     reason: EndReason
 
 
-class Visitor(NamedTuple):
+class OccupantOutputs(NamedTuple):
     other_slot: SlotId
     other: ColliderId
 
 
-class Touched(NamedTuple):
+class TouchingOutputs(NamedTuple):
     slots: Items
     colliders: Items
     count: float  # type: ignore[assignment]
@@ -81,7 +81,7 @@ def on_contact_end(
     return _listen(it, fire, collider, other_tag, response, Phase.End)
 
 
-@event(Visitor, outlives_activity=True)
+@event(OccupantOutputs, outlives_activity=True)
 def on_first_enter(
     it: Instance, fire: Fire, collider: ColliderId, other_tag: str, response: ResponseFilter
 ) -> Cancellable:
@@ -89,7 +89,7 @@ def on_first_enter(
     return _on_occupancy(it, fire, collider, other_tag, response, Phase.Start)
 
 
-@event(Visitor, outlives_activity=True)
+@event(OccupantOutputs, outlives_activity=True)
 def on_last_exit(
     it: Instance, fire: Fire, collider: ColliderId, other_tag: str, response: ResponseFilter
 ) -> Cancellable:
@@ -100,12 +100,12 @@ def on_last_exit(
 @value("Queries")
 def touching(
     it: Instance, slot: SlotId, collider: ColliderId, other_tag: str, response: ResponseFilter
-) -> Touched:
+) -> TouchingOutputs:
     """What touches a collider now, or else a slot's object. `count` is the number of objects."""
     contacts = _touching(it, slot, collider, other_tag, response)
     slots = tuple(dict.fromkeys(each.other_slot for each in contacts))
     colliders = tuple(dict.fromkeys(each.other for each in contacts))
-    return Touched(slots, colliders, len(slots), bool(slots))
+    return TouchingOutputs(slots, colliders, len(slots), bool(slots))
 
 
 def _listen(
@@ -117,7 +117,7 @@ def _listen(
     *phases: Phase,
 ) -> Cancellable:
     only, tag, order = None if response == "Any" else response, other_tag or None, it.rank[0]
-    handler = seated(handler, it.rank[1])
+    handler = with_tie_break(handler, it.rank[1])
     if collider:
         return it.world.on_contact(
             handler, collider=collider, response=only, other_tag=tag, phases=phases, order=order

@@ -8,9 +8,9 @@ from tangency.behaviour.declaration import action, event
 from tangency.behaviour.instance import Instance, Memory, needed
 from tangency.behaviour.kinds import ColliderId, SlotId, VariableName
 from tangency.behaviour.listener import Fire
-from tangency.contacts.events import NamedEvent
-from tangency.contacts.listeners import seated
-from tangency.contacts.table_events import EVENT_NAMES
+from tangency.events.listeners import with_tie_break
+from tangency.events.table_events import EVENT_NAMES
+from tangency.events.types import NamedEvent
 from tangency.geometry.transforms import Vector
 from tangency.scene.choices import BlockPhase
 from tangency.scene.errors import SceneError
@@ -86,7 +86,7 @@ def on_timer(it: Instance, fire: Fire, seconds: float = 1, repeat: bool = True) 
 
     def wind() -> None:
         # Counted from the start, so that rounding to steps does not add up.
-        due = started + it.stage.steps_in(seconds * (rung + 1))
+        due = started + it.context.steps_in(seconds * (rung + 1))
         it.clock.after(due - it.clock.now, it.rank, ring)
 
     def ring() -> None:
@@ -159,9 +159,9 @@ def on_pre_solve(
     """
 
     def handle(named: NamedEvent) -> None:
-        it.stage.pre_solve = named
+        it.context.pre_solve = named
         fire(_contact(named), named)
-        it.stage.pre_solve = None
+        it.context.pre_solve = None
 
     return _listen(it, name, sent_to, handle)
 
@@ -170,7 +170,7 @@ def on_pre_solve(
 def on_variable_changed(it: Instance, fire: Fire, variable: VariableName) -> Cancellable:
     """At the end of a step, a variable is not what it was, whoever changed it."""
     store = it.store_of(variable, it.slot_id)
-    return it.stage.watcher.watch(store, variable, it.rank, lambda *both: fire(NewValue(*both)))
+    return it.context.watcher.watch(store, variable, it.rank, lambda *both: fire(NewValue(*both)))
 
 
 @action("Flow")
@@ -203,9 +203,9 @@ def set_contact_material(it: Instance, friction: float = 0.5, restitution: float
 
 
 def _pre_solve(it: Instance) -> NamedEvent:
-    if it.stage.pre_solve is None:
+    if it.context.pre_solve is None:
         raise SceneError("it works only straight after On Pre Solve")
-    return it.stage.pre_solve
+    return it.context.pre_solve
 
 
 def _contact(named: NamedEvent) -> GroupContact:
@@ -227,5 +227,5 @@ def _listen(
             last = named
             handler(named)
 
-    listen, order, heard = it.world.on_event, it.rank[0], seated(once, it.rank[1])
+    listen, order, heard = it.world.on_event, it.rank[0], with_tie_break(once, it.rank[1])
     return together(*(listen(name, heard, slot=to, order=order) for to in receivers[audience]))

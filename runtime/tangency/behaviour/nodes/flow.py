@@ -13,7 +13,7 @@ class Element(NamedTuple):
     index: float  # type: ignore[assignment]
 
 
-class Round(NamedTuple):
+class LoopOutputs(NamedTuple):
     index: float  # type: ignore[assignment]
 
 
@@ -55,7 +55,7 @@ def delay(it: Instance, seconds: float = 1) -> Iterator[Literal["next"] | Wait]:
     The nodes before it keep the outputs that this impulse saw. The wait goes on if the slot is
     made inactive, and ends if it is destroyed.
     """
-    yield Wait(it.stage.steps_in(seconds))
+    yield Wait(it.context.steps_in(seconds))
     yield "next"
 
 
@@ -64,7 +64,7 @@ def cooldown(it: Instance, memory: Memory, seconds: float = 1) -> Literal["next"
     """Lets an impulse through, and turns others away to `blocked` for some seconds."""
     if memory.value is not None and it.clock.now < memory.value:
         return "blocked"
-    memory.value = it.clock.now + it.stage.steps_in(seconds)
+    memory.value = it.clock.now + it.context.steps_in(seconds)
     return "next"
 
 
@@ -78,9 +78,9 @@ def for_each(items: Items) -> Iterator[Literal["each", "done"] | Element]:
 
 
 @flow("Flow")
-def repeat(times: float = 2) -> Iterator[Literal["each", "done"] | Round]:
+def repeat(times: float = 2) -> Iterator[Literal["each", "done"] | LoopOutputs]:
     """Loops: takes `each` some number of times, and then `done`. `index` starts at 0."""
     for index in range(int(times)):
-        yield Round(index)
+        yield LoopOutputs(index)
         yield "each"
     yield "done"

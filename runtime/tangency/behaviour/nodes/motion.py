@@ -132,7 +132,7 @@ def _tween(
     go: Callable[[float, float], None],
 ) -> Iterator[TweenExit | Wait]:
     """`go` is given the shares of the way that are done before and after each step."""
-    tweens, steps = it.stage.tweens, max(it.stage.steps_in(seconds), 1)
+    tweens, steps = it.context.tweens, max(it.context.steps_in(seconds), 1)
     claim = tweens[what] = object()
     try:
         yield "next"

@@ -7,7 +7,7 @@ from tangency.behaviour.instance import Instance
 from tangency.behaviour.kinds import ColliderId, Items, ProfileName, SlotId
 from tangency.geometry.transforms import Vector
 from tangency.physics.hit import Hit
-from tangency.rules.traits import setting_of
+from tangency.rules.traits import context_of
 from tangency.scene.fields import ZERO
 
 DOWN: Vector = (0.0, -1.0, 0.0)
@@ -15,7 +15,7 @@ QUERY_COST = 10
 """What a query takes from the budget."""
 
 
-class Struck(NamedTuple):
+class HitOutputs(NamedTuple):
     hit: bool
     slot: SlotId
     collider: ColliderId
@@ -40,7 +40,7 @@ def raycast(
     include_blocks: bool = True,
     include_overlaps: bool = False,
     skip_self: bool = True,
-) -> Struck:
+) -> HitOutputs:
     """Finds the nearest thing along a ray, in world space.
 
     With no hit, `distance` is `max_distance`. A hit on the endless ground has no slot.
@@ -60,7 +60,7 @@ def sweep_sphere(
     include_blocks: bool = True,
     include_overlaps: bool = False,
     skip_self: bool = True,
-) -> Struck:
+) -> HitOutputs:
     """Finds the first thing that a moving sphere would touch."""
     only = _filter(it, profile, include_blocks, include_overlaps, skip_self)
     hit = it.world.sweep_sphere(origin, radius, direction, max_distance, **only)
@@ -86,7 +86,7 @@ def overlap_sphere(
 
 
 def _owner(it: Instance, slot_id: str) -> str:
-    return setting_of(it.world.scene, slot_id).owner or slot_id
+    return context_of(it.world.scene, slot_id).owner or slot_id
 
 
 def _filter(
@@ -102,7 +102,7 @@ def _filter(
     }
 
 
-def _struck(hit: Hit | None, max_distance: float) -> Struck:
+def _struck(hit: Hit | None, max_distance: float) -> HitOutputs:
     if hit is None:
-        return Struck(False, None, None, ZERO, ZERO, max_distance)
-    return Struck(True, hit.slot, hit.collider, hit.point, hit.normal, hit.distance)
+        return HitOutputs(False, None, None, ZERO, ZERO, max_distance)
+    return HitOutputs(True, hit.slot, hit.collider, hit.point, hit.normal, hit.distance)

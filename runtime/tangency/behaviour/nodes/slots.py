@@ -81,9 +81,9 @@ def spawn(it: Instance, template: TemplateId, position: Vector, at_template: boo
     The copy is at `position`, or that far from the template if `at_template` is on. References in
     the copy's graphs to parts of the template mean the same parts of the copy.
     """
-    if it.stage.spawned_this_step >= MAX_SPAWNS:
+    if it.context.spawned_this_step >= MAX_SPAWNS:
         raise SceneError(f"the budget of {MAX_SPAWNS:,} spawns a step is used up")
-    it.stage.spawned_this_step += 1
+    it.context.spawned_this_step += 1
     if at_template:
         x, y, z = it.slot(template).position
         position = (x + position[0], y + position[1], z + position[2])

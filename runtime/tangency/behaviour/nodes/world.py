@@ -26,8 +26,8 @@ def show_text(it: Instance, text: str, line: float = 1, seconds: float = 0) -> N
     """
     if line not in range(1, SCREEN_LINES + 1):
         raise SceneError(f"must be a whole number from 1 to {SCREEN_LINES}", "line")
-    until = it.clock.now + max(it.stage.steps_in(seconds), 1) if seconds > 0 else math.inf
-    it.stage.screen[line] = (text, until if text else -1)
+    until = it.clock.now + max(it.context.steps_in(seconds), 1) if seconds > 0 else math.inf
+    it.context.screen[line] = (text, until if text else -1)
 
 
 @action("World")

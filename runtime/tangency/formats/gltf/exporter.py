@@ -17,13 +17,13 @@ from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.notes import Notes
 from tangency.formats.script_copies import with_scripts_at
 from tangency.geometry.transforms import normalised
-from tangency.rules.traits import Setting, traits_of
-from tangency.scene.bulk import collector_paused
+from tangency.rules.traits import SlotContext, traits_of
 from tangency.scene.choices import HAPTIC_TYPES, Motion
 from tangency.scene.components import Body, Collider
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import ZERO, Role
 from tangency.scene.file_io import write_atomically
+from tangency.scene.gc_pause import gc_paused
 from tangency.scene.paths import folder_of, resolve_path
 from tangency.scene.references import names_used
 from tangency.scene.scene import Scene
@@ -42,7 +42,7 @@ def export_gltf(
             cause = "the scene reads its meshes from this file: export under another name"
             raise SceneError(cause, file=str(path))
     try:
-        with collector_paused(), np.errstate(all="ignore"):
+        with gc_paused(), np.errstate(all="ignore"):
             exporter = _Exporter(scene, dialect == "godot", notes)
             contents = exporter.contents(sorted(sources), scripts)
             data = exporter.writer.packed(contents, as_glb=path.suffix.lower() == ".glb")
@@ -114,7 +114,7 @@ class _Exporter:
             _record(node).update(without_empties(written))
         return bool(motion)
 
-    def _furnish(self, slot: Slot, setting: Setting) -> None:
+    def _furnish(self, slot: Slot, setting: SlotContext) -> None:
         own = self._nodes[self._numbers[slot.id]]
         solids: dict[int, Json] = {}
         for index, each in enumerate(slot.components):
@@ -133,7 +133,7 @@ class _Exporter:
             node["mesh"], _record(node)["shows"] = mesh, index
             _record(own).setdefault("drawn", []).append(index)
 
-    def _add_collider(self, slot: Slot, setting: Setting, collider: Collider) -> Json | None:
+    def _add_collider(self, slot: Slot, setting: SlotContext, collider: Collider) -> Json | None:
         """The node that it is on, or None if it is left out."""
         if traits_of(collider, slot, setting).absence or collider.type in HAPTIC_TYPES:
             return None

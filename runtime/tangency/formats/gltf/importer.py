@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from tangency.formats.gltf import extras, unsupported
-from tangency.formats.gltf.cladding import clear_clad_colliders
+from tangency.formats.gltf.covered_colliders import hide_covered_colliders
 from tangency.formats.gltf.mass import body_volumes
 from tangency.formats.gltf.meshes import has_surface
 from tangency.formats.gltf.nodes import PlacedNode, walk
@@ -19,11 +19,11 @@ from tangency.formats.gltf.reimport.report import Report
 from tangency.formats.imported import Imported
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.notes import Notes
-from tangency.scene.bulk import collector_paused
 from tangency.scene.components import Body, Component, Visual
 from tangency.scene.edits import SetField, apply_edits
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import LARGEST, Role
+from tangency.scene.gc_pause import gc_paused
 from tangency.scene.names import unique_name
 from tangency.scene.references import names_used, rename_edits
 from tangency.scene.scene import Scene
@@ -35,7 +35,7 @@ _DENSITY = 1000.0
 
 def import_gltf(name: str, meshes: MeshLibrary) -> Imported:
     """Reads the file of that name in the library's folder. The scene refers to its meshes."""
-    with collector_paused(), np.errstate(all="ignore"):
+    with gc_paused(), np.errstate(all="ignore"):
         return _Importer(name, meshes).run()
 
 
@@ -77,7 +77,7 @@ class _Importer:
         scene = self._scene()
         self._find_meshes(scene, reimport.meshes.copies())
         self._compute_masses(scene)
-        clear_clad_colliders(scene, self._bringers)
+        hide_covered_colliders(scene, self._bringers)
         if self._is_ours:
             self._merge_filters(scene, reimport.is_from_blender)
             for slot_id in self._extras.slot_ids:

@@ -9,9 +9,9 @@ import numpy as np
 
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.geometry import solid
-from tangency.geometry.mass import bulk_of
+from tangency.geometry.mass import mass_properties
 from tangency.geometry.transforms import Floats, floats, transform_points
-from tangency.rules.traits import ROOT, Setting, setting_below, traits_of
+from tangency.rules.traits import ROOT, SlotContext, context_below, traits_of
 from tangency.scene.choices import SOLID_TYPES
 from tangency.scene.errors import SceneError
 from tangency.scene.placement import world_matrices
@@ -26,12 +26,12 @@ class BodyVolume(NamedTuple):
     """In the world."""
 
 
-def slot_settings(scene: Scene) -> Iterator[tuple[Slot, Setting]]:
+def slot_settings(scene: Scene) -> Iterator[tuple[Slot, SlotContext]]:
     """Each slot with what it inherits, parents first."""
-    settings: dict[str | None, Setting] = {None: ROOT}
+    settings: dict[str | None, SlotContext] = {None: ROOT}
     for slot_id in (each for root in scene.children(None) for each in scene.subtree(root)):
         slot = scene.slots[slot_id]
-        settings[slot_id] = setting_below(settings[slot.parent], slot)
+        settings[slot_id] = context_below(settings[slot.parent], slot)
         yield slot, settings[slot_id]
 
 
@@ -79,9 +79,9 @@ def _volume_and_centroid(shape: Shape, meshes: MeshLibrary) -> tuple[float, Floa
         case Cone(height, radius):
             return pi * radius * radius * height / 3, floats((0, -height / 4, 0))
         case _:
-            made = solid.from_mesh(meshes.mesh(shape.mesh).hull, solid.Kind.HULL)
+            made = solid.from_mesh(meshes.mesh(shape.mesh).hull, solid.ShapeKind.HULL)
     try:
-        bulk = bulk_of(made)
+        bulk = mass_properties(made)
     except ZeroDivisionError:  # So small that its volume rounds to nothing.
         return 0.0, np.zeros(3)
     return bulk.volume, bulk.centre + made.centre

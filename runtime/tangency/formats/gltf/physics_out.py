@@ -10,7 +10,7 @@ from tangency.formats.gltf.physics_schema import KHR_BODIES, KHR_SHAPES, OMI_BOD
 from tangency.formats.gltf.writer import Json, Listing, without_empties
 from tangency.formats.notes import Notes
 from tangency.geometry.transforms import Floats, conjugate, decompose, normalised, rotate
-from tangency.rules.traits import Setting, is_built_as_hull
+from tangency.rules.traits import SlotContext, is_built_as_hull
 from tangency.scene.choices import SOLID_TYPES, Motion
 from tangency.scene.components import Body, BodyPart, CharacterController, Collider
 from tangency.scene.settings import Settings
@@ -72,7 +72,7 @@ class PhysicsExporter:
         )
 
     def geometry(
-        self, collider: Collider, setting: Setting, as_mesh: bool, baked: Baked
+        self, collider: Collider, setting: SlotContext, as_mesh: bool, baked: Baked
     ) -> tuple[Json, Json] | None:
         """What a node says of the shape, and its record. None if the mesh cannot be read."""
         shape = collider.shape
@@ -97,7 +97,7 @@ class PhysicsExporter:
         volume: Json,
         collider: Collider,
         slot: Slot,
-        setting: Setting,
+        setting: SlotContext,
     ) -> None:
         """Puts a `geometry` on a node as a collider or a trigger, with its filter."""
         is_trigger = is_written_as_trigger(collider, slot)

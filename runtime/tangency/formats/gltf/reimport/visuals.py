@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from tangency.formats.gltf.cladding import CLEAR
+from tangency.formats.gltf.covered_colliders import CLEAR
 from tangency.formats.gltf.meshes_out import file_of, shape_of
 from tangency.formats.gltf.reimport.colliders import Merged
 from tangency.formats.gltf.reimport.nodes import ExportedNode

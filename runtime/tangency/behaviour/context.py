@@ -1,0 +1,48 @@
+"""What all the instances in one world share."""
+
+from typing import TYPE_CHECKING
+
+from tangency.behaviour.activity import Fault
+from tangency.behaviour.clock import Clock
+from tangency.behaviour.variables import VariableWatcher
+from tangency.events.types import NamedEvent
+
+if TYPE_CHECKING:
+    from tangency.behaviour.instance import Instance
+    from tangency.behaviour.tracing import Tracer
+    from tangency.world.world import World
+
+_FAULTS_REMEMBERED = 200_000
+
+
+class BehaviourContext:
+    def __init__(self, world: "World", tracer: "Tracer | None") -> None:
+        self.world = world
+        self.tracer = tracer
+        self.clock = Clock()
+        self.watcher = VariableWatcher(world.variables)
+        self.instances: dict[str, list[Instance]] = {}
+        self.screen: dict[float, tuple[str, float]] = {}
+        """By line: its text, and the value of `clock.now` at which it goes."""
+        self.tweens: dict[tuple[str, str], object] = {}
+        """By slot and property: the tween that has it."""
+        self.pre_solve: NamedEvent | None = None
+        self.spawned_this_step = 0
+        self._reported: set[tuple[str | None, ...]] = set()
+
+    def steps_in(self, seconds: float) -> int:
+        return round(seconds / self.world.dt)
+
+    def report(
+        self, message: str, slot: str | None, graph: str | None = None, node: str | None = None
+    ) -> None:
+        """Reports a fault, but not again each time that it recurs."""
+        fault = (message, slot, graph, node)
+        if fault not in self._reported:
+            if len(self._reported) >= _FAULTS_REMEMBERED:
+                self._reported.clear()
+            self._reported.add(fault)
+            self.world.report(Fault(self.world.step_count, message, slot, graph, node))
+
+    def forget_faults(self, graph: str) -> None:
+        self._reported = {fault for fault in self._reported if fault[2] != graph}

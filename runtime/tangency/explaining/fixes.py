@@ -1,0 +1,188 @@
+"""The changes that would lift a verdict. Each is tried on a copy before it is offered."""
+
+from collections.abc import Iterator
+
+from tangency.explaining.excerpt import excerpt
+from tangency.explaining.explanation import Fix, setting_collider
+from tangency.rules.rulebook import STRENGTH, Rulebook
+from tangency.rules.traits import Subject, context_of, subject_of
+from tangency.rules.verdict import Verdict, VerdictStep, judge
+from tangency.scene.choices import (
+    HAPTIC_TRIGGER_TYPES,
+    HAPTIC_TYPES,
+    SOLID_TYPES,
+    TRIGGER_TYPES,
+    ColliderType,
+    FilterMode,
+    Locomotion,
+    Motion,
+    Response,
+)
+from tangency.scene.component_keys import key_of
+from tangency.scene.components import DEFAULT_PROFILE, Body, CharacterController, Collider, User
+from tangency.scene.edits import AddComponent, SetField
+from tangency.scene.scene import Scene
+from tangency.scene.settings import BUILT_IN_PROFILES
+from tangency.scene.shapes import ConvexHull, Mesh
+from tangency.scene.slot import Slot
+
+_MOST_FIXES = 3
+
+
+def remedies(scene: Scene, a: Subject, b: Subject, verdict: Verdict) -> tuple[Fix, ...]:
+    """The fixes that get past the deciding line, those that achieve the most first."""
+    if verdict.response is Response.Block:
+        return ()
+    part = excerpt(scene, (scene.collider_slots[each.id] for each in (a, b)))
+    users = ((context_of(part, part.collider_slots[each.id]).user, each) for each in (a, b))
+    anchored = frozenset(user for user, each in users if user and each.traits.anchored)
+    tried = []
+    for fix in _candidates(part, a, b, verdict):
+        trial = part.copy()
+        fix.apply(trial)
+        pair = (subject_of(trial, each.id, anchored) for each in (a, b))
+        after = judge(next(pair), next(pair), Rulebook(trial.settings))
+        # Two absent colliders, or two reasons for one, hold the same line down in turn.
+        goes_on = (
+            verdict.deciding.stage is VerdictStep.PRESENT and after.deciding != verdict.deciding
+        )
+        if progress(after) > progress(verdict) or goes_on:
+            tried.append((after.response is Response.Ignore, fix))
+    return tuple(fix for _, fix in sorted(tried, key=lambda each: each[0]))[:_MOST_FIXES]
+
+
+def progress(verdict: Verdict) -> tuple[int, int]:
+    """How far a pair gets: its response, and then the line that holds it there."""
+    return STRENGTH[verdict.response], verdict.lines.index(verdict.deciding)
+
+
+def adding(slot: Slot, label: str, component: Collider | Body | CharacterController) -> Fix:
+    return Fix(label, (AddComponent(slot.id, component),))
+
+
+def presence_fixes(scene: Scene, one: Subject) -> Iterator[Fix]:
+    """The fix for the first thing that keeps a collider out of everything."""
+    slot, collider = scene.locate(one.id)[0], scene.collider(one.id)
+    setting = context_of(scene, slot.id)
+    if not collider.enabled:
+        yield setting_collider(scene, one.id, f"Enable {one.label}", enabled=True)
+    elif inactive := [each for each in scene.lineage(slot.id) if not each.active]:
+        edits = tuple(SetField(each.id, ("active",), True) for each in inactive)
+        yield Fix(f"Activate {' and '.join(each.label for each in inactive)}", edits)
+    elif setting.no_clip and setting.user and collider.type is not ColliderType.NoCollision:
+        user = scene.slot(setting.user)
+        path = ("components", key_of(user, user.index_of(User) or 0), "locomotion")
+        yield Fix(f"Make {user.label} Walk", (SetField(user.id, path, Locomotion.Walk),))
+    elif one.traits.absence:
+        yield retyping(scene, one, ColliderType.Static)
+        yield retyping(scene, one, ColliderType.Trigger)
+
+
+def profile_fixes(scene: Scene, one: Subject, other: str, wanted: Response) -> Iterator[Fix]:
+    """What would make a collider's profile say `wanted` to the profile `other`."""
+    rules = Rulebook(scene.settings)
+    name, other = rules.known(one.traits.profile), rules.known(other)
+    if STRENGTH[rules.says(name, other)] >= STRENGTH[wanted]:
+        return
+    if name in BUILT_IN_PROFILES:
+        label = f"Give {one.label} the profile {DEFAULT_PROFILE}"
+        yield setting_collider(scene, one.id, label, profile=DEFAULT_PROFILE)
+    else:
+        yield saying(name, other, wanted)
+
+
+def saying(profile: str, other: str, response: Response) -> Fix:
+    edit = SetField(None, ("profiles", profile, "responses", other), response)
+    return Fix(f"Make {profile} say {response} to {other}", (edit,))
+
+
+def retyping(scene: Scene, one: Subject, to: ColliderType) -> Fix:
+    name = to if to in SOLID_TYPES else f"a {to}"
+    return setting_collider(scene, one.id, f"Make {one.label} {name}", type=to)
+
+
+def as_hull(scene: Scene, one: Subject) -> Iterator[Fix]:
+    if isinstance(shape := scene.collider(one.id).shape, Mesh):
+        label = f"Make {one.label} a ConvexHull"
+        yield setting_collider(scene, one.id, label, shape=ConvexHull(shape.mesh))
+
+
+def _candidates(scene: Scene, a: Subject, b: Subject, verdict: Verdict) -> Iterator[Fix]:
+    stage = verdict.deciding.stage
+    wanted = next(
+        (line.allows for line in verdict.lines if line.stage is VerdictStep.TYPES), Response.Block
+    )
+    if stage is VerdictStep.TABLE:
+        yield from _table_fixes(scene, a, b, wanted)
+        return
+    # The smaller change to a level is to the thing that moves, which is seldom the trigger.
+    for one, other in sorted(
+        ((a, b), (b, a)), key=lambda pair: pair[0].traits.type in TRIGGER_TYPES
+    ):
+        if stage is VerdictStep.PRESENT:
+            yield from presence_fixes(scene, one)
+            yield from _own_body(scene, one, other)
+        elif stage is VerdictStep.PROFILES:
+            yield from profile_fixes(scene, one, other.traits.profile, wanted)
+        elif (
+            not (one.traits.is_character or one.traits.is_body_part)
+            or one.traits.is_character == other.traits.is_character
+        ):
+            yield from _type_fixes(scene, one, other, stage)
+
+
+def _own_body(scene: Scene, one: Subject, other: Subject) -> Iterator[Fix]:
+    slot = scene.locate(one.id)[0]
+    if one.owner == other.owner != slot.id and slot.index_of(Body) is None:
+        yield adding(slot, f"Give {slot.label} its own Body", Body(motion=Motion.kinematic))
+
+
+def _type_fixes(scene: Scene, one: Subject, other: Subject, stage: VerdictStep) -> Iterator[Fix]:
+    own, theirs = one.traits, other.traits
+    if theirs.is_character and (own.type in SOLID_TYPES or own.is_character):
+        label = f"Turn CharacterCollider on for {one.label}"
+        yield setting_collider(scene, one.id, label, character_collider=True)
+    if own.is_character or own.is_body_part:
+        return
+    if stage is VerdictStep.MEET:
+        yield from _meeting_fixes(scene, one, other)
+    elif own.type in TRIGGER_TYPES:
+        label = f"Make {one.label} solid"
+        for to in (ColliderType.Static, ColliderType.Active):
+            yield setting_collider(
+                scene, one.id, f"{label} ({to})", type=to, character_collider=True
+            )
+
+
+def _meeting_fixes(scene: Scene, one: Subject, other: Subject) -> Iterator[Fix]:
+    own, theirs = one.traits, other.traits
+    if theirs.type in HAPTIC_TRIGGER_TYPES:
+        yield retyping(scene, one, ColliderType.HapticSampler)
+    if theirs.type is ColliderType.HapticSampler and own.type in TRIGGER_TYPES:
+        yield retyping(scene, one, ColliderType.HapticTrigger)
+    if own.type in HAPTIC_TRIGGER_TYPES:
+        yield retyping(scene, one, ColliderType.Trigger)
+    if own.type in HAPTIC_TYPES:
+        return
+    # A trigger stays one, unless nothing else can help.
+    fixed = theirs.type in TRIGGER_TYPES or theirs.is_body_part or theirs.anchored
+    if own.type in SOLID_TYPES or fixed:
+        yield retyping(scene, one, ColliderType.Active)
+    owner = scene.slot(one.owner)
+    if own.type in SOLID_TYPES and owner.index_of(Body) is None:
+        yield adding(owner, f"Give {owner.label} a dynamic Body", Body())
+    if own.type is ColliderType.Active:
+        yield retyping(scene, one, ColliderType.Static)
+    if own.is_mesh:
+        yield from as_hull(scene, one)
+
+
+def _table_fixes(scene: Scene, a: Subject, b: Subject, wanted: Response) -> Iterator[Fix]:
+    rules = Rulebook(scene.settings)
+    if found := rules.filter_for(a.traits.group, b.traits.group):
+        place = rules.filters.index(found)
+        path = ("collision_tables", rules.table_name or "", "filters", place, "mode")
+        modes = [FilterMode.Resolve] * (wanted is Response.Block) + [FilterMode.SkipResolution]
+        for mode in modes:
+            label = f"Set {found.group_a} with {found.group_b} to {mode}"
+            yield Fix(label, (SetField(None, path, mode),))

@@ -1,0 +1,1 @@
+"""The only user of pybullet, with every correction of its quirks."""

@@ -1,0 +1,1 @@
+"""Moving bodies through a step: kinematic motion, the solver's turn, and sleep."""

@@ -1,0 +1,1 @@
+"""The tables of transforms, colliders and bodies, kept in step with a scene."""

@@ -1,0 +1,1 @@
+"""The user: input, view, laser, anchors and haptics."""

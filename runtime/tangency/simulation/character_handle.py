@@ -1,0 +1,119 @@
+"""The handle through which a program drives a character."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from tangency.character.character import Character
+from tangency.geometry.transforms import Vector, as_vector, lengths
+from tangency.scene.choices import LaunchResponse, Locomotion
+from tangency.scene.components import CharacterController, SlopeResponse, User
+from tangency.scene.edits import ABSENT, SetField
+from tangency.scene.errors import SceneError
+from tangency.scene.validation import place_of
+from tangency.simulation import arguments
+from tangency.simulation.handles import Numbers
+
+if TYPE_CHECKING:
+    from tangency.simulation.simulation import Simulation
+
+
+class CharacterHandle:
+    __slots__ = ("_simulation", "id")
+
+    def __init__(self, simulation: "Simulation", slot_id: str) -> None:
+        self._simulation = simulation
+        self.id = slot_id
+        self._character()
+
+    @property
+    def on_ground(self) -> bool:
+        return self._character().on_ground
+
+    @property
+    def on_wall(self) -> bool:
+        return self._character().on_wall
+
+    @property
+    def velocity(self) -> Vector:
+        """Its own, plus that of what it rides."""
+        return as_vector(self._character().velocity + self._character().carried)
+
+    @velocity.setter
+    def velocity(self, velocity: Numbers) -> None:
+        checked = arguments.vector(velocity, "velocity")
+        self._change(lambda character: character.launch(checked))
+
+    @property
+    def locomotion(self) -> Locomotion:
+        user = self._simulation.scene.slot(self.id).enabled(User)
+        return user.locomotion if user else Locomotion.Walk
+
+    @locomotion.setter
+    def locomotion(self, locomotion: Locomotion | str) -> None:
+        index = self._user_index()
+        if locomotion != self.locomotion:
+            self._edit(("components", index, "locomotion"), locomotion)
+
+    @property
+    def anchored_to(self) -> str | None:
+        return self._character().anchor
+
+    def move(self, direction: Numbers) -> None:
+        """In world axes, and held until changed. A length of 1, or more, is full speed."""
+        wish = arguments.vector(direction, "direction")
+        self._change(
+            lambda character: setattr(character, "wish", wish / max(float(lengths(wish)), 1))
+        )
+
+    def jump(self) -> None:
+        """Jumps in the next step, if it is then on the ground or stuck to something."""
+        self._change(lambda character: setattr(character, "wants_jump", True))
+
+    def anchor(self, slot: str) -> None:
+        """Holds the user at a slot's pose until it is released."""
+        self._user_index()
+        if any(above.id == self.id for above in self._simulation.scene.lineage(slot)):
+            raise SceneError("a user cannot be anchored to a part of itself", place_of(self.id))
+        self._change(lambda character: self._simulation.cast.set_anchor(character, slot))
+
+    def release(self) -> None:
+        if self.anchored_to is not None:
+            self._change(lambda character: self._simulation.cast.set_anchor(character, None))
+
+    def set_launch_response(self, slot: str, response: LaunchResponse | str | int) -> None:
+        self._override("launch_responses", slot, response)
+
+    def clear_launch_response(self, slot: str) -> None:
+        self._override("launch_responses", slot, ABSENT)
+
+    def set_slope_response(
+        self, slot: str, max_slope: float | None = None, friction: float | None = None
+    ) -> None:
+        self._override("slope_responses", slot, SlopeResponse(max_slope, friction))
+
+    def clear_slope_response(self, slot: str) -> None:
+        self._override("slope_responses", slot, ABSENT)
+
+    def _character(self) -> Character:
+        simulation = self._simulation
+        row = simulation.engine.stage.slots.rows[simulation.scene.slot(self.id).id]
+        if row not in simulation.cast.characters:
+            raise SceneError("it has no enabled CharacterController", place_of(self.id))
+        return simulation.cast.characters[row]
+
+    def _user_index(self) -> int:
+        index = self._simulation.scene.slot(self.id).index_of(User)
+        if index is None:
+            raise SceneError("it has no User component", place_of(self.id))
+        return index
+
+    def _change(self, action: Callable[[Character], object]) -> None:
+        self._simulation.change(lambda: action(self._character()))
+
+    def _override(self, field: str, slot: str, value: Any) -> None:
+        index = self._simulation.scene.slot(self._character().id).index_of(CharacterController)
+        assert index is not None
+        self._edit(("components", index, field, slot), value)
+
+    def _edit(self, path: tuple[str | int, ...], value: Any) -> None:
+        self._simulation.change(lambda: self._simulation.apply(SetField(self.id, path, value)))

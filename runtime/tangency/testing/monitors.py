@@ -1,0 +1,196 @@
+"""Each expectation watches a run, and says at its end what went wrong, if anything did."""
+
+from contextlib import suppress
+from math import inf
+
+from msgspec import Struct
+
+from tangency.behaviour.tracing import plain
+from tangency.events.types import ContactEvent
+from tangency.explaining.explanation import Explanation, length_in_words
+from tangency.scene.errors import SceneError, suggestion
+from tangency.scene.scene import Scene
+from tangency.testing.scene_test import Expectation, Inside, NeverTouches, Touches, Variable
+from tangency.testing.wording import in_words, value_in_words
+from tangency.world.world import World
+
+_MOST_STEPS_LISTED = 5
+
+
+class Failure(Struct, frozen=True):
+    """`step` is where to look. `reasons` is the explainer's account at that step."""
+
+    expected: str
+    happened: str
+    step: int
+    reasons: str = ""
+    about: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        lines = [f"Expected: {self.expected}", f"Happened: {self.happened}"]
+        if self.reasons:
+            lines += [f"Why, at step {self.step}:", *(f"  {x}" for x in self.reasons.splitlines())]
+        return "\n".join(lines)
+
+
+class IdAliases:
+    """Every id that a run has had, and what each collider answers to even once it is destroyed."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._first: Scene = world.scene.copy()
+        self._aliases: dict[str, frozenset[str]] = {}
+
+    def is_known(self, name: str) -> bool:
+        return any(name in each.slots or name in each.collider_slots for each in self._scenes)
+
+    def hint(self, name: str) -> str:
+        return suggestion(name, [*self._first.slots, *self._first.collider_slots])
+
+    def joins(self, event: ContactEvent, a: str, b: str) -> bool:
+        own = self._names(event.collider, event.slot)
+        other = self._names(event.other, event.other_slot)
+        return (a in own and b in other) or (b in own and a in other)
+
+    @property
+    def _scenes(self) -> tuple[Scene, Scene]:
+        return self._world.scene, self._first
+
+    def _names(self, collider: str, owner: str) -> frozenset[str]:
+        """Its id, and those of its slot and the slots above."""
+        if collider not in self._aliases:
+            scene = next((each for each in self._scenes if collider in each.collider_slots), None)
+            above = scene.lineage(scene.collider_slots[collider]) if scene else ()
+            self._aliases[collider] = frozenset((collider, owner, *(slot.id for slot in above)))
+        return self._aliases[collider]
+
+
+class ExpectationMonitor:
+    """With `explains`, it asks the explainer as the run goes, which makes the run slower."""
+
+    def __init__(
+        self, expected: Expectation, world: World, aliases: IdAliases, *, explains: bool
+    ) -> None:
+        self._expected, self._world, self._aliases, self._explains = (
+            expected,
+            world,
+            aliases,
+            explains,
+        )
+        self._starts: list[int] = []
+        self._closest: tuple[float, int, Explanation] | None = None
+        match expected:
+            case Touches(a, b) | NeverTouches(a, b) | Inside(a, b):
+                self._pair: tuple[str, ...] = (a, b)
+            case _:
+                self._pair = ()
+        self._unseen = {name for name in self._pair if not aliases.is_known(name)}
+        self._values: list[tuple[int, object]] = []
+
+    def after_step(self, starts: list[ContactEvent]) -> None:
+        expected, step = self._expected, self._world.step_count
+        if isinstance(expected, Variable):
+            value = plain(self._world.variables.get(expected.name))
+            if not self._values or self._values[-1][1] != value:
+                self._values = [*self._values[-1:], (step, value)]
+            return
+        began = any(self._aliases.joins(event, *self._pair) for event in starts)
+        if began:
+            self._starts.append(step)
+        if self._unseen:
+            self._unseen = {x for x in self._unseen if not began and not self._aliases.is_known(x)}
+        if isinstance(expected, NeverTouches) and began and len(self._starts) == 1:
+            self._note_nearness()
+        elif isinstance(expected, Touches) and not self._is_met(expected):
+            first, last = expected.between or (1, inf)
+            if first <= step <= last:
+                self._note_nearness()
+
+    def failure(self) -> Failure | None:
+        expected, step = self._expected, self._world.step_count
+        if self._unseen:
+            name = min(self._unseen)
+            happened = f'there was never a slot or collider "{name}"{self._aliases.hint(name)}'
+            return Failure(in_words(expected), happened, step)
+        match expected:
+            case Variable():
+                return self._of_variable(expected)
+            case Inside():
+                return self._of_inside(expected)
+            case NeverTouches() if self._starts:
+                return self._explained(f"they started touching {self._listed()}", self._starts[0])
+            case Touches() if not self._is_met(expected):
+                return self._of_touch(expected)
+        return None
+
+    def _is_met(self, expected: Touches) -> bool:
+        first, last = expected.between or (1, inf)
+        return any(first <= step <= last for step in self._starts)
+
+    def _of_touch(self, expected: Touches) -> Failure:
+        happened = f"they started touching {self._listed()}" if self._starts else "they never did"
+        step = min(expected.between[1] if expected.between else inf, self._world.step_count)
+        if self._closest is None:
+            gone = "; in those steps one of them was not in the scene" * self._explains
+            return self._explained(happened + gone, int(step))
+        gap = self._closest[0]
+        if gap <= 0:
+            happened += f", though their shapes overlapped at step {self._closest[1]}"
+        elif gap < inf:
+            happened += f"; the closest they came in those steps was {length_in_words(gap)}"
+        return self._explained(happened, int(step))
+
+    def _of_inside(self, expected: Inside) -> Failure | None:
+        world = self._world
+        if any(self._aliases.joins(each, *self._pair) for each in world.contacts()):
+            return None
+        self._note_nearness()
+        happened = f"it ended outside, having entered {self._listed()}"
+        if not world.has_slot(expected.slot) and expected.slot not in world.scene.collider_slots:
+            happened = "it was destroyed"
+        elif not self._starts:
+            happened = "it never entered"
+        return self._explained(happened, world.step_count)
+
+    def _of_variable(self, expected: Variable) -> Failure | None:
+        variables, (step, value) = self._world.variables, self._values[-1]
+        if expected.name not in variables:
+            hint = suggestion(expected.name, map(str, variables))
+            happened = f'there is no variable "{expected.name}"{hint}'
+            return Failure(in_words(expected), happened, self._world.step_count)
+        if _is_close(value, expected.equals, expected.within):
+            return None
+        if len(self._values) == 1:
+            happened, step = f"it stayed at {value_in_words(value)}", self._world.step_count
+        else:
+            happened = f"it ended at {value_in_words(value)}, last changing at step {step}"
+        return Failure(in_words(expected), happened, step)
+
+    def _note_nearness(self) -> None:
+        if not self._explains or (self._closest and self._closest[0] <= 0):
+            return
+        with suppress(SceneError):  # One of them is not in the scene at this step.
+            explanation = self._world.explain(*self._pair)
+            gap = inf if explanation.gap is None else explanation.gap
+            if self._closest is None or gap < self._closest[0]:
+                self._closest = gap, self._world.step_count, explanation
+
+    def _explained(self, happened: str, step: int) -> Failure:
+        step, why = self._closest[1:] if self._closest else (step, "")
+        return Failure(in_words(self._expected), happened, step, str(why), self._pair)
+
+    def _listed(self) -> str:
+        steps = ", ".join(map(str, self._starts[:_MOST_STEPS_LISTED]))
+        more = " and later" * (len(self._starts) > _MOST_STEPS_LISTED)
+        return f"at step{'s' * (len(self._starts) > 1)} {steps}{more}"
+
+
+def _is_close(value: object, wanted: object, within: float) -> bool:
+    if isinstance(value, tuple) and isinstance(wanted, tuple):
+        pairs = zip(value, wanted, strict=False)
+        return len(value) == len(wanted) and all(_is_close(*pair, within) for pair in pairs)
+    if isinstance(value, bool) or isinstance(wanted, bool):
+        return value is wanted
+    if isinstance(value, int | float) and isinstance(wanted, int | float):
+        return wanted - within <= value <= wanted + within
+    return value == wanted
