@@ -1,13 +1,11 @@
 """Tangency's runtime: load a scene, step it, and listen to its contacts. It needs no Qt."""
 
-from tangency.behaviour.activity import Fault, LogLine
 from tangency.checks.checking import check
 from tangency.checks.problem import Problem, Severity
 from tangency.events.listeners import Listener
 from tangency.events.types import ContactEvent, NamedEvent, ObjectEvent
 from tangency.explaining.explanation import Explanation, Fix, Reason
-from tangency.physics.collision.queries import Hits
-from tangency.physics.hit import Hit
+from tangency.physics.hit import Hit, Hits
 from tangency.player.user_input import UserInput
 from tangency.scene.choices import (
     ColliderType,
@@ -24,6 +22,7 @@ from tangency.scene.scene_file import load, save
 from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Cylinder, Mesh, Sphere
 from tangency.simulation.character_handle import CharacterHandle
 from tangency.simulation.handles import ColliderHandle, ComponentHandle, SlotHandle
+from tangency.simulation.messages import Fault, LogLine
 from tangency.world.world import World
 
 __all__ = [

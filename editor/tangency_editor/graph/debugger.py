@@ -6,10 +6,11 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from tangency.behaviour.activity import Debugging, Fault, Pause
+from tangency.behaviour.activity import Debugging, Pause
 from tangency.behaviour.program import same_logic
 from tangency.behaviour.wiring import End, Wire
 from tangency.scene.graphs import Graph
+from tangency.simulation.messages import Fault
 from tangency.world.frame import Frame
 from tangency_editor.graph.open_graph import OpenGraph
 

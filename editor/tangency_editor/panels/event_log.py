@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tangency.behaviour.activity import Fault, LogLine
+from tangency.simulation.messages import Fault, LogLine
 from tangency.world.frame import Frame
 from tangency_editor.document.document import Document
 from tangency_editor.document.plain_text import counted

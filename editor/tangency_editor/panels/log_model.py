@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor
 
-from tangency.behaviour.activity import Fault, LogLine
 from tangency.events.types import ContactEvent, NamedEvent
 from tangency.scene.choices import Phase
 from tangency.scene.slot import Slot
+from tangency.simulation.messages import Fault, LogLine
 from tangency.world.frame import Frame
 from tangency_editor.document import style
 from tangency_editor.document.document import Document

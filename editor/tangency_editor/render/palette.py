@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 
 from tangency.rules.rulebook import Rulebook
-from tangency.rules.traits import Subject, Traits
+from tangency.rules.traits import Absence, Subject, Traits
 from tangency.rules.verdict import judge
 from tangency.scene.choices import HAPTIC_TYPES, TRIGGER_TYPES, ColliderType, Response
 from tangency_editor.render.piece_table import Mark
@@ -197,7 +197,7 @@ def _collider_paint(look: Look, traits: Traits, color: Rgb, style: Style) -> Pai
     tinted = dressed and look.opacity is not None and not covered
     senses = traits.type in TRIGGER_TYPES or traits.type in HAPTIC_TYPES
     # A user in NoClip takes part in nothing, but is still there to be seen.
-    absent = bool(traits.absence) and "NoClip" not in traits.absence and not tinted
+    absent = traits.absence not in (None, Absence.NO_CLIP) and not tinted
     if game and (covered or absent or traits.type is ColliderType.HapticSampler):
         return Paint(Coat.UNSEEN, color)
     if absent or (covered and not senses):

@@ -7,7 +7,8 @@ from tangency.geometry.transforms import Floats, floats
 from tangency.physics.hit import Hit
 from tangency.player.user_input import UserView
 from tangency.scene.choices import Response
-from tangency.world.frame import Frame, QueryTrace
+from tangency.simulation.step_log import QueryTrace
+from tangency.world.frame import Frame
 from tangency_editor.render.camera import View
 from tangency_editor.render.palette import RESPONSE_COLORS, Rgb, rgb
 from tangency_editor.render.sketch import Sketch, circle

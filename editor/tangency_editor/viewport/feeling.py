@@ -9,7 +9,7 @@ from tangency.rules.traits import subject_of
 from tangency.rules.verdict import VerdictStep
 from tangency.scene.choices import ColliderType, Response
 from tangency.scene.edits import Edit
-from tangency.world.frame import QueryTrace, RayArguments
+from tangency.simulation.step_log import QueryTrace, RayArguments
 from tangency_editor.render.camera import Ray, View
 from tangency_editor.render.picking import rows_along, rows_near
 from tangency_editor.render.piece_table import Mark

@@ -7,7 +7,6 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
 
-from tangency.behaviour.activity import Fault
 from tangency.behaviour.runner import scripts_in
 from tangency.geometry.transforms import as_quaternion, from_euler
 from tangency.scene.components import User
@@ -15,6 +14,7 @@ from tangency.scene.copying import copies, fresh_ids
 from tangency.scene.edits import AddSlots, Edit, SetField, apply_edits
 from tangency.scene.presets import player_slots
 from tangency.scene.scene import Scene
+from tangency.simulation.messages import Fault
 from tangency.world.frame import Frame
 from tangency_editor.document import style
 from tangency_editor.document.plain_text import tooltip

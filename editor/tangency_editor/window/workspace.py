@@ -6,7 +6,7 @@ from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QToolBar, QWidget
 
-from tangency.behaviour.activity import Fault
+from tangency.simulation.messages import Fault
 from tangency_editor.document import style
 from tangency_editor.document.document import Document
 from tangency_editor.document.preferences import preferences

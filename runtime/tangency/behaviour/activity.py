@@ -7,27 +7,6 @@ from msgspec import Struct
 from tangency.events.types import ContactEvent, NamedEvent
 
 
-class LogLine(Struct, frozen=True):
-    step: int
-    text: str
-    slot: str | None = None
-
-
-class Fault(Struct, frozen=True):
-    """A handler, node or script that raised. The rest of the world keeps running."""
-
-    step: int
-    message: str
-    slot: str | None = None
-    graph: str | None = None
-    node: str | None = None
-
-    def __str__(self) -> str:
-        places = (("slot", self.slot), ("graph", self.graph), ("node", self.node))
-        place = "".join(f', {kind} "{name}"' for kind, name in places if name)
-        return f"step {self.step}{place}: {self.message}"
-
-
 class Change(Struct, frozen=True, array_like=True):
     """A variable or a property that a node changed. `slot` is None for a scene variable."""
 

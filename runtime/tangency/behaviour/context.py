@@ -2,21 +2,21 @@
 
 from typing import TYPE_CHECKING
 
-from tangency.behaviour.activity import Fault
 from tangency.behaviour.clock import Clock
 from tangency.behaviour.variables import VariableWatcher
 from tangency.events.types import NamedEvent
+from tangency.simulation.messages import Fault
 
 if TYPE_CHECKING:
     from tangency.behaviour.instance import Instance
     from tangency.behaviour.tracing import Tracer
-    from tangency.world.world import World
+    from tangency.simulation.api import WorldApi
 
 _FAULTS_REMEMBERED = 200_000
 
 
 class BehaviourContext:
-    def __init__(self, world: "World", tracer: "Tracer | None") -> None:
+    def __init__(self, world: "WorldApi", tracer: "Tracer | None") -> None:
         self.world = world
         self.tracer = tracer
         self.clock = Clock()

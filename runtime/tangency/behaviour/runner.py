@@ -25,7 +25,7 @@ from tangency.scene.slot import Slot
 from tangency.scene.validation import place_of
 
 if TYPE_CHECKING:
-    from tangency.world.world import World
+    from tangency.simulation.api import WorldApi
 
 _Key = tuple[str | int, ...]
 """A component's graph, or its path and class, and how many like it come before it on the slot."""
@@ -46,7 +46,9 @@ def scripts_in(scene: Scene) -> list[tuple[str, Script]]:
 
 
 class Behaviours:
-    def __init__(self, world: "World", *, allow_scripts: bool = False, watch: bool = False) -> None:
+    def __init__(
+        self, world: "WorldApi", *, allow_scripts: bool = False, watch: bool = False
+    ) -> None:
         if not allow_scripts:
             for slot_id, script in scripts_in(world.scene):
                 raise SceneError(f'it runs "{script.path}", but {_NOT_TRUSTED}', place_of(slot_id))

@@ -15,8 +15,8 @@ from tangency.scene.choices import EndReason, Phase
 from tangency.scene.components import Script
 
 if TYPE_CHECKING:
+    from tangency.simulation.api import WorldApi
     from tangency.simulation.handles import SlotHandle
-    from tangency.world.world import World
 
 CONTACT_METHODS = {
     Phase.Start: ("on_collision_enter", "on_collision"),
@@ -28,7 +28,7 @@ CONTACT_METHODS = {
 class ScriptApi:
     """What each of a script's methods is given. `event` is the contact that is being handled."""
 
-    def __init__(self, world: "World", slot_id: str) -> None:
+    def __init__(self, world: "WorldApi", slot_id: str) -> None:
         self.world = world
         self.slot = world.slot(slot_id)
         self.state = world.variables

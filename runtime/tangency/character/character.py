@@ -4,18 +4,17 @@ from math import cos, radians
 
 import numpy as np
 
-from tangency.character.surroundings import LEVEL, CharacterContact
 from tangency.geometry.transforms import Floats, lengths, normalised
-from tangency.physics.state.transforms import Pose
+from tangency.physics.character_access import LEVEL, CharacterContact
 from tangency.scene.components import CharacterController
 
+Pose = tuple[Floats, Floats]
 _TURN_TO_UNSTICK = cos(radians(45))
 
 
 class Character:
-    def __init__(self, slot_id: str, row: int, controller: CharacterController, home: Pose) -> None:
+    def __init__(self, slot_id: str, controller: CharacterController, home: Pose) -> None:
         self.id = slot_id
-        self.row = row
         self.controller = controller
         self.home = home
         self.wish = np.zeros(3)
@@ -24,8 +23,6 @@ class Character:
         # A velocity and a spin for one step, from `move_to` or a Mover.
         self.scripted_velocity: tuple[Floats, Floats] | None = None
         self.anchor: str | None = None
-        # Whether its hand is away from where it rests.
-        self.reaching = False
         self.reset()
 
     def reset(self) -> None:

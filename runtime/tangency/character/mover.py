@@ -5,10 +5,16 @@ from collections.abc import Callable
 import numpy as np
 
 from tangency.character.surfaces import SurfaceResponse
-from tangency.character.surroundings import LEVEL, SKIN, UP, CharacterContact, Surroundings
 from tangency.geometry.planes import Plane, solve_planes
 from tangency.geometry.transforms import Floats, lengths, normalised
-from tangency.physics.state.columns import NONE
+from tangency.physics.character_access import (
+    LEVEL,
+    NONE,
+    SKIN,
+    UP,
+    CharacterContact,
+    CharacterQueries,
+)
 
 TOUCHING = SKIN + 1e-4
 _MOST_SLIDES = 5
@@ -22,7 +28,7 @@ class CharacterMover:
 
     def __init__(
         self,
-        around: Surroundings,
+        around: CharacterQueries,
         at: Floats,
         surface: Callable[[int], SurfaceResponse],
         step_height: float,

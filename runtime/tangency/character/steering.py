@@ -1,8 +1,8 @@
 """How a character's wish changes its velocity, on the ground and in the air."""
 
 from tangency.character.character import Character
-from tangency.character.surroundings import LEVEL, UP
 from tangency.geometry.transforms import Floats, lengths, normalised
+from tangency.physics.character_access import LEVEL, UP
 
 _AIR_CONTROL = 6.0
 """In the air, full speed is gained or lost this many times a second."""

@@ -6,10 +6,8 @@ import numpy as np
 
 from tangency.character.character import Character
 from tangency.character.mover import TOUCHING, CharacterMover
-from tangency.character.pushing import Pushing
 from tangency.character.steering import steer_in_air, steer_on_ground
 from tangency.character.surfaces import SurfaceResponse, surface_response
-from tangency.character.surroundings import LEVEL, UP, CharacterContact, Surroundings
 from tangency.geometry.planes import solve_planes
 from tangency.geometry.transforms import (
     Floats,
@@ -21,11 +19,16 @@ from tangency.geometry.transforms import (
     rotate,
     to_rotation_vector,
 )
-from tangency.physics.collision.pair_cache import END_GAP
-from tangency.physics.dynamics.step import Dynamics
-from tangency.physics.state.columns import NONE
-from tangency.physics.system import PhysicsSystem
+from tangency.physics.character_access import (
+    LEVEL,
+    UP,
+    CharacterContact,
+    CharacterQueries,
+    Pushing,
+)
+from tangency.physics.contacts import END_GAP
 from tangency.scene.choices import LaunchResponse
+from tangency.scene.scene import Scene
 
 _EASE_OUT_SPEED = 1.5
 _SLOWEST_BOUNCE = 0.5
@@ -36,23 +39,16 @@ class CharacterStep:
     """After `take`, `walker.at` is where the shape ends, and `turn` how far its platform turned."""
 
     def __init__(
-        self,
-        engine: PhysicsSystem,
-        dynamics: Dynamics,
-        character: Character,
-        around: Surroundings,
-        at: Floats,
+        self, scene: Scene, character: Character, around: CharacterQueries, pushing: Pushing
     ) -> None:
         self.turn = 0.0
         self.crusher: CharacterContact | None = None
-        self._stage = engine.stage
-        self._colliders = engine.stage.colliders
-        self._dynamics = dynamics
-        self._me = character
-        self._dt = dynamics.solver.dt
-        self._pushing = Pushing(engine.stage, dynamics, character)
+        self._scene, self._me, self._around, self._pushing = scene, character, around, pushing
+        self._dt = 1 / scene.settings.physics.step_rate
         self._surface = cache(self._look_up)
-        self.mover = CharacterMover(around, at, self._surface, character.controller.step_height)
+        self.mover = CharacterMover(
+            around, around.centre, self._surface, character.controller.step_height
+        )
 
     def take(self, *, flying: bool) -> None:
         me, mover = self._me, self.mover
@@ -78,30 +74,23 @@ class CharacterStep:
         self._note_contacts()
 
     def _look_up(self, row: int) -> SurfaceResponse:
-        slot = self._colliders.slot[row]
-        return surface_response(
-            self._stage.scene,
-            self._me.controller,
-            None if slot == NONE else self._stage.slots.id[slot],
-        )
+        return surface_response(self._scene, self._me.controller, self._around.slot_of(row))
 
     def _ride(self) -> None:
         """Follows what it stands on or sticks to. A platform that teleports leaves it behind."""
-        me, colliders = self._me, self._colliders
+        me = self._me
         support, me.carried = me.stuck_to or me.ground, np.zeros(3)
         if support is None or support.row not in self.mover.around or me.ground_pose is None:
             return
         row = support.row
-        before = me.ground_pose
-        if colliders.body[row] == NONE or lengths(before[0] - colliders.position[row]) > 1:
-            before = colliders.start_position[row], colliders.start_rotation[row]
-        if np.array_equal(before[0], colliders.position[row]) and np.array_equal(
-            before[1], colliders.rotation[row]
-        ):
+        before, now = me.ground_pose, self._around.pose(row)
+        if not self._around.is_dynamic(row) or lengths(before[0] - now[0]) > 1:
+            before = self._around.pose(row, at_start=True)
+        if np.array_equal(before[0], now[0]) and np.array_equal(before[1], now[1]):
             return
-        turn = multiply(colliders.rotation[row], conjugate(before[1]))
+        turn = multiply(now[1], conjugate(before[1]))
         feet = self.mover.at - UP * self.mover.around.half[1]
-        move = colliders.position[row] + rotate(turn, feet - before[0]) - feet
+        move = now[0] + rotate(turn, feet - before[0]) - feet
         self.mover.slide(move, without=row)
         me.carried, self.turn = move / self._dt, float(to_rotation_vector(turn)[1])
 
@@ -115,11 +104,9 @@ class CharacterStep:
 
     def _allowance(self, contact: CharacterContact) -> float | None:
         """A travelling solid pushes as fast as it comes. A dynamic body is the one to give way."""
-        colliders, row = self._colliders, contact.row
-        if colliders.body[row] != NONE and contact.normal[1] < 0.7:
+        if self._around.is_dynamic(contact.row) and contact.normal[1] < 0.7:
             return None
-        coming = max(colliders.shift[row] @ contact.normal, 0) + colliders.angular_bound[row]
-        return float(_EASE_OUT_SPEED * self._dt + coming)
+        return _EASE_OUT_SPEED * self._dt + self._around.advance(contact)
 
     def _stays_stuck(self) -> bool:
         me = self._me
@@ -174,7 +161,11 @@ class CharacterStep:
 
     def _fall(self) -> None:
         me, mover, dt = self._me, self.mover, self._dt
-        gravity, start, seen = self._dynamics.solver.gravity, mover.at, len(mover.met)
+        gravity, start, seen = (
+            floats(self._scene.settings.physics.gravity),
+            mover.at,
+            len(mover.met),
+        )
         steer_in_air(me, dt)
         before = me.velocity
         move, me.velocity = before * dt + gravity * dt * dt / 2, before + gravity * dt
@@ -242,17 +233,22 @@ class CharacterStep:
             me.ground = None
 
     def _push(self, contacts: list[CharacterContact]) -> dict[int, float]:
+        me = self._me
+
+        def speed_along(way: Floats) -> float:
+            return max(float(way @ me.velocity), float(way @ me.wish) * me.controller.speed)
+
         return self._pushing.push(
-            [contact for contact in contacts if not self.mover.is_gentle(contact)]
+            [contact for contact in contacts if not self.mover.is_gentle(contact)], speed_along
         )
 
     def _ground_gained(self, walls: list[CharacterContact], start: Floats) -> dict[int, float]:
         """By collider, the speed at which it has followed each wall that can move."""
-        colliders, velocity = self._colliders, (self.mover.at - start) / self._dt
+        velocity = (self.mover.at - start) / self._dt
         return {
             row: float(-normal @ velocity)
             for row, _, normal, _ in walls
-            if colliders.body[row] != NONE or colliders.walks[row] or colliders.moving[row]
+            if self._around.can_move(row)
         }
 
     def _clip(self, walls: list[CharacterContact], giving_way: dict[int, float]) -> None:
@@ -263,7 +259,7 @@ class CharacterStep:
         self._me.velocity = np.zeros(3) if kept is None else kept.copy()
 
     def _note_contacts(self) -> None:
-        me, mover, colliders = self._me, self.mover, self._colliders
+        me, mover = self._me, self.mover
         near = mover.around.near(mover.at, END_GAP)
         # As for any pair, a contact lasts until the gap is wide, but here it is judged before
         # the other side has moved off.
@@ -283,7 +279,4 @@ class CharacterStep:
         if support := me.stuck_to or me.ground:
             mover.met.append(support)
             me.touched.add(support.row)
-            me.ground_pose = (
-                floats(colliders.position[support.row]).copy(),
-                colliders.rotation[support.row].copy(),
-            )
+            me.ground_pose = self._around.pose(support.row)

@@ -16,7 +16,7 @@ from tangency.checks.scene_index import IndexedCollider, SceneIndex
 from tangency.explaining.explanation import Fix
 from tangency.explaining.fixes import adding, remedies, retyping
 from tangency.explaining.listeners import any_response, listener_name, tagging
-from tangency.rules.traits import DISABLED, INACTIVE, Subject, Traits, traits_of
+from tangency.rules.traits import Absence, Subject, Traits, traits_of
 from tangency.rules.verdict import judge
 from tangency.scene.choices import HAPTIC_TYPES, TRIGGER_TYPES, ColliderType, Motion, Response
 from tangency.scene.components import Collider, Script
@@ -62,9 +62,9 @@ class _Prospects:
         collider, slot, setting = member
         setting = setting._replace(active=setting.active or self._wakes, no_clip=False)
         traits = traits_of(collider, slot, setting)
-        if traits.absence == DISABLED and self._enables:
+        if traits.absence is Absence.DISABLED and self._enables:
             is_off = collider.type is ColliderType.NoCollision
-            absence = traits.absence if is_off else "" if setting.active else INACTIVE
+            absence = traits.absence if is_off else None if setting.active else Absence.INACTIVE
             return traits._replace(absence=absence)
         return traits
 

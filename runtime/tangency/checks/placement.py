@@ -13,10 +13,7 @@ from tangency.explaining.explanation import Fix, length_in_words
 from tangency.explaining.fixes import remedies
 from tangency.geometry.box_tree import BoxTree
 from tangency.geometry.transforms import Floats, Vector, as_vector, floats, normalised, turned
-from tangency.physics.collision.depenetration import way_out
-from tangency.physics.collision.queries import Queries
-from tangency.physics.state.columns import rows_of
-from tangency.physics.state.filter_classes import FilterClasses, is_solid
+from tangency.rules.filter_classes import FilterClasses, is_solid
 from tangency.rules.verdict import judge
 from tangency.scene.choices import Locomotion, Motion, Response
 from tangency.scene.components import User
@@ -41,7 +38,7 @@ class _Layout:
         self.classes = FilterClasses(scene_index.scene.settings, solving=True)
         solids = {traits: each for traits, each in scene_index.classes.items() if is_solid(traits)}
         self.members = [member for members in solids.values() for member in members]
-        numbers = rows_of(map(self.classes.number, solids))
+        numbers = np.fromiter(map(self.classes.number, solids), np.int64)
         self.numbers = np.repeat(numbers, [len(members) for members in solids.values()])
         rows = {slot_id: row for row, slot_id in enumerate(scene_index.scene.slots)}
         matrices = world_matrices(scene_index.scene)[[rows[each.slot.id] for each in self.members]]
@@ -83,21 +80,19 @@ def _bodies_inside(layout: _Layout) -> Iterator[Problem]:
     scene_index, pairs = layout.scene_index, _solved_neighbours(layout)
     if not pairs:
         return
-    with layout.built(member for pair in pairs for member in pair) as still:
-        rows = still.engine.stage.colliders.rows
-        pairs = [pair for pair in pairs if all(each.collider.id in rows for each in pair)]
-        a, b = (rows_of(rows[pair[side].collider.id] for pair in pairs) for side in (0, 1))
-        found = still.engine.narrow.measure(a, b, np.zeros(len(a)))
+    with layout.built(member for pair in pairs for member in pair) as world:
+        queries = world.physics.queries
+        ids = [(body.collider.id, other.collider.id) for body, other in pairs]
+        depths = [queries.depth(a, b) if queries.has(a) and queries.has(b) else 0.0 for a, b in ids]
         told: set[frozenset[str]] = set()
-        for index in np.argsort(found.gap, kind="stable").tolist() if still.engine.dynamics else ():
-            (body, other), depth = pairs[index], -float(found.gap[index])
+        deepest_first = sorted(range(len(pairs)), key=lambda index: -depths[index])
+        for index in deepest_first if world.physics.solving else ():
+            (body, other), depth = pairs[index], depths[index]
             owners = frozenset((body.owner, other.owner))
             if depth > _DEEPEST_HARMLESS and owners not in told:
                 told.add(owners)
                 slot = scene_index.scene.slot(body.owner)
-                way = way_out(
-                    still.engine, int(a[index]), int(b[index]), found.normal[index], depth
-                )
+                way = queries.way_out(*ids[index])
                 fixes = () if way is None else (_moving(scene_index, slot, way),)
                 text = (
                     f"{slot.label} starts {length_in_words(depth)} inside "
@@ -179,15 +174,14 @@ def _below(layout: _Layout, origins: Floats, down: Floats, owner: str) -> list[I
     ]
     if not tried:
         return []
-    with layout.built(member for _, member in tried) as still:
-        built = still.engine.stage.colliders.rows
+    with layout.built(member for _, member in tried) as world:
+        queries = world.physics.queries
         # One whose mesh is missing gets the benefit of the doubt: that is reported anyway.
-        unbuilt = [member for _, member in tried if member.collider.id not in built]
-        tried = [each for each in tried if each[1].collider.id in built]
-        rays = rows_of(ray for ray, _ in tried)
-        targets = rows_of(built[member.collider.id] for _, member in tried)
-        distances = Queries(still.engine).against(origins[rays], ways[rays], limits[rays], targets)[
-            0
+        distances = [
+            queries.ray_distance(each.collider.id, origins[ray], down)
+            if queries.has(each.collider.id)
+            else _FAR
+            for ray, each in tried
         ]
     hit = [tried[index][1] for index in np.argsort(distances) if distances[index] < np.inf]
-    return list({member.collider.id: member for member in hit + unbuilt}.values())
+    return list({member.collider.id: member for member in hit}.values())

@@ -52,7 +52,7 @@ def _as_authored(scene: Scene, a: str, b: str) -> Explanation:
     first, second = selection_named(scene, a), selection_named(scene, b)
     holders = (scene.collider_slots[each] for each in (*first.colliders, *second.colliders))
     with closing(QueryWorld(excerpt(scene, holders))) as still:
-        return explain_pair(scene, first, second, ExplainContext(still.engine))
+        return explain_pair(scene, first, second, ExplainContext(still.physics))
 
 
 def _as_json(explanation: Explanation) -> str:

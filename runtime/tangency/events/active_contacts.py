@@ -3,61 +3,28 @@
 from collections.abc import Iterable
 
 from tangency.events.bus import EventBus
-from tangency.events.contact import ColliderInfo, Contact, Side
+from tangency.events.contact import Contact, Side
 from tangency.events.listeners import Subscriber
 from tangency.events.table_events import TableSubscriber
-from tangency.physics.state.columns import rows_of
-from tangency.physics.state.filter_classes import GROUND
+from tangency.physics.contacts import EndedPair, TouchingPair
 from tangency.physics.system import PhysicsSystem
-from tangency.rules.traits import DISABLED, INACTIVE
 from tangency.scene.choices import EndReason
 
 
 class ActiveContacts:
-    def __init__(self, engine: PhysicsSystem, bus: EventBus) -> None:
+    def __init__(self, physics: PhysicsSystem, bus: EventBus) -> None:
         self.contacts: dict[int, Contact] = {}
         self.staying: dict[int, Contact] = {}
-        self._engine = engine
+        """Those for which someone wants Stay."""
+        self._state = physics.contacts
         self._bus = bus
-        self._colliders = engine.stage.colliders
         self._tables = TableSubscriber(bus)
-        self._infos: dict[int, ColliderInfo] = {}
+        self._undelivered: dict[int, None] = {}
 
-    def collider_info(self, row: int) -> ColliderInfo:
-        if (collider_info := self._infos.get(row)) is None:
-            colliders, stage = self._colliders, self._engine.stage
-            record, owner = colliders.record(row), stage.slots.id[colliders.owner[row]]
-            chain = []
-            for slot in stage.scene.lineage(stage.slots.id[colliders.slot[row]]):
-                chain.append(slot)
-                if slot.id == owner:
-                    break
-            ids, tags = tuple(slot.id for slot in chain), frozenset(chain[0].tags + chain[-1].tags)
-            rank = int(colliders.rank[row])
-            collider_info = ColliderInfo(
-                row, record.id, ids[-1], ids, tags, record.group, record.update_order, rank
-            )
-            self._infos[row] = collider_info
-        return collider_info
-
-    def forget(self, rows: Iterable[int]) -> None:
-        """Notes that these colliders' owners, tags or fields have changed."""
-        if self._infos:
-            for row in rows:
-                self._infos.pop(row, None)
-
-    def draft(self, keys: list[int]) -> list[Contact]:
-        """Contacts for pairs that have begun to touch. The ground is in no contact."""
-        if not keys:
-            return []
-        pairs = self._engine.pairs
-        return [
-            Contact(
-                key, self.collider_info(key >> 32), self.collider_info(key & 0xFFFFFFFF), pairing
-            )
-            for key, pairing in zip(keys, pairs.pairing[pairs.find(rows_of(keys))], strict=True)
-            if key >> 32 != GROUND
-        ]
+    def draft(self, started: list[TouchingPair]) -> list[Contact]:
+        """Contacts for the pairs that began to touch, and for any whose Start is still owed."""
+        owed, self._undelivered = self._undelivered, {}
+        return [Contact(*pair) for pair in (*started, *map(self._state.pair, owed))]
 
     def open(self, contacts: list[Contact]) -> None:
         for contact in contacts:
@@ -68,28 +35,31 @@ class ActiveContacts:
                     if subscriber.wants_stay(side):
                         self.staying[contact.key] = contact
 
-    def close(self, key: int, reason: EndReason, step: int) -> Contact | None:
-        self.staying.pop(key, None)
-        if contact := self.contacts.pop(key, None):
-            contact.reason, contact.impulse, contact.until = reason, 0.0, step
-        return contact
+    def end(self, pairs: list[EndedPair], step: int) -> list[Contact]:
+        ended = []
+        for key, reason, point, normal in pairs:
+            self._undelivered.pop(key, None)
+            if contact := self._close(key, reason, step):
+                contact.point, contact.normal = point, normal
+                ended.append(contact)
+        return ended
 
     def void(self, contact: Contact, step: int) -> None:
-        """Takes back a contact whose Start was never delivered. It may start again."""
-        self.close(contact.key, EndReason.separated, step)
-        pairs = self._engine.pairs
-        rows = pairs.find(rows_of([contact.key]))
-        pairs.touching[rows], pairs.stale[rows] = False, True
+        """Takes back a contact whose Start was never delivered. It starts again if it lasts."""
+        self._close(contact.key, EndReason.separated, step)
+        self._undelivered[contact.key] = None
 
-    def renew(self, keys: list[int]) -> list[Contact]:
+    def renew(self, pairs: list[TouchingPair]) -> list[Contact]:
         """Brings contacts up to date with changes that left their response as it was."""
-        pairs, contacts = self._engine.pairs, [self.contacts[key] for key in keys]
-        for contact in contacts:
-            contact.pairing = pairs.pairing[pairs.find(rows_of([contact.key]))[0]]
-            first, second = contact.sides
-            first.own = second.other = self.collider_info(first.own.row)
-            second.own = first.other = self.collider_info(second.own.row)
-        return contacts
+        renewed = []
+        for key, a, b, pairing in pairs:
+            if contact := self.contacts.get(key):
+                first, second = contact.sides
+                first.own = second.other = a
+                second.own = first.other = b
+                contact.pairing = pairing
+                renewed.append(contact)
+        return renewed
 
     def rejoin(self, contacts: list[Contact], step: int) -> None:
         for contact in contacts:
@@ -120,32 +90,24 @@ class ActiveContacts:
         """The sides of present contacts that belong to a collider, to a slot, or to anything."""
         contacts: Iterable[Contact] = self.contacts.values()
         if len(self.contacts) > 64 and (slot or collider):
-            stage, pairs = self._engine.stage, self._engine.pairs
-            if collider is not None:
-                own = rows_of([self._colliders.rows[collider]])
-            else:
-                levels = stage.slots.levels(rows_of([stage.slots.rows[slot or ""]]))
-                own = rows_of(row for level in levels for row in self._colliders.of_slots(level))
-            keys = pairs.key[pairs.involving(own)].tolist()
+            keys = self._state.keys_near(slot, collider)
             contacts = [self.contacts[key] for key in keys if key in self.contacts]
-        present = self._colliders.present
+        present = self._state.is_present
         return [
             side
             for contact in contacts
             for side in contact.sides
             if collider in (None, side.own.collider)
             and (slot is None or slot in side.own.slots)
-            and present[side.own.row]
-            and present[side.other.row]
+            and present(side.own)
+            and present(side.other)
         ]
 
-    def why_ended(self, contact: Contact, removed: set[int]) -> EndReason:
-        rows = [side.own.row for side in contact.sides]
-        if removed.intersection(rows):
-            return EndReason.destroyed
-        traits = self._engine.stage.classes.traits
-        absences = {traits[self._colliders.number[row]].absence for row in rows}
-        return EndReason.disabled if absences & {DISABLED, INACTIVE} else EndReason.changed
+    def _close(self, key: int, reason: EndReason, step: int) -> Contact | None:
+        self.staying.pop(key, None)
+        if contact := self.contacts.pop(key, None):
+            contact.reason, contact.impulse, contact.until = reason, 0.0, step
+        return contact
 
     def _interested(self, side: Side) -> list[Subscriber]:
         if not side.hears:

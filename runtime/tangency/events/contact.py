@@ -1,30 +1,14 @@
 """A pair of colliders from its Start to its End, as its two sides see it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import Struct
 
 from tangency.events.types import ContactEvent
 from tangency.geometry.transforms import Vector
-from tangency.physics.state.filter_classes import Pairing
+from tangency.physics.contacts import ColliderInfo
+from tangency.rules.filter_classes import Pairing
 from tangency.scene.choices import EndReason, Phase
-
-if TYPE_CHECKING:
-    from tangency.events.listeners import Subscriber
-
-
-class ColliderInfo(Struct, frozen=True, gc=False):
-    """A collider's identity, which stays readable after the collider is destroyed."""
-
-    row: int
-    collider: str
-    owner: str
-    # Its own slot, and each one above it up to its owner.
-    slots: tuple[str, ...]
-    tags: frozenset[str]
-    group: str
-    order: int
-    rank: int
 
 
 class Side(Struct, eq=False):
@@ -36,7 +20,7 @@ class Side(Struct, eq=False):
     is_first: bool
     hears: bool
     reached: bool = True
-    subscribers: "dict[Subscriber, Any]" = {}
+    subscribers: dict[Any, Any] = {}
 
     def fields(self, phase: Phase, step: int) -> tuple[Any, ...]:
         """The fields of this side's ContactEvent."""

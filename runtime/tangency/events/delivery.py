@@ -3,7 +3,7 @@
 from tangency.events.active_contacts import ActiveContacts
 from tangency.events.bus import EventBus
 from tangency.events.contact import Contact, Side
-from tangency.physics.state.physics_scene import PhysicsScene
+from tangency.physics.system import PhysicsSystem
 from tangency.scene.choices import Phase
 
 
@@ -39,9 +39,9 @@ def _turn(side: Side) -> tuple[int, int] | None:
 
 
 class Delivery:
-    def __init__(self, stage: PhysicsScene, active: ActiveContacts, bus: EventBus) -> None:
-        self._colliders = stage.colliders
-        self._slots = stage.slots
+    def __init__(self, physics: PhysicsSystem, active: ActiveContacts, bus: EventBus) -> None:
+        self._state = physics.contacts
+        self._scene = physics.scene
         self._active = active
         self._bus = bus
 
@@ -49,9 +49,9 @@ class Delivery:
         """A collider in `gone`, or destroyed by an earlier handler, gets none. Its owner does."""
         for side in in_order(contacts):
             own = side.own
-            exists = own.row not in gone and self._colliders.rows.get(own.collider) == own.row
+            exists = own.row not in gone and self._state.exists(own)
             for subscriber in list(side.subscribers) if side.reached else ():
-                if exists or subscriber.receiver(side) in self._slots.rows:
+                if exists or subscriber.receiver(side) in self._scene.slots:
                     subscriber.deliver(side, Phase.End, step, self._bus.call)
                 else:
                     subscriber.drop(side, step, lambda listener, event: None)
@@ -61,9 +61,9 @@ class Delivery:
         for side in ordered:
             side.reached = False
         for side in ordered:
-            present, contact = self._colliders.present, side.contact
+            present, contact = self._state.is_present, side.contact
             # A Start that reached one side also reaches the other, if that one survives.
-            if present[side.own.row] and (contact.begun or present[side.other.row]):
+            if present(side.own) and (contact.begun or present(side.other)):
                 contact.begun = side.reached = True
                 self._to_all(side, Phase.Start, step)
                 continue
@@ -75,8 +75,8 @@ class Delivery:
 
     def stays(self, contacts: list[Contact], step: int) -> None:
         for side in in_order(contacts):
-            present = self._colliders.present
-            if side.reached and present[side.own.row] and present[side.other.row]:
+            present = self._state.is_present
+            if side.reached and present(side.own) and present(side.other):
                 self._to_all(side, Phase.Stay, step)
 
     def _to_all(self, side: Side, phase: Phase, step: int) -> None:

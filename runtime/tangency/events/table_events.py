@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from math import isfinite
 
 from tangency.events.bus import EventBus
-from tangency.events.contact import ColliderInfo, Side
+from tangency.events.contact import Side
 from tangency.events.listeners import Call, Subscriber
 from tangency.events.types import NamedEvent
 from tangency.geometry.transforms import Vector
-from tangency.physics.bullet.materials import ContactSettings
-from tangency.physics.state.filter_classes import Pairing
+from tangency.physics.contacts import ColliderInfo, ContactSettings
+from tangency.rules.filter_classes import Pairing
 from tangency.scene.choices import BlockPhase, Phase
 from tangency.scene.settings import Filter, FilterBlock
 

@@ -11,9 +11,8 @@ from msgspec.structs import replace
 from tangency.explaining.excerpt import owner_of
 from tangency.explaining.explanation import Explanation, Mark, Reason, length_in_words
 from tangency.explaining.fixes import adding, progress, remedies
-from tangency.explaining.gaps import gap_between
 from tangency.explaining.listeners import STAGE, Handlers, audience
-from tangency.physics.collision.pair_cache import END_GAP, START_GAP
+from tangency.physics.contacts import END_GAP, START_GAP
 from tangency.physics.system import PhysicsSystem
 from tangency.rules.rulebook import Rulebook
 from tangency.rules.traits import Subject, subject_of
@@ -21,6 +20,7 @@ from tangency.rules.verdict import Verdict, VerdictStep, judge
 from tangency.scene.choices import HAPTIC_TYPES, Response
 from tangency.scene.components import Collider
 from tangency.scene.errors import SceneError, unknown
+from tangency.scene.fields import ZERO
 from tangency.scene.scene import Scene
 
 MOST_COLLIDERS = 500
@@ -37,9 +37,9 @@ class Selection(NamedTuple):
 
 
 class ExplainContext(NamedTuple):
-    """`engine` places the colliders, and need hold no others. The rest comes from a play."""
+    """`physics` places the colliders, and need hold no others. The rest comes from a play."""
 
-    engine: PhysicsSystem
+    physics: PhysicsSystem
     anchored_users: frozenset[str] = frozenset()
     handlers: Handlers | None = None
     touching: frozenset[frozenset[str]] = frozenset()
@@ -89,7 +89,7 @@ def explain_pair(scene: Scene, a: Selection, b: Selection, at: ExplainContext) -
     lines[held] = deciding = replace(lines[held], fixes=remedies(scene, pair.a, pair.b, verdict))
     if len(pairs) > 1:
         lines.insert(0, _choice(pair, pairs))
-    lines.append(_gap(pair, at.engine))
+    lines.append(_gap(pair, at.physics))
     sides = ((pair.a, verdict.a_hears), (pair.b, verdict.b_hears))
     receivers = [each for each, hears in sides if hears]
     lines.append(_receivers(receivers))
@@ -117,9 +117,11 @@ def without_collider(scene: Scene, slot_id: str) -> Explanation:
 
 
 def _judged(scene: Scene, a: Selection, b: Selection, at: ExplainContext) -> list[_Pair]:
-    colliders, rules = at.engine.stage.colliders, Rulebook(scene.settings)
+    queries, rules = at.physics.queries, Rulebook(scene.settings)
     first, second = (
-        colliders.position[[colliders.rows.get(each, 0) for each in selection.colliders]]
+        np.array(
+            [queries.placed(c).position if queries.has(c) else ZERO for c in selection.colliders]
+        )
         for selection in (a, b)
     )
     distances = np.linalg.norm(first[:, None] - second[None], axis=2)
@@ -128,7 +130,7 @@ def _judged(scene: Scene, a: Selection, b: Selection, at: ExplainContext) -> lis
     for row, column in zip(*np.unravel_index(nearest, distances.shape), strict=True):
         ids = a.colliders[row], b.colliders[column]
         one, other = (subject_of(scene, each, at.anchored_users) for each in ids)
-        gap = gap_between(at.engine, *ids)
+        gap = at.physics.queries.gap(*ids)
         # A contact that has begun lasts until the gap is wider than it took to begin it.
         limit = END_GAP if frozenset(ids) in at.touching else START_GAP
         pairs.append(
@@ -156,8 +158,8 @@ def _choice(pair: _Pair, pairs: list[_Pair]) -> Reason:
     return Reason("Pair", text, Mark.NOTES)
 
 
-def _gap(pair: _Pair, engine: PhysicsSystem) -> Reason:
-    what = "The shapes" if engine.dynamics else "Physics is off. The bounding boxes"
+def _gap(pair: _Pair, physics: PhysicsSystem) -> Reason:
+    what = "The shapes" if physics.solving else "Physics is off. The bounding boxes"
     if pair.gap is None:
         both = pair.a.traits.is_mesh and pair.b.traits.is_mesh
         why = "both are Meshes" if both else "a mesh cannot be read"

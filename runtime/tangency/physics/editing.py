@@ -1,24 +1,17 @@
 """Applies edits to a running scene, and keeps its tables in step."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from tangency.geometry.transforms import Floats, floats, normalised
+from tangency.geometry.transforms import floats, normalised
+from tangency.physics.dynamics.contact_state import ContactState
+from tangency.physics.dynamics.slot_motion import ANGULAR, LINEAR, SlotMotion
+from tangency.physics.dynamics.step import Dynamics
 from tangency.physics.state.columns import rows_of
-from tangency.physics.system import PhysicsSystem
-from tangency.scene.components import Body, BodyPart, CharacterController, Collider, User
-from tangency.scene.edits import (
-    AddComponent,
-    AddSlots,
-    Edit,
-    FieldEdit,
-    MoveComponent,
-    RemoveComponent,
-    RemoveSlots,
-    SetField,
-    apply_edit,
-)
+from tangency.physics.state.physics_scene import PhysicsScene
+from tangency.scene.components import Body, BodyPart, CharacterController, Collider, Mover, User
+from tangency.scene.edits import AddSlots, Edit, FieldEdit, RemoveSlots, apply_edit
 from tangency.scene.errors import SceneError
 from tangency.scene.settings import Settings
 from tangency.scene.slot import Slot
@@ -26,110 +19,101 @@ from tangency.scene.slot import Slot
 _PHYSICAL = (Collider, Body, CharacterController, User, BodyPart)
 
 
-class Follower:
-    """Told of each change, once the tables have it. This one only teleports."""
-
-    def __init__(self, engine: PhysicsSystem) -> None:
-        self._stage = engine.stage
-
-    def teleport(self, row: int, position: Floats | None, rotation: Floats | None) -> None:
-        slots = self._stage.slots
-        position = slots.position[row].copy() if position is None else position
-        self._stage.teleport(
-            row, position, slots.rotation[row].copy() if rotation is None else rotation
-        )
-
-    def added(self, slot_ids: Sequence[str]) -> None: ...
-
-    def removing(self, slots: Sequence[Slot]) -> None: ...
-
-    def removed(self, slot_ids: Sequence[str]) -> None: ...
-
-    def changed(self, edit: FieldEdit, old: Slot, new: Slot) -> None: ...
-
-    def settings_changed(self, edit: SetField, old: Settings) -> None: ...
-
-
 class Editing:
-    def __init__(self, engine: PhysicsSystem, follower: Follower) -> None:
-        self._engine = engine
-        self._stage = engine.stage
-        self._scene = engine.stage.scene
-        self._follower = follower
+    def __init__(
+        self,
+        state: PhysicsScene,
+        dynamics: Dynamics | None,
+        motion: SlotMotion,
+        contacts: ContactState,
+    ) -> None:
+        self._state, self._scene = state, state.scene
+        self._dynamics, self._motion, self._contacts = dynamics, motion, contacts
+        self._start_movers(state.scene.slots.values())
 
     def apply(self, edit: Edit) -> None:
-        """Raises SceneError, and changes nothing, if the edit cannot be made or cannot be run."""
-        match edit:
-            case AddSlots():
-                self._add(edit)
-            case RemoveSlots():
-                self._remove(edit.ids)
-            case SetField(slot=None):
-                self._set_setting(edit)
-            case SetField() | AddComponent() | RemoveComponent() | MoveComponent():
-                self._set_field(edit)
-            case _:
-                apply_edit(self._scene, edit)  # It says what is wrong.
+        if isinstance(edit, AddSlots):
+            self._add(edit)
+        elif isinstance(edit, RemoveSlots):
+            self._remove(edit.ids)
+        elif isinstance(edit, FieldEdit) and edit.slot is not None:
+            self._change_slot(edit.slot, edit)
+        else:
+            self._change_settings(edit)
 
     def _add(self, edit: AddSlots) -> None:
         apply_edit(self._scene, edit)
         ids = [slot.id for slot in edit.slots]
         try:
-            self._stage.add(ids)
+            self._state.add(ids)
         except SceneError:
-            self._stage.remove(slot.id for slot in self._scene.remove(ids))
+            self._state.remove(slot.id for slot in self._scene.remove(ids))
             raise
-        self._follower.added(ids)
+        self._start_movers(map(self._scene.slot, ids))
 
     def _remove(self, ids: Sequence[str]) -> None:
-        removed = self._scene.remove(ids)
-        self._follower.removing(removed)
-        self._stage.remove(slot.id for slot in removed)
-        self._follower.removed([slot.id for slot in removed])
+        removed = [slot.id for slot in self._scene.remove(ids)]
+        for each in removed:
+            self._motion.kinematic.forget(self._state.slots.rows[each])
+        self._state.anchored_users.difference_update(removed)
+        self._state.remove(removed)
 
-    def _set_setting(self, edit: SetField) -> None:
-        stage, old = self._stage, self._scene.settings
+    def _change_settings(self, edit: Edit) -> None:
+        state, old = self._state, self._scene.settings
         apply_edit(self._scene, edit)
         new = self._scene.settings
         if _rules(new) != _rules(old):
-            stage.classes.set_rules(new)
-            stage.colliders.mark_changed(np.flatnonzero(stage.colliders.in_use))
+            state.classes.set_rules(new)
+            state.colliders.mark_changed(np.flatnonzero(state.colliders.in_use))
         if new.physics.ground != old.physics.ground:
-            stage.update_ground()
-        if (dynamics := self._engine.dynamics) and (
-            new.physics != old.physics or _rules(new) != _rules(old)
-        ):
-            dynamics.start_over()
-        self._follower.settings_changed(edit, old)
+            state.update_ground()
+        if self._dynamics and (new.physics != old.physics or _rules(new) != _rules(old)):
+            self._dynamics.start_over()
 
-    def _set_field(self, edit: FieldEdit) -> None:
-        assert edit.slot is not None
-        old = self._scene.slot(edit.slot)
+    def _change_slot(self, slot_id: str, edit: FieldEdit) -> None:
+        old, field = self._scene.slot(slot_id), edit.path[0] if edit.path else ""
         inverse = apply_edit(self._scene, edit)
-        new = self._scene.slots[edit.slot]
+        new = self._scene.slots[slot_id]
         try:
-            self._follow(edit, old, new)
+            self._follow(field, old, new)
         except SceneError:
             apply_edit(self._scene, inverse)
-            self._follow(edit, new, old)
+            self._follow(field, new, old)
             raise
-        self._follower.changed(edit, old, new)
+        if field in ("active", "parent", "tags"):
+            below = rows_of(self._state.slots.rows[each] for each in self._scene.subtree(slot_id))
+            self._contacts.forget_infos(self._state.colliders.of_slots(below).tolist())
+        elif field == "components":
+            self._set_mover(new)
+            self._follow_velocity(edit, old, new)
 
-    def _follow(self, edit: FieldEdit, old: Slot, new: Slot) -> None:
-        field = edit.path[0]
+    def _follow(self, field: str | int, old: Slot, new: Slot) -> None:
         if field in ("position", "rotation"):
-            row = self._stage.slots.rows[new.id]
+            rows = rows_of([self._state.slots.rows[new.id]])
             local = floats([new.position]), normalised([new.rotation])
-            position, rotation = (
-                part[0] for part in self._stage.slots.world_pose(rows_of([row]), *local)
-            )
-            self._follower.teleport(
-                row, *((position, None) if field == "position" else (None, rotation))
-            )
+            position, rotation = (part[0] for part in self._state.slots.world_pose(rows, *local))
+            pose = (position, None) if field == "position" else (None, rotation)
+            self._motion.teleport(new.id, *pose)
         elif field in ("scale", "parent"):
-            self._stage.restretch(new.id)
+            self._state.restretch(new.id)
         elif old.active != new.active or _physical(old) != _physical(new):
-            self._stage.refresh(new.id)
+            self._state.refresh(new.id)
+
+    def _start_movers(self, slots: Iterable[Slot]) -> None:
+        for slot in slots:
+            if slot.index_of(Mover) is not None:
+                self._set_mover(slot)
+
+    def _set_mover(self, slot: Slot) -> None:
+        mover = next((each for each in slot.components if isinstance(each, Mover)), None)
+        self._motion.kinematic.set_mover(self._state.slots.rows[slot.id], mover)
+
+    def _follow_velocity(self, edit: FieldEdit, old: Slot, new: Slot) -> None:
+        before, body = old.enabled(Body), new.enabled(Body)
+        if before and body and self._state.slots.rows[new.id] in self._state.bodies.rows:
+            for part, name in ((LINEAR, "velocity"), (ANGULAR, "angular_velocity")):
+                if name in edit.path or getattr(before, name) != getattr(body, name):
+                    self._motion.set_velocity(new.id, part, floats(getattr(body, name)))
 
 
 def _physical(slot: Slot) -> list[object]:

@@ -3,46 +3,32 @@
 import numpy as np
 
 from tangency.geometry.solid import ShapeKind
-from tangency.geometry.transforms import conjugate, lengths, rotate
-from tangency.physics.state.colliders import ColliderTable
-from tangency.physics.state.columns import rows_of
+from tangency.geometry.transforms import conjugate, floats, lengths, rotate
 from tangency.physics.system import PhysicsSystem
 from tangency.scene.choices import ColliderType, Sensation
 from tangency.scene.components import HapticPointSampler, HapticVolume
 
 
-def sensations_at(engine: PhysicsSystem, slot: int) -> dict[str, float]:
+def sensations_at(physics: PhysicsSystem, slot_id: str) -> dict[str, float]:
     """For each sensation, the strongest volume that the slot's samplers touch."""
-    stage, pairs, colliders = engine.stage, engine.pairs, engine.stage.colliders
-    felt = {sensation.value: 0.0 for sensation in Sensation}
-    if not stage.scene.slots[stage.slots.id[slot]].enabled(HapticPointSampler):
+    slot, felt = physics.scene.slot(slot_id), {sensation.value: 0.0 for sensation in Sensation}
+    if not slot.enabled(HapticPointSampler):
         return felt
-    samplers = [
-        row
-        for row in stage.slots.colliders[slot]
-        if colliders.record(row).type is ColliderType.HapticSampler
-    ]
-    rows = pairs.involving(rows_of(samplers))
-    rows = rows[
-        pairs.touching[rows] & colliders.present[pairs.a[rows]] & colliders.present[pairs.b[rows]]
-    ]
-    for a, b in zip(pairs.a[rows].tolist(), pairs.b[rows].tolist(), strict=True):
-        sampler, zone = (a, b) if a in samplers else (b, a)
-        for volume in stage.scene.slots[stage.slots.id[colliders.slot[zone]]].components:
-            if isinstance(volume, HapticVolume) and volume.enabled:
-                share = 1 - _share_to_edge(colliders, zone, sampler) if volume.falloff else 1
-                felt[volume.sensation.value] = max(
-                    felt[volume.sensation.value], volume.intensity * share
-                )
+    for sampler in (each.id for each in slot.colliders if each.type is ColliderType.HapticSampler):
+        for zone in physics.contacts.touching(sampler):
+            for volume in physics.scene.locate(zone)[0].components:
+                if isinstance(volume, HapticVolume) and volume.enabled:
+                    share = 1 - _share_to_edge(physics, zone, sampler) if volume.falloff else 1
+                    name = volume.sensation.value
+                    felt[name] = max(felt[name], volume.intensity * share)
     return felt
 
 
-def _share_to_edge(colliders: ColliderTable, zone: int, sampler: int) -> float:
+def _share_to_edge(physics: PhysicsSystem, zone: str, sampler: str) -> float:
     """0 at the zone's centre, and 1 at its surface."""
-    local = rotate(
-        conjugate(colliders.rotation[zone]), colliders.position[sampler] - colliders.position[zone]
-    )
-    shares = np.abs(local) / (colliders.half_extents[zone] + colliders.convex_radius[zone])
-    if colliders.kind[zone] == ShapeKind.CYLINDER:
+    shape, centre, rotation = physics.queries.placed(zone)
+    local = rotate(conjugate(rotation), floats(physics.queries.placed(sampler).position) - centre)
+    shares = np.abs(local) / (floats(shape.half_extents) + shape.convex_radius)
+    if shape.kind == ShapeKind.CYLINDER:
         return float(max(np.hypot(shares[0], shares[2]), shares[1]))
-    return float(lengths(shares) if colliders.kind[zone] <= ShapeKind.CAPSULE else shares.max())
+    return float(lengths(shares) if shape.kind <= ShapeKind.CAPSULE else shares.max())

@@ -3,7 +3,6 @@
 import numpy as np
 
 from tangency.character.character import Character
-from tangency.character.surroundings import UP
 from tangency.geometry.transforms import (
     Floats,
     as_vector,
@@ -14,10 +13,9 @@ from tangency.geometry.transforms import (
     normalised,
     rotate,
 )
-from tangency.physics.collision.queries import Queries, Sight
+from tangency.physics.character_access import UP
 from tangency.physics.hit import Hit
-from tangency.physics.state.columns import rows_of
-from tangency.physics.state.physics_scene import PhysicsScene
+from tangency.physics.system import PhysicsSystem
 from tangency.player.user_input import UserInput, UserView
 from tangency.rules.query_filter import QueryFilter
 from tangency.scene.choices import Locomotion, Part
@@ -32,29 +30,22 @@ class Player:
     """A view of one user, made when it is needed."""
 
     def __init__(
-        self,
-        stage: PhysicsScene,
-        queries: Queries,
-        character: Character,
-        user: User,
-        held: UserInput,
+        self, physics: PhysicsSystem, character: Character, user: User, held: UserInput
     ) -> None:
         self.character = character
-        self._stage = stage
-        self._queries = queries
+        self._physics, self._slots = physics, physics.slots
         self._user = user
         self._held = held
-        self._parts = {
-            part.part: stage.slots.rows[slot_id]
-            for slot_id in reversed(stage.scene.subtree(character.id)[1:])
-            if (part := stage.scene.slots[slot_id].enabled(BodyPart))
-        }
+        below = map(
+            physics.scene.slots.__getitem__, reversed(physics.scene.subtree(character.id)[1:])
+        )
+        self._parts = {part.part: slot for slot in below if (part := slot.enabled(BodyPart))}
 
     @property
     def yaw(self) -> float:
         if self._held.yaw is not None:
             return self._held.yaw
-        x, _, z = rotate(self._stage.slots.rotation[self.character.row], _FORWARD)
+        x, _, z = rotate(self._slots.rotation(self.character.id), _FORWARD)
         return float(np.degrees(np.arctan2(-x, -z)))
 
     @property
@@ -63,12 +54,15 @@ class Player:
 
     @property
     def eye(self) -> Floats:
-        slots, colliders = self._stage.slots, self._stage.colliders
-        shape = colliders.rows.get(slots.setting[self.character.row].character_shape)
-        if Part.Head in self._parts or shape is None:
-            return floats(slots.position[self._parts.get(Part.Head, self.character.row)])
-        top = colliders.half_extents[shape, 1] + colliders.convex_radius[shape]
-        return floats(colliders.position[shape] + UP * max(top - _EYE_BELOW_TOP, 0))
+        own, queries = self.character.id, self._physics.queries
+        shape = self._slots.context(own).character_shape
+        if head := self._parts.get(Part.Head):
+            return floats(self._slots.position(head.id))
+        if shape is None or not queries.has(shape):
+            return floats(self._slots.position(own))
+        baked, centre, _ = queries.placed(shape)
+        top = baked.half_extents[1] + baked.convex_radius
+        return floats(centre) + UP * max(top - _EYE_BELOW_TOP, 0)
 
     def steer(self) -> None:
         right, up, forward = self._held.move
@@ -79,41 +73,33 @@ class Player:
         self.character.wish = wish / max(float(lengths(wish)), 1)
 
     def laser(self) -> Hit | None:
-        sight = Sight(QueryFilter(), (self.character.row,))
-        way = rotate(self.look, _FORWARD)
-        return self._queries.rays(
-            self.eye[None], way[None], floats([self._user.laser_length]), sight
-        )[0]
+        query, way = QueryFilter(excluded=(self.character.id,)), rotate(self.look, _FORWARD)
+        length = floats([self._user.laser_length])
+        return self._physics.queries.rays(self.eye[None], way[None], length, query)[0]
 
-    def pose_parts(self, dt: float) -> None:
-        """Turns the head with the view, and moves the right hand out along the laser or back."""
-        stage, slots = self._stage, self._stage.slots
-        if (head := self._parts.get(Part.Head)) is not None and (
-            self._held.yaw is not None or self._held.pitch
-        ):
-            wanted = multiply(self.look, normalised(stage.scene.slots[slots.id[head]].rotation))
-            if not np.allclose(wanted, slots.rotation[head], rtol=0, atol=1e-9):
-                stage.travel(rows_of([head]), slots.position[[head]], wanted[None])
-        if (hand := self._parts.get(Part.RightHand)) is None:
-            return
-        rest = stage.scene.slots[slots.id[hand]]
-        target = slots.world_pose(
-            rows_of([hand]), floats([rest.position]), floats([rest.rotation])
-        )[0][0]
-        self.character.reaching |= self._held.reach
-        if self._held.reach:
+    def turn_head(self) -> None:
+        head, slots = self._parts.get(Part.Head), self._slots
+        if head and (self._held.yaw is not None or self._held.pitch):
+            wanted = multiply(self.look, normalised(head.rotation))
+            if not np.allclose(wanted, slots.rotation(head.id), rtol=0, atol=1e-9):
+                slots.travel_now(head.id, floats(slots.position(head.id)), wanted)
+
+    def move_hand(self, dt: float, *, was_out: bool) -> bool:
+        """Moves the right hand out along the laser or back, and says whether it is out."""
+        hand, slots, reach = self._parts.get(Part.RightHand), self._slots, self._held.reach
+        if hand is None or not (reach or was_out):
+            return False
+        target, place = floats(slots.authored_position(hand)), floats(slots.position(hand.id))
+        if reach:
             hit = self.laser()
-            target = self.eye + rotate(self.look, _FORWARD) * min(
-                hit.distance if hit else np.inf, self._user.reach
-            )
-        gap = float(lengths(target - slots.position[hand]))
-        if self.character.reaching and gap > 1e-9:
-            moved = slots.position[hand] + (target - slots.position[hand]) * min(
-                _HAND_SPEED * dt / gap, 1
-            )
-            stage.travel(rows_of([hand]), moved[None], slots.rotation[[hand]])
-        else:
-            self.character.reaching = self._held.reach
+            length = min(hit.distance if hit else np.inf, self._user.reach)
+            target = self.eye + rotate(self.look, _FORWARD) * length
+        gap = float(lengths(target - place))
+        if gap <= 1e-9:
+            return reach
+        place += (target - place) * min(_HAND_SPEED * dt / gap, 1)
+        slots.travel_now(hand.id, place, floats(slots.rotation(hand.id)))
+        return True
 
     def view(self) -> UserView:
         hit, eye, me = self.laser(), self.eye, self.character

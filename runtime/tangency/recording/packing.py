@@ -9,12 +9,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from tangency.behaviour.activity import Activity, Fault, LogLine, NodeRun, Run
+from tangency.behaviour.activity import Activity, NodeRun, Run
 from tangency.behaviour.tracing import plain
 from tangency.events.types import ContactEvent, NamedEvent
 from tangency.player.user_input import UserView
 from tangency.scene.edits import Edit
-from tangency.world.frame import ContactArrays, Frame, QueryTrace, Singles
+from tangency.simulation.messages import Fault, LogLine
+from tangency.simulation.step_log import QueryTrace
+from tangency.world.frame import ContactArrays, Frame, Singles
 
 _SINGLE, _INDEX = np.dtype("<f4"), np.dtype("<u4")
 _LARGEST_INTEGER = 2**63

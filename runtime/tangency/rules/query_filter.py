@@ -13,6 +13,8 @@ class QueryFilter(NamedTuple):
     profile: str = QUERY_PROFILE
     include_blocks: bool = True
     include_overlaps: bool = False
+    excluded: tuple[str, ...] = ()
+    """Slots whose colliders it passes through."""
 
     def includes(self, response: Response) -> bool:
         if response is Response.Block:

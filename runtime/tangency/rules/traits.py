@@ -1,5 +1,6 @@
 """What the rules need to know about a collider, gathered from the slots above it."""
 
+from enum import StrEnum
 from typing import NamedTuple
 
 from tangency.scene.choices import (
@@ -16,6 +17,18 @@ from tangency.scene.shapes import Mesh
 from tangency.scene.slot import Slot
 
 
+class Absence(StrEnum):
+    """Why a collider takes part in nothing. Each value ends a sentence about it."""
+
+    DISABLED = "is disabled"
+    INACTIVE = "is on an inactive slot"
+    NO_COLLISION = "has the Type NoCollision"
+    NO_CLIP = "belongs to a user in NoClip"
+    SPARE_SHAPE = (
+        "has the Type CharacterController, but is not the first such collider of a character"
+    )
+
+
 class Traits(NamedTuple):
     """Colliders with equal traits get equal verdicts, so verdicts can be cached by them."""
 
@@ -28,8 +41,7 @@ class Traits(NamedTuple):
     is_character: bool = False
     is_body_part: bool = False
     anchored: bool = False
-    absence: str = ""
-    """Why it takes part in nothing, as the end of a sentence; empty when it is present."""
+    absence: Absence | None = None
 
 
 class Subject(NamedTuple):
@@ -53,8 +65,6 @@ class SlotContext(NamedTuple):
 
 
 ROOT = SlotContext()
-DISABLED = "is disabled"
-INACTIVE = "is on an inactive slot"
 
 
 def context_below(above: SlotContext, slot: Slot) -> SlotContext:
@@ -124,15 +134,15 @@ def subject_of(
     return Subject(collider.id, label, setting.owner or slot.id, traits)
 
 
-def _absence(collider: Collider, setting: SlotContext) -> str:
+def _absence(collider: Collider, setting: SlotContext) -> Absence | None:
     if not collider.enabled:
-        return DISABLED
+        return Absence.DISABLED
     if not setting.active:
-        return INACTIVE
+        return Absence.INACTIVE
     if collider.type is ColliderType.NoCollision:
-        return "has the Type NoCollision"
+        return Absence.NO_COLLISION
     if setting.no_clip:
-        return "belongs to a user in NoClip"
+        return Absence.NO_CLIP
     if collider.type is ColliderType.CharacterController and collider.id != setting.character_shape:
-        return "has the Type CharacterController, but is not the first such collider of a character"
-    return ""
+        return Absence.SPARE_SHAPE
+    return None

@@ -36,6 +36,11 @@ HAPTIC_TRIGGER_TYPES = frozenset(
         ColliderType.HapticStaticTriggerAuto,
     }
 )
+MOVED_TYPES = {
+    ColliderType.StaticTriggerAuto: ColliderType.Trigger,
+    ColliderType.HapticStaticTriggerAuto: ColliderType.HapticTrigger,
+}
+"""What each Auto Type turns into when it first moves."""
 HAPTIC_TYPES = HAPTIC_TRIGGER_TYPES | {ColliderType.HapticSampler}
 
 

@@ -1,5 +1,6 @@
 """Checks on what programs pass in, so that no bad value reaches the simulation."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 from tangency.geometry.transforms import Floats, floats, lengths
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import LARGEST
+
+Numbers = Sequence[float] | Floats
 
 
 def numbers(value: Any, name: str, *shape: int) -> Floats:
@@ -65,3 +68,8 @@ def distances(value: Any, name: str, count: int) -> Floats:
 
 def distance(value: Any, name: str) -> float:
     return float(distances(value, name, 1)[0])
+
+
+def ray(origin: Numbers, direction: Numbers, max_distance: float) -> tuple[Floats, Floats, float]:
+    way = unit(vector(direction, "direction"), "direction")
+    return vector(origin, "origin"), way, distance(max_distance, "max_distance")

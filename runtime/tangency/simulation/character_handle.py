@@ -1,7 +1,7 @@
 """The handle through which a program drives a character."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tangency.character.character import Character
 from tangency.geometry.transforms import Vector, as_vector, lengths
@@ -11,16 +11,14 @@ from tangency.scene.edits import ABSENT, SetField
 from tangency.scene.errors import SceneError
 from tangency.scene.validation import place_of
 from tangency.simulation import arguments
-from tangency.simulation.handles import Numbers
-
-if TYPE_CHECKING:
-    from tangency.simulation.simulation import Simulation
+from tangency.simulation.arguments import Numbers
+from tangency.simulation.simulation import Simulation
 
 
 class CharacterHandle:
     __slots__ = ("_simulation", "id")
 
-    def __init__(self, simulation: "Simulation", slot_id: str) -> None:
+    def __init__(self, simulation: Simulation, slot_id: str) -> None:
         self._simulation = simulation
         self.id = slot_id
         self._character()
@@ -74,11 +72,11 @@ class CharacterHandle:
         self._user_index()
         if any(above.id == self.id for above in self._simulation.scene.lineage(slot)):
             raise SceneError("a user cannot be anchored to a part of itself", place_of(self.id))
-        self._change(lambda character: self._simulation.cast.set_anchor(character, slot))
+        self._change(lambda character: self._simulation.player.anchors.set(character, slot))
 
     def release(self) -> None:
         if self.anchored_to is not None:
-            self._change(lambda character: self._simulation.cast.set_anchor(character, None))
+            self._change(lambda character: self._simulation.player.anchors.set(character, None))
 
     def set_launch_response(self, slot: str, response: LaunchResponse | str | int) -> None:
         self._override("launch_responses", slot, response)
@@ -96,10 +94,9 @@ class CharacterHandle:
 
     def _character(self) -> Character:
         simulation = self._simulation
-        row = simulation.engine.stage.slots.rows[simulation.scene.slot(self.id).id]
-        if row not in simulation.cast.characters:
+        if simulation.scene.slot(self.id).id not in simulation.characters:
             raise SceneError("it has no enabled CharacterController", place_of(self.id))
-        return simulation.cast.characters[row]
+        return simulation.characters.by_id[self.id]
 
     def _user_index(self) -> int:
         index = self._simulation.scene.slot(self.id).index_of(User)

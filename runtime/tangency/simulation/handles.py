@@ -1,12 +1,12 @@
 """Handles through which a program reads and changes a running world."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from tangency.geometry.transforms import Floats, Quaternion, Vector, as_quaternion, as_vector
-from tangency.physics.dynamics.slot_motion import SPIN, VELOCITY
+from tangency.geometry.transforms import Floats, Quaternion, Vector, as_vector
+from tangency.physics.system import ANGULAR, LINEAR, SlotMotion
 from tangency.scene.choices import SOLID_TYPES, TRIGGER_TYPES, ColliderType
 from tangency.scene.components import Collider, Component, Visual
 from tangency.scene.conform import conform, field_named
@@ -16,19 +16,16 @@ from tangency.scene.fields import fields_of, kind_of
 from tangency.scene.slot import Slot
 from tangency.scene.validation import place_of
 from tangency.simulation import arguments
-
-if TYPE_CHECKING:
-    from tangency.simulation.simulation import Simulation
-
-Numbers = Sequence[float] | Floats
+from tangency.simulation.arguments import Numbers
+from tangency.simulation.simulation import Simulation
 
 
 class _Handle:
     __slots__ = ("_simulation", "_slot_id")
-    _simulation: "Simulation"
+    _simulation: Simulation
     _slot_id: str
 
-    def __init__(self, simulation: "Simulation", slot_id: str) -> None:
+    def __init__(self, simulation: Simulation, slot_id: str) -> None:
         object.__setattr__(self, "_simulation", simulation)
         object.__setattr__(self, "_slot_id", slot_id)
 
@@ -38,12 +35,13 @@ class _Handle:
             raise UnknownIdError("it has been destroyed", place_of(self._slot_id))
         return slot
 
-    def _row(self) -> int:
-        return self._simulation.engine.stage.slots.rows[self._record().id]
+    @property
+    def _motion(self) -> SlotMotion:
+        return self._simulation.physics.slots
 
-    def _change(self, action: Callable[[int], object]) -> None:
+    def _change(self, action: Callable[[str], object]) -> None:
         self._record()
-        self._simulation.change(lambda: action(self._row()))
+        self._simulation.change(lambda: action(self._record().id))
 
     def _set(self, path: FieldPath, value: Any) -> None:
         self._change(lambda _: self._simulation.apply(SetField(self._slot_id, path, value)))
@@ -55,7 +53,7 @@ class ComponentHandle(_Handle):
     __slots__ = ("_find",)
     _find: Callable[[Slot], int]
 
-    def __init__(self, simulation: "Simulation", slot_id: str, find: Callable[[Slot], int]) -> None:
+    def __init__(self, simulation: Simulation, slot_id: str, find: Callable[[Slot], int]) -> None:
         super().__init__(simulation, slot_id)
         object.__setattr__(self, "_find", find)
 
@@ -78,7 +76,7 @@ class ColliderHandle(ComponentHandle):
     __slots__ = ()
     type: ColliderType
 
-    def __init__(self, simulation: "Simulation", collider_id: str) -> None:
+    def __init__(self, simulation: Simulation, collider_id: str) -> None:
         slot_id = simulation.scene.locate(collider_id)[0].id
         super().__init__(simulation, slot_id, lambda _: simulation.scene.locate(collider_id)[1])
 
@@ -172,44 +170,46 @@ class SlotHandle(_Handle):
     @parent.setter
     def parent(self, parent: "str | SlotHandle | None") -> None:
         self._change(
-            lambda row: self._reparent(row, parent.id if isinstance(parent, SlotHandle) else parent)
+            lambda slot: self._reparent(
+                slot, parent.id if isinstance(parent, SlotHandle) else parent
+            )
         )
 
     @property
     def position(self) -> Vector:
-        return as_vector(self._simulation.engine.stage.slots.position[self._row()])
+        return self._motion.position(self._record().id)
 
     @position.setter
     def position(self, position: Numbers) -> None:
         checked = arguments.vector(position, "position")
-        self._change(lambda row: self._simulation.motion.teleport(row, checked, None))
+        self._change(lambda slot: self._motion.teleport(slot, checked, None))
 
     @property
     def rotation(self) -> Quaternion:
-        return as_quaternion(self._simulation.engine.stage.slots.rotation[self._row()])
+        return self._motion.rotation(self._record().id)
 
     @rotation.setter
     def rotation(self, rotation: Numbers) -> None:
         checked = arguments.quaternion(rotation, "rotation")
-        self._change(lambda row: self._simulation.motion.teleport(row, None, checked))
+        self._change(lambda slot: self._motion.teleport(slot, None, checked))
 
     @property
     def velocity(self) -> Vector:
-        return as_vector(self._simulation.motion.get(self._row(), VELOCITY))
+        return as_vector(self._motion.velocity(self._record().id, LINEAR))
 
     @velocity.setter
     def velocity(self, velocity: Numbers) -> None:
         checked = arguments.vector(velocity, "velocity")
-        self._change(lambda row: self._simulation.motion.set(row, VELOCITY, checked))
+        self._change(lambda slot: self._motion.set_velocity(slot, LINEAR, checked))
 
     @property
     def angular_velocity(self) -> Vector:
-        return as_vector(self._simulation.motion.get(self._row(), SPIN))
+        return as_vector(self._motion.velocity(self._record().id, ANGULAR))
 
     @angular_velocity.setter
     def angular_velocity(self, spin: Numbers) -> None:
         checked = arguments.vector(spin, "angular_velocity")
-        self._change(lambda row: self._simulation.motion.set(row, SPIN, checked))
+        self._change(lambda slot: self._motion.set_velocity(slot, ANGULAR, checked))
 
     @property
     def color(self) -> tuple[float, ...] | None:
@@ -252,18 +252,18 @@ class SlotHandle(_Handle):
         """Travels there during the next step: it sweeps, pushes and carries."""
         place = None if position is None else arguments.vector(position, "position")
         turn = None if rotation is None else arguments.quaternion(rotation, "rotation")
-        self._change(lambda row: self._simulation.motion.travel.aim(row, place, turn))
+        self._change(lambda slot: self._motion.move_to(slot, place, turn))
 
     def move_by(self, offset: Numbers | None = None, rotation: Numbers | None = None) -> None:
         """Travels by this much, in the world's axes, on top of all else that moves it next step."""
         shift = None if offset is None else arguments.vector(offset, "offset")
         turn = None if rotation is None else arguments.quaternion(rotation, "rotation")
-        self._change(lambda row: self._simulation.motion.travel.nudge(row, shift, turn))
+        self._change(lambda slot: self._motion.move_by(slot, shift, turn))
 
     def apply_impulse(self, impulse: Numbers, point: Numbers | None = None) -> None:
         """In newton-seconds, at a point in the world or else at the centre of mass."""
         checked, at = arguments.vector(impulse, "impulse"), _point(point)
-        self._change(lambda row: self._simulation.motion.kick(row, checked, at))
+        self._change(lambda slot: self._motion.apply_impulse(slot, checked, at))
 
     def apply_force(self, force: Numbers, point: Numbers | None = None) -> None:
         """In newtons, throughout the next step."""
@@ -278,11 +278,10 @@ class SlotHandle(_Handle):
         self._simulation.change(lambda: self._simulation.destroy(self.id))
 
     def _push(self, force: Floats, point: Floats | None, torque: Floats) -> None:
-        simulation = self._simulation
-        self._change(lambda row: simulation.motion.push(row, force, point, torque, simulation.dt))
+        self._change(lambda slot: self._motion.apply_force(slot, force, point, torque))
 
     def _last_record(self) -> Slot:
-        now, before = self._simulation.departed
+        now, before = self._simulation.destroyed
         slot_id = self._slot_id
         return (
             self._simulation.scene.slots.get(slot_id)
@@ -291,11 +290,10 @@ class SlotHandle(_Handle):
             or self._record()
         )
 
-    def _reparent(self, row: int, parent: str | None) -> None:
-        slots = self._simulation.engine.stage.slots
-        before = np.diagonal(slots.stretch[row]).copy()
+    def _reparent(self, slot: str, parent: str | None) -> None:
+        before = np.array(self._motion.scale(slot))
         self._simulation.apply(SetField(self._slot_id, ("parent",), parent))
-        change = before / np.diagonal(slots.stretch[row])
+        change = before / np.array(self._motion.scale(slot))
         if not np.allclose(change, 1, rtol=0, atol=1e-9):
             self._simulation.apply(SetField(self._slot_id, ("scale",), change * self.scale))
 

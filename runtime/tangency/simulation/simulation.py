@@ -1,73 +1,80 @@
 """The parts of a running world, and the order in which a step runs them."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
-import numpy as np
-
-from tangency.behaviour.activity import Fault, LogLine
-from tangency.behaviour.runner import Behaviours
 from tangency.character.system import CharacterSystem
 from tangency.events.bus import EventBus
 from tangency.events.contact_events import ContactEvents
+from tangency.events.table_events import send_presolve
 from tangency.events.types import NamedEvent
-from tangency.geometry.transforms import Floats, floats
-from tangency.physics.collision.queries import Queries
-from tangency.physics.dynamics.slot_motion import SPIN, VELOCITY, Motion
-from tangency.physics.editing import Editing, Follower
-from tangency.physics.state.colliders import PROMOTIONS
-from tangency.physics.state.columns import rows_of
+from tangency.geometry.transforms import Vector
+from tangency.physics.contacts import ContactChanges, ContactSettings, TouchingPair
 from tangency.physics.system import PhysicsSystem
-from tangency.scene.choices import ColliderType
-from tangency.scene.components import Behaviour, Body, Mover, Script
+from tangency.player.system import PlayerSystem
+from tangency.scene.choices import MOVED_TYPES, ColliderType
+from tangency.scene.components import Behaviour, HapticPointSampler, Script
 from tangency.scene.edits import ABSENT, AddSlots, Edit, FieldEdit, RemoveSlots, SetField
 from tangency.scene.errors import SceneError
+from tangency.scene.references import Names
 from tangency.scene.scene import Scene
 from tangency.scene.settings import Settings
 from tangency.scene.slot import Slot
-from tangency.world.frame_builder import Journal
-
-if TYPE_CHECKING:
-    from tangency.world.world import World
+from tangency.simulation.messages import Fault, LogLine
+from tangency.simulation.step_log import StepLog
 
 _KEPT_LINES = 10_000
 
 
-class Simulation(Follower):
+class BehaviourRunner(Protocol):
+    """What a simulation needs of the layer that runs graphs and scripts."""
+
+    def before_step(self) -> None: ...
+    def before_event(self) -> None: ...
+    def after_step(self) -> None: ...
+    def slots_changed(self, slot_ids: Iterable[str]) -> None: ...
+    def graphs_changed(self) -> None: ...
+    def copies(self, slots: Sequence[Slot], names: Names) -> list[Slot]: ...
+    def spawned(self, names: Names) -> None: ...
+    def close(self) -> None: ...
+
+
+class Simulation:
+    """Owns the running scene, its clock and variables, and each system that acts on it."""
+
+    behaviours: BehaviourRunner
+
     def __init__(self, scene: Scene, *, physics: bool, watch: bool) -> None:
         self.authored = scene.copy()
         self.scene = scene.copy()
-        self.engine = PhysicsSystem(self.scene, physics=physics)
-        super().__init__(self.engine)
+        self.physics = PhysicsSystem(self.scene, solving=physics)
         self.bus = EventBus(self._report_exception)
-        self.contacts = ContactEvents(self.engine, self.bus)
-        self.queries = Queries(self.engine)
-        self.cast = CharacterSystem(self.engine, self.contacts, self.queries, self.bus)
-        self.motion = Motion(self.engine, self.cast)
-        self.journal = Journal(self) if watch else None
+        self.events = ContactEvents(self.physics, self.bus)
+        self.characters = CharacterSystem(self.physics, self.bus)
+        self.player = PlayerSystem(self.physics, self.characters, self.bus)
+        self.step_log = StepLog() if watch else None
         self.variables: dict[str, Any] = dict(scene.settings.variables)
         self.logs: deque[LogLine] = deque(maxlen=_KEPT_LINES)
         self.faults: list[Fault] = []
-        # The slots destroyed in this step and the one before, whose Ends may be on the way.
-        self.departed: tuple[dict[str, Slot], dict[str, Slot]] = ({}, {})
-        # What each collider's Type was before it was made a trigger.
+        self.samplers: dict[str, None] = {}
+        """The slots that have a HapticPointSampler."""
+        self.destroyed: tuple[dict[str, Slot], dict[str, Slot]] = ({}, {})
+        """The slots destroyed in this step and the one before, whose Ends may be on the way."""
         self.solid_types: dict[str, ColliderType] = {}
+        """What each collider's Type was before it was made a trigger."""
         self.step_count = 0
         self.time = 0.0
-        self.restart_wanted = False
-        self._editing = Editing(self.engine, self)
-        self._deferred: list[Callable[[], object]] | None = None
         self.stepping = False
-        self._make_behaviours: Callable[[], Behaviours]
-        self.behaviours: Behaviours
-        self._equip(list(self.scene.slots.values()))
+        self.restart_wanted = False
+        self._new_behaviours: Callable[[], BehaviourRunner] | None = None
+        self._deferred: list[Callable[[], object]] | None = None
+        self._follow_components(self.scene.slots.values())
 
-    def start_behaviours(self, world: "World", *, allow_scripts: bool) -> None:
-        watch = self.journal is not None
-        self._make_behaviours = lambda: Behaviours(world, allow_scripts=allow_scripts, watch=watch)
-        self.behaviours = self._make_behaviours()
+    def start_behaviours(self, make: Callable[[], BehaviourRunner]) -> None:
+        """`make` is called again at each restart."""
+        self._new_behaviours, self.behaviours = make, make()
 
     @property
     def dt(self) -> float:
@@ -78,18 +85,20 @@ class Simulation(Follower):
             raise SceneError("a handler cannot step the world that is calling it")
         self.stepping = True
         try:
-            self.step_count += 1
+            self.step_count = self.characters.step_count = self.step_count + 1
             self.time += self.dt
-            self.departed = ({}, self.departed[0])
-            for name, phase in (
-                ("behaviour", self._think),
-                ("physics", self._move),
-                ("events", self._tell),
-            ):
-                started = perf_counter()
-                phase()
-                if self.journal:
-                    self.journal.seconds[name] += perf_counter() - started
+            self.destroyed = ({}, self.destroyed[0])
+            began = perf_counter()
+            self._run_behaviour()
+            thought = perf_counter()
+            self._deferred = []
+            changes = self.physics.step(self._presolve, lambda: self.player.follow(self.dt))
+            moved = perf_counter()
+            self._deliver_events(changes)
+            if self.step_log:
+                self.step_log.seconds["behaviour"] += thought - began
+                self.step_log.seconds["physics"] += moved - thought
+                self.step_log.seconds["events"] += perf_counter() - moved
         finally:
             self.stepping, self._deferred = False, None
 
@@ -101,51 +110,58 @@ class Simulation(Follower):
             self._deferred.append(action)
 
     def apply(self, edit: Edit) -> None:
-        self._editing.apply(edit)
-        if self.journal:
-            self.journal.edits.append(edit)
+        scene, settings = self.scene, self.scene.settings
+        if isinstance(edit, RemoveSlots):
+            below = (each for root in edit.ids for each in scene.subtree(scene.slot(root).id))
+            removed = {each: scene.slots[each] for each in below}
+            self.physics.apply(edit)
+            self._removed(removed)
+        elif isinstance(edit, FieldEdit) and edit.slot is not None:
+            old = scene.slot(edit.slot)
+            self.physics.apply(edit)
+            self._slot_changed(edit.path[0], old, scene.slots[edit.slot])
+        else:
+            self.physics.apply(edit)
+            if isinstance(edit, AddSlots):
+                self._follow_components(scene.slots[slot.id] for slot in edit.slots)
+                self.behaviours.slots_changed([slot.id for slot in edit.slots])
+            else:
+                self._settings_changed(edit, settings)
+        if self.step_log:
+            self.step_log.edits.append(edit)
 
     def destroy(self, slot_id: str) -> None:
         if slot_id in self.scene.slots:
             self.apply(RemoveSlots((slot_id,)))
 
-    def place_new(self, slot_id: str, position: Floats, rotation: Floats) -> None:
-        """Gives a spawned slot its first pose, which is no move: nothing is promoted by it."""
-        colliders, row = self._stage.colliders, self._stage.slots.rows[slot_id]
-        promoted = dict(colliders.to_promote)
-        self.teleport(row, position, rotation)
-        colliders.to_promote = promoted
-        if character := self.cast.characters.get(row):
-            character.home = position, rotation
+    def log(self, line: LogLine) -> None:
+        self.logs.append(line)
+        if self.step_log:
+            self.step_log.logs.append(line)
 
     def report(self, fault: Fault) -> None:
         if len(self.faults) < _KEPT_LINES:
             self.faults.append(fault)
-        if self.journal:
-            self.journal.faults.append(fault)
+        if self.step_log:
+            self.step_log.faults.append(fault)
 
-    def _think(self) -> None:
-        self.cast.read_input(self.step_count)
+    def _run_behaviour(self) -> None:
+        self.player.read_input(self.step_count)
         self.bus.drain(self.behaviours.before_event)
         self.behaviours.before_step()
         self.bus.drain(self.behaviours.before_event)
 
-    def _move(self) -> None:
-        self.motion.begin_step(self.dt)
-        self.contacts.begin_step(self.step_count)
-        self._deferred = []
-        struck = self.cast.step(self.dt)
-        if self.engine.dynamics:
-            self.engine.dynamics.step(self.contacts.presolve)
-        self.cast.follow_anchors(self.dt)
-        self.contacts.measure(struck)
-        self.motion.end_step()
+    def _presolve(
+        self, pair: TouchingPair, point: Vector, normal: Vector, usual: ContactSettings
+    ) -> ContactSettings:
+        sides, place = (pair.a, pair.b), (point, normal)
+        return send_presolve(self.bus, self.step_count, pair.pairing, sides, place, usual)
 
-    def _tell(self) -> None:
+    def _deliver_events(self, changes: ContactChanges) -> None:
         deferred, self._deferred = self._deferred or [], None
-        self.contacts.deliver(before=lambda: self._run_deferred(deferred))
-        self._promote()
-        self._drop_the_fallen()
+        self.events.deliver(changes, self.step_count, lambda: self._run_deferred(deferred))
+        self._promote_auto_triggers()
+        self._remove_the_fallen()
         self.bus.drain(self.behaviours.before_event)
         self.behaviours.after_step()
         self.bus.drain(self.behaviours.before_event)
@@ -159,40 +175,35 @@ class Simulation(Follower):
             except SceneError as error:
                 self._report_exception(error, None)
 
-    def _promote(self) -> None:
-        colliders = self.engine.stage.colliders
-        ids, colliders.to_promote = colliders.to_promote, {}
-        for collider_id in filter(self.scene.collider_slots.__contains__, ids):
-            slot, index = self.scene.locate(collider_id)
-            if promoted := PROMOTIONS.get(self.scene.collider(collider_id).type):
-                self.apply(SetField(slot.id, ("components", index, "type"), promoted))
+    def _promote_auto_triggers(self) -> None:
+        for collider_id in self.physics.slots.take_first_moves():
+            if collider_id in self.scene.collider_slots:
+                slot, index = self.scene.locate(collider_id)
+                if promoted := MOVED_TYPES.get(self.scene.collider(collider_id).type):
+                    self.apply(SetField(slot.id, ("components", index, "type"), promoted))
 
-    def _drop_the_fallen(self) -> None:
-        slots, bodies = self.engine.stage.slots, self.engine.stage.bodies
-        rows = np.concatenate(
-            [
-                bodies.slot[bodies.awake | bodies.kinematic],
-                rows_of(each.row for each in self.cast.active()),
-            ]
-        )
-        rows = rows[~(slots.position[:, 1][rows] >= self.scene.settings.physics.kill_y)]
-        if not len(rows):
-            return
-        for slot_id in slots.id[rows[np.argsort(slots.rank[rows])]]:
-            if slot_id in slots.rows:
+    def _remove_the_fallen(self) -> None:
+        slots = self.physics.slots
+
+        def is_out(slot_id: str) -> bool:
+            kill_y = self.scene.settings.physics.kill_y
+            return slot_id in self.scene.slots and not slots.position(slot_id)[1] >= kill_y
+
+        fallen = slots.bodies_below(self.scene.settings.physics.kill_y)
+        fallen += [each.id for each in self.characters.active() if is_out(each.id)]
+        for slot_id in sorted(fallen, key=slots.rank):
+            if slot_id in self.scene.slots:
                 self.bus.send(NamedEvent("FellOut", self.step_count, slot_id), slot_id, None)
-            row = slots.rows.get(slot_id)
-            # A handler may have saved it.
-            if row is None or slots.position[row, 1] >= self.scene.settings.physics.kill_y:
+            if not is_out(slot_id):  # A handler has saved it.
                 continue
-            if character := self.cast.characters.get(row):
-                self.teleport(row, *character.home)
+            if character := self.characters.by_id.get(slot_id):
+                slots.teleport(slot_id, *character.home)
             else:
                 self.destroy(slot_id)
 
     def _restart(self) -> None:
+        assert self._new_behaviours
         self.restart_wanted = False
-        debugging = self.behaviours.debugging
         self.behaviours.close()
         self.bus.clear()
         self.apply(RemoveSlots(tuple(self.scene.children(None))))
@@ -200,46 +211,29 @@ class Simulation(Follower):
         self.behaviours.close()
         self.variables.clear()
         self.variables |= self.scene.settings.variables
-        self.behaviours = self._make_behaviours()
-        self.behaviours.debug(debugging)
+        self.behaviours = self._new_behaviours()
 
     def _report_exception(self, error: Exception, slot: str | None) -> None:
         self.report(Fault(self.step_count, f"{type(error).__name__}: {error}", slot))
 
-    # What follows keeps the parts in step with edits.
+    def _removed(self, slots: dict[str, Slot]) -> None:
+        self.destroyed[0].update(slots)
+        for slot_id in slots:
+            self.characters.by_id.pop(slot_id, None)
+            self.samplers.pop(slot_id, None)
+        self.behaviours.slots_changed(slots)
 
-    def teleport(self, row: int, position: Floats | None, rotation: Floats | None) -> None:
-        self.motion.teleport(row, position, rotation)
-
-    def added(self, slot_ids: Sequence[str]) -> None:
-        self._equip([self.scene.slots[each] for each in slot_ids])
-        self.behaviours.slots_changed(slot_ids)
-
-    def removing(self, slots: Sequence[Slot]) -> None:
-        for slot in slots:
-            row = self._stage.slots.rows[slot.id]
-            self.departed[0][slot.id] = slot
-            self.motion.travel.forget(row)
-            self.cast.forget(row)
-
-    def removed(self, slot_ids: Sequence[str]) -> None:
-        self.behaviours.slots_changed(slot_ids)
-
-    def changed(self, edit: FieldEdit, old: Slot, new: Slot) -> None:
-        row, field = self._stage.slots.rows[new.id], edit.path[0]
-        if field in ("active", "parent", "tags"):
-            below = self.scene.subtree(new.id)
-            rows = rows_of(self._stage.slots.rows[each] for each in below)
-            self.contacts.active.forget(self._stage.colliders.of_slots(rows).tolist())
-            if field != "tags":
-                self.behaviours.slots_changed(below)
+    def _slot_changed(self, field: str | int, old: Slot, new: Slot) -> None:
+        if field in ("active", "parent"):
+            self.behaviours.slots_changed(self.scene.subtree(new.id))
         elif field == "components":
-            self._equip([new], changed=True)
+            self.samplers.pop(new.id, None)
+            self.characters.follow(new)
+            self._follow_components([new])
             if _behaviours_of(old) != _behaviours_of(new):
                 self.behaviours.slots_changed([new.id])
-            self._follow_velocity(row, edit, old, new)
 
-    def settings_changed(self, edit: SetField, old: Settings) -> None:
+    def _settings_changed(self, edit: FieldEdit, old: Settings) -> None:
         new = self.scene.settings
         if edit.path[0] == "variables":
             for name in old.variables.keys() - new.variables.keys():
@@ -250,23 +244,12 @@ class Simulation(Follower):
         elif edit.path[0] == "graphs":
             self.behaviours.graphs_changed()
 
-    def _equip(self, slots: list[Slot], *, changed: bool = False) -> None:
-        rows = self._stage.slots.rows
+    def _follow_components(self, slots: Iterable[Slot]) -> None:
         for slot in slots:
-            if changed or len(slot.components) != len(slot.colliders):
-                index = slot.index_of(Mover)
-                mover = None if index is None else slot.components[index]
-                self.motion.travel.set_mover(
-                    rows[slot.id], mover if isinstance(mover, Mover) else None
-                )
-                self.cast.follow(rows[slot.id], slot)
-
-    def _follow_velocity(self, row: int, edit: FieldEdit, old: Slot, new: Slot) -> None:
-        before, body = old.enabled(Body), new.enabled(Body)
-        if before and body and row in self._stage.bodies.rows:
-            for part, name in ((VELOCITY, "velocity"), (SPIN, "angular_velocity")):
-                if name in edit.path or getattr(before, name) != getattr(body, name):
-                    self.motion.set(row, part, floats(getattr(body, name)))
+            if len(slot.components) != len(slot.colliders):
+                self.characters.follow(slot)
+                if slot.enabled(HapticPointSampler):
+                    self.samplers[slot.id] = None
 
 
 def _behaviours_of(slot: Slot) -> list[object]:

@@ -7,7 +7,6 @@ from time import perf_counter
 
 from msgspec import Struct
 
-from tangency.behaviour.activity import Fault
 from tangency.events.types import ContactEvent
 from tangency.recording import recording_file
 from tangency.recording.inputs import replaying
@@ -16,6 +15,7 @@ from tangency.scene.edits import apply_edits
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import load
+from tangency.simulation.messages import Fault
 from tangency.testing.monitors import ExpectationMonitor, Failure, IdAliases
 from tangency.testing.scene_test import SUFFIX, SceneTest, load_test
 from tangency.world.world import World

@@ -8,13 +8,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from tangency.behaviour.activity import Activity, Fault, LogLine
+from tangency.behaviour.activity import Activity
 from tangency.events.types import ContactEvent, NamedEvent
-from tangency.geometry.transforms import Vector
-from tangency.physics.hit import Hit
 from tangency.player.user_input import UserView
-from tangency.rules.query_filter import QUERY_PROFILE
 from tangency.scene.edits import Edit
+from tangency.simulation.messages import Fault, LogLine
+from tangency.simulation.step_log import QueryTrace
 
 Singles = NDArray[np.float32]
 
@@ -28,27 +27,6 @@ class ContactArrays(Struct, frozen=True):
     points: Singles
     normals: Singles
     impulses: Singles
-
-
-class RayArguments(Struct, frozen=True, array_like=True):
-    """The arguments of `raycast` after the origin, with which it can be asked why it missed."""
-
-    direction: Vector
-    max_distance: float
-    profile: str = QUERY_PROFILE
-    include_blocks: bool = True
-    include_overlaps: bool = False
-    exclude: tuple[str, ...] = ()
-
-
-class QueryTrace(Struct, frozen=True):
-    """A ray (radius 0), a sphere sweep, or an overlap test (which ends where it starts)."""
-
-    start: Vector
-    end: Vector
-    radius: float
-    hit: Hit | None
-    aim: RayArguments | None = None
 
 
 class Frame(Struct, frozen=True):

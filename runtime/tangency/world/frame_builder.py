@@ -1,91 +1,59 @@
 """Gathers what happens in a watched world into frames."""
 
-from collections import defaultdict
-from typing import TYPE_CHECKING
-
 import numpy as np
 from msgspec.structs import replace
 
-from tangency.behaviour.activity import Fault, LogLine
+from tangency.behaviour.activity import Activity
 from tangency.behaviour.tracing import plain
 from tangency.events.listeners import Subscriber
 from tangency.events.types import ContactEvent
-from tangency.physics.state.filter_classes import GROUND
+from tangency.player.haptics import sensations_at
 from tangency.scene.choices import Phase
-from tangency.scene.edits import Edit
-from tangency.world.frame import ContactArrays, Frame, QueryTrace
-
-if TYPE_CHECKING:
-    from tangency.simulation.simulation import Simulation
-
-MOST_QUERIES = 2000
-"""In one frame. Any more are run, but not drawn."""
+from tangency.simulation.simulation import Simulation
+from tangency.simulation.step_log import StepLog
+from tangency.world.frame import ContactArrays, Frame
 
 
-class Journal:
-    def __init__(self, simulation: "Simulation") -> None:
-        self.edits: list[Edit] = []
-        self.queries: list[QueryTrace] = []
-        self.logs: list[LogLine] = []
-        self.faults: list[Fault] = []
-        self.seconds: dict[str, float] = defaultdict(float)
-        self._simulation = simulation
+class FrameBuilder:
+    def __init__(self, simulation: Simulation, log: StepLog) -> None:
+        self._simulation, self._log = simulation, log
         self._events: list[ContactEvent] = []
         self._moved: tuple[str, ...] = ()
         simulation.bus.journal = []
         everything = Subscriber(self._note, 0, None)
         everything.phases = frozenset((Phase.Start, Phase.End))
-        simulation.contacts.active.subscribe(everything)
+        simulation.events.active.subscribe(everything)
 
-    def frame(self) -> Frame:
-        simulation, slots = self._simulation, self._simulation.engine.stage.slots
-        rows = np.flatnonzero(slots.has_moved)
-        if (moved := tuple(slots.id[rows].tolist())) != self._moved:
+    def frame(self, activity: Activity) -> Frame:
+        simulation, log, physics = self._simulation, self._log, self._simulation.physics
+        moved, matrices = physics.slots.moved()
+        if moved != self._moved:  # The same tuple again lets a recording skip comparing it.
             self._moved = moved
         named = simulation.bus.journal or []
+        first, second, blocks, *measures = physics.contacts.all()
+        points, normals, impulses = (np.array(each, np.float32) for each in measures)
         frame = Frame(
             step=simulation.step_count,
             time=simulation.time,
-            edits=tuple(self.edits),
+            edits=tuple(log.edits),
             moved=self._moved,
-            matrices=slots.matrices(rows).astype(np.float32),
-            touches=self._touches(),
+            matrices=matrices.astype(np.float32),
+            touches=ContactArrays(first, second, blocks, points, normals, impulses),
             events=tuple(self._events),
             # A script can send any object with an event, even one that cannot leave its process.
             named_events=tuple(replace(each, value=plain(each.value)) for each in named),
-            queries=tuple(self.queries),
-            logs=tuple(self.logs),
-            faults=tuple(self.faults),
+            queries=tuple(log.queries),
+            logs=tuple(log.logs),
+            faults=tuple(log.faults),
             variables={name: plain(value) for name, value in simulation.variables.items()},
-            activity=simulation.behaviours.activity(),
-            user=simulation.cast.view(),
-            haptics=simulation.cast.haptics(),
-            seconds_by_phase=dict(self.seconds),
+            activity=activity,
+            user=simulation.player.view(),
+            haptics={each: sensations_at(physics, each) for each in simulation.samplers},
+            seconds_by_phase=dict(log.seconds),
         )
-        for gathered in (
-            self.edits,
-            self._events,
-            named,
-            self.queries,
-            self.logs,
-            self.faults,
-            self.seconds,
-        ):
+        for gathered in (log, self._events, named):
             gathered.clear()
         return frame
 
     def _note(self, event: ContactEvent) -> None:
         self._events.append(event)
-
-    def _touches(self) -> ContactArrays:
-        pairs, colliders = self._simulation.engine.pairs, self._simulation.engine.stage.colliders
-        live = colliders.present[pairs.a] & colliders.present[pairs.b]
-        rows = np.flatnonzero(pairs.touching & live & (pairs.a != GROUND))
-        return ContactArrays(
-            colliders.id[pairs.a[rows]].tolist(),
-            colliders.id[pairs.b[rows]].tolist(),
-            pairs.blocks[rows],
-            pairs.point[rows].astype(np.float32),
-            pairs.facing[rows].astype(np.float32),
-            np.array(self._simulation.contacts.impulses(rows), np.float32),
-        )

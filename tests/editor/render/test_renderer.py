@@ -15,7 +15,7 @@ from tangency.scene.edits import AddSlots, RemoveSlots, SetField
 from tangency.scene.settings import Physics, Settings
 from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Cylinder, InlineMesh, Mesh, Sphere
 from tangency.scene.slot import Slot
-from tangency.world.frame import QueryTrace
+from tangency.simulation.step_log import QueryTrace
 from tangency_editor.render import gpu_stage
 from tangency_editor.render.camera import Camera, View
 from tangency_editor.render.headless import Canvas, headless_context

@@ -12,7 +12,7 @@ from tangency.scene.choices import Locomotion, Part
 from tangency.scene.components import BodyPart, Visual
 from tangency.scene.edits import RemoveSlots
 from tangency.scene.shapes import Box, Sphere
-from tangency.world.frame import QueryTrace
+from tangency.simulation.step_log import QueryTrace
 from tangency_editor.document import style
 from tangency_editor.render.traces import CONTACT_COLORS, HIT_COLOR, LASER_COLOR
 from tangency_editor.viewport.tools import Tool

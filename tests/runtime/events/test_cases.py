@@ -27,7 +27,7 @@ NO_GRAVITY = {"gravity": [0, 0, 0]}
 
 
 def is_asleep(running, slot_id):
-    stage = running._simulation.engine.stage
+    stage = running._simulation.physics._state
     return not stage.bodies.awake[stage.bodies.rows[stage.slots.rows[slot_id]]]
 
 

@@ -9,11 +9,10 @@ from msgspec.structs import astuple
 from tangency.explaining.explanation import Explanation
 from tangency.explaining.pairs import ExplainContext, Selection, explain_pair
 from tangency.geometry.transforms import as_vector, floats
-from tangency.physics.state.columns import rows_of
 from tangency.scene.components import User
 from tangency.scene.edits import Edit, SetField
 from tangency.scene.errors import SceneError
-from tangency.world.frame import QueryTrace, RayArguments
+from tangency.simulation.step_log import QueryTrace, RayArguments
 from tangency_editor.document.document import Document
 from tangency_editor.document.poses import local_pose
 from tangency_editor.viewport.nearby import NearbyWorld
@@ -42,7 +41,7 @@ class Inquiry:
         anchored = frozenset([user.slot] if user and user.anchor else ())
         touches = zip(frame.touches.first, frame.touches.second, strict=True) if frame else ()
         touching = frozenset(frozenset(pair) for pair in touches if ids.issuperset(pair))
-        at = ExplainContext(self._holding(ids).engine, anchored, None, touching)
+        at = ExplainContext(self._holding(ids).physics, anchored, None, touching)
         return explain_pair(self._document.scene, a, b, at)
 
     def of_ray(self, trace: QueryTrace, selection: Selection) -> Explanation:
@@ -86,10 +85,9 @@ class Inquiry:
         wanted = [*(holders[each] for each in collider_ids if each in holders), *slot_ids]
         world = self.nearby.holding(document.scene, wanted)
         if document.frame:
-            slots = world.engine.stage.slots
             from_the_top = (reversed(list(document.scene.lineage(each))) for each in wanted)
             for slot_id in dict.fromkeys(slot.id for chain in from_the_top for slot in chain):
-                there = slots.matrices(rows_of([slots.rows[slot_id]]))[0]
+                there = world.physics.slots.matrix(slot_id)
                 if not np.allclose(there, document.world_matrix(slot_id), rtol=0, atol=1e-6):
                     position, rotation, _ = local_pose(document, slot_id)
                     world.apply(

@@ -8,7 +8,7 @@ from tangency.explaining.explanation import Explanation, Fix, Mark
 from tangency.explaining.pairs import Selection, selection_of_slot
 from tangency.rules.traits import subject_of
 from tangency.scene.errors import SceneError
-from tangency.world.frame import QueryTrace
+from tangency.simulation.step_log import QueryTrace
 from tangency_editor.document.document import Document
 from tangency_editor.document.plain_text import tooltip
 from tangency_editor.inspector.boxes import text_button

@@ -3,9 +3,9 @@
 import numpy as np
 
 from tangency.geometry.transforms import Floats, cross, floats
-from tangency.physics.bullet.materials import ContactSettings
 from tangency.physics.bullet.solver import PUSH_OUT, PUSHES_OUT_WITHIN, Solver
 from tangency.physics.collision.impacts import SLOWEST_BOUNCE, Impact
+from tangency.physics.contacts import ContactSettings
 from tangency.physics.state.columns import NONE, rows_of
 from tangency.physics.state.physics_scene import PhysicsScene
 

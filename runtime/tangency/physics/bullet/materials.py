@@ -1,27 +1,13 @@
 """Friction and restitution for pairs, from a solver that keeps them for each shape."""
 
-from collections.abc import Callable
 from math import sqrt
-from typing import NamedTuple
 
 from tangency.physics.bullet.proxies import BulletProxies
 from tangency.physics.collision.impacts import Impact
-from tangency.physics.collision.time_of_impact import ShapeHit
+from tangency.physics.contacts import ContactSettings
 from tangency.physics.state.colliders import ColliderTable
 from tangency.physics.state.columns import NONE
 from tangency.rules.materials import pair_friction, pair_restitution
-
-
-class ContactSettings(NamedTuple):
-    """How one contact behaves in one step."""
-
-    friction: float
-    restitution: float
-    skip: bool = False
-
-
-PreSolve = Callable[[int, int, ShapeHit], ContactSettings]
-"""Asks the PreSolve handlers about a contact between two colliders."""
 
 
 def contact_settings(colliders: ColliderTable, a: int, b: int) -> ContactSettings:

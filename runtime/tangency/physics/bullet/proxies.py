@@ -224,8 +224,8 @@ class BulletProxies:
         number = int(colliders.number[row])
         values = {"lateralFriction": self.root_friction(row), "restitution": restitution}
         if colliders.kind[row] <= ShapeKind.CAPSULE:
-            sight = _ROUND_SIGHT * colliders.convex_radius[row]
-            values["contactProcessingThreshold"] = max(SEEN_GAP, sight)
+            query = _ROUND_SIGHT * colliders.convex_radius[row]
+            values["contactProcessingThreshold"] = max(SEEN_GAP, query)
         for link in links:
             self._client.call("changeDynamics", *link, **values)
             bit = 1 << min(number, MASKED_CLASSES)

@@ -2,8 +2,8 @@
 
 from tangency.geometry.solid import ShapeKind
 from tangency.geometry.transforms import Floats, floats
-from tangency.physics.collision.narrow_phase import Placed
-from tangency.physics.system import PhysicsSystem
+from tangency.physics.collision.narrow_phase import NarrowPhase, Placed
+from tangency.physics.state.colliders import ColliderTable
 
 _UP = floats((0, 1, 0))
 _HALVINGS = 12
@@ -11,10 +11,14 @@ _FAVOUR_FOR_UP = 2.0
 
 
 def way_out(
-    engine: PhysicsSystem, row: int, other: int, normal: Floats, depth: float
+    colliders: ColliderTable,
+    narrow: NarrowPhase,
+    row: int,
+    other: int,
+    normal: Floats,
+    depth: float,
 ) -> Floats | None:
     """A mesh has no inside, and its deepest triangle may point anywhere. So ways are tried."""
-    colliders = engine.stage.colliders
     if colliders.kind[other] != ShapeKind.MESH:
         return normal * depth
     own, mesh = (
@@ -24,7 +28,7 @@ def way_out(
 
     def is_clear(shift: Floats) -> bool:
         moved = own._replace(position=(shift + own.position).tolist())
-        return not engine.narrow.closest(moved, mesh, 0)
+        return not narrow.closest(moved, mesh, 0)
 
     found = []
     for way, favour in ((_UP, _FAVOUR_FOR_UP), (normal, 1.0), (-_UP, 1.0)):

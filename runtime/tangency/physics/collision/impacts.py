@@ -22,8 +22,9 @@ from tangency.geometry.transforms import (
 from tangency.physics.collision.face_shortcut import WORTH_A_BATCH
 from tangency.physics.collision.face_sweep import touches_on_faces
 from tangency.physics.collision.narrow_phase import NarrowPhase, Triple
-from tangency.physics.collision.pair_cache import END_GAP, START_GAP, PairCache, RelativeMotion
+from tangency.physics.collision.pair_cache import PairCache, RelativeMotion
 from tangency.physics.collision.time_of_impact import ShapeHit, Sweep, time_of_impact
+from tangency.physics.contacts import END_GAP, START_GAP
 from tangency.physics.state.columns import NONE
 from tangency.physics.state.physics_scene import PhysicsScene
 from tangency.physics.state.transforms import Pose

@@ -12,6 +12,7 @@ from tangency.geometry.solid import ShapeKind
 from tangency.geometry.transforms import Bools, Floats, Ints, dots, lengths
 from tangency.physics.collision.broad_phase import NEAR, BroadPhase
 from tangency.physics.collision.narrow_phase import Gaps, NarrowPhase, bound_gaps
+from tangency.physics.contacts import END_GAP, START_GAP
 from tangency.physics.state.colliders import ColliderTable
 from tangency.physics.state.columns import (
     Columns,
@@ -23,11 +24,9 @@ from tangency.physics.state.columns import (
     put,
     rows_of,
 )
-from tangency.physics.state.filter_classes import FilterClasses
+from tangency.rules.filter_classes import FilterClasses
 from tangency.scene.choices import Response
 
-START_GAP = 0.001
-END_GAP = 0.01
 SEEN_GAP = 5e-5
 """The solver is sure to see a contact with a gap of no more than this."""
 MASKED_CLASSES = 29

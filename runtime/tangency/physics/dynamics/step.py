@@ -1,25 +1,23 @@
 """Moves the dynamic bodies through one step."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from tangency.geometry.transforms import Bools, Floats, Ints, dots, small_turns
 from tangency.physics.bullet.bounces import hold_back_gravity, less_push_out
 from tangency.physics.bullet.client import Client
-from tangency.physics.bullet.materials import (
-    ContactSettings,
-    PreSolve,
-    contact_settings,
-    set_materials,
-)
+from tangency.physics.bullet.materials import contact_settings, set_materials
 from tangency.physics.bullet.solver import Solver
 from tangency.physics.bullet.turntables import keep_riders_round
 from tangency.physics.collision.broad_phase import BroadPhase
 from tangency.physics.collision.impacts import Impact, ImpactFinder
 from tangency.physics.collision.narrow_phase import NarrowPhase
-from tangency.physics.collision.pair_cache import START_GAP, PairCache, RelativeMotion, pair_key
-from tangency.physics.collision.time_of_impact import Knot
+from tangency.physics.collision.pair_cache import PairCache, RelativeMotion, pair_key
+from tangency.physics.collision.time_of_impact import Knot, ShapeHit
 from tangency.physics.collision.toi_plan import ToiPlan, plan_toi
 from tangency.physics.collision.tunnelling import Stop, too_deep
+from tangency.physics.contacts import START_GAP, ContactSettings
 from tangency.physics.dynamics.prediction import MotionPrediction
 from tangency.physics.dynamics.sleep import Sleep
 from tangency.physics.dynamics.toi_advance import ToiAdvance
@@ -29,6 +27,7 @@ from tangency.physics.state.physics_scene import PhysicsScene
 _SLEEP_CHECK_STEPS = 8
 _NO_SPIN = 1e-5
 
+AskPreSolve = Callable[[int, int, ShapeHit], ContactSettings]
 Contacts = dict[int, tuple[Impact, ContactSettings]]
 """By pair key."""
 
@@ -110,7 +109,7 @@ class Dynamics:
         self._prediction.outdate()
         self.sleep.wake(np.concatenate([rebuilt, moved]))
 
-    def step(self, presolve: PreSolve) -> None:
+    def step(self, presolve: AskPreSolve) -> None:
         solver = self.solver
         self.impacts, self._advance = [], None
         self._rest()
@@ -175,7 +174,7 @@ class Dynamics:
             if not self.sleep.wake_struck(closing, any_travel=len(travelling) > 0):
                 return closing
 
-    def _ask(self, presolve: PreSolve) -> Contacts:
+    def _ask(self, presolve: AskPreSolve) -> Contacts:
         asked = {
             pair_key(each.a, each.b): (each, presolve(each.a, each.b, each.touch))
             for each in self._finder.presolve_contacts(self.solver.dt)

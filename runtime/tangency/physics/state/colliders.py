@@ -27,15 +27,10 @@ from tangency.physics.state.columns import (
     put,
     rows_of,
 )
-from tangency.physics.state.filter_classes import FilterClasses, is_solid, seeks
 from tangency.physics.state.transforms import TransformTable
-from tangency.scene.choices import ColliderType
+from tangency.rules.filter_classes import FilterClasses, is_solid, seeks
+from tangency.scene.choices import MOVED_TYPES
 from tangency.scene.components import Collider
-
-PROMOTIONS = {
-    ColliderType.StaticTriggerAuto: ColliderType.Trigger,
-    ColliderType.HapticStaticTriggerAuto: ColliderType.HapticTrigger,
-}
 
 
 class Description(NamedTuple):
@@ -117,7 +112,7 @@ class ColliderTable(Table):
                 is_solid(traits),
                 seeks(traits),
                 traits.is_character,
-                traits.type in PROMOTIONS,
+                traits.type in MOVED_TYPES,
             )
             for traits in map(self._classes.traits.__getitem__, classes)
         ]

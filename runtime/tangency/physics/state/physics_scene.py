@@ -11,9 +11,9 @@ from tangency.geometry.transforms import Floats, Ints
 from tangency.physics.state.bodies import BodyTable
 from tangency.physics.state.colliders import ColliderTable, Description
 from tangency.physics.state.columns import NONE, boxed, rows_of
-from tangency.physics.state.filter_classes import GROUND, FilterClasses
 from tangency.physics.state.shape_cache import ShapeCache, Stretch
 from tangency.physics.state.transforms import TransformTable
+from tangency.rules.filter_classes import GROUND, FilterClasses
 from tangency.rules.traits import ROOT, SlotContext, context_below, is_built_as_hull, traits_of
 from tangency.scene.choices import Motion
 from tangency.scene.components import Body, CharacterController, Collider
@@ -114,6 +114,14 @@ class PhysicsScene:
         colliders = own if own is not None and moved is rows else self.colliders.of_slots(moved)
         self.colliders.travel(colliders)
         return colliders
+
+    def settle(self) -> None:
+        """Forgets what was changed, once all that depends on it has caught up."""
+        colliders, bodies = self.colliders, self.bodies
+        for noted in (colliders.changed, colliders.jumped, bodies.changed, bodies.jumped):
+            noted.clear()
+        colliders.release_removed()
+        bodies.release_removed()
 
     def reshape_bodies(self, moved_slots: Ints, moved_colliders: Ints) -> None:
         """Rebuilds the dynamic bodies some of whose solid colliders moved without them."""

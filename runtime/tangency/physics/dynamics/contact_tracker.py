@@ -5,12 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from tangency.geometry.transforms import Bools, Floats, Ints, dots, floats
+from tangency.physics.collision.broad_phase import BroadPhase
 from tangency.physics.collision.impacts import is_fast, thinnest
-from tangency.physics.collision.narrow_phase import Gaps
-from tangency.physics.collision.pair_cache import END_GAP, START_GAP, RelativeMotion, among
+from tangency.physics.collision.narrow_phase import Gaps, NarrowPhase
+from tangency.physics.collision.pair_cache import PairCache, RelativeMotion, among
 from tangency.physics.collision.time_of_impact import Knot, ShapeHit, path_of, time_of_impact
+from tangency.physics.contacts import END_GAP, START_GAP
+from tangency.physics.dynamics.step import Dynamics
 from tangency.physics.state.columns import rows_of
-from tangency.physics.system import PhysicsSystem
+from tangency.physics.state.physics_scene import PhysicsScene
 
 _MESH_REACH = 0.05
 """How far past this step's motion a mesh is searched, which buys some steps with no search."""
@@ -29,10 +32,16 @@ class Changes(NamedTuple):
 
 
 class ContactTracker:
-    def __init__(self, engine: PhysicsSystem) -> None:
-        self._engine = engine
-        self._pairs = engine.pairs
-        self._colliders = engine.stage.colliders
+    def __init__(
+        self,
+        state: PhysicsScene,
+        broad: BroadPhase,
+        narrow: NarrowPhase,
+        pairs: PairCache,
+        dynamics: Dynamics | None,
+    ) -> None:
+        self._state, self._broad, self._narrow = state, broad, narrow
+        self._pairs, self._dynamics, self._colliders = pairs, dynamics, state.colliders
 
     def update(self, impacts: dict[int, ShapeHit], pressed: dict[int, ShapeHit]) -> Changes:
         """Takes, by key, the pairs that the solver and the characters met within the step.
@@ -49,7 +58,7 @@ class ContactTracker:
         if struck:
             doubtful |= ~was & np.isin(pairs.key[rows], keys)
         index = doubtful.nonzero()[0]
-        found = self._engine.narrow.track(
+        found = self._narrow.track(
             closing.a[index], closing.b[index], closing.travel[index] + _MESH_REACH
         )
         measured, was = rows[index], was[index]
@@ -72,11 +81,11 @@ class ContactTracker:
     def finish(self) -> None:
         """Makes the poses of this step those that the next starts from."""
         moving = self._colliders.moving.nonzero()[0]
-        self._engine.broad.spend_swing(moving)
+        self._broad.spend_swing(moving)
         self._colliders.settle(moving)
 
     def _guarded(self) -> RelativeMotion:
-        closing, dynamics = self._closing(), self._engine.dynamics
+        closing, dynamics = self._closing(), self._dynamics
         if dynamics and (stops := dynamics.clamp_tunnelling(closing, carrying=True)):
             closing = self._closing()
             # A body that a travelling solid took along may now be too deep in something else.
@@ -88,7 +97,7 @@ class ContactTracker:
 
     def _closing(self) -> RelativeMotion:
         pairs = self._pairs
-        self._engine.broad.cover(self._colliders.moving.nonzero()[0])
+        self._broad.cover(self._colliders.moving.nonzero()[0])
         pairs.refresh()
         return RelativeMotion(
             pairs, self._colliders, np.flatnonzero((pairs.in_motion() | pairs.stale) & pairs.meets)
@@ -122,16 +131,16 @@ class ContactTracker:
         if not possible.any():
             return {}
         # A slow body that the solver keeps out cannot have crossed, and a bounce is an impact.
-        slow = ~is_fast(closing, thinnest(self._engine.stage, closing))[index]
+        slow = ~is_fast(closing, thinnest(self._state, closing))[index]
         possible &= ~(pairs.solved[rows] & slow & (closing.start_gap[index] > START_GAP))
         possible &= ~self._stops_character(rows)
-        dynamics = self._engine.dynamics
+        dynamics = self._dynamics
         vias: dict[int, Knot] = dynamics.vias if dynamics else {}
         crossings = {}
         for row in rows[possible].tolist():
             sides = int(pairs.a[row]), int(pairs.b[row])
             first, second = (path_of(colliders, side, vias.get(side)) for side in sides)
-            if touch := time_of_impact(self._engine.narrow, first, second, START_GAP / 2):
+            if touch := time_of_impact(self._narrow, first, second, START_GAP / 2):
                 crossings[int(pairs.key[row])] = touch
         return crossings
 
@@ -139,7 +148,7 @@ class ContactTracker:
         """A character's path bends round these, so its straight line says nothing about them."""
         pairs, walks = self._pairs, self._colliders.walks
         has_character = walks[pairs.a[rows]] | walks[pairs.b[rows]]
-        return has_character & pairs.blocks[rows] & (self._engine.dynamics is not None)
+        return has_character & pairs.blocks[rows] & (self._dynamics is not None)
 
     def _add_fleeting(self, changes: Changes, touches: dict[int, ShapeHit]) -> Changes:
         """Starts the pairs that met within the step, however it left them."""

@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tangency.geometry.transforms import Floats, floats, lengths, normalised
-from tangency.physics.bullet.materials import PreSolve
-from tangency.physics.collision.narrow_phase import Placed
+from tangency.physics.collision.broad_phase import BroadPhase
+from tangency.physics.collision.narrow_phase import NarrowPhase, Placed
 from tangency.physics.collision.queries import Queries
 from tangency.physics.collision.time_of_impact import ShapeHit, Sweep, path_of, time_of_impact
+from tangency.physics.dynamics.step import AskPreSolve, Dynamics
 from tangency.physics.state.columns import NONE, rows_of
-from tangency.physics.system import PhysicsSystem
+from tangency.physics.state.physics_scene import PhysicsScene
 from tangency.scene.choices import Response
 
 SKIN = 0.002
@@ -28,19 +29,24 @@ class CharacterContact(NamedTuple):
     point: Floats
 
 
-class Surroundings:
+class CharacterQueries:
     def __init__(
         self,
-        engine: PhysicsSystem,
+        state: PhysicsScene,
+        broad: BroadPhase,
+        narrow: NarrowPhase,
+        dynamics: Dynamics,
         queries: Queries,
         shape: int,
         travel: float,
         step_height: float,
-        presolve: PreSolve,
+        presolve: AskPreSolve,
     ) -> None:
-        self._colliders = colliders = engine.stage.colliders
-        self._narrow = engine.narrow
+        self._colliders = colliders = state.colliders
+        self._narrow = narrow
         self._queries = queries
+        self._state, self.dynamics, self.shape = state, dynamics, shape
+        self.centre = colliders.position[shape].copy()
         self._solid = colliders.solid[shape]
         self._rotation = colliders.rotation[shape].tolist()
         own, centre = rows_of([shape]), colliders.position[shape]
@@ -48,14 +54,14 @@ class Surroundings:
         self._paths: dict[int, Sweep] = {}
         self._bounds: dict[int, tuple[Floats, Floats]] = {}
         reach = 2 * travel + step_height + 0.05
-        rows = engine.broad.overlapping(
+        rows = broad.overlapping(
             (centre - self.half - reach)[None], (centre + self.half + reach)[None]
         )[1]
         rows = rows[colliders.present[rows] & (colliders.owner[rows] != colliders.owner[shape])]
         rows = rows[np.argsort(colliders.rank[rows])]
         halves = colliders.half_bounds(rows, colliders.rotation[rows]) + self.half
         for row, half in zip(rows.tolist(), halves, strict=True):
-            pairing = engine.stage.classes.pairing(
+            pairing = state.classes.pairing(
                 int(colliders.number[shape]), int(colliders.number[row])
             )
             if pairing.response is Response.Block:
@@ -69,6 +75,32 @@ class Surroundings:
 
     def __contains__(self, row: int) -> bool:
         return row in self._paths
+
+    def ids_of(self, row: int) -> tuple[str | None, str | None]:
+        """A collider's id and its owner's. Both are None for the ground."""
+        owner = self._colliders.owner[row]
+        return self._colliders.id[row], None if owner == NONE else self._state.slots.id[owner]
+
+    def slot_of(self, row: int) -> str | None:
+        slot = self._colliders.slot[row]
+        return None if slot == NONE else str(self._state.slots.id[slot])
+
+    def pose(self, row: int, *, at_start: bool = False) -> tuple[Floats, Floats]:
+        position, rotation = self._colliders.poses(at_start=at_start)
+        return position[row].copy(), rotation[row].copy()
+
+    def is_dynamic(self, row: int) -> bool:
+        return bool(self._colliders.body[row] != NONE)
+
+    def can_move(self, row: int) -> bool:
+        return bool(
+            self.is_dynamic(row) or self._colliders.walks[row] or self._colliders.moving[row]
+        )
+
+    def advance(self, contact: CharacterContact) -> float:
+        """How far, at most, a collider comes along a contact's normal in this step."""
+        colliders, row = self._colliders, contact.row
+        return float(max(colliders.shift[row] @ contact.normal, 0) + colliders.angular_bound[row])
 
     def near(self, at: Floats, reach: float, without: int = NONE) -> list[CharacterContact]:
         placed = Placed(self._solid, at.tolist(), self._rotation)
@@ -141,7 +173,7 @@ class Surroundings:
             if row != without and min((high - least).min(), (most - low).min()) >= 0
         ]
 
-    def _is_skipped(self, shape: int, row: int, reach: float, presolve: PreSolve) -> bool:
+    def _is_skipped(self, shape: int, row: int, reach: float, presolve: AskPreSolve) -> bool:
         placed = Placed(self._solid, self._colliders.position[shape].tolist(), self._rotation)
         found = self._narrow.closest(placed, self._placed(row), reach)
         return bool(found) and presolve(shape, row, ShapeHit(0.0, *min(found))).skip

@@ -1,0 +1,61 @@
+"""The user in a running world: its controls, its anchor, and its head and hands."""
+
+from tangency.character.character import Character
+from tangency.character.system import CharacterSystem
+from tangency.events.bus import EventBus
+from tangency.events.types import NamedEvent
+from tangency.geometry.transforms import from_euler
+from tangency.physics.system import PhysicsSystem
+from tangency.player.anchors import Anchors
+from tangency.player.controls import Controls
+from tangency.player.user_input import UserView
+from tangency.player.view import Player
+from tangency.scene.components import User
+
+
+class PlayerSystem:
+    def __init__(self, physics: PhysicsSystem, characters: CharacterSystem, bus: EventBus) -> None:
+        self.controls = Controls()
+        self.anchors = Anchors(physics, characters)
+        self._physics, self._characters, self._bus = physics, characters, bus
+        self._reaching: Character | None = None
+        """The user whose hand is away from where it rests."""
+
+    def player(self) -> Player | None:
+        """The first active user."""
+        for character in self._characters.active():
+            if user := self._physics.scene.slots[character.id].enabled(User):
+                return Player(self._physics, character, user, self.controls.held)
+        return None
+
+    def view(self) -> UserView | None:
+        player = self.player()
+        return player.view() if player else None
+
+    def read_input(self, step: int) -> None:
+        controls = self.controls
+        self.anchors.release_the_lost()
+        for name, key in controls.key_events:
+            self._bus.enqueue(NamedEvent(name, step, None, key), None)
+        if controls.is_fresh and (player := self.player()):
+            player.steer()
+            player.character.wants_jump |= controls.jumped
+            if controls.held.yaw is not None:
+                player.character.facing = from_euler((0, controls.held.yaw, 0))
+            if controls.pressed:
+                self._press(player, step)
+        controls.clear()
+
+    def follow(self, dt: float) -> None:
+        """Runs after the solver, since an anchor may ride on a body."""
+        self.anchors.follow(dt)
+        if player := self.player():
+            player.turn_head()
+            is_out = player.move_hand(dt, was_out=self._reaching is player.character)
+            self._reaching = player.character if is_out else None
+
+    def _press(self, player: Player, step: int) -> None:
+        if (hit := player.laser()) and hit.collider:
+            event = NamedEvent("LaserPressed", step, hit.slot, collider=hit.collider)
+            event.other_slot, event.point, event.normal = player.character.id, hit.point, hit.normal
+            self._bus.enqueue(event, *self._physics.contacts.info(hit.collider).slots, None)

@@ -1,0 +1,225 @@
+"""What programs, scripts and graphs can do to a running scene."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import count
+from typing import Any
+
+from msgspec.structs import replace
+
+from tangency.events.listeners import Listener, ObjectSubscriber, Subscriber
+from tangency.events.types import ContactEvent, NamedEvent, ObjectEvent
+from tangency.geometry.transforms import Floats
+from tangency.player.haptics import sensations_at
+from tangency.player.user_input import UserInput
+from tangency.scene.choices import Phase, Response
+from tangency.scene.conform import conform
+from tangency.scene.copying import fresh_ids
+from tangency.scene.edits import AddSlots, Edit
+from tangency.scene.scene import Scene
+from tangency.simulation import arguments
+from tangency.simulation.arguments import Numbers
+from tangency.simulation.character_handle import CharacterHandle
+from tangency.simulation.handles import ColliderHandle, SlotHandle
+from tangency.simulation.messages import Fault, LogLine
+from tangency.simulation.queries import WorldQueries
+from tangency.simulation.simulation import Simulation
+
+_EDGES = (Phase.Start, Phase.End)
+
+
+class WorldApi(WorldQueries):
+    """All of a World but its stepping and watching, which behaviour has no part in."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation = simulation
+        self._copies = count(1)
+        log = simulation.step_log
+        super().__init__(simulation.physics, log.queries if log else None)
+
+    @property
+    def scene(self) -> Scene:
+        """The running copy, to read. Its slots hold their authored poses, not their live ones."""
+        return self._simulation.scene
+
+    @property
+    def variables(self) -> dict[str, Any]:
+        return self._simulation.variables
+
+    @property
+    def step_count(self) -> int:
+        return self._simulation.step_count
+
+    @property
+    def time(self) -> float:
+        return self._simulation.time
+
+    @property
+    def dt(self) -> float:
+        return self._simulation.dt
+
+    @property
+    def notices(self) -> list[str]:
+        """What the user should be told about this world, such as that physics is off."""
+        return [notice] if (notice := self._physics.notice) else []
+
+    @property
+    def logs(self) -> list[LogLine]:
+        return list(self._simulation.logs)
+
+    @property
+    def faults(self) -> list[Fault]:
+        """The handlers, nodes and scripts that have raised."""
+        return list(self._simulation.faults)
+
+    @property
+    def input(self) -> UserInput:
+        return self._simulation.player.controls.held
+
+    def restart(self) -> None:
+        """Puts the slots and variables back as they began, at the end of this step or the next."""
+        self._simulation.restart_wanted = True
+
+    def apply(self, *edits: Edit) -> None:
+        for edit in edits:
+            self._simulation.change(lambda edit=edit: self._simulation.apply(edit))  # type: ignore[misc]
+
+    def set_input(self, held: UserInput | Mapping[str, Any]) -> None:
+        """Works the controls of the first active user."""
+        held = conform(held, UserInput, "input")
+        self._simulation.player.controls.set(held)
+        if held.locomotion and (player := self._simulation.player.player()):
+            self.character(player.character.id).locomotion = held.locomotion
+
+    def log(self, text: str, slot: str | None = None) -> None:
+        self._simulation.log(LogLine(self.step_count, str(text), slot))
+
+    def report(self, fault: Fault) -> None:
+        self._simulation.report(fault)
+
+    def has_slot(self, slot_id: str) -> bool:
+        return slot_id in self.scene.slots
+
+    def slot(self, slot_id: str, *, missing_ok: bool = False) -> SlotHandle:
+        """With `missing_ok`, a slot that was just destroyed still tells its name and tags."""
+        return SlotHandle(self._simulation, slot_id if missing_ok else self.scene.slot(slot_id).id)
+
+    def collider(self, collider_id: str) -> ColliderHandle:
+        return ColliderHandle(self._simulation, collider_id)
+
+    def character(self, slot_id: str) -> CharacterHandle:
+        return CharacterHandle(self._simulation, slot_id)
+
+    def find(self, name: str | None = None, tag: str | None = None) -> list[str]:
+        """The ids of the active slots with this name and this tag, in scene order."""
+        return [
+            slot.id
+            for slot in self.scene.slots.values()
+            if name in (None, slot.label)
+            and (tag is None or tag in slot.tags)
+            and self.scene.is_active(slot.id)
+        ]
+
+    def positions(self, slot_ids: Iterable[str]) -> Floats:
+        """The slots' world positions, as an (n, 3) array."""
+        return self._physics.slots.positions(slot_ids)
+
+    def spawn(
+        self, template: str, position: Numbers | None = None, rotation: Numbers | None = None
+    ) -> SlotHandle:
+        """An active copy of a slot and all below it as they stand now, beside it in the tree."""
+        scene, simulation = self.scene, self._simulation
+        first, *others = (scene.slots[each] for each in scene.subtree(scene.slot(template).id))
+        slots = [first, *self._physics.slots.as_they_stand(others)]
+        names = fresh_ids(scene, slots, f"#{next(self._copies)}")
+        top, *below = simulation.behaviours.copies(slots, names)
+        here = self.slot(template)
+        place = arguments.vector(here.position if position is None else position, "position")
+        turn = arguments.quaternion(here.rotation if rotation is None else rotation, "rotation")
+
+        def add() -> None:
+            simulation.behaviours.spawned(names)
+            simulation.apply(AddSlots((replace(top, active=True, name=slots[0].label), *below)))
+            self._physics.slots.place(top.id, place, turn)
+            if character := simulation.characters.by_id.get(top.id):
+                character.home = place, turn
+
+        simulation.change(add)
+        return SlotHandle(simulation, top.id)
+
+    def on_contact(
+        self,
+        handler: Callable[[ContactEvent], object],
+        *,
+        collider: str | None = None,
+        slot: str | None = None,
+        response: Response | str | None = None,
+        other_tag: str | None = None,
+        phases: Sequence[Phase | str] = _EDGES,
+        order: int = 0,
+    ) -> Listener:
+        """Listens to each pair of colliders: those of a collider, of a slot, or all of them."""
+        subscriber = Subscriber(handler, order, slot)
+        subscriber.collider = None if collider is None else self.scene.collider(collider).id
+        return self._subscribe(subscriber, response, other_tag, phases)
+
+    def on_object_contact(
+        self,
+        handler: Callable[[ObjectEvent], object],
+        *,
+        slot: str | None = None,
+        response: Response | str | None = None,
+        other_tag: str | None = None,
+        phases: Sequence[Phase | str] = _EDGES,
+        order: int = 0,
+    ) -> Listener:
+        """Listens to each pair of owners: Start with their first contact, End with their last."""
+        return self._subscribe(ObjectSubscriber(handler, order, slot), response, other_tag, phases)
+
+    def on_event(
+        self,
+        name: str,
+        handler: Callable[[NamedEvent], object],
+        *,
+        slot: str | None = None,
+        order: int = 0,
+    ) -> Listener:
+        """Listens to a table's event or a custom one, sent to a slot or else to the space."""
+        listener = Listener(handler, order, None if slot is None else self.scene.slot(slot).id)
+        self._simulation.bus.registry.add_named(name, listener)
+        return listener
+
+    def send_event(self, name: str, slot: str | None = None, value: Any = None) -> None:
+        """Sends a custom event. It arrives within this step, or at the start of the next."""
+        self._simulation.bus.enqueue(NamedEvent(name, self.step_count, slot, value), slot)
+
+    def contacts(
+        self, *, slot: str | None = None, collider: str | None = None
+    ) -> list[ContactEvent]:
+        """What touches a slot or a collider now, as Stay events. With neither, every side."""
+        events = self._simulation.events
+        sides = events.active.sides(
+            slot and self.scene.slot(slot).id, collider and self.scene.collider(collider).id
+        )
+        events.describe([side.contact for side in sides])
+        sides.sort(key=lambda side: (side.own.rank, side.other.rank))
+        return [side.event(Phase.Stay, self.step_count) for side in sides if side.hears]
+
+    def haptics(self, slot_id: str) -> dict[str, float]:
+        """The strength of each sensation at a slot's sampler."""
+        return sensations_at(self._physics, slot_id)
+
+    def _subscribe(
+        self,
+        subscriber: Subscriber,
+        response: str | None,
+        other_tag: str | None,
+        phases: Sequence[str],
+    ) -> Listener:
+        if subscriber.slot is not None:
+            self.scene.slot(subscriber.slot)
+        subscriber.response = None if response is None else conform(response, Response, "response")
+        subscriber.other_tag = other_tag
+        listed = [phases] if isinstance(phases, str) else phases
+        subscriber.phases = frozenset(conform(phase, Phase, "phases") for phase in listed)
+        self._simulation.events.active.subscribe(subscriber)
+        return subscriber
