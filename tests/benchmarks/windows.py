@@ -11,8 +11,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from tangency.scene.scene import Scene
+from tangency_editor.widgets.theme import apply_theme
 from tangency_editor.window.main_window import MainWindow
-from tangency_editor.window.theme import apply_theme
 from tests.editor.designer import Designer
 from tests.editor.hands import settle, wait_for, window_of
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QCoreApplication, Qt
 
 from tangency.scene.scene import Scene
 from tangency_editor.document.document import Document
-from tangency_editor.window.theme import apply_theme
+from tangency_editor.widgets.theme import apply_theme
 
 QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
 

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QStyleOptionButton,
 )
 
-from tangency_editor.inspector.editor import FieldRow
+from tangency_editor.fields.field_editor import FieldRow
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 NONE, CTRL = Qt.KeyboardModifier.NoModifier, Qt.KeyboardModifier.ControlModifier

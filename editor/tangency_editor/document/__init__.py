@@ -1,1 +1,1 @@
-"""The open scene, with its selection, history and autosave."""
+"""The open scene, with its selection, history, running copy and autosave."""

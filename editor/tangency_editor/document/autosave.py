@@ -24,7 +24,7 @@ from tangency.scene.file_io import write_atomically
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import scene_from_plain, scene_to_plain
 from tangency_editor.document.document import Document
-from tangency_editor.document.preferences import user_folder
+from tangency_editor.preferences.storage import user_folder
 
 _EDITS_BETWEEN_SNAPSHOTS = 50_000
 

@@ -14,7 +14,6 @@ from tangency.behaviour.declaration import Port
 from tangency.behaviour.kinds import as_text
 from tangency.behaviour.wiring import End, Wire
 from tangency.scene.graphs import Node
-from tangency_editor.document import style
 from tangency_editor.graph.comment_item import CommentItem
 from tangency_editor.graph.debugger import UNSEEN, Debugger
 from tangency_editor.graph.look import kind_color
@@ -23,6 +22,7 @@ from tangency_editor.graph.node_shape import HEADER, Socket, shape_of
 from tangency_editor.graph.open_graph import OpenGraph
 from tangency_editor.graph.value_text import brief, to_text
 from tangency_editor.graph.wire_item import FLASH, WireItem
+from tangency_editor.widgets import style
 
 FLASH_SECONDS = 0.7
 _EXTENT = 1e6

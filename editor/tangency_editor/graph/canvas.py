@@ -19,8 +19,6 @@ from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 from tangency.behaviour import kinds
 from tangency.behaviour.library import NODE_TYPES
 from tangency.behaviour.wiring import End
-from tangency_editor.document.mime import dragged_slots
-from tangency_editor.document.plain_text import tooltip
 from tangency_editor.graph import drags
 from tangency_editor.graph.board import Board
 from tangency_editor.graph.canvas_view import CanvasView
@@ -30,6 +28,8 @@ from tangency_editor.graph.debugger import UNSEEN
 from tangency_editor.graph.inline import InlineEditing, collider_reference
 from tangency_editor.graph.node_item import NodeItem
 from tangency_editor.graph.wire_item import WireItem
+from tangency_editor.operations.slot_drag import dragged_slots
+from tangency_editor.widgets.plain_text import tooltip
 
 _ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
 _MOST_SLOTS_DROPPED = 20

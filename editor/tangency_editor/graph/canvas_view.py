@@ -6,11 +6,11 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QCursor, QPainter, QPen, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QFrame, QGraphicsView
 
-from tangency_editor.document import style
-from tangency_editor.document.plain_text import plain_label
 from tangency_editor.graph.board import Board
 from tangency_editor.graph.layout import bounds, comment_rect, node_rect
 from tangency_editor.graph.look import GRID, faded
+from tangency_editor.widgets import style
+from tangency_editor.widgets.labels import plain_label
 
 MIN_ZOOM, MAX_ZOOM = 0.1, 2.5
 _READABLE_ZOOM = 0.6

@@ -14,8 +14,6 @@ from tangency.scene.errors import SceneError
 from tangency.scene.graphs import Comment, Graph, Point
 from tangency.scene.settings import Settings
 from tangency.scene.validation import validate_settings
-from tangency_editor.document.plain_text import counted
-from tangency_editor.document.style import icon
 from tangency_editor.graph import changes
 from tangency_editor.graph.layout import (
     arranged,
@@ -29,6 +27,8 @@ from tangency_editor.graph.layout import (
 from tangency_editor.graph.look import GRID
 from tangency_editor.graph.node_shape import Socket, shape_of
 from tangency_editor.graph.palette import Offer, Palette, fitting_ports, offers
+from tangency_editor.widgets.plain_text import counted
+from tangency_editor.widgets.style import icon
 
 if TYPE_CHECKING:
     from tangency_editor.graph.canvas import Canvas

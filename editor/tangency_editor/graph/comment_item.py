@@ -5,9 +5,9 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from tangency.scene.graphs import Comment
-from tangency_editor.document import style
 from tangency_editor.graph.look import faded, font
 from tangency_editor.graph.node_item import draw_text
+from tangency_editor.widgets import style
 
 _TITLE = 28
 _GRIP = 18

@@ -8,7 +8,6 @@ from PySide6.QtGui import QColor, QPen
 
 from tangency.behaviour.kinds import IMPULSE
 from tangency.behaviour.wiring import End, Wire
-from tangency_editor.document import style
 from tangency_editor.graph import changes
 from tangency_editor.graph.board import wire_look
 from tangency_editor.graph.comment_item import CommentItem
@@ -18,6 +17,7 @@ from tangency_editor.graph.node_item import NodeItem
 from tangency_editor.graph.node_shape import Socket
 from tangency_editor.graph.palette import fitting_ports
 from tangency_editor.graph.wire_item import WireItem
+from tangency_editor.widgets import style
 
 if TYPE_CHECKING:
     from tangency_editor.graph.canvas import Canvas

@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QComboBox, QSizePolicy, QToolBar, QWidget
 
 from tangency.scene.edits import ABSENT, SetField
 from tangency.scene.errors import SceneError
-from tangency_editor.document import style
-from tangency_editor.document.plain_text import counted, plain_label
-from tangency_editor.graph.attachments import attach_edits, detach_edits, rename_edits
 from tangency_editor.graph.canvas import Canvas
-from tangency_editor.graph.line_editor import LineEditor
+from tangency_editor.operations.graph_attachments import attach_edits, detach_edits, rename_edits
+from tangency_editor.widgets import style
+from tangency_editor.widgets.labels import plain_label
+from tangency_editor.widgets.line_editor import LineEditor
+from tangency_editor.widgets.plain_text import counted
 
 _INSTANCES_LISTED = 200
 

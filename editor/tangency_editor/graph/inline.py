@@ -19,13 +19,13 @@ from tangency.scene.fields import fields_of
 from tangency.scene.scene import Scene
 from tangency.scene.settings import BUILT_IN_PROFILES
 from tangency.scene.slot import Slot
-from tangency_editor.document.plain_text import menu_text
 from tangency_editor.graph.changes import with_comments, with_input
 from tangency_editor.graph.comment_item import CommentItem
-from tangency_editor.graph.line_editor import LineEditor
 from tangency_editor.graph.node_item import NodeItem, swatch_of
 from tangency_editor.graph.node_shape import Socket
 from tangency_editor.graph.value_text import from_text, to_text
+from tangency_editor.widgets.line_editor import LineEditor
+from tangency_editor.widgets.plain_text import menu_text
 
 if TYPE_CHECKING:
     from tangency_editor.graph.canvas import Canvas

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 from tangency.behaviour.kinds import BOOL, COLOR, IMPULSE
 from tangency.behaviour.library import NODE_TYPES
 from tangency.scene.graphs import Node
-from tangency_editor.document import style
 from tangency_editor.graph.look import NODE_BODY, category_color, faded, font, kind_color
 from tangency_editor.graph.node_shape import HEADER, MARGIN, ROW, Socket, shape_of
+from tangency_editor.widgets import style
 
 SOCKET_REACH = 10
 _RADIUS = 6

@@ -11,8 +11,8 @@ from tangency.scene.edits import Edit, SetField
 from tangency.scene.graphs import Graph
 from tangency.scene.names import unique_name
 from tangency_editor.document.document import Document
-from tangency_editor.graph.attachments import Attachments, attach_edits, graphs_of
 from tangency_editor.graph.layout import with_positions
+from tangency_editor.operations.graph_attachments import Attachments, attach_edits, graphs_of
 
 _USERS_CHECKED = 200
 _NO_GRAPH = Graph()

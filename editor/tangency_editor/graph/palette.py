@@ -20,10 +20,10 @@ from PySide6.QtWidgets import (
 from tangency.behaviour.declaration import NodeType, Port
 from tangency.behaviour.kinds import ANY, Kind, mismatch
 from tangency.behaviour.library import NODE_TYPES
-from tangency_editor.document import style
-from tangency_editor.document.plain_text import plain_label
 from tangency_editor.graph.look import category_color
 from tangency_editor.graph.node_item import draw_text
+from tangency_editor.widgets import style
+from tangency_editor.widgets.labels import plain_label
 
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 

@@ -11,12 +11,12 @@ from tangency.scene.edits import ABSENT, Edit, FieldPath, SetField
 from tangency.scene.errors import SceneError
 from tangency.scene.names import unique_name
 from tangency.world.frame import Frame
-from tangency_editor.document import style
-from tangency_editor.graph.attachments import behaviours
 from tangency_editor.graph.changes import with_variable_renamed
-from tangency_editor.graph.line_editor import LineEditor
 from tangency_editor.graph.open_graph import OpenGraph
 from tangency_editor.graph.value_text import brief, from_text, to_text
+from tangency_editor.operations.graph_attachments import behaviours
+from tangency_editor.widgets import style
+from tangency_editor.widgets.line_editor import LineEditor
 
 _NAME, _VALUE = 0, 1
 _MOST_ROWS = 500

@@ -5,9 +5,9 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, Q
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from tangency.behaviour.wiring import Wire
-from tangency_editor.document import style
 from tangency_editor.graph.look import faded, font, text_width
 from tangency_editor.graph.node_item import draw_text
+from tangency_editor.widgets import style
 
 FLASH = "#ffb020"
 _LEAST_FIELD = 36

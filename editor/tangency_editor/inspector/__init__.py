@@ -1,1 +1,1 @@
-"""Editors for fields, generated from their declarations."""
+"""The inspector: a section of field editors for the selected slots and for each component."""

@@ -16,15 +16,17 @@ from tangency.scene.fields import REQUIRED
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import Mesh
 from tangency_editor.document.document import Document
-from tangency_editor.document.renaming import rename_collider
-from tangency_editor.document.reshaping import drawn_shapes, fit_edits
-from tangency_editor.inspector.binding import MIXED, Binding, common
-from tangency_editor.inspector.boxes import text_button
-from tangency_editor.inspector.choosing import editor_for
-from tangency_editor.inspector.editor import FieldRow
-from tangency_editor.inspector.layouts import note, row, show_note
+from tangency_editor.fields.basic_editors import ChoiceEditor, SwitchEditor
+from tangency_editor.fields.binding import Binding, common
+from tangency_editor.fields.factory import editor_for
+from tangency_editor.fields.field_editor import FieldRow
 from tangency_editor.inspector.sections import ComponentSection
-from tangency_editor.inspector.simple import ChoiceEditor, SwitchEditor
+from tangency_editor.operations.renaming import rename_collider
+from tangency_editor.operations.shapes import drawn_shapes, fit_edits
+from tangency_editor.widgets.buttons import text_button
+from tangency_editor.widgets.inputs import MIXED
+from tangency_editor.widgets.labels import note, show_note
+from tangency_editor.widgets.layouts import row
 
 _TRIGGER_HELP = "On: it detects, and never blocks. This is a view of Type."
 _TICKABLE = SOLID_TYPES | TRIGGER_TYPES | {ColliderType.NoCollision}

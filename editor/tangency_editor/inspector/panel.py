@@ -10,26 +10,9 @@ from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 from tangency.scene.components import BaseComponent, Behaviour, Collider
 from tangency.scene.fields import kind_of
 from tangency.scene.slot import Slot
-from tangency_editor.document import style
 from tangency_editor.document.document import Document
-from tangency_editor.document.plain_text import tooltip
-from tangency_editor.inspector.binding import MOST_READ
-from tangency_editor.inspector.boxes import TextBox
+from tangency_editor.fields.binding import MOST_READ
 from tangency_editor.inspector.collider_section import ColliderSection
-from tangency_editor.inspector.component_kinds import (
-    COMPONENT_ICONS,
-    COMPONENT_KINDS,
-    add_component,
-    lacking,
-)
-from tangency_editor.inspector.layouts import (
-    column,
-    in_reading_order,
-    note,
-    row,
-    scrolling,
-    show_note,
-)
 from tangency_editor.inspector.sections import (
     BehaviourSection,
     ComponentSection,
@@ -37,6 +20,13 @@ from tangency_editor.inspector.sections import (
     SlotSection,
     scene_sections,
 )
+from tangency_editor.operations.components import COMPONENT_KINDS, add_component, lacking
+from tangency_editor.widgets import style
+from tangency_editor.widgets.component_icons import COMPONENT_ICONS
+from tangency_editor.widgets.inputs import TextBox
+from tangency_editor.widgets.labels import note, show_note
+from tangency_editor.widgets.layouts import column, in_reading_order, row, scrolling
+from tangency_editor.widgets.plain_text import tooltip
 
 _PLAY_REFRESH_MILLISECONDS = 150
 _Key = tuple[type[BaseComponent], int]

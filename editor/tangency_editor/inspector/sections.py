@@ -13,17 +13,18 @@ from tangency.scene.edits import Edit, FieldPath, MoveComponent, RemoveComponent
 from tangency.scene.fields import REQUIRED, Field, fields_of, kind_of
 from tangency.scene.settings import Physics, Settings
 from tangency.scene.slot import Slot
-from tangency_editor.document import style
-from tangency_editor.document.arranging import reparent_edits
 from tangency_editor.document.document import Document
-from tangency_editor.document.plain_text import tooltip
-from tangency_editor.inspector.binding import Binding
-from tangency_editor.inspector.boxes import icon_button, text_button
-from tangency_editor.inspector.choosing import editor_for
-from tangency_editor.inspector.component_kinds import COMPONENT_ICONS
-from tangency_editor.inspector.containers import Form, record_rows
-from tangency_editor.inspector.editor import FieldRow
-from tangency_editor.inspector.layouts import column, note, row, show_note
+from tangency_editor.fields.binding import Binding
+from tangency_editor.fields.container_editors import Form, record_rows
+from tangency_editor.fields.factory import editor_for
+from tangency_editor.fields.field_editor import FieldRow
+from tangency_editor.operations.hierarchy import reparent_edits
+from tangency_editor.widgets import style
+from tangency_editor.widgets.buttons import icon_button, text_button
+from tangency_editor.widgets.component_icons import COMPONENT_ICONS
+from tangency_editor.widgets.labels import note, show_note
+from tangency_editor.widgets.layouts import column, row
+from tangency_editor.widgets.plain_text import tooltip
 
 _SLOT_FIELDS = ("name", "position", "rotation", "scale", "parent", "tags", "active")
 _VARIABLES_HELP = "Shared by every graph and script. Type 3, 1.5, true, [0, 1, 0] or text."

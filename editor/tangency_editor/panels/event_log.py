@@ -15,11 +15,13 @@ from PySide6.QtWidgets import (
 from tangency.behaviour.activity import Fault, LogLine
 from tangency.world.frame import Frame
 from tangency_editor.document.document import Document
-from tangency_editor.document.plain_text import counted
-from tangency_editor.inspector.arithmetic import shown_number
-from tangency_editor.inspector.boxes import icon_button
-from tangency_editor.inspector.layouts import column, note, plain_list, row
 from tangency_editor.panels.log_model import LogModel
+from tangency_editor.widgets.buttons import icon_button
+from tangency_editor.widgets.item_views import plain_list
+from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.layouts import column, row
+from tangency_editor.widgets.number_text import shown_number
+from tangency_editor.widgets.plain_text import counted
 
 _COLUMN_WIDTHS = (56, 110, 220)
 

@@ -9,8 +9,8 @@ from tangency.explaining.explanation import Fix
 from tangency.scene.edits import FieldEdit
 from tangency.scene.scene import Scene
 from tangency_editor.document.document import Document
-from tangency_editor.document.plain_text import menu_text
-from tangency_editor.inspector.boxes import text_button
+from tangency_editor.widgets.buttons import text_button
+from tangency_editor.widgets.plain_text import menu_text
 
 _LONGEST_LABEL = 48
 

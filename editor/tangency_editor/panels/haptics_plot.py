@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from tangency.scene.choices import Sensation
 from tangency.world.frame import Frame
-from tangency_editor.document import style
 from tangency_editor.document.document import Document
-from tangency_editor.inspector.layouts import column, note, row
+from tangency_editor.widgets import style
+from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.layouts import column, row
 
 SECONDS_SHOWN = 10.0
 MOST_SAMPLERS = 8

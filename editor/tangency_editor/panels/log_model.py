@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 
 from tangency.behaviour.activity import Fault, LogLine
@@ -11,14 +11,13 @@ from tangency.events.types import ContactEvent, NamedEvent
 from tangency.scene.choices import Phase
 from tangency.scene.slot import Slot
 from tangency.world.frame import Frame
-from tangency_editor.document import style
 from tangency_editor.document.document import Document
-from tangency_editor.document.plain_text import tooltip
+from tangency_editor.widgets import style
+from tangency_editor.widgets.item_views import NO_PARENT, Index
+from tangency_editor.widgets.plain_text import tooltip
 
 MOST_ROWS = 200_000
 Entry = ContactEvent | NamedEvent | LogLine | Fault
-Index = QModelIndex | QPersistentModelIndex
-NO_PARENT = QModelIndex()
 
 _KEY_EVENTS = ("KeyPressed", "KeyReleased")  # Walking about would bury everything else in these.
 _HEADINGS = ("Step", "Event", "Who", "Detail")

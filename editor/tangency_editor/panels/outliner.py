@@ -5,14 +5,15 @@ from PySide6.QtGui import QDrag, QDragMoveEvent, QDropEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QStyledItemDelegate, QTreeWidget, QWidget
 
 from tangency.scene.edits import SetField
-from tangency_editor.document import style
-from tangency_editor.document.arranging import move_slots
 from tangency_editor.document.document import Document
-from tangency_editor.document.mime import SLOT_IDS, dragged_slots, slots_mime
-from tangency_editor.document.plain_text import counted, tooltip
-from tangency_editor.inspector.layouts import column, note, row
+from tangency_editor.operations.hierarchy import move_slots
+from tangency_editor.operations.slot_drag import SLOT_IDS, dragged_slots, slots_mime
 from tangency_editor.panels import slot_search
 from tangency_editor.panels.slot_tree import EYE, LOCK, NAME, MoreItem, SlotItem, SlotTree
+from tangency_editor.widgets import style
+from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.layouts import column, row
+from tangency_editor.widgets.plain_text import counted, tooltip
 
 _Place = QTreeWidget.DropIndicatorPosition
 

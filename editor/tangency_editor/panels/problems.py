@@ -12,13 +12,15 @@ from tangency.checks.checking import find_problems
 from tangency.checks.problem import Problem, Severity
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.scene.scene import Scene
-from tangency_editor.document import style
-from tangency_editor.document.background import in_background
+from tangency_editor.background import in_background
 from tangency_editor.document.document import Document
-from tangency_editor.document.plain_text import counted, plain_label, tooltip
-from tangency_editor.inspector.boxes import text_button
-from tangency_editor.inspector.layouts import column, empty, note, plain_list, row, scrolling
 from tangency_editor.panels.fixing import apply_fix, fix_button
+from tangency_editor.widgets import style
+from tangency_editor.widgets.buttons import text_button
+from tangency_editor.widgets.item_views import plain_list
+from tangency_editor.widgets.labels import note, plain_label
+from tangency_editor.widgets.layouts import column, empty, row, scrolling
+from tangency_editor.widgets.plain_text import counted, tooltip
 
 LARGE_SCENE = 1500
 """Slots. A larger scene is checked on a thread, and only while the panel can be seen."""

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from tangency.scene.edits import Edit, FieldEdit
 from tangency.scene.slot import Slot
-from tangency_editor.document import style
 from tangency_editor.document.document import Document
-from tangency_editor.document.plain_text import tooltip
-from tangency_editor.inspector.component_kinds import COMPONENT_ICONS
 from tangency_editor.panels.slot_search import matching_slots
+from tangency_editor.widgets import style
+from tangency_editor.widgets.component_icons import COMPONENT_ICONS
+from tangency_editor.widgets.plain_text import tooltip
 
 PAGE = 200
 NAME, LOCK, EYE = range(3)

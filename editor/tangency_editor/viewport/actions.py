@@ -7,7 +7,6 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-from tangency_editor.document.style import icon
 from tangency_editor.render.palette import Overlay
 from tangency_editor.render.picking import framing
 from tangency_editor.viewport.control import Control
@@ -15,6 +14,7 @@ from tangency_editor.viewport.feeling import Feeler
 from tangency_editor.viewport.navigation import Navigation
 from tangency_editor.viewport.presenter import Presenter
 from tangency_editor.viewport.tools import Tool, Toolbox
+from tangency_editor.widgets.style import icon
 
 _SIDE_KEYS = {
     "Front": "1",

@@ -5,10 +5,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from tangency_editor.document import style
 from tangency_editor.render.camera import Camera
 from tangency_editor.render.palette import AXIS_COLORS
 from tangency_editor.viewport.navigation import SIDES, Navigation
+from tangency_editor.widgets import style
 
 _SIZE, _ARM, _BALL = 84, 30, 9
 _ENDS = {

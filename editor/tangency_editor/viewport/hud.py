@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QLabel
 
 from tangency.player.user_input import UserView
 from tangency.scene.choices import Locomotion
-from tangency_editor.document import style
+from tangency_editor.widgets import style
 
 CARD = "background: rgba(18, 20, 25, 190); border-radius: 5px;"
 _NO_BREAK = "\N{NO-BREAK SPACE}"

@@ -4,10 +4,10 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem
 
-from tangency_editor.document import style
-from tangency_editor.document.plain_text import tooltip
 from tangency_editor.render.palette import LegendEntry, Rgb
 from tangency_editor.viewport.hud import CARD
+from tangency_editor.widgets import style
+from tangency_editor.widgets.plain_text import tooltip
 
 _LINE_PIXELS, _MOST_LINES = 19, 3
 _WIDEST_ENTRY, _FRAME, _SCROLL_BAR = 240, 6, 16

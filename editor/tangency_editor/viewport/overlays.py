@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from tangency_editor.document import style
 from tangency_editor.viewport.axis_widget import AxisWidget
 from tangency_editor.viewport.hud import Caption
 from tangency_editor.viewport.legend import Legend
 from tangency_editor.viewport.navigation import Navigation
 from tangency_editor.viewport.probe_bar import ProbeBar
+from tangency_editor.widgets import style
 
 MARGIN = 8
 

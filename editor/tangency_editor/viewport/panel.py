@@ -5,7 +5,6 @@ from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
 
 from tangency.geometry.transforms import Vector, as_vector
-from tangency_editor.document import style
 from tangency_editor.document.document import Document
 from tangency_editor.render.camera import Camera, View
 from tangency_editor.render.palette import Mode, Overlay
@@ -25,6 +24,7 @@ from tangency_editor.viewport.presenter import Presenter
 from tangency_editor.viewport.tool_strip import ToolStrip
 from tangency_editor.viewport.tools import Tool, Toolbox
 from tangency_editor.viewport.waypoints import sketch_paths
+from tangency_editor.widgets import style
 
 
 class ViewportPanel(QWidget):

@@ -14,9 +14,9 @@ from PySide6.QtWidgets import (
     QWidgetAction,
 )
 
-from tangency_editor.document.style import icon
 from tangency_editor.viewport.actions import Actions
 from tangency_editor.viewport.tools import Toolbox
+from tangency_editor.widgets.style import icon
 
 _STEPS = {
     "metres": ("Move", " m", 1000),

@@ -12,12 +12,12 @@ from PySide6.QtWidgets import QApplication
 
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
-from tangency_editor.document import style
 from tangency_editor.viewport.canvas import surface_format
+from tangency_editor.widgets import style
+from tangency_editor.widgets.theme import apply_theme
 from tangency_editor.window.main_window import MainWindow
 from tangency_editor.window.mishaps import MishapReporter
 from tangency_editor.window.player import PlayerWindow
-from tangency_editor.window.theme import apply_theme
 from tangency_editor.window.trusting import scripts_allowed
 
 

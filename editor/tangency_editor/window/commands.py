@@ -13,11 +13,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tangency_editor.document import style
-from tangency_editor.document.plain_text import tooltip
-from tangency_editor.inspector.boxes import TextBox
-from tangency_editor.inspector.layouts import column, plain_list
-from tangency_editor.inspector.picker import Option, Picker
+from tangency_editor.widgets import style
+from tangency_editor.widgets.inputs import TextBox
+from tangency_editor.widgets.item_views import plain_list
+from tangency_editor.widgets.layouts import column
+from tangency_editor.widgets.picker import Option, Picker
+from tangency_editor.widgets.plain_text import tooltip
 
 _PALETTE_WIDTH = 560
 _GESTURES = {

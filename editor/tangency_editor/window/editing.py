@@ -11,19 +11,19 @@ from tangency.scene.errors import SceneError
 from tangency.scene.fields import ZERO, Role
 from tangency.scene.paths import relative_path, resolve_path
 from tangency.scene.scene import Scene
-from tangency_editor.document import style
-from tangency_editor.document.clipboard import clipboard_fragment, copy_to_clipboard
 from tangency_editor.document.document import Document
-from tangency_editor.document.fragments import duplicate, fragment_of, insert_fragment
-from tangency_editor.document.plain_text import counted, menu_text
 from tangency_editor.document.selection import SlotSet
-from tangency_editor.document.templates import TEMPLATES, Template, model
-from tangency_editor.inspector.dialogs import tell
-from tangency_editor.inspector.references import choose_file
+from tangency_editor.fields.reference_editors import choose_file
+from tangency_editor.operations.clipboard import clipboard_fragment, copy_to_clipboard
+from tangency_editor.operations.fragments import duplicate, fragment_of, insert_fragment
+from tangency_editor.operations.templates import TEMPLATES, Template, model
 from tangency_editor.panels.outliner import Outliner
 from tangency_editor.viewport.panel import ViewportPanel
+from tangency_editor.widgets import style
+from tangency_editor.widgets.dialogs import tell
+from tangency_editor.widgets.plain_text import counted, menu_text
+from tangency_editor.widgets.progress import run_with_progress
 from tangency_editor.window.commands import command, finish_typing
-from tangency_editor.window.long_work import run_with_progress
 
 # On macOS, Qt's Ctrl is Command, Command+H hides the application, and most keyboards have no Del.
 _HIDE_KEYS = "Ctrl+Shift+H Ctrl+H"

@@ -19,15 +19,15 @@ from tangency.scene.scene_file import SUFFIX, load
 from tangency.scene.text_files import has_comments
 from tangency_editor.document.autosave import Autosave, leftovers
 from tangency_editor.document.document import Document
-from tangency_editor.document.plain_text import menu_text
-from tangency_editor.document.preferences import remember_paths, remembered_paths
-from tangency_editor.document.saving import save_with_scripts
-from tangency_editor.inspector.dialogs import ask, tell
 from tangency_editor.locations import PROJECTS
-from tangency_editor.window.banner import Banner
+from tangency_editor.operations.save_as import save_with_scripts
+from tangency_editor.preferences.storage import remember_paths, remembered_paths
+from tangency_editor.widgets.banner import Banner
+from tangency_editor.widgets.dialogs import ask, tell
+from tangency_editor.widgets.plain_text import menu_text
+from tangency_editor.widgets.progress import Progress, busy_cursor, run_with_progress
 from tangency_editor.window.commands import command, finish_typing
 from tangency_editor.window.disk_watch import DiskWatch
-from tangency_editor.window.long_work import Progress, busy_cursor, run_with_progress
 
 _KINDS = f"Scenes (*{SUFFIX});;All files (*)"
 _RECENT = "recent_files"

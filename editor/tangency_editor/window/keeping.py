@@ -4,11 +4,11 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
 from tangency.geometry.transforms import Floats
-from tangency_editor.document import style
 from tangency_editor.document.document import Document
-from tangency_editor.document.plain_text import counted
 from tangency_editor.document.play_edits import KeptEdits
 from tangency_editor.document.poses import world_pose_edits
+from tangency_editor.widgets import style
+from tangency_editor.widgets.plain_text import counted
 from tangency_editor.window.commands import command
 
 

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QToolButton
 
 from tangency.formats.mesh_files import MESH_SUFFIXES
 from tangency.recording import recording_file
-from tangency_editor.document import style
 from tangency_editor.document.document import Document
-from tangency_editor.document.preferences import preferences
-from tangency_editor.inspector.dialogs import tell
+from tangency_editor.preferences.storage import preferences
+from tangency_editor.widgets import style
+from tangency_editor.widgets.dialogs import tell
 from tangency_editor.window.commands import command, show_palette, show_shortcuts
 from tangency_editor.window.editing import AddCommands, EditCommands
 from tangency_editor.window.files import Files

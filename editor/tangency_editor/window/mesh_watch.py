@@ -6,8 +6,8 @@ from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
 from tangency_editor.document.document import Document
+from tangency_editor.widgets.progress import run_with_progress
 from tangency_editor.window.files import read_meshes
-from tangency_editor.window.long_work import run_with_progress
 
 _POLL_MILLISECONDS = 700
 

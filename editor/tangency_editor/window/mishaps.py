@@ -6,7 +6,7 @@ from types import TracebackType
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from tangency_editor.inspector.dialogs import tell
+from tangency_editor.widgets.dialogs import tell
 
 
 class MishapReporter(QObject):

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from tangency.scene.scene import Scene
 from tangency.world.frame import Frame
-from tangency_editor.document import style
 from tangency_editor.document.document import Document
-from tangency_editor.document.plain_text import plain_label
 from tangency_editor.play.session import PlaySession
 from tangency_editor.viewport.panel import ViewportPanel
+from tangency_editor.widgets import style
+from tangency_editor.widgets.labels import plain_label
 
 _STALLED = "The simulation is not answering. F5 starts it again."
 _KEYS = "[F5] restart    [F7] pause    [F11] full screen    [Ctrl+Q] quit"

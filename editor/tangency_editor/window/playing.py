@@ -16,12 +16,12 @@ from tangency.scene.edits import AddSlots, Edit, SetField, apply_edits
 from tangency.scene.presets import player_slots
 from tangency.scene.scene import Scene
 from tangency.world.frame import Frame
-from tangency_editor.document import style
-from tangency_editor.document.plain_text import tooltip
-from tangency_editor.document.trust import is_trusted, set_trusted
-from tangency_editor.inspector.dialogs import tell
-from tangency_editor.inspector.layouts import note
 from tangency_editor.play.session import PlaySession
+from tangency_editor.preferences.trust import is_trusted, set_trusted
+from tangency_editor.widgets import style
+from tangency_editor.widgets.dialogs import tell
+from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.plain_text import tooltip
 from tangency_editor.window.commands import command, finish_typing
 from tangency_editor.window.keeping import Keeping
 from tangency_editor.window.trusting import scripts_allowed

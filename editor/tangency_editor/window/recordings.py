@@ -16,11 +16,11 @@ from tangency.scene.scene_file import load
 from tangency.testing import scene_test
 from tangency.testing.scene_test import SceneTest, save_test
 from tangency.testing.subprocess_runner import run_in_subprocess
-from tangency_editor.inspector.dialogs import ask, tell
 from tangency_editor.panels.timeline.expectations import ExpectationsDialog
+from tangency_editor.widgets.dialogs import ask, tell
+from tangency_editor.widgets.progress import busy_cursor, run_with_progress
 from tangency_editor.window.commands import command
 from tangency_editor.window.files import Files, in_lines
-from tangency_editor.window.long_work import busy_cursor, run_with_progress
 from tangency_editor.window.trusting import scripts_allowed
 from tangency_editor.window.workspace import Workspace
 

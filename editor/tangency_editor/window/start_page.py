@@ -8,10 +8,11 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QCommandLinkButton, QLabel, QPushButton, QWidget
 
 from tangency.scene.scene_file import SUFFIX
-from tangency_editor.document import style
-from tangency_editor.document.plain_text import menu_text, tooltip
-from tangency_editor.inspector.layouts import column, empty, note, row
 from tangency_editor.locations import example_scenes
+from tangency_editor.widgets import style
+from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.layouts import column, empty, row
+from tangency_editor.widgets.plain_text import menu_text, tooltip
 from tangency_editor.window.files import recent_files
 
 _COLUMN_WIDTH = 380

@@ -17,14 +17,14 @@ from tangency.formats.script_copies import project_scripts, unpacked
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import SUFFIX
-from tangency_editor.document import style
 from tangency_editor.document.document import Document
-from tangency_editor.document.merging import merge
-from tangency_editor.document.trust import set_trusted
-from tangency_editor.inspector.dialogs import ask, tell
+from tangency_editor.operations.merge_scene import merge
+from tangency_editor.preferences.trust import set_trusted
+from tangency_editor.widgets import style
+from tangency_editor.widgets.dialogs import ask, tell
+from tangency_editor.widgets.progress import busy_cursor, run_with_progress
 from tangency_editor.window.commands import command, finish_typing
 from tangency_editor.window.files import Files, in_lines
-from tangency_editor.window.long_work import busy_cursor, run_with_progress
 from tangency_editor.window.mesh_watch import MeshWatch
 from tangency_editor.window.transfer_dialogs import ImportDialog, show_report
 

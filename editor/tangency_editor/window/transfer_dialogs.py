@@ -19,9 +19,10 @@ from tangency.geometry.transforms import Floats, floats, transform_points
 from tangency.scene.components import Visual
 from tangency.scene.placement import world_matrices
 from tangency_editor.document.document import Document
-from tangency_editor.document.merging import left_behind
-from tangency_editor.document.plain_text import counted
-from tangency_editor.inspector.layouts import column, note
+from tangency_editor.operations.merge_scene import left_behind
+from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.layouts import column
+from tangency_editor.widgets.plain_text import counted
 
 _Button = QDialogButtonBox.StandardButton
 _WIDTH = 480

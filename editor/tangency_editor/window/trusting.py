@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QWidget
 
 from tangency.behaviour.runner import scripts_in
 from tangency.scene.scene import Scene
-from tangency_editor.document.trust import is_trusted, set_trusted
-from tangency_editor.inspector.dialogs import ask
+from tangency_editor.preferences.trust import is_trusted, set_trusted
+from tangency_editor.widgets.dialogs import ask
 
 _MOST_LISTED = 6
 

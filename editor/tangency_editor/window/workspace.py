@@ -7,12 +7,8 @@ from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QToolBar, QWidget
 
 from tangency.behaviour.activity import Fault
-from tangency_editor.document import style
 from tangency_editor.document.document import Document
-from tangency_editor.document.preferences import preferences
 from tangency_editor.graph.panel import GraphPanel
-from tangency_editor.inspector.boxes import icon_button
-from tangency_editor.inspector.layouts import column, row
 from tangency_editor.inspector.panel import Inspector
 from tangency_editor.panels.event_log import EventLog
 from tangency_editor.panels.haptics_plot import HapticsPlot
@@ -23,8 +19,12 @@ from tangency_editor.panels.timeline.panel import TimelinePanel
 from tangency_editor.panels.timeline.plots import PlotsPanel
 from tangency_editor.panels.why.panel import WhyPanel
 from tangency_editor.play.reel import Reel
+from tangency_editor.preferences.storage import preferences
 from tangency_editor.viewport.panel import ViewportPanel
-from tangency_editor.window.banner import Banner
+from tangency_editor.widgets import style
+from tangency_editor.widgets.banner import Banner
+from tangency_editor.widgets.buttons import icon_button
+from tangency_editor.widgets.layouts import column, row
 
 _Area = Qt.DockWidgetArea
 _BOTTOM_SHARE, _ENLARGED_SHARE = 0.34, 0.72

@@ -20,13 +20,13 @@ from tangency.scene.scene import Scene
 from tangency.scene.scene_file import scene_text
 from tangency.scene.settings import CollisionTable, Filter, Profile
 from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Sphere
-from tangency_editor.document import renaming
-from tangency_editor.document.arranging import move_slots
 from tangency_editor.document.autosave import Autosave, Leftover
 from tangency_editor.document.document import Document
-from tangency_editor.document.fragments import duplicate, fragment_of, insert_fragment
-from tangency_editor.document.reshaping import switch_shape_edits
-from tangency_editor.document.templates import TEMPLATES
+from tangency_editor.operations import renaming
+from tangency_editor.operations.fragments import duplicate, fragment_of, insert_fragment
+from tangency_editor.operations.hierarchy import move_slots
+from tangency_editor.operations.shapes import switch_shape_edits
+from tangency_editor.operations.templates import TEMPLATES
 
 ALL_TEMPLATES = [each for group in TEMPLATES.values() for each in group]
 

@@ -7,10 +7,10 @@ from tangency.scene.graphs import Graph, Node
 from tangency.scene.scene import Scene
 from tangency.scene.settings import Profile, Settings
 from tangency.scene.slot import Slot
-from tangency_editor.document.clipboard import clipboard_fragment, copy_to_clipboard
 from tangency_editor.document.document import Document
-from tangency_editor.document.fragments import duplicate, fragment_of, insert_fragment
-from tangency_editor.document.renaming import rename_collider
+from tangency_editor.operations.clipboard import clipboard_fragment, copy_to_clipboard
+from tangency_editor.operations.fragments import duplicate, fragment_of, insert_fragment
+from tangency_editor.operations.renaming import rename_collider
 from tests import scenes
 from tests.runtime.behaviour.building import runs
 from tests.runtime.behaviour.test_spawned_copies import USES

@@ -7,8 +7,8 @@ from tangency.scene.edits import AddComponent, RemoveSlots, SetField, apply_edit
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
 from tangency.world.world import World
-from tangency_editor.document.arranging import move_slots
 from tangency_editor.document.document import Document
+from tangency_editor.operations.hierarchy import move_slots
 
 MOVER = Mover(waypoints=((0, 3, 0),), mode="OpenClose", speed=100)
 DOOR = Slot("door", position=(1, 0, 0), tags=("shut",), components=(Collider(), MOVER))

@@ -7,8 +7,8 @@ import pytest
 from tangency.player.user_input import UserInput
 from tangency.world.world import World
 from tangency_editor.document.document import Document
-from tangency_editor.document.fragments import insert_fragment
-from tangency_editor.document.templates import TEMPLATES
+from tangency_editor.operations.fragments import insert_fragment
+from tangency_editor.operations.templates import TEMPLATES
 
 BY_NAME = {each.name: each for group in TEMPLATES.values() for each in group}
 

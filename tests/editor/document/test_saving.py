@@ -2,9 +2,9 @@ import pytest
 
 import tangency
 from tangency_editor.document.document import Document
-from tangency_editor.document.saving import save_with_scripts
-from tangency_editor.document.trust import is_trusted, set_trusted
 from tangency_editor.locations import PROJECTS
+from tangency_editor.operations.save_as import save_with_scripts
+from tangency_editor.preferences.trust import is_trusted, set_trusted
 
 EXAMPLE = PROJECTS / "coin_script" / "coin_script.scene.json"
 

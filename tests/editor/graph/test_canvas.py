@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication
 
 from tangency.scene.edits import SetField
 from tangency.scene.graphs import Graph, Node
-from tangency_editor.document.mime import slots_mime
 from tangency_editor.graph.layout import comment_rect, node_rect
+from tangency_editor.operations.slot_drag import slots_mime
 from tests.editor.graph.driver import CTRL, LEFT, PLAIN
 
 

@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 import tangency
-from tangency_editor.graph.attachments import attach_edits
 from tangency_editor.graph.wire_item import FLASH
+from tangency_editor.operations.graph_attachments import attach_edits
 
 IMPULSE = ("on_contact_start.next", "log.run")
 DATA = ("on_contact_start.other_slot", "log.text")

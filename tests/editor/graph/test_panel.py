@@ -5,8 +5,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 from tangency.scene.edits import SetField
-from tangency_editor.graph.attachments import graphs_of
 from tangency_editor.graph.value_text import from_text, to_text
+from tangency_editor.operations.graph_attachments import graphs_of
 from tests.editor.graph.driver import LEFT, PLAIN
 from tests.editor.hands import wait_for
 

@@ -20,9 +20,9 @@ from tangency.scene.settings import Profile
 from tangency.scene.shapes import Box, Capsule, Cylinder, InlineMesh, Mesh, Sphere
 from tangency.scene.slot import Slot
 from tangency_editor.document.document import Document
-from tangency_editor.inspector.arithmetic import shown_number, typed_number
-from tangency_editor.inspector.component_kinds import COMPONENT_KINDS
 from tangency_editor.inspector.panel import Inspector
+from tangency_editor.operations.components import COMPONENT_KINDS
+from tangency_editor.widgets.number_text import shown_number, typed_number
 from tests.editor import hands
 from tests.editor.hands import answering, choose, click, enter, field, holding, press, row, settle
 

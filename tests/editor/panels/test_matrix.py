@@ -8,7 +8,7 @@ from tangency.scene.graphs import Graph, Node
 from tangency.scene.scene_file import scene_text
 from tangency.scene.settings import CollisionTable, Filter, FilterBlock, Profile
 from tangency.scene.slot import Slot
-from tangency_editor.inspector.editor import FieldRow
+from tangency_editor.fields.field_editor import FieldRow
 from tangency_editor.panels.matrix.panel import CollisionMatrix
 from tests.editor.hands import RIGHT, answering, choose, choose_in_menu, click, enter, typing
 

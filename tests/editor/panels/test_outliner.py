@@ -8,10 +8,10 @@ from tangency.scene.placement import world_matrix
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
 from tangency_editor.document.document import Document
-from tangency_editor.inspector.layouts import row
 from tangency_editor.inspector.panel import Inspector
 from tangency_editor.panels.outliner import Outliner
 from tangency_editor.panels.slot_tree import EYE, LOCK, NAME, PAGE
+from tangency_editor.widgets.layouts import row
 from tests.editor import hands
 from tests.editor.hands import CTRL, SHIFT, click, drag_and_drop, press, settle, write
 

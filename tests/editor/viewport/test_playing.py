@@ -13,9 +13,9 @@ from tangency.scene.components import BodyPart, Visual
 from tangency.scene.edits import RemoveSlots
 from tangency.scene.shapes import Box, Sphere
 from tangency.world.frame import QueryTrace
-from tangency_editor.document import style
 from tangency_editor.render.traces import CONTACT_COLORS, HIT_COLOR, LASER_COLOR
 from tangency_editor.viewport.tools import Tool
+from tangency_editor.widgets import style
 from tests.editor.render.staging import ACTIVE, coloured, frame_of, thing
 from tests.editor.viewport.driver import Key
 

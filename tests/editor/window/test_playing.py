@@ -12,8 +12,8 @@ from tangency.scene.scene_file import scene_text
 from tangency.scene.settings import Settings
 from tangency.scene.shapes import Box
 from tangency.scene.slot import Slot
-from tangency_editor.document.trust import is_trusted
 from tangency_editor.locations import PROJECTS
+from tangency_editor.preferences.trust import is_trusted
 from tangency_editor.render.camera import Camera
 from tests.editor import hands
 from tests.editor.hands import answering, button, click, press, wait_for

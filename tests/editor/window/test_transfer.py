@@ -9,8 +9,8 @@ import tangency
 from tangency.formats.saving import write_any
 from tangency.scene.fields import Role
 from tangency.scene.references import names_used
-from tangency_editor.document.trust import is_trusted, set_trusted
 from tangency_editor.locations import PROJECTS
+from tangency_editor.preferences.trust import is_trusted, set_trusted
 from tests.editor.hands import answering, button, choose, click, press, typing, wait_for
 from tests.editor.window.test_files import drop
 from tests.runtime.formats.building import (

@@ -14,9 +14,9 @@ from PySide6.QtWidgets import (
 )
 
 from tangency.scene.choices import Response
-from tangency_editor.document import style
-from tangency_editor.document.plain_text import tooltip
-from tangency_editor.panels.log_model import NO_PARENT, Index
+from tangency_editor.widgets import style
+from tangency_editor.widgets.item_views import NO_PARENT, Index
+from tangency_editor.widgets.plain_text import tooltip
 
 _WIDEST_NAME = 200
 _FILLS = {Response.Block: "#2c5a87", Response.Overlap: "#7d5d1c", Response.Ignore: "#2b2f37"}

@@ -9,9 +9,9 @@ from tangency.scene.edits import Edit
 from tangency.scene.names import unique_name
 from tangency.scene.scene import Scene
 from tangency_editor.document.document import Document
-from tangency_editor.inspector.boxes import icon_button, text_button
-from tangency_editor.inspector.dialogs import ask_name
-from tangency_editor.inspector.layouts import row
+from tangency_editor.widgets.buttons import icon_button, text_button
+from tangency_editor.widgets.dialogs import ask_name
+from tangency_editor.widgets.layouts import row
 
 
 @dataclass

@@ -13,13 +13,14 @@ from tangency.scene.errors import SceneError
 from tangency.scene.profile_file import read_profiles
 from tangency.scene.settings import BUILT_IN_PROFILES, Profile
 from tangency_editor.document.document import Document
-from tangency_editor.document.plain_text import counted, tooltip
-from tangency_editor.document.renaming import rename_profile
-from tangency_editor.inspector.boxes import text_button
-from tangency_editor.inspector.dialogs import tell
-from tangency_editor.inspector.layouts import column, note, row
+from tangency_editor.operations.renaming import rename_profile
 from tangency_editor.panels.matrix.grid import Cell, Grid
 from tangency_editor.panels.matrix.naming import Named, NamingButtons
+from tangency_editor.widgets.buttons import text_button
+from tangency_editor.widgets.dialogs import tell
+from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.layouts import column, row
+from tangency_editor.widgets.plain_text import counted, tooltip
 
 _NEXT = {
     Response.Block: Response.Overlap,

@@ -13,20 +13,21 @@ from tangency.scene.fields import fields_of
 from tangency.scene.settings import CollisionTable, Filter
 from tangency_editor.document.document import Document
 from tangency_editor.document.history import Target
-from tangency_editor.document.plain_text import counted, tooltip
-from tangency_editor.document.renaming import (
+from tangency_editor.fields.binding import Binding
+from tangency_editor.fields.factory import editor_for
+from tangency_editor.fields.field_editor import FieldRow
+from tangency_editor.operations.renaming import (
     declared_groups,
     groups_in_use,
     rename_group,
     rename_table,
 )
-from tangency_editor.inspector.binding import Binding
-from tangency_editor.inspector.boxes import ChoiceBox
-from tangency_editor.inspector.choosing import editor_for
-from tangency_editor.inspector.editor import FieldRow
-from tangency_editor.inspector.layouts import column, note, row, scrolling
 from tangency_editor.panels.matrix.grid import Cell, Grid
 from tangency_editor.panels.matrix.naming import Named, NamingButtons
+from tangency_editor.widgets.inputs import ChoiceBox
+from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.layouts import column, row, scrolling
+from tangency_editor.widgets.plain_text import counted, tooltip
 
 _MODES = [(None, "No filter", ""), *((mode, mode.value, mode.help) for mode in FilterMode)]
 

@@ -16,9 +16,9 @@ from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
 from tangency.testing.wording import value_in_words
 from tangency.world.frame import Frame
-from tangency_editor.document import style
-from tangency_editor.document.plain_text import tooltip
 from tangency_editor.panels.timeline.track_view import bar_in_words
+from tangency_editor.widgets import style
+from tangency_editor.widgets.plain_text import tooltip
 
 _MOST_LISTED = 40
 _PLACE = Qt.ItemDataRole.UserRole

@@ -16,8 +16,9 @@ from tangency.recording.recording import Recording
 from tangency.testing.scene_test import Expectation, Touches
 from tangency.testing.suggestions import suggestions
 from tangency.testing.wording import in_words
-from tangency_editor.document.plain_text import counted
-from tangency_editor.inspector.layouts import column, note, row
+from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.layouts import column, row
+from tangency_editor.widgets.plain_text import counted
 
 _Button = QDialogButtonBox.StandardButton
 _TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked

@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QPainter
 
 from tangency.recording.tracks import Bar, Track, TrackKind
 from tangency.scene.choices import Response
-from tangency_editor.document import style
 from tangency_editor.panels.timeline.axis import Axis
+from tangency_editor.widgets import style
 
 RULER = 22
 ROW = 20

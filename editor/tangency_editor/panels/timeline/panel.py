@@ -5,14 +5,15 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSplitter, QToolButton
 
 from tangency.recording.tracks import Track
-from tangency_editor.document.plain_text import tooltip
-from tangency_editor.inspector.boxes import icon_button
-from tangency_editor.inspector.layouts import column, note, row, show_note
-from tangency_editor.panels.lazy import LazyPanel
 from tangency_editor.panels.timeline.details import StepDetails
 from tangency_editor.panels.timeline.track_view import TrackView
 from tangency_editor.panels.timeline.transport import Transport
 from tangency_editor.play.reel import Reel
+from tangency_editor.widgets.buttons import icon_button
+from tangency_editor.widgets.labels import note, show_note
+from tangency_editor.widgets.layouts import column, row
+from tangency_editor.widgets.lazy_panel import LazyPanel
+from tangency_editor.widgets.plain_text import tooltip
 
 _EMPTY = "Every play is recorded. Press Play, then drag here to go back to any step."
 

@@ -14,11 +14,12 @@ from PySide6.QtWidgets import QWidget
 from tangency.explaining.pairs import selection_of_slot
 from tangency.recording.series import Series
 from tangency.scene.components import Body, CharacterController
-from tangency_editor.document import style
-from tangency_editor.inspector.layouts import column, note, row
-from tangency_editor.panels.lazy import LazyPanel
 from tangency_editor.panels.timeline.transport import Transport
 from tangency_editor.play.reel import Reel
+from tangency_editor.widgets import style
+from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.layouts import column, row
+from tangency_editor.widgets.lazy_panel import LazyPanel
 
 _COLORS = ("#56b4e9", "#e69f00", "#2fd0a0", "#cc79a7", "#f0e442", "#d55e00", "#a0a0ff", "#dfe3ea")
 # With the share of values that the scale holds: one slow step must not flatten all the others.

@@ -17,12 +17,12 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QToolTi
 
 from tangency.recording.csv_export import track_labels
 from tangency.recording.tracks import Bar, Track, TrackKind
-from tangency_editor.document import style
-from tangency_editor.document.plain_text import tooltip
 from tangency_editor.panels.timeline import painting
 from tangency_editor.panels.timeline.axis import Axis, within
 from tangency_editor.panels.timeline.painting import ROW, RULER, ends_at
 from tangency_editor.play.reel import Reel
+from tangency_editor.widgets import style
+from tangency_editor.widgets.plain_text import tooltip
 
 _SNAP_PIXELS = 5
 _RIGHT_MARGIN = 12

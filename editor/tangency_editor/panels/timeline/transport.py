@@ -5,10 +5,10 @@ from time import monotonic
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QAbstractSpinBox, QSpinBox, QWidget
 
-from tangency_editor.document import style
-from tangency_editor.inspector.boxes import icon_button, text_button
-from tangency_editor.inspector.layouts import row
 from tangency_editor.play.reel import Reel
+from tangency_editor.widgets import style
+from tangency_editor.widgets.buttons import icon_button, text_button
+from tangency_editor.widgets.layouts import row
 
 
 class Transport(QWidget):

@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QScrollArea, QWidget
 
 from tangency.explaining.explanation import Explanation, Fix, Mark, Reason
-from tangency_editor.document import style
-from tangency_editor.document.plain_text import plain_label
-from tangency_editor.inspector.layouts import column, empty, note, row
 from tangency_editor.panels.fixing import fix_button
+from tangency_editor.widgets import style
+from tangency_editor.widgets.labels import note, plain_label
+from tangency_editor.widgets.layouts import column, empty, row
 
 _MARKS = {
     Mark.PASSES: ("check", style.GOOD),

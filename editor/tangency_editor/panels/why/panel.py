@@ -10,15 +10,16 @@ from tangency.rules.traits import subject_of
 from tangency.scene.errors import SceneError
 from tangency.world.frame import QueryTrace
 from tangency_editor.document.document import Document
-from tangency_editor.document.plain_text import tooltip
-from tangency_editor.inspector.boxes import text_button
-from tangency_editor.inspector.layouts import column, note, row
 from tangency_editor.panels.fixing import apply_fix
-from tangency_editor.panels.lazy import LazyPanel
 from tangency_editor.panels.why.account_view import AccountView
 from tangency_editor.panels.why.inquiry import Inquiry
 from tangency_editor.render.palette import Overlay
 from tangency_editor.viewport.panel import ViewportPanel
+from tangency_editor.widgets.buttons import text_button
+from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.layouts import column, row
+from tangency_editor.widgets.lazy_panel import LazyPanel
+from tangency_editor.widgets.plain_text import tooltip
 
 _NONE = "Select two slots to see why they do or do not interact.\nCtrl+click adds the second."
 _ONE = (

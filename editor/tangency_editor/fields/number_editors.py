@@ -10,10 +10,10 @@ from tangency.geometry.transforms import as_quaternion, from_euler, to_euler
 from tangency.scene.conform import bare
 from tangency.scene.fields import Role
 from tangency_editor.document.document import Gesture
-from tangency_editor.inspector.arithmetic import typed_number
-from tangency_editor.inspector.binding import Binding, common
-from tangency_editor.inspector.boxes import NumberBox
-from tangency_editor.inspector.editor import FieldEditor
+from tangency_editor.fields.binding import Binding, common
+from tangency_editor.fields.field_editor import FieldEditor
+from tangency_editor.widgets.inputs import NumberBox
+from tangency_editor.widgets.number_text import typed_number
 
 _NOTCHES = {"°": 0.5, "°/s": 0.5, "Hz": 0.5, "N": 2.0}
 _SMALLEST = 0.001

@@ -5,7 +5,8 @@ from collections.abc import Container
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QMessageBox, QWidget
 
-from tangency_editor.inspector.layouts import column, note
+from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.layouts import column
 
 _Button = QDialogButtonBox.StandardButton
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QWidget
 
 from tangency.scene.errors import SceneError
-from tangency_editor.document import style
+from tangency_editor.widgets import style
 
 _SUGGESTIONS = 50
 _LEAST_WIDTH = 150

@@ -5,8 +5,8 @@ from string import Template
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
-from tangency_editor.document import style
 from tangency_editor.locations import RESOURCES
+from tangency_editor.widgets import style
 
 _Role = QPalette.ColorRole
 _TEXT_ROLES = (_Role.WindowText, _Role.Text, _Role.ButtonText, _Role.ToolTipText)

@@ -7,11 +7,11 @@ from msgspec import inspect
 
 from tangency.scene.edits import Edit, FieldPath
 from tangency.scene.fields import kind_of
-from tangency_editor.document.reshaping import switch_shape_edits
-from tangency_editor.inspector.binding import MIXED, Binding, common
-from tangency_editor.inspector.boxes import ChoiceBox
-from tangency_editor.inspector.containers import Form, record_rows
-from tangency_editor.inspector.editor import EditorMaker, FieldEditor
+from tangency_editor.fields.binding import Binding, common
+from tangency_editor.fields.container_editors import Form, record_rows
+from tangency_editor.fields.field_editor import EditorMaker, FieldEditor
+from tangency_editor.operations.shapes import switch_shape_edits
+from tangency_editor.widgets.inputs import MIXED, ChoiceBox
 
 
 class ShapeEditor(FieldEditor):

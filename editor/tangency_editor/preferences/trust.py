@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tangency_editor.document.preferences import remember_paths, remembered_paths
+from tangency_editor.preferences.storage import remember_paths, remembered_paths
 
 _KEY = "trusted_projects"
 

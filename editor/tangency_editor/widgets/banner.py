@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QFrame, QPushButton
 
-from tangency_editor.document.plain_text import plain_label
-from tangency_editor.inspector.layouts import empty, row
+from tangency_editor.widgets.labels import plain_label
+from tangency_editor.widgets.layouts import empty, row
 
 
 class Banner(QFrame):

@@ -1,17 +1,18 @@
 """The small input widgets that field editors are made of."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSizePolicy, QToolButton
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSizePolicy
 
-from tangency_editor.document import style
-from tangency_editor.document.plain_text import tooltip
-from tangency_editor.inspector.arithmetic import shown_number
-from tangency_editor.inspector.binding import MIXED
+from tangency_editor.widgets import style
+from tangency_editor.widgets.number_text import shown_number
+from tangency_editor.widgets.plain_text import tooltip
 
+MIXED: Any = object()
+"""Shown in place of a value when the things being edited hold different ones."""
 _AXIS_COLORS = {"x": "#f08070", "y": "#8fd460", "z": "#62aaf7"}
 _SCRUB_THRESHOLD = 4
 _LEAVING_KEYS = (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -180,26 +181,3 @@ class ChoiceBox(QComboBox):
 
     def _choose(self, index: int) -> None:
         self.chosen.emit(self._options[index][0])
-
-
-def icon_button(icon: str, help: str, act: Callable[[], object]) -> QToolButton:
-    button = QToolButton()
-    button.setIcon(style.icon(icon, style.MUTED))
-    button.setToolTip(tooltip(help))
-    button.setAccessibleName(help)
-    button.setAutoRaise(True)
-    button.setFixedSize(20, 20)
-    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    button.clicked.connect(lambda: act())
-    return button
-
-
-def text_button(icon: str, text: str, help: str, act: Callable[[], object]) -> QToolButton:
-    button = QToolButton()
-    button.setIcon(style.icon(icon))
-    button.setText(text)
-    button.setProperty("role", "button")
-    button.setToolTip(tooltip(help))
-    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    button.clicked.connect(lambda: act())
-    return button

@@ -14,8 +14,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tangency_editor.document import style
-from tangency_editor.inspector.layouts import column, plain_list
+from tangency_editor.widgets import style
+from tangency_editor.widgets.item_views import plain_list
+from tangency_editor.widgets.layouts import column
 
 _MOST_SHOWN = 200
 _LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)

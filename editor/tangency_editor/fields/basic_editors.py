@@ -9,9 +9,10 @@ from PySide6.QtGui import QColor, QPixmap
 from PySide6.QtWidgets import QColorDialog
 
 from tangency.scene.fields import Choice
-from tangency_editor.inspector.binding import MIXED, Binding, common
-from tangency_editor.inspector.boxes import ChoiceBox, TextBox, TickBox, icon_button
-from tangency_editor.inspector.editor import FieldEditor
+from tangency_editor.fields.binding import Binding, common
+from tangency_editor.fields.field_editor import FieldEditor
+from tangency_editor.widgets.buttons import icon_button
+from tangency_editor.widgets.inputs import MIXED, ChoiceBox, TextBox, TickBox
 
 
 class SwitchEditor(FieldEditor):

@@ -11,7 +11,7 @@ from tangency.scene.paths import folder_of, relative_path, resolve_path
 from tangency.scene.references import slot_references
 from tangency.scene.scene_file import SUFFIX
 from tangency_editor.document.document import Document
-from tangency_editor.document.trust import is_trusted, set_trusted
+from tangency_editor.preferences.trust import is_trusted, set_trusted
 
 
 def save_with_scripts(document: Document, path: Path) -> None:

@@ -1,36 +1,15 @@
 """The kinds of component, as the editor offers them."""
 
-from collections import defaultdict
 from typing import cast, get_args
 
-from tangency.scene import components
 from tangency.scene.components import REPEATABLE, BaseComponent, Collider, Component
 from tangency.scene.edits import AddComponent
 from tangency.scene.fields import kind_of
 from tangency.scene.shapes import Box
 from tangency_editor.document.document import Document
-from tangency_editor.document.templates import solid
+from tangency_editor.operations.templates import solid
 
 COMPONENT_KINDS: tuple[type[BaseComponent], ...] = get_args(Component)
-COMPONENT_ICONS: dict[type[BaseComponent], str] = defaultdict(
-    lambda: "puzzle-outline",
-    {
-        components.User: "human",
-        components.CharacterController: "run",
-        components.BodyPart: "hand-back-right-outline",
-        components.Anchor: "seat-outline",
-        components.HapticVolume: "vibrate",
-        components.HapticPointSampler: "radar",
-        components.Mover: "elevator",
-        components.Body: "weight",
-        components.Surface: "texture-box",
-        components.Collider: "cube-outline",
-        components.Visual: "palette-outline",
-        components.Behaviour: "graph-outline",
-        components.Script: "language-python",
-    },
-)
-"""A slot's own icon is that of the first of these that it holds."""
 
 
 def lacking(document: Document, kind: type[BaseComponent]) -> list[str]:

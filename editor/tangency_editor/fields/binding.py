@@ -16,8 +16,8 @@ from tangency.scene.slot import Slot
 from tangency_editor.document.document import Document
 from tangency_editor.document.history import Target
 from tangency_editor.document.poses import local_pose
+from tangency_editor.widgets.inputs import MIXED
 
-MIXED: Any = object()
 MOST_READ = 1000
 """Values are read from this many selected slots. Edits go to all of them."""
 

@@ -19,16 +19,17 @@ from tangency.scene.paths import relative_path, resolve_path
 from tangency.scene.settings import BUILT_IN_PROFILES
 from tangency.scene.shapes import InlineMesh
 from tangency_editor.document.document import Document
-from tangency_editor.document.mime import dragged_slots
-from tangency_editor.document.plain_text import counted, menu_text
-from tangency_editor.document.renaming import declared_groups, groups_in_use
-from tangency_editor.inspector.binding import MIXED, Binding
-from tangency_editor.inspector.boxes import icon_button
-from tangency_editor.inspector.dialogs import ask_name
-from tangency_editor.inspector.editor import FieldEditor
-from tangency_editor.inspector.layouts import note, show_note
-from tangency_editor.inspector.picker import Option, Picker
-from tangency_editor.inspector.simple import ChoiceEditor, TextEditor
+from tangency_editor.fields.basic_editors import ChoiceEditor, TextEditor
+from tangency_editor.fields.binding import Binding
+from tangency_editor.fields.field_editor import FieldEditor
+from tangency_editor.operations.renaming import declared_groups, groups_in_use
+from tangency_editor.operations.slot_drag import dragged_slots
+from tangency_editor.widgets.buttons import icon_button
+from tangency_editor.widgets.dialogs import ask_name
+from tangency_editor.widgets.inputs import MIXED
+from tangency_editor.widgets.labels import note, show_note
+from tangency_editor.widgets.picker import Option, Picker
+from tangency_editor.widgets.plain_text import counted, menu_text
 
 _FILE_KINDS = {
     Role.MESH: f"Meshes ({' '.join(f'*{suffix}' for suffix in MESH_SUFFIXES)})",

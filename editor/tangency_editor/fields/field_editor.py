@@ -6,10 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from tangency.scene.fields import REQUIRED
-from tangency_editor.document.plain_text import plain_label, tooltip
-from tangency_editor.inspector.binding import Binding
-from tangency_editor.inspector.boxes import icon_button
-from tangency_editor.inspector.layouts import column, row
+from tangency_editor.fields.binding import Binding
+from tangency_editor.widgets.buttons import icon_button
+from tangency_editor.widgets.labels import plain_label
+from tangency_editor.widgets.layouts import column, row
+from tangency_editor.widgets.plain_text import tooltip
 
 LABEL_WIDTH = 116
 INDENT = 10

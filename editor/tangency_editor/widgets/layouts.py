@@ -6,15 +6,11 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QHBoxLayout,
-    QLabel,
     QLayout,
     QScrollArea,
-    QTreeWidget,
     QVBoxLayout,
     QWidget,
 )
-
-from tangency_editor.document.plain_text import plain_label
 
 Part = QWidget | QLayout | None
 """None is a stretch."""
@@ -28,28 +24,6 @@ def column(
     *parts: Part, on: QWidget | None = None, margin: int = 0, spacing: int = 3
 ) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, on, margin, spacing)
-
-
-def note(text: str = "", role: str = "muted", *, wrap: bool = True) -> QLabel:
-    """A label in one of the theme's roles."""
-    label = plain_label(text, wrap=wrap)
-    label.setProperty("role", role)
-    return label
-
-
-def plain_list(*headings: str) -> QTreeWidget:
-    """A flat list in columns. It has a header unless the headings are empty."""
-    rows = QTreeWidget()
-    rows.setHeaderLabels(headings)
-    rows.setHeaderHidden(not any(headings))
-    rows.setRootIsDecorated(False)
-    return rows
-
-
-def show_note(label: QLabel, text: str) -> None:
-    """Sets a label's text, and hides it when there is none."""
-    label.setText(text)
-    label.setVisible(bool(text))
 
 
 def scrolling(content: QWidget) -> QScrollArea:

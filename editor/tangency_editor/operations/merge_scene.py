@@ -8,8 +8,8 @@ from tangency.scene.scene import Scene
 from tangency.scene.settings import Physics, Settings
 from tangency.scene.slot import Slot
 from tangency_editor.document.document import Document
-from tangency_editor.document.fragments import insert_fragment
-from tangency_editor.document.renaming import rename_profile
+from tangency_editor.operations.fragments import insert_fragment
+from tangency_editor.operations.renaming import rename_profile
 
 
 def merge(document: Document, name: str, scene: Scene, parent: str | None) -> None:

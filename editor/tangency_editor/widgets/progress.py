@@ -8,8 +8,8 @@ from typing import TypeVar
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
 
-from tangency_editor.document.background import in_background
-from tangency_editor.document.plain_text import plain_label
+from tangency_editor.background import in_background
+from tangency_editor.widgets.labels import plain_label
 
 T = TypeVar("T")
 _SECONDS_BEFORE_DIALOG = 0.3

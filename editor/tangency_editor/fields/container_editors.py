@@ -11,13 +11,15 @@ from tangency.scene.conform import bare
 from tangency.scene.edits import ABSENT
 from tangency.scene.fields import REQUIRED, Role, fields_of
 from tangency.scene.names import unique_name
-from tangency_editor.document.plain_text import counted
-from tangency_editor.inspector.binding import MIXED, Binding, common
-from tangency_editor.inspector.boxes import TickBox, icon_button
-from tangency_editor.inspector.dialogs import ask_name
-from tangency_editor.inspector.editor import INDENT, EditorMaker, FieldEditor, FieldRow
-from tangency_editor.inspector.layouts import column, empty, note
-from tangency_editor.inspector.references import SlotButton, slot_label
+from tangency_editor.fields.binding import Binding, common
+from tangency_editor.fields.field_editor import INDENT, EditorMaker, FieldEditor, FieldRow
+from tangency_editor.fields.reference_editors import SlotButton, slot_label
+from tangency_editor.widgets.buttons import icon_button
+from tangency_editor.widgets.dialogs import ask_name
+from tangency_editor.widgets.inputs import MIXED, TickBox
+from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.layouts import column, empty
+from tangency_editor.widgets.plain_text import counted
 
 
 class Form(QWidget):

@@ -1,0 +1,1 @@
+"""What is stored for each user, outside any project: preferences and trusted folders."""
