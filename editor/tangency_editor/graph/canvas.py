@@ -44,8 +44,8 @@ class Canvas(CanvasView):
         self._pressed_at: QPoint | None = None
         """Where the button went down, until the mouse has moved far enough to be a drag."""
         self._graph_seen = self.opened.graph
-        self.commands = Commands(self)
         self.inline = InlineEditing(self)
+        self.commands = Commands(self, self.inline)
         self.setAcceptDrops(True)
         self.opened.changed.connect(self._follow_graph)
         self.opened.switched.connect(self.frame_all)
@@ -81,7 +81,7 @@ class Canvas(CanvasView):
     def _grab(self, point: QPointF, *, adding: bool) -> drags.Drag | None:
         item = self.board.item_under(point)
         if isinstance(item, NodeItem) and (socket := item.socket_at(point)):
-            return drags.Connect(self, point, item.id, socket)
+            return drags.Connect(self, self.commands, point, item.id, socket)
         if not adding and not (item and item.isSelected()):
             self.board.clearSelection()
         if item is None:
@@ -89,7 +89,7 @@ class Canvas(CanvasView):
         item.setSelected(not (adding and item.isSelected()))
         if isinstance(item, CommentItem) and item.grip_rect.contains(item.mapFromScene(point)):
             return drags.Resize(self, point, item)
-        return None if isinstance(item, WireItem) else drags.Move(self, point)
+        return None if isinstance(item, WireItem) else drags.Move(self, self.commands, point)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         at = event.position().toPoint()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from PySide6.QtCore import QMimeData, QPointF, Qt
@@ -15,6 +15,8 @@ from tangency.scene.graphs import Comment, Graph, Point
 from tangency.scene.settings import Settings
 from tangency.scene.validation import validate_settings
 from tangency_editor.graph import changes
+from tangency_editor.graph.canvas_view import CanvasView
+from tangency_editor.graph.inline import InlineEditing
 from tangency_editor.graph.layout import (
     arranged,
     bounds,
@@ -30,16 +32,14 @@ from tangency_editor.graph.palette import Offer, Palette, fitting_ports, offers
 from tangency_editor.widgets.plain_text import counted
 from tangency_editor.widgets.style import icon
 
-if TYPE_CHECKING:
-    from tangency_editor.graph.canvas import Canvas
-
 GRAPH_MIME = "application/x-tangency-graph"
 Held = tuple[End, Socket]
 
 
 class Commands:
-    def __init__(self, canvas: "Canvas") -> None:
+    def __init__(self, canvas: CanvasView, inline: InlineEditing) -> None:
         self._canvas = canvas
+        self._inline = inline
         self._board = canvas.board
         self._opened = canvas.opened
         self.palette = Palette(canvas)
@@ -196,7 +196,7 @@ class Commands:
         index = len(graph.comments)
         if self._opened.change("Add comment", changes.with_comments(graph, {index: comment})):
             self._board.pick([], [index])
-            self._canvas.inline.retitle(self._board.comments[index])
+            self._inline.retitle(self._board.comments[index])
 
     def _arrange(self) -> None:
         picked = self._board.picked().nodes

@@ -1,7 +1,5 @@
 """What a drag on the canvas does. Each shows its effect as it goes, and is one undo step."""
 
-from typing import TYPE_CHECKING
-
 from msgspec.structs import replace
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPen
@@ -10,6 +8,8 @@ from tangency.behaviour.kinds import IMPULSE
 from tangency.behaviour.wiring import End, Wire
 from tangency_editor.graph import changes
 from tangency_editor.graph.board import wire_look
+from tangency_editor.graph.canvas_view import CanvasView
+from tangency_editor.graph.commands import Commands
 from tangency_editor.graph.comment_item import CommentItem
 from tangency_editor.graph.layout import comment_rect, node_rect, snapped
 from tangency_editor.graph.look import faded
@@ -19,14 +19,11 @@ from tangency_editor.graph.palette import fitting_ports
 from tangency_editor.graph.wire_item import WireItem
 from tangency_editor.widgets import style
 
-if TYPE_CHECKING:
-    from tangency_editor.graph.canvas import Canvas
-
 
 class Drag:
     """Points are in the scene. `finish` gets one only if the mouse really moved."""
 
-    def __init__(self, canvas: "Canvas", start: QPointF) -> None:
+    def __init__(self, canvas: CanvasView, start: QPointF) -> None:
         self.canvas = canvas
         self.board = canvas.board
         self.opened = canvas.opened
@@ -48,7 +45,7 @@ class Pan(Drag):
 
 
 class BoxSelect(Drag):
-    def __init__(self, canvas: "Canvas", start: QPointF) -> None:
+    def __init__(self, canvas: CanvasView, start: QPointF) -> None:
         super().__init__(canvas, start)
         self._before = self.board.picked()
         pen = QPen(QColor(style.ACCENT), 0)
@@ -69,9 +66,10 @@ class BoxSelect(Drag):
 class Move(Drag):
     """Moves the selection. A comment takes along the nodes inside it."""
 
-    def __init__(self, canvas: "Canvas", start: QPointF) -> None:
+    def __init__(self, canvas: CanvasView, commands: Commands, start: QPointF) -> None:
         super().__init__(canvas, start)
-        self._part = canvas.commands.selected_part()
+        self._commands = commands
+        self._part = commands.selected_part()
         self._comments = self.board.picked().comments
 
     def update(self, point: QPointF) -> None:
@@ -84,14 +82,14 @@ class Move(Drag):
 
     def finish(self, point: QPointF | None) -> None:
         if point is not None:
-            self.canvas.commands.move_by(snapped(point - self.start))
+            self._commands.move_by(snapped(point - self.start))
 
     def clean_up(self) -> None:
         self.board.restore()
 
 
 class Resize(Drag):
-    def __init__(self, canvas: "Canvas", start: QPointF, item: CommentItem) -> None:
+    def __init__(self, canvas: CanvasView, start: QPointF, item: CommentItem) -> None:
         super().__init__(canvas, start)
         self._item = item
         self._resized = self._original = item.comment
@@ -112,8 +110,11 @@ class Resize(Drag):
 class Connect(Drag):
     """Draws a wire from a port. From a data input that has one, it picks that wire up instead."""
 
-    def __init__(self, canvas: "Canvas", start: QPointF, node: str, socket: Socket) -> None:
+    def __init__(
+        self, canvas: CanvasView, commands: Commands, start: QPointF, node: str, socket: Socket
+    ) -> None:
         super().__init__(canvas, start)
+        self._commands = commands
         self._held, self._socket = End(node, socket.port.name), socket
         self._lifted: list[Wire] = []
         source = None if socket.is_output else self.opened.wiring.sources.get(self._held)
@@ -153,7 +154,7 @@ class Connect(Drag):
         elif self._lifted:
             self.opened.change("Disconnect", graph)
         elif not isinstance(self.board.item_under(point), NodeItem):
-            self.canvas.commands.search(point, (self._held, self._socket))
+            self._commands.search(point, (self._held, self._socket))
 
     def clean_up(self) -> None:
         if self._shown:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec.structs import replace
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
@@ -19,6 +19,7 @@ from tangency.scene.fields import fields_of
 from tangency.scene.scene import Scene
 from tangency.scene.settings import BUILT_IN_PROFILES
 from tangency.scene.slot import Slot
+from tangency_editor.graph.canvas_view import CanvasView
 from tangency_editor.graph.changes import with_comments, with_input
 from tangency_editor.graph.comment_item import CommentItem
 from tangency_editor.graph.node_item import NodeItem, swatch_of
@@ -26,9 +27,6 @@ from tangency_editor.graph.node_shape import Socket
 from tangency_editor.graph.value_text import from_text, to_text
 from tangency_editor.widgets.line_editor import LineEditor
 from tangency_editor.widgets.plain_text import menu_text
-
-if TYPE_CHECKING:
-    from tangency_editor.graph.canvas import Canvas
 
 _KEYS = ("Space", "Left", "Right", "Up", "Down", "Return", "Shift", "Control")
 _EVENTS = ("FellOut", "Crushed")
@@ -41,7 +39,7 @@ def collider_reference(slot_id: str | None, collider_id: str) -> str:
 
 
 class InlineEditing:
-    def __init__(self, canvas: "Canvas") -> None:
+    def __init__(self, canvas: CanvasView) -> None:
         self._canvas = canvas
         self._opened = canvas.opened
         self.editor = LineEditor(canvas, canvas)
