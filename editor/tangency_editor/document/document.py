@@ -90,6 +90,10 @@ class Document(QObject):
         moved = self._live.moved_matrix(slot_id) if self._live and slot_id else None
         return world_matrix(self.scene, slot_id) if moved is None else moved
 
+    def matrix_within(self, slot_id: str, parent: str | None) -> Floats:
+        """A slot's current world matrix, in the space of any other slot."""
+        return np.linalg.inv(self.world_matrix(parent)) @ self.world_matrix(slot_id)
+
     def open(
         self,
         scene: Scene,
@@ -244,12 +248,7 @@ class Document(QObject):
             return {}
         placed = (e.slot for e in edits if isinstance(e, SetField) and e.path == ("position",))
         slots = [self.scene.slots[each] for each in placed if each and each in self.scene.slots]
-        return {
-            slot.id: as_vector(
-                np.linalg.solve(self.world_matrix(slot.parent), self.world_matrix(slot.id))[:3, 3]
-            )
-            for slot in slots
-        }
+        return {s.id: as_vector(self.matrix_within(s.id, s.parent)[:3, 3]) for s in slots}
 
     def _begin(self, label: str) -> Step:
         self._end_gesture()

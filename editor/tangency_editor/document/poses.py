@@ -11,13 +11,9 @@ from tangency.scene.slot import Slot
 from tangency_editor.document.document import Document
 
 
-def matrix_within(document: Document, slot_id: str, parent: str | None) -> Floats:
-    return np.linalg.inv(document.world_matrix(parent)) @ document.world_matrix(slot_id)
-
-
 def local_pose(document: Document, slot_id: str) -> tuple[Vector, Quaternion, Vector]:
     slot = document.scene.slot(slot_id)
-    return decompose(matrix_within(document, slot_id, slot.parent), slot.scale)
+    return decompose(document.matrix_within(slot_id, slot.parent), slot.scale)
 
 
 def world_pose_edits(scene: Scene, slot_id: str, matrix: Floats) -> list[Edit]:

@@ -74,9 +74,8 @@ class SlotButton(QPushButton):
             yield Option(slot.label, slot.id, partial(self._pick, slot.id))
 
     def _open(self) -> None:
-        Picker(self, "Find a slot", self._options).pop_up(
-            self.mapToGlobal(self.rect().bottomLeft())
-        )
+        corner = self.mapToGlobal(self.rect().bottomLeft())
+        Picker(self, self._options).pop_up(corner, "Find a slot")
 
 
 def slot_label(document: Document, slot_id: str) -> str:

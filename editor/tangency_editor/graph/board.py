@@ -154,7 +154,7 @@ class Board(QGraphicsScene):
         for wire in self.opened.graph.wires:
             look = wire_look(self.socket(End.parse(wire[0]), is_output=True))
             if wire not in self.wires:
-                self.wires[wire] = WireItem(wire, *look)
+                self.wires[wire] = WireItem(*look)
                 self.addItem(self.wires[wire])
                 self.addItem(self.wires[wire].label)
             self.wires[wire].color, self.wires[wire].thickness = look

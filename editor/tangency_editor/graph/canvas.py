@@ -14,7 +14,7 @@ from PySide6.QtGui import (
     QMouseEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication, QMenu, QToolTip
+from PySide6.QtWidgets import QApplication, QToolTip
 
 from tangency.behaviour import kinds
 from tangency.behaviour.library import NODE_TYPES
@@ -25,10 +25,12 @@ from tangency_editor.graph.canvas_view import CanvasView
 from tangency_editor.graph.commands import Commands
 from tangency_editor.graph.comment_item import CommentItem
 from tangency_editor.graph.debugger import UNSEEN
-from tangency_editor.graph.inline import InlineEditing, collider_reference
+from tangency_editor.graph.inline import InlineEditing
 from tangency_editor.graph.node_item import NodeItem
 from tangency_editor.graph.wire_item import WireItem
+from tangency_editor.operations.graph_attachments import collider_reference
 from tangency_editor.operations.slot_drag import dragged_slots
+from tangency_editor.widgets.menus import context_menu
 from tangency_editor.widgets.plain_text import tooltip
 
 _ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
@@ -147,8 +149,7 @@ class Canvas(CanvasView):
         if not item.isSelected():
             self.board.clearSelection()
             item.setSelected(True)
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = context_menu(self)
         menu.addActions(
             commands.on_selection[-1:] if isinstance(item, WireItem) else commands.on_selection
         )

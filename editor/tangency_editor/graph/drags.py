@@ -121,7 +121,7 @@ class Connect(Drag):
         if source and (output := self.board.socket(source, is_output=True)):
             self._lifted = [(str(source), str(self._held))]
             self._held, self._socket = source, output
-        self._line = WireItem(("", ""), *wire_look(self._socket))
+        self._line = WireItem(*wire_look(self._socket))
         self._line.setZValue(10)
         self._line.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         self._shown = False

@@ -5,13 +5,14 @@ from itertools import islice
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QSizePolicy, QToolBar, QWidget
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QToolBar
 
 from tangency.scene.edits import ABSENT, SetField
 from tangency.scene.errors import SceneError
 from tangency_editor.graph.canvas import Canvas
 from tangency_editor.operations.graph_attachments import attach_edits, detach_edits, rename_edits
 from tangency_editor.widgets import style
+from tangency_editor.widgets.item_views import set_items
 from tangency_editor.widgets.labels import plain_label
 from tangency_editor.widgets.line_editor import LineEditor
 from tangency_editor.widgets.plain_text import counted
@@ -64,9 +65,6 @@ class GraphBar(QToolBar):
         action = self.addAction(style.icon(icon_name), text)
         action.triggered.connect(lambda: run())
         return action
-
-    def button(self, action: QAction) -> QWidget:
-        return self.widgetForAction(action)
 
     def _refresh(self) -> None:
         opened, slot_id = self._opened, self._debugger.slot
@@ -133,11 +131,6 @@ class GraphBar(QToolBar):
 
 
 def _fill(combo: QComboBox, labels: dict[str, str], current: str | None) -> None:
-    """Leaves an unchanged list alone, since it may be open."""
-    shown = [(combo.itemData(row), combo.itemText(row)) for row in range(combo.count())]
-    if shown != list(labels.items()):
-        combo.clear()
-        for key, label in labels.items():
-            combo.addItem(label, key)
+    set_items(combo, [(label, key) for key, label in labels.items()])
     combo.setCurrentIndex(list(labels).index(current) if current in labels else -1)
     combo.setEnabled(bool(labels))

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QColorDialog, QGraphicsItem, QMenu
+from PySide6.QtWidgets import QColorDialog, QGraphicsItem
 
 from tangency.behaviour import kinds
 from tangency.behaviour.declaration import Port
@@ -25,17 +25,13 @@ from tangency_editor.graph.comment_item import CommentItem
 from tangency_editor.graph.node_item import NodeItem, swatch_of
 from tangency_editor.graph.node_shape import Socket
 from tangency_editor.graph.value_text import from_text, to_text
+from tangency_editor.operations.graph_attachments import collider_reference
 from tangency_editor.widgets.line_editor import LineEditor
+from tangency_editor.widgets.menus import context_menu
 from tangency_editor.widgets.plain_text import menu_text
 
 _KEYS = ("Space", "Left", "Right", "Up", "Down", "Return", "Shift", "Control")
 _EVENTS = ("FellOut", "Crushed")
-
-
-def collider_reference(slot_id: str | None, collider_id: str) -> str:
-    """A slot's own collider is named from the slot, so that the graph also serves its copies."""
-    own = slot_id is not None and collider_id.startswith(f"{slot_id}.")
-    return collider_id[len(slot_id or "") :] if own else collider_id
 
 
 class InlineEditing:
@@ -76,8 +72,7 @@ class InlineEditing:
         return self._canvas.mapFromScene(item.mapRectToScene(rect)).boundingRect()
 
     def _choose(self, end: End, port: Port, over: QRect) -> None:
-        menu = QMenu(self._canvas)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = context_menu(self._canvas)
         for option in port.kind.options:
             action = menu.addAction(menu_text(option), partial(self.store, end, option))
             if option == self._opened.wiring.values[end.node][end.port]:

@@ -3,17 +3,14 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QEvent, QModelIndex, QObject, QPersistentModelIndex, QPoint, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QSize, Qt
+from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import (
-    QApplication,
     QFrame,
-    QLineEdit,
     QListWidget,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -24,8 +21,7 @@ from tangency_editor.graph.look import category_color
 from tangency_editor.graph.node_item import draw_text
 from tangency_editor.widgets import style
 from tangency_editor.widgets.labels import plain_label
-
-_LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+from tangency_editor.widgets.search import SearchPopup, has_words, search_words
 
 
 class Offer(NamedTuple):
@@ -54,9 +50,9 @@ def offers(variables: Iterable[str]) -> list[Offer]:
     return found
 
 
-def matching(candidates: list[Offer], search: str) -> list[Offer]:
+def _ranked(candidates: list[Offer], query: str) -> list[Offer]:
     """Those whose title, category or help has every word: titles first, and short ones first."""
-    words = search.casefold().split()
+    words = search_words(query)
     joined = "".join(words)
 
     def rank(offer: Offer) -> tuple[int, int]:
@@ -64,7 +60,7 @@ def matching(candidates: list[Offer], search: str) -> list[Offer]:
         described = f" {offer.title} {offer.type.category} {offer.type.summary}".casefold()
         tests = (
             title.startswith(joined),
-            all(word in title for word in words),
+            has_words(title, words),
             all(f" {word}" in described for word in words),
             True,
         )
@@ -75,7 +71,7 @@ def matching(candidates: list[Offer], search: str) -> list[Offer]:
 
 
 class _Row(QStyledItemDelegate):
-    def __init__(self, palette: "Palette") -> None:
+    def __init__(self, palette: SearchPopup[Offer]) -> None:
         super().__init__(palette)
         self._palette = palette
 
@@ -99,69 +95,46 @@ class _Row(QStyledItemDelegate):
         )
 
 
-class Palette(QFrame):
+class Palette(SearchPopup[Offer]):
+    """Lists node types in their categories' colours, with the current one's help below."""
+
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, Qt.WindowType.Popup)
+        self._rows = rows = QListWidget()
+        super().__init__(parent, rows)
         self.setFrameShape(QFrame.Shape.StyledPanel)
         self.resize(330, 380)
-        self.shown: list[Offer] = []
         self._offers: list[Offer] = []
         self._take: Callable[[Offer], object] | None = None
-        self.search = QLineEdit()
-        self.list = QListWidget()
-        self.list.setItemDelegate(_Row(self))
-        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.list.setMouseTracking(True)
+        rows.setItemDelegate(_Row(self))
+        rows.setMouseTracking(True)
+        rows.itemEntered.connect(rows.setCurrentItem)
+        rows.currentRowChanged.connect(self._describe)
         self._help = plain_label(wrap=True)
         self._help.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 4)
         self._help.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._help.setStyleSheet(f"color: {style.MUTED}")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(6, 6, 6, 6)
-        for widget in (self.search, self.list, self._help):
-            layout.addWidget(widget)
-        self.search.installEventFilter(self)
-        self.search.textChanged.connect(self._filter)
-        self.search.returnPressed.connect(self._choose)
-        self.list.itemEntered.connect(self.list.setCurrentItem)
-        self.list.itemClicked.connect(self._choose)
-        self.list.currentRowChanged.connect(self._describe)
+        self.column.addWidget(self._help)
 
     def ask(
         self, at: QPoint, prompt: str, candidates: list[Offer], take: Callable[[Offer], object]
     ) -> None:
         self._offers, self._take = candidates, take
-        self.search.setPlaceholderText(prompt)
-        self.search.clear()
-        self._filter()
-        room = (QApplication.screenAt(at) or self.screen()).availableGeometry()
-        self.move(
-            max(room.left(), min(at.x(), room.right() - self.width())),
-            max(room.top(), min(at.y(), room.bottom() - self.height())),
-        )
-        self.show()
-        self.search.setFocus()
+        self.pop_up(at, prompt)
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        is_press = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
-        if is_press and isinstance(event, QKeyEvent) and event.key() in _LIST_KEYS:
-            self.list.keyPressEvent(event)
-            return True
-        return False
+    def matching(self, query: str) -> list[Offer]:
+        return _ranked(self._offers, query)
 
-    def _filter(self) -> None:
-        self.list.clear()
-        self.shown = matching(self._offers, self.search.text())
-        self.list.addItems([offer.title for offer in self.shown])
-        self.list.setCurrentRow(0)
-        self._describe(self.list.currentRow())
+    def fill(self) -> None:
+        self._rows.clear()
+        self._rows.addItems([offer.title for offer in self.shown])
+        self._describe(0)
+
+    def take(self, option: Offer) -> None:
+        if self._take:
+            self._take(option)
 
     def _describe(self, row: int) -> None:
-        self._help.setText(
-            self.shown[row].type.summary.replace("`", "") if row >= 0 else "No node matches."
-        )
-
-    def _choose(self) -> None:
-        if self.shown and self._take:
-            self.hide()
-            self._take(self.shown[max(self.list.currentRow(), 0)])
+        if 0 <= row < len(self.shown):
+            self._help.setText(self.shown[row].type.summary.replace("`", ""))
+        else:
+            self._help.setText("No node matches.")

@@ -1,19 +1,19 @@
 """The Graph panel: a canvas, its strip of tools, and the variables."""
 
 from PySide6.QtCore import QPointF, Qt, QTimer, Signal
-from PySide6.QtWidgets import QApplication, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
-from tangency.behaviour.activity import Debugging
 from tangency_editor.document.document import Document
 from tangency_editor.graph.board import Board
 from tangency_editor.graph.canvas import Canvas
 from tangency_editor.graph.debugger import Debugger
 from tangency_editor.graph.graph_bar import GraphBar
-from tangency_editor.graph.inline import collider_reference
 from tangency_editor.graph.layout import bounds, node_rect
 from tangency_editor.graph.look import GRID
 from tangency_editor.graph.open_graph import OpenGraph
 from tangency_editor.graph.variable_list import VariableList
+from tangency_editor.operations.graph_attachments import collider_reference
+from tangency_editor.widgets.layouts import column
 
 
 class GraphPanel(QWidget):
@@ -47,16 +47,8 @@ class GraphPanel(QWidget):
         splitter.setStretchFactor(0, 1)
         splitter.setCollapsible(0, False)
         splitter.setSizes([800, 210])
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self.bar)
-        layout.addWidget(splitter, 1)
+        column(self.bar, splitter, on=self, spacing=0).setStretch(1, 1)
         self.setFocusProxy(self.canvas)
-
-    @property
-    def debugging(self) -> Debugging:
-        return self.debugger.wishes
 
     def add_contact_handler(self, collider_id: str) -> None:
         """Shows a collider's On Contact Start, first making it and its graph if need be."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QKeyEvent
-from PySide6.QtWidgets import QHeaderView, QMenu, QToolButton, QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QHeaderView, QToolButton, QTreeWidget, QTreeWidgetItem
 
 from tangency.scene.edits import ABSENT, Edit, FieldPath, SetField
 from tangency.scene.errors import SceneError
@@ -17,6 +17,7 @@ from tangency_editor.graph.value_text import brief, from_text, to_text
 from tangency_editor.operations.graph_attachments import behaviours
 from tangency_editor.widgets import style
 from tangency_editor.widgets.line_editor import LineEditor
+from tangency_editor.widgets.menus import context_menu
 
 _NAME, _VALUE = 0, 1
 _MOST_ROWS = 500
@@ -155,8 +156,7 @@ class VariableList(QTreeWidget):
     def _show_menu(self, at: Any) -> None:
         row = self.itemAt(at)
         if row and row.parent():
-            menu = QMenu(self)
-            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu = context_menu(self)
             menu.addAction("Rename", partial(self._edit, row, _NAME))
             menu.addAction("Set value", partial(self._edit, row, _VALUE))
             menu.addAction("Delete", self._remove)

@@ -4,7 +4,6 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, QPen
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from tangency.behaviour.wiring import Wire
 from tangency_editor.graph.look import faded, font, text_width
 from tangency_editor.graph.node_item import draw_text
 from tangency_editor.widgets import style
@@ -14,9 +13,8 @@ _LEAST_FIELD = 36
 
 
 class WireItem(QGraphicsItem):
-    def __init__(self, wire: Wire, color: QColor, thickness: float) -> None:
+    def __init__(self, color: QColor, thickness: float) -> None:
         super().__init__()
-        self.wire = wire
         self.color = color
         self.thickness = thickness
         self.glow = 0.0

@@ -17,7 +17,7 @@ from tangency.scene.scene import Scene
 from tangency.scene.settings import Settings
 from tangency.scene.slot import Slot
 from tangency_editor.document.document import Document
-from tangency_editor.document.poses import matrix_within, posed
+from tangency_editor.document.poses import posed
 
 
 def fragment_of(document: Document, roots: Sequence[str]) -> Scene:
@@ -55,7 +55,7 @@ def duplicate(document: Document, label: str, roots: Sequence[str]) -> None:
     scene = document.scene
     slots = [scene.slot(each) for root in roots for each in scene.subtree(root)]
     if document.playing:
-        slots = [posed(slot, matrix_within(document, slot.id, slot.parent)) for slot in slots]
+        slots = [posed(slot, document.matrix_within(slot.id, slot.parent)) for slot in slots]
     _insert(document, label, slots, _settings_used(scene.settings, slots), roots)
 
 

@@ -22,6 +22,12 @@ def graphs_of(slot: Slot) -> list[str]:
     return [each.graph for each in slot.components if type(each) is Behaviour]
 
 
+def collider_reference(slot_id: str | None, collider_id: str) -> str:
+    """A slot's own collider is named from the slot, so that the graph also serves its copies."""
+    own = slot_id is not None and collider_id.startswith(f"{slot_id}.")
+    return collider_id[len(slot_id or "") :] if own else collider_id
+
+
 class Attachments:
     """An index that is built when first needed, and then follows each edit."""
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from tangency.scene.edits import AddSlots, Edit, RemoveSlots, SetField
 from tangency.scene.placement import local_pose_edits
 from tangency_editor.document.document import Document
-from tangency_editor.document.poses import matrix_within
 
 
 def reparent_edits(document: Document, slot_id: str, parent: str | None) -> list[Edit]:
@@ -13,7 +12,7 @@ def reparent_edits(document: Document, slot_id: str, parent: str | None) -> list
     slot = document.scene.slot(slot_id)
     if slot.parent == parent:
         return []
-    local = matrix_within(document, slot_id, parent)
+    local = document.matrix_within(slot_id, parent)
     return [SetField(slot_id, ("parent",), parent), *local_pose_edits(slot, local)]
 
 

@@ -6,14 +6,14 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from tangency.behaviour.references import GraphRoles
-from tangency.scene.components import DEFAULT_GROUP, DEFAULT_PROFILE, Behaviour
+from tangency.scene.components import DEFAULT_GROUP, DEFAULT_PROFILE
 from tangency.scene.edits import Edit, SetField
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import Role
 from tangency.scene.references import rename_edits, renamed
 from tangency.scene.scene import Scene
 from tangency.scene.settings import CollisionTable, Settings
-from tangency.scene.slot import Slot
+from tangency_editor.operations.graph_attachments import collider_reference, graphs_of
 
 T = TypeVar("T")
 
@@ -75,27 +75,19 @@ def rename_collider(scene: Scene, old: str, new: str) -> list[Edit]:
     slot, _ = scene.locate(old)
     edits = list(_follow(scene, Role.COLLIDER, old, new))
     # The slot's own graphs may name it from the slot: ".zone" for "coin.zone".
-    short, new_short = (_from_slot(slot.id, each) for each in (old, new))
-    for name in _graphs_of(slot) & scene.settings.graphs.keys() if short != old else ():
+    short, new_short = (collider_reference(slot.id, each) for each in (old, new))
+    if short == old:
+        return edits
+    for name in scene.settings.graphs.keys() & graphs_of(slot):
         for place, node in enumerate(scene.settings.graphs[name].nodes):
             if node.inputs.get("collider") == short:
-                if sum(name in _graphs_of(each) for each in scene.slots.values()) > 1:
+                if sum(name in graphs_of(each) for each in scene.slots.values()) > 1:
                     raise SceneError(
                         f'the graph "{name}", which other slots run too, needs "{short}"'
                     )
                 path = ("graphs", name, "nodes", place, "inputs", "collider")
                 edits.append(SetField(None, path, new_short))
     return edits
-
-
-def _from_slot(slot_id: str, collider_id: str) -> str:
-    return (
-        collider_id.removeprefix(slot_id) if collider_id.startswith(f"{slot_id}.") else collider_id
-    )
-
-
-def _graphs_of(slot: Slot) -> set[str]:
-    return {each.graph for each in slot.components if type(each) is Behaviour}
 
 
 def _follow(scene: Scene, role: Role, old: str, new: str) -> Iterator[Edit]:

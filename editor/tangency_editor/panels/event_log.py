@@ -5,7 +5,6 @@ import json
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtWidgets import (
     QHeaderView,
-    QLineEdit,
     QSplitter,
     QTableView,
     QTreeWidgetItem,
@@ -22,6 +21,7 @@ from tangency_editor.widgets.labels import note
 from tangency_editor.widgets.layouts import column, row
 from tangency_editor.widgets.number_text import shown_number
 from tangency_editor.widgets.plain_text import counted
+from tangency_editor.widgets.search import filter_box
 
 _COLUMN_WIDTHS = (56, 110, 220)
 
@@ -34,8 +34,7 @@ class EventLog(QSplitter):
         self._document = document
         self.model = LogModel(document)
         self.table = self._make_table()
-        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
-        self.filter.setFixedWidth(200)
+        self.filter = filter_box(200)
         self.filter.textChanged.connect(self.model.set_filter)
         self.summary = note(wrap=False)
         clear = icon_button("notification-clear-all", "Clear the log", self.clear)

@@ -10,13 +10,13 @@ from tangency.scene.edits import FieldEdit
 from tangency.scene.scene import Scene
 from tangency_editor.document.document import Document
 from tangency_editor.widgets.buttons import text_button
-from tangency_editor.widgets.plain_text import menu_text
+from tangency_editor.widgets.plain_text import menu_text, shortened
 
 _LONGEST_LABEL = 48
 
 
 def fix_button(fix: Fix, apply: Callable[[Fix], object]) -> QToolButton:
-    label = fix.label if len(fix.label) <= _LONGEST_LABEL else f"{fix.label[:_LONGEST_LABEL]}…"
+    label = shortened(fix.label, _LONGEST_LABEL)
     help = f"{fix.label}. Undo takes it back."
     return text_button("auto-fix", menu_text(label), help, partial(apply, fix))
 

@@ -15,6 +15,7 @@ from tangency_editor.document.document import Document
 from tangency_editor.widgets import style
 from tangency_editor.widgets.item_views import NO_PARENT, Index
 from tangency_editor.widgets.plain_text import tooltip
+from tangency_editor.widgets.search import has_words, search_words
 
 MOST_ROWS = 200_000
 Entry = ContactEvent | NamedEvent | LogLine | Fault
@@ -46,7 +47,7 @@ class LogModel(QAbstractTableModel):
         self._refilter()
 
     def set_filter(self, text: str) -> None:
-        self._words = text.casefold().split()
+        self._words = search_words(text)
         self._refilter()
 
     def add_frame(self, frame: Frame) -> None:
@@ -109,9 +110,7 @@ class LogModel(QAbstractTableModel):
     def _passing(self, entries: Sequence[Entry]) -> list[Entry]:
         if not self._words:
             return list(entries)
-        texts = (" ".join(self.row(entry)[1:4]).casefold() for entry in entries)
-        pairs = zip(entries, texts, strict=True)
-        return [entry for entry, text in pairs if all(word in text for word in self._words)]
+        return [each for each in entries if has_words(" ".join(self.row(each)[1:4]), self._words)]
 
     def _refilter(self) -> None:
         self.beginResetModel()

@@ -6,7 +6,7 @@ from time import thread_time
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QIcon, QShowEvent
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QSplitter, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QSplitter, QTreeWidgetItem, QWidget
 
 from tangency.checks.checking import find_problems
 from tangency.checks.problem import Problem, Severity
@@ -21,6 +21,7 @@ from tangency_editor.widgets.item_views import plain_list
 from tangency_editor.widgets.labels import note, plain_label
 from tangency_editor.widgets.layouts import column, empty, row, scrolling
 from tangency_editor.widgets.plain_text import counted, tooltip
+from tangency_editor.widgets.search import filter_box, has_words, search_words
 
 LARGE_SCENE = 1500
 """Slots. A larger scene is checked on a thread, and only while the panel can be seen."""
@@ -51,8 +52,7 @@ class ProblemsPanel(QWidget):
         self._job: tuple[int, Future[list[Problem]]] | None = None
         self._due = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS)
         self._due.timeout.connect(self._check)
-        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
-        self.filter.setFixedWidth(200)
+        self.filter = filter_box(200)
         self.summary, self.message = note(wrap=False), plain_label(wrap=True)
         self.rows = plain_list("", "")
         self._fixes = column()
@@ -149,10 +149,10 @@ class ProblemsPanel(QWidget):
         self._show_current()
 
     def _fill(self) -> None:
-        before, words = self.current, self.filter.text().casefold().split()
+        before, words = self.current, search_words(self.filter.text())
         place = max(self.rows.currentIndex().row(), 0)
         self.rows.clear()
-        self._shown = [x for x in self.problems if all(word in str(x).casefold() for word in words)]
+        self._shown = [x for x in self.problems if has_words(str(x), words)]
         self.rows.addTopLevelItems(list(map(_item, self._shown)))
         if before in self._shown:
             place = self._shown.index(before)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from tangency.scene.components import Collider
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
+from tangency_editor.widgets.search import search_words
 
 _FACETS: dict[str, Callable[[Slot], Iterable[str]]] = {
     "name": lambda slot: (slot.name, slot.id),
@@ -24,7 +25,7 @@ HELP = (
 
 def matching_slots(scene: Scene, query: str) -> list[str]:
     slots: Iterable[Slot] = scene.slots.values()
-    for word in query.casefold().split():
+    for word in search_words(query):
         slots = filter(_matcher(word), slots)
     return [slot.id for slot in slots]
 

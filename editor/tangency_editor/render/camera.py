@@ -16,6 +16,13 @@ Pixel = tuple[float, float]
 """Right and down from a view's top left corner."""
 
 
+def across(normal: ArrayLike) -> tuple[Floats, Floats]:
+    """Two unit vectors that make a right-handed frame with `normal` as its third axis."""
+    axis = normalised(normal)
+    first = normalised(np.cross(np.eye(3)[np.argmin(abs(axis))], axis))
+    return first, floats(np.cross(axis, first))
+
+
 @dataclass(frozen=True)
 class Ray:
     origin: Floats

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from tangency.formats.mesh_library import MeshLibrary
-from tangency.geometry.mesh import TriangleMesh
+from tangency.geometry.mesh import TriangleMesh, weld
 from tangency.geometry.primitives import box_mesh, capsule_mesh, cone_mesh, cylinder_mesh
 from tangency.geometry.transforms import Floats, Ints, dots, floats, normalised
 from tangency.scene.errors import SceneError
@@ -122,10 +122,10 @@ def _with_flat_ends(mesh: TriangleMesh, side_normal: Callable[[Floats], Floats])
     on_axis = ~(points * level).any(axis=1, keepdims=True)
     sides = normalised(side_normal(normalised(np.where(on_axis, faces, points) * level)))
     normals = np.where(abs(faces[:, 1:2]) > 0.99, faces.round(), sides)
-    rows, indices = np.unique(np.hstack([points, normals]), axis=0, return_inverse=True)
-    split = TriangleMesh(rows[:, :3], indices.reshape(-1, 3))
+    first, labels = weld(np.hstack([points, normals]))
+    split = TriangleMesh(points[first], labels.reshape(-1, 3))
     on_side = TriangleMesh(split.vertices, split.triangles[abs(mesh.normals[:, 1]) < 0.99])
-    return Model(split, rows[:, 3:], None, _rims_and_meridians(on_side))
+    return Model(split, normals[first], None, _rims_and_meridians(on_side))
 
 
 def _sides(triangles: Ints) -> Ints:
@@ -142,8 +142,8 @@ def _rims_and_meridians(mesh: TriangleMesh) -> Ints:
 
 def _creases(mesh: TriangleMesh) -> Ints:
     """The borders and the folds. A dense mesh shows only its sharp folds."""
-    _, first, welded = np.unique(mesh.vertices, axis=0, return_index=True, return_inverse=True)
-    sides = _sides(first[welded.reshape(-1)][mesh.triangles])
+    first, labels = weld(mesh.vertices)
+    sides = _sides(first[labels][mesh.triangles])
     keys = sides[:, 0] * len(mesh.vertices) + sides[:, 1]
     _, one, which, uses = np.unique(keys, True, True, True)
     normals = np.repeat(mesh.normals, 3, axis=0)

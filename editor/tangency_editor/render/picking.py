@@ -9,11 +9,12 @@ import numpy as np
 from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.primitives import box_mesh
 from tangency.geometry.transforms import Floats, Ints, dots, normalised
-from tangency_editor.render.camera import Camera, Pixel, Ray, View
+from tangency_editor.render.camera import Camera, Pixel, Ray, View, across
 from tangency_editor.render.palette import Coat, Palette
 from tangency_editor.render.piece_table import PieceTable
 
 _SLACK = 0.01
+_MOST_FRAMED_EXACTLY = 2000
 _LEAST_OVERVIEW = 4.0
 """Metres. A scene of one small thing is shown with room to build in."""
 
@@ -106,7 +107,7 @@ def rows_along(table: PieceTable, ray: Ray) -> tuple[Ints, Floats]:
     """The pieces whose bounds the ray crosses, in the order of how far along it enters them."""
     spheres = table.spheres[: table.count]
     # A slab through the ray is one product for all pieces, and leaves few for the exact test.
-    side = normalised(np.cross(ray.direction, np.eye(3)[np.argmin(abs(ray.direction))]))
+    side, _ = across(ray.direction)
     aside = spheres @ np.append(side, 0).astype(np.float32) - float(ray.origin @ side)
     rows = np.flatnonzero(abs(aside) <= spheres[:, 3] + _SLACK)
     rows = rows[table.looks[rows] > 0]
@@ -146,11 +147,9 @@ def framing(palette: Palette, view: View, rows: Ints | None = None) -> Camera:
             rows = rows[table.spheres[rows, 3] <= max(size * 0.6, 3)]
     if not len(rows):
         return view.camera
-    if len(rows) > 2000:
-        low, high = table.bounds(rows)
-        corners = (low + high) / 2 + box_mesh(high - low).vertices
-    else:
-        corners = table.corners(rows)
+    corners = (
+        table.bounds_corners(rows) if len(rows) > _MOST_FRAMED_EXACTLY else table.corners(rows)
+    )
     if not np.ptp(corners, axis=0).any():  # An empty slot has no size.
         corners = corners[0] + box_mesh((1, 1, 1)).vertices
     camera = view.camera.framing(corners, view.aspect, 1.2 if whole else 2.5, not whole)

@@ -121,6 +121,11 @@ class PieceTable:
         centres, reach = self.boxes(rows)
         return (centres - reach).min(axis=0), (centres + reach).max(axis=0)
 
+    def bounds_corners(self, rows: Ints) -> Floats:
+        """The eight corners of `bounds`."""
+        low, high = self.bounds(rows)
+        return (low + high) / 2 + box_mesh(high - low).vertices
+
     def take_changes(self) -> Ints:
         """The rows that have changed since the last call, in rising order."""
         changed, self._changed = self._changed, []

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from OpenGL import GL
 
-from tangency.geometry.primitives import box_mesh
 from tangency.geometry.transforms import Floats, Ints
 from tangency_editor.render.batches import sort_into_batches
 from tangency_editor.render.camera import View
@@ -187,8 +186,7 @@ def _load(array: VertexArray, parts: list[Floats]) -> int:
 
 def _box_on_screen(palette: Palette, view: View, rows: Ints) -> tuple[int, int, int, int]:
     """Left, bottom, width and height, in device pixels, around some pieces and their outline."""
-    low, high = palette.stage.table.bounds(rows)
-    pixels = view.project((low + high) / 2 + box_mesh(high - low).vertices)
+    pixels = view.project(palette.stage.table.bounds_corners(rows))
     if np.isnan(pixels).any():
         return 0, 0, *view.device_size
     ends = np.clip([pixels.min(axis=0) - 5, pixels.max(axis=0) + 5], 0, (view.width, view.height))

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tangency.geometry.transforms import Floats, floats, normalised
+from tangency.geometry.transforms import Floats, floats
+from tangency_editor.render.camera import across
 from tangency_editor.render.palette import Rgb
 
 _RIM = (0.05, 0.05, 0.07)
@@ -46,13 +47,6 @@ class Sketch:
         rows = np.empty((len(corners) * 3, 7))
         rows[:, :3], rows[:, 3:] = corners.reshape(-1, 3), (*color, opacity)
         self.patches.append(rows)
-
-
-def across(normal: ArrayLike) -> tuple[Floats, Floats]:
-    """Two unit vectors that make a right-handed frame with `normal` as its third axis."""
-    axis = normalised(normal)
-    first = normalised(np.cross(np.eye(3)[np.argmin(abs(axis))], axis))
-    return first, floats(np.cross(axis, first))
 
 
 def circle(centre: ArrayLike, normal: ArrayLike, radius: float, segments: int = 48) -> Floats:

@@ -6,10 +6,11 @@ from itertools import chain, compress
 import numpy as np
 
 from tangency.formats.mesh_library import MeshLibrary
-from tangency.geometry.transforms import Floats, Ints, compose, floats
+from tangency.geometry.transforms import Floats, Ints, floats
 from tangency.rules.traits import ROOT, SlotContext, context_below
 from tangency.scene.components import Mover
 from tangency.scene.edits import AddSlots, Edit, RemoveSlots
+from tangency.scene.placement import apply_parents, local_matrices, parents_first
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
 from tangency.world.frame import Frame
@@ -57,8 +58,8 @@ class Stage:
         regrown.update(filter(self._passes_on_a_change, restyled))
         stale = self._as_last_seen(regrown) | restyled
         self._forget(stale)
-        self._build(self._parents_first(stale))
-        self._place(self._with_descendants(self._parents_first(posed)))
+        self._build(parents_first(self.scene, stale))
+        self._place(self._with_descendants(parents_first(self.scene, posed)))
 
     def show(self, frame: Frame) -> None:
         """Takes the poses and the occupied triggers from a frame. Its edits go to `apply` first."""
@@ -69,7 +70,7 @@ class Stage:
             before, self._moved = self._live, frame.moved
             self._live = {slot_id: index for index, slot_id in enumerate(frame.moved)}
             self._live_matrices = frame.matrices
-            self._place(self._parents_first(before.keys() - self._live.keys()))
+            self._place(parents_first(self.scene, before.keys() - self._live.keys()))
         self._live_matrices = frame.matrices
         spans = [self._spans.get(each, (0, 0)) for each in compress(frame.moved, changed.tolist())]
         self._put(spans, floats(frame.matrices[changed]))
@@ -145,10 +146,6 @@ class Stage:
                 found.extend(child for child in children if child not in given)
         return found
 
-    def _parents_first(self, slot_ids: Iterable[str]) -> list[str]:
-        existing = [each for each in slot_ids if each in self.scene.slots]
-        return sorted(existing, key=lambda each: sum(1 for _ in self.scene.lineage(each)))
-
     def _forget(self, slot_ids: set[str]) -> None:
         self.table.release([self._spans.pop(each) for each in slot_ids if each in self._spans])
         self.movers -= slot_ids
@@ -194,35 +191,27 @@ class Stage:
         if not slot_ids:
             return
         slots = [self.scene.slots[each] for each in slot_ids]
-        poses = chain.from_iterable((*s.position, *s.rotation, *s.scale) for s in slots)
-        parts = np.fromiter(poses, np.float64, len(slots) * 10).reshape(-1, 10)
-        worlds = compose(parts[:, :3], parts[:, 3:7], parts[:, 7:])
+        worlds = local_matrices(slots)
         if self._parents or self._live:
-            self._chain_up(slots, worlds)
+            self._to_world(slots, worlds)
         self._put([self._spans[each] for each in slot_ids], worlds)
 
-    def _chain_up(self, slots: list[Slot], matrices: Floats) -> None:
-        """Turns the slots' local matrices into world ones, a generation at a time."""
+    def _to_world(self, slots: list[Slot], matrices: Floats) -> None:
+        """Turns the slots' local matrices into world ones. A simulated pose takes precedence."""
         indices = {slot.id: index for index, slot in enumerate(slots)}
-        below: dict[int, list[int]] = {}
-        level: list[int] = []
-        inheriting: list[tuple[int, int]] = []
+        parent_indices = np.full(len(slots), -1)
+        below_unmoved: list[tuple[int, int]] = []
         for index, slot in enumerate(slots):
             if slot.id in self._live:
                 matrices[index] = self._live_matrices[self._live[slot.id]]
             elif slot.parent in indices:
-                below.setdefault(indices[slot.parent], []).append(index)
-                continue
+                parent_indices[index] = indices[slot.parent]
             elif slot.parent is not None:
-                inheriting.append((index, self._spans[slot.parent][0]))
-            level.append(index)
-        if inheriting:
-            children, rows = np.array(inheriting).T
-            matrices[children] = self.table.worlds[rows] @ matrices[children]
-        while pairs := [(child, parent) for parent in level for child in below.get(parent, ())]:
-            children, parents = np.array(pairs).T
-            matrices[children] = matrices[parents] @ matrices[children]
-            level = children.tolist()
+                below_unmoved.append((index, self._spans[slot.parent][0]))
+        if below_unmoved:
+            children, parent_rows = np.array(below_unmoved).T
+            matrices[children] = self.table.worlds[parent_rows] @ matrices[children]
+        apply_parents(matrices, parent_indices)
 
     def _put(self, spans: list[tuple[int, int]], worlds: Floats) -> None:
         if spans:

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from tangency.geometry.transforms import affine, floats, normalised
-from tangency_editor.render.camera import View
+from tangency_editor.render.camera import View, across
 from tangency_editor.render.palette import AXIS_COLORS, Mode, Style, rgb
-from tangency_editor.render.sketch import across
 
 SUN = normalised((0.32, 1.0, 0.2))
 """Toward the light. It is high, so that a shadow shows what a thing is above."""

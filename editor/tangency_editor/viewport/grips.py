@@ -8,9 +8,9 @@ import numpy as np
 
 from tangency.geometry.primitives import box_mesh
 from tangency.geometry.transforms import Floats, dots, floats, lengths, normalised
-from tangency_editor.render.camera import Pixel, View
+from tangency_editor.render.camera import Pixel, View, across
 from tangency_editor.render.palette import Rgb
-from tangency_editor.render.sketch import Sketch, across, circle
+from tangency_editor.render.sketch import Sketch, circle
 
 GIZMO_PIXELS = 90
 REACH_PIXELS = 9.0

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPoint, QTimer, Signal
 from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from tangency.geometry.transforms import Vector, as_vector
 from tangency_editor.document.document import Document
@@ -25,6 +25,8 @@ from tangency_editor.viewport.tool_strip import ToolStrip
 from tangency_editor.viewport.tools import Tool, Toolbox
 from tangency_editor.viewport.waypoints import sketch_paths
 from tangency_editor.widgets import style
+from tangency_editor.widgets.layouts import column
+from tangency_editor.widgets.plain_text import first_few
 
 
 class ViewportPanel(QWidget):
@@ -125,13 +127,8 @@ class ViewportPanel(QWidget):
         self.border = QFrame()
         self.border.setObjectName("playBorder")
         self._border_color = ""
-        inner, outer = QVBoxLayout(self.border), QVBoxLayout(self)
-        for layout in (inner, outer):
-            layout.setContentsMargins(0, 0, 0, 0)
-            layout.setSpacing(0)
-        inner.addWidget(self.canvas)
-        outer.addWidget(self.tool_strip)
-        outer.addWidget(self.border, 1)
+        column(self.canvas, on=self.border, spacing=0)
+        column(self.tool_strip, self.border, on=self, spacing=0).setStretch(1, 1)
         self.setFocusProxy(self.canvas)
         self._color_border()
         if not self._editable:
@@ -225,8 +222,7 @@ class ViewportPanel(QWidget):
 
     def _warnings(self) -> list[str]:
         missing = self.presenter.stage.unreadable_meshes()
-        more = [f"and {len(missing) - 2:,} more"] if len(missing) > 2 else []
-        return [*filter(None, [self.canvas.failure]), *missing[:2], *more]
+        return [*filter(None, [self.canvas.failure]), *first_few(missing, 2)]
 
     def _report(self) -> str:
         lines = [*self.feeler.report(), *filter(None, [self.editing.readout])]

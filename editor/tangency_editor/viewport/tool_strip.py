@@ -30,7 +30,6 @@ class ToolStrip(QToolBar):
         super().__init__("Viewport tools")
         self.setIconSize(QSize(18, 18))
         self._toolbox = toolbox
-        self.step_boxes: dict[str, QDoubleSpinBox] = {}
         self.addActions(list(actions.tools.values()))
         self.addSeparator()
         self.addActions([actions.local, actions.snap])
@@ -66,11 +65,11 @@ class ToolStrip(QToolBar):
         layout = QFormLayout(form)
         for field, (label, unit, most) in _STEPS.items():
             box = QDoubleSpinBox(decimals=3, minimum=0.001, maximum=most, suffix=unit)
+            box.setObjectName(field)
             box.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
             box.setValue(getattr(self._toolbox.snap_steps, field))
             box.valueChanged.connect(partial(self._set_step, field))
             layout.addRow(f"{label} snaps to", box)
-            self.step_boxes[field] = box
         holder = QWidgetAction(menu)
         holder.setDefaultWidget(form)
         menu.addAction(holder)

@@ -1,7 +1,9 @@
 """Helpers for lists, tables and combo boxes."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex
-from PySide6.QtWidgets import QTreeWidget
+from PySide6.QtWidgets import QComboBox, QTreeWidget
 
 Index = QModelIndex | QPersistentModelIndex
 NO_PARENT = QModelIndex()
@@ -14,3 +16,16 @@ def plain_list(*headings: str) -> QTreeWidget:
     rows.setHeaderHidden(not any(headings))
     rows.setRootIsDecorated(False)
     return rows
+
+
+def set_items(combo: QComboBox, items: Sequence[tuple[str, str]]) -> bool:
+    """Sets each row's text and data, and returns whether any changed.
+
+    An unchanged list is left alone, since it may be open.
+    """
+    if list(items) == [(combo.itemText(row), combo.itemData(row)) for row in range(combo.count())]:
+        return False
+    combo.clear()
+    for text, data in items:
+        combo.addItem(text, data)
+    return True

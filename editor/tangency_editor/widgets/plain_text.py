@@ -1,5 +1,6 @@
 """Keeps users' text from being read as markup. Qt guesses, unless it is told."""
 
+from collections.abc import Sequence
 from html import escape
 
 
@@ -15,3 +16,15 @@ def menu_text(text: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def shortened(text: str, most: int) -> str:
+    """The first `most` characters, with an ellipsis if there were more."""
+    return text if len(text) <= most else f"{text[:most]}…"
+
+
+def first_few(lines: Sequence[str], most: int) -> list[str]:
+    """The first `most` lines, and then one that counts any others."""
+    if len(lines) <= most:
+        return list(lines)
+    return [*lines[:most], f"and {len(lines) - most:,} more"]

@@ -82,7 +82,7 @@ def show_palette(window: QMainWindow) -> None:
         if action.isEnabled()
     ]
     corner = window.mapToGlobal(QPoint((window.width() - _PALETTE_WIDTH) // 2, 70))
-    Picker(window, "Type a command", lambda: options).pop_up(corner, _PALETTE_WIDTH)
+    Picker(window, lambda: options, _PALETTE_WIDTH).pop_up(corner, "Type a command")
 
 
 def show_shortcuts(window: QMainWindow) -> None:

@@ -24,7 +24,7 @@ from tangency_editor.operations.save_as import save_with_scripts
 from tangency_editor.preferences.storage import remember_paths, remembered_paths
 from tangency_editor.widgets.banner import Banner
 from tangency_editor.widgets.dialogs import ask, tell
-from tangency_editor.widgets.plain_text import menu_text
+from tangency_editor.widgets.plain_text import first_few, menu_text
 from tangency_editor.widgets.progress import Progress, busy_cursor, run_with_progress
 from tangency_editor.window.commands import command, finish_typing
 from tangency_editor.window.disk_watch import DiskWatch
@@ -165,8 +165,7 @@ class Files(QObject):
         finish_typing()
         left_out = _left_out(self._document.authored)
         if not set(left_out) <= set(self._agreed_to_leave_out):
-            more = [f"and {len(left_out) - _MOST_LISTED:,} more"] * (len(left_out) > _MOST_LISTED)
-            lines = "\n".join(f"    {each}" for each in [*left_out[:_MOST_LISTED], *more])
+            lines = "\n".join(f"    {each}" for each in first_few(left_out, _MOST_LISTED))
             text = f"These have Persistent off, so the file will leave them out:\n\n{lines}"
             if self._ask("Save without them?", text, "Save") == "Cancel":
                 return False

@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
 from tangency.geometry.transforms import Floats
+from tangency.scene.placement import parents_first
 from tangency_editor.document.document import Document
 from tangency_editor.document.play_edits import KeptEdits
 from tangency_editor.document.poses import world_pose_edits
@@ -34,9 +35,8 @@ class Keeping(QObject):
     def note_poses(self) -> None:
         """Call it just before play stops."""
         document = self._document
-        selected = (each for each in document.selection if each in document.authored.slots)
-        parents_first = sorted(selected, key=lambda each: len([*document.authored.lineage(each)]))
-        self._poses_at_stop = {each: document.world_matrix(each) for each in parents_first}
+        selected = parents_first(document.authored, document.selection)
+        self._poses_at_stop = {each: document.world_matrix(each) for each in selected}
 
     def offer(self, kept: KeptEdits) -> None:
         scene = self._document.authored

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QMimeData, QPoint, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget, QToolButton
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QToolButton
 
 from tangency.formats.mesh_files import MESH_SUFFIXES
 from tangency.recording import recording_file
@@ -14,6 +14,7 @@ from tangency_editor.document.document import Document
 from tangency_editor.preferences.storage import preferences
 from tangency_editor.widgets import style
 from tangency_editor.widgets.dialogs import tell
+from tangency_editor.widgets.menus import context_menu
 from tangency_editor.window.commands import command, show_palette, show_shortcuts
 from tangency_editor.window.editing import AddCommands, EditCommands
 from tangency_editor.window.files import Files
@@ -132,8 +133,7 @@ class MainWindow(QMainWindow):
         self.playing.fill(tools)
 
     def _offer_slot_commands(self, point: QPoint) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu = context_menu(self)
         menu.addAction(self.menus["Add"].menuAction())  # addMenu would delete it with this one.
         menu.addSeparator()
         menu.addActions(self.editing.for_slots)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from tangency.scene.scene import Scene
 from tangency.world.frame import Frame
@@ -14,6 +14,7 @@ from tangency_editor.play.session import PlaySession
 from tangency_editor.viewport.panel import ViewportPanel
 from tangency_editor.widgets import style
 from tangency_editor.widgets.labels import plain_label
+from tangency_editor.widgets.layouts import column
 
 _STALLED = "The simulation is not answering. F5 starts it again."
 _KEYS = "[F5] restart    [F7] pause    [F11] full screen    [Ctrl+Q] quit"
@@ -30,11 +31,8 @@ class PlayerWindow(QWidget):
         self.message.setStyleSheet(f"color: {style.WARNING}; padding: 6px;")
         keys = plain_label(_KEYS)
         keys.setStyleSheet(f"color: {style.MUTED}; padding: 3px;")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self.viewport, 1)
-        layout.addWidget(self.message)
+        layout = column(self.viewport, self.message, on=self, spacing=0)
+        layout.setStretch(0, 1)
         layout.addWidget(keys, alignment=Qt.AlignmentFlag.AlignHCenter)
         self.setWindowTitle(f"{self.document.title} - Tangency")
         self.resize(1200, 700)

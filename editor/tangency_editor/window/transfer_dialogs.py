@@ -20,9 +20,10 @@ from tangency.scene.components import Visual
 from tangency.scene.placement import world_matrices
 from tangency_editor.document.document import Document
 from tangency_editor.operations.merge_scene import left_behind
+from tangency_editor.widgets.item_views import set_items
 from tangency_editor.widgets.labels import note
 from tangency_editor.widgets.layouts import column
-from tangency_editor.widgets.plain_text import counted
+from tangency_editor.widgets.plain_text import counted, shortened
 
 _Button = QDialogButtonBox.StandardButton
 _WIDTH = 480
@@ -97,8 +98,7 @@ class ImportDialog(QDialog):
         # Scripts go beside the scene's file, so a scene that has none cannot take them.
         if document and (document.path or not self._imported.scripts):
             if selected := document.selection.primary:
-                label = document.scene.slot(selected).label
-                short = label if len(label) <= _LONGEST_NAME else f"{label[:_LONGEST_NAME]}…"
+                short = shortened(document.scene.slot(selected).label, _LONGEST_NAME)
                 places.addItem(f'Under "{short}"', selected)
             places.addItem("Into this scene")
         places.addItem(_NEW_SCENE)
@@ -141,8 +141,7 @@ def show_report(parent: QWidget, title: str, summary: str, lines: list[str]) -> 
 def _combo(name: str, options: dict[str, str]) -> QComboBox:
     combo = QComboBox()
     combo.setObjectName(name)
-    for key, text in options.items():
-        combo.addItem(text, key)
+    set_items(combo, [(text, key) for key, text in options.items()])
     return combo
 
 

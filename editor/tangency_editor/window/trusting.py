@@ -6,6 +6,7 @@ from tangency.behaviour.runner import scripts_in
 from tangency.scene.scene import Scene
 from tangency_editor.preferences.trust import is_trusted, set_trusted
 from tangency_editor.widgets.dialogs import ask
+from tangency_editor.widgets.plain_text import first_few
 
 _MOST_LISTED = 6
 
@@ -17,10 +18,9 @@ def scripts_allowed(parent: QWidget | None, scene: Scene) -> bool | None:
     paths = sorted({script.path for _, script in scripts_in(scene)})
     if not paths:
         return False
-    listed = "\n".join(f"    {path}" for path in paths[:_MOST_LISTED])
-    more = f"\n    and {len(paths) - _MOST_LISTED:,} more" * (len(paths) > _MOST_LISTED)
+    listed = "\n".join(f"    {path}" for path in first_few(paths, _MOST_LISTED))
     text = (
-        f"This scene runs Python scripts:\n\n{listed}{more}\n\n"
+        f"This scene runs Python scripts:\n\n{listed}\n\n"
         "A script can do anything that you can do on this computer. "
         f"Do you trust everything in this folder?\n\n    {scene.folder}"
     )

@@ -52,6 +52,20 @@ def triangle_mesh(vertices: ArrayLike, triangles: ArrayLike) -> TriangleMesh:
     return TriangleMesh(floats(vertices).reshape(-1, 3), indices)
 
 
+def weld(points: Floats) -> tuple[Ints, Ints]:
+    """Finds equal rows: the first index of each distinct one, and each row's number among those.
+
+    This is `np.unique` along axis 0, but faster, and ordered by the last column first.
+    """
+    order = np.lexsort(points.T)
+    ordered = points[order]
+    is_new = np.ones(len(points), dtype=bool)
+    is_new[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)
+    labels = np.empty_like(order)
+    labels[order] = np.cumsum(is_new) - 1
+    return order[is_new], labels
+
+
 def _flat_directions(points: Floats) -> Floats:
     centred = points - points.mean(axis=0)
     axes = np.linalg.eigh(centred.T @ centred)[1].T

@@ -1,8 +1,11 @@
 """Where slots are in the world, and edits that put them somewhere."""
 
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
 import numpy as np
 
-from tangency.geometry.transforms import Floats, compose, decompose, floats
+from tangency.geometry.transforms import Floats, Ints, compose, decompose
 from tangency.scene.edits import Edit, SetField
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
@@ -19,18 +22,31 @@ def world_matrix(scene: Scene, slot_id: str | None) -> Floats:
 def world_matrices(scene: Scene) -> Floats:
     """Every slot's world matrix, in scene order."""
     slots = list(scene.slots.values())
-    matrices = compose(
-        floats([slot.position for slot in slots]).reshape(-1, 3),
-        floats([slot.rotation for slot in slots]).reshape(-1, 4),
-        floats([slot.scale for slot in slots]).reshape(-1, 3),
-    )
-    rows = {slot.id: row for row, slot in enumerate(slots)}
-    level = scene.children(None)
-    while pairs := [(child, parent) for parent in level for child in scene.children(parent)]:
-        level = [child for child, _ in pairs]
-        children, parents = np.array([(rows[child], rows[parent]) for child, parent in pairs]).T
-        matrices[children] = matrices[parents] @ matrices[children]
+    rows: dict[str | None, int] = {slot.id: row for row, slot in enumerate(slots)}
+    matrices = local_matrices(slots)
+    apply_parents(matrices, np.array([rows.get(slot.parent, -1) for slot in slots], np.int64))
     return matrices
+
+
+def local_matrices(slots: Sequence[Slot]) -> Floats:
+    """Each slot's 4x4 matrix within its parent."""
+    poses = chain.from_iterable((*slot.position, *slot.rotation, *slot.scale) for slot in slots)
+    parts = np.fromiter(poses, np.float64, len(slots) * 10).reshape(-1, 10)
+    return compose(parts[:, :3], parts[:, 3:7], parts[:, 7:])
+
+
+def apply_parents(matrices: Floats, parent_rows: Ints) -> None:
+    """Turns local matrices into world ones in place. A parent row of -1 marks a world matrix."""
+    done = parent_rows < 0
+    while len(level := np.flatnonzero(~done & done[parent_rows])):
+        matrices[level] = matrices[parent_rows[level]] @ matrices[level]
+        done[level] = True
+
+
+def parents_first(scene: Scene, slot_ids: Iterable[str]) -> list[str]:
+    """Those of the slots that the scene has, by rising depth."""
+    existing = (each for each in slot_ids if each in scene.slots)
+    return sorted(existing, key=lambda each: sum(1 for _ in scene.lineage(each)))
 
 
 def local_pose_edits(slot: Slot, local: Floats) -> list[Edit]:

@@ -11,6 +11,7 @@ from tangency.recording.inputs import InputRecord
 from tangency.recording.recording import record
 from tangency.scene.edits import RemoveSlots, SetField
 from tangency.testing.running import run_test
+from tangency_editor.panels.timeline.painting import ROW, RULER
 from tests.editor import hands
 from tests.editor.debugging.levels import SETTINGS, ball_through_a_zone, zone
 from tests.editor.hands import answering, button, click, enter, press, typing, wait_for
@@ -36,7 +37,7 @@ def details(designer):
 
 def test_a_click_on_a_bar_goes_to_its_start_and_lists_what_it_ran(recorded):
     view = recorded.workspace.timeline.view
-    click(view.viewport(), view.point_of(view.tracks[0], 50).toPoint())
+    click(view.viewport(), QPoint(round(view.axis.x(50)), RULER + ROW // 2))
     assert (recorded.document.frame.step, recorded.document.selection.ids) == (38, ("ball", "zone"))
     assert recorded.position("ball")[1] == pytest.approx(2 - 38 / 30, abs=1e-4)
     assert recorded.document.frame.touches.first

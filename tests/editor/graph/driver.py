@@ -98,4 +98,4 @@ class GraphDriver:
         QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(action).center())
 
     def press_tool(self, action):
-        QTest.mouseClick(self.panel.bar.button(action), LEFT)
+        QTest.mouseClick(self.panel.bar.widgetForAction(action), LEFT)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QDoubleSpinBox, QWidgetAction
 
 from tangency.geometry.transforms import from_euler, to_euler
 from tangency.scene.components import Body, Collider, Mover
@@ -96,7 +97,9 @@ def test_ctrl_snaps_and_inverts_the_snap_button(open_on):
     drag_by(view, "Y", (0, 1.1, 0), held=Held.ControlModifier)
     assert view.document.scene.slot("a").position == (0, 1, 0)
     view.tap(Key.Key_Y)
-    view.panel.tool_strip.step_boxes["metres"].setValue(2)
+    view.panel.tool_strip.findChild(QWidgetAction).defaultWidget().findChild(
+        QDoubleSpinBox, "metres"
+    ).setValue(2)
     drag_by(view, "X", (1.6, 0, 0))
     assert view.document.scene.slot("a").position == (2, 1, 0)
     drag_by(view, "X", (-0.7, 0, 0), held=Held.ControlModifier)

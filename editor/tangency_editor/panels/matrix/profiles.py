@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from tangency.rules.rulebook import Rulebook
 from tangency.scene.choices import Response
@@ -20,6 +20,7 @@ from tangency_editor.widgets.buttons import text_button
 from tangency_editor.widgets.dialogs import tell
 from tangency_editor.widgets.labels import note
 from tangency_editor.widgets.layouts import column, row
+from tangency_editor.widgets.menus import context_menu
 from tangency_editor.widgets.plain_text import counted, tooltip
 
 _NEXT = {
@@ -126,8 +127,7 @@ class ProfilesPage(QWidget):
     def _offer_responses(self, point: QPoint) -> None:
         index = self.grid.indexAt(point)
         if index.isValid():
-            menu = QMenu(self)
-            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu = context_menu(self)
             for response in Response:
                 menu.addAction(response, partial(self._set, index.row(), index.column(), response))
             menu.popup(self.grid.viewport().mapToGlobal(point))

@@ -5,7 +5,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
-    QLineEdit,
     QListWidget,
     QListWidgetItem,
     QSpinBox,
@@ -19,6 +18,7 @@ from tangency.testing.wording import in_words
 from tangency_editor.widgets.labels import note
 from tangency_editor.widgets.layouts import column, row
 from tangency_editor.widgets.plain_text import counted
+from tangency_editor.widgets.search import filter_box, has_words, search_words
 
 _Button = QDialogButtonBox.StandardButton
 _TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
@@ -34,7 +34,7 @@ class ExpectationsDialog(QDialog):
         self.steps.setKeyboardTracking(False)
         self.steps.setRange(max(recording.first_step, 1), recording.last_step)
         self.steps.setValue(step)
-        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.filter = filter_box()
         self.rows = QListWidget()
         self.earliest, self.latest, self._window = QSpinBox(), QSpinBox(), QWidget()
         words = note("It starts between steps", wrap=False), note("and", wrap=False)
@@ -86,9 +86,9 @@ class ExpectationsDialog(QDialog):
         return self._recording.collider_label(name) if as_slot == name else as_slot
 
     def _filter_rows(self) -> None:
-        words = self.filter.text().casefold().split()
+        words = search_words(self.filter.text())
         for item in map(self.rows.item, range(self.rows.count())):
-            item.setHidden(not all(word in item.text().casefold() for word in words))
+            item.setHidden(not has_words(item.text(), words))
 
     def _count_ticks(self) -> None:
         count = len(self.ticked)

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLineEdit, QSizePolicy, QSplitter, QToolButton
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QToolButton
 
 from tangency.recording.tracks import Track
 from tangency_editor.panels.timeline.details import StepDetails
@@ -14,6 +14,7 @@ from tangency_editor.widgets.labels import note, show_note
 from tangency_editor.widgets.layouts import column, row
 from tangency_editor.widgets.lazy_panel import LazyPanel
 from tangency_editor.widgets.plain_text import tooltip
+from tangency_editor.widgets.search import filter_box, has_words, search_words
 
 _EMPTY = "Every play is recorded. Press Play, then drag here to go back to any step."
 
@@ -25,8 +26,7 @@ class TimelinePanel(LazyPanel):
         self._passing: dict[Track, bool] = {}
         self._detailed: object = None
         self.transport, self.view, self.details = Transport(reel), TrackView(reel), StepDetails()
-        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
-        self.filter.setFixedWidth(150)
+        self.filter = filter_box(150)
         self.summary, self.message = note(wrap=False), note(role="warning")
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.message.setIndent(8)
@@ -61,12 +61,12 @@ class TimelinePanel(LazyPanel):
             self._tools.addWidget(button)
 
     def shown_tracks(self) -> list[Track]:
-        recording, words = self._reel.recording, self.filter.text().casefold().split()
+        recording, words = self._reel.recording, search_words(self.filter.text())
         tracks = [each for each in recording.tracks.all if each.bars] if recording else []
         for track in tracks if words else ():
             if track not in self._passing:
                 parts = self.view.label(track), *track.names, track.kind, track.bars[0].detail
-                self._passing[track] = all(word in " ".join(parts).casefold() for word in words)
+                self._passing[track] = has_words(" ".join(parts), words)
         return [each for each in tracks if self._passing[each]] if words else tracks
 
     def refresh(self) -> None:

@@ -72,10 +72,6 @@ class TrackView(QAbstractScrollArea):
         joint = "  ↔  " if track.kind is TrackKind.CONTACT else "  →  "
         return joint.join(track_labels(self._reel.recording, track))
 
-    def point_of(self, track: Track, step: float) -> QPointF:
-        row = self.tracks.index(track) - self.verticalScrollBar().value()
-        return QPointF(self.axis.x(step), RULER + (row + 0.5) * ROW)
-
     def choose(self, track: Track) -> None:
         self.current, bar = track, self.verticalScrollBar()
         index = self.tracks.index(track)

@@ -16,6 +16,7 @@ from tangency_editor.panels.why.inquiry import Inquiry
 from tangency_editor.render.palette import Overlay
 from tangency_editor.viewport.panel import ViewportPanel
 from tangency_editor.widgets.buttons import text_button
+from tangency_editor.widgets.item_views import set_items
 from tangency_editor.widgets.labels import note
 from tangency_editor.widgets.layouts import column, row
 from tangency_editor.widgets.lazy_panel import LazyPanel
@@ -145,11 +146,7 @@ class WhyPanel(LazyPanel):
 
 
 def _offer(chooser: QComboBox, options: list[tuple[str, str]]) -> None:
-    shown = [(chooser.itemText(i), chooser.itemData(i)) for i in range(chooser.count())]
-    if options != shown:
-        chosen = chooser.currentData()
-        chooser.clear()
-        for text, value in options:
-            chooser.addItem(text, value)
+    chosen = chooser.currentData()
+    if set_items(chooser, options):
         chooser.setCurrentIndex(max(chooser.findData(chosen), 0))
         chooser.view().setMinimumWidth(chooser.view().sizeHintForColumn(0) + 24)
