@@ -17,7 +17,7 @@ from tangency.scene.graphs import Node
 from tangency_editor.graph.comment_item import CommentItem
 from tangency_editor.graph.debugger import UNSEEN, Debugger
 from tangency_editor.graph.look import kind_color
-from tangency_editor.graph.node_item import NodeItem, NodeState
+from tangency_editor.graph.node_item import InlineValue, NodeItem, NodeState
 from tangency_editor.graph.node_shape import HEADER, Socket, shape_of
 from tangency_editor.graph.open_graph import OpenGraph
 from tangency_editor.graph.value_text import brief, to_text
@@ -161,19 +161,21 @@ class Board(QGraphicsScene):
             self.wires[wire].show()
         self.stretch_wires()
 
-    def _fields(self, node: Node, wired: set[tuple[str, bool]]) -> dict[str, tuple[str, bool]]:
+    def _fields(self, node: Node, wired: set[tuple[str, bool]]) -> dict[str, InlineValue]:
         return {
             name: self._field(socket.port, node.inputs.get(name))
             for name, socket in shape_of(node.type).inputs.items()
             if socket.field and (name, False) not in wired
         }
 
-    def _field(self, port: Port, given: Any) -> tuple[str, bool]:
+    def _field(self, port: Port, given: Any) -> InlineValue:
         value = port.default if given is None else given
         if value is None or (value == "" and port.kind is not kinds.ANY):
-            return ("any" if port.name == "other_tag" else _HINTS.get(port.kind.name, "")), True
-        is_slot = port.kind in (kinds.SLOT, kinds.TEMPLATE)
-        return self.slot_label(value) if is_slot else to_text(value, port.kind), False
+            hint = "any" if port.name == "other_tag" else _HINTS.get(port.kind.name, "")
+            return InlineValue(hint, is_hint=True)
+        if port.kind in (kinds.SLOT, kinds.TEMPLATE):
+            return InlineValue(self.slot_label(value))
+        return InlineValue(to_text(value, port.kind), is_ticked=value is True)
 
     def _notes(self) -> dict[str, tuple[str, str]]:
         """Each node's most pressing note, and its colour."""

@@ -203,8 +203,10 @@ class Canvas(CanvasView):
             lines = [f"{socket.port.title}: {socket.port.kind.noun}"]
             if not socket.is_output:
                 last = self.board.debugger.last_value(End(item.id, socket.port.name))
-                lines += item.state.fields.get(socket.port.name, ())[:1]
-                lines += [] if last is UNSEEN else [f"Last value: {kinds.as_text(last)[:500]}"]
+                if inline_value := item.state.fields.get(socket.port.name):
+                    lines.append(inline_value.text)
+                if last is not UNSEEN:
+                    lines.append(f"Last value: {kinds.as_text(last)[:500]}")
             return "\n".join(filter(None, lines))
         paragraphs = NODE_TYPES[item.state.node.type].help.replace("`", "").split("\n\n")
         return "\n\n".join(each.replace("\n", " ") for each in paragraphs)

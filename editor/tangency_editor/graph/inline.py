@@ -45,13 +45,13 @@ class InlineEditing:
         assert socket.field
         end, port = End(item.id, socket.port.name), socket.port
         if port.kind is kinds.BOOL:
-            self.store(end, item.state.fields[port.name][0] != "true")
+            self.store(end, not item.state.fields[port.name].is_ticked)
         elif port.kind.options:
             self._choose(end, port, self._on_screen(item, socket.field))
         elif port.kind is kinds.COLOR and swatch_of(socket.field).contains(
             item.mapFromScene(point)
         ):
-            self._pick_color(end, QColor(item.state.fields[port.name][0][:7]))
+            self._pick_color(end, QColor(item.state.fields[port.name].text[:7]))
         else:
             self._type(item, socket)
 

@@ -1,7 +1,7 @@
 """A node on the canvas. It only draws: the canvas handles the mouse."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF
@@ -25,12 +25,20 @@ _TICK = QPolygonF([QPointF(-4, 0), QPointF(-1, 3), QPointF(4, -3)])
 _CHEVRON = QPolygonF([QPointF(-3, -1.5), QPointF(0, 1.5), QPointF(3, -1.5)])
 
 
+class InlineValue(NamedTuple):
+    """An unwired input as it is shown. A hint is placeholder text for an input with no value."""
+
+    text: str
+    is_hint: bool = False
+    is_ticked: bool = False
+
+
 @dataclass(frozen=True)
 class NodeState:
     """`fields` has each unwired input's text, and whether that is only a hint at the default."""
 
     node: Node
-    fields: dict[str, tuple[str, bool]] = field(default_factory=dict)
+    fields: dict[str, InlineValue] = field(default_factory=dict)
     wired: frozenset[tuple[str, bool]] = frozenset()
     note: str = ""
     note_color: str = style.ERROR
@@ -156,14 +164,15 @@ class NodeItem(QGraphicsItem):
             self._paint_field(painter, socket, socket.field)
 
     def _paint_field(self, painter: QPainter, socket: Socket, rect: QRectF) -> None:
-        kind, (text, is_hint) = socket.port.kind, self.state.fields[socket.port.name]
+        kind, (text, is_hint, is_ticked) = socket.port.kind, self.state.fields[socket.port.name]
         painter.setPen(QPen(QColor(style.BORDER), 0.8))
         painter.setBrush(QColor(style.DEEP))
         painter.drawRoundedRect(rect, 3, 3)
         inner = rect.adjusted(4, 0, -3, 0)
         if kind is BOOL:
             painter.setPen(QPen(QColor(style.ACCENT), 2))
-            painter.drawPolyline(_TICK.translated(rect.center()) if text == "true" else QPolygonF())
+            if is_ticked:
+                painter.drawPolyline(_TICK.translated(rect.center()))
             return
         if kind.options:
             painter.setPen(QPen(QColor(style.MUTED), 1.2))

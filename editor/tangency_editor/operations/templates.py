@@ -84,6 +84,8 @@ def _player() -> Scene:
 
 _TRIGGER = Collider(shape=Box((2, 2, 2)), type=ColliderType.Trigger)
 
+KITS = "Kits"
+"""The group that gets a submenu."""
 TEMPLATES: dict[str, list[Template]] = {
     "Level": [
         Template("Player", "human", "A user to walk through the level as.", _player),
@@ -107,7 +109,7 @@ TEMPLATES: dict[str, list[Template]] = {
             "Crate", "package-variant-closed", "Can be pushed.", 0.4, *_dynamic(Box((0.8,) * 3))
         ),
     ],
-    "Kits": [
+    KITS: [
         _kit("Coin", "circle-multiple-outline", "Adds 1 to the score when the player takes it."),
         _kit("Plate with Door", "door-sliding", "The door is open while the plate is stood on."),
         _kit("Button", "gesture-tap-button", "Pressed by the laser or by a hand."),

@@ -106,10 +106,11 @@ class Actions(QObject):
         self._presenter.changed.emit()
 
     def _tool_action(self, tool: Tool) -> QAction:
-        name, key, picture, help = tool.value
         chosen = tool is self._toolbox.tool
-        action = self._toggle(name, key, picture, chosen, lambda _: self._set("tool", tool))
-        action.setToolTip(f"{name} ({key})\n{help}")
+        action = self._toggle(
+            tool.label, tool.key, tool.icon, chosen, lambda _: self._set("tool", tool)
+        )
+        action.setToolTip(f"{tool.label} ({tool.key})\n{tool.help}")
         return action
 
     def _overlay_action(self, overlay: Overlay) -> QAction:

@@ -228,9 +228,7 @@ class ViewportPanel(QWidget):
         lines = [*self.feeler.report(), *filter(None, [self.editing.readout])]
         drawn = self.presenter.style
         if self.toolbox.tool is Tool.PROBE and not self.feeler.trace:
-            lines = [
-                "Stop play to use the probe." if self.document.playing else Tool.PROBE.value[3]
-            ]
+            lines = ["Stop play to use the probe." if self.document.playing else Tool.PROBE.help]
         elif drawn.overlay is Overlay.RESPONSE and not drawn.subject:
             lines = ["Select a collider to see how everything responds to it."]
         return "\n".join(lines)

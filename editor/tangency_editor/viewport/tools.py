@@ -24,6 +24,9 @@ class Tool(Enum):
     SHAPE = "Shape", "C", "vector-square", "Drag a collider's size and offset, or a waypoint."
     PROBE = "Ray probe", "P", "ray-start-arrow", "Click to cast a ray and see what it hits."
 
+    def __init__(self, label: str, key: str, icon: str, help: str) -> None:
+        self.label, self.key, self.icon, self.help = label, key, icon, help
+
 
 class Toolbox:
     def __init__(self, presenter: Presenter) -> None:

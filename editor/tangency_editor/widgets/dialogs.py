@@ -1,6 +1,8 @@
 """Questions and messages. All of them show their text as it is, never as markup."""
 
 from collections.abc import Container
+from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QMessageBox, QWidget
@@ -8,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QMessageBox,
 from tangency_editor.widgets.labels import note
 from tangency_editor.widgets.layouts import column
 
+A = TypeVar("A", bound=str)
 _Button = QDialogButtonBox.StandardButton
 
 
@@ -15,11 +18,14 @@ def ask(
     parent: QWidget | None,
     title: str,
     text: str,
-    *answers: str,
+    *answers: A,
     details: str = "",
     cautious: bool = False,
-) -> str:
-    """Gives the answer chosen. Enter gives the first unless `cautious`, and Esc gives the last."""
+) -> A:
+    """Returns the answer chosen. Each is its button's label: use the members of a StrEnum.
+
+    Enter chooses the first unless `cautious`, and Esc the last.
+    """
     icon = QMessageBox.Icon.Question if len(answers) > 1 else QMessageBox.Icon.Warning
     box = QMessageBox(icon, title, "", parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
@@ -32,6 +38,18 @@ def ask(
     box.deleteLater()
     pairs = zip(buttons, answers, strict=True)
     return next((answer for button, answer in pairs if button is box.clickedButton()), answers[-1])
+
+
+def confirm(
+    parent: QWidget | None, title: str, text: str, action: str, *, cautious: bool = False
+) -> bool:
+    """Whether the user chose the button for `action`, and not Cancel."""
+    return ask(parent, title, text, action, "Cancel", cautious=cautious) is action
+
+
+def confirm_replace(parent: QWidget, path: Path) -> bool:
+    """For a name that has been given a suffix: a file dialog asks only about the name as typed."""
+    return confirm(parent, "Replace it?", f"{path.name} already exists.", "Replace", cautious=True)
 
 
 def tell(parent: QWidget | None, title: str, text: str, details: str = "") -> None:

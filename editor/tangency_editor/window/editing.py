@@ -16,7 +16,7 @@ from tangency_editor.document.selection import SlotSet
 from tangency_editor.fields.reference_editors import choose_file
 from tangency_editor.operations.clipboard import clipboard_fragment, copy_to_clipboard
 from tangency_editor.operations.fragments import duplicate, fragment_of, insert_fragment
-from tangency_editor.operations.templates import TEMPLATES, Template, model
+from tangency_editor.operations.templates import KITS, TEMPLATES, Template, model
 from tangency_editor.panels.outliner import Outliner
 from tangency_editor.viewport.panel import ViewportPanel
 from tangency_editor.widgets import style
@@ -117,9 +117,7 @@ class AddCommands(QObject):
         super().__init__(menu)
         self._document, self._viewport = document, viewport
         for title, templates in TEMPLATES.items():
-            holder = (
-                menu.addMenu(style.icon("toy-brick-outline"), title) if title == "Kits" else menu
-            )
+            holder = menu.addMenu(style.icon("toy-brick-outline"), title) if title == KITS else menu
             for each in templates:
                 command(holder, each.name, partial(self._add, each), "", each.icon, each.help)
             menu.addSeparator()

@@ -1,6 +1,7 @@
 """The File menu: opening and saving, and never losing work on the way."""
 
 from contextlib import suppress
+from enum import StrEnum
 from functools import partial
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from tangency_editor.locations import PROJECTS
 from tangency_editor.operations.save_as import save_with_scripts
 from tangency_editor.preferences.storage import remember_paths, remembered_paths
 from tangency_editor.widgets.banner import Banner
-from tangency_editor.widgets.dialogs import ask, tell
+from tangency_editor.widgets.dialogs import ask, confirm, confirm_replace, tell
 from tangency_editor.widgets.plain_text import first_few, menu_text
 from tangency_editor.widgets.progress import Progress, busy_cursor, run_with_progress
 from tangency_editor.window.commands import command, finish_typing
@@ -33,6 +34,18 @@ _KINDS = f"Scenes (*{SUFFIX});;All files (*)"
 _RECENT = "recent_files"
 _MOST_RECENT = 10
 _MOST_LISTED = 8
+
+
+class _Unsaved(StrEnum):
+    SAVE = "Save"
+    DISCARD = "Don't Save"
+    CANCEL = "Cancel"
+
+
+class _Recovery(StrEnum):
+    RECOVER = "Recover"
+    DISCARD = "Discard"
+    LATER = "Later"
 
 
 def recent_files() -> list[Path]:
@@ -92,7 +105,7 @@ class Files(QObject):
             return self.save_as()
         if self._watch.overwritten:
             text = f"Another program has changed {path.name} since it was opened."
-            if self._ask("Overwrite it?", text, "Overwrite", cautious=True) == "Cancel":
+            if not confirm(self._window, "Overwrite it?", text, "Overwrite", cautious=True):
                 return False
         return self._write(path)
 
@@ -109,10 +122,8 @@ class Files(QObject):
         for part in reversed(suffix.split(".")[1:]):
             stem = stem.removesuffix(f".{part}")
         path = Path(stem + suffix)
-        if path != Path(file) and path.exists():  # The dialog asked only about the name as typed.
-            text = f"{path.name} already exists."
-            if self._ask("Replace it?", text, "Replace", cautious=True) == "Cancel":
-                return None
+        if path != Path(file) and path.exists() and not confirm_replace(self._window, path):
+            return None
         return path
 
     def may_close(self) -> bool:
@@ -121,11 +132,8 @@ class Files(QObject):
         if not self._document.modified:
             return True
         text = f'"{self._document.title}" has changes that are not saved.'
-        answer = self._ask("Save changes?", text, "Save", "Don't Save")
-        return self.save() if answer == "Save" else answer == "Don't Save"
-
-    def _ask(self, title: str, text: str, *answers: str, cautious: bool = False) -> str:
-        return ask(self._window, title, text, *answers, "Cancel", cautious=cautious)
+        answer = ask(self._window, "Save changes?", text, *_Unsaved)
+        return self.save() if answer is _Unsaved.SAVE else answer is _Unsaved.DISCARD
 
     def usual_folder(self) -> Path:
         paths = (self._document.path, *recent_files())
@@ -167,12 +175,12 @@ class Files(QObject):
         if not set(left_out) <= set(self._agreed_to_leave_out):
             lines = "\n".join(f"    {each}" for each in first_few(left_out, _MOST_LISTED))
             text = f"These have Persistent off, so the file will leave them out:\n\n{lines}"
-            if self._ask("Save without them?", text, "Save") == "Cancel":
+            if not confirm(self._window, "Save without them?", text, "Save"):
                 return False
             self._agreed_to_leave_out = left_out
         if has_comments(path):
             text = f"{path.name} has comments, and a save cannot keep them."
-            if self._ask("Save without the comments?", text, "Save", cautious=True) == "Cancel":
+            if not confirm(self._window, "Save without the comments?", text, "Save", cautious=True):
                 return False
         try:
             with busy_cursor():
@@ -193,8 +201,8 @@ class Files(QObject):
                 f"Tangency did not close properly, and has unsaved changes to {name}, "
                 f"from {leftover.time:%d %B at %H:%M}."
             )
-            answer = ask(self._window, "Recover your work?", text, "Recover", "Discard", "Later")
-            if answer == "Recover":
+            answer = ask(self._window, "Recover your work?", text, *_Recovery)
+            if answer is _Recovery.RECOVER:
                 try:
                     self.show(leftover.recover(), leftover.path, modified=True)
                 except SceneError as error:
@@ -204,7 +212,7 @@ class Files(QObject):
                 if self.autosave.flush():
                     leftover.discard()
                 return True
-            if answer == "Discard":
+            if answer is _Recovery.DISCARD:
                 leftover.discard()
         return False
 

@@ -26,7 +26,14 @@ from tangency_editor.window.workspace import Workspace
 
 _NOTICE_MILLISECONDS = 8000
 _OPENED = (".json", recording_file.SUFFIX)
-_MENUS = ("&File", "&Edit", "&Add", "&View", "&Play", "&Help")
+_MENU_TITLES = {
+    "File": "&File",
+    "Edit": "&Edit",
+    "Add": "&Add",
+    "View": "&View",
+    "Play": "&Play",
+    "Help": "&Help",
+}
 
 
 class MainWindow(QMainWindow):
@@ -41,7 +48,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self._pages)
         self.setAcceptDrops(True)
 
-        self.menus = {title[1:]: self.menuBar().addMenu(title) for title in _MENUS}
+        self.menus = {key: self.menuBar().addMenu(title) for key, title in _MENU_TITLES.items()}
         self.files = Files(self, document, workspace.file_banner)
         self._save = self.files.fill(self.menus["File"])
         self.transfer = Transfer(self, document, self.files, workspace.isVisible)

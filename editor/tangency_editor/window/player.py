@@ -13,7 +13,7 @@ from tangency_editor.document.document import Document
 from tangency_editor.play.session import PlaySession
 from tangency_editor.viewport.panel import ViewportPanel
 from tangency_editor.widgets import style
-from tangency_editor.widgets.labels import plain_label
+from tangency_editor.widgets.labels import plain_label, show_note
 from tangency_editor.widgets.layouts import column
 
 _STALLED = "The simulation is not answering. F5 starts it again."
@@ -24,6 +24,7 @@ class PlayerWindow(QWidget):
     def __init__(self, scene: Scene, path: Path | None = None, allow_scripts: bool = False) -> None:
         super().__init__()
         self._allow_scripts = allow_scripts
+        self._showing_stall = False
         self.document = Document(scene, path)
         self.session = PlaySession(self.document)
         self.viewport = ViewportPanel(self.document, editable=False)
@@ -64,7 +65,8 @@ class PlayerWindow(QWidget):
         self.viewport.set_paused(self.session.paused)
         if self.session.stalled:
             self._tell(_STALLED)
-        elif self.message.text() == _STALLED:
+            self._showing_stall = True
+        elif self._showing_stall:
             self._tell("")
 
     def _report_faults(self, frame: Frame) -> None:
@@ -72,5 +74,5 @@ class PlayerWindow(QWidget):
             self._tell(frame.faults[-1].message)
 
     def _tell(self, text: str) -> None:
-        self.message.setText(text)
-        self.message.setVisible(bool(text))
+        self._showing_stall = False
+        show_note(self.message, text)

@@ -37,6 +37,7 @@ class PlayCommands(QObject):
     def __init__(self, menu: QMenu, workspace: Workspace) -> None:
         super().__init__(menu)
         self._workspace, self._document = workspace, workspace.document
+        self._showing_stall = False
         self.session = PlaySession(self._document, workspace.reel)
         help = "Run the scene, as its user if it has one."
         self.play = command(menu, "&Play", self._play, "F5", "play", help)
@@ -159,11 +160,8 @@ class PlayCommands(QObject):
         set_trusted(self._document.scene.folder, self.trust.isChecked())
 
     def _refresh(self) -> None:
-        session, playing, workspace = (
-            self.session,
-            self.session.process is not None,
-            self._workspace,
-        )
+        session, workspace = self.session, self._workspace
+        playing = session.process is not None
         self.play.setEnabled(not playing or session.paused)
         self.here.setEnabled(not playing)
         self.simulate.setEnabled(not playing)
@@ -175,7 +173,8 @@ class PlayCommands(QObject):
         if session.stalled:
             scripted = scripts_in(self._document.scene)
             workspace.play_banner.say(_STALLED if scripted else _BUSY, {"Stop": self._stop})
-        elif not playing or workspace.play_banner.label.text() in (_STALLED, _BUSY):
+            self._showing_stall = True
+        elif not playing or self._showing_stall:
             workspace.play_banner.hide()
         self._show_status()
 
@@ -196,7 +195,7 @@ class PlayCommands(QObject):
         self._document.notice.emit(f"Error at step {fault.step}, listed in Events: {fault.message}")
 
     def _notice(self, text: str) -> None:
-        banner = self._workspace.play_banner
+        banner, self._showing_stall = self._workspace.play_banner, False
         banner.say(text, {"Dismiss": banner.hide})
 
     def _report_failure(self, text: str) -> None:

@@ -17,7 +17,7 @@ from tangency.testing import scene_test
 from tangency.testing.scene_test import SceneTest, save_test
 from tangency.testing.subprocess_runner import run_in_subprocess
 from tangency_editor.panels.timeline.expectations import ExpectationsDialog
-from tangency_editor.widgets.dialogs import ask, tell
+from tangency_editor.widgets.dialogs import confirm, tell
 from tangency_editor.widgets.progress import busy_cursor, run_with_progress
 from tangency_editor.window.commands import command
 from tangency_editor.window.files import Files, in_lines
@@ -126,8 +126,7 @@ class RecordingCommands(QObject):
         if self._document.path and not self._document.modified:
             return True
         text = "A test runs the scene's file, so the scene must be saved first."
-        answer = ask(self._workspace, "Save the scene?", text, "Save", "Cancel")
-        return answer == "Save" and self._files.save()
+        return confirm(self._workspace, "Save the scene?", text, "Save") and self._files.save()
 
     def _try_out(self, path: Path) -> None:
         """The saved scene may not be the one that was played, and that is best found out now."""

@@ -21,7 +21,7 @@ from tangency_editor.document.document import Document
 from tangency_editor.operations.merge_scene import merge
 from tangency_editor.preferences.trust import set_trusted
 from tangency_editor.widgets import style
-from tangency_editor.widgets.dialogs import ask, tell
+from tangency_editor.widgets.dialogs import confirm_replace, tell
 from tangency_editor.widgets.progress import busy_cursor, run_with_progress
 from tangency_editor.window.commands import command, finish_typing
 from tangency_editor.window.files import Files, in_lines
@@ -122,11 +122,7 @@ class Transfer(QObject):
         path = Path(file)
         if path.suffix.lower() not in kinds.values():
             path = Path(file + kinds.get(kind, start.suffix))
-            text = f"{path.name} already exists."  # The dialog asked only about the name as typed.
-            if path.is_file() and (
-                ask(self._window, "Replace it?", text, "Replace", "Cancel", cautious=True)
-                == "Cancel"
-            ):
+            if path.is_file() and not confirm_replace(self._window, path):
                 return
         self._export(path, dialect, as_folder="" in kinds.values())
 

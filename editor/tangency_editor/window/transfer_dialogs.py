@@ -28,7 +28,6 @@ from tangency_editor.widgets.plain_text import counted, shortened
 _Button = QDialogButtonBox.StandardButton
 _WIDTH = 480
 _LONGEST_NAME = 40
-_NEW_SCENE = "As a new scene"
 _OPTIONS = {
     "Colliders": {
         "mesh": "Mesh: the triangles themselves",
@@ -86,13 +85,14 @@ class ImportDialog(QDialog):
 
     @property
     def as_new_scene(self) -> bool:
-        return self._place.currentText() == _NEW_SCENE
+        return self._place.currentIndex() == self._place.count() - 1
 
     @property
     def parent_slot(self) -> str | None:
         return self._place.currentData() or None
 
     def _places(self) -> QComboBox:
+        """The destinations on offer. A new scene is always the last."""
         places = _combo("Import", {})
         document = self._document
         # Scripts go beside the scene's file, so a scene that has none cannot take them.
@@ -101,9 +101,9 @@ class ImportDialog(QDialog):
                 short = shortened(document.scene.slot(selected).label, _LONGEST_NAME)
                 places.addItem(f'Under "{short}"', selected)
             places.addItem("Into this scene")
-        places.addItem(_NEW_SCENE)
+        places.addItem("As a new scene")
         if document and not document.scene.slots and not document.path:
-            places.setCurrentText(_NEW_SCENE)
+            places.setCurrentIndex(places.count() - 1)
         return places
 
     def _refresh(self) -> None:

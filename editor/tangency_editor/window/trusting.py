@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from tangency.behaviour.runner import scripts_in
 from tangency.scene.scene import Scene
 from tangency_editor.preferences.trust import is_trusted, set_trusted
-from tangency_editor.widgets.dialogs import ask
+from tangency_editor.widgets.dialogs import confirm
 from tangency_editor.widgets.plain_text import first_few
 
 _MOST_LISTED = 6
@@ -24,10 +24,7 @@ def scripts_allowed(parent: QWidget | None, scene: Scene) -> bool | None:
         "A script can do anything that you can do on this computer. "
         f"Do you trust everything in this folder?\n\n    {scene.folder}"
     )
-    if (
-        ask(parent, "Trust this project?", text, "Trust and Play", "Cancel", cautious=True)
-        == "Cancel"
-    ):
+    if not confirm(parent, "Trust this project?", text, "Trust and Play", cautious=True):
         return None
     set_trusted(scene.folder, True)
     return True

@@ -5,6 +5,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
 from tangency.explaining.explanation import Explanation, Fix, Mark
+from tangency.explaining.listeners import STAGE as LISTENERS_STAGE
 from tangency.explaining.pairs import Selection, selection_of_slot
 from tangency.rules.traits import subject_of
 from tangency.scene.errors import SceneError
@@ -75,7 +76,7 @@ class WhyPanel(LazyPanel):
             self.summary.setText(explanation.summary)
             self.summary.setToolTip(tooltip(explanation.summary))
             self.account.present(explanation)
-            listeners = [line for line in explanation.lines if line.stage == "Listeners"]
+            listeners = [line for line in explanation.lines if line.stage == LISTENERS_STAGE]
             unheard = [line.mark for line in listeners] == [Mark.NOTES]
             self.listen.setVisible(
                 unheard and bool(explanation.receivers) and not self._document.reviewing
