@@ -111,7 +111,8 @@ class Binding:
     def _read(self, slot: str | None, path: FieldPath) -> Any:
         frame = self.document.frame
         if frame and slot and path in (("position",), ("rotation",)):
-            return local_pose(self.document, slot)[path == ("rotation",)]
+            position, rotation, _ = local_pose(self.document, slot)
+            return position if path == ("position",) else rotation
         if frame and not slot and len(path) == 2 and path[0] == "variables":
             return frame.variables.get(str(path[1]))
         return read_field(self.document.scene, slot, path)

@@ -48,12 +48,12 @@ class FieldRow(QWidget):
         self.setObjectName(field.name if label is None else label)
         self.setToolTip(tooltip(f"{name}\n{field.help}".strip()))
         editor.setAccessibleName(name)
-        with_unit = field.unit and not editor.shows_unit
+        unit = f" ({field.unit})" if field.unit and not editor.shows_unit else ""
         self.label = plain_label(wrap=True)
         self.label.setFixedWidth(LABEL_WIDTH)
         # A field's own name wraps. One that the user chose may be any length, so it is cut.
         cut = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, LABEL_WIDTH - INDENT)
-        self.label.setText((name if label is None else cut) + f" ({field.unit})" * bool(with_unit))
+        self.label.setText((name if label is None else cut) + unit)
         self._resets = button is None
         self.button = button or icon_button("restore", "Reset to the default", self._reset)
         policy = self.button.sizePolicy()

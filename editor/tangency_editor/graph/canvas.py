@@ -169,8 +169,8 @@ class Canvas(CanvasView):
 
     def event(self, event: QEvent) -> bool:
         """Claims its own keys, which would otherwise be the window's."""
-        claimed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
-        if claimed and isinstance(event, QKeyEvent) and self._action_for(event):
+        is_override = event.type() == QEvent.Type.ShortcutOverride
+        if is_override and isinstance(event, QKeyEvent) and self._action_for(event):
             event.accept()
             return True
         return super().event(event)

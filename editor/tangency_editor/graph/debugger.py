@@ -163,8 +163,7 @@ class Debugger(QObject):
         graphs, noted = self._opened.document.scene.settings.graphs, False
         for fault in faults:
             if fault.graph in graphs and fault.node:
-                self._faults.setdefault(fault.graph, (graphs[fault.graph], {}))[1][fault.node] = (
-                    fault
-                )
+                _, by_node = self._faults.setdefault(fault.graph, (graphs[fault.graph], {}))
+                by_node[fault.node] = fault
                 noted = True
         return noted

@@ -168,6 +168,9 @@ class VariableList(QTreeWidget):
         if not (isinstance(event, QKeyEvent) and event.key() in keys and self.hasFocus()):
             return super().event(event)
         if event.type() == QEvent.Type.KeyPress and (row := self.currentItem()):
-            self._edit(row, _NAME) if event.key() == Qt.Key.Key_F2 else self._remove()
+            if event.key() == Qt.Key.Key_F2:
+                self._edit(row, _NAME)
+            else:
+                self._remove()
         event.accept()
         return True

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from tangency.scene.component_keys import keyed_components
+from tangency.scene.component_keys import key_of, keyed_components
 from tangency.scene.components import BaseComponent, Behaviour
 from tangency.scene.edits import Edit, FieldPath, MoveComponent, RemoveComponent
 from tangency.scene.fields import REQUIRED, Field, fields_of, kind_of
@@ -98,7 +98,7 @@ class ComponentSection(Section):
         super().__init__(COMPONENT_ICONS[kind], title, kind.__doc__ or "", self.make_rows())
         self.up = icon_button("arrow-up-thin", "Move up", lambda: self._move(-1))
         self.down = icon_button("arrow-down-thin", "Move down", lambda: self._move(1))
-        self.remove = icon_button("close", f"Remove the {self._kind}", lambda: self._move(None))
+        self.remove = icon_button("close", f"Remove the {self._kind}", self._remove)
         for button in (self.up, self.down, self.remove):
             self.header.addWidget(button)
         self.badge.setProperty("role", "warning")
@@ -126,18 +126,21 @@ class ComponentSection(Section):
         self.up.setEnabled(index != 0)
         self.down.setEnabled(index != count - 1)
 
-    def _move(self, by: int | None) -> None:
-        """Moves the component among its slot's others, or with None removes it."""
+    def _move(self, by: int) -> None:
         document, edits = self.binding.document, list[Edit]()
         for slot_id, (_, index) in self.binding.targets():
             keys = list(keyed_components(document.scene.slot(str(slot_id))))
-            key, place = keys.pop(int(index)), max(int(index) + (by or 0), 0)
+            key, place = keys.pop(int(index)), max(int(index) + by, 0)
             before = keys[place] if place < len(keys) else None
-            if by is None:
-                edits.append(RemoveComponent(str(slot_id), key))
-            else:
-                edits.append(MoveComponent(str(slot_id), key, before))
-        document.attempt(f"{'Move' if by else 'Remove'} {self._kind}", *edits)
+            edits.append(MoveComponent(str(slot_id), key, before))
+        document.attempt(f"Move {self._kind}", *edits)
+
+    def _remove(self) -> None:
+        document, edits = self.binding.document, list[Edit]()
+        for slot_id, (_, index) in self.binding.targets():
+            slot = document.scene.slot(str(slot_id))
+            edits.append(RemoveComponent(slot.id, key_of(slot, int(index))))
+        document.attempt(f"Remove {self._kind}", *edits)
 
 
 class BehaviourSection(ComponentSection):

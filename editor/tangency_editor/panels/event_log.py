@@ -103,8 +103,10 @@ class EventLog(QSplitter):
     def _summarise(self) -> None:
         model = self.model
         parts = [counted(model.total, "event")]
-        parts += [f"the last {len(model.entries):,} kept"] * (model.total > len(model.entries))
-        parts += [counted(model.fault_count, "error")] * bool(model.fault_count)
+        if model.total > len(model.entries):
+            parts.append(f"the last {len(model.entries):,} kept")
+        if model.fault_count:
+            parts.append(counted(model.fault_count, "error"))
         idle = not model.total and not self._document.playing
         self.summary.setText("Press Play to see events here." if idle else ", ".join(parts))
 

@@ -27,7 +27,7 @@ def apply_fix(document: Document, fix: Fix) -> None:
     document.end_review()
     if _fits(fix, seen, document.scene):
         if document.attempt(fix.label, *fix.edits):
-            where = " in the running scene. Stop offers to keep it" * document.playing
+            where = " in the running scene. Stop offers to keep it" if document.playing else ""
             document.notice.emit(f"Done{where}: {fix.label}")
     else:
         document.notice.emit(f"{fix.label}: the scene is no longer as it was in the recording")

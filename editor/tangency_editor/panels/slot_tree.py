@@ -163,8 +163,10 @@ class SlotTree(QTreeWidget):
             return
         is_transient = not all(each.persistent for each in slot.components)
         lines = [slot.label, f"Id: {slot.id}"]
-        lines += [f"Tags: {', '.join(slot.tags)}"] * bool(slot.tags)
-        lines += ["It has a component that is not saved."] * is_transient
+        if slot.tags:
+            lines.append(f"Tags: {', '.join(slot.tags)}")
+        if is_transient:
+            lines.append("It has a component that is not saved.")
         is_dim = not scene.is_active(slot.id) or document.hidden.covers(scene, slot.id)
         color = style.DISABLED if is_dim else style.WARNING if is_transient else style.TEXT
         item.setText(NAME, slot.label)

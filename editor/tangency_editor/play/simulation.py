@@ -64,7 +64,11 @@ class Simulation:
         return running and self._unseen_seconds < MAX_UNSEEN_SECONDS
 
     def _seconds_to_wait(self) -> float | None:
-        times = [self._frame_due] * self._may_show + [self._pacer.due] * self._may_step
+        times = []
+        if self._may_show:
+            times.append(self._frame_due)
+        if self._may_step:
+            times.append(self._pacer.due)
         return max(min(times) - monotonic(), 0) if times else None
 
     def _obey(self, command: messages.Command) -> None:

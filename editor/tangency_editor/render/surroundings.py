@@ -53,13 +53,14 @@ def ground(style: Style, view: View, solid: bool) -> dict[str, Any] | None:
     first, second = (normal + 1) % 3, (normal + 2) % 3
     level, between = divmod(math.log10(max(camera.distance, abs(camera.eye[normal])) / 3), 1)
     grid = (0.16 * (1 - between**2), 0.26, 0.7) if style.grid else (0, 0, 0)
+    earth = (0.48, 0.55, 0.48, 1.0) if game else (0.27, 0.3, 0.31, 0.9)
     return {
         "plane_normal": np.eye(3)[normal],
         "first_axis": np.eye(3)[first],
         "second_axis": np.eye(3)[second],
         "first_color": AXIS_COLORS[first],
         "second_color": AXIS_COLORS[second],
-        "earth": (0.48, 0.55, 0.48, solid) if game else (0.27, 0.3, 0.31, 0.9 * solid),
+        "earth": earth if solid else (*earth[:3], 0.0),
         "spacing": 1.0 if game else float(10**level),
         "line_opacities": (0.15, 0.15, 0) if game else grid,
     }

@@ -140,5 +140,8 @@ class Actions(QObject):
     def _menu(self, title: str, *actions: QAction | None) -> QMenu:
         menu = QMenu(title, self._panel)
         for action in actions:
-            menu.addSeparator() if action is None else menu.addAction(action)
+            if action is None:
+                menu.addSeparator()
+            else:
+                menu.addAction(action)
         return menu

@@ -123,7 +123,7 @@ class Feeler:
 
     def _scenery_in_words(self, touches: list["Overlap"]) -> str:
         pair = f"{self._label(touches[0].collider)} and {self._label(touches[0].other)}"
-        more = f", and {len(touches) - 1:,} more" * (len(touches) > 1)
+        more = f", and {len(touches) - 1:,} more" if len(touches) > 1 else ""
         return f"Ignore: {pair}{more}. Static scenery does not meet itself."
 
     def _hit_in_words(self, trace: QueryTrace) -> str:

@@ -58,7 +58,7 @@ class Legend(QListWidget):
             policies.ScrollBarAlwaysOn if scrolls else policies.ScrollBarAlwaysOff
         )
         height = min(len(lines), _MOST_LINES) * _LINE_PIXELS + _FRAME
-        self.resize(max(lines) + _FRAME + 2 + _SCROLL_BAR * scrolls, height)
+        self.resize(max(lines) + _FRAME + 2 + (_SCROLL_BAR if scrolls else 0), height)
         self.setVisible(bool(entries))
 
     def _dress(self, item: QListWidgetItem, entry: LegendEntry, shown: bool) -> int:

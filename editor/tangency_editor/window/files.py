@@ -190,7 +190,7 @@ class Files(QObject):
             tell(self._window, "The scene was not saved", text)
             return False
         self._now_at(self._document.path)
-        without = f", without {len(left_out):,} not persistent" * bool(left_out)
+        without = f", without {len(left_out):,} not persistent" if left_out else ""
         self._document.notice.emit(f"Saved {path}{without}")
         return True
 
@@ -222,7 +222,7 @@ class Files(QObject):
         if not path.exists():
             self._banner.say(f"{path.name} is no longer on disk.", {"Save": self.save})
             return
-        loss = " Reloading loses your unsaved changes." * self._document.modified
+        loss = " Reloading loses your unsaved changes." if self._document.modified else ""
         choices = {
             "Reload": partial(self._load, path),
             "Keep Mine": partial(self._watch.watch, path),

@@ -147,7 +147,7 @@ class MainWindow(QMainWindow):
         menu.popup(self.workspace.outliner.tree.viewport().mapToGlobal(point))
 
     def _turn_page(self, *, to_workspace: bool) -> None:
-        self._pages.setCurrentIndex(to_workspace)
+        self._pages.setCurrentWidget(self.workspace if to_workspace else self.start_page)
         for name in ("Edit", "Add", "View", "Play"):
             self.menus[name].menuAction().setEnabled(to_workspace)
         if to_workspace:
@@ -159,8 +159,11 @@ class MainWindow(QMainWindow):
             self._turn_page(to_workspace=False)
 
     def _show_title(self) -> None:
-        name = f"{self.document.title}{'*' * self.document.modified} - "
-        self.setWindowTitle(f"{name * bool(self._pages.currentIndex())}Tangency")
+        if self._pages.currentWidget() is self.start_page:
+            self.setWindowTitle("Tangency")
+        else:
+            unsaved = "*" if self.document.modified else ""
+            self.setWindowTitle(f"{self.document.title}{unsaved} - Tangency")
 
     def _show_notice(self, text: str) -> None:
         self.statusBar().showMessage(text, _NOTICE_MILLISECONDS)

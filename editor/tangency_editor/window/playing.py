@@ -73,13 +73,8 @@ class PlayCommands(QObject):
         tools.addSeparator()
         tools.addActions([self.keeping.changes, self.keeping.poses])
         tools.addWidget(self.status)
-        for action in (
-            self.play,
-            self.here,
-            self.simulate,
-            self.keeping.changes,
-            self.keeping.poses,
-        ):
+        labelled = self.play, self.here, self.simulate, self.keeping.changes, self.keeping.poses
+        for action in labelled:
             if isinstance(button := tools.widgetForAction(action), QToolButton):
                 button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
 

@@ -95,9 +95,9 @@ def set_setting(document, pick):
 def rename(document, pick):
     scene = document.scene
     renames = [(renaming.rename_profile, "Game.A"), (renaming.rename_group, "Red")]
-    edits_for, old = pick(
-        renames + [(renaming.rename_table, "t")] * ("t" in scene.settings.collision_tables)
-    )
+    if "t" in scene.settings.collision_tables:
+        renames.append((renaming.rename_table, "t"))
+    edits_for, old = pick(renames)
     document.apply("Rename", *edits_for(scene, old, pick([None, "Other"])))
 
 

@@ -125,10 +125,8 @@ class _Painter(QStyledItemDelegate):
         self._grid = grid
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        cell, area = (
-            self._grid.cell(index.row(), index.column()),
-            option.rect.adjusted(1, 1, -1, -1),
-        )
+        cell = self._grid.cell(index.row(), index.column())
+        area = option.rect.adjusted(1, 1, -1, -1)
         is_current = option.state & QStyle.StateFlag.State_Selected
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -97,7 +97,9 @@ class ProfilesPage(QWidget):
         both_own = not built_in and other not in BUILT_IN_PROFILES
         marked = both_own and says is not back
         text = says.value if says is result else f"{says} → {result}"
-        return Cell(text, result, help + " They disagree." * marked, built_in, marked)
+        if marked:
+            help += " They disagree."
+        return Cell(text, result, help, built_in, marked)
 
     def _sides(self, row: int, column: int) -> list[tuple[str, str]]:
         """Who says it and to whom, for each side of a cell that a click changes."""

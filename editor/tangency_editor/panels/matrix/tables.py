@@ -65,7 +65,9 @@ class TablesPage(QWidget):
         tables, active = settings.collision_tables, settings.physics.collision_table
         if self._table not in tables:
             self._table = active or min(tables, default=None)
-        options = [(name, name + " (active)" * (name == active), "") for name in sorted(tables)]
+        options = [
+            (name, f"{name} (active)" if name == active else name, "") for name in sorted(tables)
+        ]
         self.table_box.show_options(options, self._table)
         self.active.setEnabled(bool(tables))
         self.active.setChecked(active is not None and active == self._table)
@@ -156,7 +158,7 @@ class TablesPage(QWidget):
         found = self._filters[index]
         response, count = MODE_RESPONSES[found.mode], len(found.blocks)
         help = f"{found.mode}: {found.mode.help} It has {counted(count, 'block')}."
-        return Cell(response + f" ⚡{count}" * bool(count), response, help)
+        return Cell(f"{response} ⚡{count}" if count else response.value, response, help)
 
     def _show_filter(self) -> None:
         self.group_buttons.refresh()

@@ -63,11 +63,13 @@ class TimelinePanel(LazyPanel):
     def shown_tracks(self) -> list[Track]:
         recording, words = self._reel.recording, search_words(self.filter.text())
         tracks = [each for each in recording.tracks.all if each.bars] if recording else []
-        for track in tracks if words else ():
+        if not words:
+            return tracks
+        for track in tracks:
             if track not in self._passing:
                 parts = self.view.label(track), *track.names, track.kind, track.bars[0].detail
                 self._passing[track] = has_words(" ".join(parts), words)
-        return [each for each in tracks if self._passing[each]] if words else tracks
+        return [each for each in tracks if self._passing[each]]
 
     def refresh(self) -> None:
         reel, recording = self._reel, self._reel.recording
@@ -93,9 +95,8 @@ class TimelinePanel(LazyPanel):
             text = (
                 f" {seconds:,.1f} s, {recording.size / 2**20:.1f} of {recording.budget >> 20} MiB"
             )
-            text += f". Steps before {recording.first_step:,} were let go" * bool(
-                recording.first_step
-            )
+            if recording.first_step:
+                text += f". Steps before {recording.first_step:,} were let go"
         self.summary.setText(text)
         self.summary.setToolTip(tooltip(text.strip()))
 

@@ -12,6 +12,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
 from tangency.explaining.pairs import selection_of_slot
+from tangency.recording.recording import Recording
 from tangency.recording.series import Series
 from tangency.scene.components import Body, CharacterController
 from tangency_editor.panels.timeline.transport import Transport
@@ -103,17 +104,7 @@ class PlotsPanel(LazyPanel):
         if not self.plots:
             self._lay_out()
         if self.series is None:
-            scene = (
-                self._document.scene
-                if self._slot in self._document.scene.slots
-                else recording.scene
-            )
-            colliders = (
-                selection_of_slot(scene, self._slot).colliders
-                if self._slot and self._slot in scene.slots
-                else ()
-            )
-            self.series = Series(recording, self._slot, colliders)
+            self.series = self._make_series(recording)
         series, name = self.series, recording.slot_label(self._slot) if self._slot else ""
         self.subject.setText("" if name else "Select a slot to plot its speed and impulse.")
         if not series.catch_up(_STEPS_AT_A_TIME):
@@ -139,6 +130,14 @@ class PlotsPanel(LazyPanel):
             self._reel.go_to(round(place.x()))
             return True
         return False
+
+    def _make_series(self, recording: Recording) -> Series:
+        scene = self._document.scene
+        if self._slot not in scene.slots:
+            scene = recording.scene
+        if self._slot and self._slot in scene.slots:
+            return Series(recording, self._slot, selection_of_slot(scene, self._slot).colliders)
+        return Series(recording, self._slot, ())
 
     def _lay_out(self) -> None:
         self.plots = [Plot(*each) for each in _PLOTS.items()]

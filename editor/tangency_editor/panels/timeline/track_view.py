@@ -205,7 +205,7 @@ class TrackView(QAbstractScrollArea):
 
 def bar_in_words(bar: Bar) -> str:
     if bar.end == bar.start:
-        return f"Step {bar.start:,}{': ' * bool(bar.detail)}{bar.detail}"
+        return f"Step {bar.start:,}: {bar.detail}" if bar.detail else f"Step {bar.start:,}"
     until = "on" if bar.end is None else f"to {bar.end:,} ({bar.reason})"
     impulse = f", impulse {bar.impulse:.3g} N·s" if bar.impulse else ""
     return f"{bar.detail} from step {bar.start:,} {until}{impulse}"

@@ -33,7 +33,9 @@ class LineView(QFrame):
         self.text.setMinimumWidth(120)
         body = column(self.text, spacing=3)
         if line.fixes:
-            heading = [note(f"{line.fix_heading}:", wrap=False)] * (line.mark is Mark.LIMITS)
+            heading = []
+            if line.mark is Mark.LIMITS:
+                heading.append(note(f"{line.fix_heading}:", wrap=False))
             buttons = QWidget()
             buttons.setMinimumWidth(1)
             row(*heading, *(fix_button(fix, apply) for fix in line.fixes[:2]), None, on=buttons)
@@ -41,7 +43,8 @@ class LineView(QFrame):
             for fix in line.fixes[2:]:
                 body.addLayout(row(fix_button(fix, apply), None))
         layout = row(icon, stage, body, on=self, spacing=6)
-        layout.setContentsMargins(6, 1 + 2 * deciding, 6, 1 + 2 * deciding)
+        padding = 3 if deciding else 1
+        layout.setContentsMargins(6, padding, 6, padding)
         layout.setStretch(2, 1)
         for widget in (icon, stage):
             layout.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
@@ -81,7 +84,8 @@ class AccountView(QScrollArea):
         for layout in self._columns:
             empty(layout)
         for view, line in zip(self.lines, lines, strict=True):
-            self._columns[line.stage in _ON_THE_RIGHT].addWidget(view)
+            left, right = self._columns
+            (right if line.stage in _ON_THE_RIGHT else left).addWidget(view)
         for layout in self._columns:
             layout.addStretch(1)
         QTimer.singleShot(0, self, self._reveal_deciding)
