@@ -4,7 +4,7 @@ uniform float ratio;
 uniform bool orthographic;
 uniform vec3 plane_normal, first_axis, second_axis;
 uniform vec3 first_color, second_color;
-uniform vec4 earth;
+uniform vec4 ground_color;
 uniform vec3 line_opacities;  // Of the fine lines, the coarse ones and the axes.
 uniform float spacing;
 
@@ -29,7 +29,7 @@ void main() {
     vec2 pixels_apart = 1.0 / max(fwidth(at) * ratio, 1e-9);
     float from_above = slope < 0.0 ? plane_normal.y : 0.0;
 
-    vec4 sum = over(vec4(0.0), earth.rgb, earth.a * from_above);  // Premultiplied.
+    vec4 sum = over(vec4(0.0), ground_color.rgb, ground_color.a * from_above);  // Premultiplied.
     vec2 inks = vec2(lines(at, pixels_apart), lines(at * 0.1, pixels_apart * 10.0)) * line_opacities.xy;
     sum = over(sum, vec3(0.72, 0.76, 0.82), max(inks.x, inks.y));
     vec2 on_axis = clamp(1.3 - abs(at) * pixels_apart, 0.0, 1.0) * line_opacities.z;

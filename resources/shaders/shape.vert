@@ -1,29 +1,29 @@
-// One vertex of one piece. The piece's record and its look's paint are fetched by number.
+// One vertex of one instance. The instance's record and its material are fetched by number.
 layout(location = 0) in vec4 position_and_lift;
 layout(location = 1) in vec3 model_normal;
 layout(location = 2) in vec3 model_color;
 layout(location = 3) in uint row;
 
-uniform usamplerBuffer pieces;  // RECORD in piece_table.py
-uniform samplerBuffer paints;   // Paint in palette.py
-uniform int sorted_at;          // A piece that changed after this revision is in another batch.
+uniform usamplerBuffer instances;  // RECORD in instance_table.py
+uniform samplerBuffer materials;   // Material in palette.py
+uniform int sorted_at;             // An instance changed since this revision is in another list.
 uniform mat4 to_clip;
 uniform vec3 eye;
 uniform vec3 subject_color;
 
 out vec3 from_eye;
 out vec3 normal;
-out vec3 surface;  // Metres from the piece's centre, along its own axes.
+out vec3 surface;  // Metres from the instance's centre, along its own axes.
 flat out vec4 face_color;
 flat out vec4 line_color;
 flat out vec2 chequer_and_glow;
 
 const uint OCCUPIED = 1u, SUBJECT = 2u;
 
-vec4 floats(int texel) { return uintBitsToFloat(texelFetch(pieces, int(row) * 5 + texel)); }
+vec4 floats(int texel) { return uintBitsToFloat(texelFetch(instances, int(row) * 5 + texel)); }
 
 void main() {
-    uvec4 record = texelFetch(pieces, int(row) * 5 + 4);
+    uvec4 record = texelFetch(instances, int(row) * 5 + 4);
     mat4x3 to_world = transpose(mat3x4(floats(0), floats(1), floats(2)));
     vec3 position = position_and_lift.xyz;
     position.y += position_and_lift.w * uintBitsToFloat(record.x);
@@ -35,15 +35,16 @@ void main() {
     from_eye = world - eye;
     surface = position * vec3(length(x), length(y), length(z));
 
-    vec4 paint = texelFetch(paints, int(record.y) * 2);
-    vec4 manner = texelFetch(paints, int(record.y) * 2 + 1);
-    if ((record.z & SUBJECT) != 0u) paint.rgb = subject_color;
+    vec4 albedo = texelFetch(materials, int(record.y) * 2);
+    // Edge opacity, own colour, chequered and lights up.
+    vec4 options = texelFetch(materials, int(record.y) * 2 + 1);
+    if ((record.z & SUBJECT) != 0u) albedo.rgb = subject_color;
     vec4 own = floats(3);
     if (own.r < 0.0) own.rgb = model_color;
-    face_color = manner.y > 0.0 ? vec4(own.rgb, own.a * paint.a) : paint;
-    float glow = (record.z & OCCUPIED) != 0u ? manner.w : 0.0;
+    face_color = options.y > 0.0 ? vec4(own.rgb, own.a * albedo.a) : albedo;
+    float glow = (record.z & OCCUPIED) != 0u ? options.w : 0.0;
     // A solid face has dark edges, and anything else has edges of its overlay's colour.
-    bool solid = paint.a == 1.0 && manner.w == 0.0;
-    line_color = vec4(solid ? face_color.rgb * 0.3 : mix(paint.rgb, vec3(1.0), glow * 0.7), manner.x);
-    chequer_and_glow = vec2(manner.z, glow);
+    bool solid = albedo.a == 1.0 && options.w == 0.0;
+    line_color = vec4(solid ? face_color.rgb * 0.3 : mix(albedo.rgb, vec3(1.0), glow * 0.7), options.x);
+    chequer_and_glow = vec2(options.z, glow);
 }

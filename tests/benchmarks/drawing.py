@@ -19,11 +19,11 @@ from tangency.scene.scene import Scene
 from tangency.scene.shapes import Box, Capsule, Cone, Cylinder, Sphere
 from tangency.scene.slot import Slot
 from tangency_editor.render.camera import Camera, View
-from tangency_editor.render.headless import Canvas, headless_context
-from tangency_editor.render.palette import Palette, Style
+from tangency_editor.render.headless import OffscreenTarget, headless_context
+from tangency_editor.render.palette import Palette, RenderStyle
 from tangency_editor.render.picking import framing
+from tangency_editor.render.render_scene import RenderScene
 from tangency_editor.render.renderer import Renderer
-from tangency_editor.render.stage import Stage
 from tests.benchmarks.table import Row, against
 
 SIZE = 1280, 720
@@ -119,7 +119,7 @@ def drawing(colliders=10_000):
 
 def frame_costs(renderer, scene):
     start = perf_counter()
-    palette = Palette(Stage(scene, MeshLibrary(scene.folder)), Style())
+    palette = Palette(RenderScene(scene, MeshLibrary(scene.folder)), RenderStyle())
     overview = framing(palette, View(Camera(), *SIZE))
     renderer.draw(palette, View(overview, *SIZE))
     GL.glFinish()
@@ -136,7 +136,7 @@ def frame_costs(renderer, scene):
 
 
 def frames():
-    with headless_context(), closing(Renderer()) as renderer, closing(Canvas(*SIZE)):
+    with headless_context(), closing(Renderer()) as renderer, closing(OffscreenTarget(*SIZE)):
         device = GL.glGetString(GL.GL_RENDERER).decode()
         frame_costs(renderer, field(10, MIXED))  # Drivers finish compiling shaders on first use.
         for colliders in (10_000, 100_000):

@@ -6,21 +6,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tangency.geometry.transforms import Floats, Ints, lengths
-from tangency_editor.render.models import BOX, FINEST, PRIMITIVES
-from tangency_editor.render.palette import Coat, Palette
+from tangency_editor.render.models import BOX, FINEST_LOD, PRIMITIVE_COUNT
+from tangency_editor.render.palette import Palette, RenderPass
 
-SPECK = -1
+POINT_LOD = -1
 """The detail of a piece of about one pixel, which is drawn as a point."""
-_RADII = (1.2, 5, 14, 45)
+_LOD_RADII = (1.2, 5, 14, 45)
 """The least radius in pixels of a bounding sphere, for each detail from 0."""
-_EDGED_FROM = 2
+_FIRST_EDGED_LOD = 2
 
 
 class Batch(NamedTuple):
-    coat: Coat
+    render_pass: RenderPass
     edged: bool
     model: int
-    detail: int
+    lod: int
     start: int
     length: int
 
@@ -37,24 +37,24 @@ def sort_into_batches(
     palette: Palette, matrix: Floats, height: int, among: Ints | None = None
 ) -> Batches:
     """The pieces that `matrix` shows in a picture `height` pixels high; all, or those `among`."""
-    table = palette.stage.table
+    table = palette.render_scene.table
     chosen = slice(table.count) if among is None else among
     spheres = table.spheres[chosen]
-    sides = matrix[3] + np.concatenate([matrix[:2], -matrix[:2]])
-    sides /= lengths(sides[:, :3])[:, None]
+    planes = matrix[3] + np.concatenate([matrix[:2], -matrix[:2]])
+    planes /= lengths(planes[:, :3])[:, None]
     # With 1 in place of each plane's offset, one product gives distance plus radius.
-    reach = np.column_stack([sides[:, :3], np.ones(4)]).astype(np.float32) @ spheres.T
-    inside = (reach >= -sides[:, 3:].astype(np.float32)).all(axis=0)
-    seen = (palette.coats != Coat.UNSEEN)[table.looks[chosen]]
+    distances = np.column_stack([planes[:, :3], np.ones(4)]).astype(np.float32) @ spheres.T
+    inside = (distances >= -planes[:, 3:].astype(np.float32)).all(axis=0)
+    seen = (palette.passes != RenderPass.SKIPPED)[table.materials[chosen]]
     kept = np.flatnonzero(inside & seen & ~table.hidden[chosen])
     rows = kept if among is None else among[kept]
 
     depths = (spheres @ np.append(matrix[3, :3], 0).astype(np.float32) + float(matrix[3, 3]))[kept]
     radii = spheres[:, 3][kept] * float(np.linalg.norm(matrix[1, :3]) * height / 2)
     levels = np.zeros(len(rows), np.uint8)
-    for least in _RADII:
+    for least in _LOD_RADII:
         levels += radii >= depths * least
-    kinds = (palette.coats * 2 + palette.edged)[table.looks[rows]]
+    kinds = (palette.passes * 2 + palette.edged)[table.materials[rows]]
     keys = (table.models[rows] * 8 + levels) * 8 + kinds
     counts = np.bincount(keys)
     # Numpy sorts 16-bit keys by radix, several times faster.
@@ -67,8 +67,8 @@ def sort_into_batches(
 
 
 def _batch(key: int, start: int, length: int) -> Batch:
-    model, detail, coat = key >> 6, (key >> 3 & 7) - 1, Coat(key >> 1 & 3)
-    edged = bool(key & 1) and (detail >= _EDGED_FROM or coat is Coat.WIRE)
-    if detail != SPECK and (model == BOX or model >= PRIMITIVES):
-        detail = FINEST
-    return Batch(coat, edged, model, detail, start, length)
+    model, lod, render_pass = key >> 6, (key >> 3 & 7) - 1, RenderPass(key >> 1 & 3)
+    edged = bool(key & 1) and (lod >= _FIRST_EDGED_LOD or render_pass is RenderPass.WIREFRAME)
+    if lod != POINT_LOD and (model == BOX or model >= PRIMITIVE_COUNT):
+        lod = FINEST_LOD
+    return Batch(render_pass, edged, model, lod, start, length)

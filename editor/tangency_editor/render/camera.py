@@ -16,7 +16,7 @@ Pixel = tuple[float, float]
 """Right and down from a view's top left corner."""
 
 
-def across(normal: ArrayLike) -> tuple[Floats, Floats]:
+def perpendicular_axes(normal: ArrayLike) -> tuple[Floats, Floats]:
     """Two unit vectors that make a right-handed frame with `normal` as its third axis."""
     axis = normalised(normal)
     first = normalised(np.cross(np.eye(3)[np.argmin(abs(axis))], axis))
@@ -31,7 +31,7 @@ class Ray:
     def at(self, distance: float) -> Floats:
         return self.origin + self.direction * distance
 
-    def meets_plane(self, point: ArrayLike, normal: ArrayLike) -> Floats | None:
+    def intersect_plane(self, point: ArrayLike, normal: ArrayLike) -> Floats | None:
         """None if the plane is behind the ray or parallel to it."""
         slope = self.direction @ floats(normal)
         if abs(slope) < 1e-6:
@@ -67,7 +67,7 @@ class Camera:
         return floats(self.target) - self.forward * self.distance
 
     @property
-    def spread(self) -> float:
+    def tan_half_fov(self) -> float:
         """Half the height of the view, for each metre of depth."""
         return math.tan(math.radians(self.field_of_view) / 2)
 
@@ -86,7 +86,7 @@ class Camera:
     def moved(self, offset: ArrayLike) -> "Camera":
         return replace(self, target=as_vector(floats(self.target) + floats(offset)))
 
-    def within_the_world(self) -> "Camera":
+    def clamped_to_world(self) -> "Camera":
         """So that its eye, its rays and whatever is put in front of it have valid positions."""
         if max(map(abs, self.target)) <= _EDGE:
             return self
@@ -102,7 +102,7 @@ class Camera:
         """
         middle = (points.min(axis=0) + points.max(axis=0)) / 2
         seen = (points - middle) @ self.axes.T
-        slopes = floats((aspect, 1)) * self.spread / margin
+        slopes = floats((aspect, 1)) * self.tan_half_fov / margin
         nearness = 0 if self.orthographic else seen[:, 2:] * slopes
         high, low = (nearness + seen[:, :2]).max(axis=0), (nearness - seen[:, :2]).max(axis=0)
         if centred:
@@ -139,14 +139,14 @@ class View:
     def matrix(self) -> Floats:
         """From the world to clip space."""
         camera, near = self.camera, self.near
-        focal = 1 / camera.spread
+        focal = 1 / camera.tan_half_fov
         if camera.orthographic:
             focal /= camera.distance
-            lens = np.diag([focal / self.aspect, focal, 1 / near, 1])
+            projection = np.diag([focal / self.aspect, focal, 1 / near, 1])
         else:
-            lens = np.diag([focal / self.aspect, focal, -1, 0])
-            lens[2, 3], lens[3, 2] = -2 * near, -1
-        return floats(lens @ affine(camera.axes, -camera.axes @ camera.eye))
+            projection = np.diag([focal / self.aspect, focal, -1, 0])
+            projection[2, 3], projection[3, 2] = -2 * near, -1
+        return floats(projection @ affine(camera.axes, -camera.axes @ camera.eye))
 
     def depth(self, points: ArrayLike) -> Floats:
         return floats((floats(points) - self.camera.eye) @ self.camera.forward)
@@ -160,7 +160,9 @@ class View:
     def ray(self, pixel: Pixel) -> Ray:
         camera = self.camera
         right, up = pixel[0] - self.width / 2, self.height / 2 - pixel[1]
-        across = (camera.axes[0] * right + camera.axes[1] * up) * 2 * camera.spread / self.height
+        across = (
+            (camera.axes[0] * right + camera.axes[1] * up) * 2 * camera.tan_half_fov / self.height
+        )
         if camera.orthographic:
             start = camera.eye + across * camera.distance + camera.forward * self.near
             return Ray(start, camera.forward)
@@ -169,4 +171,4 @@ class View:
     def pixel_size(self, point: ArrayLike) -> float:
         """The metres that one pixel covers at a point."""
         depth = self.camera.distance if self.camera.orthographic else float(self.depth(point))
-        return max(depth, 1e-6) * 2 * self.camera.spread / self.height
+        return max(depth, 1e-6) * 2 * self.camera.tan_half_fov / self.height

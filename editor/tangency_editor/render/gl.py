@@ -98,7 +98,7 @@ class TextureBuffer(Buffer):
         self._format = texel_format
         self._texture = int(GL.glGenTextures(1))
 
-    def offer(self, unit: int) -> None:
+    def bind_to_unit(self, unit: int) -> None:
         GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
         GL.glBindTexture(GL.GL_TEXTURE_BUFFER, self._texture)
         GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, self._format, self.id)
@@ -130,7 +130,7 @@ class VertexArray:
         self.vertices.close()
 
 
-def point_at_integers(attribute: int, start: int) -> None:
+def set_integer_attribute(attribute: int, start: int) -> None:
     """Feeds an attribute from the bound buffer of 32-bit integers, from index `start`."""
     glVertexAttribIPointer(attribute, 1, GL.GL_UNSIGNED_INT, 0, ctypes.c_void_p(4 * start))
 
@@ -153,7 +153,7 @@ class TextureTarget:
         GL.glClearColor(0, 0, 0, 0)
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT if self._depth else GL.GL_COLOR_BUFFER_BIT)
 
-    def offer(self, unit: int) -> None:
+    def bind_to_unit(self, unit: int) -> None:
         GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._texture)
 
@@ -163,7 +163,7 @@ class TextureTarget:
 
     def _allocate(self, size: tuple[int, int]) -> None:
         self._size, flat = size, GL.GL_TEXTURE_2D
-        self.offer(0)
+        self.bind_to_unit(0)
         settings = {
             GL.GL_TEXTURE_MIN_FILTER: GL.GL_LINEAR,
             GL.GL_TEXTURE_MAG_FILTER: GL.GL_LINEAR,

@@ -50,7 +50,7 @@ def _displays(egl: ctypes.CDLL) -> Iterator[c_void_p]:
     yield c_void_p(egl.eglGetPlatformDisplay(_PLATFORM_SURFACELESS, None, None))
 
 
-class Canvas:
+class OffscreenTarget:
     """A framebuffer to draw into and read back. It is bound from the start."""
 
     def __init__(self, width: int, height: int, samples: int | None = None) -> None:

@@ -15,9 +15,9 @@ from tangency.scene.shapes import MeshSource
 
 BOX, CAPSULE, CYLINDER, CONE = range(4)
 """The primitives' numbers. Each spans -1 to 1, and a sphere is a capsule that is not stretched."""
-PRIMITIVES = 4
-SEGMENTS_BY_DETAIL = (4, 8, 16, 48)
-FINEST = len(SEGMENTS_BY_DETAIL) - 1
+PRIMITIVE_COUNT = 4
+SEGMENTS_BY_LOD = (4, 8, 16, 48)
+FINEST_LOD = len(SEGMENTS_BY_LOD) - 1
 PLAIN_COLOR = (0.78, 0.78, 0.76)
 _FEW_TRIANGLES = 2000
 
@@ -63,8 +63,8 @@ class ModelLibrary:
     def __init__(self, meshes: MeshLibrary) -> None:
         self._meshes = meshes
         self._numbers: dict[tuple[MeshSource, bool], int] = {}
-        self._models = [primitive(number, FINEST) for number in range(PRIMITIVES)]
-        self._boxes = np.tile(floats([(0, 0, 0), (1, 1, 1)]), (2 * PRIMITIVES, 1, 1))
+        self._models = [primitive(number, FINEST_LOD) for number in range(PRIMITIVE_COUNT)]
+        self._boxes = np.tile(floats([(0, 0, 0), (1, 1, 1)]), (2 * PRIMITIVE_COUNT, 1, 1))
 
     def number_of(self, source: MeshSource, as_hull: bool) -> int:
         """Raises SceneError if the mesh cannot be read."""
@@ -72,8 +72,8 @@ class ModelLibrary:
             self._numbers[source, as_hull] = self._load(source, as_hull)
         return self._numbers[source, as_hull]
 
-    def model(self, number: int, detail: int = FINEST) -> Model:
-        return primitive(number, detail) if number < PRIMITIVES else self._models[number]
+    def model(self, number: int, lod: int = FINEST_LOD) -> Model:
+        return primitive(number, lod) if number < PRIMITIVE_COUNT else self._models[number]
 
     def boxes(self, numbers: Ints) -> tuple[Floats, Floats]:
         """The centre and half size of each model's bounds."""
@@ -95,8 +95,8 @@ class ModelLibrary:
 
 
 @cache
-def primitive(number: int, detail: int) -> Model:
-    segments = SEGMENTS_BY_DETAIL[detail]
+def primitive(number: int, lod: int) -> Model:
+    segments = SEGMENTS_BY_LOD[lod]
     if number == BOX:
         return Model(box_mesh((2, 2, 2)))
     if number == CAPSULE:

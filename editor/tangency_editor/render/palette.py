@@ -11,9 +11,9 @@ from tangency.rules.rulebook import Rulebook
 from tangency.rules.traits import Subject, Traits
 from tangency.rules.verdict import judge
 from tangency.scene.choices import HAPTIC_TYPES, TRIGGER_TYPES, ColliderType, Response
-from tangency_editor.render.piece_table import Mark
-from tangency_editor.render.pieces import Kind, Look
-from tangency_editor.render.stage import Stage
+from tangency_editor.render.instance_builder import InstanceKind, MaterialKey
+from tangency_editor.render.instance_table import InstanceFlag
+from tangency_editor.render.render_scene import RenderScene
 
 Rgb = tuple[float, float, float]
 
@@ -62,37 +62,37 @@ class Overlay(StrEnum):
     RESPONSE = "Response to selection"
 
 
-class Mode(Enum):
+class ViewMode(Enum):
     EDIT = auto()
     SIMULATE = auto()
     GAME = auto()
 
 
-class Coat(IntEnum):
+class RenderPass(IntEnum):
     """The pass in which a look's faces are drawn."""
 
-    SOLID = 0
-    GLASS = 1
-    WIRE = 2
-    UNSEEN = 3
+    OPAQUE = 0
+    TRANSPARENT = 1
+    WIREFRAME = 2
+    SKIPPED = 3
 
 
 @dataclass(frozen=True)
-class Style:
+class RenderStyle:
     """`left_out` names the entries of the legend that are switched off."""
 
     overlay: Overlay = Overlay.SCENE
-    mode: Mode = Mode.EDIT
+    mode: ViewMode = ViewMode.EDIT
     left_out: frozenset[str] = frozenset()
     subject: Subject | None = None
     grid: bool = True
     shadows: bool = True
 
 
-class Paint(NamedTuple):
+class Material(NamedTuple):
     """With `own_color`, the faces take the Visual's colour or the mesh's in place of `color`."""
 
-    coat: Coat
+    render_pass: RenderPass
     color: Rgb = _NEUTRAL
     opacity: float = 1.0
     edge_opacity: float = 0.0
@@ -110,47 +110,52 @@ class LegendEntry(NamedTuple):
 class Palette:
     """The paint of each of a stage's looks under one style. `texels` is what the shader reads."""
 
-    def __init__(self, stage: Stage, style: Style) -> None:
-        self.stage = stage
+    def __init__(self, render_scene: RenderScene, style: RenderStyle) -> None:
+        self.render_scene = render_scene
         self.style = style
-        self._settings = stage.scene.settings
+        self._settings = render_scene.scene.settings
         self._rules = Rulebook(self._settings)
         self._name_colors: dict[str, Rgb] = dict.fromkeys(_DEFAULT_NAMES, _NEUTRAL)
         self._names: list[str | None] = []
-        self._paints: list[Paint] = []
+        self._materials: list[Material] = []
         self.catch_up()
 
-    def is_for(self, stage: Stage, style: Style) -> bool:
-        same_rules = style.subject is None or self._settings is stage.scene.settings
-        return stage is self.stage and style == self.style and same_rules
+    def is_for(self, render_scene: RenderScene, style: RenderStyle) -> bool:
+        same_rules = style.subject is None or self._settings is render_scene.scene.settings
+        return render_scene is self.render_scene and style == self.style and same_rules
 
     def catch_up(self) -> None:
         """Paints the looks that edits have brought since the last call."""
-        if not (new := self.stage.looks[len(self._paints) :]):
+        if not (new := self.render_scene.material_keys[len(self._materials) :]):
             return
-        for look in new:
-            name, color = (None, _NEUTRAL) if look.traits is None else self._entry(look.traits)
+        for key in new:
+            name, color = (None, _NEUTRAL) if key.traits is None else self._entry(key.traits)
             self._names.append(name)
             left_out = name in self.style.left_out
-            self._paints.append(
-                Paint(Coat.UNSEEN, color) if left_out else _paint(look, color, self.style)
+            self._materials.append(
+                Material(RenderPass.SKIPPED, color)
+                if left_out
+                else _material_for(key, color, self.style)
             )
-        self.coats = np.array([paint.coat for paint in self._paints], np.int64)
-        self.edged = np.array([paint.edge_opacity > 0 for paint in self._paints])
-        self.texels = np.array([(*paint.color, *paint[2:]) for paint in self._paints], np.float32)
+        self.passes = np.array([material.render_pass for material in self._materials], np.int64)
+        self.edged = np.array([material.edge_opacity > 0 for material in self._materials])
+        self.texels = np.array(
+            [(*material.color, *material[2:]) for material in self._materials], np.float32
+        )
 
     def legend(self) -> list[LegendEntry]:
         """An entry for each name that some collider has, apart from the subject's own."""
         entries: dict[str, LegendEntry] = {}
-        table = self.stage.table
+        table = self.render_scene.table
         own = np.bincount(
-            table.looks[self.stage.marked(Mark.SUBJECT)], minlength=len(table.look_uses)
+            table.materials[self.render_scene.flagged(InstanceFlag.SUBJECT)],
+            minlength=len(table.material_uses),
         )
-        uses = (table.look_uses - own).tolist()
-        for name, paint, count in zip(self._names, self._paints, uses, strict=False):
+        uses = (table.material_uses - own).tolist()
+        for name, material, count in zip(self._names, self._materials, uses, strict=False):
             if name is not None and count:
                 so_far = entries[name].colliders if name in entries else 0
-                entries[name] = LegendEntry(name, paint.color, so_far + count)
+                entries[name] = LegendEntry(name, material.color, so_far + count)
         by_type = self.style.overlay in (Overlay.SCENE, Overlay.TYPE)
         order = list(ColliderType) if by_type else list(RESPONSE_COLORS)
         known = [entries.pop(name) for name in order if name in entries]
@@ -177,35 +182,45 @@ class Palette:
         return self._name_colors[name]
 
 
-def _paint(look: Look, color: Rgb, style: Style) -> Paint:
-    if look.kind is Kind.NOTHING or (not look.active and style.mode is not Mode.EDIT):
-        return Paint(Coat.UNSEEN, color)
-    if look.kind is Kind.MISSING_MESH:
-        return Paint(Coat.GLASS, MISSING_COLOR, 0.15, 1.0)
-    if not look.active:
-        return Paint(Coat.WIRE, color, 0.0, 0.35)
-    if look.traits is not None:
-        return _collider_paint(look, look.traits, color, style)
+def _material_for(key: MaterialKey, color: Rgb, style: RenderStyle) -> Material:
+    if key.kind is InstanceKind.NOTHING or (not key.active and style.mode is not ViewMode.EDIT):
+        return Material(RenderPass.SKIPPED, color)
+    if key.kind is InstanceKind.MISSING_MESH:
+        return Material(RenderPass.TRANSPARENT, MISSING_COLOR, 0.15, 1.0)
+    if not key.active:
+        return Material(RenderPass.WIREFRAME, color, 0.0, 0.35)
+    if key.traits is not None:
+        return _collider_material(key, key.traits, color, style)
     if style.overlay is not Overlay.SCENE:
-        return Paint(Coat.UNSEEN) if look.doubled else Paint(Coat.GLASS, color, 0.1)
-    return Paint(Coat.GLASS if look.opacity == 0.5 else Coat.SOLID, own_color=True)
+        return (
+            Material(RenderPass.SKIPPED)
+            if key.has_both
+            else Material(RenderPass.TRANSPARENT, color, 0.1)
+        )
+    return Material(
+        RenderPass.TRANSPARENT if key.opacity == 0.5 else RenderPass.OPAQUE, own_color=True
+    )
 
 
-def _collider_paint(look: Look, traits: Traits, color: Rgb, style: Style) -> Paint:
-    game, dressed = style.mode is Mode.GAME, style.overlay is Overlay.SCENE
-    covered = dressed and look.doubled
-    tinted = dressed and look.opacity is not None and not covered
-    senses = traits.type in TRIGGER_TYPES or traits.type in HAPTIC_TYPES
+def _collider_material(
+    key: MaterialKey, traits: Traits, color: Rgb, style: RenderStyle
+) -> Material:
+    game, scene_colors = style.mode is ViewMode.GAME, style.overlay is Overlay.SCENE
+    covered = scene_colors and key.has_both
+    tinted = scene_colors and key.opacity is not None and not covered
+    is_sensor = traits.type in TRIGGER_TYPES or traits.type in HAPTIC_TYPES
     # A user in NoClip takes part in nothing, but is still there to be seen.
     absent = bool(traits.absence) and "NoClip" not in traits.absence and not tinted
     if game and (covered or absent or traits.type is ColliderType.HapticSampler):
-        return Paint(Coat.UNSEEN, color)
-    if absent or (covered and not senses):
-        return Paint(Coat.WIRE, color, 0.0, 0.45)
-    if senses:
-        opacity = 1.0 if look.opacity == 0.5 and tinted else 0.4 if tinted else 0.14
+        return Material(RenderPass.SKIPPED, color)
+    if absent or (covered and not is_sensor):
+        return Material(RenderPass.WIREFRAME, color, 0.0, 0.45)
+    if is_sensor:
+        opacity = 1.0 if key.opacity == 0.5 and tinted else 0.4 if tinted else 0.14
         faint = game and not tinted
         edges = 0.0 if game else 0.9
-        return Paint(Coat.GLASS, color, 0.06 if faint else opacity, edges, tinted, lights_up=True)
-    coat = Coat.GLASS if tinted and look.opacity == 0.5 else Coat.SOLID
-    return Paint(coat, color, 1.0, 0.0 if game else 0.4, tinted, chequered=True)
+        return Material(
+            RenderPass.TRANSPARENT, color, 0.06 if faint else opacity, edges, tinted, lights_up=True
+        )
+    render_pass = RenderPass.TRANSPARENT if tinted and key.opacity == 0.5 else RenderPass.OPAQUE
+    return Material(render_pass, color, 1.0, 0.0 if game else 0.4, tinted, chequered=True)

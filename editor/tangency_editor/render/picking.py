@@ -9,9 +9,9 @@ import numpy as np
 from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.primitives import box_mesh
 from tangency.geometry.transforms import Floats, Ints, dots, normalised
-from tangency_editor.render.camera import Camera, Pixel, Ray, View, across
-from tangency_editor.render.palette import Coat, Palette
-from tangency_editor.render.piece_table import PieceTable
+from tangency_editor.render.camera import Camera, Pixel, Ray, View, perpendicular_axes
+from tangency_editor.render.instance_table import InstanceTable
+from tangency_editor.render.palette import Palette, RenderPass
 
 _SLACK = 0.01
 _MOST_FRAMED_EXACTLY = 2000
@@ -19,55 +19,61 @@ _LEAST_OVERVIEW = 4.0
 """Metres. A scene of one small thing is shown with room to build in."""
 
 
-class Pick(NamedTuple):
+class PickHit(NamedTuple):
     distance: float
     row: int
     slot: str
-    coat: Coat
+    render_pass: RenderPass
     point: Floats
     normal: Floats
     from_inside: bool
 
 
-def picks_along(palette: Palette, ray: Ray) -> Iterator[Pick]:
+def picks_along(palette: Palette, ray: Ray) -> Iterator[PickHit]:
     """The pieces that a ray crosses, nearest first. Triangles are tested only when needed."""
     palette.catch_up()
-    table = palette.stage.table
+    table = palette.render_scene.table
     rows, entries = rows_along(table, ray)
     shown = np.isin(rows, drawn(palette, rows))
     rows, entries = rows[shown], entries[shown]
-    found: list[Pick] = []
+    found: list[PickHit] = []
     for row, entry in zip(rows.tolist(), entries.tolist(), strict=True):
         while found and found[0].distance <= entry:
             yield heappop(found)
-        if crossing := _crossing(piece_mesh(palette, row), ray):
+        if crossing := ray_mesh_hit(instance_mesh(palette, row), ray):
             distance, normal = crossing
-            coat = Coat(palette.coats[table.looks[row]])
+            render_pass = RenderPass(palette.passes[table.materials[row]])
             inside = bool(normal @ ray.direction > 0)
             point, facing = ray.at(distance), -normal if inside else normal
-            heappush(found, Pick(distance, row, table.slot_ids[row], coat, point, facing, inside))
+            heappush(
+                found,
+                PickHit(distance, row, table.slot_ids[row], render_pass, point, facing, inside),
+            )
     yield from sorted(found)
 
 
-def nearest_solid(
+def nearest_opaque(
     palette: Palette, ray: Ray, skip: Callable[[str], bool] = lambda _: False
-) -> Pick | None:
+) -> PickHit | None:
     picks = picks_along(palette, ray)
-    return next((each for each in picks if each.coat is Coat.SOLID and not skip(each.slot)), None)
+    return next(
+        (each for each in picks if each.render_pass is RenderPass.OPAQUE and not skip(each.slot)),
+        None,
+    )
 
 
-def piece_mesh(palette: Palette, row: int) -> TriangleMesh:
+def instance_mesh(palette: Palette, row: int) -> TriangleMesh:
     """A piece's triangles, in the world."""
-    stage = palette.stage
-    matrix = stage.table.matrices(np.array([row]))[0]
-    model = stage.models.model(int(stage.table.models[row]))
-    mesh = model.stretched(float(stage.table.records["stretch"][row]))
+    render_scene = palette.render_scene
+    matrix = render_scene.table.matrices(np.array([row]))[0]
+    model = render_scene.models.model(int(render_scene.table.models[row]))
+    mesh = model.stretched(float(render_scene.table.records["stretch"][row]))
     return mesh.transformed(matrix[:, :3], matrix[:, 3])
 
 
 def slots_within(palette: Palette, view: View, corner: Pixel, opposite: Pixel) -> list[str]:
     """The slots that have a piece with its centre in the rectangle, hidden by others or not."""
-    table = palette.stage.table
+    table = palette.render_scene.table
     rows = drawn(palette, np.arange(table.count))
     pixels = view.project(table.spheres[rows, :3])
     inside = (pixels >= np.minimum(corner, opposite)) & (pixels <= np.maximum(corner, opposite))
@@ -76,51 +82,55 @@ def slots_within(palette: Palette, view: View, corner: Pixel, opposite: Pixel) -
 
 def drawn(palette: Palette, rows: Ints) -> Ints:
     palette.catch_up()
-    table = palette.stage.table
-    return rows.compress((palette.coats[table.looks[rows]] != Coat.UNSEEN) & ~table.hidden[rows])
+    table = palette.render_scene.table
+    return rows.compress(
+        (palette.passes[table.materials[rows]] != RenderPass.SKIPPED) & ~table.hidden[rows]
+    )
 
 
-def solid(palette: Palette, rows: Ints) -> Ints:
-    return rows.compress(palette.coats[palette.stage.table.looks[rows]] == Coat.SOLID)
+def opaque(palette: Palette, rows: Ints) -> Ints:
+    return rows.compress(
+        palette.passes[palette.render_scene.table.materials[rows]] == RenderPass.OPAQUE
+    )
 
 
-def rows_in_column(table: PieceTable, low: Floats, high: Floats) -> Ints:
+def rows_in_column(table: InstanceTable, low: Floats, high: Floats) -> Ints:
     """The pieces, drawn or not, that may be in a box, above it or below it."""
     spheres = table.spheres[: table.count]
     (x, _, z), (half_x, _, half_z) = ((low + high) / 2).tolist(), ((high - low) / 2).tolist()
     rows = np.flatnonzero(abs(spheres[:, 0] - x) <= spheres[:, 3] + (half_x + _SLACK))
     rows = rows[abs(spheres[rows, 2] - z) <= spheres[rows, 3] + (half_z + _SLACK)]
-    return np.compress(table.looks[rows] > 0, rows)
+    return np.compress(table.materials[rows] > 0, rows)
 
 
-def rows_near(table: PieceTable, rows: Ints) -> Ints:
+def rows_near(table: InstanceTable, rows: Ints) -> Ints:
     """The pieces, drawn or not, whose bounds touch those of any of `rows`."""
     near = rows_in_column(table, *table.bounds(rows))
-    centres, reach = table.boxes(near)
+    centres, half_sizes = table.boxes(near)
     touching = np.zeros(len(near), np.bool_)
-    for centre, own_reach in zip(*table.boxes(rows), strict=True):
-        touching |= (abs(centres - centre) <= reach + own_reach + _SLACK).all(axis=1)
+    for centre, own_half_size in zip(*table.boxes(rows), strict=True):
+        touching |= (abs(centres - centre) <= half_sizes + own_half_size + _SLACK).all(axis=1)
     return near.compress(touching)
 
 
-def rows_along(table: PieceTable, ray: Ray) -> tuple[Ints, Floats]:
+def rows_along(table: InstanceTable, ray: Ray) -> tuple[Ints, Floats]:
     """The pieces whose bounds the ray crosses, in the order of how far along it enters them."""
     spheres = table.spheres[: table.count]
     # A slab through the ray is one product for all pieces, and leaves few for the exact test.
-    side, _ = across(ray.direction)
+    side, _ = perpendicular_axes(ray.direction)
     aside = spheres @ np.append(side, 0).astype(np.float32) - float(ray.origin @ side)
     rows = np.flatnonzero(abs(aside) <= spheres[:, 3] + _SLACK)
-    rows = rows[table.looks[rows] > 0]
-    centres, reach = table.boxes(rows)
+    rows = rows[table.materials[rows] > 0]
+    centres, half_sizes = table.boxes(rows)
     steps = 1 / np.where(abs(ray.direction) < 1e-12, 1e-12, ray.direction)
-    middles, spans = (centres - ray.origin) * steps, (reach + 1e-6) * abs(steps)
+    middles, spans = (centres - ray.origin) * steps, (half_sizes + 1e-6) * abs(steps)
     entries, exits = (middles - spans).max(axis=1), (middles + spans).min(axis=1)
     crossed = np.flatnonzero((entries <= exits) & (exits > 0))
     crossed = crossed[np.argsort(entries[crossed])]
     return rows[crossed], entries[crossed]
 
 
-def _crossing(mesh: TriangleMesh, ray: Ray) -> tuple[float, Floats] | None:
+def ray_mesh_hit(mesh: TriangleMesh, ray: Ray) -> tuple[float, Floats] | None:
     """The distance to the nearest triangle from either side, and its normal."""
     first, second, third = mesh.corners.transpose(1, 0, 2)
     one, other, offset = second - first, third - first, ray.origin - first
@@ -138,11 +148,11 @@ def _crossing(mesh: TriangleMesh, ray: Ray) -> tuple[float, Floats] | None:
 
 def framing(palette: Palette, view: View, rows: Ints | None = None) -> Camera:
     """The view's camera, moved to show some pieces, or else all that is drawn."""
-    table, whole = palette.stage.table, rows is None
+    table, whole = palette.render_scene.table, rows is None
     if rows is None:
         rows = drawn(palette, np.arange(table.count))
         # A kill zone or the like is far larger than the level, and not what anyone wants to see.
-        if len(level := solid(palette, rows)):
+        if len(level := opaque(palette, rows)):
             size = np.linalg.norm(np.subtract(*table.bounds(level)))
             rows = rows[table.spheres[rows, 3] <= max(size * 0.6, 3)]
     if not len(rows):

@@ -9,21 +9,27 @@ from OpenGL import GL
 from tangency.geometry.transforms import Floats, Ints
 from tangency_editor.render.batches import sort_into_batches
 from tangency_editor.render.camera import View
+from tangency_editor.render.debug_draw import DebugDraw
+from tangency_editor.render.environment import ground, lighting
 from tangency_editor.render.gl import Program, TextureTarget, VertexArray, is_software
-from tangency_editor.render.gpu_stage import PAINTS_UNIT, PIECES_UNIT, GpuStage, Sheet, Shot
+from tangency_editor.render.gpu_scene import (
+    INSTANCES_UNIT,
+    MATERIALS_UNIT,
+    DrawList,
+    GpuScene,
+    VisibleSet,
+)
+from tangency_editor.render.instance_table import NO_ROWS
 from tangency_editor.render.palette import (
     SELECTION_COLOR,
     SUBJECT_COLOR,
-    Coat,
-    Mode,
     Palette,
+    RenderPass,
+    ViewMode,
 )
-from tangency_editor.render.piece_table import NO_ROWS
-from tangency_editor.render.sketch import Sketch
-from tangency_editor.render.surroundings import ground, lighting
 
 _SHADOW_UNIT, _MASK_UNIT = 3, 4
-_SHADOW_DETAIL = 1024
+_SHADOW_LOD_HEIGHT = 1024
 """Shadows get the levels of detail of a picture this many pixels high."""
 
 
@@ -38,29 +44,29 @@ class Renderer:
         self._sky = Program("screen.vert", "sky.frag")
         self._ground = Program("ground.vert", "ground.frag")
         self._outline = Program("screen.vert", "outline.frag")
-        self._strokes = Program("stroke.vert", "stroke.frag")
-        self._patches = Program("patch.vert", "edges.frag")
+        self._lines = Program("line.vert", "line.frag")
+        self._triangles = Program("triangle.vert", "edges.frag")
         self._screen = VertexArray()
-        self._stroke_array = VertexArray((3, 3, 4, 1), instanced=True)
-        self._patch_array = VertexArray((3, 4))
+        self._line_array = VertexArray((3, 3, 4, 1), instanced=True)
+        self._triangle_array = VertexArray((3, 4))
         self._shadow_map = TextureTarget(depth=True)
         self._mask = TextureTarget(depth=False)
-        self._stage = GpuStage()
-        self._seen, self._lit = Shot(), Shot()
-        self._selected = Sheet()
+        self._gpu_scene = GpuScene()
+        self._camera_set, self._shadow_set = VisibleSet(), VisibleSet()
+        self._selected = DrawList()
 
     def draw(
         self,
         palette: Palette,
         view: View,
         selected: Ints = NO_ROWS,
-        sketches: Sequence[Sketch] = (),
+        debug_draws: Sequence[DebugDraw] = (),
     ) -> None:
         """Draws the palette's stage, with an outline around the rows `selected`."""
         target = int(GL.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING))
         palette.catch_up()
-        changed = self._stage.sync(palette)
-        self._seen.update(palette, view.matrix, view.height, changed)
+        changed = self._gpu_scene.sync(palette)
+        self._camera_set.update(palette, view.matrix, view.height, changed)
         uniforms = self._uniforms(palette, view)
         GL.glDisable(GL.GL_BLEND)
         GL.glEnable(GL.GL_DEPTH_TEST)
@@ -74,8 +80,8 @@ class Renderer:
         self._draw_scene(palette, view, uniforms)
         if len(selected):
             self._draw_outline(_box_on_screen(palette, view, selected), uniforms)
-        for sketch in sketches:
-            self._draw_sketch(sketch, uniforms)
+        for debug_draw in debug_draws:
+            self._draw_debug(debug_draw, uniforms)
         GL.glDepthMask(True)
         GL.glBindVertexArray(0)
         GL.glActiveTexture(GL.GL_TEXTURE0)
@@ -92,8 +98,8 @@ class Renderer:
         return {
             "to_clip": view.matrix,
             "eye": camera.eye,
-            "right": camera.axes[0] * camera.spread * view.aspect,
-            "up": camera.axes[1] * camera.spread,
+            "right": camera.axes[0] * camera.tan_half_fov * view.aspect,
+            "up": camera.axes[1] * camera.tan_half_fov,
             "forward": camera.forward,
             "focus": float(camera.distance),
             "orthographic": camera.orthographic,
@@ -101,8 +107,8 @@ class Renderer:
             "ratio": float(view.ratio),
             "near": float(view.near),
             "subject_color": SUBJECT_COLOR,
-            "pieces": PIECES_UNIT,
-            "paints": PAINTS_UNIT,
+            "instances": INSTANCES_UNIT,
+            "materials": MATERIALS_UNIT,
             "shadow_map": _SHADOW_UNIT,
             **lighting(palette.style, view, self._shadow_size),
         }
@@ -110,14 +116,14 @@ class Renderer:
     def _cast_shadows(self, palette: Palette, uniforms: dict[str, Any], changed: Ints) -> None:
         size, matrix = self._shadow_size, uniforms["to_shadow"]
         if not palette.style.shadows:
-            self._lit.forget()
-        elif self._lit.update(palette, matrix, _SHADOW_DETAIL, changed):
+            self._shadow_set.forget()
+        elif self._shadow_set.update(palette, matrix, _SHADOW_LOD_HEIGHT, changed):
             self._shadow_map.begin((size, size))
             self._plain.use(**uniforms | {"to_clip": matrix})
             GL.glEnable(GL.GL_DEPTH_CLAMP)
-            self._stage.draw_faces(self._plain, self._lit.sheets, Coat.SOLID)
+            self._gpu_scene.draw_faces(self._plain, self._shadow_set.draw_lists, RenderPass.OPAQUE)
             GL.glDisable(GL.GL_DEPTH_CLAMP)
-        self._shadow_map.offer(_SHADOW_UNIT)
+        self._shadow_map.bind_to_unit(_SHADOW_UNIT)
 
     def _mask_selection(
         self, palette: Palette, view: View, rows: Ints, uniforms: dict[str, Any]
@@ -125,37 +131,37 @@ class Renderer:
         self._selected.load(sort_into_batches(palette, view.matrix, view.height, rows))
         self._mask.begin(view.device_size)
         self._plain.use(**uniforms)
-        self._stage.draw_faces(self._plain, (self._selected,), *Coat)
+        self._gpu_scene.draw_faces(self._plain, (self._selected,), *RenderPass)
 
     def _draw_scene(self, palette: Palette, view: View, uniforms: dict[str, Any]) -> None:
-        sheets = self._seen.sheets
+        draw_lists = self._camera_set.draw_lists
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         GL.glPointSize(1.5 * view.ratio)
         self._faces.use(**uniforms)
         GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)  # Edges and glass that lie on a face show over it.
         GL.glPolygonOffset(1, 2)
-        self._stage.draw_faces(self._faces, sheets, Coat.SOLID)
+        self._gpu_scene.draw_faces(self._faces, draw_lists, RenderPass.OPAQUE)
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
         GL.glDepthMask(False)
         self._fill_screen(self._sky, uniforms)
 
         GL.glEnable(GL.GL_BLEND)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
-        solid = palette.stage.scene.settings.physics.ground
-        if plane := ground(palette.style, view, solid):
-            GL.glDepthMask(palette.style.mode is Mode.GAME)
+        has_ground = palette.render_scene.scene.settings.physics.ground
+        if plane := ground(palette.style, view, has_ground):
+            GL.glDepthMask(palette.style.mode is ViewMode.GAME)
             self._fill_screen(self._ground, uniforms, **plane)
             GL.glDepthMask(False)
         self._faces.use()
-        self._stage.draw_faces(self._faces, sheets, Coat.GLASS)
+        self._gpu_scene.draw_faces(self._faces, draw_lists, RenderPass.TRANSPARENT)
         self._edges.use(**uniforms)
-        self._stage.draw_edges(self._edges, sheets)
+        self._gpu_scene.draw_edges(self._edges, draw_lists)
 
     def _draw_outline(self, box: tuple[int, int, int, int], uniforms: dict[str, Any]) -> None:
         GL.glDisable(GL.GL_DEPTH_TEST)
         GL.glEnable(GL.GL_SCISSOR_TEST)
         GL.glScissor(*box)
-        self._mask.offer(_MASK_UNIT)
+        self._mask.bind_to_unit(_MASK_UNIT)
         self._fill_screen(self._outline, uniforms, mask=_MASK_UNIT, color=SELECTION_COLOR)
         GL.glDisable(GL.GL_SCISSOR_TEST)
 
@@ -164,16 +170,16 @@ class Renderer:
         self._screen.bind()
         GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)
 
-    def _draw_sketch(self, sketch: Sketch, uniforms: dict[str, Any]) -> None:
+    def _draw_debug(self, debug_draw: DebugDraw, uniforms: dict[str, Any]) -> None:
         GL.glEnable(GL.GL_DEPTH_TEST)
-        layers = [(GL.GL_LEQUAL, 1.0), (GL.GL_GREATER, float(sketch.behind))]
-        for test, opacity in [(GL.GL_ALWAYS, 1.0)] if sketch.behind == 1 else layers:
+        layers = [(GL.GL_LEQUAL, 1.0), (GL.GL_GREATER, float(debug_draw.occluded_opacity))]
+        for test, opacity in [(GL.GL_ALWAYS, 1.0)] if debug_draw.occluded_opacity == 1 else layers:
             GL.glDepthFunc(test)
-            if count := _load(self._patch_array, sketch.patches):
-                self._patches.use(to_clip=uniforms["to_clip"], opacity=opacity)
+            if count := _load(self._triangle_array, debug_draw.triangle_rows):
+                self._triangles.use(to_clip=uniforms["to_clip"], opacity=opacity)
                 GL.glDrawArrays(GL.GL_TRIANGLES, 0, count)
-            if count := _load(self._stroke_array, sketch.strokes):
-                self._strokes.use(**uniforms, opacity=opacity)
+            if count := _load(self._line_array, debug_draw.line_rows):
+                self._lines.use(**uniforms, opacity=opacity)
                 GL.glDrawArraysInstanced(GL.GL_TRIANGLE_STRIP, 0, 4, count)
 
 
@@ -186,7 +192,7 @@ def _load(array: VertexArray, parts: list[Floats]) -> int:
 
 def _box_on_screen(palette: Palette, view: View, rows: Ints) -> tuple[int, int, int, int]:
     """Left, bottom, width and height, in device pixels, around some pieces and their outline."""
-    pixels = view.project(palette.stage.table.bounds_corners(rows))
+    pixels = view.project(palette.render_scene.table.bounds_corners(rows))
     if np.isnan(pixels).any():
         return 0, 0, *view.device_size
     ends = np.clip([pixels.min(axis=0) - 5, pixels.max(axis=0) + 5], 0, (view.width, view.height))

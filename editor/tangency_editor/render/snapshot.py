@@ -17,14 +17,14 @@ from tangency.scene.file_io import write_atomically
 from tangency.scene.scene import Scene
 from tangency.world.frame import Frame
 from tangency_editor.render.camera import Camera, View
+from tangency_editor.render.debug_draw import DebugDraw
+from tangency_editor.render.frame_drawing import draw_contacts, draw_queries
 from tangency_editor.render.gl import GraphicsError
-from tangency_editor.render.headless import Canvas, headless_context
-from tangency_editor.render.palette import Mode, Palette, Style
+from tangency_editor.render.headless import OffscreenTarget, headless_context
+from tangency_editor.render.palette import Palette, RenderStyle, ViewMode
 from tangency_editor.render.picking import framing
+from tangency_editor.render.render_scene import RenderScene
 from tangency_editor.render.renderer import Renderer
-from tangency_editor.render.sketch import Sketch
-from tangency_editor.render.stage import Stage
-from tangency_editor.render.traces import sketch_contacts, sketch_queries
 
 
 def render_to_png(
@@ -38,22 +38,22 @@ def render_to_png(
 
     Returns a warning for each mesh that could not be read, or raises SceneError.
     """
-    stage = Stage(scene.copy(), MeshLibrary(scene.folder))
-    palette = Palette(stage, Style(mode=Mode.SIMULATE if steps else Mode.EDIT))
+    render_scene = RenderScene(scene.copy(), MeshLibrary(scene.folder))
+    palette = Palette(render_scene, RenderStyle(mode=ViewMode.SIMULATE if steps else ViewMode.EDIT))
     # The start is framed, so that a body which has fallen far does not shrink the picture.
     view = View(framing(palette, View(Camera(), *size)), *size)
-    sketches = []
+    debug_draws = []
     if steps:
-        frame = _play(stage, steps, allow_scripts)
-        sketches = [sketch_queries(view, frame.queries), sketch_contacts(view, frame)]
+        frame = _play(render_scene, steps, allow_scripts)
+        debug_draws = [draw_queries(view, frame.queries), draw_contacts(view, frame)]
     # A thread has one current context, and the caller's may be a window's.
     with ThreadPoolExecutor(1) as thread:
         try:
-            pixels = thread.submit(_draw, palette, view, sketches).result()
+            pixels = thread.submit(_draw, palette, view, debug_draws).result()
         except GraphicsError as error:
             raise SceneError(f"cannot draw: {error}") from None
     write_atomically(Path(path), png_bytes(pixels))
-    return stage.unreadable_meshes()
+    return render_scene.unreadable_meshes()
 
 
 def png_bytes(pixels: NDArray[np.uint8]) -> bytes:
@@ -62,24 +62,24 @@ def png_bytes(pixels: NDArray[np.uint8]) -> bytes:
     return png.getvalue()
 
 
-def _play(stage: Stage, steps: int, allow_scripts: bool) -> Frame:
+def _play(render_scene: RenderScene, steps: int, allow_scripts: bool) -> Frame:
     from tangency.world.world import World
 
-    with World(stage.scene, allow_scripts=allow_scripts, watch=True) as world:
+    with World(render_scene.scene, allow_scripts=allow_scripts, watch=True) as world:
         for _ in range(steps):
             world.step()
             frame = world.frame()
-            apply_edits(stage.scene, frame.edits)
-            stage.apply(frame.edits)
-    stage.show(frame)
+            apply_edits(render_scene.scene, frame.edits)
+            render_scene.apply(frame.edits)
+    render_scene.show(frame)
     return frame
 
 
-def _draw(palette: Palette, view: View, sketches: list[Sketch]) -> NDArray[np.uint8]:
+def _draw(palette: Palette, view: View, debug_draws: list[DebugDraw]) -> NDArray[np.uint8]:
     with (
         headless_context(),
         closing(Renderer()) as renderer,
-        closing(Canvas(*view.device_size, samples=4)) as canvas,
+        closing(OffscreenTarget(*view.device_size, samples=4)) as target,
     ):
-        renderer.draw(palette, view, sketches=sketches)
-        return canvas.pixels()
+        renderer.draw(palette, view, debug_draws=debug_draws)
+        return target.pixels()

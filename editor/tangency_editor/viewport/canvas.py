@@ -18,12 +18,12 @@ from PySide6.QtOpenGLWidgets import QOpenGLWidget
 
 from tangency.geometry.transforms import Ints
 from tangency_editor.render.camera import Pixel, View
+from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.gl import GraphicsError, is_software
 from tangency_editor.render.palette import Palette
 from tangency_editor.render.renderer import Renderer
-from tangency_editor.render.sketch import Sketch
 
-Picture = tuple[Palette, View, Ints, Sequence[Sketch]]
+Picture = tuple[Palette, View, Ints, Sequence[DebugDraw]]
 _NO_OPENGL = "The viewport needs OpenGL 3.3, and cannot draw on this machine."
 
 

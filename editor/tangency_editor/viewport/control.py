@@ -10,7 +10,7 @@ from tangency.player.user_input import UserInput, UserView
 from tangency.scene.choices import Locomotion, Part
 from tangency.scene.components import BodyPart
 from tangency_editor.render.camera import Camera, Pixel, Ray
-from tangency_editor.render.picking import nearest_solid
+from tangency_editor.render.picking import nearest_opaque
 from tangency_editor.viewport.canvas import GlCanvas, InputFilter, pixel_of
 from tangency_editor.viewport.presenter import Presenter
 
@@ -134,10 +134,10 @@ class Control(InputFilter):
             return
         yaw, pitch = self._aim or (user.yaw, user.pitch)
         camera = Camera(yaw=yaw, pitch=pitch, distance=_FOCUS_METRES, field_of_view=65.0)
-        body, eye, boom = presenter.stage.family([user.slot]), floats(user.eye), 0.0
+        body, eye, boom = presenter.render_scene.subtrees([user.slot]), floats(user.eye), 0.0
         if self.third_person:
             backward = Ray(eye, floats((0.08, 0.16, 0.98)) @ camera.axes)
-            wall = nearest_solid(presenter.palette, backward, body.__contains__)
+            wall = nearest_opaque(presenter.palette, backward, body.__contains__)
             boom = min(BOOM_METRES, max(wall.distance - 0.25, 0) if wall else math.inf)
             if self._document.scene.settings.physics.ground and backward.at(boom)[1] < 0.1 < eye[1]:
                 boom = (0.1 - eye[1]) / backward.direction[1]

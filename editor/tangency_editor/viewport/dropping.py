@@ -5,7 +5,7 @@ import numpy as np
 from tangency.geometry.box_tree import BoxTree
 from tangency.geometry.transforms import Floats, Ints, floats
 from tangency_editor.render.palette import Palette
-from tangency_editor.render.picking import drawn, piece_mesh, rows_in_column, solid
+from tangency_editor.render.picking import drawn, instance_mesh, opaque, rows_in_column
 
 _PAIRS_AT_ONCE = 4_000
 
@@ -15,26 +15,26 @@ def drop_distance(palette: Palette, slot_id: str, left_out: Ints) -> float:
 
     The pieces `left_out` do not count as floor.
     """
-    stage, table = palette.stage, palette.stage.table
-    own = drawn(palette, stage.rows(stage.family([slot_id])))
-    own = firm if len(firm := solid(palette, own)) else own
+    render_scene, table = palette.render_scene, palette.render_scene.table
+    own = drawn(palette, render_scene.rows(render_scene.subtrees([slot_id])))
+    own = firm if len(firm := opaque(palette, own)) else own
     if len(own):
-        corners = np.concatenate([piece_mesh(palette, row).corners for row in own.tolist()])
+        corners = np.concatenate([instance_mesh(palette, row).corners for row in own.tolist()])
     else:
-        corners = np.tile(stage.world_matrix(slot_id)[:3, 3], (1, 3, 1))
+        corners = np.tile(render_scene.world_matrix(slot_id)[:3, 3], (1, 3, 1))
     low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
     waist = (low[1] + high[1]) / 2 + 1e-6
-    on_ground = stage.scene.settings.physics.ground and waist >= 0
+    on_ground = render_scene.scene.settings.physics.ground and waist >= 0
     best = low[1] if on_ground else np.inf
 
     footprints = BoxTree(*_footprints(corners))
-    rows = np.setdiff1d(solid(palette, drawn(palette, rows_in_column(table, low, high))), left_out)
-    centres, reach = table.boxes(rows)
-    under = _under(centres - reach, centres + reach, low, high, waist)
-    for top, row in sorted(zip((centres + reach)[under, 1], rows[under], strict=True))[::-1]:
+    rows = np.setdiff1d(opaque(palette, drawn(palette, rows_in_column(table, low, high))), left_out)
+    centres, half_sizes = table.boxes(rows)
+    under = _under(centres - half_sizes, centres + half_sizes, low, high, waist)
+    for top, row in sorted(zip((centres + half_sizes)[under, 1], rows[under], strict=True))[::-1]:
         if low[1] - top >= best:
             break
-        floor = piece_mesh(palette, int(row)).corners
+        floor = instance_mesh(palette, int(row)).corners
         floor = floor[_under(floor.min(axis=1), floor.max(axis=1), low, high, waist)]
         if len(floor):
             below, above = footprints.overlapping(*_footprints(floor))

@@ -10,9 +10,9 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from tangency.geometry.transforms import floats
 from tangency_editor.document.document import Gesture
 from tangency_editor.render.camera import Pixel, View
-from tangency_editor.render.palette import SELECTION_COLOR, Coat, rgb
-from tangency_editor.render.picking import Pick, picks_along, slots_within
-from tangency_editor.render.sketch import Sketch
+from tangency_editor.render.debug_draw import DebugDraw
+from tangency_editor.render.palette import SELECTION_COLOR, RenderPass, rgb
+from tangency_editor.render.picking import PickHit, picks_along, slots_within
 from tangency_editor.viewport.canvas import GlCanvas, InputFilter, pixel_of
 from tangency_editor.viewport.handles import Effect, Handle, Pull, handle_at
 from tangency_editor.viewport.presenter import Presenter
@@ -46,25 +46,25 @@ class Editing(InputFilter):
         self._start: Pixel | None = None
         self._corner: Pixel | None = None
         self._drag: _Drag | None = None
-        self._last_click: tuple[Pixel, Pick] | None = None
+        self._last_click: tuple[Pixel, PickHit] | None = None
 
     @property
     def readout(self) -> str:
         return self._drag.readout if self._drag and self._drag.gesture.active else ""
 
-    def sketch(self) -> Sketch:
-        sketch, view = Sketch(), self._presenter.view
+    def draw(self) -> DebugDraw:
+        debug_draw, view = DebugDraw(), self._presenter.view
         for handle in self._toolbox.handles():
             hot = handle.name == self._hot
             if hot or not self._drag:
-                handle.grip.sketch(sketch, view, HOT_COLOR if hot else handle.color)
+                handle.grip.draw(debug_draw, view, HOT_COLOR if hot else handle.color)
         if self._start and self._corner:
             (left, top), (right, bottom) = self._start, self._corner
             pixels = (left, top), (right, top), (right, bottom), (left, bottom), (left, top)
             corners = floats([view.ray(each).at(view.camera.distance) for each in pixels])
-            sketch.fan(corners[0], corners[1:4], SELECTION_COLOR, 0.12)
-            sketch.path(corners, SELECTION_COLOR, 1.2)
-        return sketch
+            debug_draw.fan(corners[0], corners[1:4], SELECTION_COLOR, 0.12)
+            debug_draw.path(corners, SELECTION_COLOR, 1.2)
+        return debug_draw
 
     def press(self, event: QMouseEvent) -> bool:
         if self._start:
@@ -179,22 +179,22 @@ class Editing(InputFilter):
         if on_handle and not (adding or again):
             return
         self._last_click = pixel, pick
-        self._toolbox.chosen_collider = self._presenter.stage.collider_at(pick.row)
+        self._toolbox.chosen_collider = self._presenter.render_scene.collider_at(pick.row)
         if adding:
             selection.toggle(pick.slot)
         else:
             selection.set([pick.slot])
 
-    def _pick(self, pixel: Pixel, dig: bool) -> Pick | None:
+    def _pick(self, pixel: Pixel, dig: bool) -> PickHit | None:
         """The nearest piece; or, on a second click in the same place, the next one behind it."""
         along = picks_along(self._presenter.palette, self._presenter.view.ray(pixel))
         picks = list(
             islice((each for each in along if self._selectable(each.slot)), _DEEPEST_CLICK)
         )
         # A volume that the camera stands in would otherwise take clicks meant for the sky.
-        picks.sort(key=lambda pick: pick.from_inside and pick.coat is not Coat.SOLID)
+        picks.sort(key=lambda pick: pick.from_inside and pick.render_pass is not RenderPass.OPAQUE)
         if self._toolbox.tool is not Tool.SHAPE:
-            nearest: dict[str, Pick] = {}
+            nearest: dict[str, PickHit] = {}
             picks = [each for each in picks if nearest.setdefault(each.slot, each) is each]
         rows = [pick.row for pick in picks]
         if dig and self._last_click and math.dist(pixel, self._last_click[0]) <= CLICK_PIXELS:

@@ -11,10 +11,10 @@ from tangency.scene.choices import ColliderType, Response
 from tangency.scene.edits import Edit
 from tangency.world.frame import QueryTrace, RayArguments
 from tangency_editor.render.camera import Ray, View
+from tangency_editor.render.debug_draw import DebugDraw
+from tangency_editor.render.frame_drawing import draw_contact_points, draw_queries
+from tangency_editor.render.instance_table import InstanceFlag
 from tangency_editor.render.picking import rows_along, rows_near
-from tangency_editor.render.piece_table import Mark
-from tangency_editor.render.sketch import Sketch
-from tangency_editor.render.traces import sketch_queries, sketch_touches
 from tangency_editor.viewport.handles import spelled
 from tangency_editor.viewport.nearby import NearbyWorld
 from tangency_editor.viewport.presenter import Presenter
@@ -67,15 +67,15 @@ class Feeler:
         self._ask()
         overlaps = [each for each in self.touches if each.verdict.response is Response.Overlap]
         inside = (collider for each in overlaps for collider in (each.collider, each.other))
-        self._presenter.stage.mark(Mark.OCCUPIED, inside)
+        self._presenter.render_scene.set_flagged(InstanceFlag.OCCUPIED, inside)
 
-    def sketches(self, view: View) -> list[Sketch]:
-        sketch = Sketch()
+    def draw(self, view: View) -> list[DebugDraw]:
+        debug_draw = DebugDraw()
         for response in Response:
             alike = [each for each in self.touches if each.verdict.response is response]
             points, normals = [each.point for each in alike], [each.normal for each in alike]
-            sketch_touches(sketch, view, points, normals, response)
-        return [sketch, sketch_queries(view, (self.trace,) if self.trace else ())]
+            draw_contact_points(debug_draw, view, points, normals, response)
+        return [debug_draw, draw_queries(view, (self.trace,) if self.trace else ())]
 
     def report(self) -> list[str]:
         """The answers in words."""
@@ -92,13 +92,15 @@ class Feeler:
         return [*lines, self._scenery_in_words(scenery)] if scenery else lines
 
     def _ask(self) -> None:
-        stage, scene = self._presenter.stage, self._document.scene
-        table = stage.table
+        render_scene, scene = self._presenter.render_scene, self._document.scene
+        table = render_scene.table
         if self.touches_wanted and self._document.selection:
-            family = stage.family(islice(self._document.selection, _MOST_SLOTS))[:_MOST_SLOTS]
-            near = rows_near(table, stage.rows(family))[:_MOST_NEIGHBOURS]
-            if len(slot_ids := {*family, *table.slot_ids[near]}) > 1:
-                self.touches = self.nearby.holding(scene, sorted(slot_ids)).touching(family)
+            selected = render_scene.subtrees(islice(self._document.selection, _MOST_SLOTS))[
+                :_MOST_SLOTS
+            ]
+            near = rows_near(table, render_scene.rows(selected))[:_MOST_NEIGHBOURS]
+            if len(slot_ids := {*selected, *table.slot_ids[near]}) > 1:
+                self.touches = self.nearby.holding(scene, sorted(slot_ids)).touching(selected)
         if ray := self._ray:
             start, heading = as_vector(ray.origin), as_vector(ray.direction)
             world = self.nearby.holding(scene, table.slot_ids[rows_along(table, ray)[0]])

@@ -8,9 +8,9 @@ import numpy as np
 
 from tangency.geometry.primitives import box_mesh
 from tangency.geometry.transforms import Floats, dots, floats, lengths, normalised
-from tangency_editor.render.camera import Pixel, View, across
+from tangency_editor.render.camera import Pixel, View, perpendicular_axes
+from tangency_editor.render.debug_draw import DebugDraw, circle
 from tangency_editor.render.palette import Rgb
-from tangency_editor.render.sketch import Sketch, circle
 
 GIZMO_PIXELS = 90
 REACH_PIXELS = 9.0
@@ -37,7 +37,7 @@ class Grip(ABC):
     def pixels_from(self, view: View, pixel: Pixel) -> float: ...
 
     @abstractmethod
-    def sketch(self, sketch: Sketch, view: View, color: Rgb) -> None: ...
+    def draw(self, debug_draw: DebugDraw, view: View, color: Rgb) -> None: ...
 
     @abstractmethod
     def read(self, view: View, start: Pixel, pixel: Pixel) -> Floats | None:
@@ -61,8 +61,8 @@ class Slider(Grip):
         away = _pixels_from_path(view, floats([self.origin] * 2), pixel)
         return away - REACH_PIXELS if away <= REACH_PIXELS else away
 
-    def sketch(self, sketch: Sketch, view: View, color: Rgb) -> None:
-        sketch.dots(self.origin, color, 10)
+    def draw(self, debug_draw: DebugDraw, view: View, color: Rgb) -> None:
+        debug_draw.dots(self.origin, color, 10)
 
     def read(self, view: View, start: Pixel, pixel: Pixel) -> Floats | None:
         toward = _toward_camera(view, self.origin)
@@ -82,18 +82,18 @@ class Arrow(Slider):
     def pixels_from(self, view: View, pixel: Pixel) -> float:
         return _pixels_from_path(view, self.at(view, 0.18, 1.05), pixel)
 
-    def sketch(self, sketch: Sketch, view: View, color: Rgb) -> None:
+    def draw(self, debug_draw: DebugDraw, view: View, color: Rgb) -> None:
         root, neck, point = self.at(view, 0.18, 0.85, 1.05)
         size = self.size(view)
-        sketch.lines(root, neck, color, 2.5)
+        debug_draw.lines(root, neck, color, 2.5)
         if self.tip is Tip.CONE:
             rim = circle(neck, self.axis, size * 0.055, 12)
-            sketch.fan(point, rim, color)
-            sketch.fan(neck, rim, color)
-            sketch.lines(np.tile(point, (len(rim), 1)), rim, color, 1)
+            debug_draw.fan(point, rim, color)
+            debug_draw.fan(neck, rim, color)
+            debug_draw.lines(np.tile(point, (len(rim), 1)), rim, color, 1)
         else:
-            frame = floats([*across(self.axis), self.axis]) * size * 0.11
-            sketch.triangles(
+            frame = floats([*perpendicular_axes(self.axis), self.axis]) * size * 0.11
+            debug_draw.triangles(
                 neck + (box_mesh((1, 1, 1)).corners + floats((0, 0, 0.5))) @ frame, color
             )
 
@@ -113,16 +113,16 @@ class Pad(Grip):
 
     def pixels_from(self, view: View, pixel: Pixel) -> float:
         corners = self.corners(view)
-        if (point := view.ray(pixel).meets_plane(self.origin, self.axis)) is not None:
+        if (point := view.ray(pixel).intersect_plane(self.origin, self.axis)) is not None:
             shares = self.sides @ (point - corners[0]) / lengths(corners[1] - corners[0])
             if ((shares >= 0) & (shares <= 1)).all():
                 return 0.0
         return _pixels_from_path(view, corners, pixel) + REACH_PIXELS / 2
 
-    def sketch(self, sketch: Sketch, view: View, color: Rgb) -> None:
+    def draw(self, debug_draw: DebugDraw, view: View, color: Rgb) -> None:
         corners = self.corners(view)
-        sketch.fan(corners[0], corners[1:4], color, 0.4)
-        sketch.path(corners, color, 1.2)
+        debug_draw.fan(corners[0], corners[1:4], color, 0.4)
+        debug_draw.path(corners, color, 1.2)
 
     def read(self, view: View, start: Pixel, pixel: Pixel) -> Floats | None:
         return _shift_in_plane(view, self.origin, self.axis, start, pixel)
@@ -135,8 +135,8 @@ class Hub(Grip):
     def pixels_from(self, view: View, pixel: Pixel) -> float:
         return max(_pixels_from_path(view, floats([self.origin] * 2), pixel) - 4, 0)
 
-    def sketch(self, sketch: Sketch, view: View, color: Rgb) -> None:
-        sketch.path(circle(self.origin, self.axis, self.size(view) * 0.09, 20), color, 2)
+    def draw(self, debug_draw: DebugDraw, view: View, color: Rgb) -> None:
+        debug_draw.path(circle(self.origin, self.axis, self.size(view) * 0.09, 20), color, 2)
 
     def read(self, view: View, start: Pixel, pixel: Pixel) -> Floats | None:
         return _shift_in_plane(view, self.origin, self.axis, start, pixel)
@@ -157,8 +157,8 @@ class Ring(Grip):
     def pixels_from(self, view: View, pixel: Pixel) -> float:
         return _pixels_from_path(view, self.arc(view), pixel)
 
-    def sketch(self, sketch: Sketch, view: View, color: Rgb) -> None:
-        sketch.path(self.arc(view), color, 3)
+    def draw(self, debug_draw: DebugDraw, view: View, color: Rgb) -> None:
+        debug_draw.path(self.arc(view), color, 3)
 
     def read(self, view: View, start: Pixel, pixel: Pixel) -> Floats | None:
         if self.facing(view) < 0.2:  # Seen edge on, it rolls under the mouse like a wheel.
@@ -166,7 +166,9 @@ class Ring(Grip):
             shift = _shift_in_plane(view, self.origin, front, start, pixel)
             along = None if shift is None else shift @ np.cross(self.axis, front)
             return None if along is None else floats(self.axis * along / self.size(view))
-        before, after = (view.ray(at).meets_plane(self.origin, self.axis) for at in (start, pixel))
+        before, after = (
+            view.ray(at).intersect_plane(self.origin, self.axis) for at in (start, pixel)
+        )
         if before is None or after is None:
             return None
         before, after = before - self.origin, after - self.origin
@@ -185,7 +187,7 @@ def _toward_camera(view: View, point: Floats) -> Floats:
 def _shift_in_plane(
     view: View, point: Floats, normal: Floats, start: Pixel, pixel: Pixel
 ) -> Floats | None:
-    before, after = (view.ray(at).meets_plane(point, normal) for at in (start, pixel))
+    before, after = (view.ray(at).intersect_plane(point, normal) for at in (start, pixel))
     return None if before is None or after is None else after - before
 
 

@@ -104,7 +104,9 @@ class Navigation(InputFilter):
         # What is under the mouse stays under it.
         camera = self._presenter.camera
         zoomed = camera.zoomed(factor)
-        spot = self._presenter.view.ray(pixel_of(event)).meets_plane(camera.target, camera.forward)
+        spot = self._presenter.view.ray(pixel_of(event)).intersect_plane(
+            camera.target, camera.forward
+        )
         if spot is not None:
             zoomed = zoomed.moved((spot - camera.target) * (1 - zoomed.distance / camera.distance))
         self._presenter.look(zoomed)

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QFrame, QWidget
 from tangency.geometry.transforms import Vector, as_vector
 from tangency_editor.document.document import Document
 from tangency_editor.render.camera import Camera, View
-from tangency_editor.render.palette import Mode, Overlay
-from tangency_editor.render.picking import nearest_solid
-from tangency_editor.render.piece_table import NO_ROWS
-from tangency_editor.render.sketch import Sketch
-from tangency_editor.render.traces import sketch_contacts, sketch_laser, sketch_queries
+from tangency_editor.render.debug_draw import DebugDraw
+from tangency_editor.render.frame_drawing import draw_contacts, draw_laser, draw_queries
+from tangency_editor.render.instance_table import NO_ROWS
+from tangency_editor.render.palette import Overlay, ViewMode
+from tangency_editor.render.picking import nearest_opaque
 from tangency_editor.viewport.actions import Actions
 from tangency_editor.viewport.canvas import GlCanvas, Picture
 from tangency_editor.viewport.control import Control
@@ -23,7 +23,7 @@ from tangency_editor.viewport.overlays import MARGIN, Overlays
 from tangency_editor.viewport.presenter import Presenter
 from tangency_editor.viewport.tool_strip import ToolStrip
 from tangency_editor.viewport.tools import Tool, Toolbox
-from tangency_editor.viewport.waypoints import sketch_paths
+from tangency_editor.viewport.waypoints import draw_mover_paths
 from tangency_editor.widgets import style
 from tangency_editor.widgets.layouts import column
 from tangency_editor.widgets.plain_text import first_few
@@ -91,11 +91,11 @@ class ViewportPanel(QWidget):
             inside = self.canvas.mapFrom(self, position)
             pixel = inside.x(), inside.y()
         ray = view.ray(pixel)
-        if pick := nearest_solid(self.presenter.palette, ray):
+        if pick := nearest_opaque(self.presenter.palette, ray):
             return as_vector(pick.point)
-        point = ray.meets_plane((0, 0, 0), (0, 1, 0))
+        point = ray.intersect_plane((0, 0, 0), (0, 1, 0))
         if point is None or abs(view.depth(point)) > view.camera.distance * 4:
-            point = ray.meets_plane(view.camera.target, view.camera.forward)
+            point = ray.intersect_plane(view.camera.target, view.camera.forward)
         return view.camera.target if point is None else as_vector(point)
 
     def tint_by_response(self, on: bool) -> None:
@@ -178,9 +178,15 @@ class ViewportPanel(QWidget):
             self._framed = None
 
     @property
-    def _mode(self) -> Mode:
+    def _mode(self) -> ViewMode:
         as_game = not self.control.showing_colliders if self.control.user else not self._editable
-        return Mode.GAME if as_game else Mode.SIMULATE if self.document.playing else Mode.EDIT
+        return (
+            ViewMode.GAME
+            if as_game
+            else ViewMode.SIMULATE
+            if self.document.playing
+            else ViewMode.EDIT
+        )
 
     def _color_border(self) -> None:
         color = style.DEEP
@@ -196,7 +202,7 @@ class ViewportPanel(QWidget):
     def _fill_overlays(self) -> None:
         overlays, frame, user = self.overlays, self.document.frame, self.control.user
         room, palette = self.canvas.width() - 2 * MARGIN, self.presenter.palette
-        game = palette.style.mode is Mode.GAME
+        game = palette.style.mode is ViewMode.GAME
         overlays.axes.setVisible(self._editable and not user)
         overlays.axes.follow(self.presenter.camera)
         entries = [] if game else palette.legend()
@@ -221,7 +227,7 @@ class ViewportPanel(QWidget):
         return "PAUSED" if self._paused else "PLAYING" if self._editable else ""
 
     def _warnings(self) -> list[str]:
-        missing = self.presenter.stage.unreadable_meshes()
+        missing = self.presenter.render_scene.unreadable_meshes()
         return [*filter(None, [self.canvas.failure]), *first_few(missing, 2)]
 
     def _report(self) -> str:
@@ -237,18 +243,18 @@ class ViewportPanel(QWidget):
         if self._refresher.isActive():  # A paint that Qt asked for came first.
             self.control.place_camera()
         presenter, frame = self.presenter, self.document.frame
-        view, game = presenter.view, presenter.style.mode is Mode.GAME
-        sketches: list[Sketch] = []
+        view, game = presenter.view, presenter.style.mode is ViewMode.GAME
+        debug_draws: list[DebugDraw] = []
         if not game:
-            sketches += [sketch_paths(presenter.stage, self.document.selection)]
-            sketches += self.feeler.sketches(view)
+            debug_draws += [draw_mover_paths(presenter.render_scene, self.document.selection)]
+            debug_draws += self.feeler.draw(view)
         if frame and not game and self.commands.traces.isChecked():
-            sketches += [
-                sketch_queries(view, presenter.queries.shown),
-                sketch_contacts(view, frame),
+            debug_draws += [
+                draw_queries(view, presenter.queries.shown),
+                draw_contacts(view, frame),
             ]
         if frame and frame.user:
-            sketches.append(sketch_laser(view, frame.user))
+            debug_draws.append(draw_laser(view, frame.user))
         if self.control.user or not self._editable:
-            return presenter.palette, view, NO_ROWS, sketches
-        return presenter.palette, view, presenter.selected_rows, [*sketches, self.editing.sketch()]
+            return presenter.palette, view, NO_ROWS, debug_draws
+        return presenter.palette, view, presenter.selected_rows, [*debug_draws, self.editing.draw()]

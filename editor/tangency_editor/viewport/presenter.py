@@ -12,10 +12,10 @@ from tangency.scene.edits import Edit, SetField
 from tangency.world.frame import Frame
 from tangency_editor.document.document import Document
 from tangency_editor.render.camera import Camera, View
-from tangency_editor.render.palette import Overlay, Palette, Style
-from tangency_editor.render.piece_table import Mark
-from tangency_editor.render.stage import POSE_FIELDS, Stage
-from tangency_editor.render.traces import RecentQueries
+from tangency_editor.render.frame_drawing import RecentQueries
+from tangency_editor.render.instance_table import InstanceFlag
+from tangency_editor.render.palette import Overlay, Palette, RenderStyle
+from tangency_editor.render.render_scene import POSE_FIELDS, RenderScene
 
 
 class Presenter(QObject):
@@ -27,13 +27,13 @@ class Presenter(QObject):
         self.document = document
         self.camera = Camera()
         self.user_camera: Camera | None = None
-        self.style = Style()
+        self.style = RenderStyle()
         self._size = size
         self._unseen_by_user: set[str] = set()
         self._selected_rows: Ints | None = None
         self._movable_roots: list[str] | None = None
         self._rebuild()
-        self._palette = Palette(self.stage, self.style)
+        self._palette = Palette(self.render_scene, self.style)
         document.replaced.connect(self._rebuild)
         document.edited.connect(self._follow_edits)
         document.frame_shown.connect(self._follow_frame)
@@ -47,15 +47,17 @@ class Presenter(QObject):
 
     @property
     def palette(self) -> Palette:
-        if not self._palette.is_for(self.stage, self.style):
-            self._palette = Palette(self.stage, self.style)
+        if not self._palette.is_for(self.render_scene, self.style):
+            self._palette = Palette(self.render_scene, self.style)
         self._palette.catch_up()
         return self._palette
 
     @property
     def selected_rows(self) -> Ints:
         if self._selected_rows is None:
-            self._selected_rows = self.stage.rows(self.stage.family(self.document.selection))
+            self._selected_rows = self.render_scene.rows(
+                self.render_scene.subtrees(self.document.selection)
+            )
         return self._selected_rows
 
     @property
@@ -68,7 +70,7 @@ class Presenter(QObject):
         return self._movable_roots
 
     def look(self, camera: Camera) -> None:
-        self.camera = camera.within_the_world()
+        self.camera = camera.clamped_to_world()
         self.changed.emit()
 
     def restyle(self, **changes: Any) -> None:
@@ -83,7 +85,7 @@ class Presenter(QObject):
             self._follow_hidden()
 
     def _rebuild(self) -> None:
-        self.stage = Stage(self.document.scene, self.document.meshes)
+        self.render_scene = RenderScene(self.document.scene, self.document.meshes)
         self.queries = RecentQueries()
         if frame := self.document.frame:
             self._follow_frame(frame)
@@ -91,20 +93,21 @@ class Presenter(QObject):
         self._follow_selection()
 
     def _follow_edits(self, edits: list[Edit]) -> None:
-        self.stage.apply(edits)
+        self.render_scene.apply(edits)
         if not all(isinstance(edit, SetField) and edit.path[0] in POSE_FIELDS for edit in edits):
             self._follow_hidden()
             self._follow_selection()
         self.changed.emit()
 
     def _follow_frame(self, frame: Frame) -> None:
-        self.stage.show(frame)
+        self.render_scene.show(frame)
         self.queries.follow(frame)
         self.changed.emit()
 
     def _follow_hidden(self) -> None:
-        self.stage.mark(
-            Mark.HIDDEN, self._unseen_by_user.union(self.stage.family(self.document.hidden))
+        self.render_scene.set_flagged(
+            InstanceFlag.HIDDEN,
+            self._unseen_by_user.union(self.render_scene.subtrees(self.document.hidden)),
         )
         self.changed.emit()
 
@@ -112,13 +115,15 @@ class Presenter(QObject):
         self._selected_rows = self._movable_roots = None
         subject = self._subject() if self.style.overlay is Overlay.RESPONSE else None
         self.style = replace(self.style, subject=subject)
-        self.stage.mark(Mark.SUBJECT, self._slots_owned_by(subject.owner) if subject else ())
+        self.render_scene.set_flagged(
+            InstanceFlag.SUBJECT, self._slots_owned_by(subject.owner) if subject else ()
+        )
         self.changed.emit()
 
     def _subject(self) -> Subject | None:
         """The first collider at or below the slot that was selected last."""
         scene = self.document.scene
-        for slot_id in self.stage.family(self.document.selection.ids[-1:]):
+        for slot_id in self.render_scene.subtrees(self.document.selection.ids[-1:]):
             if colliders := scene.slots[slot_id].colliders:
                 return subject_of(scene, colliders[0].id)
         return None

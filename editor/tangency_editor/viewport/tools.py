@@ -46,7 +46,7 @@ class Toolbox:
         view = self._presenter.view
         if self.tool in (Tool.SELECT, Tool.PROBE) or not (roots := self._presenter.movable_roots):
             return []
-        gizmo = Gizmo(self._presenter.stage, roots, self.local or self.tool is Tool.SCALE)
+        gizmo = Gizmo(self._presenter.render_scene, roots, self.local or self.tool is Tool.SCALE)
         if self.tool is Tool.MOVE:
             handles = gizmo.move_handles(view)
         elif self.tool is Tool.ROTATE:
@@ -59,26 +59,28 @@ class Toolbox:
 
     def drop_to_floor(self) -> None:
         presenter = self._presenter
-        stage, roots = presenter.stage, self._presenter.movable_roots
+        render_scene, roots = presenter.render_scene, self._presenter.movable_roots
         falling = set(roots)
         # The lowest goes first, so that a pile lands as a pile.
-        heights = stage.world_matrices(roots)[:, 1, 3]
+        heights = render_scene.world_matrices(roots)[:, 1, 3]
         with self._document.transaction("Drop to floor"):
             for slot_id in [roots[index] for index in np.argsort(heights)]:
-                fall = drop_distance(presenter.palette, slot_id, stage.rows(stage.family(falling)))
+                fall = drop_distance(
+                    presenter.palette, slot_id, render_scene.rows(render_scene.subtrees(falling))
+                )
                 falling.remove(slot_id)
                 shift = floats((0, -round(fall, 6), 0))
                 self._document.attempt(
-                    "Drop to floor", *Gizmo(stage, [slot_id], False).moved(shift)
+                    "Drop to floor", *Gizmo(render_scene, [slot_id], False).moved(shift)
                 )
 
     def _shape_handles(self, slot_id: str) -> list[Handle]:
-        stage = self._presenter.stage
-        slot = stage.scene.slot(slot_id)
+        render_scene = self._presenter.render_scene
+        slot = render_scene.scene.slot(slot_id)
         index = slot.index_of(Collider)
-        if stage.scene.collider_slots.get(self.chosen_collider or "") == slot_id:
-            index = stage.scene.locate(self.chosen_collider or "")[1]
-        handles = waypoint_handles(stage, slot)
+        if render_scene.scene.collider_slots.get(self.chosen_collider or "") == slot_id:
+            index = render_scene.scene.locate(self.chosen_collider or "")[1]
+        handles = waypoint_handles(render_scene, slot)
         if index is not None:
-            handles += Shaper(slot, index, stage.world_matrix(slot_id)).handles()
+            handles += Shaper(slot, index, render_scene.world_matrix(slot_id)).handles()
         return handles

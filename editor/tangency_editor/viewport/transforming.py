@@ -17,7 +17,7 @@ from tangency.geometry.transforms import (
 from tangency.scene.edits import Edit, SetField
 from tangency_editor.render.camera import View
 from tangency_editor.render.palette import AXIS_COLORS, SUBJECT_COLOR, Rgb
-from tangency_editor.render.stage import Stage
+from tangency_editor.render.render_scene import RenderScene
 from tangency_editor.viewport.grips import Arrow, Hub, Pad, Ring, Tip
 from tangency_editor.viewport.handles import Effect, Handle, Outcome, Pull, snapped, spelled, tidy
 
@@ -30,14 +30,14 @@ class Gizmo:
     With `local` axes, they are those of the last root.
     """
 
-    def __init__(self, stage: Stage, roots: Sequence[str], local: bool) -> None:
-        self._stage = stage
+    def __init__(self, render_scene: RenderScene, roots: Sequence[str], local: bool) -> None:
+        self._render_scene = render_scene
         self._roots = roots
-        self._worlds = stage.world_matrices(roots)
+        self._worlds = render_scene.world_matrices(roots)
         self.pivot = floats(self._worlds[:, :3, 3].mean(axis=0))
         self.axes = np.eye(3)
         if local:
-            signs = stage.scene.slot(roots[-1]).scale
+            signs = render_scene.scene.slot(roots[-1]).scale
             self.axes = rotation_matrices(decompose(self._worlds[-1], signs)[1]).T
 
     def move_handles(self, view: View) -> list[Handle]:
@@ -78,8 +78,8 @@ class Gizmo:
         return Handle(label, "All", Hub(self.pivot, view.camera.axes[2]), SUBJECT_COLOR, begin)
 
     def _into_parents(self) -> Floats:
-        parents = (self._stage.scene.slot(each).parent for each in self._roots)
-        return floats(np.linalg.inv([self._stage.world_matrix(each) for each in parents]))
+        parents = (self._render_scene.scene.slot(each).parent for each in self._roots)
+        return floats(np.linalg.inv([self._render_scene.world_matrix(each) for each in parents]))
 
     def _placed(self, places: Floats, into_parents: Floats) -> list[Edit]:
         return [
@@ -99,7 +99,7 @@ class Gizmo:
 
     def _begin_turn(self, axis: Floats) -> Effect:
         into_parents = self._into_parents()
-        scales = [self._stage.scene.slot(each).scale for each in self._roots]
+        scales = [self._render_scene.scene.slot(each).scale for each in self._roots]
 
         def effect(pull: Pull) -> Outcome:
             degrees = snapped(np.degrees(pull.reading @ axis), pull.steps.degrees)
@@ -115,7 +115,7 @@ class Gizmo:
 
     def _begin_scale(self, gain: Floats, which: Floats) -> Effect:
         into_parents = self._into_parents()
-        scales = [self._stage.scene.slot(each).scale for each in self._roots]
+        scales = [self._render_scene.scene.slot(each).scale for each in self._roots]
 
         def effect(pull: Pull) -> Outcome:
             growth = float(snapped(pull.reading @ gain, pull.steps.factor))

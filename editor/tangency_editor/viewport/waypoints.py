@@ -11,9 +11,9 @@ from tangency.scene.choices import MoverMode
 from tangency.scene.components import Mover
 from tangency.scene.edits import SetField
 from tangency.scene.slot import Slot
+from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.palette import rgb
-from tangency_editor.render.sketch import Sketch
-from tangency_editor.render.stage import Stage
+from tangency_editor.render.render_scene import RenderScene
 from tangency_editor.viewport.handles import (
     Effect,
     Handle,
@@ -29,24 +29,24 @@ PATH_COLOR = rgb(0xFF8AD8)
 _MOST_PATHS = 100
 
 
-def sketch_paths(stage: Stage, selected: Collection[str]) -> Sketch:
-    sketch = Sketch(behind=0.35)
-    chosen = stage.movers.intersection(selected)
-    for slot_id in {*islice(chosen, _MOST_PATHS), *islice(stage.movers, _MOST_PATHS)}:
-        slot = stage.scene.slots[slot_id]
+def draw_mover_paths(render_scene: RenderScene, selected: Collection[str]) -> DebugDraw:
+    debug_draw = DebugDraw(occluded_opacity=0.35)
+    chosen = render_scene.movers.intersection(selected)
+    for slot_id in {*islice(chosen, _MOST_PATHS), *islice(render_scene.movers, _MOST_PATHS)}:
+        slot = render_scene.scene.slots[slot_id]
         if (mover := slot.enabled(Mover)) and mover.waypoints:
-            points, bold = _path(stage, slot, mover), slot_id in chosen
+            points, bold = _path(render_scene, slot, mover), slot_id in chosen
             line = np.concatenate([points, points[:1]]) if mover.mode is MoverMode.Loop else points
-            sketch.path(line, PATH_COLOR, 2.5 if bold else 1.5, 1 if bold else 0.7)
-            sketch.dots(points[1:], PATH_COLOR, 9 if bold else 6)
-    return sketch
+            debug_draw.path(line, PATH_COLOR, 2.5 if bold else 1.5, 1 if bold else 0.7)
+            debug_draw.dots(points[1:], PATH_COLOR, 9 if bold else 6)
+    return debug_draw
 
 
-def waypoint_handles(stage: Stage, slot: Slot) -> list[Handle]:
+def waypoint_handles(render_scene: RenderScene, slot: Slot) -> list[Handle]:
     mover = slot.enabled(Mover)
     if mover is None:
         return []
-    linear = stage.world_matrix(slot.parent)[:3, :3]
+    linear = render_scene.world_matrix(slot.parent)[:3, :3]
 
     def begin(index: int) -> Effect:
         def effect(pull: Pull) -> Outcome:
@@ -59,14 +59,14 @@ def waypoint_handles(stage: Stage, slot: Slot) -> list[Handle]:
 
     return [
         handle
-        for index, point in enumerate(_path(stage, slot, mover)[1:])
+        for index, point in enumerate(_path(render_scene, slot, mover)[1:])
         for handle in arrows(
             "Move waypoint", f"Waypoint {index + 1}", point, linear, partial(begin, index)
         )
     ]
 
 
-def _path(stage: Stage, slot: Slot, mover: Mover) -> Floats:
+def _path(render_scene: RenderScene, slot: Slot, mover: Mover) -> Floats:
     """The start and then each waypoint, in the world."""
     offsets = floats([(0, 0, 0), *mover.waypoints])
-    return transform_points(stage.world_matrix(slot.parent), offsets + slot.position)
+    return transform_points(render_scene.world_matrix(slot.parent), offsets + slot.position)

@@ -12,8 +12,8 @@ from tangency.scene.scene import Scene
 from tangency.scene.shapes import Box, InlineMesh
 from tangency.scene.slot import Slot
 from tangency.world.frame import ContactArrays, Frame
-from tangency_editor.render.palette import Palette, Style
-from tangency_editor.render.stage import Stage
+from tangency_editor.render.palette import Palette, RenderStyle
+from tangency_editor.render.render_scene import RenderScene
 
 TRIGGER, ACTIVE = ColliderType.Trigger, ColliderType.Active
 NOTCH = InlineMesh(
@@ -31,12 +31,12 @@ def thing(id, position=(0, 0, 0), shape=None, *components, collider=None, **fiel
 
 def staged(*slots, settings=None, folder=None, **style):
     scene = Scene(slots, settings, folder)
-    return Palette(Stage(scene, MeshLibrary(scene.folder)), Style(**style))
+    return Palette(RenderScene(scene, MeshLibrary(scene.folder)), RenderStyle(**style))
 
 
 def edit(palette, *edits):
-    inverses = apply_edits(palette.stage.scene, edits)
-    palette.stage.apply(edits)
+    inverses = apply_edits(palette.render_scene.scene, edits)
+    palette.render_scene.apply(edits)
     return inverses
 
 

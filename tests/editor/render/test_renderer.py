@@ -16,19 +16,19 @@ from tangency.scene.settings import Physics, Settings
 from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Cylinder, InlineMesh, Mesh, Sphere
 from tangency.scene.slot import Slot
 from tangency.world.frame import QueryTrace
-from tangency_editor.render import gpu_stage
+from tangency_editor.render import gpu_scene
 from tangency_editor.render.camera import Camera, View
-from tangency_editor.render.headless import Canvas, headless_context
-from tangency_editor.render.palette import SELECTION_COLOR, Mode, Overlay, Palette
-from tangency_editor.render.piece_table import NO_ROWS, Mark
-from tangency_editor.render.renderer import Renderer
-from tangency_editor.render.surroundings import SUN
-from tangency_editor.render.traces import (
+from tangency_editor.render.environment import SUN
+from tangency_editor.render.frame_drawing import (
     CONTACT_COLORS,
     HIT_COLOR,
-    sketch_contacts,
-    sketch_queries,
+    draw_contacts,
+    draw_queries,
 )
+from tangency_editor.render.headless import OffscreenTarget, headless_context
+from tangency_editor.render.instance_table import NO_ROWS, InstanceFlag
+from tangency_editor.render.palette import SELECTION_COLOR, Overlay, Palette, ViewMode
+from tangency_editor.render.renderer import Renderer
 from tests.editor.render.staging import (
     ACTIVE,
     NOTCH,
@@ -53,11 +53,11 @@ class Studio:
         self.run = lambda job, *arguments: thread.submit(job, *arguments).result()
         self.run(stack.enter_context, headless_context())
         self.renderer = stack.enter_context(closing(self.run(Renderer)))
-        self.canvas = stack.enter_context(closing(self.run(Canvas, SIZE, SIZE, 0)))
+        self.target = stack.enter_context(closing(self.run(OffscreenTarget, SIZE, SIZE, 0)))
 
-    def draw(self, palette, view=FRONT, selected=NO_ROWS, sketches=()):
-        self.run(self.renderer.draw, palette, view, selected, sketches)
-        return self.run(self.canvas.pixels).astype(int)
+    def draw(self, palette, view=FRONT, selected=NO_ROWS, debug_draws=()):
+        self.run(self.renderer.draw, palette, view, selected, debug_draws)
+        return self.run(self.target.pixels).astype(int)
 
     def covered(self, *slots, **options):
         """The pixels that some slots change in the front view."""
@@ -78,7 +78,7 @@ def at(pixels, point, view=FRONT):
     return pixels[y, x]
 
 
-@pytest.mark.parametrize(
+@pytest.flag.parametrize(
     ("shape", "scale", "area"),
     [
         (Box((3, 2, 1)), (1, 1, 1), 6),
@@ -94,8 +94,8 @@ def at(pixels, point, view=FRONT):
     ],
 )
 def test_each_shape_covers_its_own_area(studio, shape, scale, area):
-    shown = studio.draw(staged(thing("a", shape=shape, scale=scale), mode=Mode.GAME))
-    differs = (shown != studio.draw(staged(mode=Mode.GAME))).any(axis=-1)
+    shown = studio.draw(staged(thing("a", shape=shape, scale=scale), mode=ViewMode.GAME))
+    differs = (shown != studio.draw(staged(mode=ViewMode.GAME))).any(axis=-1)
     assert differs.sum() / PIXELS_A_METRE**2 == pytest.approx(area, rel=0.02)
 
 
@@ -107,7 +107,7 @@ def test_a_cone_points_up_and_an_offset_follows_scale(studio):
     assert not at(covered, (1.8, 0.9)) and not at(covered, (-0.3, -0.9))
 
 
-@pytest.mark.parametrize(
+@pytest.flag.parametrize(
     ("components", "collider", "is_hull"),
     [
         ((), {}, False),
@@ -127,7 +127,7 @@ def test_mirroring_flips_a_mesh(studio):
     assert at(covered, (0.05, 0.6)) and not at(covered, (0.05, -0.6))
 
 
-@pytest.mark.parametrize("shape", [Box(), Sphere(), Cone(), ConvexHull(InlineMesh(NOTCH.vertices))])
+@pytest.flag.parametrize("shape", [Box(), Sphere(), Cone(), ConvexHull(InlineMesh(NOTCH.vertices))])
 def test_a_mirrored_solid_is_lit_as_a_plain_one(studio, shape):
     plain, mirrored = (
         studio.draw(staged(thing("a", shape=shape, scale=(x, 3, 3))), SLANTED) for x in (3, -3)
@@ -168,9 +168,9 @@ def test_a_missing_mesh_is_a_stand_in_and_the_rest_is_drawn(studio, tmp_path):
     covered = studio.covered(*slots, folder=tmp_path)
     assert at(covered, (-1, 0.2)) and at(covered, (1, 0.2))
     palette = staged(*slots, folder=tmp_path)
-    assert "gone.glb" in palette.stage.unreadable_meshes()[0]
+    assert "gone.glb" in palette.render_scene.unreadable_meshes()[0]
     edit(palette, RemoveSlots(("a",)))
-    assert palette.stage.unreadable_meshes() == []
+    assert palette.render_scene.unreadable_meshes() == []
 
 
 def test_a_trigger_is_translucent_and_lights_up_while_occupied(studio):
@@ -178,18 +178,18 @@ def test_a_trigger_is_translucent_and_lights_up_while_occupied(studio):
     palette = staged(zone, thing("ball", collider={"type": ACTIVE}), grid=False)
     empty = studio.draw(palette)
     assert at(empty, (0.2, 0.2))[2] > at(empty, (1, 1))[2] + 60, "the blue box shows through"
-    palette.stage.show(frame_of(touches=[("ball.c", "zone.c", False, (0, 0, 0), (0, 1, 0))]))
+    palette.render_scene.show(frame_of(touches=[("ball.c", "zone.c", False, (0, 0, 0), (0, 1, 0))]))
     assert at(studio.draw(palette), (1, 1))[0] > at(empty, (1, 1))[0] + 40
-    palette.stage.show(frame_of())
+    palette.render_scene.show(frame_of())
     assert (studio.draw(palette) == empty).all()
 
 
-@pytest.mark.parametrize("floor", ["box", "ground", "grid"])
+@pytest.flag.parametrize("floor", ["box", "ground", "grid"])
 def test_a_shadow_falls_below_what_floats(studio, floor):
     below = [thing("floor", (0, -0.5, 0), Box((9, 1, 9)))] if floor == "box" else []
     settings = Settings(Physics(ground=floor == "ground"))
     palette = staged(*below, thing("a", (0, 2, 0)), settings=settings)
-    unshadowed = Palette(palette.stage, replace(palette.style, shadows=False))
+    unshadowed = Palette(palette.render_scene, replace(palette.style, shadows=False))
     shaded, plain = studio.draw(palette, SLANTED), studio.draw(unshadowed, SLANTED)
     spot = np.array((0, 2, 0)) - SUN * 2 / SUN[1]
     assert at(shaded, spot, SLANTED).sum() < at(plain, spot, SLANTED).sum() * 0.85
@@ -205,7 +205,9 @@ def test_a_floor_at_zero_hides_the_grid(studio):
 
 def test_the_selection_is_outlined_even_behind_something(studio):
     palette = staged(thing("a", shape=Box((2, 2, 2))), thing("wall", (0, 0, 3), Box((4, 4, 1))))
-    outline = coloured(studio.draw(palette, selected=palette.stage.rows(["a"])), SELECTION_COLOR)
+    outline = coloured(
+        studio.draw(palette, selected=palette.render_scene.rows(["a"])), SELECTION_COLOR
+    )
     rows, columns = np.nonzero(outline)
     assert 57 <= rows.min() <= 59 and 140 <= columns.max() <= 142
     assert not outline[62:138, 62:138].any()
@@ -216,7 +218,7 @@ def test_contacts_and_rays_are_drawn_where_they_are(studio):
     hit = Hit((-1, 1, 0), (-1, 0, 0), 1.0, "a.c", "a")
     ray = QueryTrace((-1, -2, 0), (-1, 9, 0), 0.0, hit)
     pixels = studio.draw(
-        staged(), sketches=[sketch_contacts(FRONT, frame), sketch_queries(FRONT, (ray,))]
+        staged(), debug_draws=[draw_contacts(FRONT, frame), draw_queries(FRONT, (ray,))]
     )
     contact, trace = coloured(pixels, CONTACT_COLORS["Block"]), coloured(pixels, HIT_COLOR)
     assert at(contact, (1, -1)) and at(contact, (1, -0.5)) and not at(contact, (1, -1.5))
@@ -225,13 +227,13 @@ def test_contacts_and_rays_are_drawn_where_they_are(studio):
 
 def test_a_swept_sphere_is_drawn_where_it_stops(studio):
     sweep = QueryTrace((0, 2, 0), (0, -9, 0), 1.0, Hit((0, -2, 0), (0, 1, 0), 3.0, "a.c", "a"))
-    pixels = studio.draw(staged(grid=False), sketches=[sketch_queries(FRONT, (sweep,))])
+    pixels = studio.draw(staged(grid=False), debug_draws=[draw_queries(FRONT, (sweep,))])
     rows, columns = np.nonzero(coloured(pixels, HIT_COLOR, 80))
     assert (columns.min(), columns.max()) == pytest.approx((60, 140), abs=2)
     assert rows[columns < 62].mean() == pytest.approx(140, abs=2)
 
 
-@pytest.mark.parametrize(("pitch", "upright"), [(0, 1), (-90, 2), (90, 2)])
+@pytest.flag.parametrize(("pitch", "upright"), [(0, 1), (-90, 2), (90, 2)])
 def test_an_orthographic_view_has_a_grid_that_faces_it(studio, pitch, upright):
     pixels = studio.draw(staged(), View(replace(FRONT.camera, pitch=pitch), SIZE, SIZE))
     assert pixels[100, 30].argmax() == 0 and pixels[30, 100].argmax() == upright
@@ -241,7 +243,7 @@ def test_a_line_that_starts_behind_the_camera_is_drawn(studio):
     view = View(Camera((0, 0, 0), 0, 0, 5), SIZE, SIZE)
     ray = QueryTrace((1, 1, 50), (1, 1, -9), 0.0, Hit((1, 1, 0), (0, 0, 1), 50.0, "a.c", "a"))
     trace = coloured(
-        studio.draw(staged(), view, sketches=[sketch_queries(view, (ray,))]), HIT_COLOR, 60
+        studio.draw(staged(), view, debug_draws=[draw_queries(view, (ray,))]), HIT_COLOR, 60
     )
     assert trace[:60, 140:].any() and not trace[110:].any()
 
@@ -249,8 +251,8 @@ def test_a_line_that_starts_behind_the_camera_is_drawn(studio):
 def test_a_game_shows_no_inactive_slots_and_no_frames(studio):
     dressed = thing("a", (0, 0, 0), Box((3, 3, 3)), Visual(shape=Sphere()))
     bare = Slot("a", components=dressed.components[1:])
-    shown = studio.draw(staged(dressed, thing("b", (2, 2, 0), active=False), mode=Mode.GAME))
-    assert (shown == studio.draw(staged(bare, mode=Mode.GAME))).all()
+    shown = studio.draw(staged(dressed, thing("b", (2, 2, 0), active=False), mode=ViewMode.GAME))
+    assert (shown == studio.draw(staged(bare, mode=ViewMode.GAME))).all()
 
 
 def test_an_overlay_shows_colliders_in_place_of_visuals(studio):
@@ -279,30 +281,32 @@ def test_a_picture_kept_up_by_edits_is_the_same_as_a_fresh_one(studio):
     ):
         edit(palette, each)
         kept_up = studio.draw(palette, SLANTED)
-    assert (kept_up == studio.draw(staged(*palette.stage.scene.slots.values()), SLANTED)).all()
+    assert (
+        kept_up == studio.draw(staged(*palette.render_scene.scene.slots.values()), SLANTED)
+    ).all()
 
 
 def test_an_edit_sorts_and_uploads_only_its_own_pieces(studio, monkeypatch):
     palette = staged(*(thing(f"s{i}", (i % 40, 0, i // 40)) for i in range(1600)))
     before = studio.draw(palette, SLANTED)
     sorted_rows, uploaded = [], []
-    sort, upload = gpu_stage.sort_into_batches, GL.glBufferSubData
+    sort, upload = gpu_scene.sort_into_batches, GL.glBufferSubData
     monkeypatch.setattr(
-        gpu_stage, "sort_into_batches", lambda *a: sorted_rows.append(len(a[3])) or sort(*a)
+        gpu_scene, "sort_into_batches", lambda *a: sorted_rows.append(len(a[3])) or sort(*a)
     )
     monkeypatch.setattr(GL, "glBufferSubData", lambda *a: uploaded.append(a[2]) or upload(*a))
     edit(palette, SetField("s0", ("position",), (-2, 1, 0)))
     assert (studio.draw(palette, SLANTED) != before).any()
     assert sorted_rows == [1, 1], "once for the camera and once for the light"
-    assert uploaded == [palette.stage.table.records.itemsize]
+    assert uploaded == [palette.render_scene.table.records.itemsize]
 
 
 def test_a_hidden_slot_comes_back(studio):
     palette = staged(thing("a"))
     shown = studio.draw(palette)
-    palette.stage.mark(Mark.HIDDEN, ["a"])
+    palette.render_scene.set_flagged(InstanceFlag.HIDDEN, ["a"])
     hidden = studio.draw(palette)
-    palette.stage.mark(Mark.HIDDEN, [])
+    palette.render_scene.set_flagged(InstanceFlag.HIDDEN, [])
     assert (studio.draw(palette) == shown).all()
     assert (hidden == studio.draw(staged())).all()
 
@@ -319,7 +323,7 @@ def live_objects():
 def test_gl_objects_are_freed(studio):
     def use(renderer):
         palette = staged(thing("a", shape=Mesh(NOTCH)), thing("b", shape=Sphere()))
-        renderer.draw(palette, SLANTED, palette.stage.rows(["a"]))
+        renderer.draw(palette, SLANTED, palette.render_scene.rows(["a"]))
         return live_objects()
 
     before = studio.run(live_objects)

@@ -11,8 +11,8 @@ from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import save
 from tangency.scene.shapes import Box, Sphere
+from tangency_editor.render.frame_drawing import CONTACT_COLORS
 from tangency_editor.render.snapshot import render_to_png
-from tangency_editor.render.traces import CONTACT_COLORS
 from tests.editor.render.staging import ACTIVE, coloured, pixels_of, thing
 
 DROP = Scene(

@@ -14,10 +14,16 @@ from tangency.scene.errors import SceneError
 from tangency.scene.placement import world_matrix
 from tangency.scene.shapes import Box, Capsule, Mesh, Sphere
 from tangency.scene.slot import Slot
-from tangency_editor.render.batches import SPECK, sort_into_batches
+from tangency_editor.render.batches import POINT_LOD, sort_into_batches
 from tangency_editor.render.camera import Camera, Ray, View
-from tangency_editor.render.models import FINEST
-from tangency_editor.render.palette import RESPONSE_COLORS, TYPE_COLORS, Overlay, Palette, Style
+from tangency_editor.render.models import FINEST_LOD
+from tangency_editor.render.palette import (
+    RESPONSE_COLORS,
+    TYPE_COLORS,
+    Overlay,
+    Palette,
+    RenderStyle,
+)
 from tangency_editor.render.picking import framing, picks_along, slots_within
 from tests.editor.render.staging import ACTIVE, NOTCH, TRIGGER, edit, frame_of, staged, thing
 
@@ -59,31 +65,36 @@ def random_edit(scene, dice):
     )
 
 
-def pieces_of(stage, slot_id):
-    rows = stage.rows([slot_id])
-    looks = [stage.looks[each] for each in stage.table.looks[rows]]
-    sizes = [len(stage.models.model(each).mesh.triangles) for each in stage.table.models[rows]]
-    return looks, sizes, stage.table.records["color"][rows].tolist()
+def instances_of(render_scene, slot_id):
+    rows = render_scene.rows([slot_id])
+    materials = [render_scene.material_keys[each] for each in render_scene.table.materials[rows]]
+    sizes = [
+        len(render_scene.models.model(each).mesh.triangles)
+        for each in render_scene.table.models[rows]
+    ]
+    return materials, sizes, render_scene.table.records["color"][rows].tolist()
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.flag.parametrize("seed", range(8))
 def test_a_stage_that_follows_edits_matches_one_built_afresh(seed):
-    dice, stage = random.Random(seed), staged().stage
+    dice, render_scene = random.Random(seed), staged().render_scene
     for _ in range(60):
         batch = []
         for _ in range(dice.randint(1, 4)):
-            batch.append(random_edit(stage.scene, dice))
+            batch.append(random_edit(render_scene.scene, dice))
             try:
-                apply_edit(stage.scene, batch[-1])
+                apply_edit(render_scene.scene, batch[-1])
             except SceneError:
                 batch.pop()
-        stage.apply(batch)
-        fresh = staged(*stage.scene.slots.values()).stage
-        assert stage.movers == fresh.movers
-        assert stage.table.look_uses[1:].sum() == fresh.table.look_uses[1:].sum()
-        for slot_id in stage.scene.slots:
-            assert pieces_of(stage, slot_id) == pieces_of(fresh, slot_id)
-            assert np.allclose(stage.world_matrix(slot_id), world_matrix(stage.scene, slot_id))
+        render_scene.apply(batch)
+        fresh = staged(*render_scene.scene.slots.values()).render_scene
+        assert render_scene.movers == fresh.movers
+        assert render_scene.table.material_uses[1:].sum() == fresh.table.material_uses[1:].sum()
+        for slot_id in render_scene.scene.slots:
+            assert instances_of(render_scene, slot_id) == instances_of(fresh, slot_id)
+            assert np.allclose(
+                render_scene.world_matrix(slot_id), world_matrix(render_scene.scene, slot_id)
+            )
 
 
 def test_spawning_and_destroying_does_not_grow_the_table():
@@ -91,29 +102,33 @@ def test_spawning_and_destroying_does_not_grow_the_table():
     for count in range(200):
         edit(palette, AddSlots((thing(f"n{count}"),)))
         edit(palette, RemoveSlots((f"n{count}",)))
-    assert palette.stage.table.count == 2
+    assert palette.render_scene.table.count == 2
 
 
 def test_a_frame_moves_slots_and_an_earlier_frame_puts_them_back():
     palette = staged(thing("a", (1, 0, 0)), thing("b", (2, 0, 0)))
-    stage = palette.stage
-    stage.show(frame_of({"a": (1, 5, 0), "gone": (0, 0, 0)}))
+    render_scene = palette.render_scene
+    render_scene.show(frame_of({"a": (1, 5, 0), "gone": (0, 0, 0)}))
     edit(
         palette,
         SetField("a", ("components", 0, "shape"), Sphere()),
         AddSlots((thing("c", (0, 1, 0), parent="a"),)),
     )
-    assert stage.world_matrices("abc")[:, :3, 3].tolist() == [[1, 5, 0], [2, 0, 0], [1, 6, 0]]
-    stage.show(frame_of({"b": (7, 0, 0)}))
-    assert stage.world_matrices("ab")[:, :3, 3].tolist() == [[1, 0, 0], [7, 0, 0]]
+    assert render_scene.world_matrices("abc")[:, :3, 3].tolist() == [
+        [1, 5, 0],
+        [2, 0, 0],
+        [1, 6, 0],
+    ]
+    render_scene.show(frame_of({"b": (7, 0, 0)}))
+    assert render_scene.world_matrices("ab")[:, :3, 3].tolist() == [[1, 0, 0], [7, 0, 0]]
 
 
 def test_a_frame_touches_only_what_has_moved_since_the_last():
-    stage = staged(thing("a"), thing("b")).stage
-    stage.show(frame_of({"a": (1, 0, 0), "b": (2, 0, 0)}))
-    stage.table.take_changes()
-    stage.show(frame_of({"a": (1, 0, 0), "b": (3, 0, 0)}))
-    assert stage.table.take_changes().tolist() == stage.rows(["b"]).tolist()
+    render_scene = staged(thing("a"), thing("b")).render_scene
+    render_scene.show(frame_of({"a": (1, 0, 0), "b": (2, 0, 0)}))
+    render_scene.table.take_changes()
+    render_scene.show(frame_of({"a": (1, 0, 0), "b": (3, 0, 0)}))
+    assert render_scene.table.take_changes().tolist() == render_scene.rows(["b"]).tolist()
 
 
 def test_pieces_out_of_view_are_culled_and_far_ones_are_coarse():
@@ -129,8 +144,8 @@ def test_pieces_out_of_view_are_culled_and_far_ones_are_coarse():
         thing("edge", (8, 0, 0), Box((5, 1, 1))),
     )
     rows, batches, _ = sort_into_batches(palette, VIEW.matrix, VIEW.height)
-    details = {palette.stage.table.slot_ids[rows[each.start]]: each.detail for each in batches}
-    assert details == {"near": FINEST, "mid": 1, "far": SPECK, "edge": FINEST}
+    details = {palette.render_scene.table.slot_ids[rows[each.start]]: each.lod for each in batches}
+    assert details == {"near": FINEST_LOD, "mid": 1, "far": POINT_LOD, "edge": FINEST_LOD}
 
 
 def ray_along_z(x, y):
@@ -155,7 +170,7 @@ def test_picking_hits_all_that_is_drawn_nearest_first():
     assert picks[0].normal.tolist() == [0, 0, 1]
 
 
-@pytest.mark.parametrize(
+@pytest.flag.parametrize(
     ("shape", "x", "y", "hit"),
     [
         (Sphere(1), 0.69, 0.69, True),
@@ -178,7 +193,7 @@ def test_a_rectangle_takes_what_is_hidden_but_not_what_is_behind_the_camera():
     assert slots_within(palette, VIEW, (450, 350), (350, 250)) == ["a", "b"]
 
 
-@pytest.mark.parametrize("orthographic", [False, True])
+@pytest.flag.parametrize("orthographic", [False, True])
 def test_framing_shows_the_level_and_not_its_kill_zone(orthographic):
     zone = thing("zone", (0, -9, 0), Box((900, 1, 900)), collider={"type": TRIGGER})
     palette = staged(thing("a", (20, 0, 0)), thing("b", (40, 5, -30)), zone)
@@ -188,22 +203,22 @@ def test_framing_shows_the_level_and_not_its_kill_zone(orthographic):
     assert np.linalg.norm(pixels[0] - pixels[1]) > 400
 
 
-@pytest.mark.parametrize("orthographic", [False, True])
+@pytest.flag.parametrize("orthographic", [False, True])
 def test_a_pixels_ray_projects_back_to_it(orthographic):
     view = View(Camera((1, 2, 3), 70, -40, 9, orthographic), 800, 600, 2.0)
     assert view.project(view.ray((123, 456)).at(400)) == pytest.approx((123, 456))
 
 
 def test_the_legend_counts_colliders_under_each_overlay():
-    stage = staged(
+    render_scene = staged(
         thing("ball", (0, 0, 0), None, Body(), collider={"type": ACTIVE, "group": "Balls"}),
         thing("wall"),
         thing("ghost", collider={"profile": "Engine.IgnoreAll"}),
         thing("zone", collider={"type": TRIGGER}),
-    ).stage
+    ).render_scene
 
     def legend(overlay, **style):
-        return Palette(stage, Style(overlay, **style)).legend()
+        return Palette(render_scene, RenderStyle(overlay, **style)).legend()
 
     def counts(overlay):
         return Counter({entry.name: entry.colliders for entry in legend(overlay)})
@@ -211,8 +226,13 @@ def test_the_legend_counts_colliders_under_each_overlay():
     assert counts(Overlay.TYPE) == {"Static": 2, "Active": 1, "Trigger": 1}
     assert counts(Overlay.PROFILE) == {"Engine.WorldStatic": 3, "Engine.IgnoreAll": 1}
     assert counts(Overlay.GROUP) == {"Default": 3, "Balls": 1}
-    palette = Palette(stage, Style(Overlay.RESPONSE, subject=subject_of(stage.scene, "ball.c")))
-    tints = palette.texels[stage.table.looks[stage.rows(["wall", "zone", "ghost"])], :3]
+    palette = Palette(
+        render_scene,
+        RenderStyle(Overlay.RESPONSE, subject=subject_of(render_scene.scene, "ball.c")),
+    )
+    tints = palette.texels[
+        render_scene.table.materials[render_scene.rows(["wall", "zone", "ghost"])], :3
+    ]
     assert np.allclose(tints, [RESPONSE_COLORS[each] for each in ("Block", "Overlap", "Ignore")])
 
 
@@ -225,8 +245,8 @@ SIGHTS = {
 }
 
 
-@pytest.mark.parametrize("sight", SIGHTS)
-@pytest.mark.parametrize("colors", [TYPE_COLORS, RESPONSE_COLORS])
+@pytest.flag.parametrize("sight", SIGHTS)
+@pytest.flag.parametrize("colors", [TYPE_COLORS, RESPONSE_COLORS])
 def test_colours_stay_apart_for_colour_blind_people(sight, colors):
     seen = {
         name: np.clip(SIGHTS[sight] @ np.array(color) ** 2.2, 0, 1) ** (1 / 2.2)

@@ -7,7 +7,7 @@ from tangency.scene.components import Body
 from tangency.scene.edits import RemoveSlots, SetField
 from tangency.scene.settings import Profile
 from tangency.scene.shapes import Box, Mesh, Sphere
-from tangency_editor.render.traces import CONTACT_COLORS, HIT_COLOR
+from tangency_editor.render.frame_drawing import CONTACT_COLORS, HIT_COLOR
 from tangency_editor.viewport.tools import Tool
 from tests.editor.hands import choose
 from tests.editor.render.staging import TRIGGER, coloured, thing

@@ -29,11 +29,11 @@ def drag(palette, handles, name, start, end, steps=FREE, both_sides=False, view=
 
 
 def place(palette, slot_id):
-    return palette.stage.world_matrix(slot_id)[:3, 3]
+    return palette.render_scene.world_matrix(slot_id)[:3, 3]
 
 
-@pytest.mark.parametrize("orthographic", [False, True])
-@pytest.mark.parametrize(
+@pytest.flag.parametrize("orthographic", [False, True])
+@pytest.flag.parametrize(
     ("name", "start", "end", "expected"),
     [
         ("X", (1, 0, 0), (3.25, 0, 0), (2.25, 0, 0)),
@@ -46,81 +46,104 @@ def place(palette, slot_id):
 def test_a_move_keeps_the_grip_under_the_mouse(name, start, end, expected, orthographic):
     palette, view = staged(thing("a")), View(Camera((0, 0, 0), 30, -30, 10, orthographic), 800, 600)
     drag(
-        palette, Gizmo(palette.stage, ["a"], False).move_handles(view), name, start, end, view=view
+        palette,
+        Gizmo(palette.render_scene, ["a"], False).move_handles(view),
+        name,
+        start,
+        end,
+        view=view,
     )
-    assert palette.stage.scene.slot("a").position == expected
+    assert palette.render_scene.scene.slot("a").position == expected
 
 
 def test_a_move_snaps_by_steps_from_where_it_began():
     palette = staged(thing("a", (0.1, 0, 0)))
     drag(
         palette,
-        Gizmo(palette.stage, ["a"], False).move_handles(VIEW),
+        Gizmo(palette.render_scene, ["a"], False).move_handles(VIEW),
         "X",
         (1, 0, 0),
         (2.4, 0, 0),
         SNAP,
     )
-    assert palette.stage.scene.slot("a").position == (1.6, 0, 0)
+    assert palette.render_scene.scene.slot("a").position == (1.6, 0, 0)
 
 
 def test_local_axes_turn_with_the_slot():
     palette = staged(thing("a", rotation=QUARTER_ABOUT_Y))
-    drag(palette, Gizmo(palette.stage, ["a"], True).move_handles(VIEW), "X", (0, 0, -1), (0, 0, -3))
+    drag(
+        palette,
+        Gizmo(palette.render_scene, ["a"], True).move_handles(VIEW),
+        "X",
+        (0, 0, -1),
+        (0, 0, -3),
+    )
     assert place(palette, "a") == pytest.approx((0, 0, -2))
 
 
 def test_a_child_of_a_turned_and_mirrored_parent_moves_along_the_world_axis():
     palette = staged(Slot("p", rotation=QUARTER_ABOUT_Y, scale=(2, 3, -4)), thing("a", parent="p"))
-    drag(palette, Gizmo(palette.stage, ["a"], False).move_handles(VIEW), "X", (1, 0, 0), (3, 0, 0))
+    drag(
+        palette,
+        Gizmo(palette.render_scene, ["a"], False).move_handles(VIEW),
+        "X",
+        (1, 0, 0),
+        (3, 0, 0),
+    )
     assert place(palette, "a") == pytest.approx((2, 0, 0))
 
 
 def test_several_slots_turn_about_their_middle():
     palette = staged(thing("a", (1, 0, 0), scale=(-1, 2, 3)), thing("b", (-1, 0, 0)))
-    handles = Gizmo(palette.stage, ["a", "b"], False).rotate_handles()
+    handles = Gizmo(palette.render_scene, ["a", "b"], False).rotate_handles()
     drag(palette, handles, "Y", (0, 0, 1), (1, 0, 0.1), SNAP)
-    a = palette.stage.scene.slot("a")
+    a = palette.render_scene.scene.slot("a")
     assert (a.position, place(palette, "b").tolist()) == ((0, 0, -1), [0, 0, 1])
     assert a.rotation == pytest.approx(QUARTER_ABOUT_Y) and a.scale == (-1, 2, 3)
 
 
 def test_a_child_of_a_mirrored_parent_turns_the_way_of_the_mouse():
     palette = staged(Slot("p", scale=(-1, 1, 1)), thing("a", parent="p"))
-    drag(palette, Gizmo(palette.stage, ["a"], False).rotate_handles(), "Y", (0, 0, 1), (1, 0, 0))
-    assert palette.stage.world_matrix("a")[:3, 2] == pytest.approx((1, 0, 0), abs=1e-6)
+    drag(
+        palette,
+        Gizmo(palette.render_scene, ["a"], False).rotate_handles(),
+        "Y",
+        (0, 0, 1),
+        (1, 0, 0),
+    )
+    assert palette.render_scene.world_matrix("a")[:3, 2] == pytest.approx((1, 0, 0), abs=1e-6)
 
 
 def test_a_ring_seen_edge_on_rolls_like_a_wheel():
     palette, view = staged(thing("a")), View(Camera((0, 0, 0), 0, 0, 10, True), 800, 600)
-    handles = Gizmo(palette.stage, ["a"], False).rotate_handles()
+    handles = Gizmo(palette.render_scene, ["a"], False).rotate_handles()
     quarter_turn = handles[1].grip.size(view) * np.pi / 2
     drag(palette, handles, "Y", (0, 0, 0), (quarter_turn, 0, 0), view=view)
-    assert rotate(palette.stage.scene.slot("a").rotation, (0, 0, 1)) == pytest.approx(
+    assert rotate(palette.render_scene.scene.slot("a").rotation, (0, 0, 1)) == pytest.approx(
         (1, 0, 0), abs=1e-6
     )
 
 
-@pytest.mark.parametrize(("pulled", "scale_x"), [(1, -4), (-0.5, -1), (-3, -0.02)])
+@pytest.flag.parametrize(("pulled", "scale_x"), [(1, -4), (-0.5, -1), (-3, -0.02)])
 def test_scaling_keeps_the_sign_and_never_reaches_zero(pulled, scale_x):
     palette = staged(thing("a", scale=(-2, 1, 1)))
-    handles = Gizmo(palette.stage, ["a"], True).scale_handles(VIEW)
+    handles = Gizmo(palette.render_scene, ["a"], True).scale_handles(VIEW)
     size = handles[1].grip.size(VIEW)
     drag(palette, handles, "X", (size, 0, 0), (size * (1 + pulled), 0, 0))
-    assert palette.stage.scene.slot("a").scale == (scale_x, 1, 1)
+    assert palette.render_scene.scene.slot("a").scale == (scale_x, 1, 1)
 
 
 def test_the_centre_scales_all_axes_and_spreads_several_slots():
     palette = staged(thing("a", (1, 0, 0)), thing("b", (-1, 0, 0)))
-    handles = Gizmo(palette.stage, ["a", "b"], True).scale_handles(VIEW)
+    handles = Gizmo(palette.render_scene, ["a", "b"], True).scale_handles(VIEW)
     up_and_right = VIEW.camera.axes[:2].sum(axis=0) / np.sqrt(2) * handles[0].grip.size(VIEW)
     drag(palette, handles, "All", (0, 0, 0), up_and_right)
-    b = palette.stage.scene.slot("b")
+    b = palette.render_scene.scene.slot("b")
     assert (b.scale, b.position) == ((2, 2, 2), (-2, 0, 0))
 
 
 def test_each_part_of_the_move_gizmo_is_found_under_its_own_pixel():
-    handles = Gizmo(staged(thing("a")).stage, ["a"], False).move_handles(VIEW)
+    handles = Gizmo(staged(thing("a")).render_scene, ["a"], False).move_handles(VIEW)
     size = handles[0].grip.size(VIEW)
     spots = {
         "All": (0, 0, 0),
@@ -136,11 +159,11 @@ def test_each_part_of_the_move_gizmo_is_found_under_its_own_pixel():
 
 def test_an_arrow_that_points_at_the_camera_is_not_offered():
     view = View(Camera((0, 0, 0), 0, 0, 10, True), 800, 600)
-    handles = Gizmo(staged(thing("a")).stage, ["a"], False).move_handles(view)
+    handles = Gizmo(staged(thing("a")).render_scene, ["a"], False).move_handles(view)
     assert {each.name for each in handles if each.grip.usable(view)} == {"All", "X", "Y", "XY"}
 
 
-@pytest.mark.parametrize(
+@pytest.flag.parametrize(
     ("shape", "name", "start", "end", "both_sides", "reshaped", "offset"),
     [
         (Box(), "size +X", (1, 0, 0), (3, 0, 0), False, Box((2, 1, 1)), (0.5, 0, 0)),
@@ -159,25 +182,31 @@ def test_a_colliders_handles_on_a_slot_of_scale_two(
     shape, name, start, end, both_sides, reshaped, offset
 ):
     palette = staged(thing("a", shape=shape, scale=(2, 2, 2)))
-    stage = palette.stage
-    handles = Shaper(stage.scene.slot("a"), 0, stage.world_matrix("a")).handles()
+    render_scene = palette.render_scene
+    handles = Shaper(render_scene.scene.slot("a"), 0, render_scene.world_matrix("a")).handles()
     drag(palette, handles, name, start, end, both_sides=both_sides)
-    collider = stage.scene.collider("a.c")
+    collider = render_scene.scene.collider("a.c")
     assert (collider.shape, collider.offset) == (reshaped, offset)
 
 
 def test_a_waypoint_is_dragged_in_the_parents_axes():
     lift = thing("a", (0, 1, 0), None, Mover(waypoints=((0, 1, 0), (1, 0, 0))), parent="p")
     palette = staged(Slot("p", rotation=QUARTER_ABOUT_Y), lift)
-    drag(palette, waypoint_handles(palette.stage, lift), "Waypoint 2 X", (0, 1, -2), (0, 1, -4))
-    assert palette.stage.scene.slot("a").components[1].waypoints == ((0, 1, 0), (3, 0, 0))
+    drag(
+        palette,
+        waypoint_handles(palette.render_scene, lift),
+        "Waypoint 2 X",
+        (0, 1, -2),
+        (0, 1, -4),
+    )
+    assert palette.render_scene.scene.slot("a").components[1].waypoints == ((0, 1, 0), (3, 0, 0))
 
 
 FLOOR = thing("floor", (0, 0.5, 0), Box((20, 1, 20)))
 TILTED = tuple(from_euler((0, 0, 45)).tolist())
 
 
-@pytest.mark.parametrize(
+@pytest.flag.parametrize(
     ("falling", "others", "fall"),
     [
         (thing("a", (0, 5, 0)), [FLOOR], 3.5),
@@ -201,11 +230,13 @@ TILTED = tuple(from_euler((0, 0, 45)).tolist())
 )
 def test_a_drop_ends_where_the_shapes_first_meet(falling, others, fall):
     palette = staged(falling, *others)
-    assert drop_distance(palette, "a", palette.stage.rows(["a"])) == pytest.approx(fall, abs=1e-6)
+    assert drop_distance(palette, "a", palette.render_scene.rows(["a"])) == pytest.approx(
+        fall, abs=1e-6
+    )
 
 
 def test_the_ground_stops_a_drop_short_of_a_cellar():
     palette = staged(
         thing("a", (0, 5, 0)), thing("cellar", (0, -5, 0)), settings=Settings(Physics(ground=True))
     )
-    assert drop_distance(palette, "a", palette.stage.rows(["a"])) == 4.5
+    assert drop_distance(palette, "a", palette.render_scene.rows(["a"])) == 4.5

@@ -104,7 +104,7 @@ class Monkey:
         self.view.settle()
 
 
-@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.flag.filterwarnings("error::RuntimeWarning")
 def test_a_monkey_breaks_nothing(open_on):
     view = open_on(*SLOTS)
     authored, monkey = view.document.scene.copy(), Monkey(view, seed=1)

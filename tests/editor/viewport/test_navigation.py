@@ -9,7 +9,7 @@ from tests.editor.render.staging import ACTIVE, thing
 from tests.editor.viewport.driver import LEFT, NOTHING, Button, Held, Key
 
 
-@pytest.mark.parametrize(
+@pytest.flag.parametrize(
     ("button", "held"), [(Button.MiddleButton, NOTHING), (LEFT, Held.AltModifier)]
 )
 def test_orbit(open_on, button, held):

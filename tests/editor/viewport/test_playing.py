@@ -13,7 +13,7 @@ from tangency.scene.components import BodyPart, Visual
 from tangency.scene.edits import RemoveSlots
 from tangency.scene.shapes import Box, Sphere
 from tangency.world.frame import QueryTrace
-from tangency_editor.render.traces import CONTACT_COLORS, HIT_COLOR, LASER_COLOR
+from tangency_editor.render.frame_drawing import CONTACT_COLORS, HIT_COLOR, LASER_COLOR
 from tangency_editor.viewport.tools import Tool
 from tangency_editor.widgets import style
 from tests.editor.render.staging import ACTIVE, coloured, frame_of, thing
@@ -100,7 +100,7 @@ def test_keys_become_input_and_not_shortcuts(play):
     assert view.panel.toolbox.tool is Tool.MOVE
 
 
-@pytest.mark.parametrize(("control", "tool"), [(True, Tool.MOVE), (False, Tool.SCALE)])
+@pytest.flag.parametrize(("control", "tool"), [(True, Tool.MOVE), (False, Tool.SCALE)])
 def test_keys_reach_a_scene_with_no_user(play, control, tool):
     view = play(frame_of(), control=control)
     for key in (Key.Key_R, Key.Key_Left, Key.Key_Tab, Key.Key_F3):

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor
 from tangency.scene.choices import Response
 from tangency.scene.scene_file import scene_text
 from tangency_editor.launch import main
-from tangency_editor.render.traces import CONTACT_COLORS
+from tangency_editor.render.frame_drawing import CONTACT_COLORS
 from tests.editor.hands import answering, button, click, press, settle, typing
 from tests.samples import sample
 

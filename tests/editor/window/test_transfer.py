@@ -92,9 +92,9 @@ def test_a_plain_model_takes_its_options_and_reloads_when_it_changes(designer, t
     designer.window.transfer.mesh_watch.timer.setInterval(20)
     presenter = designer.workspace.viewport.presenter
     file.unlink()
-    wait_for(lambda: presenter.stage.unreadable_meshes())
+    wait_for(lambda: presenter.render_scene.unreadable_meshes())
     file.write_text(cube_obj((7, 7, 7)))
-    wait_for(lambda: not presenter.stage.unreadable_meshes())
+    wait_for(lambda: not presenter.render_scene.unreadable_meshes())
     assert np.ptp(designer.document.meshes.mesh("post.obj").vertices) == 7
     assert designer.notice == "Reloaded post.obj"
 

@@ -7,18 +7,24 @@ import numpy as np
 from OpenGL import GL
 
 from tangency.geometry.transforms import Floats, Ints
-from tangency_editor.render.batches import SPECK, Batch, Batches, sort_into_batches
-from tangency_editor.render.gl import Buffer, Program, TextureBuffer, VertexArray, point_at_integers
-from tangency_editor.render.models import BOX, PRIMITIVES, Model
-from tangency_editor.render.palette import Coat, Palette
-from tangency_editor.render.piece_table import NO_ROWS
+from tangency_editor.render.batches import POINT_LOD, Batch, Batches, sort_into_batches
+from tangency_editor.render.gl import (
+    Buffer,
+    Program,
+    TextureBuffer,
+    VertexArray,
+    set_integer_attribute,
+)
+from tangency_editor.render.instance_table import NO_ROWS
+from tangency_editor.render.models import BOX, PRIMITIVE_COUNT, Model
+from tangency_editor.render.palette import Palette, RenderPass
 
-PIECES_UNIT, PAINTS_UNIT = 1, 2
+INSTANCES_UNIT, MATERIALS_UNIT = 1, 2
 _ROW_ATTRIBUTE = 3
 _FEW_ROWS = 32
 
 
-class Sheet:
+class DrawList:
     """Batches whose row numbers are on the card."""
 
     def __init__(self) -> None:
@@ -32,7 +38,7 @@ class Sheet:
             self.buffer.load(batches.rows)
 
 
-class Shot:
+class VisibleSet:
     """What one camera or light sees.
 
     While the camera is still, an edit does not sort the whole scene again. The pieces that have
@@ -40,30 +46,30 @@ class Shot:
     """
 
     def __init__(self) -> None:
-        self.sheets = Sheet(), Sheet()
-        self._taken_for: tuple[Palette, bytes, int] | None = None
-        self._loose = NO_ROWS
+        self.draw_lists = DrawList(), DrawList()
+        self._sorted_for: tuple[Palette, bytes, int] | None = None
+        self._changed_rows = NO_ROWS
 
     def update(self, palette: Palette, matrix: Floats, height: int, changed: Ints) -> bool:
         """Returns whether the picture may differ from the last."""
-        settled, loose = self.sheets
+        static, changed_list = self.draw_lists
         key = palette, matrix.tobytes(), height
-        if key != self._taken_for or len(self._loose) > 1024 + 2 * len(changed):
-            self._taken_for, self._loose, loose.batches = key, NO_ROWS, []
-            settled.load(sort_into_batches(palette, matrix, height))
+        if key != self._sorted_for or len(self._changed_rows) > 1024 + 2 * len(changed):
+            self._sorted_for, self._changed_rows, changed_list.batches = key, NO_ROWS, []
+            static.load(sort_into_batches(palette, matrix, height))
             return True
         if len(changed):
-            if not np.array_equal(changed, self._loose):
-                self._loose = np.union1d(self._loose, changed)
-            loose.load(sort_into_batches(palette, matrix, height, self._loose))
+            if not np.array_equal(changed, self._changed_rows):
+                self._changed_rows = np.union1d(self._changed_rows, changed)
+            changed_list.load(sort_into_batches(palette, matrix, height, self._changed_rows))
         return bool(len(changed))
 
     def forget(self) -> None:
-        self._taken_for = None
+        self._sorted_for = None
 
     def close(self) -> None:
-        for sheet in self.sheets:
-            sheet.buffer.close()
+        for draw_list in self.draw_lists:
+            draw_list.buffer.close()
 
 
 class _GpuModel:
@@ -80,8 +86,8 @@ class _GpuModel:
     def draw(self, batch: Batch, rows: Buffer, edges: bool) -> None:
         self._array.bind()
         rows.bind()
-        point_at_integers(_ROW_ATTRIBUTE, batch.start)
-        if batch.detail == SPECK:
+        set_integer_attribute(_ROW_ATTRIBUTE, batch.start)
+        if batch.lod == POINT_LOD:
             GL.glDrawArraysInstanced(GL.GL_POINTS, 0, 1, batch.length)
             return
         triangles = self._model.mesh.triangles
@@ -99,10 +105,10 @@ class _GpuModel:
         self._indices.close()
 
 
-class GpuStage:
+class GpuScene:
     def __init__(self) -> None:
-        self._pieces = TextureBuffer(GL.GL_RGBA32UI)
-        self._paints = TextureBuffer(GL.GL_RGBA32F)
+        self._instances = TextureBuffer(GL.GL_RGBA32UI)
+        self._materials = TextureBuffer(GL.GL_RGBA32F)
         self._models: dict[tuple[int, int], _GpuModel] = {}
         self._palette: Palette | None = None
         self._loaded_records: object = None
@@ -110,49 +116,51 @@ class GpuStage:
 
     def sync(self, palette: Palette) -> Ints:
         """Uploads what has changed, and returns the rows that have."""
-        if self._palette is None or self._palette.stage is not palette.stage:
+        if self._palette is None or self._palette.render_scene is not palette.render_scene:
             self._drop_models()
-        self._palette, table = palette, palette.stage.table
+        self._palette, table = palette, palette.render_scene.table
         changed = table.take_changes()
         if self._loaded_records is not table.records:
             self._loaded_records = table.records
-            self._pieces.load(table.records)
+            self._instances.load(table.records)
         elif len(changed) > _FEW_ROWS:
-            self._pieces.patch(table.records, int(changed[0]), int(changed[-1]) + 1)
+            self._instances.patch(table.records, int(changed[0]), int(changed[-1]) + 1)
         else:
             for row in changed.tolist():
-                self._pieces.patch(table.records, row, row + 1)
+                self._instances.patch(table.records, row, row + 1)
         if self._loaded_texels is not palette.texels:
             self._loaded_texels = palette.texels
-            self._paints.load(palette.texels)
-        self._pieces.offer(PIECES_UNIT)
-        self._paints.offer(PAINTS_UNIT)
+            self._materials.load(palette.texels)
+        self._instances.bind_to_unit(INSTANCES_UNIT)
+        self._materials.bind_to_unit(MATERIALS_UNIT)
         return changed
 
-    def draw_faces(self, program: Program, sheets: tuple[Sheet, ...], *coats: Coat) -> None:
-        for sheet, batch in _batches(program, sheets):
-            if batch.coat in coats:
+    def draw_faces(
+        self, program: Program, draw_lists: tuple[DrawList, ...], *passes: RenderPass
+    ) -> None:
+        for draw_list, batch in _batches(program, draw_lists):
+            if batch.render_pass in passes:
                 # Glass shows its far side, and a mesh may be open or wound either way.
-                closed = batch.coat is Coat.SOLID and batch.model < PRIMITIVES
+                closed = batch.render_pass is RenderPass.OPAQUE and batch.model < PRIMITIVE_COUNT
                 (GL.glEnable if closed else GL.glDisable)(GL.GL_CULL_FACE)
-                self._model(batch).draw(batch, sheet.buffer, edges=False)
+                self._model(batch).draw(batch, draw_list.buffer, edges=False)
         GL.glDisable(GL.GL_CULL_FACE)
 
-    def draw_edges(self, program: Program, sheets: tuple[Sheet, ...]) -> None:
-        for sheet, batch in _batches(program, sheets):
+    def draw_edges(self, program: Program, draw_lists: tuple[DrawList, ...]) -> None:
+        for draw_list, batch in _batches(program, draw_lists):
             if batch.edged:
-                self._model(batch).draw(batch, sheet.buffer, edges=True)
+                self._model(batch).draw(batch, draw_list.buffer, edges=True)
 
     def close(self) -> None:
         self._drop_models()
-        self._pieces.close()
-        self._paints.close()
+        self._instances.close()
+        self._materials.close()
 
     def _model(self, batch: Batch) -> _GpuModel:
         assert self._palette is not None
-        key = (batch.model, max(batch.detail, 0) if BOX < batch.model < PRIMITIVES else 0)
+        key = (batch.model, max(batch.lod, 0) if BOX < batch.model < PRIMITIVE_COUNT else 0)
         if key not in self._models:
-            self._models[key] = _GpuModel(self._palette.stage.models.model(*key))
+            self._models[key] = _GpuModel(self._palette.render_scene.models.model(*key))
         return self._models[key]
 
     def _drop_models(self) -> None:
@@ -161,9 +169,11 @@ class GpuStage:
         self._models.clear()
 
 
-def _batches(program: Program, sheets: tuple[Sheet, ...]) -> Iterator[tuple[Sheet, Batch]]:
-    for sheet in sheets:
-        if sheet.batches:
-            program.use(sorted_at=sheet.revision)
-        for batch in sheet.batches:
-            yield sheet, batch
+def _batches(
+    program: Program, draw_lists: tuple[DrawList, ...]
+) -> Iterator[tuple[DrawList, Batch]]:
+    for draw_list in draw_lists:
+        if draw_list.batches:
+            program.use(sorted_at=draw_list.revision)
+        for batch in draw_list.batches:
+            yield draw_list, batch

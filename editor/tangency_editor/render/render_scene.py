@@ -14,28 +14,32 @@ from tangency.scene.placement import apply_parents, local_matrices, parents_firs
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
 from tangency.world.frame import Frame
+from tangency_editor.render.instance_builder import (
+    VALUES_PER_INSTANCE,
+    InstanceBuilder,
+    is_lone_collider,
+)
+from tangency_editor.render.instance_table import NO_ROWS, InstanceFlag, InstanceTable, span_rows
 from tangency_editor.render.models import ModelLibrary
-from tangency_editor.render.piece_table import NO_ROWS, Mark, PieceTable, rows_of
-from tangency_editor.render.pieces import NUMBERS, Describer, is_lone_collider
 
 POSE_FIELDS = frozenset({"position", "rotation", "scale"})
-_UNSEEN_FIELDS = frozenset({"name", "tags"})
+_UNDRAWN_FIELDS = frozenset({"name", "tags"})
 
 
-class Stage:
+class RenderScene:
     def __init__(self, scene: Scene, meshes: MeshLibrary) -> None:
         self.scene = scene
         self.models = ModelLibrary(meshes)
-        self.table = PieceTable(self.models)
-        self._describer = Describer(self.models)
-        self.looks = self._describer.looks
+        self.table = InstanceTable(self.models)
+        self._builder = InstanceBuilder(self.models)
+        self.material_keys = self._builder.material_keys
         self.movers: set[str] = set()
         self._spans: dict[str, tuple[int, int]] = {}
-        self._settings: dict[str | None, SlotContext] = {}
+        self._contexts: dict[str | None, SlotContext] = {}
         # The scene has forgotten a removed slot's children by the time the edit arrives.
         self._parents: dict[str, str] = {}
         self._children: dict[str, set[str]] = {}
-        self._marked: dict[Mark, set[str]] = {mark: set() for mark in Mark}
+        self._flagged: dict[InstanceFlag, set[str]] = {flag: set() for flag in InstanceFlag}
         self._moved: tuple[str, ...] = ()
         self._live: dict[str, int] = {}
         self._live_matrices = np.zeros((0, 4, 4), np.float32)
@@ -45,19 +49,19 @@ class Stage:
         """Catches up with edits that the scene has already had."""
         posed: set[str] = set()
         restyled: set[str] = set()
-        regrown: set[str] = set()
+        restructured: set[str] = set()
         for edit in edits:
             if isinstance(edit, AddSlots):
-                regrown.update(slot.id for slot in edit.slots)
+                restructured.update(slot.id for slot in edit.slots)
             elif isinstance(edit, RemoveSlots):
-                regrown.update(edit.ids)
-            elif edit.slot is not None and edit.path[0] not in _UNSEEN_FIELDS:
+                restructured.update(edit.ids)
+            elif edit.slot is not None and edit.path[0] not in _UNDRAWN_FIELDS:
                 field = edit.path[0]
-                changes = regrown if field == "parent" else restyled
+                changes = restructured if field == "parent" else restyled
                 (posed if field in POSE_FIELDS else changes).add(edit.slot)
-        regrown.update(filter(self._passes_on_a_change, restyled))
-        stale = self._as_last_seen(regrown) | restyled
-        self._forget(stale)
+        restructured.update(filter(self._context_changed, restyled))
+        stale = self._with_former_descendants(restructured) | restyled
+        self._remove(stale)
         self._build(parents_first(self.scene, stale))
         self._place(self._with_descendants(parents_first(self.scene, posed)))
 
@@ -73,28 +77,28 @@ class Stage:
             self._place(parents_first(self.scene, before.keys() - self._live.keys()))
         self._live_matrices = frame.matrices
         spans = [self._spans.get(each, (0, 0)) for each in compress(frame.moved, changed.tolist())]
-        self._put(spans, floats(frame.matrices[changed]))
+        self._set_world_matrices(spans, floats(frame.matrices[changed]))
         touches = frame.touches
         overlaps = (~touches.blocks).tolist()
-        self.mark(
-            Mark.OCCUPIED,
+        self.set_flagged(
+            InstanceFlag.OCCUPIED,
             chain(compress(touches.first, overlaps), compress(touches.second, overlaps)),
         )
 
-    def mark(self, mark: Mark, ids: Iterable[str]) -> None:
+    def set_flagged(self, flag: InstanceFlag, ids: Iterable[str]) -> None:
         """Puts a mark on just these colliders (for OCCUPIED) or slots (for the others)."""
-        before, after = self._marked[mark], set(ids)
-        self._marked[mark] = after
-        self.table.set_mark(self._rows_to_mark(mark, before - after), mark, False)
-        self.table.set_mark(self._rows_to_mark(mark, after - before), mark, True)
+        before, after = self._flagged[flag], set(ids)
+        self._flagged[flag] = after
+        self.table.set_flag(self._rows_to_flag(flag, before - after), flag, False)
+        self.table.set_flag(self._rows_to_flag(flag, after - before), flag, True)
 
     def rows(self, slot_ids: Iterable[str]) -> Ints:
-        return rows_of([self._spans[each] for each in slot_ids if each in self._spans])
+        return span_rows([self._spans[each] for each in slot_ids if each in self._spans])
 
-    def marked(self, mark: Mark) -> Ints:
-        return self._rows_to_mark(mark, self._marked[mark])
+    def flagged(self, flag: InstanceFlag) -> Ints:
+        return self._rows_to_flag(flag, self._flagged[flag])
 
-    def family(self, slot_ids: Iterable[str]) -> list[str]:
+    def subtrees(self, slot_ids: Iterable[str]) -> list[str]:
         """The slots that still exist, and all below them."""
         return self._with_descendants([each for each in slot_ids if each in self.scene.slots])
 
@@ -113,11 +117,13 @@ class Stage:
 
     def unreadable_meshes(self) -> list[str]:
         """Why each mesh that is drawn as a stand-in could not be read."""
-        uses = zip(self.looks, self.table.look_uses.tolist(), strict=False)
-        return list(dict.fromkeys(look.fault for look, count in uses if look.fault and count))
+        uses = zip(self.material_keys, self.table.material_uses.tolist(), strict=False)
+        return list(
+            dict.fromkeys(key.mesh_error for key, count in uses if key.mesh_error and count)
+        )
 
-    def _rows_to_mark(self, mark: Mark, ids: set[str]) -> Ints:
-        if mark is not Mark.OCCUPIED:
+    def _rows_to_flag(self, flag: InstanceFlag, ids: set[str]) -> Ints:
+        if flag is not InstanceFlag.OCCUPIED:
             return self.rows(ids)
         rows = []
         for collider_id in ids:
@@ -126,14 +132,14 @@ class Stage:
                 rows.append(self._spans[slot_id][0] + order.index(collider_id))
         return np.array(rows) if rows else NO_ROWS
 
-    def _passes_on_a_change(self, slot_id: str) -> bool:
+    def _context_changed(self, slot_id: str) -> bool:
         slot = self.scene.slots.get(slot_id)
         if slot is None:
             return True
-        setting = context_below(self._settings.get(slot.parent, ROOT), slot)
-        return setting != self._settings.get(slot_id, ROOT)
+        context = context_below(self._contexts.get(slot.parent, ROOT), slot)
+        return context != self._contexts.get(slot_id, ROOT)
 
-    def _as_last_seen(self, slot_ids: set[str]) -> set[str]:
+    def _with_former_descendants(self, slot_ids: set[str]) -> set[str]:
         found = list(slot_ids)
         for each in found:
             found.extend(self._children.get(each, set()) - slot_ids)
@@ -146,11 +152,11 @@ class Stage:
                 found.extend(child for child in children if child not in given)
         return found
 
-    def _forget(self, slot_ids: set[str]) -> None:
+    def _remove(self, slot_ids: set[str]) -> None:
         self.table.release([self._spans.pop(each) for each in slot_ids if each in self._spans])
         self.movers -= slot_ids
         for slot_id in slot_ids:
-            self._settings.pop(slot_id, None)
+            self._contexts.pop(slot_id, None)
             if (parent := self._parents.pop(slot_id, None)) is not None:
                 self._children[parent].remove(slot_id)
                 if not self._children[parent]:
@@ -160,32 +166,34 @@ class Stage:
         """Makes the pieces of slots that have none. Parents must come before their children."""
         if not slot_ids:
             return
-        numbers: list[float] = []
-        holders: list[str] = []
-        slots, describe, claim = self.scene.slots, self._describer.describe, self.table.claim
+        values: list[float] = []
+        row_slots: list[str] = []
+        slots, build, claim = self.scene.slots, self._builder.build, self.table.claim
         for slot_id in slot_ids:
             slot = slots[slot_id]
-            setting = self._settings.get(slot.parent, ROOT)
+            context = self._contexts.get(slot.parent, ROOT)
             if not (slot.active and is_lone_collider(slot)):
-                setting = context_below(setting, slot)
+                context = context_below(context, slot)
                 if slot.enabled(Mover):
                     self.movers.add(slot_id)
-            if setting is not ROOT:
-                self._settings[slot_id] = setting
+            if context is not ROOT:
+                self._contexts[slot_id] = context
             if slot.parent is not None:
                 self._parents[slot_id] = slot.parent
                 self._children.setdefault(slot.parent, set()).add(slot_id)
-            count = describe(slot, setting, numbers)
+            count = build(slot, context, values)
             self._spans[slot_id] = claim(count), count
-            holders += [slot_id] * count
-        self.table.fill(self.rows(slot_ids), floats(numbers).reshape(-1, NUMBERS), holders)
+            row_slots += [slot_id] * count
+        self.table.fill(
+            self.rows(slot_ids), floats(values).reshape(-1, VALUES_PER_INSTANCE), row_slots
+        )
         self._place(slot_ids)
-        for mark, marked in self._marked.items():
+        for flag, flagged in self._flagged.items():
             ids: Iterable[str] = slot_ids
-            if mark is Mark.OCCUPIED:
+            if flag is InstanceFlag.OCCUPIED:
                 ids = (each.id for slot_id in slot_ids for each in slots[slot_id].colliders)
-            if marked:
-                self.table.set_mark(self._rows_to_mark(mark, marked.intersection(ids)), mark, True)
+            if flagged:
+                self.table.set_flag(self._rows_to_flag(flag, flagged.intersection(ids)), flag, True)
 
     def _place(self, slot_ids: list[str]) -> None:
         if not slot_ids:
@@ -194,7 +202,7 @@ class Stage:
         worlds = local_matrices(slots)
         if self._parents or self._live:
             self._to_world(slots, worlds)
-        self._put([self._spans[each] for each in slot_ids], worlds)
+        self._set_world_matrices([self._spans[each] for each in slot_ids], worlds)
 
     def _to_world(self, slots: list[Slot], matrices: Floats) -> None:
         """Turns the slots' local matrices into world ones. A simulated pose takes precedence."""
@@ -213,7 +221,7 @@ class Stage:
             matrices[children] = self.table.worlds[parent_rows] @ matrices[children]
         apply_parents(matrices, parent_indices)
 
-    def _put(self, spans: list[tuple[int, int]], worlds: Floats) -> None:
+    def _set_world_matrices(self, spans: list[tuple[int, int]], worlds: Floats) -> None:
         if spans:
             counts = [count for _, count in spans]
-            self.table.place(rows_of(spans), np.repeat(worlds, counts, axis=0))
+            self.table.place(span_rows(spans), np.repeat(worlds, counts, axis=0))

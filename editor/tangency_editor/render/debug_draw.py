@@ -4,22 +4,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tangency.geometry.transforms import Floats, floats
-from tangency_editor.render.camera import across
+from tangency_editor.render.camera import perpendicular_axes
 from tangency_editor.render.palette import Rgb
 
 _RIM = (0.05, 0.05, 0.07)
 
 
-class Sketch:
+class DebugDraw:
     """Places are in the world, and widths in logical pixels. Later strokes cover earlier ones.
 
-    `behind` is how much of a stroke shows where something solid is in front of it.
+    `occluded_opacity` is how much of a stroke shows where something solid is in front of it.
     """
 
-    def __init__(self, behind: float = 1.0) -> None:
-        self.behind = behind
-        self.strokes: list[Floats] = []
-        self.patches: list[Floats] = []
+    def __init__(self, occluded_opacity: float = 1.0) -> None:
+        self.occluded_opacity = occluded_opacity
+        self.line_rows: list[Floats] = []
+        self.triangle_rows: list[Floats] = []
 
     def lines(
         self, starts: ArrayLike, ends: ArrayLike, color: Rgb, width: float = 2, opacity: float = 1
@@ -28,7 +28,7 @@ class Sketch:
         rows = np.empty((len(first), 11))
         rows[:, :3], rows[:, 3:6] = first, floats(ends).reshape(-1, 3)
         rows[:, 6:] = *color, opacity, width
-        self.strokes.append(rows)
+        self.line_rows.append(rows)
 
     def path(self, points: ArrayLike, color: Rgb, width: float = 2, opacity: float = 1) -> None:
         self.lines(floats(points)[:-1], floats(points)[1:], color, width, opacity)
@@ -46,12 +46,12 @@ class Sketch:
     def triangles(self, corners: Floats, color: Rgb, opacity: float = 1) -> None:
         rows = np.empty((len(corners) * 3, 7))
         rows[:, :3], rows[:, 3:] = corners.reshape(-1, 3), (*color, opacity)
-        self.patches.append(rows)
+        self.triangle_rows.append(rows)
 
 
 def circle(centre: ArrayLike, normal: ArrayLike, radius: float, segments: int = 48) -> Floats:
     """A closed path."""
     angles = np.linspace(0, 2 * np.pi, segments + 1)
-    first, second = across(normal)
+    first, second = perpendicular_axes(normal)
     ring = np.outer(np.cos(angles), first) + np.outer(np.sin(angles), second)
     return floats(floats(centre) + radius * ring)

@@ -6,8 +6,8 @@ import numpy as np
 
 from tangency.geometry.primitives import box_mesh
 from tangency.geometry.transforms import Floats, Ints, lengths, turned
-from tangency_editor.render import pieces
-from tangency_editor.render.models import PRIMITIVES, ModelLibrary
+from tangency_editor.render import instance_builder
+from tangency_editor.render.models import PRIMITIVE_COUNT, ModelLibrary
 
 NO_ROWS: Ints = np.zeros(0, np.int64)
 
@@ -16,21 +16,21 @@ RECORD = np.dtype(
         ("matrix", np.float32, (3, 4)),
         ("color", np.float32, 4),
         ("stretch", np.float32),
-        ("look", np.uint32),
-        ("marks", np.uint32),
+        ("material", np.uint32),
+        ("flags", np.uint32),
         ("revision", np.uint32),
     ]
 )
 """A piece as `shape.vert` reads it."""
 
 
-class Mark(IntFlag):
+class InstanceFlag(IntFlag):
     OCCUPIED = 1
     SUBJECT = 2
     HIDDEN = 4
 
 
-class PieceTable:
+class InstanceTable:
     """A slot's pieces are neighbouring rows. Row numbers stay put, and freed ones are used again.
 
     `worlds` holds the matrix of each piece's slot, and `spheres` a centre and radius around it.
@@ -44,12 +44,12 @@ class PieceTable:
         self.worlds = np.zeros((0, 4, 4))
         self.spheres = np.zeros((0, 4), np.float32)
         self.models = np.zeros(0, np.int64)
-        self.looks = np.zeros(0, np.int64)
+        self.materials = np.zeros(0, np.int64)
         self.hidden = np.zeros(0, np.bool_)
         self.slot_ids = np.zeros(0, object)
         self._sizes = np.zeros((0, 3))
         self._offsets = np.zeros((0, 3))
-        self.look_uses = np.zeros(1, np.int64)
+        self.material_uses = np.zeros(1, np.int64)
         self._free: dict[int, list[int]] = {}
         self._changed: list[Ints] = []
 
@@ -63,21 +63,21 @@ class PieceTable:
     def release(self, spans: list[tuple[int, int]]) -> None:
         for first, count in spans:
             self._free.setdefault(count, []).append(first)
-        rows = rows_of(spans)
-        self._set_looks(rows, np.zeros_like(rows))
+        rows = span_rows(spans)
+        self._set_materials(rows, np.zeros_like(rows))
         self._touch(rows)
 
-    def fill(self, rows: Ints, numbers: Floats, slot_ids: list[str]) -> None:
+    def fill(self, rows: Ints, values: Floats, slot_ids: list[str]) -> None:
         """Gives rows their descriptions, and no marks. They are drawn once they are placed."""
         self._grow()
-        self.models[rows] = numbers[:, pieces.MODEL]
-        self._sizes[rows] = numbers[:, pieces.SIZE]
-        self._offsets[rows] = numbers[:, pieces.OFFSET]
+        self.models[rows] = values[:, instance_builder.MODEL]
+        self._sizes[rows] = values[:, instance_builder.SIZE]
+        self._offsets[rows] = values[:, instance_builder.OFFSET]
         self.slot_ids[rows] = slot_ids
-        self.records["color"][rows] = numbers[:, pieces.COLOR]
-        self.records["stretch"][rows] = numbers[:, pieces.STRETCH]
-        self.records["marks"][rows] = self.hidden[rows] = 0
-        self._set_looks(rows, numbers[:, pieces.LOOK].astype(np.int64))
+        self.records["color"][rows] = values[:, instance_builder.COLOR]
+        self.records["stretch"][rows] = values[:, instance_builder.STRETCH]
+        self.records["flags"][rows] = self.hidden[rows] = 0
+        self._set_materials(rows, values[:, instance_builder.MATERIAL].astype(np.int64))
 
     def place(self, rows: Ints, worlds: Floats) -> None:
         self.worlds[rows] = worlds
@@ -85,16 +85,16 @@ class PieceTable:
         x, y, z = matrices[:, :, :3].transpose(2, 0, 1)
         # A primitive is its own mirror image, so this keeps its faces wound the usual way.
         mirrored = np.einsum("ij,ij->i", np.cross(x, y), z) < 0
-        matrices[mirrored & (self.models[rows] < PRIMITIVES), :, 0] *= -1
+        matrices[mirrored & (self.models[rows] < PRIMITIVE_COUNT), :, 0] *= -1
         self.records["matrix"][rows] = matrices
-        centres, reach = self._boxes(rows, matrices)
-        self.spheres[rows, :3], self.spheres[rows, 3] = centres, lengths(reach)
+        centres, half_sizes = self._boxes(rows, matrices)
+        self.spheres[rows, :3], self.spheres[rows, 3] = centres, lengths(half_sizes)
         self._touch(rows)
 
-    def set_mark(self, rows: Ints, mark: Mark, on: bool) -> None:
-        marks = self.records["marks"]
-        marks[rows] = marks[rows] | int(mark) if on else marks[rows] & int(~mark)
-        if mark is Mark.HIDDEN:
+    def set_flag(self, rows: Ints, flag: InstanceFlag, on: bool) -> None:
+        flags = self.records["flags"]
+        flags[rows] = flags[rows] | int(flag) if on else flags[rows] & int(~flag)
+        if flag is InstanceFlag.HIDDEN:
             self.hidden[rows] = on
         self._touch(rows)
 
@@ -118,8 +118,8 @@ class PieceTable:
 
     def bounds(self, rows: Ints) -> tuple[Floats, Floats]:
         """The lowest and highest corner of a box around the rows."""
-        centres, reach = self.boxes(rows)
-        return (centres - reach).min(axis=0), (centres + reach).max(axis=0)
+        centres, half_sizes = self.boxes(rows)
+        return (centres - half_sizes).min(axis=0), (centres + half_sizes).max(axis=0)
 
     def bounds_corners(self, rows: Ints) -> Floats:
         """The eight corners of `bounds`."""
@@ -141,12 +141,14 @@ class PieceTable:
         linear = matrices[:, :, :3]
         return matrices[:, :, 3] + turned(linear, centres), turned(abs(linear), halves)
 
-    def _set_looks(self, rows: Ints, looks: Ints) -> None:
-        size = max(len(self.look_uses), looks.max(initial=0) + 1)
-        uses = np.bincount(looks, minlength=size) - np.bincount(self.looks[rows], minlength=size)
-        uses[: len(self.look_uses)] += self.look_uses
-        self.look_uses = uses
-        self.records["look"][rows] = self.looks[rows] = looks
+    def _set_materials(self, rows: Ints, materials: Ints) -> None:
+        size = max(len(self.material_uses), materials.max(initial=0) + 1)
+        uses = np.bincount(materials, minlength=size) - np.bincount(
+            self.materials[rows], minlength=size
+        )
+        uses[: len(self.material_uses)] += self.material_uses
+        self.material_uses = uses
+        self.records["material"][rows] = self.materials[rows] = materials
 
     def _touch(self, rows: Ints) -> None:
         if len(rows):
@@ -160,13 +162,13 @@ class PieceTable:
         if self.count <= len(self.records):
             return
         for name, column in list(vars(self).items()):
-            if isinstance(column, np.ndarray) and column is not self.look_uses:
+            if isinstance(column, np.ndarray) and column is not self.material_uses:
                 grown = np.zeros((self.count * 5 // 4 + 64, *column.shape[1:]), column.dtype)
                 grown[: len(column)] = column
                 setattr(self, name, grown)
 
 
-def rows_of(spans: list[tuple[int, int]]) -> Ints:
+def span_rows(spans: list[tuple[int, int]]) -> Ints:
     """Every row of some spans, each given as its first row and its length."""
     if not spans:
         return NO_ROWS

@@ -1,7 +1,7 @@
 // A line of any width with round ends, as a rectangle on the screen.
 layout(location = 0) in vec3 start;
 layout(location = 1) in vec3 end;
-layout(location = 2) in vec4 ink;
+layout(location = 2) in vec4 rgba;
 layout(location = 3) in float width;
 
 uniform mat4 to_clip;
@@ -39,5 +39,5 @@ void main() {
     gl_Position = unseen ? vec4(2.0, 2.0, 2.0, 1.0) : vec4(place, 1.0);
     along_and_across = corner + vec2(at_end ? span : 0.0, 0.0);
     length_and_radius = vec2(span, width / 2.0);
-    line_color = vec4(ink.rgb, ink.a * opacity);
+    line_color = vec4(rgba.rgb, rgba.a * opacity);
 }

@@ -9,8 +9,8 @@ from tangency.player.user_input import UserView
 from tangency.scene.choices import Response
 from tangency.world.frame import Frame, QueryTrace
 from tangency_editor.render.camera import View
+from tangency_editor.render.debug_draw import DebugDraw, circle
 from tangency_editor.render.palette import RESPONSE_COLORS, Rgb, rgb
-from tangency_editor.render.sketch import Sketch, circle
 
 CONTACT_COLORS = RESPONSE_COLORS | {Response.Block: rgb(0x5CF2FF)}
 HIT_COLOR = rgb(0x7CF29A)
@@ -39,8 +39,8 @@ class RecentQueries:
         self.shown = frame.queries + self._lingering
 
 
-def _sketch_normals(
-    sketch: Sketch, view: View, points: ArrayLike, normals: ArrayLike, color: Rgb
+def _draw_normals(
+    debug_draw: DebugDraw, view: View, points: ArrayLike, normals: ArrayLike, color: Rgb
 ) -> None:
     """Dots with their normals, of the same size on the screen however far away they are."""
     starts = floats(points).reshape(-1, 3)
@@ -49,61 +49,65 @@ def _sketch_normals(
     camera = view.camera
     depths = np.full(len(starts), camera.distance) if camera.orthographic else view.depth(starts)
     crowded = len(starts) > 200
-    reach = depths * 2 * camera.spread / view.height * _NORMAL_PIXELS / (3 if crowded else 1)
-    ends = starts + floats(normals).reshape(-1, 3) * reach[:, None]
-    sketch.lines(starts, ends, color, 1 if crowded else 2)
-    sketch.dots(starts, color, 3 if crowded else 8)
+    lengths = (
+        depths * 2 * camera.tan_half_fov / view.height * _NORMAL_PIXELS / (3 if crowded else 1)
+    )
+    ends = starts + floats(normals).reshape(-1, 3) * lengths[:, None]
+    debug_draw.lines(starts, ends, color, 1 if crowded else 2)
+    debug_draw.dots(starts, color, 3 if crowded else 8)
 
 
-def sketch_contacts(view: View, frame: Frame) -> Sketch:
-    sketch, touches = Sketch(), frame.touches
+def draw_contacts(view: View, frame: Frame) -> DebugDraw:
+    debug_draw, touches = DebugDraw(), frame.touches
     for response, chosen in ((Response.Block, touches.blocks), (Response.Overlap, ~touches.blocks)):
-        sketch_touches(sketch, view, touches.points[chosen], touches.normals[chosen], response)
-    return sketch
+        draw_contact_points(
+            debug_draw, view, touches.points[chosen], touches.normals[chosen], response
+        )
+    return debug_draw
 
 
-def sketch_touches(
-    sketch: Sketch, view: View, points: ArrayLike, normals: ArrayLike, response: Response
+def draw_contact_points(
+    debug_draw: DebugDraw, view: View, points: ArrayLike, normals: ArrayLike, response: Response
 ) -> None:
     # Which of a pair comes first is arbitrary, and a normal that points up is easier to read.
     either = floats(normals).reshape(-1, 3)
     upward = np.where(either[:, 1:2] < -0.01, -either, either)
-    _sketch_normals(sketch, view, points, upward, CONTACT_COLORS[response])
+    _draw_normals(debug_draw, view, points, upward, CONTACT_COLORS[response])
 
 
-def sketch_queries(view: View, queries: tuple[QueryTrace, ...]) -> Sketch:
+def draw_queries(view: View, queries: tuple[QueryTrace, ...]) -> DebugDraw:
     """Each query as far as it got, with its hit."""
-    sketch = Sketch(behind=0.35)
+    debug_draw = DebugDraw(occluded_opacity=0.35)
     hits = [(query, query.hit) for query in queries if query.hit]
     misses = [query for query in queries if not query.hit]
-    sketch.lines([q.start for q in misses], [q.end for q in misses], MISS_COLOR, 1.5, 0.7)
+    debug_draw.lines([q.start for q in misses], [q.end for q in misses], MISS_COLOR, 1.5, 0.7)
     stops = [_stop(query, hit) for query, hit in hits]
-    sketch.lines([query.start for query, _ in hits], stops, HIT_COLOR, 2)
+    debug_draw.lines([query.start for query, _ in hits], stops, HIT_COLOR, 2)
     points, normals = [hit.point for _, hit in hits], [hit.normal for _, hit in hits]
-    _sketch_normals(sketch, view, points, normals, HIT_COLOR)
+    _draw_normals(debug_draw, view, points, normals, HIT_COLOR)
     for query in [query for query in queries if query.radius][:_MOST_SPHERES]:
         centre = _stop(query, query.hit) if query.hit else query.end
         for axis in np.eye(3):
             ring = circle(centre, axis, query.radius, 32)
-            sketch.path(ring, HIT_COLOR if query.hit else MISS_COLOR, 1.5)
-    return sketch
+            debug_draw.path(ring, HIT_COLOR if query.hit else MISS_COLOR, 1.5)
+    return debug_draw
 
 
-def sketch_laser(view: View, user: UserView) -> Sketch:
+def draw_laser(view: View, user: UserView) -> DebugDraw:
     """The beam, and a ring and a normal where it lands."""
-    sketch, start = Sketch(behind=0.15), floats(user.eye)
+    debug_draw, start = DebugDraw(occluded_opacity=0.15), floats(user.eye)
     if np.linalg.norm(start - view.camera.eye) < 0.1:  # Seen end on, a beam would be a dot.
         start = start + floats((0.16, -0.16, -0.25)) @ view.camera.axes
-    sketch.lines(start, user.laser_end, LASER_COLOR, 1.5, 0.55 if user.laser_hit else 0.25)
+    debug_draw.lines(start, user.laser_end, LASER_COLOR, 1.5, 0.55 if user.laser_hit else 0.25)
     if hit := user.laser_hit:
         size, normal = view.pixel_size(hit.point), floats(hit.normal)
         spot = floats(hit.point) + normal * size * 2
-        sketch.path(circle(spot, normal, size * 11, 24), LASER_COLOR, 1.5)
-        sketch.lines(spot, spot + normal * size * 22, LASER_COLOR, 1.5)
-        sketch.lines(spot, spot, LASER_COLOR, 6)
+        debug_draw.path(circle(spot, normal, size * 11, 24), LASER_COLOR, 1.5)
+        debug_draw.lines(spot, spot + normal * size * 22, LASER_COLOR, 1.5)
+        debug_draw.lines(spot, spot, LASER_COLOR, 6)
     else:
-        sketch.lines(user.laser_end, user.laser_end, LASER_COLOR, 4)
-    return sketch
+        debug_draw.lines(user.laser_end, user.laser_end, LASER_COLOR, 4)
+    return debug_draw
 
 
 def _stop(query: QueryTrace, hit: Hit) -> Floats:

@@ -12,79 +12,83 @@ from tangency.scene.slot import Slot
 from tangency_editor.render.models import BOX, CAPSULE, CONE, CYLINDER, ModelLibrary
 
 NO_COLOR = (-1.0, -1.0, -1.0, 1.0)
-MODEL, SIZE, STRETCH, OFFSET, COLOR, LOOK = 0, slice(1, 4), 4, slice(5, 8), slice(8, 12), 12
-NUMBERS = 13
+MODEL, SIZE, STRETCH, OFFSET, COLOR, MATERIAL = 0, slice(1, 4), 4, slice(5, 8), slice(8, 12), 12
+VALUES_PER_INSTANCE = 13
 """A piece is described by this many numbers, laid out as above."""
 
-Form = tuple[float, float, float, float, float]
+Geometry = tuple[float, float, float, float, float]
 _NOTHING = (BOX, *ZERO, 0, *ZERO, *NO_COLOR, 0)
 
 
-class Kind(Enum):
+class InstanceKind(Enum):
     NOTHING = auto()
     COLLIDER = auto()
     VISUAL = auto()
     MISSING_MESH = auto()
 
 
-class Look(NamedTuple):
+class MaterialKey(NamedTuple):
     """All that decides how a piece is painted. Scenes have few looks, however many pieces."""
 
-    kind: Kind
+    kind: InstanceKind
     traits: Traits | None = None
     active: bool = True
-    doubled: bool = False
+    has_both: bool = False
     """The slot has both colliders and a Visual with a form."""
     opacity: float | None = None
     """Of the colour that a Visual gives it: None with no colour, else 1 or one half for less."""
-    fault: str = ""
+    mesh_error: str = ""
 
 
-class Describer:
+class InstanceBuilder:
     """Turns slots into rows of numbers, and numbers their looks as it meets them."""
 
     def __init__(self, models: ModelLibrary) -> None:
         self._models = models
-        self.looks = [Look(Kind.NOTHING)]
-        self._look_numbers = {self.looks[0]: 0}
-        self._plain_looks: dict[tuple[object, ...], int] = {}
+        self.material_keys = [MaterialKey(InstanceKind.NOTHING)]
+        self._material_numbers = {self.material_keys[0]: 0}
+        self._plain_materials: dict[tuple[object, ...], int] = {}
 
-    def describe(self, slot: Slot, setting: SlotContext, numbers: list[float]) -> int:
+    def build(self, slot: Slot, context: SlotContext, values: list[float]) -> int:
         """Appends the slot's pieces and returns their count. An empty slot has one, unseen."""
         colliders, visuals, tint = _parts(slot)
         for collider in colliders:
             shape = collider.shape
             try:
-                form = self._form(
-                    shape, type(shape) is Mesh and is_built_as_hull(collider, setting)
+                geometry = self._geometry(
+                    shape, type(shape) is Mesh and is_built_as_hull(collider, context)
                 )
-                look = self._collider_look(collider, slot, setting, bool(visuals), tint)
+                material = self._collider_material(collider, slot, context, bool(visuals), tint)
             except SceneError as error:
-                form, look = self._stand_in(setting, error)
-            numbers += (*form, *collider.offset, *(tint or NO_COLOR), look)
+                geometry, material = self._placeholder(context, error)
+            values += (*geometry, *collider.offset, *(tint or NO_COLOR), material)
         for visual in visuals:
             color = _rgba(visual) or tint
             try:
-                form = self._form(Mesh(visual.mesh) if visual.mesh else visual.shape or Box())
-                look = self._number(
-                    Look(Kind.VISUAL, None, setting.active, bool(colliders), _opacity(color))
+                geometry = self._geometry(
+                    Mesh(visual.mesh) if visual.mesh else visual.shape or Box()
+                )
+                material = self._number(
+                    MaterialKey(
+                        InstanceKind.VISUAL, None, context.active, bool(colliders), _opacity(color)
+                    )
                 )
             except SceneError as error:
-                form, look = self._stand_in(setting, error)
-            numbers += (*form, *ZERO, *(color or NO_COLOR), look)
+                geometry, material = self._placeholder(context, error)
+            values += (*geometry, *ZERO, *(color or NO_COLOR), material)
         if not (colliders or visuals):
-            numbers += _NOTHING
+            values += _NOTHING
         return len(colliders) + len(visuals) or 1
 
-    def _collider_look(
+    def _collider_material(
         self,
         collider: Collider,
         slot: Slot,
-        setting: SlotContext,
-        doubled: bool,
+        context: SlotContext,
+        has_both: bool,
         tint: tuple[float, ...] | None,
     ) -> int:
-        plain = setting is ROOT and is_lone_collider(slot)
+        plain = context is ROOT and is_lone_collider(slot)
         key = (
             collider.type,
             collider.profile,
@@ -93,25 +97,29 @@ class Describer:
             collider.enabled,
             type(collider.shape),
         )
-        if plain and (known := self._plain_looks.get(key)):
+        if plain and (known := self._plain_materials.get(key)):
             return known
-        traits = traits_of(collider, slot, setting)
-        number = self._number(Look(Kind.COLLIDER, traits, setting.active, doubled, _opacity(tint)))
+        traits = traits_of(collider, slot, context)
+        number = self._number(
+            MaterialKey(InstanceKind.COLLIDER, traits, context.active, has_both, _opacity(tint))
+        )
         if plain:
-            self._plain_looks[key] = number
+            self._plain_materials[key] = number
         return number
 
-    def _stand_in(self, setting: SlotContext, error: SceneError) -> tuple[Form, int]:
-        look = Look(Kind.MISSING_MESH, active=setting.active, fault=str(error))
-        return (BOX, 0.5, 0.5, 0.5, 0), self._number(look)
+    def _placeholder(self, context: SlotContext, error: SceneError) -> tuple[Geometry, int]:
+        material = MaterialKey(
+            InstanceKind.MISSING_MESH, active=context.active, mesh_error=str(error)
+        )
+        return (BOX, 0.5, 0.5, 0.5, 0), self._number(material)
 
-    def _number(self, look: Look) -> int:
-        number = self._look_numbers.setdefault(look, len(self.looks))
-        if number == len(self.looks):
-            self.looks.append(look)
+    def _number(self, material: MaterialKey) -> int:
+        number = self._material_numbers.setdefault(material, len(self.material_keys))
+        if number == len(self.material_keys):
+            self.material_keys.append(material)
         return number
 
-    def _form(self, shape: Shape, as_hull: bool = False) -> Form:
+    def _geometry(self, shape: Shape, as_hull: bool = False) -> Geometry:
         """The model, its scale along each axis and its stretch."""
         if type(shape) is Box:
             x, y, z = shape.size

@@ -1,5 +1,5 @@
 layout(location = 0) in vec3 position;
-layout(location = 1) in vec4 ink;
+layout(location = 1) in vec4 rgba;
 
 uniform mat4 to_clip;
 uniform float opacity;
@@ -8,5 +8,5 @@ flat out vec4 line_color;
 
 void main() {
     gl_Position = to_clip * vec4(position, 1.0);
-    line_color = vec4(ink.rgb, ink.a * opacity);
+    line_color = vec4(rgba.rgb, rgba.a * opacity);
 }
