@@ -88,7 +88,7 @@ def drawing(colliders=10_000):
     with shown(ViewportPanel(Document(scene)), *SIZE) as panel:
 
         def turn_ours():
-            panel.presenter.look(panel.presenter.camera.orbited(0.1, 0))
+            panel.presenter.set_camera(panel.presenter.camera.orbited(0.1, 0))
             panel.refresh()
             paint(panel.canvas)
 

@@ -62,7 +62,7 @@ class Work:
         self.document.open(scene)
         floor = Slot("floor", components=(Collider(shape=Box((1000, 0.4, 1000))),))
         self.document.apply("Add", AddSlots((floor,)))
-        self.view.panel.presenter.look(Camera(pitch=-60, distance=15))
+        self.view.panel.presenter.set_camera(Camera(pitch=-60, distance=15))
 
     def select(self):
         slot = self.near[next(self.turns) % 4]

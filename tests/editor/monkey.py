@@ -131,7 +131,7 @@ class Monkey:
     def pull_handle(self):
         view = Driver(self.designer.workspace.viewport)
         if view.panel.isVisible() and (handles := view.panel.toolbox.handles()):
-            start = view.pixel(self.dice.choice(handles).grip.origin)
+            start = view.pixel(self.dice.choice(handles).shape.origin)
             end = start + (self.dice.randint(-90, 90), self.dice.randint(-90, 90))
             corner = np.array(view.panel.canvas.size().toTuple()) - 1
             view.drag(*np.nan_to_num([start, end]).clip(1, corner))

@@ -23,17 +23,17 @@ from tangency_editor.render.gl import GraphicsError, is_software
 from tangency_editor.render.palette import Palette
 from tangency_editor.render.renderer import Renderer
 
-Picture = tuple[Palette, View, Ints, Sequence[DebugDraw]]
+DrawArguments = tuple[Palette, View, Ints, Sequence[DebugDraw]]
 _NO_OPENGL = "The viewport needs OpenGL 3.3, and cannot draw on this machine."
 
 
 class GlCanvas(QOpenGLWidget):
     failed = Signal()
 
-    def __init__(self, picture: Callable[[], Picture]) -> None:
+    def __init__(self, draw_arguments: Callable[[], DrawArguments]) -> None:
         super().__init__()
         self.frames_drawn = 0
-        self._picture = picture
+        self._draw_arguments = draw_arguments
         self._renderer: Renderer | None = None
         samples = _samples()
         self.failure = _NO_OPENGL if samples is None else ""
@@ -57,7 +57,7 @@ class GlCanvas(QOpenGLWidget):
                 self.failure = f"{_NO_OPENGL} {error}"
                 self.failed.emit()
         if self._renderer:
-            self._renderer.draw(*self._picture())
+            self._renderer.draw(*self._draw_arguments())
             self.frames_drawn += 1
 
     def hideEvent(self, event: QHideEvent) -> None:

@@ -11,10 +11,10 @@ from tangency.geometry.transforms import Floats, floats, normalised
 from tangency.scene.edits import Edit
 from tangency_editor.render.camera import Pixel, View
 from tangency_editor.render.palette import AXIS_COLORS, Rgb
-from tangency_editor.viewport.grips import REACH_PIXELS, Arrow, Grip
+from tangency_editor.viewport.handle_shapes import GRAB_PIXELS, Arrow, HandleShape
 
 
-class Steps(NamedTuple):
+class SnapSteps(NamedTuple):
     """What a drag is rounded to. Even a free drag is, so that the file's numbers stay short."""
 
     metres: float = 0.0001
@@ -22,25 +22,25 @@ class Steps(NamedTuple):
     factor: float = 0.001
 
 
-FREE = Steps()
+NO_SNAP = SnapSteps()
 
 
-class Pull(NamedTuple):
+class DragInput(NamedTuple):
     """How far a grip has been dragged, as `Grip.read` gives it."""
 
-    reading: Floats
-    steps: Steps = FREE
+    delta: Floats
+    steps: SnapSteps = NO_SNAP
     both_sides: bool = False
 
 
-class Outcome(NamedTuple):
+class DragResult(NamedTuple):
     """The edits give absolute values, so each outcome replaces the one before."""
 
     edits: list[Edit]
     readout: str
 
 
-Effect = Callable[[Pull], Outcome]
+DragFunction = Callable[[DragInput], DragResult]
 
 
 @dataclass(frozen=True)
@@ -49,19 +49,21 @@ class Handle:
 
     label: str
     name: str
-    grip: Grip
+    shape: HandleShape
     color: Rgb
-    begin: Callable[[], Effect]
+    begin: Callable[[], DragFunction]
 
 
 def handle_at(handles: Sequence[Handle], view: View, pixel: Pixel) -> Handle | None:
-    near = [(handle.grip.pixels_from(view, pixel), index) for index, handle in enumerate(handles)]
+    near = [
+        (handle.shape.pixel_distance(view, pixel), index) for index, handle in enumerate(handles)
+    ]
     away, index = min(near, default=(np.inf, 0))
-    return handles[index] if away <= REACH_PIXELS else None
+    return handles[index] if away <= GRAB_PIXELS else None
 
 
 def arrows(
-    label: str, name: str, origin: Floats, linear: Floats, begin: Callable[[], Effect]
+    label: str, name: str, origin: Floats, linear: Floats, begin: Callable[[], DragFunction]
 ) -> list[Handle]:
     """Three short arrows along the columns of a matrix."""
     return [
@@ -74,10 +76,10 @@ def snapped(values: ArrayLike, step: float) -> Floats:
     return floats(np.round(floats(values) / step) * step)
 
 
-def tidy(values: ArrayLike) -> tuple[float, ...]:
+def rounded(values: ArrayLike) -> tuple[float, ...]:
     """Numbers with no dust from the arithmetic, and no negative zero."""
     return tuple((np.round(floats(values), 9) + 0.0).reshape(-1).tolist())
 
 
-def spelled(values: ArrayLike) -> str:
-    return ", ".join(f"{round(each, 3) + 0.0:g}" for each in tidy(values))
+def format_numbers(values: ArrayLike) -> str:
+    return ", ".join(f"{round(each, 3) + 0.0:g}" for each in rounded(values))

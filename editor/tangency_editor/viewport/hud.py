@@ -1,64 +1,50 @@
-"""Words over the picture."""
+"""The widgets that float over the picture, and where each stands."""
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QLabel
+from collections.abc import Sequence
 
-from tangency.player.user_input import UserView
-from tangency.scene.choices import Locomotion
+from PySide6.QtWidgets import QWidget
+
+from tangency_editor.viewport.axis_widget import AxisWidget
+from tangency_editor.viewport.caption import Caption
+from tangency_editor.viewport.legend import Legend
+from tangency_editor.viewport.navigation import Navigation
+from tangency_editor.viewport.probe_bar import ProbeBar
 from tangency_editor.widgets import style
 
-CARD = "background: rgba(18, 20, 25, 190); border-radius: 5px;"
-_NO_BREAK = "\N{NO-BREAK SPACE}"
+MARGIN = 8
 
 
-class Caption(QLabel):
-    """Plain text on a card. It lets the mouse through, and hides when it has nothing to say."""
+class Hud:
+    def __init__(self, canvas: QWidget, navigation: Navigation) -> None:
+        self.axes = AxisWidget(navigation)
+        self.legend = Legend()
+        self.probe_bar = ProbeBar()
+        self.badge = Caption(f"background: {style.GOOD}; color: {style.DEEP}; font-weight: bold;")
+        self.screen_text = Caption("color: white; padding: 4px 14px;", True)
+        self.warning = Caption(f"color: {style.WARNING};")
+        self.report = Caption("font-size: 11px;")
+        self.keys = Caption("font-size: 11px;", centred=True)
+        for widget in vars(self).values():
+            widget.setParent(canvas)
+        self._canvas = canvas
 
-    def __init__(self, look: str = "", centred: bool = False) -> None:
-        super().__init__()
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self._look = f"{CARD} color: {style.TEXT}; padding: 4px 8px; {look}"
-        self.setStyleSheet(self._look)
-        if centred:
-            self.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._said = ("", 0)
-        self.hide()
+    def show_screen_text(self, lines: Sequence[str]) -> None:
+        """It grows with the picture, so that it does not cover a small one."""
+        self.screen_text.set_text_size(min(max(self._canvas.height() // 32, 12), 24))
+        self.screen_text.show_text("\n".join(lines), (self._canvas.width() - 2 * MARGIN) * 2 // 3)
 
-    def recolor(self, background: str) -> None:
-        self.setStyleSheet(f"{self._look} background: {background};")
-
-    def set_text_size(self, pixels: int) -> None:
-        if (sheet := f"{self._look} font-size: {pixels}px;") != self.styleSheet():
-            self.setStyleSheet(sheet)
-            self._said = ("", 0)
-
-    def say(self, text: str, widest: int) -> None:
-        """Wraps the text only if it is wider than `widest`."""
-        if (text, widest) == self._said:
-            return
-        self._said = text, widest
-        self.setText(text)
-        self.setWordWrap(False)
-        size = self.sizeHint()
-        if size.width() > widest:
-            self.setWordWrap(True)
-            size = QSize(widest, self.heightForWidth(widest))
-        self.resize(size)
-        self.setVisible(bool(text))
-
-
-def key_help(user: UserView, captured: bool) -> str:
-    walking = user.locomotion is Locomotion.Walk
-    pairs = [
-        ("WASD", "move"),
-        ("Space", "stand up" if user.anchor else "jump" if walking else "up"),
-        *([] if walking else [("Shift", "down")]),
-        ("Click", "press" if captured else "take mouse"),
-        ("Hold E", "reach"),
-        ("M", user.locomotion.value),
-        ("V", "view"),
-        ("G", "colliders"),
-        *([("Esc", "free mouse")] if captured else []),
-    ]
-    return "   ".join(f"[{key}] {does}".replace(" ", _NO_BREAK) for key, does in pairs)
+    def arrange(self) -> None:
+        width, height = self._canvas.width(), self._canvas.height()
+        self.axes.move(width - MARGIN - self.axes.width(), MARGIN)
+        self.probe_bar.adjustSize()
+        top = MARGIN
+        for each in (self.badge, self.probe_bar, self.warning):
+            each.move(MARGIN, top)
+            top += 0 if each.isHidden() else each.height() + 4
+        left = (width - self.screen_text.width()) // 2
+        self.screen_text.move(left, MARGIN if left > self.badge.width() + 2 * MARGIN else top)
+        self.keys.move((width - self.keys.width()) // 2, height - MARGIN - self.keys.height())
+        bottom = height - MARGIN if self.keys.isHidden() else self.keys.y() - 4
+        self.legend.move(MARGIN, bottom - self.legend.height())
+        bottom -= 0 if self.legend.isHidden() else self.legend.height() + 4
+        self.report.move(MARGIN, bottom - self.report.height())

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem
 
 from tangency_editor.render.palette import LegendEntry, Rgb
-from tangency_editor.viewport.hud import CARD
+from tangency_editor.viewport.caption import CARD
 from tangency_editor.widgets import style
 from tangency_editor.widgets.plain_text import tooltip
 
@@ -48,7 +48,7 @@ class Legend(QListWidget):
         for row, entry in enumerate(entries):
             if row == self.count():
                 self.addItem(QListWidgetItem())
-            width = self._dress(self.item(row), entry, entry.name not in left_out)
+            width = self._fill_item(self.item(row), entry, entry.name not in left_out)
             if lines[-1] + width > widest - _FRAME - _SCROLL_BAR:
                 lines.append(0)
             lines[-1] += width
@@ -61,7 +61,7 @@ class Legend(QListWidget):
         self.resize(max(lines) + _FRAME + 2 + (_SCROLL_BAR if scrolls else 0), height)
         self.setVisible(bool(entries))
 
-    def _dress(self, item: QListWidgetItem, entry: LegendEntry, shown: bool) -> int:
+    def _fill_item(self, item: QListWidgetItem, entry: LegendEntry, shown: bool) -> int:
         """Returns the item's width."""
         item.setText(f"{entry.name} ({entry.colliders:,})")
         item.setIcon(_swatch(entry.color, shown))

@@ -41,11 +41,11 @@ class Navigation(InputFilter):
         self._button: Qt.MouseButton | None = None
         self._last: Pixel = (0, 0)
         self._keys: set[int] = set()
-        self._pace = 1.0
-        self._flat_until_orbit = False
+        self._fly_speed = 1.0
+        self._orthographic_until_orbit = False
         self._clock = QElapsedTimer()
-        self._ticker = QTimer(self, interval=15)
-        self._ticker.timeout.connect(self._fly)
+        self._fly_timer = QTimer(self, interval=15)
+        self._fly_timer.timeout.connect(self._fly)
 
     @property
     def flying(self) -> bool:
@@ -54,16 +54,18 @@ class Navigation(InputFilter):
     def look_at_side(self, side: str) -> None:
         """An orthographic view, which gives way to the earlier perspective at the next orbit."""
         camera, (yaw, pitch) = self._presenter.camera, SIDES[side]
-        self._flat_until_orbit |= not camera.orthographic
-        self._presenter.look(replace(camera, yaw=yaw, pitch=pitch, orthographic=True))
+        self._orthographic_until_orbit |= not camera.orthographic
+        self._presenter.set_camera(replace(camera, yaw=yaw, pitch=pitch, orthographic=True))
 
     def set_orthographic(self, on: bool) -> None:
-        self._flat_until_orbit = False
-        self._presenter.look(replace(self._presenter.camera, orthographic=on))
+        self._orthographic_until_orbit = False
+        self._presenter.set_camera(replace(self._presenter.camera, orthographic=on))
 
     def orbit(self, right: float, down: float) -> None:
         camera = self._leave_side_view()
-        self._presenter.look(camera.orbited(-right * DEGREES_PER_PIXEL, -down * DEGREES_PER_PIXEL))
+        self._presenter.set_camera(
+            camera.orbited(-right * DEGREES_PER_PIXEL, -down * DEGREES_PER_PIXEL)
+        )
 
     def press(self, event: QMouseEvent) -> bool:
         wanted = event.button() in (_Button.MiddleButton, _Button.RightButton) or (
@@ -80,12 +82,14 @@ class Navigation(InputFilter):
         right, down = self._last[0] - before[0], self._last[1] - before[1]
         presenter, camera = self._presenter, self._presenter.camera
         if self.flying and not camera.orthographic:
-            presenter.look(camera.turned(-right * DEGREES_PER_PIXEL, -down * DEGREES_PER_PIXEL))
+            presenter.set_camera(
+                camera.turned(-right * DEGREES_PER_PIXEL, -down * DEGREES_PER_PIXEL)
+            )
         elif self.flying or event.modifiers() & _Modifier.ShiftModifier:
             size = presenter.view.pixel_size(camera.target)
-            presenter.look(camera.moved(floats((-right, down, 0)) @ camera.axes * size))
+            presenter.set_camera(camera.moved(floats((-right, down, 0)) @ camera.axes * size))
         elif event.modifiers() & _Modifier.ControlModifier:
-            presenter.look(camera.zoomed(1.005**down))
+            presenter.set_camera(camera.zoomed(1.005**down))
         elif right or down:
             self.orbit(right, down)
         return True
@@ -99,7 +103,7 @@ class Navigation(InputFilter):
     def wheel(self, event: QWheelEvent) -> bool:
         factor = ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120)
         if self.flying:
-            self._pace = min(max(self._pace / factor, 0.02), 50)
+            self._fly_speed = min(max(self._fly_speed / factor, 0.02), 50)
             return True
         # What is under the mouse stays under it.
         camera = self._presenter.camera
@@ -109,7 +113,7 @@ class Navigation(InputFilter):
         )
         if spot is not None:
             zoomed = zoomed.moved((spot - camera.target) * (1 - zoomed.distance / camera.distance))
-        self._presenter.look(zoomed)
+        self._presenter.set_camera(zoomed)
         return True
 
     def claim_key(self, event: QKeyEvent) -> bool:
@@ -119,9 +123,9 @@ class Navigation(InputFilter):
         if not self.flying or event.key() not in (*_FLY_KEYS, Qt.Key.Key_Shift):
             return False
         self._keys.add(event.key())
-        if not self._ticker.isActive():
+        if not self._fly_timer.isActive():
             self._clock.start()
-            self._ticker.start()
+            self._fly_timer.start()
         return True
 
     def key_up(self, event: QKeyEvent) -> bool:
@@ -136,16 +140,16 @@ class Navigation(InputFilter):
 
     def _leave_side_view(self) -> Camera:
         camera = self._presenter.camera
-        flat, self._flat_until_orbit = self._flat_until_orbit, False
+        flat, self._orthographic_until_orbit = self._orthographic_until_orbit, False
         return replace(camera, orthographic=False) if flat else camera
 
     def _fly(self) -> None:
         seconds = min(self._clock.restart() / 1000, 0.2)
         if not (ways := [_FLY_KEYS[key] for key in self._keys if key in _FLY_KEYS]):
-            self._ticker.stop()
+            self._fly_timer.stop()
             return
         camera = self._presenter.camera
-        speed = max(camera.distance * 0.6, 1) * self._pace
+        speed = max(camera.distance * 0.6, 1) * self._fly_speed
         speed *= 3 if Qt.Key.Key_Shift in self._keys else 1
         heading = normalised(np.sum(ways, axis=0)) @ camera.axes
-        self._presenter.look(camera.moved(heading * speed * seconds))
+        self._presenter.set_camera(camera.moved(heading * speed * seconds))

@@ -12,18 +12,18 @@ from tangency_editor.render.frame_drawing import draw_contacts, draw_laser, draw
 from tangency_editor.render.instance_table import NO_ROWS
 from tangency_editor.render.palette import Overlay, ViewMode
 from tangency_editor.render.picking import nearest_opaque
-from tangency_editor.viewport.actions import Actions
-from tangency_editor.viewport.canvas import GlCanvas, Picture
-from tangency_editor.viewport.control import Control
-from tangency_editor.viewport.editing import Editing
-from tangency_editor.viewport.feeling import Feeler
-from tangency_editor.viewport.hud import key_help
+from tangency_editor.viewport.canvas import DrawArguments, GlCanvas
+from tangency_editor.viewport.caption import key_help
+from tangency_editor.viewport.commands import ViewportCommands
+from tangency_editor.viewport.hud import MARGIN, Hud
 from tangency_editor.viewport.navigation import Navigation
-from tangency_editor.viewport.overlays import MARGIN, Overlays
+from tangency_editor.viewport.overlap_preview import OverlapPreview
 from tangency_editor.viewport.presenter import Presenter
+from tangency_editor.viewport.tool_input import ToolInput
 from tangency_editor.viewport.tool_strip import ToolStrip
 from tangency_editor.viewport.tools import Tool, Toolbox
-from tangency_editor.viewport.waypoints import draw_mover_paths
+from tangency_editor.viewport.user_control import UserControl
+from tangency_editor.viewport.waypoint_gizmo import draw_mover_paths
 from tangency_editor.widgets import style
 from tangency_editor.widgets.layouts import column
 from tangency_editor.widgets.plain_text import first_few
@@ -43,23 +43,23 @@ class ViewportPanel(QWidget):
         self._editable = editable
         self._paused = False
         self._framed: View | None = View(Camera(), 0, 0)
-        self.canvas = GlCanvas(self._picture)
+        self.canvas = GlCanvas(self._draw_arguments)
         self.presenter = Presenter(document, self.canvas.view_size)
         self.toolbox = Toolbox(self.presenter)
-        self.feeler = Feeler(self.presenter)
+        self.overlap_preview = OverlapPreview(self.presenter)
         self.navigation = Navigation(self.canvas, self.presenter)
-        self.editing = Editing(self.canvas, self.presenter, self.toolbox)
-        self.control = Control(self.canvas, self.presenter)
-        self.overlays = Overlays(self.canvas, self.navigation)
-        self.commands = Actions(
-            self, self.presenter, self.toolbox, self.navigation, self.feeler, self.control
+        self.tool_input = ToolInput(self.canvas, self.presenter, self.toolbox)
+        self.control = UserControl(self.canvas, self.presenter)
+        self.hud = Hud(self.canvas, self.navigation)
+        self.commands = ViewportCommands(
+            self, self.presenter, self.toolbox, self.navigation, self.overlap_preview, self.control
         )
         self.tool_strip = ToolStrip(self.commands, self.toolbox)
         self._lay_out()
-        self._refresher = QTimer(self, singleShot=True, interval=0)
-        self._refresher.timeout.connect(self.refresh)
+        self._refresh_timer = QTimer(self, singleShot=True, interval=0)
+        self._refresh_timer.timeout.connect(self.refresh)
         self._connect()
-        self._refresher.start()
+        self._refresh_timer.start()
 
     def actions_for_menu(self) -> list[QAction]:
         commands = self.commands
@@ -68,7 +68,7 @@ class ViewportPanel(QWidget):
 
     def take_control(self, on: bool) -> None:
         """Gives the keys to the running scene, and the camera and mouse to any user in it."""
-        self.control.take(on)
+        self.control.set_enabled(on)
 
     def set_paused(self, paused: bool) -> None:
         """Shows that play is paused, and frees the mouse meanwhile."""
@@ -76,7 +76,7 @@ class ViewportPanel(QWidget):
             self._paused = paused
             if self.control.user:
                 self.control.capture(not paused)
-            self._refresher.start()
+            self._refresh_timer.start()
 
     def camera_pose(self) -> tuple[Vector, float, float]:
         """The editor camera's eye, yaw and pitch."""
@@ -110,18 +110,18 @@ class ViewportPanel(QWidget):
         self._keep_framed()
         self.presenter.restyle(mode=self._mode)
         self.control.place_camera()
-        trace = self.feeler.trace
-        self.feeler.refresh()
-        if self.feeler.trace != trace:
-            self.probed.emit(self.feeler.trace)
+        trace = self.overlap_preview.trace
+        self.overlap_preview.refresh()
+        if self.overlap_preview.trace != trace:
+            self.probed.emit(self.overlap_preview.trace)
         self.commands.refresh()
         self._color_border()
-        self._fill_overlays()
-        self._refresher.stop()
+        self._update_hud()
+        self._refresh_timer.stop()
         self.canvas.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._refresher.start()
+        self._refresh_timer.start()
 
     def _lay_out(self) -> None:
         self.border = QFrame()
@@ -133,32 +133,32 @@ class ViewportPanel(QWidget):
         self._color_border()
         if not self._editable:
             self.tool_strip.hide()
-            self.canvas.removeEventFilter(self.editing)
+            self.canvas.removeEventFilter(self.tool_input)
             for action in self.actions():
                 action.setShortcuts([])
 
     def _connect(self) -> None:
-        self.presenter.changed.connect(self._refresher.start)
-        self.control.changed.connect(self._refresher.start)
+        self.presenter.changed.connect(self._refresh_timer.start)
+        self.control.changed.connect(self._refresh_timer.start)
         for signal in (
             self.document.edited,
             self.document.playing_changed,
             self.document.selection.changed,
         ):
             signal.connect(self._stop_framing)
-        self.document.opened.connect(self._start_over)
+        self.document.opened.connect(self._reset)
         self.control.input_changed.connect(self.user_input)
-        self.editing.probed.connect(self.feeler.probe)
-        self.overlays.probe_bar.filter_changed.connect(self.feeler.set_filter)
-        self.overlays.legend.filtered.connect(lambda names: self.presenter.restyle(left_out=names))
-        self.canvas.failed.connect(self._refresher.start)
-        self.destroyed.connect(self.feeler.nearby.release)
+        self.tool_input.probed.connect(self.overlap_preview.probe)
+        self.hud.probe_bar.filter_changed.connect(self.overlap_preview.set_filter)
+        self.hud.legend.filtered.connect(lambda names: self.presenter.restyle(left_out=names))
+        self.canvas.failed.connect(self._refresh_timer.start)
+        self.destroyed.connect(self.overlap_preview.nearby.release)
 
-    def _start_over(self) -> None:
+    def _reset(self) -> None:
         self._framed = View(Camera(), 0, 0)
         self.presenter.restyle(left_out=frozenset())
-        self.presenter.look(Camera())
-        self.feeler.probe(None)
+        self.presenter.set_camera(Camera())
+        self.overlap_preview.probe(None)
 
     def _keep_framed(self) -> None:
         """Frames a new scene, and again while the window settles, until the user does something."""
@@ -197,25 +197,25 @@ class ViewportPanel(QWidget):
         if color != self._border_color and self._editable:
             self._border_color = color
             self.border.setStyleSheet(f"#playBorder {{ border: 3px solid {color}; }}")
-            self.overlays.badge.recolor(color)
+            self.hud.badge.recolor(color)
 
-    def _fill_overlays(self) -> None:
-        overlays, frame, user = self.overlays, self.document.frame, self.control.user
+    def _update_hud(self) -> None:
+        hud, frame, user = self.hud, self.document.frame, self.control.user
         room, palette = self.canvas.width() - 2 * MARGIN, self.presenter.palette
         game = palette.style.mode is ViewMode.GAME
-        overlays.axes.setVisible(self._editable and not user)
-        overlays.axes.follow(self.presenter.camera)
+        hud.axes.setVisible(self._editable and not user)
+        hud.axes.follow(self.presenter.camera)
         entries = [] if game else palette.legend()
-        overlays.legend.present(entries, palette.style.left_out, room)
-        overlays.probe_bar.setVisible(self.toolbox.tool is Tool.PROBE and not self.document.playing)
-        overlays.probe_bar.offer_profiles(self.document.scene.settings)
-        overlays.badge.say(self._badge(), room)
-        overlays.warning.say("\n".join(self._warnings()), room - overlays.axes.width() - MARGIN)
-        overlays.show_screen_text(frame.activity.screen_text if frame else ())
+        hud.legend.present(entries, palette.style.left_out, room)
+        hud.probe_bar.setVisible(self.toolbox.tool is Tool.PROBE and not self.document.playing)
+        hud.probe_bar.offer_profiles(self.document.scene.settings)
+        hud.badge.show_text(self._badge(), room)
+        hud.warning.show_text("\n".join(self._warnings()), room - hud.axes.width() - MARGIN)
+        hud.show_screen_text(frame.activity.screen_text if frame else ())
         keys = key_help(user, self.control.captured) if user else ""
-        overlays.keys.say(keys, room)
-        overlays.report.say("" if game else self._report(), room)
-        overlays.arrange()
+        hud.keys.show_text(keys, room)
+        hud.report.show_text("" if game else self._report(), room)
+        hud.arrange()
 
     def _badge(self) -> str:
         if not self.document.playing:
@@ -231,23 +231,23 @@ class ViewportPanel(QWidget):
         return [*filter(None, [self.canvas.failure]), *first_few(missing, 2)]
 
     def _report(self) -> str:
-        lines = [*self.feeler.report(), *filter(None, [self.editing.readout])]
+        lines = [*self.overlap_preview.report(), *filter(None, [self.tool_input.readout])]
         drawn = self.presenter.style
-        if self.toolbox.tool is Tool.PROBE and not self.feeler.trace:
+        if self.toolbox.tool is Tool.PROBE and not self.overlap_preview.trace:
             lines = ["Stop play to use the probe." if self.document.playing else Tool.PROBE.help]
         elif drawn.overlay is Overlay.RESPONSE and not drawn.subject:
             lines = ["Select a collider to see how everything responds to it."]
         return "\n".join(lines)
 
-    def _picture(self) -> Picture:
-        if self._refresher.isActive():  # A paint that Qt asked for came first.
+    def _draw_arguments(self) -> DrawArguments:
+        if self._refresh_timer.isActive():  # A paint that Qt asked for came first.
             self.control.place_camera()
         presenter, frame = self.presenter, self.document.frame
         view, game = presenter.view, presenter.style.mode is ViewMode.GAME
         debug_draws: list[DebugDraw] = []
         if not game:
             debug_draws += [draw_mover_paths(presenter.render_scene, self.document.selection)]
-            debug_draws += self.feeler.draw(view)
+            debug_draws += self.overlap_preview.draw(view)
         if frame and not game and self.commands.traces.isChecked():
             debug_draws += [
                 draw_queries(view, presenter.queries.shown),
@@ -257,4 +257,9 @@ class ViewportPanel(QWidget):
             debug_draws.append(draw_laser(view, frame.user))
         if self.control.user or not self._editable:
             return presenter.palette, view, NO_ROWS, debug_draws
-        return presenter.palette, view, presenter.selected_rows, [*debug_draws, self.editing.draw()]
+        return (
+            presenter.palette,
+            view,
+            presenter.selected_rows,
+            [*debug_draws, self.tool_input.draw()],
+        )

@@ -29,7 +29,7 @@ class Presenter(QObject):
         self.user_camera: Camera | None = None
         self.style = RenderStyle()
         self._size = size
-        self._unseen_by_user: set[str] = set()
+        self._hidden_from_user: set[str] = set()
         self._selected_rows: Ints | None = None
         self._movable_roots: list[str] | None = None
         self._rebuild()
@@ -69,7 +69,7 @@ class Presenter(QObject):
             self._movable_roots = [each for each in roots if not locked.covers(scene, each)]
         return self._movable_roots
 
-    def look(self, camera: Camera) -> None:
+    def set_camera(self, camera: Camera) -> None:
         self.camera = camera.clamped_to_world()
         self.changed.emit()
 
@@ -80,8 +80,8 @@ class Presenter(QObject):
 
     def hide_from_user(self, slot_ids: Iterable[str]) -> None:
         """Leaves out what would be in the way of the user's own eyes."""
-        if (ids := set(slot_ids)) != self._unseen_by_user:
-            self._unseen_by_user = ids
+        if (ids := set(slot_ids)) != self._hidden_from_user:
+            self._hidden_from_user = ids
             self._follow_hidden()
 
     def _rebuild(self) -> None:
@@ -107,7 +107,7 @@ class Presenter(QObject):
     def _follow_hidden(self) -> None:
         self.render_scene.set_flagged(
             InstanceFlag.HIDDEN,
-            self._unseen_by_user.union(self.render_scene.subtrees(self.document.hidden)),
+            self._hidden_from_user.union(self.render_scene.subtrees(self.document.hidden)),
         )
         self.changed.emit()
 

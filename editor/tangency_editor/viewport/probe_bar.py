@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QHBoxLayout
 
 from tangency.scene.settings import BUILT_IN_PROFILES, Settings
-from tangency_editor.viewport.hud import CARD
+from tangency_editor.viewport.caption import CARD
 from tangency_editor.widgets.labels import plain_label
 
 

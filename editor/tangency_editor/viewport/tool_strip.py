@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidgetAction,
 )
 
-from tangency_editor.viewport.actions import Actions
+from tangency_editor.viewport.commands import ViewportCommands
 from tangency_editor.viewport.tools import Toolbox
 from tangency_editor.widgets.style import icon
 
@@ -26,33 +26,33 @@ _STEPS = {
 
 
 class ToolStrip(QToolBar):
-    def __init__(self, actions: Actions, toolbox: Toolbox) -> None:
+    def __init__(self, commands: ViewportCommands, toolbox: Toolbox) -> None:
         super().__init__("Viewport tools")
         self.setIconSize(QSize(18, 18))
         self._toolbox = toolbox
-        self.addActions(list(actions.tools.values()))
+        self.addActions(list(commands.tools.values()))
         self.addSeparator()
-        self.addActions([actions.local, actions.snap])
+        self.addActions([commands.local, commands.snap])
         self._add_menu(self._snap_menu(), "ruler")
-        self.addAction(actions.drop)
+        self.addAction(commands.drop)
         self.addSeparator()
-        self._add_menu(actions.camera_menu, "video-outline")
-        self._add_menu(actions.show_menu, "eye-outline")
-        self._overlay_button = self._add_menu(actions.overlay_menu, "palette-outline")
+        self._add_menu(commands.camera_menu, "video-outline")
+        self._add_menu(commands.show_menu, "eye-outline")
+        self._overlay_button = self._add_menu(commands.overlay_menu, "palette-outline")
         self._overlay_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        for action in actions.overlays.values():
+        for action in commands.overlays.values():
             action.triggered.connect(partial(self._name_overlay, action))
             if action.isChecked():
                 self._name_overlay(action)
-        self.addAction(actions.control)
+        self.addAction(commands.control)
 
     def _name_overlay(self, action: QAction) -> None:
         self._overlay_button.setText(action.text())
 
-    def _add_menu(self, menu: QMenu, picture: str) -> QToolButton:
+    def _add_menu(self, menu: QMenu, icon_name: str) -> QToolButton:
         button = QToolButton(self)
         button.setToolTip(menu.title())
-        button.setIcon(icon(picture))
+        button.setIcon(icon(icon_name))
         button.setText(menu.title())
         button.setMenu(menu)
         button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)

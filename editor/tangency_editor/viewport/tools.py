@@ -6,12 +6,12 @@ import numpy as np
 
 from tangency.geometry.transforms import floats
 from tangency.scene.components import Collider
-from tangency_editor.viewport.dropping import drop_distance
-from tangency_editor.viewport.handles import FREE, Handle, Steps
+from tangency_editor.viewport.collider_gizmo import ColliderGizmo
+from tangency_editor.viewport.drop_to_floor import drop_distance
+from tangency_editor.viewport.handles import NO_SNAP, Handle, SnapSteps
 from tangency_editor.viewport.presenter import Presenter
-from tangency_editor.viewport.shaping import Shaper
-from tangency_editor.viewport.transforming import Gizmo
-from tangency_editor.viewport.waypoints import waypoint_handles
+from tangency_editor.viewport.transform_gizmo import TransformGizmo
+from tangency_editor.viewport.waypoint_gizmo import waypoint_handles
 
 
 class Tool(Enum):
@@ -33,20 +33,22 @@ class Toolbox:
         self.tool = Tool.MOVE
         self.local = False
         self.snapping = False
-        self.snap_steps = Steps(0.5, 15.0, 0.1)
+        self.snap_steps = SnapSteps(0.5, 15.0, 0.1)
         self.chosen_collider: str | None = None
         """The one that was clicked last, which the Shape tool takes if its slot has several."""
         self._presenter = presenter
         self._document = presenter.document
 
-    def steps(self, inverted: bool) -> Steps:
-        return self.snap_steps if self.snapping != inverted else FREE
+    def steps(self, inverted: bool) -> SnapSteps:
+        return self.snap_steps if self.snapping != inverted else NO_SNAP
 
     def handles(self) -> list[Handle]:
         view = self._presenter.view
         if self.tool in (Tool.SELECT, Tool.PROBE) or not (roots := self._presenter.movable_roots):
             return []
-        gizmo = Gizmo(self._presenter.render_scene, roots, self.local or self.tool is Tool.SCALE)
+        gizmo = TransformGizmo(
+            self._presenter.render_scene, roots, self.local or self.tool is Tool.SCALE
+        )
         if self.tool is Tool.MOVE:
             handles = gizmo.move_handles(view)
         elif self.tool is Tool.ROTATE:
@@ -55,7 +57,7 @@ class Toolbox:
             handles = gizmo.scale_handles(view)
         else:
             handles = self._shape_handles(roots[-1])
-        return [handle for handle in handles if handle.grip.usable(view)]
+        return [handle for handle in handles if handle.shape.is_usable(view)]
 
     def drop_to_floor(self) -> None:
         presenter = self._presenter
@@ -71,7 +73,7 @@ class Toolbox:
                 falling.remove(slot_id)
                 shift = floats((0, -round(fall, 6), 0))
                 self._document.attempt(
-                    "Drop to floor", *Gizmo(render_scene, [slot_id], False).moved(shift)
+                    "Drop to floor", *TransformGizmo(render_scene, [slot_id], False).moved(shift)
                 )
 
     def _shape_handles(self, slot_id: str) -> list[Handle]:
@@ -82,5 +84,5 @@ class Toolbox:
             index = render_scene.scene.locate(self.chosen_collider or "")[1]
         handles = waypoint_handles(render_scene, slot)
         if index is not None:
-            handles += Shaper(slot, index, render_scene.world_matrix(slot_id)).handles()
+            handles += ColliderGizmo(slot, index, render_scene.world_matrix(slot_id)).handles()
         return handles

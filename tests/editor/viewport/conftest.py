@@ -13,7 +13,7 @@ def open_on(show):
 
     def open_on(*slots, settings=None):
         panel = ViewportPanel(Document(Scene(slots, settings)))
-        panel.presenter.look(Camera((0, 0, 0), 20, -30, 10))
+        panel.presenter.set_camera(Camera((0, 0, 0), 20, -30, 10))
         driver = Driver(show(panel, 640, 440))
         panel.setFocus()
         driver.until(lambda: panel.canvas.frames_drawn)

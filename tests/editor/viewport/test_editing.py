@@ -8,7 +8,7 @@ from tangency.scene.edits import RemoveSlots
 from tangency.scene.shapes import Box, Capsule, Sphere
 from tangency_editor.render.palette import SELECTION_COLOR, Overlay
 from tangency_editor.viewport.tools import Tool
-from tangency_editor.viewport.waypoints import PATH_COLOR
+from tangency_editor.viewport.waypoint_gizmo import PATH_COLOR
 from tests.editor.render.staging import ACTIVE, TRIGGER, coloured, thing
 from tests.editor.viewport.driver import Button, Held, Key
 
@@ -24,8 +24,8 @@ def selecting(open_on, slot, *others):
 
 def drag_by(view, handle, shift, **options):
     """Drags a handle as far on the screen as `shift` is in the world."""
-    grip = next(each.grip for each in view.panel.toolbox.handles() if each.name == handle)
-    start = grip.at(view.panel.presenter.view, 0.9)[0] if hasattr(grip, "tip") else grip.origin
+    shape = next(each.shape for each in view.panel.toolbox.handles() if each.name == handle)
+    start = shape.at(view.panel.presenter.view, 0.9)[0] if hasattr(shape, "tip") else shape.origin
     view.drag(start, start + shift, **options)
 
 
@@ -110,7 +110,7 @@ def test_ctrl_snaps_and_inverts_the_snap_button(open_on):
 def test_a_drag_can_be_cancelled(open_on, way):
     view = selecting(open_on, thing("a"))
     drag_by(view, "X", (2, 0, 0), let_go=False, held=Held.ControlModifier)
-    assert view.panel.overlays.report.text().endswith("Move 2, 0, 0 m")
+    assert view.panel.hud.report.text().endswith("Move 2, 0, 0 m")
     if way == "escape":
         view.tap(Key.Key_Escape)
     else:
@@ -149,7 +149,7 @@ def test_a_parent_and_its_child_move_once_and_a_locked_slot_stays(open_on):
 def test_rotate_and_scale(open_on):
     view = selecting(open_on, thing("a"))
     view.tap(Key.Key_E)
-    size = view.panel.toolbox.handles()[0].grip.size(view.panel.presenter.view)
+    size = view.panel.toolbox.handles()[0].shape.size(view.panel.presenter.view)
     view.drag(
         np.array((0.5, 0, 0.866)) * size,
         np.array((0.866, 0, -0.5)) * size,
@@ -212,7 +212,7 @@ def test_page_down_drops_a_pile_on_the_floor(open_on):
 
 def click_legend(view, name, **options):
     view.settle()
-    legend = view.panel.overlays.legend
+    legend = view.panel.hud.legend
     item = next(
         legend.item(i) for i in range(legend.count()) if legend.item(i).text().startswith(name)
     )
@@ -240,7 +240,7 @@ def test_overlays_colour_by_profile_and_group(open_on, overlay, field):
     assert np.ptp(view.color_at((2.2, 0.5, 0.2))) < 20
     view.panel.commands.overlays[overlay].trigger()
     assert np.ptp(view.color_at((2.2, 0.5, 0.2))) > 100 > np.ptp(view.color_at((-2.2, 0.5, 0.2)))
-    assert view.panel.overlays.legend.item(0).text() == "<b>Game.X (1)"
+    assert view.panel.hud.legend.item(0).text() == "<b>Game.X (1)"
 
 
 def test_the_response_overlay_follows_the_selection(open_on):
@@ -251,7 +251,7 @@ def test_the_response_overlay_follows_the_selection(open_on):
     view.click((-3, 0, 0))
     red, _, blue = view.color_at((3.2, 0.5, 0.2))
     assert blue > red + 100, "a body is blocked by the wall"
-    assert view.panel.overlays.legend.item(0).text() == "Block (2)"
+    assert view.panel.hud.legend.item(0).text() == "Block (2)"
     view.click((0, 0, 0))
     assert view.color_at((3.2, 0.5, 0.2)).max() < 130, "two Static colliders ignore each other"
     assert view.color_at((-0.4, 0.5, 0.1)).min() > 200, "the selection is white"

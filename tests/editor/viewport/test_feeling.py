@@ -19,7 +19,7 @@ ZONE = thing("zone", (3, 1.5, 0), Box((2, 2, 2)), collider={"type": TRIGGER}, na
 
 def report(view):
     view.settle()
-    label = view.panel.overlays.report
+    label = view.panel.hud.report
     return label.text() if label.isVisible() else ""
 
 
@@ -63,20 +63,17 @@ def test_pairs_of_static_scenery_share_one_line(open_on):
 def test_a_missing_mesh_is_named_and_editing_goes_on(open_on):
     view = open_on(thing("lost", (-3, 0.5, 0), Mesh("gone.glb")), thing("a", (0, 0.5, 0)), FLOOR)
     view.click((0, 0.5, 0))
-    assert view.selected == ("a",) and "gone.glb" in view.panel.overlays.warning.text()
+    assert view.selected == ("a",) and "gone.glb" in view.panel.hud.warning.text()
     view.document.apply("Delete", RemoveSlots(("lost",)))
-    assert (
-        report(view).startswith("Ignore: a and Floor")
-        and not view.panel.overlays.warning.isVisible()
-    )
+    assert report(view).startswith("Ignore: a and Floor") and not view.panel.hud.warning.isVisible()
 
 
 def test_the_probe_obeys_the_query_filter(open_on):
     view = open_on(FLOOR, ZONE)
-    bar = view.panel.overlays.probe_bar
+    bar = view.panel.hud.probe_bar
     view.tap(Key.Key_P)
     view.click((3, 1.5, 1))
-    hit = view.panel.feeler.trace.hit
+    hit = view.panel.overlap_preview.trace.hit
     assert report(view).startswith("The ray hits Floor") and view.selected == ()
     assert hit.point[1] == pytest.approx(0, abs=1e-3) and hit.normal == pytest.approx(
         (0, 1, 0), abs=1e-3
@@ -84,7 +81,7 @@ def test_the_probe_obeys_the_query_filter(open_on):
     view.click_on(bar.overlaps, QPoint(8, bar.overlaps.height() // 2))
     assert report(view).startswith("The ray hits Zone")
     view.drag((320, 200), (200, 200), Button.MiddleButton)
-    assert coloured(view.color_at(view.panel.feeler.trace.hit.point), HIT_COLOR)
+    assert coloured(view.color_at(view.panel.overlap_preview.trace.hit.point), HIT_COLOR)
     view.document.apply("Move", SetField("zone", ("position",), (-3, 1.5, 0)))
     assert report(view).startswith("The ray hits Floor")
     choose(bar.profile, "Engine.IgnoreAll")

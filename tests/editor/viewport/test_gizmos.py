@@ -9,23 +9,23 @@ from tangency.scene.settings import Physics, Settings
 from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Cylinder, Mesh, Sphere
 from tangency.scene.slot import Slot
 from tangency_editor.render.camera import Camera, View
-from tangency_editor.viewport.dropping import drop_distance
-from tangency_editor.viewport.handles import FREE, Pull, Steps, handle_at
-from tangency_editor.viewport.shaping import Shaper
-from tangency_editor.viewport.transforming import Gizmo
-from tangency_editor.viewport.waypoints import waypoint_handles
+from tangency_editor.viewport.collider_gizmo import ColliderGizmo
+from tangency_editor.viewport.drop_to_floor import drop_distance
+from tangency_editor.viewport.handles import NO_SNAP, DragInput, SnapSteps, handle_at
+from tangency_editor.viewport.transform_gizmo import TransformGizmo
+from tangency_editor.viewport.waypoint_gizmo import waypoint_handles
 from tests.editor.render.staging import NOTCH, TRIGGER, edit, staged, thing
 
 VIEW = View(Camera((0, 0, 0), 30, -30, 10), 800, 600)
-SNAP = Steps(0.5, 15, 0.1)
+SNAP = SnapSteps(0.5, 15, 0.1)
 QUARTER_ABOUT_Y = tuple(from_euler((0, 90, 0)).tolist())
 
 
-def drag(palette, handles, name, start, end, steps=FREE, both_sides=False, view=VIEW):
+def drag(palette, handles, name, start, end, steps=NO_SNAP, both_sides=False, view=VIEW):
     """Drags a handle between the pixels of two points in the world."""
     handle = next(each for each in handles if each.name == name)
-    reading = handle.grip.read(view, *map(tuple, view.project([start, end])))
-    edit(palette, *handle.begin()(Pull(reading, steps, both_sides)).edits)
+    delta = handle.shape.drag_delta(view, *map(tuple, view.project([start, end])))
+    edit(palette, *handle.begin()(DragInput(delta, steps, both_sides)).edits)
 
 
 def place(palette, slot_id):
@@ -47,7 +47,7 @@ def test_a_move_keeps_the_grip_under_the_mouse(name, start, end, expected, ortho
     palette, view = staged(thing("a")), View(Camera((0, 0, 0), 30, -30, 10, orthographic), 800, 600)
     drag(
         palette,
-        Gizmo(palette.render_scene, ["a"], False).move_handles(view),
+        TransformGizmo(palette.render_scene, ["a"], False).move_handles(view),
         name,
         start,
         end,
@@ -60,7 +60,7 @@ def test_a_move_snaps_by_steps_from_where_it_began():
     palette = staged(thing("a", (0.1, 0, 0)))
     drag(
         palette,
-        Gizmo(palette.render_scene, ["a"], False).move_handles(VIEW),
+        TransformGizmo(palette.render_scene, ["a"], False).move_handles(VIEW),
         "X",
         (1, 0, 0),
         (2.4, 0, 0),
@@ -73,7 +73,7 @@ def test_local_axes_turn_with_the_slot():
     palette = staged(thing("a", rotation=QUARTER_ABOUT_Y))
     drag(
         palette,
-        Gizmo(palette.render_scene, ["a"], True).move_handles(VIEW),
+        TransformGizmo(palette.render_scene, ["a"], True).move_handles(VIEW),
         "X",
         (0, 0, -1),
         (0, 0, -3),
@@ -85,7 +85,7 @@ def test_a_child_of_a_turned_and_mirrored_parent_moves_along_the_world_axis():
     palette = staged(Slot("p", rotation=QUARTER_ABOUT_Y, scale=(2, 3, -4)), thing("a", parent="p"))
     drag(
         palette,
-        Gizmo(palette.render_scene, ["a"], False).move_handles(VIEW),
+        TransformGizmo(palette.render_scene, ["a"], False).move_handles(VIEW),
         "X",
         (1, 0, 0),
         (3, 0, 0),
@@ -95,7 +95,7 @@ def test_a_child_of_a_turned_and_mirrored_parent_moves_along_the_world_axis():
 
 def test_several_slots_turn_about_their_middle():
     palette = staged(thing("a", (1, 0, 0), scale=(-1, 2, 3)), thing("b", (-1, 0, 0)))
-    handles = Gizmo(palette.render_scene, ["a", "b"], False).rotate_handles()
+    handles = TransformGizmo(palette.render_scene, ["a", "b"], False).rotate_handles()
     drag(palette, handles, "Y", (0, 0, 1), (1, 0, 0.1), SNAP)
     a = palette.render_scene.scene.slot("a")
     assert (a.position, place(palette, "b").tolist()) == ((0, 0, -1), [0, 0, 1])
@@ -106,7 +106,7 @@ def test_a_child_of_a_mirrored_parent_turns_the_way_of_the_mouse():
     palette = staged(Slot("p", scale=(-1, 1, 1)), thing("a", parent="p"))
     drag(
         palette,
-        Gizmo(palette.render_scene, ["a"], False).rotate_handles(),
+        TransformGizmo(palette.render_scene, ["a"], False).rotate_handles(),
         "Y",
         (0, 0, 1),
         (1, 0, 0),
@@ -116,8 +116,8 @@ def test_a_child_of_a_mirrored_parent_turns_the_way_of_the_mouse():
 
 def test_a_ring_seen_edge_on_rolls_like_a_wheel():
     palette, view = staged(thing("a")), View(Camera((0, 0, 0), 0, 0, 10, True), 800, 600)
-    handles = Gizmo(palette.render_scene, ["a"], False).rotate_handles()
-    quarter_turn = handles[1].grip.size(view) * np.pi / 2
+    handles = TransformGizmo(palette.render_scene, ["a"], False).rotate_handles()
+    quarter_turn = handles[1].shape.size(view) * np.pi / 2
     drag(palette, handles, "Y", (0, 0, 0), (quarter_turn, 0, 0), view=view)
     assert rotate(palette.render_scene.scene.slot("a").rotation, (0, 0, 1)) == pytest.approx(
         (1, 0, 0), abs=1e-6
@@ -127,24 +127,24 @@ def test_a_ring_seen_edge_on_rolls_like_a_wheel():
 @pytest.flag.parametrize(("pulled", "scale_x"), [(1, -4), (-0.5, -1), (-3, -0.02)])
 def test_scaling_keeps_the_sign_and_never_reaches_zero(pulled, scale_x):
     palette = staged(thing("a", scale=(-2, 1, 1)))
-    handles = Gizmo(palette.render_scene, ["a"], True).scale_handles(VIEW)
-    size = handles[1].grip.size(VIEW)
+    handles = TransformGizmo(palette.render_scene, ["a"], True).scale_handles(VIEW)
+    size = handles[1].shape.size(VIEW)
     drag(palette, handles, "X", (size, 0, 0), (size * (1 + pulled), 0, 0))
     assert palette.render_scene.scene.slot("a").scale == (scale_x, 1, 1)
 
 
 def test_the_centre_scales_all_axes_and_spreads_several_slots():
     palette = staged(thing("a", (1, 0, 0)), thing("b", (-1, 0, 0)))
-    handles = Gizmo(palette.render_scene, ["a", "b"], True).scale_handles(VIEW)
-    up_and_right = VIEW.camera.axes[:2].sum(axis=0) / np.sqrt(2) * handles[0].grip.size(VIEW)
+    handles = TransformGizmo(palette.render_scene, ["a", "b"], True).scale_handles(VIEW)
+    up_and_right = VIEW.camera.axes[:2].sum(axis=0) / np.sqrt(2) * handles[0].shape.size(VIEW)
     drag(palette, handles, "All", (0, 0, 0), up_and_right)
     b = palette.render_scene.scene.slot("b")
     assert (b.scale, b.position) == ((2, 2, 2), (-2, 0, 0))
 
 
 def test_each_part_of_the_move_gizmo_is_found_under_its_own_pixel():
-    handles = Gizmo(staged(thing("a")).render_scene, ["a"], False).move_handles(VIEW)
-    size = handles[0].grip.size(VIEW)
+    handles = TransformGizmo(staged(thing("a")).render_scene, ["a"], False).move_handles(VIEW)
+    size = handles[0].shape.size(VIEW)
     spots = {
         "All": (0, 0, 0),
         "X": (0.8, 0, 0),
@@ -159,8 +159,8 @@ def test_each_part_of_the_move_gizmo_is_found_under_its_own_pixel():
 
 def test_an_arrow_that_points_at_the_camera_is_not_offered():
     view = View(Camera((0, 0, 0), 0, 0, 10, True), 800, 600)
-    handles = Gizmo(staged(thing("a")).render_scene, ["a"], False).move_handles(view)
-    assert {each.name for each in handles if each.grip.usable(view)} == {"All", "X", "Y", "XY"}
+    handles = TransformGizmo(staged(thing("a")).render_scene, ["a"], False).move_handles(view)
+    assert {each.name for each in handles if each.shape.is_usable(view)} == {"All", "X", "Y", "XY"}
 
 
 @pytest.flag.parametrize(
@@ -183,7 +183,9 @@ def test_a_colliders_handles_on_a_slot_of_scale_two(
 ):
     palette = staged(thing("a", shape=shape, scale=(2, 2, 2)))
     render_scene = palette.render_scene
-    handles = Shaper(render_scene.scene.slot("a"), 0, render_scene.world_matrix("a")).handles()
+    handles = ColliderGizmo(
+        render_scene.scene.slot("a"), 0, render_scene.world_matrix("a")
+    ).handles()
     drag(palette, handles, name, start, end, both_sides=both_sides)
     collider = render_scene.scene.collider("a.c")
     assert (collider.shape, collider.offset) == (reshaped, offset)

@@ -47,7 +47,7 @@ class Monkey:
     def pull(self):
         self.document.selection.set(self.some_slots())
         if handles := self.view.panel.toolbox.handles():
-            start = self.view.pixel(self.dice.choice(handles).grip.origin).clip(1, 340)
+            start = self.view.pixel(self.dice.choice(handles).shape.origin).clip(1, 340)
             end = self.pixel()
             self.view.drag(start + self.dice.choice((0, 0, 25)), end, let_go=False)
             self.dice.choice((self.tap, self.change, self.view.settle, self.view.settle))()

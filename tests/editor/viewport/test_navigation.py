@@ -84,7 +84,7 @@ def test_side_views_are_orthographic_until_the_next_orbit(open_on):
 def test_the_axis_widget_turns_the_view(open_on):
     view = open_on(thing("a"))
     view.document.selection.set(["a"])
-    axes = view.panel.overlays.axes
+    axes = view.panel.hud.axes
     view.click_on(axes, axes.ends()["Right"].toPoint())
     assert view.camera.orthographic and view.camera.forward == pytest.approx((-1, 0, 0))
     view.click_on(axes, axes.ends()["Right"].toPoint())

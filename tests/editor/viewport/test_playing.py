@@ -72,7 +72,7 @@ def test_frames_move_things_and_stop_puts_them_back(open_on):
     assert coloured(view.color_at((1, 2, 0)), CONTACT_COLORS["Block"])
     view.click((3, 0, 0))
     assert view.selected == ("a",)
-    assert view.panel.toolbox.handles()[0].grip.origin.tolist() == [3, 0, 0]
+    assert view.panel.toolbox.handles()[0].shape.origin.tolist() == [3, 0, 0]
     view.document.selection.clear()
     view.document.end_play()
     assert (view.picture() == authored).all()
@@ -80,7 +80,7 @@ def test_frames_move_things_and_stop_puts_them_back(open_on):
 
 def test_play_and_pause_are_unmistakable(play):
     view = play(frame_of())
-    badge = view.panel.overlays.badge
+    badge = view.panel.hud.badge
     assert (border_color(view), badge.text()) == (QColor(style.GOOD), "PLAYING")
     view.panel.set_paused(True)
     assert (border_color(view), badge.text()) == (QColor(style.WARNING), "PAUSED")
@@ -148,7 +148,7 @@ def test_m_asks_for_the_next_locomotion_and_the_keys_are_shown(play):
     view.hold(Key.Key_Shift)
     assert view.inputs[-1].move == (0, -1, 0)
     view.lift(Key.Key_Shift)
-    keys = view.panel.overlays.keys
+    keys = view.panel.hud.keys
     assert all(word in keys.text() for word in ("WASD", "Space", "Fly", "Esc"))
     assert view.panel.canvas.rect().contains(keys.geometry()) and keys.isVisible()
 
@@ -170,10 +170,10 @@ def test_a_game_shows_the_laser_but_no_contacts_until_asked(play):
     view = play(user_frame(touches=[TOUCH]))
     assert coloured(view.color_at((0, 1.6, -4)), LASER_COLOR)
     assert not coloured(view.picture(), CONTACT_COLORS["Block"]).any()
-    assert not view.panel.overlays.legend.isVisible()
+    assert not view.panel.hud.legend.isVisible()
     view.tap(Key.Key_G)
     assert coloured(view.color_at(TOUCH[3]), CONTACT_COLORS["Block"])
-    assert view.panel.overlays.legend.isVisible()
+    assert view.panel.hud.legend.isVisible()
 
 
 def test_simulate_keeps_the_editors_camera_until_control_is_taken(play):
@@ -186,7 +186,7 @@ def test_simulate_keeps_the_editors_camera_until_control_is_taken(play):
 
 def test_screen_text_is_shown_as_plain_text_inside_the_picture(play):
     view = play(frame_of(activity=Activity(screen_text=("<h1>Score 3", "and a long line " * 9))))
-    label = view.panel.overlays.screen_text
+    label = view.panel.hud.screen_text
     assert label.isVisible() and label.text().startswith("<h1>Score 3\n")
     assert label.textFormat() == Qt.TextFormat.PlainText
     assert view.panel.canvas.rect().contains(label.geometry())

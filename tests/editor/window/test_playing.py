@@ -138,7 +138,9 @@ def test_a_frame_on_its_way_may_name_slots_that_were_just_deleted(designer):
 
 
 def test_the_camera_stays_where_a_user_can_be_put(designer):
-    designer.workspace.viewport.presenter.look(Camera(target=(1e9, 0, 0), yaw=90, distance=50))
+    designer.workspace.viewport.presenter.set_camera(
+        Camera(target=(1e9, 0, 0), yaw=90, distance=50)
+    )
     press("Shift+F5")
     assert designer.until(lambda frame: frame.step).user.eye[0] == pytest.approx(9e8, abs=60)
 

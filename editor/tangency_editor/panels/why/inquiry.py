@@ -16,7 +16,7 @@ from tangency.scene.errors import SceneError
 from tangency.world.frame import QueryTrace, RayArguments
 from tangency_editor.document.document import Document
 from tangency_editor.document.poses import local_pose
-from tangency_editor.viewport.nearby import NearbyWorld
+from tangency_editor.viewport.nearby_world import NearbyWorld
 
 if TYPE_CHECKING:
     from tangency.world.query_world import QueryWorld
@@ -84,7 +84,7 @@ class Inquiry:
     def _holding(self, collider_ids: Iterable[str], *slot_ids: str) -> "QueryWorld":
         document, holders = self._document, self._document.scene.collider_slots
         wanted = [*(holders[each] for each in collider_ids if each in holders), *slot_ids]
-        world = self.nearby.holding(document.scene, wanted)
+        world = self.nearby.world_with(document.scene, wanted)
         if document.frame:
             slots = world.engine.stage.slots
             from_the_top = (reversed(list(document.scene.lineage(each))) for each in wanted)

@@ -10,42 +10,42 @@ from tangency_editor.render.picking import drawn, instance_mesh, opaque, rows_in
 _PAIRS_AT_ONCE = 4_000
 
 
-def drop_distance(palette: Palette, slot_id: str, left_out: Ints) -> float:
+def drop_distance(palette: Palette, slot_id: str, ignored: Ints) -> float:
     """Negative for a slot that has sunk in. With nothing below it, the floor is at y = 0.
 
-    The pieces `left_out` do not count as floor.
+    The pieces `ignored` do not count as floor.
     """
     render_scene, table = palette.render_scene, palette.render_scene.table
     own = drawn(palette, render_scene.rows(render_scene.subtrees([slot_id])))
-    own = firm if len(firm := opaque(palette, own)) else own
+    own = own_opaque if len(own_opaque := opaque(palette, own)) else own
     if len(own):
         corners = np.concatenate([instance_mesh(palette, row).corners for row in own.tolist()])
     else:
         corners = np.tile(render_scene.world_matrix(slot_id)[:3, 3], (1, 3, 1))
     low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
-    waist = (low[1] + high[1]) / 2 + 1e-6
-    on_ground = render_scene.scene.settings.physics.ground and waist >= 0
+    middle_y = (low[1] + high[1]) / 2 + 1e-6
+    on_ground = render_scene.scene.settings.physics.ground and middle_y >= 0
     best = low[1] if on_ground else np.inf
 
     footprints = BoxTree(*_footprints(corners))
-    rows = np.setdiff1d(opaque(palette, drawn(palette, rows_in_column(table, low, high))), left_out)
+    rows = np.setdiff1d(opaque(palette, drawn(palette, rows_in_column(table, low, high))), ignored)
     centres, half_sizes = table.boxes(rows)
-    under = _under(centres - half_sizes, centres + half_sizes, low, high, waist)
+    under = _under(centres - half_sizes, centres + half_sizes, low, high, middle_y)
     for top, row in sorted(zip((centres + half_sizes)[under, 1], rows[under], strict=True))[::-1]:
         if low[1] - top >= best:
             break
         floor = instance_mesh(palette, int(row)).corners
-        floor = floor[_under(floor.min(axis=1), floor.max(axis=1), low, high, waist)]
+        floor = floor[_under(floor.min(axis=1), floor.max(axis=1), low, high, middle_y)]
         if len(floor):
             below, above = footprints.overlapping(*_footprints(floor))
-            best = _least_gap(corners, floor, above, below, waist, best)
+            best = _least_gap(corners, floor, above, below, middle_y, best)
     return float(low[1] if best == np.inf else best)
 
 
-def _under(lows: Floats, highs: Floats, low: Floats, high: Floats, waist: float) -> Ints:
+def _under(lows: Floats, highs: Floats, low: Floats, high: Floats, middle_y: float) -> Ints:
     """Which boxes are below the waist, and overlap another when seen from above."""
     overlap = (lows[:, ::2] < high[::2] - 1e-9) & (highs[:, ::2] > low[::2] + 1e-9)
-    return np.flatnonzero(overlap.all(axis=1) & (lows[:, 1] <= waist))
+    return np.flatnonzero(overlap.all(axis=1) & (lows[:, 1] <= middle_y))
 
 
 def _footprints(triangles: Floats) -> tuple[Floats, Floats]:
@@ -54,7 +54,7 @@ def _footprints(triangles: Floats) -> tuple[Floats, Floats]:
 
 
 def _least_gap(
-    own: Floats, floor: Floats, above: Ints, below: Ints, waist: float, best: float
+    own: Floats, floor: Floats, above: Ints, below: Ints, middle_y: float, best: float
 ) -> float:
     """Over these pairs of triangles. Two first meet at a corner of one, or where edges cross."""
     bounds = own[:, :, 1].min(axis=1)[above] - floor[:, :, 1].max(axis=1)[below]
@@ -69,7 +69,7 @@ def _least_gap(
             _corners_over_faces(second, first)[::-1],
             _crossing_edges(first, second),
         ):
-            best = float((upper - lower)[lower <= waist].min(initial=best))
+            best = float((upper - lower)[lower <= middle_y].min(initial=best))
     return best
 
 

@@ -18,13 +18,21 @@ from tangency.scene.edits import Edit, SetField
 from tangency_editor.render.camera import View
 from tangency_editor.render.palette import AXIS_COLORS, SUBJECT_COLOR, Rgb
 from tangency_editor.render.render_scene import RenderScene
-from tangency_editor.viewport.grips import Arrow, Hub, Pad, Ring, Tip
-from tangency_editor.viewport.handles import Effect, Handle, Outcome, Pull, snapped, spelled, tidy
+from tangency_editor.viewport.handle_shapes import Arrow, Centre, Ring, Square, Tip
+from tangency_editor.viewport.handles import (
+    DragFunction,
+    DragInput,
+    DragResult,
+    Handle,
+    format_numbers,
+    rounded,
+    snapped,
+)
 
 LEAST_FACTOR = 0.01
 
 
-class Gizmo:
+class TransformGizmo:
     """Stands at the middle of `roots`, none of which may be below another.
 
     With `local` axes, they are those of the last root.
@@ -41,19 +49,21 @@ class Gizmo:
             self.axes = rotation_matrices(decompose(self._worlds[-1], signs)[1]).T
 
     def move_handles(self, view: View) -> list[Handle]:
-        handles = [self._hub("Move", view, self._begin_move)]
+        handles = [self._centre("Move", view, self._begin_move)]
         for index, (letter, axis, color) in enumerate(self._each_axis()):
             others = np.delete(self.axes, index, axis=0)
             plane = "XYZ".replace(letter, "")
             handles += [
-                Handle("Move", plane, Pad(self.pivot, axis, others), color, self._begin_move),
+                Handle("Move", plane, Square(self.pivot, axis, others), color, self._begin_move),
                 Handle("Move", letter, Arrow(self.pivot, axis), color, self._begin_move),
             ]
         return handles
 
     def rotate_handles(self) -> list[Handle]:
         return [
-            Handle("Rotate", letter, Ring(self.pivot, axis), color, partial(self._begin_turn, axis))
+            Handle(
+                "Rotate", letter, Ring(self.pivot, axis), color, partial(self._begin_rotate, axis)
+            )
             for letter, axis, color in self._each_axis()
         ]
 
@@ -61,7 +71,7 @@ class Gizmo:
         size = Arrow(self.pivot, self.axes[0]).size(view)
         up_and_right = normalised(view.camera.axes[0] + view.camera.axes[1])
         handles = [
-            self._hub("Scale", view, partial(self._begin_scale, up_and_right / size, np.ones(3)))
+            self._centre("Scale", view, partial(self._begin_scale, up_and_right / size, np.ones(3)))
         ]
         for which, (letter, axis, color) in zip(np.eye(3), self._each_axis(), strict=True):
             begin = partial(self._begin_scale, axis / size, which)
@@ -74,8 +84,8 @@ class Gizmo:
     def _each_axis(self) -> list[tuple[str, Floats, Rgb]]:
         return list(zip("XYZ", self.axes, AXIS_COLORS, strict=True))
 
-    def _hub(self, label: str, view: View, begin: Callable[[], Effect]) -> Handle:
-        return Handle(label, "All", Hub(self.pivot, view.camera.axes[2]), SUBJECT_COLOR, begin)
+    def _centre(self, label: str, view: View, begin: Callable[[], DragFunction]) -> Handle:
+        return Handle(label, "All", Centre(self.pivot, view.camera.axes[2]), SUBJECT_COLOR, begin)
 
     def _into_parents(self) -> Floats:
         parents = (self._render_scene.scene.slot(each).parent for each in self._roots)
@@ -83,49 +93,49 @@ class Gizmo:
 
     def _placed(self, places: Floats, into_parents: Floats) -> list[Edit]:
         return [
-            SetField(slot_id, ("position",), tidy(transform_points(into, place)))
+            SetField(slot_id, ("position",), rounded(transform_points(into, place)))
             for slot_id, into, place in zip(self._roots, into_parents, places, strict=True)
         ]
 
-    def _begin_move(self) -> Effect:
+    def _begin_move(self) -> DragFunction:
         into_parents = self._into_parents()
 
-        def effect(pull: Pull) -> Outcome:
-            shift = snapped(self.axes @ pull.reading, pull.steps.metres)
+        def on_drag(drag_input: DragInput) -> DragResult:
+            shift = snapped(self.axes @ drag_input.delta, drag_input.steps.metres)
             places = self._worlds[:, :3, 3] + shift @ self.axes
-            return Outcome(self._placed(places, into_parents), f"Move {spelled(shift)} m")
+            return DragResult(self._placed(places, into_parents), f"Move {format_numbers(shift)} m")
 
-        return effect
+        return on_drag
 
-    def _begin_turn(self, axis: Floats) -> Effect:
+    def _begin_rotate(self, axis: Floats) -> DragFunction:
         into_parents = self._into_parents()
         scales = [self._render_scene.scene.slot(each).scale for each in self._roots]
 
-        def effect(pull: Pull) -> Outcome:
-            degrees = snapped(np.degrees(pull.reading @ axis), pull.steps.degrees)
+        def on_drag(drag_input: DragInput) -> DragResult:
+            degrees = snapped(np.degrees(drag_input.delta @ axis), drag_input.steps.degrees)
             turn = rotation_matrices(from_rotation_vector(axis * np.radians(degrees)))
             turned = into_parents.copy()
             turned[:, :3, :3] = into_parents[:, :3, :3] @ turn @ self._worlds[:, :3, :3]
             edits = self._about_pivot(turn, into_parents)
             for slot_id, local, scale in zip(self._roots, turned, scales, strict=True):
-                edits.append(SetField(slot_id, ("rotation",), tidy(decompose(local, scale)[1])))
-            return Outcome(edits, f"Rotate {spelled(degrees)}°")
+                edits.append(SetField(slot_id, ("rotation",), rounded(decompose(local, scale)[1])))
+            return DragResult(edits, f"Rotate {format_numbers(degrees)}°")
 
-        return effect
+        return on_drag
 
-    def _begin_scale(self, gain: Floats, which: Floats) -> Effect:
+    def _begin_scale(self, gain: Floats, which: Floats) -> DragFunction:
         into_parents = self._into_parents()
         scales = [self._render_scene.scene.slot(each).scale for each in self._roots]
 
-        def effect(pull: Pull) -> Outcome:
-            growth = float(snapped(pull.reading @ gain, pull.steps.factor))
-            factors = 1 + which * max(growth, max(pull.steps.factor, LEAST_FACTOR) - 1)
+        def on_drag(drag_input: DragInput) -> DragResult:
+            growth = float(snapped(drag_input.delta @ gain, drag_input.steps.factor))
+            factors = 1 + which * max(growth, max(drag_input.steps.factor, LEAST_FACTOR) - 1)
             edits = self._about_pivot(self.axes.T * factors @ self.axes, into_parents)
             for slot_id, scale in zip(self._roots, scales, strict=True):
-                edits.append(SetField(slot_id, ("scale",), tidy(factors * scale)))
-            return Outcome(edits, f"Scale by {spelled(factors)}")
+                edits.append(SetField(slot_id, ("scale",), rounded(factors * scale)))
+            return DragResult(edits, f"Scale by {format_numbers(factors)}")
 
-        return effect
+        return on_drag
 
     def _about_pivot(self, linear: Floats, into_parents: Floats) -> list[Edit]:
         if len(self._roots) == 1:

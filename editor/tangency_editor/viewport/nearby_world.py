@@ -10,7 +10,7 @@ from tangency.scene.slot import Slot
 if TYPE_CHECKING:
     from tangency.world.query_world import QueryWorld
 
-_MOST_MEMBERS = 5000
+_MOST_SLOTS = 5000
 
 
 class NearbyWorld:
@@ -18,13 +18,13 @@ class NearbyWorld:
         self._world: QueryWorld | None = None
         self._members: set[str] = set()
 
-    def holding(self, scene: Scene, slot_ids: Iterable[str]) -> "QueryWorld":
+    def world_with(self, scene: Scene, slot_ids: Iterable[str]) -> "QueryWorld":
         """A world with at least these slots, and those above them."""
         from tangency.world.query_world import (
             QueryWorld,  # It loads Bullet, which can wait until now.
         )
 
-        if len(self._members) > _MOST_MEMBERS:
+        if len(self._members) > _MOST_SLOTS:
             self.release()
         lacking: dict[str, Slot] = {}
         for slot_id in slot_ids:

@@ -13,12 +13,12 @@ from tangency_editor.render.debug_draw import DebugDraw, circle
 from tangency_editor.render.palette import Rgb
 
 GIZMO_PIXELS = 90
-REACH_PIXELS = 9.0
+GRAB_PIXELS = 9.0
 """A grip can be taken from this far away."""
 
 
 @dataclass(frozen=True, eq=False)
-class Grip(ABC):
+class HandleShape(ABC):
     origin: Floats
     axis: Floats
 
@@ -30,17 +30,17 @@ class Grip(ABC):
         """1 when the axis points at the camera, 0 when it lies across the view."""
         return abs(float(self.axis @ _toward_camera(view, self.origin)))
 
-    def usable(self, view: View) -> bool:
+    def is_usable(self, view: View) -> bool:
         return bool(view.depth(self.origin) > view.near)
 
     @abstractmethod
-    def pixels_from(self, view: View, pixel: Pixel) -> float: ...
+    def pixel_distance(self, view: View, pixel: Pixel) -> float: ...
 
     @abstractmethod
     def draw(self, debug_draw: DebugDraw, view: View, color: Rgb) -> None: ...
 
     @abstractmethod
-    def read(self, view: View, start: Pixel, pixel: Pixel) -> Floats | None:
+    def drag_delta(self, view: View, start: Pixel, pixel: Pixel) -> Floats | None:
         """A drag as a shift, or a rotation vector, in the world. None if it has no meaning."""
 
 
@@ -50,21 +50,21 @@ class Tip(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Slider(Grip):
+class Dot(HandleShape):
     """Slides along its axis. It is drawn as a dot."""
 
-    def usable(self, view: View) -> bool:
-        return super().usable(view) and self.facing(view) < 0.985
+    def is_usable(self, view: View) -> bool:
+        return super().is_usable(view) and self.facing(view) < 0.985
 
-    def pixels_from(self, view: View, pixel: Pixel) -> float:
+    def pixel_distance(self, view: View, pixel: Pixel) -> float:
         # A dot is small, so it wins over the arrows and rings that pass through it.
         away = _pixels_from_path(view, floats([self.origin] * 2), pixel)
-        return away - REACH_PIXELS if away <= REACH_PIXELS else away
+        return away - GRAB_PIXELS if away <= GRAB_PIXELS else away
 
     def draw(self, debug_draw: DebugDraw, view: View, color: Rgb) -> None:
         debug_draw.dots(self.origin, color, 10)
 
-    def read(self, view: View, start: Pixel, pixel: Pixel) -> Floats | None:
+    def drag_delta(self, view: View, start: Pixel, pixel: Pixel) -> Floats | None:
         toward = _toward_camera(view, self.origin)
         normal = normalised(toward - self.axis * (toward @ self.axis))
         shift = _shift_in_plane(view, self.origin, normal, start, pixel)
@@ -72,14 +72,14 @@ class Slider(Grip):
 
 
 @dataclass(frozen=True, eq=False)
-class Arrow(Slider):
+class Arrow(Dot):
     tip: Tip = Tip.CONE
     length: float = 1.0
 
-    def at(self, view: View, *shares: float) -> Floats:
-        return floats(self.origin + np.outer(shares, self.axis) * self.size(view) * self.length)
+    def at(self, view: View, *fractions: float) -> Floats:
+        return floats(self.origin + np.outer(fractions, self.axis) * self.size(view) * self.length)
 
-    def pixels_from(self, view: View, pixel: Pixel) -> float:
+    def pixel_distance(self, view: View, pixel: Pixel) -> float:
         return _pixels_from_path(view, self.at(view, 0.18, 1.05), pixel)
 
     def draw(self, debug_draw: DebugDraw, view: View, color: Rgb) -> None:
@@ -99,51 +99,51 @@ class Arrow(Slider):
 
 
 @dataclass(frozen=True, eq=False)
-class Pad(Grip):
+class Square(HandleShape):
     """Slides in the plane across its axis. It is drawn as a square between two `sides`."""
 
     sides: Floats
 
     def corners(self, view: View) -> Floats:
-        shares = floats([(0.26, 0.26), (0.48, 0.26), (0.48, 0.48), (0.26, 0.48), (0.26, 0.26)])
-        return floats(self.origin + shares @ self.sides * self.size(view))
+        fractions = floats([(0.26, 0.26), (0.48, 0.26), (0.48, 0.48), (0.26, 0.48), (0.26, 0.26)])
+        return floats(self.origin + fractions @ self.sides * self.size(view))
 
-    def usable(self, view: View) -> bool:
-        return super().usable(view) and self.facing(view) > 0.15
+    def is_usable(self, view: View) -> bool:
+        return super().is_usable(view) and self.facing(view) > 0.15
 
-    def pixels_from(self, view: View, pixel: Pixel) -> float:
+    def pixel_distance(self, view: View, pixel: Pixel) -> float:
         corners = self.corners(view)
         if (point := view.ray(pixel).intersect_plane(self.origin, self.axis)) is not None:
-            shares = self.sides @ (point - corners[0]) / lengths(corners[1] - corners[0])
-            if ((shares >= 0) & (shares <= 1)).all():
+            fractions = self.sides @ (point - corners[0]) / lengths(corners[1] - corners[0])
+            if ((fractions >= 0) & (fractions <= 1)).all():
                 return 0.0
-        return _pixels_from_path(view, corners, pixel) + REACH_PIXELS / 2
+        return _pixels_from_path(view, corners, pixel) + GRAB_PIXELS / 2
 
     def draw(self, debug_draw: DebugDraw, view: View, color: Rgb) -> None:
         corners = self.corners(view)
         debug_draw.fan(corners[0], corners[1:4], color, 0.4)
         debug_draw.path(corners, color, 1.2)
 
-    def read(self, view: View, start: Pixel, pixel: Pixel) -> Floats | None:
+    def drag_delta(self, view: View, start: Pixel, pixel: Pixel) -> Floats | None:
         return _shift_in_plane(view, self.origin, self.axis, start, pixel)
 
 
 @dataclass(frozen=True, eq=False)
-class Hub(Grip):
+class Centre(HandleShape):
     """The gizmo's centre, which slides across the view. Its axis points at the camera."""
 
-    def pixels_from(self, view: View, pixel: Pixel) -> float:
+    def pixel_distance(self, view: View, pixel: Pixel) -> float:
         return max(_pixels_from_path(view, floats([self.origin] * 2), pixel) - 4, 0)
 
     def draw(self, debug_draw: DebugDraw, view: View, color: Rgb) -> None:
         debug_draw.path(circle(self.origin, self.axis, self.size(view) * 0.09, 20), color, 2)
 
-    def read(self, view: View, start: Pixel, pixel: Pixel) -> Floats | None:
+    def drag_delta(self, view: View, start: Pixel, pixel: Pixel) -> Floats | None:
         return _shift_in_plane(view, self.origin, self.axis, start, pixel)
 
 
 @dataclass(frozen=True, eq=False)
-class Ring(Grip):
+class Ring(HandleShape):
     """Turns about its axis. Only the half that is nearer the camera is offered."""
 
     def arc(self, view: View) -> Floats:
@@ -154,13 +154,13 @@ class Ring(Grip):
         spokes = np.cos(angles) * front + np.sin(angles) * np.cross(self.axis, front)
         return floats(self.origin + spokes * self.size(view))
 
-    def pixels_from(self, view: View, pixel: Pixel) -> float:
+    def pixel_distance(self, view: View, pixel: Pixel) -> float:
         return _pixels_from_path(view, self.arc(view), pixel)
 
     def draw(self, debug_draw: DebugDraw, view: View, color: Rgb) -> None:
         debug_draw.path(self.arc(view), color, 3)
 
-    def read(self, view: View, start: Pixel, pixel: Pixel) -> Floats | None:
+    def drag_delta(self, view: View, start: Pixel, pixel: Pixel) -> Floats | None:
         if self.facing(view) < 0.2:  # Seen edge on, it rolls under the mouse like a wheel.
             front = self._front(view)
             shift = _shift_in_plane(view, self.origin, front, start, pixel)
@@ -194,5 +194,5 @@ def _shift_in_plane(
 def _pixels_from_path(view: View, path: Floats, pixel: Pixel) -> float:
     points = view.project(path) - floats(pixel)
     starts, runs = points[:-1], np.diff(points, axis=0)
-    shares = np.clip(-dots(starts, runs) / np.maximum(dots(runs, runs), 1e-12), 0, 1)
-    return float(np.nan_to_num(lengths(starts + runs * shares[:, None]), nan=np.inf).min())
+    fractions = np.clip(-dots(starts, runs) / np.maximum(dots(runs, runs), 1e-12), 0, 1)
+    return float(np.nan_to_num(lengths(starts + runs * fractions[:, None]), nan=np.inf).min())

@@ -14,13 +14,13 @@ from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.palette import SELECTION_COLOR, RenderPass, rgb
 from tangency_editor.render.picking import PickHit, picks_along, slots_within
 from tangency_editor.viewport.canvas import GlCanvas, InputFilter, pixel_of
-from tangency_editor.viewport.handles import Effect, Handle, Pull, handle_at
+from tangency_editor.viewport.handles import DragFunction, DragInput, Handle, handle_at
 from tangency_editor.viewport.presenter import Presenter
 from tangency_editor.viewport.tools import Tool, Toolbox
 
-HOT_COLOR = rgb(0xFFF27A)
+HOVER_COLOR = rgb(0xFFF27A)
 CLICK_PIXELS = 4
-_DEEPEST_CLICK = 12
+_MOST_PICKS_CYCLED = 12
 _Modifier = Qt.KeyboardModifier
 
 
@@ -28,12 +28,12 @@ _Modifier = Qt.KeyboardModifier
 class _Drag:
     handle: Handle
     view: View
-    effect: Effect
+    on_drag: DragFunction
     gesture: Gesture
     readout: str = ""
 
 
-class Editing(InputFilter):
+class ToolInput(InputFilter):
     probed = Signal(object)
     """The ray under the mouse, while the probe is held down."""
 
@@ -42,7 +42,7 @@ class Editing(InputFilter):
         self._presenter = presenter
         self._document = presenter.document
         self._toolbox = toolbox
-        self._hot: str | None = None
+        self._hovered: str | None = None
         self._start: Pixel | None = None
         self._corner: Pixel | None = None
         self._drag: _Drag | None = None
@@ -55,9 +55,9 @@ class Editing(InputFilter):
     def draw(self) -> DebugDraw:
         debug_draw, view = DebugDraw(), self._presenter.view
         for handle in self._toolbox.handles():
-            hot = handle.name == self._hot
-            if hot or not self._drag:
-                handle.grip.draw(debug_draw, view, HOT_COLOR if hot else handle.color)
+            hovered = handle.name == self._hovered
+            if hovered or not self._drag:
+                handle.shape.draw(debug_draw, view, HOVER_COLOR if hovered else handle.color)
         if self._start and self._corner:
             (left, top), (right, bottom) = self._start, self._corner
             pixels = (left, top), (right, top), (right, bottom), (left, bottom), (left, top)
@@ -80,7 +80,7 @@ class Editing(InputFilter):
         if self._toolbox.tool is Tool.PROBE:
             self.probed.emit(view.ray(self._start))
         elif handle := handle_at(self._toolbox.handles(), view, self._start):
-            self._hot = handle.name
+            self._hovered = handle.name
             self._drag = _Drag(handle, view, handle.begin(), self._document.gesture(handle.label))
         return True
 
@@ -93,7 +93,7 @@ class Editing(InputFilter):
         if self._toolbox.tool is Tool.PROBE:
             self.probed.emit(self._presenter.view.ray(pixel))
         elif self._drag:
-            self._pull(self._drag, self._start, pixel, event.modifiers())
+            self._update_drag(self._drag, self._start, pixel, event.modifiers())
         elif self._corner or math.dist(pixel, self._start) > CLICK_PIXELS:
             self._corner = pixel
             self._presenter.changed.emit()
@@ -134,17 +134,19 @@ class Editing(InputFilter):
 
     def _hover(self, pixel: Pixel) -> None:
         handle = handle_at(self._toolbox.handles(), self._presenter.view, pixel)
-        if (hot := handle.name if handle else None) != self._hot:
-            self._hot = hot
+        if (hovered := handle.name if handle else None) != self._hovered:
+            self._hovered = hovered
             self._presenter.changed.emit()
 
-    def _pull(self, drag: _Drag, start: Pixel, pixel: Pixel, held: Qt.KeyboardModifier) -> None:
-        reading = drag.handle.grip.read(drag.view, start, pixel)
-        if reading is None or (not drag.readout and math.dist(start, pixel) < 2):
+    def _update_drag(
+        self, drag: _Drag, start: Pixel, pixel: Pixel, held: Qt.KeyboardModifier
+    ) -> None:
+        delta = drag.handle.shape.drag_delta(drag.view, start, pixel)
+        if delta is None or (not drag.readout and math.dist(start, pixel) < 2):
             return
         steps = self._toolbox.steps(inverted=bool(held & _Modifier.ControlModifier))
-        edits, drag.readout = drag.effect(
-            Pull(reading, steps, bool(held & _Modifier.ShiftModifier))
+        edits, drag.readout = drag.on_drag(
+            DragInput(delta, steps, bool(held & _Modifier.ShiftModifier))
         )
         drag.gesture.update(edits)
 
@@ -170,7 +172,7 @@ class Editing(InputFilter):
 
     def _click(self, pixel: Pixel, adding: bool, on_handle: bool) -> None:
         selection = self._document.selection
-        pick = self._pick(pixel, dig=not adding)
+        pick = self._pick(pixel, cycle=not adding)
         if pick is None:
             if not (adding or on_handle):
                 selection.clear()
@@ -185,11 +187,11 @@ class Editing(InputFilter):
         else:
             selection.set([pick.slot])
 
-    def _pick(self, pixel: Pixel, dig: bool) -> PickHit | None:
+    def _pick(self, pixel: Pixel, cycle: bool) -> PickHit | None:
         """The nearest piece; or, on a second click in the same place, the next one behind it."""
         along = picks_along(self._presenter.palette, self._presenter.view.ray(pixel))
         picks = list(
-            islice((each for each in along if self._selectable(each.slot)), _DEEPEST_CLICK)
+            islice((each for each in along if self._selectable(each.slot)), _MOST_PICKS_CYCLED)
         )
         # A volume that the camera stands in would otherwise take clicks meant for the sky.
         picks.sort(key=lambda pick: pick.from_inside and pick.render_pass is not RenderPass.OPAQUE)
@@ -197,7 +199,7 @@ class Editing(InputFilter):
             nearest: dict[str, PickHit] = {}
             picks = [each for each in picks if nearest.setdefault(each.slot, each) is each]
         rows = [pick.row for pick in picks]
-        if dig and self._last_click and math.dist(pixel, self._last_click[0]) <= CLICK_PIXELS:
+        if cycle and self._last_click and math.dist(pixel, self._last_click[0]) <= CLICK_PIXELS:
             last = self._last_click[1]
             if last.row in rows and self._document.selection.ids == (last.slot,):
                 return picks[(rows.index(last.row) + 1) % len(picks)]

@@ -15,8 +15,8 @@ from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.frame_drawing import draw_contact_points, draw_queries
 from tangency_editor.render.instance_table import InstanceFlag
 from tangency_editor.render.picking import rows_along, rows_near
-from tangency_editor.viewport.handles import spelled
-from tangency_editor.viewport.nearby import NearbyWorld
+from tangency_editor.viewport.handles import format_numbers
+from tangency_editor.viewport.nearby_world import NearbyWorld
 from tangency_editor.viewport.presenter import Presenter
 
 if TYPE_CHECKING:
@@ -28,12 +28,12 @@ _MOST_NEIGHBOURS = 300
 _MOST_LINES = 3
 
 
-class Feeler:
+class OverlapPreview:
     """Answers are worked out when they are next drawn, so a burst of edits costs one."""
 
     def __init__(self, presenter: Presenter) -> None:
-        self.touches_wanted = True
-        self.touches: list[Overlap] = []
+        self.enabled = True
+        self.overlaps: list[Overlap] = []
         self.trace: QueryTrace | None = None
         self._presenter = presenter
         self._document = document = presenter.document
@@ -42,37 +42,37 @@ class Feeler:
         self._filter: dict[str, Any] = {}
         self._stale = True
         document.edited.connect(self._follow_edits)
-        document.replaced.connect(self._start_over)
-        document.selection.changed.connect(self._go_stale)
+        document.replaced.connect(self._reset)
+        document.selection.changed.connect(self._invalidate)
 
-    def want_touches(self, on: bool) -> None:
-        self.touches_wanted = on
-        self._go_stale()
+    def set_enabled(self, on: bool) -> None:
+        self.enabled = on
+        self._invalidate()
 
     def probe(self, ray: Ray | None) -> None:
         self._ray = ray
-        self._go_stale()
+        self._invalidate()
 
     def set_filter(self, query_filter: dict[str, Any]) -> None:
         """Takes the keyword arguments of `raycast`."""
         self._filter = query_filter
-        self._go_stale()
+        self._invalidate()
 
     def refresh(self) -> None:
         if not self._stale:
             return
-        self._stale, self.touches, self.trace = False, [], None
+        self._stale, self.overlaps, self.trace = False, [], None
         if self._document.playing:
             return
-        self._ask()
-        overlaps = [each for each in self.touches if each.verdict.response is Response.Overlap]
-        inside = (collider for each in overlaps for collider in (each.collider, each.other))
+        self._query()
+        triggering = [each for each in self.overlaps if each.verdict.response is Response.Overlap]
+        inside = (collider for each in triggering for collider in (each.collider, each.other))
         self._presenter.render_scene.set_flagged(InstanceFlag.OCCUPIED, inside)
 
     def draw(self, view: View) -> list[DebugDraw]:
         debug_draw = DebugDraw()
         for response in Response:
-            alike = [each for each in self.touches if each.verdict.response is response]
+            alike = [each for each in self.overlaps if each.verdict.response is response]
             points, normals = [each.point for each in alike], [each.normal for each in alike]
             draw_contact_points(debug_draw, view, points, normals, response)
         return [debug_draw, draw_queries(view, (self.trace,) if self.trace else ())]
@@ -82,28 +82,28 @@ class Feeler:
         if self.trace:
             return [self._hit_in_words(self.trace)]
         scenery: list[Overlap] = []
-        telling: list[Overlap] = []
-        for each in self.touches:
-            (scenery if self._is_scenery(each) else telling).append(each)
-        telling.sort(key=lambda each: -STRENGTH[each.verdict.response])
-        lines = [self._touch_in_words(each) for each in telling[:_MOST_LINES]]
-        if more := len(telling) - len(lines):
+        notable: list[Overlap] = []
+        for each in self.overlaps:
+            (scenery if self._is_scenery(each) else notable).append(each)
+        notable.sort(key=lambda each: -STRENGTH[each.verdict.response])
+        lines = [self._overlap_in_words(each) for each in notable[:_MOST_LINES]]
+        if more := len(notable) - len(lines):
             lines.append(f"and {more:,} more")
         return [*lines, self._scenery_in_words(scenery)] if scenery else lines
 
-    def _ask(self) -> None:
+    def _query(self) -> None:
         render_scene, scene = self._presenter.render_scene, self._document.scene
         table = render_scene.table
-        if self.touches_wanted and self._document.selection:
+        if self.enabled and self._document.selection:
             selected = render_scene.subtrees(islice(self._document.selection, _MOST_SLOTS))[
                 :_MOST_SLOTS
             ]
             near = rows_near(table, render_scene.rows(selected))[:_MOST_NEIGHBOURS]
             if len(slot_ids := {*selected, *table.slot_ids[near]}) > 1:
-                self.touches = self.nearby.holding(scene, sorted(slot_ids)).touching(selected)
+                self.overlaps = self.nearby.world_with(scene, sorted(slot_ids)).touching(selected)
         if ray := self._ray:
             start, heading = as_vector(ray.origin), as_vector(ray.direction)
-            world = self.nearby.holding(scene, table.slot_ids[rows_along(table, ray)[0]])
+            world = self.nearby.world_with(scene, table.slot_ids[rows_along(table, ray)[0]])
             hit = world.raycast(start, heading, PROBE_METRES, **self._filter)
             aim = RayArguments(heading, PROBE_METRES, **self._filter)
             self.trace = QueryTrace(start, as_vector(ray.at(PROBE_METRES)), 0.0, hit, aim)
@@ -111,38 +111,42 @@ class Feeler:
     def _label(self, collider_id: str) -> str:
         return subject_of(self._document.scene, collider_id).label
 
-    def _touch_in_words(self, touch: "Overlap") -> str:
-        verdict = touch.verdict
-        pair = f"{verdict.response}: {self._label(touch.collider)} and {self._label(touch.other)}"
+    def _overlap_in_words(self, overlap: "Overlap") -> str:
+        verdict = overlap.verdict
+        pair = (
+            f"{verdict.response}: {self._label(overlap.collider)} and {self._label(overlap.other)}"
+        )
         return pair if verdict.response is Response.Block else f"{pair}. {verdict.deciding.text}"
 
-    def _is_scenery(self, touch: "Overlap") -> bool:
+    def _is_scenery(self, overlap: "Overlap") -> bool:
         """Walls and floors touch each other everywhere, and none of it is news."""
-        if touch.verdict.deciding.stage is not VerdictStep.MEET:
+        if overlap.verdict.deciding.stage is not VerdictStep.MEET:
             return False
-        pair = (subject_of(self._document.scene, each) for each in (touch.collider, touch.other))
+        pair = (
+            subject_of(self._document.scene, each) for each in (overlap.collider, overlap.other)
+        )
         return all(each.traits.type is ColliderType.Static for each in pair)
 
-    def _scenery_in_words(self, touches: list["Overlap"]) -> str:
-        pair = f"{self._label(touches[0].collider)} and {self._label(touches[0].other)}"
-        more = f", and {len(touches) - 1:,} more" if len(touches) > 1 else ""
+    def _scenery_in_words(self, overlaps: list["Overlap"]) -> str:
+        pair = f"{self._label(overlaps[0].collider)} and {self._label(overlaps[0].other)}"
+        more = f", and {len(overlaps) - 1:,} more" if len(overlaps) > 1 else ""
         return f"Ignore: {pair}{more}. Static scenery does not meet itself."
 
     def _hit_in_words(self, trace: QueryTrace) -> str:
         if (hit := trace.hit) is None:
             return "The ray hits nothing."
         what = "the ground" if hit.collider is None else self._label(hit.collider)
-        where = f"at ({spelled(hit.point)}), with the normal ({spelled(hit.normal)})"
-        return f"The ray hits {what} after {spelled(hit.distance)} m, {where}."
+        where = f"at ({format_numbers(hit.point)}), with the normal ({format_numbers(hit.normal)})"
+        return f"The ray hits {what} after {format_numbers(hit.distance)} m, {where}."
 
     def _follow_edits(self, edits: list[Edit]) -> None:
         self.nearby.follow(edits)
-        self._go_stale()
+        self._invalidate()
 
-    def _start_over(self) -> None:
+    def _reset(self) -> None:
         self.nearby.release()
-        self._go_stale()
+        self._invalidate()
 
-    def _go_stale(self) -> None:
+    def _invalidate(self) -> None:
         self._stale = True
         self._presenter.changed.emit()

@@ -15,14 +15,14 @@ from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.palette import rgb
 from tangency_editor.render.render_scene import RenderScene
 from tangency_editor.viewport.handles import (
-    Effect,
+    DragFunction,
+    DragInput,
+    DragResult,
     Handle,
-    Outcome,
-    Pull,
     arrows,
+    format_numbers,
+    rounded,
     snapped,
-    spelled,
-    tidy,
 )
 
 PATH_COLOR = rgb(0xFF8AD8)
@@ -48,14 +48,16 @@ def waypoint_handles(render_scene: RenderScene, slot: Slot) -> list[Handle]:
         return []
     linear = render_scene.world_matrix(slot.parent)[:3, :3]
 
-    def begin(index: int) -> Effect:
-        def effect(pull: Pull) -> Outcome:
-            shift = snapped(np.linalg.solve(linear, pull.reading), pull.steps.metres)
-            place = tidy(mover.waypoints[index] + shift)
+    def begin(index: int) -> DragFunction:
+        def on_drag(drag_input: DragInput) -> DragResult:
+            shift = snapped(np.linalg.solve(linear, drag_input.delta), drag_input.steps.metres)
+            place = rounded(mover.waypoints[index] + shift)
             path = ("components", slot.components.index(mover), "waypoints", index)
-            return Outcome([SetField(slot.id, path, place)], f"Waypoint at {spelled(place)} m")
+            return DragResult(
+                [SetField(slot.id, path, place)], f"Waypoint at {format_numbers(place)} m"
+            )
 
-        return effect
+        return on_drag
 
     return [
         handle

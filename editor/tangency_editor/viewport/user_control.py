@@ -19,20 +19,24 @@ BOOM_METRES = 4.5
 _FOCUS_METRES = 14.0
 """Shadows are sharp around the point that is this far ahead."""
 _HANDS = (Part.LeftHand, Part.RightHand)
-_WAYS = ((("D", "Right"), ("A", "Left")), (("Space",), ("Shift",)), (("W", "Up"), ("S", "Down")))
+_MOVE_KEYS = (
+    (("D", "Right"), ("A", "Left")),
+    (("Space",), ("Shift",)),
+    (("W", "Up"), ("S", "Down")),
+)
 """The keys for and against right, up and forward."""
 _COMMANDS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifier
 
 
-class Control(InputFilter):
-    """While `wanted`, it takes the keys of a running scene, and the mouse if there is a user."""
+class UserControl(InputFilter):
+    """While `enabled`, it takes the keys of a running scene, and the mouse if there is a user."""
 
     input_changed = Signal(object)
     changed = Signal()
 
     def __init__(self, canvas: GlCanvas, presenter: Presenter) -> None:
         super().__init__(canvas)
-        self.wanted = False
+        self.enabled = False
         self.captured = False
         self.third_person = False
         self.showing_colliders = False
@@ -50,10 +54,10 @@ class Control(InputFilter):
     def user(self) -> UserView | None:
         """The user that is being controlled."""
         frame = self._document.frame
-        return frame.user if frame and self.wanted and not self._document.reviewing else None
+        return frame.user if frame and self.enabled and not self._document.reviewing else None
 
-    def take(self, on: bool) -> None:
-        self.wanted = self._capture_pending = on
+    def set_enabled(self, on: bool) -> None:
+        self.enabled = self._capture_pending = on
         if on:
             self.canvas.setFocus()
         self._follow_frame()
@@ -73,9 +77,9 @@ class Control(InputFilter):
         self.changed.emit()
 
     def claim_key(self, event: QKeyEvent) -> bool:
-        if self._is_for_game(event) and not self.wanted:
-            self._note(event, down=True)  # A shortcut may be about to swallow the press.
-        return self.wanted and self._is_for_game(event)
+        if self._is_for_game(event) and not self.enabled:
+            self._track_key(event, down=True)  # A shortcut may be about to swallow the press.
+        return self.enabled and self._is_for_game(event)
 
     def key_down(self, event: QKeyEvent) -> bool:
         if event.key() == Qt.Key.Key_Escape and self.captured:
@@ -83,12 +87,12 @@ class Control(InputFilter):
             self._send()
             return True
         if self._is_for_game(event):
-            self._note(event, down=True)
+            self._track_key(event, down=True)
         flying = QGuiApplication.mouseButtons() & Qt.MouseButton.RightButton
-        return self.wanted and self._is_for_game(event) and not flying
+        return self.enabled and self._is_for_game(event) and not flying
 
     def key_up(self, event: QKeyEvent) -> bool:
-        self._note(event, down=False)
+        self._track_key(event, down=False)
         return False
 
     def press(self, event: QMouseEvent) -> bool:
@@ -106,7 +110,7 @@ class Control(InputFilter):
 
     def move(self, event: QMouseEvent) -> bool:
         if (user := self.user) and self.captured:
-            right, down = self._travel(pixel_of(event))
+            right, down = self._mouse_delta(pixel_of(event))
             if right or down:
                 yaw, pitch = self._aim or (user.yaw, user.pitch)
                 pitch = min(max(pitch - down * DEGREES_PER_PIXEL, -89), 89)
@@ -143,15 +147,15 @@ class Control(InputFilter):
                 boom = (0.1 - eye[1]) / backward.direction[1]
             eye = backward.at(boom)
         presenter.user_camera = camera.standing_at(eye)
-        presenter.hide_from_user(() if boom > 0.7 else filter(self._is_in_the_way, body))
+        presenter.hide_from_user(() if boom > 0.7 else filter(self._blocks_view, body))
 
-    def _is_in_the_way(self, slot_id: str) -> bool:
+    def _blocks_view(self, slot_id: str) -> bool:
         parts = (slot.enabled(BodyPart) for slot in self._document.scene.lineage(slot_id))
         return not any(part and part.part in _HANDS for part in parts)
 
     def _follow_playing(self, playing: bool) -> None:
         self.capture(False)
-        self.wanted = self._capture_pending = self.wanted and playing
+        self.enabled = self._capture_pending = self.enabled and playing
         self._keys, self._aim, self._sent = {}, None, UserInput()
         self.changed.emit()
 
@@ -171,7 +175,7 @@ class Control(InputFilter):
         is_live = self._document.playing and not self._document.reviewing
         return is_live and not reserved and not command
 
-    def _note(self, event: QKeyEvent, down: bool) -> None:
+    def _track_key(self, event: QKeyEvent, down: bool) -> None:
         # Shift can change a key's name between its press and its release, but not its code.
         code = event.nativeScanCode() or event.key()
         if event.isAutoRepeat() or down == (code in self._keys):
@@ -191,7 +195,7 @@ class Control(InputFilter):
             self.changed.emit()
         self._send(locomotion)
 
-    def _travel(self, pixel: Pixel) -> Pixel:
+    def _mouse_delta(self, pixel: Pixel) -> Pixel:
         """How far the mouse has gone. The pointer is put back in the middle when it strays."""
         centre = self.canvas.rect().center()
         middle = centre.x(), centre.y()
@@ -206,8 +210,8 @@ class Control(InputFilter):
     def _send(self, locomotion: Locomotion | None = None) -> None:
         names = set(self._keys.values())
         state = UserInput(keys=tuple(sorted(names)))
-        if self.wanted:
-            move = [bool(names & {*go}) - bool(names & {*back}) for go, back in _WAYS]
+        if self.enabled:
+            move = [bool(names & {*go}) - bool(names & {*back}) for go, back in _MOVE_KEYS]
             yaw, pitch = self._aim or (None, self.user.pitch if self.user else 0.0)
             state = UserInput(
                 move=as_vector(move),

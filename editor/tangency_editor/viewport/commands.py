@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from tangency_editor.render.palette import Overlay
 from tangency_editor.render.picking import framing
-from tangency_editor.viewport.control import Control
-from tangency_editor.viewport.feeling import Feeler
 from tangency_editor.viewport.navigation import Navigation
+from tangency_editor.viewport.overlap_preview import OverlapPreview
 from tangency_editor.viewport.presenter import Presenter
 from tangency_editor.viewport.tools import Tool, Toolbox
+from tangency_editor.viewport.user_control import UserControl
 from tangency_editor.widgets.style import icon
 
 _SIDE_KEYS = {
@@ -26,20 +26,20 @@ _SIDE_KEYS = {
 }
 
 
-class Actions(QObject):
+class ViewportCommands(QObject):
     def __init__(
         self,
         panel: QWidget,
         presenter: Presenter,
         toolbox: Toolbox,
         navigation: Navigation,
-        feeler: Feeler,
-        control: Control,
+        overlap_preview: OverlapPreview,
+        control: UserControl,
     ) -> None:
         super().__init__(panel)
         self._panel = panel
         self._presenter, self._toolbox = presenter, toolbox
-        self._feeler, self._control = feeler, control
+        self._overlap_preview, self._control = overlap_preview, control
         add, toggle = self._add, self._toggle
 
         self.tools = {tool: self._tool_action(tool) for tool in Tool}
@@ -59,12 +59,14 @@ class Actions(QObject):
         self.overlays = {overlay: self._overlay_action(overlay) for overlay in Overlay}
         self.grid = toggle("Grid", "", "", True, lambda on: presenter.restyle(grid=on))
         self.shadows = toggle("Shadows", "", "", True, lambda on: presenter.restyle(shadows=on))
-        self.touches = toggle("What the selection touches", "", "", True, feeler.want_touches)
+        self.touches = toggle(
+            "What the selection touches", "", "", True, overlap_preview.set_enabled
+        )
         self.traces = toggle(
             "Contacts and rays in play", "", "", True, lambda _: presenter.changed.emit()
         )
         self.control = toggle(
-            "Control the user", "", "gamepad-variant-outline", False, control.take
+            "Control the user", "", "gamepad-variant-outline", False, control.set_enabled
         )
         for group in (self.tools, self.overlays):
             exclusive = QActionGroup(self)
@@ -87,22 +89,24 @@ class Actions(QObject):
         """With nothing selected, it frames everything."""
         presenter = self._presenter
         rows = presenter.selected_rows
-        presenter.look(framing(presenter.palette, presenter.view, rows if len(rows) else None))
+        presenter.set_camera(
+            framing(presenter.palette, presenter.view, rows if len(rows) else None)
+        )
 
     def frame_everything(self) -> None:
-        self._presenter.look(framing(self._presenter.palette, self._presenter.view))
+        self._presenter.set_camera(framing(self._presenter.palette, self._presenter.view))
 
     def refresh(self) -> None:
         document = self._presenter.document
         self.orthographic.setChecked(self._presenter.camera.orthographic)
         self.drop.setEnabled(bool(document.selection))
         self.control.setVisible(bool(document.frame and document.frame.user))
-        self.control.setChecked(self._control.wanted)
+        self.control.setChecked(self._control.enabled)
 
     def _set(self, name: str, value: object) -> None:
         setattr(self._toolbox, name, value)
         if self._toolbox.tool is not Tool.PROBE:
-            self._feeler.probe(None)
+            self._overlap_preview.probe(None)
         self._presenter.changed.emit()
 
     def _tool_action(self, tool: Tool) -> QAction:
@@ -119,20 +123,20 @@ class Actions(QObject):
 
         return self._toggle(overlay.value, "", "", overlay is Overlay.SCENE, choose)
 
-    def _add(self, text: str, key: str, picture: str, run: Callable[[], object]) -> QAction:
+    def _add(self, text: str, key: str, icon_name: str, run: Callable[[], object]) -> QAction:
         action = QAction(text, self, toolTip=f"{text} ({key})" if key else text)
         action.setShortcut(QKeySequence(key))
         action.setAutoRepeat(False)
-        if picture:
-            action.setIcon(icon(picture))
+        if icon_name:
+            action.setIcon(icon(icon_name))
         action.triggered.connect(lambda: run())
         self._panel.addAction(action)
         return action
 
     def _toggle(
-        self, text: str, key: str, picture: str, on: bool, run: Callable[[bool], object]
+        self, text: str, key: str, icon_name: str, on: bool, run: Callable[[bool], object]
     ) -> QAction:
-        action: QAction = self._add(text, key, picture, lambda: run(action.isChecked()))
+        action: QAction = self._add(text, key, icon_name, lambda: run(action.isChecked()))
         action.setCheckable(True)
         action.setChecked(on)
         return action

@@ -10,13 +10,21 @@ from tangency.scene.edits import Edit, SetField
 from tangency.scene.shapes import Box, Capsule, Cone, Cylinder, Sphere
 from tangency.scene.slot import Slot
 from tangency_editor.render.palette import SELECTION_COLOR
-from tangency_editor.viewport.grips import Slider
-from tangency_editor.viewport.handles import Handle, Outcome, Pull, arrows, snapped, spelled, tidy
+from tangency_editor.viewport.handle_shapes import Dot
+from tangency_editor.viewport.handles import (
+    DragInput,
+    DragResult,
+    Handle,
+    arrows,
+    format_numbers,
+    rounded,
+    snapped,
+)
 
 LEAST_SIZE = 0.01
 
 
-class Shaper:
+class ColliderGizmo:
     """For the collider at `index` among a slot's components. `world` is the slot's matrix."""
 
     def __init__(self, slot: Slot, index: int, world: Floats) -> None:
@@ -25,7 +33,7 @@ class Shaper:
         self._slot_id, self._index = slot.id, index
         self._shape, self._offset = collider.shape, floats(collider.offset)
         self._world = world
-        self._stretch = lengths(world[:3, :3].T)
+        self._scale = lengths(world[:3, :3].T)
 
     def handles(self) -> list[Handle]:
         centre = transform_points(self._world, self._offset)
@@ -50,38 +58,43 @@ class Shaper:
                 return "radius", self._shape.radius
         return None
 
-    def _dot(self, axis: int, side: int, field: str, reach: float) -> Handle:
+    def _dot(self, axis: int, side: int, field: str, half_extent: float) -> Handle:
         outward = np.eye(3)[axis] * side
-        place = self._offset + outward * reach
+        place = self._offset + outward * half_extent
         if isinstance(self._shape, Cone) and field == "radius":
             place[1] -= self._shape.height / 2
-        grip = Slider(
-            transform_points(self._world, place), normalised(self._world[:3, :3] @ outward)
-        )
-        effect = partial(self._resize, grip, outward, field, reach)
+        shape = Dot(transform_points(self._world, place), normalised(self._world[:3, :3] @ outward))
+        on_drag = partial(self._resize, shape, outward, field, half_extent)
         name = f"{field} {'+' if side > 0 else '-'}{'XYZ'[axis]}"
-        return Handle("Resize collider", name, grip, SELECTION_COLOR, lambda: effect)
+        return Handle("Resize collider", name, shape, SELECTION_COLOR, lambda: on_drag)
 
     def _resize(
-        self, grip: Slider, outward: Floats, field: str, reach: float, pull: Pull
-    ) -> Outcome:
+        self, shape: Dot, outward: Floats, field: str, half_extent: float, drag_input: DragInput
+    ) -> DragResult:
         """A face moves and leaves the opposite one where it is, unless both sides are pulled."""
         axis = int(np.argmax(abs(outward)))
-        growth = float(snapped(pull.reading @ grip.axis, pull.steps.metres)) / self._stretch[axis]
+        growth = (
+            float(snapped(drag_input.delta @ shape.axis, drag_input.steps.metres))
+            / self._scale[axis]
+        )
         if field == "radius":
-            radius = tidy(max(reach + growth, LEAST_SIZE))[0]
-            return Outcome([self._set(("shape", field), radius)], f"Radius {spelled(radius)} m")
+            radius = rounded(max(half_extent + growth, LEAST_SIZE))[0]
+            return DragResult(
+                [self._set(("shape", field), radius)], f"Radius {format_numbers(radius)} m"
+            )
         least = 2 * self._shape.radius if isinstance(self._shape, Capsule) else LEAST_SIZE
-        extent = tidy(max(2 * reach + growth * (2 if pull.both_sides else 1), least))[0]
-        offset = self._offset + outward * (0 if pull.both_sides else extent / 2 - reach)
+        extent = rounded(
+            max(2 * half_extent + growth * (2 if drag_input.both_sides else 1), least)
+        )[0]
+        offset = self._offset + outward * (0 if drag_input.both_sides else extent / 2 - half_extent)
         path = ("shape", field, axis) if field == "size" else ("shape", field)
-        edits = [self._set(path, extent), self._set(("offset",), tidy(offset))]
-        return Outcome(edits, f"{field.capitalize()} {spelled(extent)} m")
+        edits = [self._set(path, extent), self._set(("offset",), rounded(offset))]
+        return DragResult(edits, f"{field.capitalize()} {format_numbers(extent)} m")
 
-    def _shift(self, pull: Pull) -> Outcome:
-        metres = np.linalg.solve(self._world[:3, :3], pull.reading) * self._stretch
-        offset = tidy(self._offset + snapped(metres, pull.steps.metres) / self._stretch)
-        return Outcome([self._set(("offset",), offset)], f"Offset {spelled(offset)} m")
+    def _shift(self, drag_input: DragInput) -> DragResult:
+        metres = np.linalg.solve(self._world[:3, :3], drag_input.delta) * self._scale
+        offset = rounded(self._offset + snapped(metres, drag_input.steps.metres) / self._scale)
+        return DragResult([self._set(("offset",), offset)], f"Offset {format_numbers(offset)} m")
 
     def _set(self, path: tuple[str | int, ...], value: object) -> Edit:
         return SetField(self._slot_id, ("components", self._index, *path), value)

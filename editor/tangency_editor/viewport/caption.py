@@ -1,0 +1,64 @@
+"""Words over the picture."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QLabel
+
+from tangency.player.user_input import UserView
+from tangency.scene.choices import Locomotion
+from tangency_editor.widgets import style
+
+CARD = "background: rgba(18, 20, 25, 190); border-radius: 5px;"
+_NO_BREAK = "\N{NO-BREAK SPACE}"
+
+
+class Caption(QLabel):
+    """Plain text on a card. It lets the mouse through, and hides when it has nothing to say."""
+
+    def __init__(self, css: str = "", centred: bool = False) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._css = f"{CARD} color: {style.TEXT}; padding: 4px 8px; {css}"
+        self.setStyleSheet(self._css)
+        if centred:
+            self.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._shown = ("", 0)
+        self.hide()
+
+    def recolor(self, background: str) -> None:
+        self.setStyleSheet(f"{self._css} background: {background};")
+
+    def set_text_size(self, pixels: int) -> None:
+        if (sheet := f"{self._css} font-size: {pixels}px;") != self.styleSheet():
+            self.setStyleSheet(sheet)
+            self._shown = ("", 0)
+
+    def show_text(self, text: str, widest: int) -> None:
+        """Wraps the text only if it is wider than `widest`."""
+        if (text, widest) == self._shown:
+            return
+        self._shown = text, widest
+        self.setText(text)
+        self.setWordWrap(False)
+        size = self.sizeHint()
+        if size.width() > widest:
+            self.setWordWrap(True)
+            size = QSize(widest, self.heightForWidth(widest))
+        self.resize(size)
+        self.setVisible(bool(text))
+
+
+def key_help(user: UserView, captured: bool) -> str:
+    walking = user.locomotion is Locomotion.Walk
+    pairs = [
+        ("WASD", "move"),
+        ("Space", "stand up" if user.anchor else "jump" if walking else "up"),
+        *([] if walking else [("Shift", "down")]),
+        ("Click", "press" if captured else "take mouse"),
+        ("Hold E", "reach"),
+        ("M", user.locomotion.value),
+        ("V", "view"),
+        ("G", "colliders"),
+        *([("Esc", "free mouse")] if captured else []),
+    ]
+    return "   ".join(f"[{key}] {does}".replace(" ", _NO_BREAK) for key, does in pairs)
