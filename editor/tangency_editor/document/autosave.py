@@ -42,8 +42,8 @@ class Autosave(QObject):
         self._edit_count = 0
         self._broken = False
         document.edited.connect(self._append)
-        document.rewritten.connect(self._expire)
-        document.state_changed.connect(self._keep_up)
+        document.rewritten.connect(self._request_snapshot)
+        document.state_changed.connect(self._sync)
 
     def flush(self) -> bool:
         """Waits until all that has been done so far is written, and says whether that worked."""
@@ -52,10 +52,10 @@ class Autosave(QObject):
     def close(self) -> None:
         """Deletes the journal, at an exit that the user agreed to."""
         self._discard()
-        self._document.state_changed.disconnect(self._keep_up)
+        self._document.state_changed.disconnect(self._sync)
         self._writer.shutdown()
 
-    def _keep_up(self) -> None:
+    def _sync(self) -> None:
         document = self._document
         if not document.modified:
             self._discard()
@@ -63,7 +63,7 @@ class Autosave(QObject):
             self._started, self._edit_count = True, 0
             self._in_background(self._write_snapshot, document.authored.copy(), document.path)
 
-    def _expire(self) -> None:
+    def _request_snapshot(self) -> None:
         self._edit_count = _EDITS_BETWEEN_SNAPSHOTS + 1
 
     def _append(self, edits: list[Edit]) -> None:
@@ -85,7 +85,7 @@ class Autosave(QObject):
                     self.failed.emit(f"Autosave is not working, so save often: {error}")
                 # Later edits would make no sense after a gap, so the next one starts afresh.
                 self._broken = True
-                self._expire()
+                self._request_snapshot()
 
         self._writer.submit(guarded)
 
@@ -109,7 +109,7 @@ class Autosave(QObject):
 
 
 @dataclass
-class Leftover:
+class RecoveryFile:
     """The journal of an editor that did not exit cleanly."""
 
     file: Path
@@ -134,7 +134,7 @@ class Leftover:
         self.file.unlink(missing_ok=True)
 
 
-def leftovers() -> Iterator[Leftover]:
+def recovery_files() -> Iterator[RecoveryFile]:
     for file in sorted((user_folder() / "autosave").glob("*.journal")):
         lock = _lock_for(file)
         if not lock.tryLock(0):
@@ -145,10 +145,10 @@ def leftovers() -> Iterator[Leftover]:
                 origin = json.loads(lines.readline())
             path = origin["path"] and Path(origin["path"])
             time = datetime.fromtimestamp(file.stat().st_mtime)
-            leftover = Leftover(file, path, Path(origin["folder"]), time)
+            recovery = RecoveryFile(file, path, Path(origin["folder"]), time)
         except (OSError, ValueError, LookupError, TypeError):
             continue
-        yield leftover
+        yield recovery
 
 
 def _lock_for(journal: Path) -> QLockFile:

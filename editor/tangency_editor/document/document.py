@@ -18,8 +18,8 @@ from tangency.scene.rebasing import rebase
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import SUFFIX, write_scene
 from tangency.world.frame import Frame
-from tangency_editor.document.history import History, Step
-from tangency_editor.document.live_scene import LiveScene, spelled_out
+from tangency_editor.document.history import History, UndoStep
+from tangency_editor.document.live_scene import LiveScene, explicit_edit
 from tangency_editor.document.play_edits import KeptEdits, kept_edits, play_edits
 from tangency_editor.document.selection import SlotSet
 
@@ -54,9 +54,9 @@ class Document(QObject):
         self.hidden = SlotSet()
         self.locked = SlotSet()
         self._live: LiveScene | None = None
-        self._set_aside: LiveScene | None = None
+        self._suspended_play: LiveScene | None = None
         self.reviewing = False
-        self._drafts: list[Step] = []
+        self._open_steps: list[UndoStep] = []
         self._gesture: Gesture | None = None
         self.open(scene or Scene(), path)
         self.selection.changed.connect(self._seal)
@@ -79,7 +79,7 @@ class Document(QObject):
 
     @property
     def modified(self) -> bool:
-        in_mid_edit = not self._live and any(draft.batches for draft in self._drafts)
+        in_mid_edit = not self._live and any(open_step.batches for open_step in self._open_steps)
         return in_mid_edit or self._history.state is not self._saved_state
 
     @property
@@ -103,7 +103,7 @@ class Document(QObject):
         modified: bool = False,
     ) -> None:
         self.end_play()
-        self._drafts, self._gesture = [], None
+        self._open_steps, self._gesture = [], None
         self.authored = scene
         self.path = path
         self.meshes = meshes or MeshLibrary(scene.folder)
@@ -114,7 +114,7 @@ class Document(QObject):
         for each in (self.hidden, self.locked, self.selection):
             each.clear()
         self.rewritten.emit()
-        self._announce_replaced()
+        self._emit_replaced()
         self.opened.emit()
 
     def save(self, path: Path) -> None:
@@ -131,7 +131,7 @@ class Document(QObject):
             for scene in (self.authored, self.scene):
                 rebase(scene, folder)
             self.meshes = MeshLibrary(folder)
-            self._announce_replaced()
+            self._emit_replaced()
         self.state_changed.emit()
 
     def apply(self, label: str, *edits: Edit, merge_key: Hashable = None) -> None:
@@ -160,13 +160,13 @@ class Document(QObject):
     @contextmanager
     def transaction(self, label: str) -> Iterator[None]:
         """Makes what is applied inside one undo step. An exception takes it all back."""
-        draft = self._begin(label)
+        open_step = self._begin(label)
         try:
             yield
         except BaseException:
-            self._finish(draft, keep=False)
+            self._finish(open_step, keep=False)
             raise
-        self._finish(draft, keep=True)
+        self._finish(open_step, keep=True)
 
     def gesture(self, label: str) -> "Gesture":
         self._gesture = Gesture(self, self._begin(label))
@@ -176,25 +176,25 @@ class Document(QObject):
         if self._gesture and self._gesture.active:
             self._gesture.cancel()
         else:
-            self._travel(self.history.done, self.history.undone)
+            self._undo_or_redo(self.history.done, self.history.undone)
 
     def redo(self) -> None:
         self._end_gesture()
-        self._travel(self.history.undone, self.history.done)
+        self._undo_or_redo(self.history.undone, self.history.done)
 
     def begin_play(self, scene: Scene | None = None) -> None:
         """Switches to a running scene, which is the authored one unless another is given."""
         self.end_review()
         self._end_gesture()
         self._live = LiveScene((scene or self.authored).copy())
-        self._announce_replaced()
+        self._emit_replaced()
         self.playing_changed.emit(True)
 
     def show_frame(self, frame: Frame, edits_seen: int = 0) -> None:
         """`edits_seen` counts the edits from `edited_live` that the simulation has had."""
         assert self._live
         if edits := self._live.follow(frame, edits_seen):
-            self._announce(edits)
+            self._emit_edited(edits)
         self.frame_shown.emit(frame)
 
     def end_play(self) -> KeptEdits:
@@ -204,7 +204,7 @@ class Document(QObject):
             return KeptEdits()
         self._end_gesture()
         live, self._live = self._live, None
-        self._announce_replaced()
+        self._emit_replaced()
         self.playing_changed.emit(False)
         return kept_edits(self.authored, [step.play_edits for step in live.history.done])
 
@@ -212,31 +212,31 @@ class Document(QObject):
         """Switches to a recording's scene, setting aside any play."""
         self.end_review()
         self._end_gesture()
-        self._set_aside, self._live, self.reviewing = self._live, LiveScene(scene), True
-        self._announce_replaced()
+        self._suspended_play, self._live, self.reviewing = self._live, LiveScene(scene), True
+        self._emit_replaced()
         self.reviewing_changed.emit(True)
 
     def show_recorded(self, frame: Frame, made: list[tuple[Edit, Edit]]) -> None:
         """`made` are the edits, with their inverses, that the reviewed scene has just had."""
         assert self._live and self.reviewing
-        self._live.take(frame)
+        self._live.set_frame(frame)
         if made:
-            self._announce([spelled_out(*each) for each in made])
+            self._emit_edited([explicit_edit(*each) for each in made])
         self.frame_shown.emit(frame)
 
     def end_review(self) -> None:
         if self.reviewing:
             self._end_gesture()
-            self._live, self._set_aside, self.reviewing = self._set_aside, None, False
-            self._announce_replaced()
+            self._live, self._suspended_play, self.reviewing = self._suspended_play, None, False
+            self._emit_replaced()
             self.reviewing_changed.emit(False)
 
-    def _new_step(self, label: str, merge_key: Hashable = None) -> Step:
-        return Step(label, self.selection.ids, self.scene.folder, merge_key)
+    def _new_step(self, label: str, merge_key: Hashable = None) -> UndoStep:
+        return UndoStep(label, self.selection.ids, self.scene.folder, merge_key)
 
-    def _record(self, step: Step, edits: Sequence[Edit]) -> None:
+    def _record(self, step: UndoStep, edits: Sequence[Edit]) -> None:
         positions = self._live_positions(edits)
-        inverses = self._make(edits)
+        inverses = self._apply_edits(edits)
         step.record(inverses)
         if self._live:
             step.play_edits = play_edits(edits, reversed(inverses), positions)
@@ -250,40 +250,40 @@ class Document(QObject):
         slots = [self.scene.slots[each] for each in placed if each and each in self.scene.slots]
         return {s.id: as_vector(self.matrix_within(s.id, s.parent)[:3, 3]) for s in slots}
 
-    def _begin(self, label: str) -> Step:
+    def _begin(self, label: str) -> UndoStep:
         self._end_gesture()
-        self._drafts.append(self._new_step(label))
-        return self._drafts[-1]
+        self._open_steps.append(self._new_step(label))
+        return self._open_steps[-1]
 
-    def _finish(self, draft: Step, *, keep: bool) -> None:
-        self._drafts.remove(draft)
+    def _finish(self, open_step: UndoStep, *, keep: bool) -> None:
+        self._open_steps.remove(open_step)
         if keep:
-            self._commit(draft)
+            self._commit(open_step)
         else:
-            self._make(draft.inverses)
+            self._apply_edits(open_step.inverses)
             self.state_changed.emit()
 
-    def _commit(self, step: Step) -> None:
-        if self._drafts:
-            self._drafts[-1].absorb(step)
+    def _commit(self, step: UndoStep) -> None:
+        if self._open_steps:
+            self._open_steps[-1].absorb(step)
         else:
             self.history.push(step, self.scene)
         self.state_changed.emit()
 
-    def _make(self, edits: Sequence[Edit], *, quietly: bool = False) -> list[Edit]:
+    def _apply_edits(self, edits: Sequence[Edit], *, quietly: bool = False) -> list[Edit]:
         if self.reviewing and edits:
             raise SceneError("this is a recorded step. Leave the recording to edit")
         inverses = apply_edits(self.scene, edits)
         if self._live and edits:
             # The simulation is ahead of this scene, and may have added components meanwhile.
             edits = list(map(by_key, edits, reversed(inverses)))
-            self._live.note(edits, reversed(inverses))
+            self._live.add_pending(edits, reversed(inverses))
             self.edited_live.emit(edits)
         if edits and not quietly:
-            self._announce(list(map(spelled_out, edits, reversed(inverses))))
+            self._emit_edited(list(map(explicit_edit, edits, reversed(inverses))))
         return inverses
 
-    def _travel(self, source: list[Step], target: list[Step]) -> None:
+    def _undo_or_redo(self, source: list[UndoStep], target: list[UndoStep]) -> None:
         if not source:
             return
         step, folder = source.pop(), self.scene.folder
@@ -292,26 +292,26 @@ class Document(QObject):
         if saved_elsewhere:
             rebase(self.scene, step.folder)
         try:
-            step.batches = [self._make(step.inverses, quietly=saved_elsewhere)]
+            step.batches = [self._apply_edits(step.inverses, quietly=saved_elsewhere)]
             target.append(step)
         except SceneError as error:  # Only in play, where behaviour changes the scene too.
             self.notice.emit(f"{step.label} cannot be taken back: {error}")
         if saved_elsewhere:
             rebase(self.scene, folder)
             self.rewritten.emit()
-            self._announce_replaced()
+            self._emit_replaced()
         self.selection.set(each for each in selection if each in self.scene.slots)
         self._seal()
         self.state_changed.emit()
 
-    def _announce(self, edits: list[Edit]) -> None:
+    def _emit_edited(self, edits: list[Edit]) -> None:
         removed = any(isinstance(edit, RemoveSlots) for edit in edits)
         pruned = removed and self.selection.prune(self.scene)
         self.edited.emit(edits)
         if pruned:
             self.selection.changed.emit()
 
-    def _announce_replaced(self) -> None:
+    def _emit_replaced(self) -> None:
         pruned = self.selection.prune(self.scene)
         self.replaced.emit()
         if pruned:
@@ -329,18 +329,18 @@ class Document(QObject):
 class Gesture:
     """A drag: any number of updates that end as one undo step, or as none."""
 
-    def __init__(self, document: Document, draft: Step) -> None:
+    def __init__(self, document: Document, open_step: UndoStep) -> None:
         self._document = document
-        self._draft = draft
+        self._step = open_step
 
     @property
     def active(self) -> bool:
         """False once it is over. Any other change ends it too, and updates are then ignored."""
-        return self._draft in self._document._drafts
+        return self._step in self._document._open_steps
 
     def update(self, edits: Iterable[Edit]) -> bool:
         """Applies edits on top of the earlier ones. A refusal is shown, and gives False."""
-        document, label = self._document, self._draft.label
+        document, label = self._document, self._step.label
         if self.active:
             with document.reporting(label):
                 document._record(document._new_step(label), list(edits))
@@ -349,8 +349,8 @@ class Gesture:
 
     def end(self) -> None:
         if self.active:
-            self._document._finish(self._draft, keep=True)
+            self._document._finish(self._step, keep=True)
 
     def cancel(self) -> None:
         if self.active:
-            self._document._finish(self._draft, keep=False)
+            self._document._finish(self._step, keep=False)

@@ -13,7 +13,7 @@ Target = tuple[str | None, FieldPath]
 
 
 @dataclass(eq=False)
-class Step:
+class UndoStep:
     """One thing that the user did, as the edits that take it back.
 
     Paths in those edits start at `folder`. `state` names the scene as the step leaves it.
@@ -37,7 +37,7 @@ class Step:
         if not (self.batches and targets and targets == _targets(self.batches[-1])):
             self.batches.append(inverses)
 
-    def absorb(self, later: "Step") -> None:
+    def absorb(self, later: "UndoStep") -> None:
         for batch in later.batches:
             self.record(batch)
         self.play_edits += later.play_edits
@@ -54,8 +54,8 @@ class Step:
 
 class History:
     def __init__(self) -> None:
-        self.done: list[Step] = []
-        self.undone: list[Step] = []
+        self.done: list[UndoStep] = []
+        self.undone: list[UndoStep] = []
         self._first_state = object()
 
     @property
@@ -63,7 +63,7 @@ class History:
         """Equal at two moments only if the scene is the same at both."""
         return self.done[-1].state if self.done else self._first_state
 
-    def push(self, step: Step, scene: Scene) -> None:
+    def push(self, step: UndoStep, scene: Scene) -> None:
         if step.changed_nothing(scene):
             return
         self.undone.clear()

@@ -13,7 +13,7 @@ from tangency.world.frame import Frame
 from tangency_editor.document.history import History
 
 
-class _Guess(NamedTuple):
+class _PendingEdit(NamedTuple):
     number: int
     edit: Edit
     inverse: Edit
@@ -31,35 +31,35 @@ class LiveScene:
         self.history = History()
         self.frame: Frame | None = None
         self._edit_count = 0
-        self._guesses: deque[_Guess] = deque()
+        self._pending: deque[_PendingEdit] = deque()
         self._rows: dict[str, int] | None = None
 
-    def note(self, edits: Iterable[Edit], inverses: Iterable[Edit]) -> None:
+    def add_pending(self, edits: Iterable[Edit], inverses: Iterable[Edit]) -> None:
         """Takes note of edits that the user has made to `scene`."""
         for edit, inverse in zip(edits, inverses, strict=True):
             self._edit_count += 1
-            self._guesses.append(_Guess(self._edit_count, edit, inverse))
+            self._pending.append(_PendingEdit(self._edit_count, edit, inverse))
 
-    def take(self, frame: Frame) -> None:
+    def set_frame(self, frame: Frame) -> None:
         """Takes a frame's poses, and leaves its edits."""
         self.frame, self._rows = frame, None
 
     def follow(self, frame: Frame, edits_seen: int) -> list[Edit]:
         """Catches up with a frame made after that many user edits, and returns what changed."""
-        self.take(frame)
-        edits, guesses = deque(frame.edits), self._guesses
-        while edits and guesses and guesses[0].number <= edits_seen and guesses[0].edit == edits[0]:
+        self.set_frame(frame)
+        edits, pending = deque(frame.edits), self._pending
+        while edits and pending and pending[0].number <= edits_seen and pending[0].edit == edits[0]:
             edits.popleft()
-            guesses.popleft()
-        if not edits and not (guesses and guesses[0].number <= edits_seen):
+            pending.popleft()
+        if not edits and not (pending and pending[0].number <= edits_seen):
             return []
         made: list[Edit] = []
-        for edit in [*(guess.inverse for guess in reversed(guesses)), *edits]:
-            self._make(edit, made)
-        self._guesses = deque(
-            guess._replace(inverse=inverse)
-            for guess in guesses
-            if guess.number > edits_seen and (inverse := self._make(guess.edit, made))
+        for edit in [*(each.inverse for each in reversed(pending)), *edits]:
+            self._try_apply(edit, made)
+        self._pending = deque(
+            each._replace(inverse=inverse)
+            for each in pending
+            if each.number > edits_seen and (inverse := self._try_apply(each.edit, made))
         )
         return made
 
@@ -72,15 +72,15 @@ class LiveScene:
         row = self._rows.get(slot_id)
         return None if row is None else floats(self.frame.matrices[row])
 
-    def _make(self, edit: Edit, made: list[Edit]) -> Edit | None:
+    def _try_apply(self, edit: Edit, made: list[Edit]) -> Edit | None:
         with suppress(SceneError):  # A guess may be about a slot that has since been destroyed.
             inverse = apply_edit(self.scene, edit)
-            made.append(spelled_out(edit, inverse))
+            made.append(explicit_edit(edit, inverse))
             return inverse
         return None
 
 
-def spelled_out(edit: Edit, inverse: Edit) -> Edit:
+def explicit_edit(edit: Edit, inverse: Edit) -> Edit:
     """The edit, but a removal names every slot that went, since nobody can look them up after."""
     if isinstance(inverse, AddSlots):
         return RemoveSlots(tuple(slot.id for slot in inverse.slots))

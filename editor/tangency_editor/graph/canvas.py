@@ -20,12 +20,12 @@ from tangency.behaviour import kinds
 from tangency.behaviour.library import NODE_TYPES
 from tangency.behaviour.wiring import End
 from tangency_editor.graph import drags
-from tangency_editor.graph.board import Board
 from tangency_editor.graph.canvas_view import CanvasView
-from tangency_editor.graph.commands import Commands
+from tangency_editor.graph.commands import GraphCommands
 from tangency_editor.graph.comment_item import CommentItem
-from tangency_editor.graph.debugger import UNSEEN
-from tangency_editor.graph.inline import InlineEditing
+from tangency_editor.graph.debugger import NO_VALUE
+from tangency_editor.graph.graph_scene import GraphScene
+from tangency_editor.graph.inline_editor import InlineEditor
 from tangency_editor.graph.node_item import NodeItem
 from tangency_editor.graph.wire_item import WireItem
 from tangency_editor.operations.graph_attachments import collider_reference
@@ -37,25 +37,25 @@ _ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifie
 _MOST_SLOTS_DROPPED = 20
 
 
-class Canvas(CanvasView):
+class GraphCanvas(CanvasView):
     slots_dragged_in = Signal()
 
-    def __init__(self, board: Board) -> None:
+    def __init__(self, graph_scene: GraphScene) -> None:
         self._drag: drags.Drag | None = None
-        super().__init__(board)
+        super().__init__(graph_scene)
         self._pressed_at: QPoint | None = None
         """Where the button went down, until the mouse has moved far enough to be a drag."""
-        self._graph_seen = self.opened.graph
-        self.inline = InlineEditing(self)
-        self.commands = Commands(self, self.inline)
+        self._graph_seen = self.open_graph.graph
+        self.inline = InlineEditor(self)
+        self.commands = GraphCommands(self, self.inline)
         self.setAcceptDrops(True)
-        self.opened.changed.connect(self._follow_graph)
-        self.opened.switched.connect(self.frame_all)
+        self.open_graph.changed.connect(self._follow_graph)
+        self.open_graph.switched.connect(self.frame_all)
 
     def _follow_graph(self) -> None:
         """An undo in mid-gesture may take away what the gesture holds."""
-        if self.opened.graph is not self._graph_seen:
-            self._graph_seen = self.opened.graph
+        if self.open_graph.graph is not self._graph_seen:
+            self._graph_seen = self.open_graph.graph
             self._end_drag()
             self.inline.editor.dismiss()
 
@@ -67,29 +67,29 @@ class Canvas(CanvasView):
         return drag
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.inline.editor.finish(insist=True)
+        self.inline.editor.finish(force=True)
         self.setFocus()
         if self._end_drag():
             return
-        self._untouched = False
+        self._auto_framed = False
         self._pressed_at = event.position().toPoint()
         point = self.mapToScene(self._pressed_at)
         with_alt = event.modifiers() & Qt.KeyboardModifier.AltModifier
         if event.button() != Qt.MouseButton.LeftButton or with_alt:
             self._drag = drags.Pan(self, point)
         else:
-            self._drag = self._grab(point, adding=bool(event.modifiers() & _ADDING))
+            self._drag = self._start_drag(point, adding=bool(event.modifiers() & _ADDING))
 
-    def _grab(self, point: QPointF, *, adding: bool) -> drags.Drag | None:
-        item = self.board.item_under(point)
+    def _start_drag(self, point: QPointF, *, adding: bool) -> drags.Drag | None:
+        item = self.graph_scene.item_under(point)
         if isinstance(item, NodeItem) and (socket := item.socket_at(point)):
             return drags.Connect(self, self.commands, point, item.id, socket)
         if not adding and not (item and item.isSelected()):
-            self.board.clearSelection()
+            self.graph_scene.clearSelection()
         if item is None:
             return drags.BoxSelect(self, point)
         item.setSelected(not (adding and item.isSelected()))
-        if isinstance(item, CommentItem) and item.grip_rect.contains(item.mapFromScene(point)):
+        if isinstance(item, CommentItem) and item.resize_rect.contains(item.mapFromScene(point)):
             return drags.Resize(self, point, item)
         return None if isinstance(item, WireItem) else drags.Move(self, self.commands, point)
 
@@ -117,18 +117,18 @@ class Canvas(CanvasView):
             self._click(point)
 
     def _click(self, point: QPointF) -> None:
-        item = self.board.item_under(point)
+        item = self.graph_scene.item_under(point)
         if not isinstance(item, NodeItem):
             return
-        self.board.pick([item.id])
+        self.graph_scene.select([item.id])
         if socket := item.field_at(point):
             self.inline.click(item, socket, point)
         elif item.is_breakpoint_at(point):
-            self.board.debugger.toggle_breakpoints([item.id])
+            self.graph_scene.debugger.toggle_breakpoints([item.id])
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         point = self.mapToScene(event.position().toPoint())
-        item = self.board.item_under(point)
+        item = self.graph_scene.item_under(point)
         if event.button() != Qt.MouseButton.LeftButton or isinstance(item, NodeItem | WireItem):
             self.mousePressEvent(event)
         elif item is None:
@@ -142,12 +142,12 @@ class Canvas(CanvasView):
             self._show_menu(self.free_point())
 
     def _show_menu(self, point: QPointF) -> None:
-        item, commands = self.board.item_under(point), self.commands
+        item, commands = self.graph_scene.item_under(point), self.commands
         if item is None:
             commands.search(point)
             return
         if not item.isSelected():
-            self.board.clearSelection()
+            self.graph_scene.clearSelection()
             item.setSelected(True)
         menu = context_menu(self)
         menu.addActions(
@@ -159,7 +159,7 @@ class Canvas(CanvasView):
         menu.popup(self.mapToGlobal(self.mapFromScene(point)))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.inline.editor.finish(insist=True)
+        self.inline.editor.finish(force=True)
         super().wheelEvent(event)
 
     def _action_for(self, event: QKeyEvent) -> QAction | None:
@@ -178,7 +178,7 @@ class Canvas(CanvasView):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             if not self._end_drag():
-                self.board.clearSelection()
+                self.graph_scene.clearSelection()
         elif action := self._action_for(event):
             self._end_drag()
             action.trigger()
@@ -194,7 +194,7 @@ class Canvas(CanvasView):
         return True
 
     def help_at(self, point: QPointF) -> str:
-        item = self.board.item_under(point)
+        item = self.graph_scene.item_under(point)
         if not isinstance(item, NodeItem) or item.state.node.type not in NODE_TYPES:
             return ""
         if item.is_breakpoint_at(point):
@@ -202,10 +202,10 @@ class Canvas(CanvasView):
         if socket := item.socket_at(point) or item.field_at(point):
             lines = [f"{socket.port.title}: {socket.port.kind.noun}"]
             if not socket.is_output:
-                last = self.board.debugger.last_value(End(item.id, socket.port.name))
+                last = self.graph_scene.debugger.last_value(End(item.id, socket.port.name))
                 if inline_value := item.state.fields.get(socket.port.name):
                     lines.append(inline_value.text)
-                if last is not UNSEEN:
+                if last is not NO_VALUE:
                     lines.append(f"Last value: {kinds.as_text(last)[:500]}")
             return "\n".join(filter(None, lines))
         paragraphs = NODE_TYPES[item.state.node.type].help.replace("`", "").split("\n\n")
@@ -225,9 +225,9 @@ class Canvas(CanvasView):
 
     def dropEvent(self, event: QDropEvent) -> None:
         """A slot fills the input that it is dropped on, or else becomes a Slot Reference."""
-        document, point = self.opened.document, self.mapToScene(event.position().toPoint())
+        document, point = self.open_graph.document, self.mapToScene(event.position().toPoint())
         slots = [each for each in dragged_slots(event.mimeData()) if each in document.scene.slots]
-        item = self.board.item_under(point)
+        item = self.graph_scene.item_under(point)
         socket = item.field_at(point) if isinstance(item, NodeItem) else None
         if not slots:
             self.refuse("that slot is not in this scene")
@@ -242,13 +242,13 @@ class Canvas(CanvasView):
         event.accept()
 
     def _fill(self, end: End, kind: kinds.Kind, slot_id: str) -> None:
-        slot = self.opened.document.scene.slot(slot_id)
+        slot = self.open_graph.document.scene.slot(slot_id)
         if kind in (kinds.SLOT, kinds.TEMPLATE, kinds.ANY):
             self.inline.store(end, slot_id)
         elif kind is not kinds.COLLIDER:
             self.refuse(f"this input takes {kind.noun}, not a slot")
         elif slot.colliders:
-            own = slot_id if slot_id in self.opened.users else None
+            own = slot_id if slot_id in self.open_graph.users else None
             self.inline.store(end, collider_reference(own, slot.colliders[0].id))
         else:
             self.refuse(f'"{slot.label}" has no collider')

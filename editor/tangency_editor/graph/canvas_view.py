@@ -6,9 +6,9 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QCursor, QPainter, QPen, QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QFrame, QGraphicsView
 
-from tangency_editor.graph.board import Board
+from tangency_editor.graph.appearance import GRID, faded
+from tangency_editor.graph.graph_scene import GraphScene
 from tangency_editor.graph.layout import bounds, comment_rect, node_rect
-from tangency_editor.graph.look import GRID, faded
 from tangency_editor.widgets import style
 from tangency_editor.widgets.labels import plain_label
 
@@ -19,11 +19,11 @@ _EMPTY = "Right-click or press Space to add a node.\nBegin with an event, such a
 
 
 class CanvasView(QGraphicsView):
-    def __init__(self, board: Board) -> None:
-        super().__init__(board)
-        self.board = board
-        self.opened = board.opened
-        self._untouched = True
+    def __init__(self, graph_scene: GraphScene) -> None:
+        super().__init__(graph_scene)
+        self.graph_scene = graph_scene
+        self.open_graph = graph_scene.open_graph
+        self._auto_framed = True
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -41,7 +41,7 @@ class CanvasView(QGraphicsView):
         self._expiry = QTimer(self, singleShot=True, interval=_MESSAGE_MILLISECONDS)
         self._expiry.timeout.connect(self.message.hide)
         self._was_empty = True
-        self.opened.changed.connect(self._follow_emptiness)
+        self.open_graph.changed.connect(self._follow_emptiness)
 
     @property
     def zoom(self) -> float:
@@ -51,7 +51,7 @@ class CanvasView(QGraphicsView):
     def visible_rect(self) -> QRectF:
         return self.mapToScene(self.viewport().rect()).boundingRect()
 
-    def tell(self, text: str) -> None:
+    def show_message(self, text: str) -> None:
         """Shows a passing message over the canvas, or with no text takes it away."""
         sentence = text[:1].upper() + text[1:300]
         self.message.setText(sentence)
@@ -64,27 +64,27 @@ class CanvasView(QGraphicsView):
         self._expiry.start()
 
     def refuse(self, reason: str) -> None:
-        self.tell(reason)
-        self.opened.document.notice.emit(self.message.text())
+        self.show_message(reason)
+        self.open_graph.document.notice.emit(self.message.text())
 
     def pan_by(self, offset: QPointF) -> None:
-        self._untouched = False
+        self._auto_framed = False
         across, down = self.horizontalScrollBar(), self.verticalScrollBar()
         across.setValue(across.value() + round(offset.x() * self.zoom))
         down.setValue(down.value() + round(offset.y() * self.zoom))
 
-    def frame_picked(self) -> None:
-        picked = [each.sceneBoundingRect() for each in self.board.selectedItems()]
-        self._fit(bounds(picked) if picked else self._whole(), MIN_ZOOM)
+    def frame_selection(self) -> None:
+        selected = [each.sceneBoundingRect() for each in self.graph_scene.selectedItems()]
+        self._fit(bounds(selected) if selected else self._whole(), MIN_ZOOM)
 
     def frame_all(self) -> None:
         """Shows all of the graph that fits while it can still be read, from its top left."""
         self._fit(self._whole(), _READABLE_ZOOM)
-        self._untouched = True
+        self._auto_framed = True
 
     def reveal(self, node: str) -> None:
-        self._untouched = False
-        self.ensureVisible(self.board.nodes[node].sceneBoundingRect(), 12, 12)
+        self._auto_framed = False
+        self.ensureVisible(self.graph_scene.nodes[node].sceneBoundingRect(), 12, 12)
 
     def free_point(self) -> QPointF:
         """Where something new goes: at the mouse, or else in view and clear of the nodes."""
@@ -94,17 +94,17 @@ class CanvasView(QGraphicsView):
         spot = QRectF(
             self.visible_rect.topLeft() + QPointF(GRID, GRID), QRectF(0, 0, 220, 120).size()
         )
-        for rect in sorted(map(node_rect, self.opened.graph.nodes), key=QRectF.left):
+        for rect in sorted(map(node_rect, self.open_graph.graph.nodes), key=QRectF.left):
             if rect.intersects(spot):
                 spot.moveLeft(rect.right() + 3 * GRID)
         return spot.topLeft()
 
     def _whole(self) -> QRectF:
-        graph = self.opened.graph
+        graph = self.open_graph.graph
         return bounds([*map(node_rect, graph.nodes), *map(comment_rect, graph.comments)])
 
     def _fit(self, rect: QRectF, least_zoom: float) -> None:
-        self._untouched = False
+        self._auto_framed = False
         rect, room = rect.adjusted(-GRID, -GRID, GRID, GRID), self.viewport().size()
         fits = min(room.width() / rect.width(), room.height() / rect.height(), 1.0)
         zoom = max(fits, least_zoom)
@@ -118,11 +118,11 @@ class CanvasView(QGraphicsView):
             self.viewport().update()
 
     def _is_empty(self) -> bool:
-        return not self.opened.graph.nodes and not self.opened.graph.comments
+        return not self.open_graph.graph.nodes and not self.open_graph.graph.comments
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        if self._untouched:
+        if self._auto_framed:
             self.frame_all()
 
     def wheelEvent(self, event: QWheelEvent) -> None:

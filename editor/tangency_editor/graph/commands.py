@@ -14,9 +14,10 @@ from tangency.scene.errors import SceneError
 from tangency.scene.graphs import Comment, Graph, Point
 from tangency.scene.settings import Settings
 from tangency.scene.validation import validate_settings
-from tangency_editor.graph import changes
+from tangency_editor.graph import graph_changes
+from tangency_editor.graph.appearance import GRID
 from tangency_editor.graph.canvas_view import CanvasView
-from tangency_editor.graph.inline import InlineEditing
+from tangency_editor.graph.inline_editor import InlineEditor
 from tangency_editor.graph.layout import (
     arranged,
     bounds,
@@ -26,27 +27,28 @@ from tangency_editor.graph.layout import (
     snapped,
     with_positions,
 )
-from tangency_editor.graph.look import GRID
-from tangency_editor.graph.node_shape import Socket, shape_of
-from tangency_editor.graph.palette import Offer, Palette, fitting_ports, offers
+from tangency_editor.graph.node_geometry import Socket, geometry_of
+from tangency_editor.graph.node_picker import NodeOption, NodePicker, fitting_ports, node_options
 from tangency_editor.widgets.plain_text import counted
 from tangency_editor.widgets.style import icon
 
 GRAPH_MIME = "application/x-tangency-graph"
-Held = tuple[End, Socket]
+WireStart = tuple[End, Socket]
 
 
-class Commands:
-    def __init__(self, canvas: CanvasView, inline: InlineEditing) -> None:
+class GraphCommands:
+    def __init__(self, canvas: CanvasView, inline: InlineEditor) -> None:
         self._canvas = canvas
         self._inline = inline
-        self._board = canvas.board
-        self._opened = canvas.opened
-        self.palette = Palette(canvas)
+        self._graph_scene = canvas.graph_scene
+        self._open_graph = canvas.open_graph
+        self.node_picker = NodePicker(canvas)
         self.add = self._action("Add node", "Space", "plus-box-outline", self._search_here)
         self.comment = self._action("Add comment", "C", "comment-text-outline", self._comment)
         self.arrange = self._action("Arrange nodes", "L", "sitemap-outline", self._arrange)
-        self.frame = self._action("Frame nodes", "F", "fit-to-screen-outline", canvas.frame_picked)
+        self.frame = self._action(
+            "Frame nodes", "F", "fit-to-screen-outline", canvas.frame_selection
+        )
         self.breakpoint = self._action("Toggle breakpoint", "F9", "record", self._breakpoint)
         self.paste = self._action("Paste", "Ctrl+V", "content-paste", self._paste)
         self.on_selection = [
@@ -77,80 +79,90 @@ class Commands:
         self._canvas.addAction(action)
         return action
 
-    def search(self, point: QPointF, held: Held | None = None) -> None:
+    def search(self, point: QPointF, wire_start: WireStart | None = None) -> None:
         """Offers nodes to add at a point: with a wire in hand, only those that it fits."""
-        variables = self._opened.graph.variables | self._opened.document.scene.settings.variables
-        candidates, prompt = offers(variables), "Search for a node"
-        if held:
-            kind, from_output = held[1].port.kind, held[1].is_output
+        variables = (
+            self._open_graph.graph.variables | self._open_graph.document.scene.settings.variables
+        )
+        candidates, prompt = node_options(variables), "Search for a node"
+        if wire_start:
+            kind, from_output = wire_start[1].port.kind, wire_start[1].is_output
             ports = [(o, fitting_ports(o.type, kind, from_output=from_output)) for o in candidates]
             fits = sorted((p for p in ports if p[1]), key=lambda pair: pair[1][0].kind != kind)
-            candidates = [offer for offer, _ in fits]
+            candidates = [option for option, _ in fits]
             prompt = f"Nodes that {'take' if from_output else 'give'} {kind.noun}"
         at = self._canvas.mapToGlobal(self._canvas.mapFromScene(point))
-        self.palette.ask(at, prompt, candidates, partial(self._add_offer, point, held))
+        self.node_picker.ask(at, prompt, candidates, partial(self._add_option, point, wire_start))
 
-    def _add_offer(self, point: QPointF, held: Held | None, offer: Offer) -> None:
-        if held is None or held[0].node not in self._board.nodes:
-            self.add_node(offer.type.name, point, offer.inputs)
+    def _add_option(self, point: QPointF, wire_start: WireStart | None, option: NodeOption) -> None:
+        if wire_start is None or wire_start[0].node not in self._graph_scene.nodes:
+            self.add_node(option.type.name, point, option.inputs)
             return
-        end, socket = held
-        port = fitting_ports(offer.type, socket.port.kind, from_output=socket.is_output)[0].name
-        form = shape_of(offer.type.name)
-        corner = point - (form.inputs if socket.is_output else form.outputs)[port].at
-        node = changes.new_node(self._opened.graph, offer.type.name, snapped(corner), offer.inputs)
+        end, socket = wire_start
+        port = fitting_ports(option.type, socket.port.kind, from_output=socket.is_output)[0].name
+        geometry = geometry_of(option.type.name)
+        corner = point - (geometry.inputs if socket.is_output else geometry.outputs)[port].at
+        node = graph_changes.new_node(
+            self._open_graph.graph, option.type.name, snapped(corner), option.inputs
+        )
         ends = (end, End(node.id, port)) if socket.is_output else (End(node.id, port), end)
-        graph = changes.connected(changes.with_node(self._opened.graph, node), *ends)
-        if self._opened.change(f"Add {offer.type.title}", graph):
+        graph = graph_changes.connected(
+            graph_changes.with_node(self._open_graph.graph, node), *ends
+        )
+        if self._open_graph.change(f"Add {option.type.title}", graph):
             self._reveal(node.id)
 
     def add_node(self, type_name: str, corner: QPointF, inputs: dict[str, Any]) -> None:
-        node = changes.new_node(self._opened.graph, type_name, snapped(corner), inputs)
-        label = f"Add {shape_of(type_name).title}"
-        if self._opened.change(label, changes.with_node(self._opened.graph, node)):
+        node = graph_changes.new_node(self._open_graph.graph, type_name, snapped(corner), inputs)
+        label = f"Add {geometry_of(type_name).title}"
+        if self._open_graph.change(label, graph_changes.with_node(self._open_graph.graph, node)):
             self._reveal(node.id)
 
     def _reveal(self, node: str) -> None:
-        self._board.pick([node])
+        self._graph_scene.select([node])
         self._canvas.reveal(node)
         self._canvas.setFocus()
 
     def selected_part(self) -> Graph:
         """The selected nodes and comments, and the nodes inside those comments."""
-        graph, picked = self._opened.graph, self._board.picked()
-        frames = [comment_rect(graph.comments[index]) for index in picked.comments]
+        graph, selected = self._open_graph.graph, self._graph_scene.selection()
+        frames = [comment_rect(graph.comments[index]) for index in selected.comments]
         inside = [n.id for n in graph.nodes if any(f.contains(node_rect(n)) for f in frames)]
-        return changes.excerpt(graph, {*picked.nodes, *inside}, picked.comments)
+        return graph_changes.excerpt(graph, {*selected.nodes, *inside}, selected.comments)
 
     def move_by(self, offset: Point, merge_key: str | None = None) -> None:
-        part, comments = self.selected_part(), self._board.picked().comments
+        part, comments = self.selected_part(), self._graph_scene.selection().comments
         if not part.nodes and not comments:
             return
-        moved = changes.merged(Graph(), part, offset)
-        graph = changes.placed(
-            self._opened.graph, {n.id: n.position or offset for n in moved.nodes}
+        moved = graph_changes.merged(Graph(), part, offset)
+        graph = graph_changes.placed(
+            self._open_graph.graph, {n.id: n.position or offset for n in moved.nodes}
         )
-        graph = changes.with_comments(graph, dict(zip(comments, moved.comments, strict=True)))
+        graph = graph_changes.with_comments(graph, dict(zip(comments, moved.comments, strict=True)))
         label = "Move comment" if comments else f"Move {counted(len(part.nodes), 'node')}"
-        self._opened.change(label, graph, merge_key=merge_key and (merge_key, self._board.picked()))
+        self._open_graph.change(
+            label, graph, merge_key=merge_key and (merge_key, self._graph_scene.selection())
+        )
 
     def _search_here(self) -> None:
         self.search(self._canvas.free_point())
 
     def _select_all(self) -> None:
-        self._board.pick(self._board.nodes, range(len(self._board.comments)))
+        self._graph_scene.select(self._graph_scene.nodes, range(len(self._graph_scene.comments)))
 
     def _delete(self) -> None:
-        if any(picked := self._board.picked()):
-            self._board.clearSelection()
-            self._opened.change("Delete from graph", changes.without(self._opened.graph, *picked))
+        if any(selected := self._graph_scene.selection()):
+            self._graph_scene.clearSelection()
+            self._open_graph.change(
+                "Delete from graph", graph_changes.without(self._open_graph.graph, *selected)
+            )
 
     def _disconnect(self) -> None:
-        graph, picked = self._opened.graph, self._board.picked()
-        if any(picked):
-            kept = changes.without(graph, picked.nodes, picked.wires).wires
-            self._opened.change(
-                "Disconnect", changes.without(graph, wires={*graph.wires} - {*kept})
+        graph, selected = self._open_graph.graph, self._graph_scene.selection()
+        if any(selected):
+            kept = graph_changes.without(graph, selected.nodes, selected.wires).wires
+            self._open_graph.change(
+                "Disconnect", graph_changes.without(graph, wires={*graph.wires} - {*kept})
             )
 
     def _copy(self) -> None:
@@ -162,7 +174,9 @@ class Commands:
 
     def _cut(self) -> None:
         self._copy()
-        self._board.pick([n.id for n in self.selected_part().nodes], self._board.picked().comments)
+        self._graph_scene.select(
+            [n.id for n in self.selected_part().nodes], self._graph_scene.selection().comments
+        )
         self._delete()
 
     def _paste(self) -> None:
@@ -182,29 +196,31 @@ class Commands:
         self._insert("Duplicate nodes", self.selected_part(), (2.0 * GRID, 2.0 * GRID))
 
     def _insert(self, label: str, part: Graph, offset: Point) -> None:
-        before = self._opened.graph
-        graph = changes.merged(before, part, offset)
-        if (part.nodes or part.comments) and self._opened.change(label, graph):
+        before = self._open_graph.graph
+        graph = graph_changes.merged(before, part, offset)
+        if (part.nodes or part.comments) and self._open_graph.change(label, graph):
             nodes = [node.id for node in graph.nodes[len(before.nodes) :]]
-            self._board.pick(nodes, range(len(before.comments), len(graph.comments)))
+            self._graph_scene.select(nodes, range(len(before.comments), len(graph.comments)))
 
     def _comment(self) -> None:
-        graph, picked = self._opened.graph, self._board.picked().nodes
+        graph, selected = self._open_graph.graph, self._graph_scene.selection().nodes
         comment = Comment("Comment", snapped(self._canvas.free_point()))
-        if picked:
-            comment = framing(comment, (node for node in graph.nodes if node.id in picked))
+        if selected:
+            comment = framing(comment, (node for node in graph.nodes if node.id in selected))
         index = len(graph.comments)
-        if self._opened.change("Add comment", changes.with_comments(graph, {index: comment})):
-            self._board.pick([], [index])
-            self._inline.retitle(self._board.comments[index])
+        if self._open_graph.change(
+            "Add comment", graph_changes.with_comments(graph, {index: comment})
+        ):
+            self._graph_scene.select([], [index])
+            self._inline.retitle(self._graph_scene.comments[index])
 
     def _arrange(self) -> None:
-        picked = self._board.picked().nodes
-        if self._opened.graph.nodes:
-            only = picked if len(picked) > 1 else ()
-            self._opened.change("Arrange nodes", arranged(self._opened.graph, only))
+        selected = self._graph_scene.selection().nodes
+        if self._open_graph.graph.nodes:
+            only = selected if len(selected) > 1 else ()
+            self._open_graph.change("Arrange nodes", arranged(self._open_graph.graph, only))
             if not only:
                 self._canvas.frame_all()
 
     def _breakpoint(self) -> None:
-        self._board.debugger.toggle_breakpoints(self._board.picked().nodes)
+        self._graph_scene.debugger.toggle_breakpoints(self._graph_scene.selection().nodes)

@@ -5,12 +5,12 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
 from tangency.scene.graphs import Comment
-from tangency_editor.graph.look import faded, font
+from tangency_editor.graph.appearance import faded, font
 from tangency_editor.graph.node_item import draw_text
 from tangency_editor.widgets import style
 
 _TITLE = 28
-_GRIP = 18
+_RESIZE_CORNER = 18
 
 
 class CommentItem(QGraphicsItem):
@@ -33,9 +33,11 @@ class CommentItem(QGraphicsItem):
         return QRectF(0, 0, self.comment.size[0], _TITLE)
 
     @property
-    def grip_rect(self) -> QRectF:
+    def resize_rect(self) -> QRectF:
         width, height = self.comment.size
-        return QRectF(width - _GRIP, height - _GRIP, _GRIP, _GRIP)
+        return QRectF(
+            width - _RESIZE_CORNER, height - _RESIZE_CORNER, _RESIZE_CORNER, _RESIZE_CORNER
+        )
 
     def boundingRect(self) -> QRectF:
         return QRectF(0, 0, *self.comment.size).adjusted(-2, -2, 2, 2)
@@ -43,7 +45,7 @@ class CommentItem(QGraphicsItem):
     def shape(self) -> QPainterPath:
         path = QPainterPath()
         path.addRect(self.title_rect)
-        path.addRect(self.grip_rect)
+        path.addRect(self.resize_rect)
         return path
 
     def paint(
@@ -53,7 +55,7 @@ class CommentItem(QGraphicsItem):
         painter.setPen(QPen(edge, 1.5))
         painter.setBrush(faded(style.ACCENT, 0.06))
         painter.drawRoundedRect(QRectF(0, 0, *self.comment.size), 8, 8)
-        corner = self.grip_rect.bottomRight() - QPointF(4, 4)
+        corner = self.resize_rect.bottomRight() - QPointF(4, 4)
         for reach in (5, 10):
             painter.drawLine(corner - QPointF(reach, 0), corner - QPointF(0, reach))
         painter.setFont(font(14, bold=True))

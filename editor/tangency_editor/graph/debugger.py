@@ -14,11 +14,11 @@ from tangency.world.frame import Frame
 from tangency_editor.graph.open_graph import OpenGraph
 
 _INSTANCES_KEPT = 2_000
-UNSEEN: Any = object()
+NO_VALUE: Any = object()
 
 
 @dataclass
-class _Trail:
+class _InstanceTrace:
     """What one instance has done so far."""
 
     inputs: dict[str, tuple[Any, ...]] = field(default_factory=dict)
@@ -32,39 +32,39 @@ class Debugger(QObject):
     """Breakpoints, faults, the pause or the chosen instance have changed."""
     ran = Signal(object)
     """The shown instance ran. It gives the wires along which impulses passed."""
-    wishes_changed = Signal(object)
+    debugging_changed = Signal(object)
 
-    def __init__(self, opened: OpenGraph) -> None:
-        super().__init__(opened)
+    def __init__(self, open_graph: OpenGraph) -> None:
+        super().__init__(open_graph)
         self.slot: str | None = None
         self.pause: Pause | None = None
-        self.wishes = Debugging()
+        self.debugging = Debugging()
         self._paused_step = -1
-        self._opened = opened
+        self._open_graph = open_graph
         self._breakpoints: set[tuple[str, str]] = set()
-        self._trails: dict[tuple[str | None, str | None], _Trail] = {}
+        self._traces: dict[tuple[str | None, str | None], _InstanceTrace] = {}
         self._faults: dict[str, tuple[Graph, dict[str, Fault]]] = {}
-        opened.changed.connect(self._follow_graph)
-        opened.document.frame_shown.connect(self._take_frame)
-        opened.document.playing_changed.connect(self._reset)
-        opened.document.opened.connect(self._forget_scene)
+        open_graph.changed.connect(self._follow_graph)
+        open_graph.document.frame_shown.connect(self._take_frame)
+        open_graph.document.playing_changed.connect(self._reset)
+        open_graph.document.opened.connect(self._forget_scene)
         self._follow_graph()
 
     @property
     def faults(self) -> dict[str, Fault]:
         """The open graph's latest fault for each node that has had one."""
-        found = self._faults.get(self._opened.name or "")
+        found = self._faults.get(self._open_graph.name or "")
         return found[1] if found else {}
 
     @property
     def paused_node(self) -> str | None:
-        return self.pause.node if self.pause and self.pause.graph == self._opened.name else None
+        return self.pause.node if self.pause and self.pause.graph == self._open_graph.name else None
 
     def has_breakpoint(self, node: str) -> bool:
-        return (self._opened.name, node) in self._breakpoints
+        return (self._open_graph.name, node) in self._breakpoints
 
     def toggle_breakpoints(self, nodes: list[str]) -> None:
-        marks = {(self._opened.name or "", node) for node in nodes}
+        marks = {(self._open_graph.name or "", node) for node in nodes}
         self._breakpoints = (
             self._breakpoints - marks if marks <= self._breakpoints else self._breakpoints | marks
         )
@@ -77,52 +77,54 @@ class Debugger(QObject):
         self._announce()
 
     def follow(self, slot_id: str | None) -> None:
-        if slot_id in self._opened.users and slot_id != self.slot:
+        if slot_id in self._open_graph.users and slot_id != self.slot:
             self.slot = slot_id
             self._announce()
 
     def passes(self, wire: Wire) -> int:
-        trail = self._trails.get((self._opened.name, self.slot))
-        return trail.passes[wire] if trail else 0
+        trace = self._traces.get((self._open_graph.name, self.slot))
+        return trace.passes[wire] if trace else 0
 
     def last_value(self, end: End) -> Any:
         """What an input was last given in the shown instance, or UNSEEN."""
-        trail = self._trails.get((self._opened.name, self.slot))
-        node_type = self._opened.wiring.types.get(end.node)
-        if trail is None or node_type is None:
-            return UNSEEN
-        seen = zip(node_type.inputs, trail.inputs.get(end.node, ()), strict=False)
-        return dict(seen).get(end.port, UNSEEN)
+        trace = self._traces.get((self._open_graph.name, self.slot))
+        node_type = self._open_graph.wiring.types.get(end.node)
+        if trace is None or node_type is None:
+            return NO_VALUE
+        seen = zip(node_type.inputs, trace.inputs.get(end.node, ()), strict=False)
+        return dict(seen).get(end.port, NO_VALUE)
 
     def _follow_graph(self) -> None:
-        opened = self._opened
-        graphs = opened.document.scene.settings.graphs
+        open_graph = self._open_graph
+        graphs = open_graph.document.scene.settings.graphs
         self._faults = {
             name: (graphs[name], faults)
             for name, (graph, faults) in self._faults.items()
             if name in graphs and same_logic(graph, graphs[name])
         }
         # An instance that destroyed itself stays on show, since its last run is the one to see.
-        gone = self.slot not in opened.document.scene.slots
-        if self.slot not in opened.users and not (
-            gone and (opened.name, self.slot) in self._trails
+        gone = self.slot not in open_graph.document.scene.slots
+        if self.slot not in open_graph.users and not (
+            gone and (open_graph.name, self.slot) in self._traces
         ):
-            selected = opened.document.selection.primary
-            self.slot = selected if selected in opened.users else next(iter(opened.users), None)
+            selected = open_graph.document.selection.primary
+            self.slot = (
+                selected if selected in open_graph.users else next(iter(open_graph.users), None)
+            )
         self._announce()
 
     def _announce(self) -> None:
-        wishes = Debugging(frozenset(self._breakpoints), self._opened.name, self.slot)
-        if wishes != self.wishes:
-            self.wishes = wishes
-            self.wishes_changed.emit(wishes)
+        debugging = Debugging(frozenset(self._breakpoints), self._open_graph.name, self.slot)
+        if debugging != self.debugging:
+            self.debugging = debugging
+            self.debugging_changed.emit(debugging)
         self.changed.emit()
 
     def _reset(self, playing: bool) -> None:
-        self._trails, self.pause = {}, None
+        self._traces, self.pause = {}, None
         if playing:
             self._faults = {}
-            self.wishes_changed.emit(self.wishes)
+            self.debugging_changed.emit(self.debugging)
         self._follow_graph()
 
     def _forget_scene(self) -> None:
@@ -130,8 +132,8 @@ class Debugger(QObject):
         self._announce()
 
     def _take_frame(self, frame: Frame) -> None:
-        if self._opened.document.reviewing:
-            self._light_up(frame)
+        if self._open_graph.document.reviewing:
+            self._flash_runs(frame)
             return
         pause, was_paused = frame.activity.paused_at, self.pause
         news = self._note_faults(frame.faults)
@@ -139,28 +141,28 @@ class Debugger(QObject):
             self.pause, self._paused_step = pause, frame.step
         self._note_runs(frame)
         if pause:
-            self._opened.show(pause.graph)
+            self._open_graph.show(pause.graph)
             self.slot = pause.slot
         if news or self.pause is not was_paused:
             self._announce()
-        self._light_up(frame)
+        self._flash_runs(frame)
 
-    def _light_up(self, frame: Frame) -> None:
-        shown = (self._opened.name, self.slot)
+    def _flash_runs(self, frame: Frame) -> None:
+        shown = (self._open_graph.name, self.slot)
         if runs := [run for run in frame.activity.runs if (run.graph, run.slot) == shown]:
             self.ran.emit({wire for run in runs for wire in run.wires})
 
     def _note_runs(self, frame: Frame) -> None:
         for run in frame.activity.runs:
-            trail = self._trails.pop((run.graph, run.slot), None) or _Trail()
-            self._trails[run.graph, run.slot] = trail
-            trail.inputs.update((each.node, each.inputs) for each in run.nodes)
-            trail.passes.update(run.wires)
-        while len(self._trails) > _INSTANCES_KEPT:
-            del self._trails[next(iter(self._trails))]
+            trace = self._traces.pop((run.graph, run.slot), None) or _InstanceTrace()
+            self._traces[run.graph, run.slot] = trace
+            trace.inputs.update((each.node, each.inputs) for each in run.nodes)
+            trace.passes.update(run.wires)
+        while len(self._traces) > _INSTANCES_KEPT:
+            del self._traces[next(iter(self._traces))]
 
     def _note_faults(self, faults: tuple[Fault, ...]) -> bool:
-        graphs, noted = self._opened.document.scene.settings.graphs, False
+        graphs, noted = self._open_graph.document.scene.settings.graphs, False
         for fault in faults:
             if fault.graph in graphs and fault.node:
                 _, by_node = self._faults.setdefault(fault.graph, (graphs[fault.graph], {}))

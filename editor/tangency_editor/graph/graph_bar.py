@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QSizePolicy, QToolBar
 
 from tangency.scene.edits import ABSENT, SetField
 from tangency.scene.errors import SceneError
-from tangency_editor.graph.canvas import Canvas
+from tangency_editor.graph.canvas import GraphCanvas
 from tangency_editor.operations.graph_attachments import attach_edits, detach_edits, rename_edits
 from tangency_editor.widgets import style
 from tangency_editor.widgets.item_views import set_items
@@ -21,15 +21,15 @@ _INSTANCES_LISTED = 200
 
 
 class GraphBar(QToolBar):
-    def __init__(self, canvas: Canvas) -> None:
+    def __init__(self, canvas: GraphCanvas) -> None:
         super().__init__()
-        self._opened = canvas.opened
-        self._document = canvas.opened.document
-        self._board = canvas.board
-        self._debugger = canvas.board.debugger
+        self._open_graph = canvas.open_graph
+        self._document = canvas.open_graph.document
+        self._graph_scene = canvas.graph_scene
+        self._debugger = canvas.graph_scene.debugger
         self.setIconSize(QSize(18, 18))
         self.graphs = self._combo("The graph to edit", "No graph yet")
-        self.graphs.textActivated.connect(self._opened.show)
+        self.graphs.textActivated.connect(self._open_graph.show)
         self.new = self._tool("New graph, on the selected slots", "file-plus-outline", self._new)
         self.rename = self._tool("Rename graph", "pencil-outline", self._ask_name)
         self.delete = self._tool("Delete graph", "delete-outline", self._delete)
@@ -67,36 +67,38 @@ class GraphBar(QToolBar):
         return action
 
     def _refresh(self) -> None:
-        opened, slot_id = self._opened, self._debugger.slot
+        open_graph, slot_id = self._open_graph, self._debugger.slot
         names = sorted(self._document.scene.settings.graphs, key=str.casefold)
-        _fill(self.graphs, {name: name for name in names}, opened.name)
-        listed = [*islice(opened.users, _INSTANCES_LISTED), *([slot_id] if slot_id else [])]
-        _fill(self.instances, {each: self._board.slot_label(each) for each in listed}, slot_id)
+        _fill(self.graphs, {name: name for name in names}, open_graph.name)
+        listed = [*islice(open_graph.users, _INSTANCES_LISTED), *([slot_id] if slot_id else [])]
+        _fill(
+            self.instances, {each: self._graph_scene.slot_label(each) for each in listed}, slot_id
+        )
         for action in (self.rename, self.delete):
-            action.setEnabled(opened.name is not None)
+            action.setEnabled(open_graph.name is not None)
         self._refresh_attach()
         self._refresh_status()
 
     def _refresh_attach(self) -> None:
         selected = self._document.selection.primary
-        attached = selected in self._opened.users
-        self.attach.setEnabled(self._opened.name is not None and selected is not None)
+        attached = selected in self._open_graph.users
+        self.attach.setEnabled(self._open_graph.name is not None and selected is not None)
         self.attach.setChecked(attached)
         self.attach.setText(f"{'Detach from' if attached else 'Attach to'} the selected slots")
 
     def _refresh_status(self) -> None:
-        opened = self._opened
-        wrong = {p.node for p in opened.problems if p.severity == "error"} | {
+        open_graph = self._open_graph
+        wrong = {p.node for p in open_graph.problems if p.severity == "error"} | {
             *self._debugger.faults
         }
-        text, color = f"Runs on {counted(len(opened.users), 'slot')}", style.MUTED
+        text, color = f"Runs on {counted(len(open_graph.users), 'slot')}", style.MUTED
         if self._debugger.paused_node:
             text, color = "Paused at a breakpoint", style.WARNING
         elif wrong:
             text, color = f"{counted(len(wrong), 'node')} with an error", style.ERROR
-        elif not opened.users:
+        elif not open_graph.users:
             text, color = "Not attached: select a slot and press the link button", style.WARNING
-        self.status.setText(text if opened.name else "")
+        self.status.setText(text if open_graph.name else "")
         if self.status.styleSheet() != f"color: {color}":
             self.status.setStyleSheet(f"color: {color}")
 
@@ -104,26 +106,26 @@ class GraphBar(QToolBar):
         self._debugger.follow(self.instances.itemData(index))
 
     def _new(self) -> None:
-        self._opened.create(self._document.selection.ids)
+        self._open_graph.create(self._document.selection.ids)
 
     def _ask_name(self) -> None:
-        self.editor.edit(self.graphs.geometry(), self._opened.name or "", self._rename)
+        self.editor.edit(self.graphs.geometry(), self._open_graph.name or "", self._rename)
 
     def _rename(self, new: str) -> None:
-        old, new, scene = self._opened.name or "", new.strip(), self._document.scene
+        old, new, scene = self._open_graph.name or "", new.strip(), self._document.scene
         if not new or new in scene.settings.graphs:
             raise SceneError(f'there is a graph "{new}" already' if new else "it needs a name")
-        self._document.apply("Rename graph", *rename_edits(scene, old, new, self._opened.users))
+        self._document.apply("Rename graph", *rename_edits(scene, old, new, self._open_graph.users))
         self._debugger.carry_breakpoints(old, new)
 
     def _delete(self) -> None:
-        name = self._opened.name or ""
-        detached = detach_edits(self._document.scene, name, self._opened.users)
+        name = self._open_graph.name or ""
+        detached = detach_edits(self._document.scene, name, self._open_graph.users)
         self._document.attempt("Delete graph", *detached, SetField(None, ("graphs", name), ABSENT))
 
     def _attach(self) -> None:
-        name, selection = self._opened.name or "", self._document.selection
-        if selection.primary in self._opened.users:
+        name, selection = self._open_graph.name or "", self._document.selection
+        if selection.primary in self._open_graph.users:
             label, edits = "Detach graph", detach_edits(self._document.scene, name, selection)
         else:
             label, edits = "Attach graph", attach_edits(self._document.scene, name, selection)

@@ -11,9 +11,9 @@ from tangency.behaviour.declaration import Style
 from tangency.behaviour.library import NODE_TYPES
 from tangency.behaviour.wiring import End
 from tangency.scene.graphs import Comment, Graph, Node, Point
-from tangency_editor.graph.changes import placed, with_comments
-from tangency_editor.graph.look import GRID
-from tangency_editor.graph.node_shape import shape_of
+from tangency_editor.graph.appearance import GRID
+from tangency_editor.graph.graph_changes import placed, with_comments
+from tangency_editor.graph.node_geometry import geometry_of
 
 _COLUMN_GAP = 3 * GRID
 _GROUP_GAP = 3 * GRID
@@ -23,7 +23,7 @@ Ports = dict[tuple[str, str], float]
 
 
 def node_rect(node: Node) -> QRectF:
-    return shape_of(node.type).rect.translated(*(node.position or (0.0, 0.0)))
+    return geometry_of(node.type).rect.translated(*(node.position or (0.0, 0.0)))
 
 
 def comment_rect(comment: Comment) -> QRectF:
@@ -97,7 +97,7 @@ def _lay_out(graph: Graph, nodes: list[Node], corner: QPointF) -> dict[str, Poin
 
 
 def _port_row(nodes: dict[str, Node], end: End) -> float:
-    socket = shape_of(nodes[end.node].type).outputs.get(end.port) if end.node in nodes else None
+    socket = geometry_of(nodes[end.node].type).outputs.get(end.port) if end.node in nodes else None
     return socket.at.y() if socket else 0
 
 
@@ -155,7 +155,7 @@ def _place_group(
             y = max(
                 y, _on_grid(overhead + GRID / 2) if is_value[node] else level_with.get(node, top)
             )
-            positions[node], rect = (x, y), shape_of(group[node].type).rect
+            positions[node], rect = (x, y), geometry_of(group[node].type).rect
             for each in after[node]:
                 passing[each] = max(passing.get(each, top), y + ports[node, each])
                 if not is_value[node]:

@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 from tangency.behaviour.kinds import BOOL, COLOR, IMPULSE
 from tangency.behaviour.library import NODE_TYPES
 from tangency.scene.graphs import Node
-from tangency_editor.graph.look import NODE_BODY, category_color, faded, font, kind_color
-from tangency_editor.graph.node_shape import HEADER, MARGIN, ROW, Socket, shape_of
+from tangency_editor.graph.appearance import NODE_BODY, category_color, faded, font, kind_color
+from tangency_editor.graph.node_geometry import HEADER, MARGIN, ROW, Socket, geometry_of
 from tangency_editor.widgets import style
 
-SOCKET_REACH = 10
+SOCKET_GRAB_RADIUS = 10
 _RADIUS = 6
 _NOTE_WIDTH = 240
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
@@ -59,7 +59,7 @@ class NodeItem(QGraphicsItem):
     def __init__(self, state: NodeState) -> None:
         super().__init__()
         self.state = state
-        self.form = shape_of(state.node.type)
+        self.geometry = geometry_of(state.node.type)
         self._note_rect = QRectF()
         self._fitting: set[tuple[str, bool]] | None = None
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIsSelectable)
@@ -72,15 +72,15 @@ class NodeItem(QGraphicsItem):
 
     def show_state(self, state: NodeState) -> None:
         self.prepareGeometryChange()
-        self.state, self.form = state, shape_of(state.node.type)
+        self.state, self.geometry = state, geometry_of(state.node.type)
         self.setPos(*(state.node.position or (0.0, 0.0)))
         self.setZValue(2 if state.note else 1)
         self._note_rect = QRectF()
         if state.note:
-            width = max(self.form.rect.width(), _NOTE_WIDTH)
+            width = max(self.geometry.rect.width(), _NOTE_WIDTH)
             room = QRectF(0, 0, width - 12, 1000)
             height = QFontMetricsF(font(11)).boundingRect(room, _WRAPPED, state.note).height()
-            self._note_rect = QRectF(0, self.form.rect.height() + 4, width, height + 8)
+            self._note_rect = QRectF(0, self.geometry.rect.height() + 4, width, height + 8)
         self.update()
 
     def highlight(self, fitting: set[tuple[str, bool]] | None) -> None:
@@ -91,26 +91,28 @@ class NodeItem(QGraphicsItem):
     def socket_at(self, point: QPointF) -> Socket | None:
         """`point` is in the scene, here and below."""
         local = self.mapFromScene(point)
-        for socket in self.form.sockets:
+        for socket in self.geometry.sockets:
             away = local - socket.at
-            if abs(away.x()) <= SOCKET_REACH and abs(away.y()) <= ROW / 2:
+            if abs(away.x()) <= SOCKET_GRAB_RADIUS and abs(away.y()) <= ROW / 2:
                 return socket
         return None
 
     def field_at(self, point: QPointF) -> Socket | None:
         local = self.mapFromScene(point)
-        sockets = (self.form.inputs[name] for name in self.state.fields)
+        sockets = (self.geometry.inputs[name] for name in self.state.fields)
         return next((each for each in sockets if each.field and each.field.contains(local)), None)
 
     def is_breakpoint_at(self, point: QPointF) -> bool:
-        return (self.mapFromScene(point) - self.form.breakpoint_at).manhattanLength() <= 10
+        return (self.mapFromScene(point) - self.geometry.breakpoint_at).manhattanLength() <= 10
 
     def boundingRect(self) -> QRectF:
-        return self.form.rect.adjusted(-SOCKET_REACH, -3, SOCKET_REACH, 5).united(self._note_rect)
+        return self.geometry.rect.adjusted(-SOCKET_GRAB_RADIUS, -3, SOCKET_GRAB_RADIUS, 5).united(
+            self._note_rect
+        )
 
     def shape(self) -> QPainterPath:
         path = QPainterPath()
-        path.addRect(self.form.rect.adjusted(-SOCKET_REACH, 0, SOCKET_REACH, 0))
+        path.addRect(self.geometry.rect.adjusted(-SOCKET_GRAB_RADIUS, 0, SOCKET_GRAB_RADIUS, 0))
         return path
 
     def paint(
@@ -120,22 +122,22 @@ class NodeItem(QGraphicsItem):
         if option.levelOfDetailFromTransform(painter.worldTransform()) < 0.3:
             return
         painter.setFont(font(bold=True))
-        title = QRectF(MARGIN - 2, 0, self.form.rect.width() - 2.5 * MARGIN, HEADER)
-        draw_text(painter, title, self.form.title, "#ffffff", _LEFT)
+        title = QRectF(MARGIN - 2, 0, self.geometry.rect.width() - 2.5 * MARGIN, HEADER)
+        draw_text(painter, title, self.geometry.title, "#ffffff", _LEFT)
         painter.setPen(
             QPen(QColor("#ffffff") if self.state.breakpoint else faded("#fff", 0.25), 1.2)
         )
         painter.setBrush(QColor("#ff3b30") if self.state.breakpoint else faded("#000", 0.12))
         radius = 5.5 if self.state.breakpoint else 4.0
-        painter.drawEllipse(self.form.breakpoint_at, radius, radius)
-        for socket in self.form.sockets:
+        painter.drawEllipse(self.geometry.breakpoint_at, radius, radius)
+        for socket in self.geometry.sockets:
             self._paint_socket(painter, socket)
         painter.setOpacity(1)
         if self.state.note:
             self._paint_note(painter)
 
     def _paint_body(self, painter: QPainter) -> None:
-        rect, node_type = self.form.rect, NODE_TYPES.get(self.state.node.type)
+        rect, node_type = self.geometry.rect, NODE_TYPES.get(self.state.node.type)
         outline = QPainterPath()
         outline.addRoundedRect(rect, _RADIUS, _RADIUS)
         header = QPainterPath()
@@ -158,7 +160,7 @@ class NodeItem(QGraphicsItem):
         else:
             painter.drawEllipse(socket.at, 4.2, 4.2)
         painter.setFont(font())
-        row = QRectF(MARGIN, socket.at.y() - ROW / 2, self.form.rect.width() - 2 * MARGIN, ROW)
+        row = QRectF(MARGIN, socket.at.y() - ROW / 2, self.geometry.rect.width() - 2 * MARGIN, ROW)
         draw_text(painter, row, port.title, style.TEXT, _RIGHT if socket.is_output else _LEFT)
         if socket.field and port.name in self.state.fields:
             self._paint_field(painter, socket, socket.field)

@@ -12,7 +12,7 @@ from tangency.scene.graphs import Graph
 from tangency.scene.names import unique_name
 from tangency_editor.document.document import Document
 from tangency_editor.graph.layout import with_positions
-from tangency_editor.operations.graph_attachments import Attachments, attach_edits, graphs_of
+from tangency_editor.operations.graph_attachments import AttachmentIndex, attach_edits, graphs_of
 
 _USERS_CHECKED = 200
 _NO_GRAPH = Graph()
@@ -29,7 +29,7 @@ class OpenGraph(QObject):
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
         self.document = document
-        self.attachments = Attachments(document)
+        self.attachments = AttachmentIndex(document)
         self.name: str | None = None
         self.graph = self._stored = _NO_GRAPH
         self.wiring = Wiring(self.graph)
@@ -86,12 +86,12 @@ class OpenGraph(QObject):
         return [SetField(None, ("variables", name), 0) for name in sorted(fresh)]
 
     def _follow_scene(self) -> None:
-        self.attachments.forget()
+        self.attachments.invalidate()
         self._follow_edits([])
 
     def _follow_edits(self, edits: list[Edit]) -> None:
         self.attachments.follow(edits)
-        if edits and all(map(_leaves_graphs_alone, edits)):
+        if edits and all(map(_cannot_affect_graphs, edits)):
             return
         before = self.name
         self._refresh()
@@ -114,7 +114,7 @@ class OpenGraph(QObject):
         self.changed.emit()
 
 
-def _leaves_graphs_alone(edit: Edit) -> bool:
+def _cannot_affect_graphs(edit: Edit) -> bool:
     """True of poses, colours and the like, which come many times a second in a drag or in play."""
     if not isinstance(edit, SetField) or edit.slot is None:
         return False

@@ -22,7 +22,7 @@ def to_text(value: Any, kind: Kind = kinds.ANY) -> str:
     if value is None:
         return ""
     if isinstance(value, str):
-        ambiguous = kind is kinds.ANY and _loose(value.strip()) != value
+        ambiguous = kind is kinds.ANY and _parse_loosely(value.strip()) != value
         return json.dumps(value, ensure_ascii=False) if ambiguous else value
     if isinstance(value, tuple | list):
         with suppress(SceneError):
@@ -50,10 +50,10 @@ def from_text(text: str, kind: Kind = kinds.ANY) -> Any:
     if kind is kinds.TEXT:
         return text
     text = text.strip()
-    value = _loose(text) if kind in _NUMERIC else text or None
+    value = _parse_loosely(text) if kind in _NUMERIC else text or None
     if kind is kinds.COLOR and value is not None:
         value = QColor(text).name() if text.isalpha() and QColor(text).isValid() else text
-        return kind.convert(_loose(text) if "," in text else value)
+        return kind.convert(_parse_loosely(text) if "," in text else value)
     if kind is kinds.LIST and isinstance(value, int | float):
         value = (value,)
     if value is not None:
@@ -61,7 +61,7 @@ def from_text(text: str, kind: Kind = kinds.ANY) -> Any:
     return value
 
 
-def _loose(text: str) -> Any:
+def _parse_loosely(text: str) -> Any:
     """A number, some numbers, true or false if it reads as one. Quotes keep it text."""
     if text.casefold() in _WORDS:
         return _WORDS[text.casefold()]

@@ -11,7 +11,7 @@ from tangency.scene.edits import ABSENT, Edit, FieldPath, SetField
 from tangency.scene.errors import SceneError
 from tangency.scene.names import unique_name
 from tangency.world.frame import Frame
-from tangency_editor.graph.changes import with_variable_renamed
+from tangency_editor.graph.graph_changes import with_variable_renamed
 from tangency_editor.graph.open_graph import OpenGraph
 from tangency_editor.graph.value_text import brief, from_text, to_text
 from tangency_editor.operations.graph_attachments import behaviours
@@ -24,10 +24,10 @@ _MOST_ROWS = 500
 
 
 class VariableList(QTreeWidget):
-    def __init__(self, opened: OpenGraph) -> None:
+    def __init__(self, open_graph: OpenGraph) -> None:
         super().__init__()
-        self._opened = opened
-        self._document = opened.document
+        self._open_graph = open_graph
+        self._document = open_graph.document
         self.editor = LineEditor(self, self)
         self.setColumnCount(2)
         self.setHeaderHidden(True)
@@ -45,8 +45,8 @@ class VariableList(QTreeWidget):
         self.itemDoubleClicked.connect(self._edit)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._show_menu)
-        opened.changed.connect(self._refresh)
-        opened.document.frame_shown.connect(self._follow_frame)
+        open_graph.changed.connect(self._refresh)
+        open_graph.document.frame_shown.connect(self._follow_frame)
         self._refresh()
 
     def _group(self, title: str, tip: str, is_own: bool) -> QTreeWidgetItem:
@@ -70,10 +70,10 @@ class VariableList(QTreeWidget):
 
     def _declared(self, group: QTreeWidgetItem) -> dict[str, Any]:
         scene_variables = self._document.scene.settings.variables
-        return self._opened.graph.variables if group is self.own else scene_variables
+        return self._open_graph.graph.variables if group is self.own else scene_variables
 
     def _path(self, group: QTreeWidgetItem, name: str) -> FieldPath:
-        holder = ("graphs", self._opened.name or "") if group is self.own else ()
+        holder = ("graphs", self._open_graph.name or "") if group is self.own else ()
         return (*holder, "variables", name)
 
     def _follow_frame(self, frame: Frame) -> None:
@@ -82,7 +82,7 @@ class VariableList(QTreeWidget):
 
     def _refresh(self) -> None:
         frame = self._document.frame
-        self.add_buttons[True].setEnabled(self._opened.name is not None)
+        self.add_buttons[True].setEnabled(self._open_graph.name is not None)
         self._fill(self.own, frame.activity.variables if frame else None)
         self._fill(self.shared, frame.variables if frame else None)
 
@@ -131,7 +131,7 @@ class VariableList(QTreeWidget):
         )
 
     def _following_edits(self, is_own: bool, old: str, new: str) -> list[Edit]:
-        scene, open_name = self._document.scene, self._opened.name or ""
+        scene, open_name = self._document.scene, self._open_graph.name or ""
         edits: list[Edit] = [
             SetField(None, ("graphs", name), with_variable_renamed(graph, old, new))
             for name, graph in scene.settings.graphs.items()
@@ -139,7 +139,7 @@ class VariableList(QTreeWidget):
         ]
 
         for slot_id, key, each in behaviours(
-            scene, open_name, self._opened.users if is_own else ()
+            scene, open_name, self._open_graph.users if is_own else ()
         ):
             if old in each.variables:
                 path = ("components", key, "variables")

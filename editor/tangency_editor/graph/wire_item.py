@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, QPen
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from tangency_editor.graph.look import faded, font, text_width
+from tangency_editor.graph.appearance import faded, font, text_width
 from tangency_editor.graph.node_item import draw_text
 from tangency_editor.widgets import style
 
@@ -22,7 +22,7 @@ class WireItem(QGraphicsItem):
         self.label = WireLabel(color)
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIsSelectable)
 
-    def stretch(self, start: QPointF, end: QPointF, field: QRectF | None = None) -> None:
+    def route(self, start: QPointF, end: QPointF, field: QRectF | None = None) -> None:
         """From an output to an input. The label takes that input's `field`, or else the middle."""
         self.prepareGeometryChange()
         across, down = end.x() - start.x(), abs(end.y() - start.y())

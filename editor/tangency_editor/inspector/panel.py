@@ -20,7 +20,11 @@ from tangency_editor.inspector.sections import (
     SlotSection,
     scene_sections,
 )
-from tangency_editor.operations.components import COMPONENT_KINDS, add_component, lacking
+from tangency_editor.operations.components import (
+    COMPONENT_KINDS,
+    add_component,
+    slots_that_can_take,
+)
 from tangency_editor.widgets import style
 from tangency_editor.widgets.component_icons import COMPONENT_ICONS
 from tangency_editor.widgets.inputs import TextBox
@@ -141,7 +145,7 @@ class Inspector(QWidget):
         for kind in COMPONENT_KINDS:
             action = self.add_menu.addAction(style.icon(COMPONENT_ICONS[kind]), str(kind_of(kind)))
             action.setToolTip(tooltip(kind.__doc__ or ""))
-            action.setEnabled(bool(lacking(self._document, kind)))
+            action.setEnabled(bool(slots_that_can_take(self._document, kind)))
             action.triggered.connect(partial(self._add, kind))
 
     def _add(self, kind: type[BaseComponent]) -> None:

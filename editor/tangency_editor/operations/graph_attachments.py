@@ -28,7 +28,7 @@ def collider_reference(slot_id: str | None, collider_id: str) -> str:
     return collider_id[len(slot_id or "") :] if own else collider_id
 
 
-class Attachments:
+class AttachmentIndex:
     """An index that is built when first needed, and then follows each edit."""
 
     def __init__(self, document: Document) -> None:
@@ -44,7 +44,7 @@ class Attachments:
                     self._users.setdefault(name, {})[slot.id] = None
         return self._users.get(graph, {})
 
-    def forget(self) -> None:
+    def invalidate(self) -> None:
         self._users = None
 
     def follow(self, edits: Iterable[Edit]) -> None:

@@ -29,7 +29,7 @@ def merge(document: Document, name: str, scene: Scene, parent: str | None) -> No
         document.apply(label, *tables, *(SetField(root, (k,), v) for k, v in fields.items()))
 
 
-def left_behind(scene: Scene, own: Settings) -> list[str]:
+def conflicting_settings(scene: Scene, own: Settings) -> list[str]:
     """The settings of `scene` that a merge does not bring, because the open scene has its own."""
     theirs = scene.settings
     return [

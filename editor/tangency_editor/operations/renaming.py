@@ -36,7 +36,7 @@ def rename_profile(scene: Scene, old: str, new: str | None) -> list[Edit]:
     }
     return [
         SetField(None, ("profiles",), profiles),
-        *_follow(scene, Role.PROFILE, old, new or DEFAULT_PROFILE),
+        *_reference_edits(scene, Role.PROFILE, old, new or DEFAULT_PROFILE),
     ]
 
 
@@ -57,7 +57,7 @@ def rename_group(scene: Scene, old: str, new: str | None) -> list[Edit]:
     return [
         SetField(None, ("collision_tables",), tables),
         SetField(None, ("groups",), groups),
-        *_follow(scene, Role.GROUP, old, names[old]),
+        *_reference_edits(scene, Role.GROUP, old, names[old]),
     ]
 
 
@@ -73,7 +73,7 @@ def rename_table(scene: Scene, old: str, new: str | None) -> list[Edit]:
 
 def rename_collider(scene: Scene, old: str, new: str) -> list[Edit]:
     slot, _ = scene.locate(old)
-    edits = list(_follow(scene, Role.COLLIDER, old, new))
+    edits = list(_reference_edits(scene, Role.COLLIDER, old, new))
     # The slot's own graphs may name it from the slot: ".zone" for "coin.zone".
     short, new_short = (collider_reference(slot.id, each) for each in (old, new))
     if short == old:
@@ -90,7 +90,7 @@ def rename_collider(scene: Scene, old: str, new: str) -> list[Edit]:
     return edits
 
 
-def _follow(scene: Scene, role: Role, old: str, new: str) -> Iterator[Edit]:
+def _reference_edits(scene: Scene, role: Role, old: str, new: str) -> Iterator[Edit]:
     names, roles = {role: {old: new}}, GraphRoles(scene.settings.graphs)
     yield from rename_edits(scene, names, roles)
     for name, graph in scene.settings.graphs.items():

@@ -36,13 +36,13 @@ class Template(NamedTuple):
     make: Callable[[], Scene]
 
 
-def solid(shape: Shape) -> Collider:
+def solid_collider(shape: Shape) -> Collider:
     return Collider(shape=shape, character_collider=True)
 
 
 def model(file: Path) -> Scene:
     """A slot that is drawn as a mesh file, and collides as its triangles."""
-    components = Visual(mesh=file.name), solid(Mesh(file.name))
+    components = Visual(mesh=file.name), solid_collider(Mesh(file.name))
     return Scene([Slot(file.stem, file.stem, components=components)], folder=file.absolute().parent)
 
 
@@ -66,7 +66,7 @@ def _dynamic(shape: Shape) -> tuple[Component, ...]:
 def _stairs() -> Scene:
     def step(number: int) -> Slot:
         position: Vec3 = (0, number * _RISE / 2, round(((_STEPS + 1) / 2 - number) * _TREAD, 6))
-        collider = solid(Box((2, number * _RISE, _TREAD)))
+        collider = solid_collider(Box((2, number * _RISE, _TREAD)))
         name = f"Step {number}"
         return Slot(f"stairs_step{number}", name, "stairs", position, components=(collider,))
 
@@ -89,17 +89,17 @@ KITS = "Kits"
 TEMPLATES: dict[str, list[Template]] = {
     "Level": [
         Template("Player", "human", "A user to walk through the level as.", _player),
-        _single("Floor", "floor-plan", "20 m by 20 m.", -0.1, solid(Box((20, 0.2, 20)))),
-        _single("Wall", "wall", "6 m long and 3 m high.", 1.5, solid(Box((6, 3, 0.2)))),
-        _single("Ramp", "slope-uphill", "Rises 2 m in 4 m.", 0, solid(ConvexHull(_WEDGE))),
+        _single("Floor", "floor-plan", "20 m by 20 m.", -0.1, solid_collider(Box((20, 0.2, 20)))),
+        _single("Wall", "wall", "6 m long and 3 m high.", 1.5, solid_collider(Box((6, 3, 0.2)))),
+        _single("Ramp", "slope-uphill", "Rises 2 m in 4 m.", 0, solid_collider(ConvexHull(_WEDGE))),
         Template("Stairs", "stairs", "Eight steps that rise 2 m.", _stairs),
     ],
     "Shapes": [
-        _single("Box", "cube-outline", "A solid box.", 0.5, solid(Box())),
-        _single("Sphere", "sphere", "A solid sphere.", 0.5, solid(Sphere())),
-        _single("Capsule", "pill", "A solid capsule.", 1, solid(Capsule())),
-        _single("Cylinder", "cylinder", "A solid cylinder.", 0.5, solid(Cylinder())),
-        _single("Cone", "cone", "A solid cone.", 0.5, solid(Cone())),
+        _single("Box", "cube-outline", "A solid box.", 0.5, solid_collider(Box())),
+        _single("Sphere", "sphere", "A solid sphere.", 0.5, solid_collider(Sphere())),
+        _single("Capsule", "pill", "A solid capsule.", 1, solid_collider(Capsule())),
+        _single("Cylinder", "cylinder", "A solid cylinder.", 0.5, solid_collider(Cylinder())),
+        _single("Cone", "cone", "A solid cone.", 0.5, solid_collider(Cone())),
         _single("Trigger", "selection", "A box that detects, and never blocks.", 1, _TRIGGER),
         _single("Empty Slot", "axis-arrow", "To group others, or to hold components.", 0),
     ],

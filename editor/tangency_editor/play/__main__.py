@@ -11,7 +11,7 @@ from typing import Any
 from tangency.scene.errors import SceneError, as_scene_error
 from tangency.world.world import World
 from tangency_editor.play import messages
-from tangency_editor.play.simulation import Simulation
+from tangency_editor.play.simulation_loop import SimulationLoop
 
 _PR_SET_PDEATHSIG = 1
 
@@ -30,10 +30,10 @@ def main() -> None:
 
     commands: SimpleQueue[Any] = SimpleQueue()
     Thread(target=_listen, args=(incoming, commands), daemon=True).start()
-    begin: messages.Begin = commands.get()
+    start: messages.Start = commands.get()
     try:
-        with World(begin.scene, allow_scripts=begin.allow_scripts, watch=True) as world:
-            Simulation(world, commands, report).run()
+        with World(start.scene, allow_scripts=start.allow_scripts, watch=True) as world:
+            SimulationLoop(world, commands, report).run()
     except (SceneError, MemoryError) as error:
         report(messages.Failure(str(as_scene_error(error))))
 

@@ -15,18 +15,18 @@ from tangency.world.frame import Frame
 LENGTH = struct.Struct("<Q")
 
 
-class Begin(Struct):
+class Start(Struct):
     """The first message."""
 
     scene: Scene
     allow_scripts: bool
 
 
-class Apply(Struct):
+class ApplyEdits(Struct):
     edits: list[Edit]
 
 
-class Pace(Struct):
+class SetPace(Struct):
     paused: bool
     speed: float
 
@@ -35,7 +35,7 @@ class StepOnce(Struct):
     pass
 
 
-class Debug(Struct):
+class SetDebugging(Struct):
     settings: Any
 
 
@@ -43,10 +43,10 @@ class Ready(Struct):
     """The editor has shown the last frame, and can take another."""
 
 
-Command = Apply | Pace | StepOnce | Debug | Ready | UserInput
+Command = ApplyEdits | SetPace | StepOnce | SetDebugging | Ready | UserInput
 
 
-class Show(Struct):
+class FrameBatch(Struct):
     """A frame for each step since the last Show, and all that the world was given meanwhile.
 
     `lagging_speed` is the speed reached, when that falls short of the one asked for.
@@ -67,10 +67,10 @@ class Failure(Struct):
     text: str
 
 
-Report = Show | Notice | Failure
+Report = FrameBatch | Notice | Failure
 
 
-def packed(message: Begin | Command | Report) -> bytes:
+def packed(message: Start | Command | Report) -> bytes:
     body = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
     return LENGTH.pack(len(body)) + body
 

@@ -14,7 +14,7 @@ from tangency.scene.scene import Scene
 from tangency.world.frame import merged
 from tangency_editor.document.document import Document
 from tangency_editor.play import messages
-from tangency_editor.play.reel import Reel
+from tangency_editor.play.recording_player import RecordingPlayer
 
 HANG_MILLISECONDS = 4000
 
@@ -30,12 +30,12 @@ class PlaySession(QObject):
     printed = Signal(str)
     """A line that a script wrote."""
 
-    def __init__(self, document: Document, reel: Reel | None = None) -> None:
-        """Each play is recorded on the `reel`, if there is one."""
+    def __init__(self, document: Document, recording_player: RecordingPlayer | None = None) -> None:
+        """Each play is recorded on the `recording_player`, if there is one."""
         super().__init__()
         self.document = document
-        self._reel = reel
-        self._held_back: messages.Show | None = None
+        self._recording_player = recording_player
+        self._deferred_batch: messages.FrameBatch | None = None
         self.paused = False
         self.stalled = False
         self.speed = 1.0
@@ -60,8 +60,8 @@ class PlaySession(QObject):
         """Plays `scene`, or else the authored one. `setup` made the first from the second."""
         self.stop()
         self.document.begin_play(scene)
-        if self._reel:
-            self._reel.load(Recording(self.document.scene, self.document.path, setup))
+        if self._recording_player:
+            self._recording_player.load(Recording(self.document.scene, self.document.path, setup))
         self._received.clear()
         self._last_printed.clear()
         self.process = process = QProcess(self)
@@ -74,9 +74,9 @@ class PlaySession(QObject):
         if not process.waitForStarted():
             self._fail(f"The simulation could not be started: {process.errorString()}")
             return
-        self._send(messages.Begin(self.document.scene, allow_scripts))
+        self._send(messages.Start(self.document.scene, allow_scripts))
         if self._debug_settings is not None:
-            self._send(messages.Debug(self._debug_settings))
+            self._send(messages.SetDebugging(self._debug_settings))
         self.set_paused(paused)
 
     def stop(self) -> None:
@@ -89,7 +89,7 @@ class PlaySession(QObject):
         if not paused:
             self.document.end_review()
         self.paused, self.lagging_speed = paused, None
-        self._send(messages.Pace(paused, self.speed))
+        self._send(messages.SetPace(paused, self.speed))
         self._await_frame(not paused or self.document.frame is None)
         self.state_changed.emit()
 
@@ -109,14 +109,14 @@ class PlaySession(QObject):
     def set_debug(self, settings: Any) -> None:
         """Gives the debugger's settings to this play and to later ones."""
         self._debug_settings = settings
-        self._send(messages.Debug(settings))
+        self._send(messages.SetDebugging(settings))
 
-    def _send(self, message: messages.Begin | messages.Command) -> None:
+    def _send(self, message: messages.Start | messages.Command) -> None:
         if self.process:
             self.process.write(messages.packed(message))
 
     def _send_edits(self, edits: list[Edit]) -> None:
-        self._send(messages.Apply(edits))
+        self._send(messages.ApplyEdits(edits))
 
     def _receive(self) -> None:
         process = self.process
@@ -127,18 +127,18 @@ class PlaySession(QObject):
             match report:
                 case _ if self.process is not process:
                     return
-                case messages.Show():
-                    if self._reel:
-                        self._reel.record(report.frames, report.inputs)
+                case messages.FrameBatch():
+                    if self._recording_player:
+                        self._recording_player.record(report.frames, report.inputs)
                     self._show(report)
                 case messages.Notice(text):
                     self.noticed.emit(text)
                 case messages.Failure(text):
                     self._fail(text)
 
-    def _show(self, report: messages.Show) -> None:
+    def _show(self, report: messages.FrameBatch) -> None:
         if self.document.reviewing:  # No other comes until this one has been shown.
-            self._held_back = report
+            self._deferred_batch = report
             self._await_frame(False)
             return
         before = self.paused, self.stalled, self.lagging_speed
@@ -187,7 +187,7 @@ class PlaySession(QObject):
             self.state_changed.emit()
 
     def _follow_review(self, reviewing: bool) -> None:
-        report, self._held_back = self._held_back, None
+        report, self._deferred_batch = self._deferred_batch, None
         if reviewing and self.process:
             self.set_paused(True)
         elif report:
@@ -195,7 +195,7 @@ class PlaySession(QObject):
         self.state_changed.emit()
 
     def _end_process(self) -> None:
-        process, self.process, self._held_back = self.process, None, None
+        process, self.process, self._deferred_batch = self.process, None, None
         self._watchdog.stop()
         self.paused, self.stalled, self.lagging_speed = False, False, None
         if process:

@@ -64,7 +64,7 @@ class VisibleSet:
             changed_list.load(sort_into_batches(palette, matrix, height, self._changed_rows))
         return bool(len(changed))
 
-    def forget(self) -> None:
+    def invalidate(self) -> None:
         self._sorted_for = None
 
     def close(self) -> None:

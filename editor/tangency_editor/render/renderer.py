@@ -116,7 +116,7 @@ class Renderer:
     def _cast_shadows(self, palette: Palette, uniforms: dict[str, Any], changed: Ints) -> None:
         size, matrix = self._shadow_size, uniforms["to_shadow"]
         if not palette.style.shadows:
-            self._shadow_set.forget()
+            self._shadow_set.invalidate()
         elif self._shadow_set.update(palette, matrix, _SHADOW_LOD_HEIGHT, changed):
             self._shadow_map.begin((size, size))
             self._plain.use(**uniforms | {"to_clip": matrix})

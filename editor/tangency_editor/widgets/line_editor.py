@@ -19,11 +19,11 @@ class LineEditor(QLineEdit):
 
     refused = Signal(str)
 
-    def __init__(self, parent: QWidget, home: QWidget) -> None:
-        """`home` gets the keyboard back afterward."""
+    def __init__(self, parent: QWidget, focus_after: QWidget) -> None:
+        """`focus_after` gets the keyboard back afterward."""
         super().__init__(parent)
-        self._home = home
-        self._keep: Callable[[str], object] | None = None
+        self._focus_after = focus_after
+        self._commit: Callable[[str], object] | None = None
         self._on_tab: Callable[[int], object] | None = None
         self._candidates: Callable[[], Iterable[str]] = tuple
         self._original = ""
@@ -34,7 +34,7 @@ class LineEditor(QLineEdit):
         if popup := completer.popup():
             popup.setStyleSheet(f"QListView {{ border: 1px solid {style.DISABLED} }}")
         completer.activated.connect(self._take_suggestion)
-        self.suggester = completer
+        self._completer = completer
         self.textEdited.connect(self._suggest)
         self.hide()
 
@@ -42,12 +42,17 @@ class LineEditor(QLineEdit):
         self,
         over: QRect,
         text: str,
-        keep: Callable[[str], object],
+        commit: Callable[[str], object],
         candidates: Callable[[], Iterable[str]] = tuple,
         on_tab: Callable[[int], object] | None = None,
     ) -> None:
-        """`keep` may raise SceneError to refuse the text. `on_tab` gets 1, or -1 with Shift."""
-        self._keep, self._candidates, self._on_tab, self._original = keep, candidates, on_tab, text
+        """`commit` may raise SceneError to refuse the text. `on_tab` gets 1, or -1 with Shift."""
+        self._commit, self._candidates, self._on_tab, self._original = (
+            commit,
+            candidates,
+            on_tab,
+            text,
+        )
         room = self.parentWidget()
         assert room
         width, height = max(over.width(), _LEAST_WIDTH), self.sizeHint().height()
@@ -61,32 +66,32 @@ class LineEditor(QLineEdit):
         self.setFocus()
         self._suggest("")
 
-    def finish(self, *, insist: bool = False) -> bool:
-        """Keeps the text. If that is refused the box stays open, unless told to `insist`."""
-        keep, self._keep = self._keep, None
+    def finish(self, *, force: bool = False) -> bool:
+        """Keeps the text. If that is refused the box stays open, unless told to `force`."""
+        commit, self._commit = self._commit, None
         try:
-            if keep and self.text() != self._original:
-                keep(self.text())
+            if commit and self.text() != self._original:
+                commit(self.text())
         except SceneError as error:
             self.refused.emit(str(error))
-            if not insist:
-                self._keep = keep
+            if not force:
+                self._commit = commit
                 self.selectAll()
                 return False
         self.dismiss()
         return True
 
     def dismiss(self) -> None:
-        self._keep = None
+        self._commit = None
         self._hide_suggestions()
         if self.hasFocus():
-            self._home.setFocus()
+            self._focus_after.setFocus()
         self.hide()
 
     def event(self, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
             return super().event(event)
-        key, popup = event.key(), self.suggester.popup()
+        key, popup = event.key(), self._completer.popup()
         if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Tab, Qt.Key.Key_Backtab):
             if popup and popup.isVisible() and popup.selectionModel().hasSelection():
                 self.setText(popup.currentIndex().data())
@@ -102,8 +107,8 @@ class LineEditor(QLineEdit):
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
-        if event.reason() != Qt.FocusReason.PopupFocusReason and self._keep:
-            self.finish(insist=True)
+        if event.reason() != Qt.FocusReason.PopupFocusReason and self._commit:
+            self.finish(force=True)
 
     def _suggest(self, typed: str) -> None:
         folded = typed.casefold()
@@ -112,12 +117,12 @@ class LineEditor(QLineEdit):
         if not self._suggestions.rowCount():
             self._hide_suggestions()
             return
-        self.suggester.complete()
-        if popup := self.suggester.popup():
+        self._completer.complete()
+        if popup := self._completer.popup():
             popup.selectionModel().clear()  # So that Enter keeps a new name as it was typed.
 
     def _hide_suggestions(self) -> None:
-        if popup := self.suggester.popup():
+        if popup := self._completer.popup():
             popup.hide()
 
     def _take_suggestion(self, text: str) -> None:

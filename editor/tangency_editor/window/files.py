@@ -18,7 +18,7 @@ from tangency.scene.references import names_used
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import SUFFIX, load
 from tangency.scene.text_files import has_comments
-from tangency_editor.document.autosave import Autosave, leftovers
+from tangency_editor.document.autosave import Autosave, recovery_files
 from tangency_editor.document.document import Document
 from tangency_editor.locations import PROJECTS
 from tangency_editor.operations.save_as import save_with_scripts
@@ -195,25 +195,25 @@ class Files(QObject):
         return True
 
     def _recover(self) -> bool:
-        for leftover in leftovers():
-            name = leftover.path or "a scene that was never saved"
+        for recovery in recovery_files():
+            name = recovery.path or "a scene that was never saved"
             text = (
                 f"Tangency did not close properly, and has unsaved changes to {name}, "
-                f"from {leftover.time:%d %B at %H:%M}."
+                f"from {recovery.time:%d %B at %H:%M}."
             )
             answer = ask(self._window, "Recover your work?", text, *_Recovery)
             if answer is _Recovery.RECOVER:
                 try:
-                    self.show(leftover.recover(), leftover.path, modified=True)
+                    self.show(recovery.recover(), recovery.path, modified=True)
                 except SceneError as error:
                     tell(self._window, "The work was not recovered", in_lines(error))
                     continue
-                self._watch.watch(leftover.path, leftover.time)
+                self._watch.watch(recovery.path, recovery.time)
                 if self.autosave.flush():
-                    leftover.discard()
+                    recovery.discard()
                 return True
             if answer is _Recovery.DISCARD:
-                leftover.discard()
+                recovery.discard()
         return False
 
     def _offer_reload(self) -> None:

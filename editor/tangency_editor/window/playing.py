@@ -38,7 +38,7 @@ class PlayCommands(QObject):
         super().__init__(menu)
         self._workspace, self._document = workspace, workspace.document
         self._showing_stall = False
-        self.session = PlaySession(self._document, workspace.reel)
+        self.session = PlaySession(self._document, workspace.recording_player)
         help = "Run the scene, as its user if it has one."
         self.play = command(menu, "&Play", self._play, "F5", "play", help)
         help = "Run the scene as a temporary user at the camera."
@@ -138,7 +138,7 @@ class PlayCommands(QObject):
     def _step(self) -> None:
         finish_typing()
         if self._document.reviewing:
-            self._workspace.reel.move_by(1)
+            self._workspace.recording_player.move_by(1)
             return
         if not self._document.playing:
             self._simulate(paused=True)

@@ -29,7 +29,7 @@ class RecordingCommands(QObject):
     def __init__(self, menu: QMenu, workspace: Workspace, files: Files) -> None:
         super().__init__(menu)
         self._workspace, self._files = workspace, files
-        self._document, self._reel = workspace.document, workspace.reel
+        self._document, self._recording_player = workspace.document, workspace.recording_player
         menu.addSeparator()
         help = "Look through a play that was saved."
         opening = command(menu, "&Open Recording…", self._choose, "", "folder-play-outline", help)
@@ -42,7 +42,7 @@ class RecordingCommands(QObject):
         self._needing_a_play = save, export, test
         workspace.timeline.add_commands(opening, save, export, test)
         files.recording_chosen.connect(self.open)
-        self._reel.changed.connect(self._refresh)
+        self._recording_player.changed.connect(self._refresh)
         self._refresh()
 
     def open(self, path: Path) -> None:
@@ -65,23 +65,23 @@ class RecordingCommands(QObject):
                 files.show(load(recording.source), recording.source)
             else:
                 files.show(recording.scene.copy(), None)
-            self._reel.load(recording)
+            self._recording_player.load(recording)
             self._workspace.show_panel(self._workspace.timeline)
-            self._reel.go_to(recording.opens_at or 0)
+            self._recording_player.go_to(recording.opens_at or 0)
             document.selection.set(x for x in recording.about if x in document.scene.slots)
             if document.selection:
                 self._workspace.viewport.frame_selection()
 
     def _refresh(self) -> None:
         for action in self._needing_a_play:
-            action.setEnabled(self._reel.recording is not None)
+            action.setEnabled(self._recording_player.recording is not None)
 
     def _held_still(self) -> Recording:
         """A play must not run on behind a dialog."""
         if self._document.playing:
-            self._reel.go_to(self._reel.step)
-        assert self._reel.recording
-        return self._reel.recording
+            self._recording_player.go_to(self._recording_player.step)
+        assert self._recording_player.recording
+        return self._recording_player.recording
 
     def _choose(self) -> None:
         folder, kinds = self._files.usual_folder(), f"Recordings (*{recording_file.SUFFIX})"
@@ -93,7 +93,11 @@ class RecordingCommands(QObject):
     def _save(self) -> None:
         recording = self._held_still()
         if path := self._ask_where("Save the recording", "Recordings", recording_file.SUFFIX):
-            recording.opens_at = self._reel.step if self._reel.step < recording.last_step else None
+            recording.opens_at = (
+                self._recording_player.step
+                if self._recording_player.step < recording.last_step
+                else None
+            )
             recording.source = self._document.path
             with self._reporting("The recording was not saved"), busy_cursor():
                 recording_file.save_recording(recording, path)

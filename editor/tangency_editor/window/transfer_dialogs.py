@@ -19,7 +19,7 @@ from tangency.geometry.transforms import Floats, floats, transform_points
 from tangency.scene.components import Visual
 from tangency.scene.placement import world_matrices
 from tangency_editor.document.document import Document
-from tangency_editor.operations.merge_scene import left_behind
+from tangency_editor.operations.merge_scene import conflicting_settings
 from tangency_editor.widgets.item_views import set_items
 from tangency_editor.widgets.labels import note
 from tangency_editor.widgets.layouts import column
@@ -115,7 +115,7 @@ class ImportDialog(QDialog):
         lines, folder = imported.notes.lines(), imported.scene.folder
         if self._document and not self.as_new_scene:
             folder = self._document.scene.folder
-            if kept := left_behind(imported.scene, self._document.scene.settings):
+            if kept := conflicting_settings(imported.scene, self._document.scene.settings):
                 lines.append(f"This scene keeps its own {', '.join(kept)}")
         if imported.scripts:
             lines.append(f"Its scripts will be put in {folder}: {', '.join(imported.scripts)}")

@@ -18,7 +18,7 @@ from tangency_editor.panels.problems import ProblemsPanel
 from tangency_editor.panels.timeline.panel import TimelinePanel
 from tangency_editor.panels.timeline.plots import PlotsPanel
 from tangency_editor.panels.why.panel import WhyPanel
-from tangency_editor.play.reel import Reel
+from tangency_editor.play.recording_player import RecordingPlayer
 from tangency_editor.preferences.storage import preferences
 from tangency_editor.viewport.panel import ViewportPanel
 from tangency_editor.widgets import style
@@ -41,11 +41,11 @@ class Workspace(QMainWindow):
         self.log = EventLog(document)
         self.matrix = CollisionMatrix(document)
         self.haptics = HapticsPlot(document)
-        self.reel = Reel(document)
+        self.recording_player = RecordingPlayer(document)
         self.why = WhyPanel(document, self.viewport)
         self.problems = ProblemsPanel(document)
-        self.timeline = TimelinePanel(self.reel)
-        self.plots = PlotsPanel(self.reel)
+        self.timeline = TimelinePanel(self.recording_player)
+        self.plots = PlotsPanel(self.recording_player)
         self.file_banner, self.play_banner = Banner(), Banner()
         self.setCentralWidget(QWidget())
         parts = self.file_banner, self.play_banner, self.viewport

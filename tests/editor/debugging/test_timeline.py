@@ -24,7 +24,7 @@ def recorded(designer):
     level = ball_through_a_zone(thing("mark", (0, -1.2, 0), box(0.2), type="Trigger"))
     designer.document.open(level)
     gone = InputRecord(60, edits=(RemoveSlots(("zone",)),))
-    designer.workspace.reel.load(record(level, 120, [gone]))
+    designer.workspace.recording_player.load(record(level, 120, [gone]))
     press("Ctrl+7")
     wait_for(lambda: designer.workspace.timeline.view.tracks)
     return designer
@@ -92,7 +92,7 @@ def test_the_filtered_rows_are_exported_and_a_saved_recording_opens_at_its_step(
     with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
         assert [(row["a"], row["b"]) for row in csv.DictReader(file)] == [("ball", "mark")]
     recorded.window.files.new()
-    assert recorded.workspace.reel.recording is None
+    assert recorded.workspace.recording_player.recording is None
     with answering(typing(tmp_path / "out.recording")):
         recorded.menu("Play", "Open Recording")
     assert (recorded.document.frame.step, recorded.document.frame.variables) == (45, {"n": 1})
@@ -105,20 +105,22 @@ def test_the_filtered_rows_are_exported_and_a_saved_recording_opens_at_its_step(
 
 def test_scrubbing_pauses_a_play_which_then_goes_on_with_no_event_lost_or_doubled(designer):
     designer.document.open(ball_through_a_zone())
-    reel = designer.workspace.reel
+    recording_player = designer.workspace.recording_player
     press("F6")
     designer.until(lambda frame: frame.step > 20)
-    reel.go_to(5)
+    recording_player.go_to(5)
     assert designer.session.paused
-    reel.go_to(reel.recording.last_step)
+    recording_player.go_to(recording_player.recording.last_step)
     press("F5")
     assert not designer.document.reviewing
     designer.until(lambda frame: frame.step > 90)
-    reel.go_to(38)
+    recording_player.go_to(38)
     press("F8")
     assert not designer.document.playing
     assert [row.split()[0] for row in designer.logged()] == ["Start", "End"]
-    assert [(bar.start, bar.end) for bar in reel.recording.tracks.all[0].bars] == [(38, 83)]
+    assert [(bar.start, bar.end) for bar in recording_player.recording.tracks.all[0].bars] == [
+        (38, 83)
+    ]
 
 
 def test_a_walk_is_saved_as_a_test_whose_failure_opens_in_the_editor(designer, tmp_path):
@@ -131,7 +133,7 @@ def test_a_walk_is_saved_as_a_test_whose_failure_opens_in_the_editor(designer, t
     designer.until(lambda frame: frame.variables["n"] == 1)
     QTest.keyRelease(hands.keyboard(), Qt.Key.Key_W)
     press("F8")
-    kept = designer.workspace.reel.recording
+    kept = designer.workspace.recording_player.recording
     for again in kept.replay():
         assert again.events == kept.frame(again.step).events
     level, file = tmp_path / "level.scene.json", tmp_path / "walk.test.json"

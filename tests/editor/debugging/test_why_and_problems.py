@@ -41,7 +41,7 @@ def test_in_play_and_in_a_recording_the_gap_is_that_of_the_step_on_show(designer
     designer.until(lambda frame: frame.step > 90)
     wait_for(lambda: why.explanation.gap > 0 and designer.position("ball")[1] < -1)
     press("F8")
-    designer.workspace.reel.go_to(30)
+    designer.workspace.recording_player.go_to(30)
     wait_for(lambda: why.explanation.gap == pytest.approx(0.25, abs=1e-3))
     click(button(why, "Give Zone the profile Engine.WorldStatic"))
     assert not designer.document.playing

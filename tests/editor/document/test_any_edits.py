@@ -20,7 +20,7 @@ from tangency.scene.scene import Scene
 from tangency.scene.scene_file import scene_text
 from tangency.scene.settings import CollisionTable, Filter, Profile
 from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Sphere
-from tangency_editor.document.autosave import Autosave, Leftover
+from tangency_editor.document.autosave import Autosave, RecoveryFile
 from tangency_editor.document.document import Document
 from tangency_editor.operations import renaming
 from tangency_editor.operations.fragments import duplicate, fragment_of, insert_fragment
@@ -155,7 +155,7 @@ def test_any_edits_are_undone_redone_and_recovered_exactly(user_home, operations
 
         assert autosave.flush()
         journals = list(user_home.glob("autosave/*.journal"))
-        recovered = [Leftover(each, None, user_home, None).recover() for each in journals]
+        recovered = [RecoveryFile(each, None, user_home, None).recover() for each in journals]
         assert len(recovered) == document.modified
         for scene in recovered:
             assert text(scene) == text(document.scene)

@@ -7,7 +7,7 @@ import tangency
 from tangency.scene.components import Body
 from tangency.scene.edits import AddSlots, SetField
 from tangency.scene.slot import Slot
-from tangency_editor.document.autosave import Autosave, leftovers
+from tangency_editor.document.autosave import Autosave, recovery_files
 from tangency_editor.locations import example_scenes
 
 
@@ -25,8 +25,8 @@ def after_a_crash(autosave, user_home, cut=0):
     (journal,) = user_home.glob("autosave/*.journal")
     data = journal.read_bytes()
     journal.with_stem("dead").write_bytes(data[: len(data) - cut])
-    (leftover,) = leftovers()
-    return leftover.recover()
+    (recovery,) = recovery_files()
+    return recovery.recover()
 
 
 def test_a_drag_in_progress_and_what_is_not_persistent_are_kept(document, autosave, user_home):

@@ -17,12 +17,12 @@ class GraphDriver:
     def __init__(self, panel):
         self.panel = panel
         self.canvas = panel.canvas
-        self.board = panel.canvas.board
-        self.palette = panel.canvas.commands.palette
+        self.graph_scene = panel.canvas.graph_scene
+        self.node_picker = panel.canvas.commands.node_picker
 
     @property
     def graph(self):
-        return self.panel.opened.graph
+        return self.panel.open_graph.graph
 
     def node(self, node_id):
         return next(node for node in self.graph.nodes if node.id == node_id)
@@ -31,17 +31,17 @@ class GraphDriver:
         return self.canvas.mapFromScene(scene_point)
 
     def output(self, port):
-        return self.at(self.board.anchor(End.parse(port), is_output=True))
+        return self.at(self.graph_scene.anchor(End.parse(port), is_output=True))
 
     def input(self, port):
-        return self.at(self.board.anchor(End.parse(port), is_output=False))
+        return self.at(self.graph_scene.anchor(End.parse(port), is_output=False))
 
     def field(self, port):
-        item = self.board.nodes[End.parse(port).node]
-        return self.at(item.mapToScene(item.form.inputs[End.parse(port).port].field.center()))
+        item = self.graph_scene.nodes[End.parse(port).node]
+        return self.at(item.mapToScene(item.geometry.inputs[End.parse(port).port].field.center()))
 
     def title(self, node_id):
-        return self.at(self.board.nodes[node_id].mapToScene(QPointF(40, 12)))
+        return self.at(self.graph_scene.nodes[node_id].mapToScene(QPointF(40, 12)))
 
     def click(self, point, button=LEFT, modifiers=PLAIN):
         QTest.mouseClick(self.canvas.viewport(), button, modifiers, point)
@@ -69,7 +69,7 @@ class GraphDriver:
 
     def choose(self, search):
         """Takes the best match in the open palette, and gives the new node's id."""
-        self.type_into(self.palette.search, search)
+        self.type_into(self.node_picker.search, search)
         return self.graph.nodes[-1].id
 
     def add(self, search, x, y):

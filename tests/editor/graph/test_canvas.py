@@ -55,17 +55,17 @@ def test_a_graph_is_built_with_mouse_and_keys_and_undone_a_gesture_at_a_time(dri
     for earlier in states[-2::-1]:
         document.undo()
         assert document.scene == earlier
-    assert not driver.board.nodes
+    assert not driver.graph_scene.nodes
     for later in states[1:]:
         document.redo()
         assert document.scene == later
-    assert len(driver.board.wires) == 1
+    assert len(driver.graph_scene.wires) == 1
 
 
 def test_a_dropped_wire_offers_only_nodes_that_fit_and_wires_the_choice(chain):
     start = chain.output("on_contact_start.point")
     chain.drag(start, start + QPoint(80, 200))
-    offered = {offer.type.name for offer in chain.palette.shown}
+    offered = {option.type.name for option in chain.node_picker.shown}
     assert {"SplitVector", "SetPosition", "Log"} <= offered
     assert not offered & {"If", "Add", "DestroySlot", "Restart"}
     chain.choose("set pos")
@@ -158,7 +158,7 @@ def test_box_selection_is_copied_pasted_and_deleted_with_its_wires(chain):
     chain.key(Qt.Key.Key_C, CTRL)
     chain.key(Qt.Key.Key_V, CTRL)
     assert chain.graph.wires[1] == ("on_contact_start2.next", "increment2.run")
-    assert chain.board.picked().nodes == ["on_contact_start2", "increment2"]
+    assert chain.graph_scene.selection().nodes == ["on_contact_start2", "increment2"]
     chain.key(Qt.Key.Key_Delete)
     assert [node.id for node in chain.graph.nodes] == ["on_contact_start", "increment"]
     assert len(chain.graph.wires) == 1
@@ -184,7 +184,7 @@ def test_escape_or_undo_in_mid_drag_leaves_nothing_behind(chain, document):
     chain.hold(chain.output("increment.next"), QPoint(900, 500))
     document.undo()
     chain.release(QPoint(900, 500))
-    assert len(chain.board.items()) == 1
+    assert len(chain.graph_scene.items()) == 1
 
 
 def test_a_comment_frames_the_selection_carries_it_and_is_resized(chain):
@@ -239,16 +239,16 @@ def test_a_dragged_slot_becomes_a_reference_or_fills_an_input(chain):
         ("Increment", {"slot": "ball"}),
         ("SlotReference", {"slot": "ball"}),
     ]
-    assert chain.board.nodes["slot_reference"].state.fields["slot"][0] == "Ball"
+    assert chain.graph_scene.nodes["slot_reference"].state.fields["slot"][0] == "Ball"
 
 
 def test_a_broken_graph_is_shown_with_its_errors_and_kept_whole(driver, document):
     nodes = (Node("a", "OnStrat"), Node("b", "DestroySlot", {"slot": "bal"}))
     graph = Graph(nodes=nodes, wires=(("a.next", "b.run"),))
     document.apply("Add", SetField(None, ("graphs", "old"), graph))
-    assert 'Did you mean "OnStart"?' in driver.board.nodes["a"].state.note
-    assert 'Did you mean "ball"?' in driver.board.nodes["b"].state.note
+    assert 'Did you mean "OnStart"?' in driver.graph_scene.nodes["a"].state.note
+    assert 'Did you mean "ball"?' in driver.graph_scene.nodes["b"].state.note
     assert driver.panel.bar.status.text() == "2 nodes with an error"
     driver.set_input("b.slot", "ball")
-    assert not driver.board.nodes["b"].state.note
+    assert not driver.graph_scene.nodes["b"].state.note
     assert (driver.graph.wires, driver.node("a").type) == (graph.wires, "OnStrat")

@@ -34,39 +34,39 @@ def play(driver, document):
 
 
 def color_on(driver, wire):
-    point = driver.at(driver.board.wires[wire].path.pointAtPercent(0.2))
+    point = driver.at(driver.graph_scene.wires[wire].path.pointAtPercent(0.2))
     return driver.canvas.viewport().grab().toImage().pixelColor(point).name()
 
 
 def test_wires_flash_and_show_their_last_value(driver, document, play, qtbot):
     play(5)
-    assert driver.board.wires[DATA].label.text == ""
-    while not driver.board.wires[IMPULSE].glow and document.frame.step < 60:
+    assert driver.graph_scene.wires[DATA].label.text == ""
+    while not driver.graph_scene.wires[IMPULSE].glow and document.frame.step < 60:
         play(1)
     assert color_on(driver, IMPULSE) == FLASH
-    assert driver.board.wires[DATA].label.text == "ball"
+    assert driver.graph_scene.wires[DATA].label.text == "ball"
     at_input = driver.canvas.mapToScene(driver.input("log.text"))
     assert driver.canvas.help_at(at_input) == "text: text\nLast value: ball"
-    qtbot.waitUntil(lambda: not driver.board.wires[IMPULSE].glow, timeout=30_000)
+    qtbot.waitUntil(lambda: not driver.graph_scene.wires[IMPULSE].glow, timeout=30_000)
     assert color_on(driver, IMPULSE) != FLASH
-    assert driver.board.wires[IMPULSE].label.text == "1\N{MULTIPLICATION SIGN}"
+    assert driver.graph_scene.wires[IMPULSE].label.text == "1\N{MULTIPLICATION SIGN}"
     document.end_play()
-    assert driver.board.wires[DATA].label.text == ""
+    assert driver.graph_scene.wires[DATA].label.text == ""
 
 
 def test_values_are_those_of_the_selected_instance(driver, document, play):
     play(1)
     document.apply("Attach", *attach_edits(document.scene, "Gate", ["ball"]))
     play(30)
-    assert driver.board.wires[DATA].label.text == "ball"
+    assert driver.graph_scene.wires[DATA].label.text == "ball"
     document.selection.set(["ball"])
-    assert driver.board.wires[DATA].label.text == "gate"
+    assert driver.graph_scene.wires[DATA].label.text == "gate"
     assert driver.panel.bar.instances.currentText() == "Ball"
 
 
 def test_a_breakpoint_pauses_and_shows_the_inputs(driver, play):
-    item = driver.board.nodes["log"]
-    driver.click(driver.at(item.mapToScene(item.form.breakpoint_at)))
+    item = driver.graph_scene.nodes["log"]
+    driver.click(driver.at(item.mapToScene(item.geometry.breakpoint_at)))
     # The ball falls 0.25 m to the trigger, which takes 0.226 s.
     assert play(60).step_count == pytest.approx(14, abs=1)
     assert item.state.note == "Paused here, on Gate\ntext = ball"
@@ -85,14 +85,14 @@ def test_a_fault_is_pinned_until_an_edit_in_play_mends_it(driver, document, play
     driver.set_input("divide.b", "0")
     driver.wire("divide.result", "increment.amount")
     play(2)
-    assert driver.board.nodes["divide"].state.note == "On Gate, step 2: cannot divide by zero"
+    assert driver.graph_scene.nodes["divide"].state.note == "On Gate, step 2: cannot divide by zero"
     driver.drag(driver.title("divide"), driver.title("divide") + QPoint(0, 20))
-    assert driver.board.nodes["divide"].state.note
+    assert driver.graph_scene.nodes["divide"].state.note
 
     driver.set_input("divide.b", "4")
     play(2)
     variables = driver.panel.variables
-    assert driver.board.nodes["divide"].state.note == ""
+    assert driver.graph_scene.nodes["divide"].state.note == ""
     assert variables.row(variables.shared, "count").text(1) == "0.5"
     document.end_play()
-    assert (document.scene, len(driver.board.nodes)) == (authored, 2)
+    assert (document.scene, len(driver.graph_scene.nodes)) == (authored, 2)

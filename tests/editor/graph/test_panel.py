@@ -24,7 +24,7 @@ def test_one_click_gives_a_collider_its_contact_node_once(driver, document):
     (node,) = document.scene.settings.graphs["Ball"].nodes
     assert (node.type, node.inputs) == ("OnContactStart", {"collider": ".shape"})
     assert graphs_of(document.scene.slot("ball")) == ["Ball"]
-    assert driver.board.picked().nodes == [node.id]
+    assert driver.graph_scene.selection().nodes == [node.id]
     assert driver.canvas.viewport().rect().contains(driver.output(f"{node.id}.next"))
     document.undo()
     assert document.scene == before
@@ -57,7 +57,7 @@ def test_the_panel_follows_the_selection_and_the_list(driver, document):
     for collider in ("gate.zone", "ball.shape"):
         driver.panel.add_contact_handler(collider)
     document.selection.set(["ball", "gate"])
-    assert driver.panel.opened.name == "Gate"
+    assert driver.panel.open_graph.name == "Gate"
     driver.panel.bar.graphs.setFocus()
     QTest.keyClick(driver.panel.bar.graphs, Qt.Key.Key_Up)
     assert driver.node("on_contact_start").inputs == {"collider": ".shape"}
@@ -69,9 +69,9 @@ def test_a_slot_that_is_being_dragged_in_does_not_switch_the_graph(driver, docum
     window, spot = driver.panel.windowHandle(), driver.panel.bar.status.geometry().center()
     QTest.mousePress(window, LEFT, PLAIN, spot)
     document.selection.set(["ball"])
-    assert driver.panel.opened.name == "Gate"
+    assert driver.panel.open_graph.name == "Gate"
     QTest.mouseRelease(window, LEFT, PLAIN, spot)
-    qtbot.waitUntil(lambda: driver.panel.opened.name == "Ball", timeout=30_000)
+    qtbot.waitUntil(lambda: driver.panel.open_graph.name == "Ball", timeout=30_000)
 
 
 def test_variables_are_added_set_renamed_with_their_uses_and_deleted(driver, document):

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 import tangency
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
-from tangency_editor.document.autosave import leftovers
+from tangency_editor.document.autosave import recovery_files
 from tangency_editor.locations import example_scenes
 from tangency_editor.window import files
 from tangency_editor.window.mishaps import MishapReporter
@@ -181,7 +181,7 @@ def test_an_editor_killed_in_mid_edit_has_its_work_recovered(designer, saved, py
     with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as editor:
         try:
             assert editor.stdout.readline() == "dragging\n"
-            assert not list(leftovers())
+            assert not list(recovery_files())
         finally:
             editor.kill()
     saved.touch()
@@ -190,7 +190,7 @@ def test_an_editor_killed_in_mid_edit_has_its_work_recovered(designer, saved, py
     assert str(saved) in said[0]
     assert designer.scene.slot("cone").colliders[0].shape.height == 1.5
     assert designer.window.windowTitle() == "level* - Tangency"
-    assert not list(leftovers())
+    assert not list(recovery_files())
     with answering("Cancel") as said:
         press("Ctrl+S")
     assert "Another program has changed" in said[0]

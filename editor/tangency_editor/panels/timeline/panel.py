@@ -8,7 +8,7 @@ from tangency.recording.tracks import Track
 from tangency_editor.panels.timeline.details import StepDetails
 from tangency_editor.panels.timeline.track_view import TrackView
 from tangency_editor.panels.timeline.transport import Transport
-from tangency_editor.play.reel import Reel
+from tangency_editor.play.recording_player import RecordingPlayer
 from tangency_editor.widgets.buttons import icon_button
 from tangency_editor.widgets.labels import note, show_note
 from tangency_editor.widgets.layouts import column, row
@@ -20,12 +20,16 @@ _EMPTY = "Every play is recorded. Press Play, then drag here to go back to any s
 
 
 class TimelinePanel(LazyPanel):
-    def __init__(self, reel: Reel) -> None:
+    def __init__(self, recording_player: RecordingPlayer) -> None:
         super().__init__(30)
-        self._reel = reel
+        self._recording_player = recording_player
         self._passing: dict[Track, bool] = {}
         self._detailed: object = None
-        self.transport, self.view, self.details = Transport(reel), TrackView(reel), StepDetails()
+        self.transport, self.view, self.details = (
+            Transport(recording_player),
+            TrackView(recording_player),
+            StepDetails(),
+        )
         self.filter = filter_box(150)
         self.summary, self.message = note(wrap=False), note(role="warning")
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -47,8 +51,8 @@ class TimelinePanel(LazyPanel):
         self.setFocusProxy(self.view)
         self.filter.textChanged.connect(self._refilter)
         self.view.chosen.connect(self._select_slots)
-        reel.loaded.connect(self._refilter)
-        reel.changed.connect(self.refresh_soon)
+        recording_player.loaded.connect(self._refilter)
+        recording_player.changed.connect(self.refresh_soon)
 
     def add_commands(self, *actions: QAction) -> None:
         """The last one also shows its name."""
@@ -61,7 +65,7 @@ class TimelinePanel(LazyPanel):
             self._tools.addWidget(button)
 
     def shown_tracks(self) -> list[Track]:
-        recording, words = self._reel.recording, search_words(self.filter.text())
+        recording, words = self._recording_player.recording, search_words(self.filter.text())
         tracks = [each for each in recording.tracks.all if each.bars] if recording else []
         if not words:
             return tracks
@@ -72,24 +76,32 @@ class TimelinePanel(LazyPanel):
         return [each for each in tracks if self._passing[each]]
 
     def refresh(self) -> None:
-        reel, recording = self._reel, self._reel.recording
+        recording_player, recording = self._recording_player, self._recording_player.recording
         self.transport.refresh()
         self._body.setVisible(recording is not None)
         self.hint.setVisible(recording is None)
         show_note(self.message, recording.note if recording else "")
         self.view.present(self.shown_tracks())
         self._summarise()
-        is_running = reel.document.playing and not reel.document.reviewing
-        wanted = None if is_running or not recording else (recording, reel.step, self.view.current)
+        is_running = recording_player.document.playing and not recording_player.document.reviewing
+        wanted = (
+            None
+            if is_running or not recording
+            else (recording, recording_player.step, self.view.current)
+        )
         if wanted != self._detailed:
             self._detailed = wanted
             self.details.invite()
-            if wanted and reel.step >= wanted[0].first_step:
-                scene = reel.document.scene if reel.document.reviewing else wanted[0].scene
-                self.details.present(wanted[0], scene, reel.step, self.view.current)
+            if wanted and recording_player.step >= wanted[0].first_step:
+                scene = (
+                    recording_player.document.scene
+                    if recording_player.document.reviewing
+                    else wanted[0].scene
+                )
+                self.details.present(wanted[0], scene, recording_player.step, self.view.current)
 
     def _summarise(self) -> None:
-        recording, text = self._reel.recording, ""
+        recording, text = self._recording_player.recording, ""
         if recording:
             seconds = recording.last_step / recording.scene.settings.physics.step_rate
             text = (
@@ -106,7 +118,7 @@ class TimelinePanel(LazyPanel):
 
     def _select_slots(self) -> None:
         """The Why panel and the plots then speak of the chosen pair."""
-        document, track = self._reel.document, self.view.current
+        document, track = self._recording_player.document, self.view.current
         if track:
             document.selection.set(each for each in track.slots if each in document.scene.slots)
         self.refresh_soon()

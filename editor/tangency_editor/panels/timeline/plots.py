@@ -16,7 +16,7 @@ from tangency.recording.recording import Recording
 from tangency.recording.series import Series
 from tangency.scene.components import Body, CharacterController
 from tangency_editor.panels.timeline.transport import Transport
-from tangency_editor.play.reel import Reel
+from tangency_editor.play.recording_player import RecordingPlayer
 from tangency_editor.widgets import style
 from tangency_editor.widgets.labels import note
 from tangency_editor.widgets.layouts import column, row
@@ -75,26 +75,30 @@ class Plot:
 
 
 class PlotsPanel(LazyPanel):
-    def __init__(self, reel: Reel) -> None:
+    def __init__(self, recording_player: RecordingPlayer) -> None:
         super().__init__(80)
         self.plots: list[Plot] = []
         self.series: Series | None = None
-        self._reel, self._document = reel, reel.document
+        self._recording_player, self._document = recording_player, recording_player.document
         self._slot: str | None = None
         self._drawn: object = None
-        self.transport, self.subject, self.hint = Transport(reel), note(wrap=False), note(_EMPTY)
+        self.transport, self.subject, self.hint = (
+            Transport(recording_player),
+            note(wrap=False),
+            note(_EMPTY),
+        )
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._charts = QWidget()
         tools = row(self.transport, self.subject, None, margin=4, spacing=8)
         layout = column(tools, self._charts, self.hint, on=self, spacing=0)
         layout.setStretch(1, 1)
         layout.setStretch(2, 1)
-        reel.changed.connect(self.refresh_soon)
-        reel.loaded.connect(self._start_over)
+        recording_player.changed.connect(self.refresh_soon)
+        recording_player.loaded.connect(self._start_over)
         self._document.selection.changed.connect(self._follow_selection)
 
     def refresh(self) -> None:
-        recording = self._reel.recording
+        recording = self._recording_player.recording
         self.transport.refresh()
         self._charts.setVisible(recording is not None)
         self.hint.setVisible(recording is None)
@@ -118,7 +122,11 @@ class PlotsPanel(LazyPanel):
                 plot.widget.setXRange(
                     recording.first_step, max(recording.last_step, 1), padding=0.02
                 )
-            plot.point_at(self._reel.step, self._reel.step - series.first_step, columns)
+            plot.point_at(
+                self._recording_player.step,
+                self._recording_player.step - series.first_step,
+                columns,
+            )
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A click or a drag in any plot scrubs."""
@@ -127,7 +135,7 @@ class PlotsPanel(LazyPanel):
             place = widget.getViewBox().mapSceneToView(
                 widget.mapToScene(event.position().toPoint())
             )
-            self._reel.go_to(round(place.x()))
+            self._recording_player.go_to(round(place.x()))
             return True
         return False
 

@@ -20,7 +20,7 @@ from tangency.recording.tracks import Bar, Track, TrackKind
 from tangency_editor.panels.timeline import painting
 from tangency_editor.panels.timeline.axis import Axis, within
 from tangency_editor.panels.timeline.painting import ROW, RULER, ends_at
-from tangency_editor.play.reel import Reel
+from tangency_editor.play.recording_player import RecordingPlayer
 from tangency_editor.widgets import style
 from tangency_editor.widgets.plain_text import tooltip
 
@@ -33,23 +33,23 @@ class TrackView(QAbstractScrollArea):
     chosen = Signal()
     """The user has picked a row, or an event in one."""
 
-    def __init__(self, reel: Reel) -> None:
+    def __init__(self, recording_player: RecordingPlayer) -> None:
         super().__init__()
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.tracks: list[Track] = []
         self.current: Track | None = None
-        self._reel = reel
+        self._recording_player = recording_player
         self._zoom: tuple[float, float] | None = None
         self._pressed_at: float | None = None
         self._scrubbing = False
         self._last_cursor = 0
-        reel.loaded.connect(self._start_over)
+        recording_player.loaded.connect(self._start_over)
 
     @property
     def axis(self) -> Axis:
-        recording, width = self._reel.recording, self.viewport().width()
+        recording, width = self._recording_player.recording, self.viewport().width()
         kept = (recording.first_step, recording.last_step) if recording else (0, 0)
         labels = min(230, width // 3)
         shown = within(self._zoom or (kept[0], kept[1] + 10**9), *kept)
@@ -60,7 +60,7 @@ class TrackView(QAbstractScrollArea):
         rows_seen = max((self.viewport().height() - RULER) // ROW, 1)
         self.verticalScrollBar().setRange(0, max(len(tracks) - rows_seen, 0))
         self.verticalScrollBar().setPageStep(rows_seen)
-        axis, step = self.axis, self._reel.step
+        axis, step = self.axis, self._recording_player.step
         if self._zoom and step != self._last_cursor and not axis.first <= step <= axis.last:
             shift = step - (axis.first if step < axis.first else axis.last)
             self._zoom = axis.first + shift, axis.last + shift
@@ -68,9 +68,9 @@ class TrackView(QAbstractScrollArea):
         self.viewport().update()
 
     def label(self, track: Track) -> str:
-        assert self._reel.recording
+        assert self._recording_player.recording
         joint = "  ↔  " if track.kind is TrackKind.CONTACT else "  →  "
-        return joint.join(track_labels(self._reel.recording, track))
+        return joint.join(track_labels(self._recording_player.recording, track))
 
     def choose(self, track: Track) -> None:
         self.current, bar = track, self.verticalScrollBar()
@@ -81,7 +81,7 @@ class TrackView(QAbstractScrollArea):
 
     def jump(self, direction: int) -> None:
         """To the next or the last Start or End: of the chosen row, or else of any."""
-        now = self._reel.step
+        now = self._recording_player.step
         tracks = [self.current] if self.current in self.tracks else self.tracks
         near = []
         for track in filter(None, tracks):
@@ -91,10 +91,14 @@ class TrackView(QAbstractScrollArea):
             )
             near += [step for step in steps if step is not None and (step - now) * direction > 0]
         if near:
-            self._reel.go_to(min(near, key=lambda step: abs(step - now)))
+            self._recording_player.go_to(min(near, key=lambda step: abs(step - now)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        area, axis, recording = QRectF(self.viewport().rect()), self.axis, self._reel.recording
+        area, axis, recording = (
+            QRectF(self.viewport().rect()),
+            self.axis,
+            self._recording_player.recording,
+        )
         with QPainter(self.viewport()) as painter:
             painter.fillRect(area, QColor(style.BASE))
             if recording is None:
@@ -107,8 +111,8 @@ class TrackView(QAbstractScrollArea):
                     painter.fillRect(QRectF(0, top, area.width(), ROW), QColor(style.SELECTED))
                 painting.paint_label(painter, self.label(track), QRectF(0, top, axis.left, ROW))
                 painting.paint_bars(painter, track, axis, top, recording.last_step)
-            if axis.first <= self._reel.step <= axis.last:
-                painting.paint_cursor(painter, axis.x(self._reel.step), area.height())
+            if axis.first <= self._recording_player.step <= axis.last:
+                painting.paint_cursor(painter, axis.x(self._recording_player.step), area.height())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton:
@@ -121,9 +125,9 @@ class TrackView(QAbstractScrollArea):
             near_end = abs(axis.x(ends_at(bar)) - point.x()) < min(
                 _SNAP_PIXELS, point.x() - axis.x(bar.start)
             )
-            self._reel.go_to(bar.end if near_end and bar.end else bar.start)
+            self._recording_player.go_to(bar.end if near_end and bar.end else bar.start)
         elif on_bars:
-            self._reel.go_to(round(axis.step(point.x())))
+            self._recording_player.go_to(round(axis.step(point.x())))
         if track and (bar or not on_bars):
             self.choose(track)
 
@@ -132,7 +136,7 @@ class TrackView(QAbstractScrollArea):
             x = event.position().x()
             self._scrubbing |= abs(x - self._pressed_at) > QApplication.startDragDistance()
             if self._scrubbing:
-                self._reel.go_to(round(self.axis.step(x)))
+                self._recording_player.go_to(round(self.axis.step(x)))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = None
@@ -142,7 +146,7 @@ class TrackView(QAbstractScrollArea):
         notches = (delta.y() or delta.x()) / 120
         if held & Qt.KeyboardModifier.ControlModifier:
             zoom = axis.zoomed(max(event.position().x(), axis.left), 1.4**notches)
-            recording = self._reel.recording
+            recording = self._recording_player.recording
             self._zoom = zoom if recording and zoom[1] - zoom[0] < len(recording.steps) else None
         elif self._zoom and (held & Qt.KeyboardModifier.ShiftModifier or not delta.y()):
             shift = -notches * (axis.last - axis.first) / 8
@@ -159,9 +163,9 @@ class TrackView(QAbstractScrollArea):
                 self.jump(direction)
             else:
                 far = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-                self._reel.move_by(direction * (10 if far else 1))
+                self._recording_player.move_by(direction * (10 if far else 1))
         elif key in (keys.Key_Home, keys.Key_End):
-            self._reel.move_by(direction * 10**12)
+            self._recording_player.move_by(direction * 10**12)
         elif key in (keys.Key_Up, keys.Key_Down) and self.tracks:
             at = self.tracks.index(self.current) + direction if self.current in self.tracks else 0
             self.choose(self.tracks[min(max(at, 0), len(self.tracks) - 1)])

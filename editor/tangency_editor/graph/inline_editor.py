@@ -20,10 +20,10 @@ from tangency.scene.scene import Scene
 from tangency.scene.settings import BUILT_IN_PROFILES
 from tangency.scene.slot import Slot
 from tangency_editor.graph.canvas_view import CanvasView
-from tangency_editor.graph.changes import with_comments, with_input
 from tangency_editor.graph.comment_item import CommentItem
+from tangency_editor.graph.graph_changes import with_comments, with_input
+from tangency_editor.graph.node_geometry import Socket
 from tangency_editor.graph.node_item import NodeItem, swatch_of
-from tangency_editor.graph.node_shape import Socket
 from tangency_editor.graph.value_text import from_text, to_text
 from tangency_editor.operations.graph_attachments import collider_reference
 from tangency_editor.widgets.line_editor import LineEditor
@@ -34,10 +34,10 @@ _KEYS = ("Space", "Left", "Right", "Up", "Down", "Return", "Shift", "Control")
 _EVENTS = ("FellOut", "Crushed")
 
 
-class InlineEditing:
+class InlineEditor:
     def __init__(self, canvas: CanvasView) -> None:
         self._canvas = canvas
-        self._opened = canvas.opened
+        self._open_graph = canvas.open_graph
         self.editor = LineEditor(canvas, canvas)
         self.editor.refused.connect(canvas.refuse)
 
@@ -56,17 +56,19 @@ class InlineEditing:
             self._type(item, socket)
 
     def store(self, end: End, value: Any) -> None:
-        if end.node in self._opened.wiring.types:
+        if end.node in self._open_graph.wiring.types:
             label = f"Set {end.port.replace('_', ' ')}"
-            self._opened.change(label, with_input(self._opened.graph, end, value))
+            self._open_graph.change(label, with_input(self._open_graph.graph, end, value))
 
     def retitle(self, item: CommentItem) -> None:
-        def keep(text: str) -> None:
+        def commit(text: str) -> None:
             changed = {item.index: replace(item.comment, text=text)}
-            self._opened.change("Rename comment", with_comments(self._opened.graph, changed))
+            self._open_graph.change(
+                "Rename comment", with_comments(self._open_graph.graph, changed)
+            )
 
         self._canvas.ensureVisible(item.mapRectToScene(item.title_rect), 8, 8)
-        self.editor.edit(self._on_screen(item, item.title_rect), item.comment.text, keep)
+        self.editor.edit(self._on_screen(item, item.title_rect), item.comment.text, commit)
 
     def _on_screen(self, item: QGraphicsItem, rect: QRectF) -> QRect:
         return self._canvas.mapFromScene(item.mapRectToScene(rect)).boundingRect()
@@ -75,7 +77,7 @@ class InlineEditing:
         menu = context_menu(self._canvas)
         for option in port.kind.options:
             action = menu.addAction(menu_text(option), partial(self.store, end, option))
-            if option == self._opened.wiring.values[end.node][end.port]:
+            if option == self._open_graph.wiring.values[end.node][end.port]:
                 menu.setActiveAction(action)
         menu.popup(self._canvas.mapToGlobal(over.bottomLeft()))
 
@@ -98,7 +100,7 @@ class InlineEditing:
         )
 
     def _type_next(self, item: NodeItem, after: str, way: int) -> None:
-        sockets = [item.form.inputs[name] for name in item.state.fields]
+        sockets = [item.geometry.inputs[name] for name in item.state.fields]
         typed = [s for s in sockets if s.port.kind is not kinds.BOOL and not s.port.kind.options]
         place = [each.port.name for each in typed].index(after) + way
         if 0 <= place < len(typed):
@@ -107,11 +109,11 @@ class InlineEditing:
     def _parse(self, text: str, port: Port) -> Any:
         value = from_text(text, port.kind)
         if port.kind in (kinds.SLOT, kinds.TEMPLATE) and value:
-            return _slot_id(self._opened.document.scene, value) or None
+            return _slot_id(self._open_graph.document.scene, value) or None
         return value
 
     def _candidates(self, end: End, port: Port) -> Iterable[str]:
-        scene, slot_id = self._opened.document.scene, self._canvas.board.debugger.slot
+        scene, slot_id = self._open_graph.document.scene, self._canvas.graph_scene.debugger.slot
         if port.kind in (kinds.SLOT, kinds.TEMPLATE):
             return map(_listed, scene.slots.values())
         if port.kind is kinds.COLLIDER:
@@ -120,15 +122,15 @@ class InlineEditing:
                 (collider_reference(slot_id, each.id) for each in own), scene.collider_slots
             )
         if port.kind is kinds.FIELD:
-            return fields_of(COMPONENTS[self._opened.wiring.values[end.node]["component"]])
+            return fields_of(COMPONENTS[self._open_graph.wiring.values[end.node]["component"]])
         if port.name in ("tag", "other_tag"):
             return dict.fromkeys(tag for slot in scene.slots.values() for tag in slot.tags)
         lists: dict[str, Iterable[str]] = {
-            "variable": self._opened.graph.variables | scene.settings.variables,
+            "variable": self._open_graph.graph.variables | scene.settings.variables,
             "profile": BUILT_IN_PROFILES | scene.settings.profiles,
             "key": _KEYS,
             "name": ()
-            if self._opened.wiring.types[end.node].name == "Find"
+            if self._open_graph.wiring.types[end.node].name == "Find"
             else _event_names(scene),
         }
         return lists.get(port.name, ())

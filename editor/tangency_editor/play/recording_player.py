@@ -11,7 +11,7 @@ from tangency.world.frame import Frame
 from tangency_editor.document.document import Document
 
 
-class Reel(QObject):
+class RecordingPlayer(QObject):
     loaded = Signal()
     """It holds another recording, or none."""
     changed = Signal()
@@ -45,8 +45,8 @@ class Reel(QObject):
 
     def record(self, frames: Iterable[Frame], inputs: Iterable[InputRecord]) -> None:
         assert self._recording
-        for given in inputs:
-            self._recording.add_input(given)
+        for record in inputs:
+            self._recording.add_input(record)
         for frame in frames:
             self._recording.add(frame)
         if self._playhead and self._playhead.step < self._recording.first_step:

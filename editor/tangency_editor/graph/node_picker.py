@@ -17,14 +17,14 @@ from PySide6.QtWidgets import (
 from tangency.behaviour.declaration import NodeType, Port
 from tangency.behaviour.kinds import ANY, Kind, mismatch
 from tangency.behaviour.library import NODE_TYPES
-from tangency_editor.graph.look import category_color
+from tangency_editor.graph.appearance import category_color
 from tangency_editor.graph.node_item import draw_text
 from tangency_editor.widgets import style
 from tangency_editor.widgets.labels import plain_label
 from tangency_editor.widgets.search import SearchPopup, has_words, search_words
 
 
-class Offer(NamedTuple):
+class NodeOption(NamedTuple):
     title: str
     type: NodeType
     inputs: dict[str, Any]
@@ -42,22 +42,24 @@ def fitting_ports(node_type: NodeType, kind: Kind, *, from_output: bool) -> list
     )
 
 
-def offers(variables: Iterable[str]) -> list[Offer]:
-    found = [Offer(each.title, each, {}) for each in NODE_TYPES.values()]
+def node_options(variables: Iterable[str]) -> list[NodeOption]:
+    found = [NodeOption(each.title, each, {}) for each in NODE_TYPES.values()]
     for name in variables:
         for verb in ("Get", "Set"):
-            found.append(Offer(f"{verb} {name}", NODE_TYPES[f"{verb}Variable"], {"variable": name}))
+            found.append(
+                NodeOption(f"{verb} {name}", NODE_TYPES[f"{verb}Variable"], {"variable": name})
+            )
     return found
 
 
-def _ranked(candidates: list[Offer], query: str) -> list[Offer]:
+def _ranked(candidates: list[NodeOption], query: str) -> list[NodeOption]:
     """Those whose title, category or help has every word: titles first, and short ones first."""
     words = search_words(query)
     joined = "".join(words)
 
-    def rank(offer: Offer) -> tuple[int, int]:
-        title = offer.title.casefold().replace(" ", "")
-        described = f" {offer.title} {offer.type.category} {offer.type.summary}".casefold()
+    def rank(option: NodeOption) -> tuple[int, int]:
+        title = option.title.casefold().replace(" ", "")
+        described = f" {option.title} {option.type.category} {option.type.summary}".casefold()
         tests = (
             title.startswith(joined),
             has_words(title, words),
@@ -67,35 +69,35 @@ def _ranked(candidates: list[Offer], query: str) -> list[Offer]:
         closeness = tests.index(True)
         return closeness, len(title) if words and closeness < 2 else 0
 
-    return sorted((offer for offer in candidates if rank(offer)[0] < 3), key=rank)
+    return sorted((option for option in candidates if rank(option)[0] < 3), key=rank)
 
 
-class _Row(QStyledItemDelegate):
-    def __init__(self, palette: SearchPopup[Offer]) -> None:
-        super().__init__(palette)
-        self._palette = palette
+class _RowDelegate(QStyledItemDelegate):
+    def __init__(self, node_picker: SearchPopup[NodeOption]) -> None:
+        super().__init__(node_picker)
+        self._picker = node_picker
 
     def sizeHint(
         self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> QSize:
-        return QSize(100, self._palette.fontMetrics().height() + 8)
+        return QSize(100, self._picker.fontMetrics().height() + 8)
 
     def paint(
         self, painter: QPainter, option: Any, index: QModelIndex | QPersistentModelIndex
     ) -> None:
-        offer, rect = self._palette.shown[index.row()], option.rect.toRectF()
+        option, rect = self._picker.shown[index.row()], option.rect.toRectF()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(rect, QColor(style.SELECTED))
-        color = category_color(offer.type.category).lighter(130)
+        color = category_color(option.type.category).lighter(130)
         painter.fillRect(rect.adjusted(4, 4, 8 - rect.width(), -4), color)
         middle, right = Qt.AlignmentFlag.AlignVCenter, Qt.AlignmentFlag.AlignRight
-        draw_text(painter, rect.adjusted(14, 0, -84, 0), offer.title, style.TEXT, middle)
+        draw_text(painter, rect.adjusted(14, 0, -84, 0), option.title, style.TEXT, middle)
         draw_text(
-            painter, rect.adjusted(0, 0, -6, 0), offer.type.category, style.MUTED, middle | right
+            painter, rect.adjusted(0, 0, -6, 0), option.type.category, style.MUTED, middle | right
         )
 
 
-class Palette(SearchPopup[Offer]):
+class NodePicker(SearchPopup[NodeOption]):
     """Lists node types in their categories' colours, with the current one's help below."""
 
     def __init__(self, parent: QWidget) -> None:
@@ -103,9 +105,9 @@ class Palette(SearchPopup[Offer]):
         super().__init__(parent, rows)
         self.setFrameShape(QFrame.Shape.StyledPanel)
         self.resize(330, 380)
-        self._offers: list[Offer] = []
-        self._take: Callable[[Offer], object] | None = None
-        rows.setItemDelegate(_Row(self))
+        self._options: list[NodeOption] = []
+        self._take: Callable[[NodeOption], object] | None = None
+        rows.setItemDelegate(_RowDelegate(self))
         rows.setMouseTracking(True)
         rows.itemEntered.connect(rows.setCurrentItem)
         rows.currentRowChanged.connect(self._describe)
@@ -116,20 +118,24 @@ class Palette(SearchPopup[Offer]):
         self.column.addWidget(self._help)
 
     def ask(
-        self, at: QPoint, prompt: str, candidates: list[Offer], take: Callable[[Offer], object]
+        self,
+        at: QPoint,
+        prompt: str,
+        candidates: list[NodeOption],
+        take: Callable[[NodeOption], object],
     ) -> None:
-        self._offers, self._take = candidates, take
+        self._options, self._take = candidates, take
         self.pop_up(at, prompt)
 
-    def matching(self, query: str) -> list[Offer]:
-        return _ranked(self._offers, query)
+    def matching(self, query: str) -> list[NodeOption]:
+        return _ranked(self._options, query)
 
     def fill(self) -> None:
         self._rows.clear()
-        self._rows.addItems([offer.title for offer in self.shown])
+        self._rows.addItems([option.title for option in self.shown])
         self._describe(0)
 
-    def take(self, option: Offer) -> None:
+    def take(self, option: NodeOption) -> None:
         if self._take:
             self._take(option)
 

@@ -19,7 +19,7 @@ MAX_UNSEEN_SECONDS = 0.25
 """How far play may run ahead of the editor. Then it waits, so that no event has to be dropped."""
 
 
-class Simulation:
+class SimulationLoop:
     def __init__(
         self,
         world: World,
@@ -35,28 +35,28 @@ class Simulation:
         self._edits_seen = 0
         self._notices_sent = 0
         self._editor_ready = True
-        self._has_news = True
+        self._has_update = True
         self._unseen_seconds = 0.0
         self._frame_due = 0.0
         self._frames: list[Frame] = [world.frame()]
-        self._cues: list[InputRecord] = []
+        self._inputs: list[InputRecord] = []
         self._changed_since_frame = False
 
     def run(self) -> None:
         while True:
-            if self._may_show and monotonic() >= self._frame_due:
-                self._show()
+            if self._may_send and monotonic() >= self._frame_due:
+                self._send_frames()
             with suppress(Empty):
-                self._obey(self._commands.get(timeout=self._seconds_to_wait()))
+                self._handle(self._commands.get(timeout=self._seconds_to_wait()))
                 while True:
-                    self._obey(self._commands.get_nowait())
+                    self._handle(self._commands.get_nowait())
             if self._may_step and monotonic() >= self._pacer.due:
                 self._step()
                 self._pacer.stepped(self._world.dt, monotonic())
 
     @property
-    def _may_show(self) -> bool:
-        return self._has_news and self._editor_ready
+    def _may_send(self) -> bool:
+        return self._has_update and self._editor_ready
 
     @property
     def _may_step(self) -> bool:
@@ -65,40 +65,40 @@ class Simulation:
 
     def _seconds_to_wait(self) -> float | None:
         times = []
-        if self._may_show:
+        if self._may_send:
             times.append(self._frame_due)
         if self._may_step:
             times.append(self._pacer.due)
         return max(min(times) - monotonic(), 0) if times else None
 
-    def _obey(self, command: messages.Command) -> None:
+    def _handle(self, command: messages.Command) -> None:
         match command:
             case messages.Ready():
                 self._editor_ready = True
-            case messages.Pace(paused, speed):
+            case messages.SetPace(paused, speed):
                 self._paused, self._pacer = paused, Pacer(monotonic(), speed)
             case messages.StepOnce():
                 self._step()
-            case messages.Apply(edits):
+            case messages.ApplyEdits(edits):
                 self._apply(edits)
-            case messages.Debug(settings):
+            case messages.SetDebugging(settings):
                 self._world.behaviours.debug(settings)
-                self._has_news = self._changed_since_frame = True
+                self._has_update = self._changed_since_frame = True
             case UserInput():
-                self._give(InputRecord(self._world.step_count + 1, tidied(command)))
+                self._apply_input(InputRecord(self._world.step_count + 1, tidied(command)))
 
     def _apply(self, edits: list[Edit]) -> None:
         self._edits_seen += len(edits)
-        self._has_news = self._changed_since_frame = True
+        self._has_update = self._changed_since_frame = True
         try:
             for edit in edits:
-                self._give(InputRecord(self._world.step_count + 1, edits=(edit,)))
+                self._apply_input(InputRecord(self._world.step_count + 1, edits=(edit,)))
         except SceneError as error:
             self._report(messages.Notice(f"The running scene refused a change: {error}"))
 
-    def _give(self, given: InputRecord) -> None:
-        given.give(self._world)
-        add_input(self._cues, given)
+    def _apply_input(self, record: InputRecord) -> None:
+        record.give(self._world)
+        add_input(self._inputs, record)
 
     def _take_frame(self) -> None:
         self._frames.append(self._world.frame())
@@ -108,18 +108,18 @@ class Simulation:
         self._world.step()
         self._take_frame()
         self._unseen_seconds += self._world.dt / self._pacer.speed
-        self._has_news = True
+        self._has_update = True
         self._at_breakpoint |= self._frames[-1].activity.paused_at is not None
 
-    def _show(self) -> None:
+    def _send_frames(self) -> None:
         for text in self._world.notices[self._notices_sent :]:
             self._report(messages.Notice(text))
         self._notices_sent = len(self._world.notices)
         if self._changed_since_frame:
             self._take_frame()
         state = self._edits_seen, self._at_breakpoint, self._pacer.lagging_speed
-        self._report(messages.Show(self._frames, self._cues, *state))
-        self._frames, self._cues = [], []
+        self._report(messages.FrameBatch(self._frames, self._inputs, *state))
+        self._frames, self._inputs = [], []
         self._paused |= self._at_breakpoint
-        self._editor_ready = self._has_news = self._at_breakpoint = False
+        self._editor_ready = self._has_update = self._at_breakpoint = False
         self._unseen_seconds, self._frame_due = 0.0, monotonic() + FRAME_SECONDS

@@ -14,11 +14,11 @@ from tangency.behaviour.declaration import Port
 from tangency.behaviour.kinds import as_text
 from tangency.behaviour.wiring import End, Wire
 from tangency.scene.graphs import Node
+from tangency_editor.graph.appearance import kind_color
 from tangency_editor.graph.comment_item import CommentItem
-from tangency_editor.graph.debugger import UNSEEN, Debugger
-from tangency_editor.graph.look import kind_color
+from tangency_editor.graph.debugger import NO_VALUE, Debugger
+from tangency_editor.graph.node_geometry import HEADER, Socket, geometry_of
 from tangency_editor.graph.node_item import InlineValue, NodeItem, NodeState
-from tangency_editor.graph.node_shape import HEADER, Socket, shape_of
 from tangency_editor.graph.open_graph import OpenGraph
 from tangency_editor.graph.value_text import brief, to_text
 from tangency_editor.graph.wire_item import FLASH, WireItem
@@ -30,24 +30,24 @@ _HINTS = {"slot": "self", "template": "choose", "collider": "whole object", "any
 _NOTE_LENGTH = 400
 
 
-class Picked(NamedTuple):
+class GraphSelection(NamedTuple):
     nodes: list[str]
     wires: list[Wire]
     comments: list[int]
 
 
-def wire_look(socket: Socket | None) -> tuple[QColor, float]:
+def wire_style(socket: Socket | None) -> tuple[QColor, float]:
     """The colour and thickness of a wire from an output. None is a port that does not exist."""
     if socket is None:
         return QColor(style.ERROR), 1.0
     return kind_color(socket.port.kind), 2.4 if socket.port.kind is kinds.IMPULSE else 1.6
 
 
-class Board(QGraphicsScene):
-    def __init__(self, opened: OpenGraph, debugger: Debugger) -> None:
-        super().__init__(-_EXTENT, -_EXTENT, 2 * _EXTENT, 2 * _EXTENT, opened)
+class GraphScene(QGraphicsScene):
+    def __init__(self, open_graph: OpenGraph, debugger: Debugger) -> None:
+        super().__init__(-_EXTENT, -_EXTENT, 2 * _EXTENT, 2 * _EXTENT, open_graph)
         self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
-        self.opened = opened
+        self.open_graph = open_graph
         self.debugger = debugger
         self.nodes: dict[str, NodeItem] = {}
         self.wires: dict[Wire, WireItem] = {}
@@ -59,17 +59,17 @@ class Board(QGraphicsScene):
         # The debugger passes on every change of the graph, once it has caught up itself.
         debugger.changed.connect(self._follow)
         debugger.ran.connect(self._flash)
-        opened.switched.connect(self.clearSelection)
+        open_graph.switched.connect(self.clearSelection)
         self._follow()
 
-    def picked(self) -> Picked:
-        return Picked(
+    def selection(self) -> GraphSelection:
+        return GraphSelection(
             [node for node, item in self.nodes.items() if item.isSelected()],
             [wire for wire, item in self.wires.items() if item.isSelected()],
             [item.index for item in self.comments if item.isSelected()],
         )
 
-    def pick(self, nodes: Iterable[str], comments: Iterable[int] = ()) -> None:
+    def select(self, nodes: Iterable[str], comments: Iterable[int] = ()) -> None:
         self.clearSelection()
         for item in [*(self.nodes[n] for n in nodes), *(self.comments[i] for i in comments)]:
             item.setSelected(True)
@@ -79,21 +79,21 @@ class Board(QGraphicsScene):
         return next(found, None)
 
     def socket(self, end: End, *, is_output: bool) -> Socket | None:
-        form = self.nodes[end.node].form
-        return (form.outputs if is_output else form.inputs).get(end.port)
+        geometry = self.nodes[end.node].geometry
+        return (geometry.outputs if is_output else geometry.inputs).get(end.port)
 
     def anchor(self, end: End, *, is_output: bool) -> QPointF:
         """Where a wire meets a port, or the title if the node has no such port."""
         item, socket = self.nodes[end.node], self.socket(end, is_output=is_output)
-        edge = QPointF(item.form.rect.width() if is_output else 0, HEADER / 2)
+        edge = QPointF(item.geometry.rect.width() if is_output else 0, HEADER / 2)
         return item.pos() + (socket.at if socket else edge)
 
-    def stretch_wires(self, moved: set[str] | None = None) -> None:
+    def route_wires(self, moved: set[str] | None = None) -> None:
         for wire, item in self.wires.items():
             start, end = map(End.parse, wire)
             if moved is None or start.node in moved or end.node in moved:
                 socket, corner = self.socket(end, is_output=False), self.nodes[end.node].pos()
-                item.stretch(
+                item.route(
                     self.anchor(start, is_output=True),
                     self.anchor(end, is_output=False),
                     socket.field.translated(corner) if socket and socket.field else None,
@@ -105,11 +105,13 @@ class Board(QGraphicsScene):
         self._follow()
 
     def slot_label(self, slot_id: Any) -> str:
-        slot = self.opened.document.scene.slots.get(slot_id) if isinstance(slot_id, str) else None
+        slot = (
+            self.open_graph.document.scene.slots.get(slot_id) if isinstance(slot_id, str) else None
+        )
         return slot.label if slot else as_text(slot_id)
 
     def _follow(self) -> None:
-        graph = self.opened.graph
+        graph = self.open_graph.graph
         redraw, self._drawn = graph is not self._drawn, graph
         self._follow_nodes(redraw)
         if redraw:
@@ -124,7 +126,7 @@ class Board(QGraphicsScene):
         self._show_values()
 
     def _follow_nodes(self, redraw: bool) -> None:
-        graph = self.opened.graph
+        graph = self.open_graph.graph
         wired: dict[str, set[tuple[str, bool]]] = defaultdict(set)
         for wire in graph.wires:
             for end, is_output in zip(map(End.parse, wire), (True, False), strict=True):
@@ -148,23 +150,23 @@ class Board(QGraphicsScene):
                 item.show_state(state)
 
     def _follow_wires(self) -> None:
-        for gone in self.wires.keys() - set(self.opened.graph.wires):
+        for gone in self.wires.keys() - set(self.open_graph.graph.wires):
             self.removeItem(self.wires[gone].label)
             self.removeItem(self.wires.pop(gone))
-        for wire in self.opened.graph.wires:
-            look = wire_look(self.socket(End.parse(wire[0]), is_output=True))
+        for wire in self.open_graph.graph.wires:
+            pen_style = wire_style(self.socket(End.parse(wire[0]), is_output=True))
             if wire not in self.wires:
-                self.wires[wire] = WireItem(*look)
+                self.wires[wire] = WireItem(*pen_style)
                 self.addItem(self.wires[wire])
                 self.addItem(self.wires[wire].label)
-            self.wires[wire].color, self.wires[wire].thickness = look
+            self.wires[wire].color, self.wires[wire].thickness = pen_style
             self.wires[wire].show()
-        self.stretch_wires()
+        self.route_wires()
 
     def _fields(self, node: Node, wired: set[tuple[str, bool]]) -> dict[str, InlineValue]:
         return {
             name: self._field(socket.port, node.inputs.get(name))
-            for name, socket in shape_of(node.type).inputs.items()
+            for name, socket in geometry_of(node.type).inputs.items()
             if socket.field and (name, False) not in wired
         }
 
@@ -180,7 +182,7 @@ class Board(QGraphicsScene):
     def _notes(self) -> dict[str, tuple[str, str]]:
         """Each node's most pressing note, and its colour."""
         notes: dict[str, tuple[str, str]] = {}
-        for problem in sorted(self.opened.problems, key=lambda each: each.severity == "error"):
+        for problem in sorted(self.open_graph.problems, key=lambda each: each.severity == "error"):
             color = style.ERROR if problem.severity == "error" else style.WARNING
             notes[problem.node or ""] = (problem.message[:_NOTE_LENGTH], color)
         for node, fault in self.debugger.faults.items():
@@ -197,7 +199,7 @@ class Board(QGraphicsScene):
             value = self.debugger.last_value(End.parse(wire[1]))
             passes = self.debugger.passes(wire)
             count = f"{passes:,}\N{MULTIPLICATION SIGN}" if passes else ""
-            item.label.set_text(count if value is UNSEEN else brief(value))
+            item.label.set_text(count if value is NO_VALUE else brief(value))
 
     def _flash(self, wires: set[Wire]) -> None:
         self._show_values()

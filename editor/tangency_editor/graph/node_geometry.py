@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF
 from tangency.behaviour.declaration import Port
 from tangency.behaviour.kinds import BOOL, IMPULSE, NUMBER
 from tangency.behaviour.library import NODE_TYPES
-from tangency_editor.graph.look import GRID, text_width
+from tangency_editor.graph.appearance import GRID, text_width
 
 HEADER = 24
 ROW = 20
@@ -27,7 +27,7 @@ class Socket(NamedTuple):
     field: QRectF | None = None
 
 
-class NodeShape(NamedTuple):
+class NodeGeometry(NamedTuple):
     title: str
     rect: QRectF
     inputs: dict[str, Socket]
@@ -43,7 +43,7 @@ class NodeShape(NamedTuple):
 
 
 @cache
-def shape_of(type_name: str) -> NodeShape:
+def geometry_of(type_name: str) -> NodeGeometry:
     node_type = NODE_TYPES.get(type_name)
     title = node_type.title if node_type else type_name[:40]
     inputs = list(node_type.ports_in.values()) if node_type else []
@@ -60,7 +60,7 @@ def shape_of(type_name: str) -> NodeShape:
         wide = _field_width(port) if port.kind is BOOL else fields + width - body
         return None if port.kind is IMPULSE else QRectF(field_left, middle(row) - 8, wide, 16)
 
-    return NodeShape(
+    return NodeGeometry(
         title,
         QRectF(0, 0, width, HEADER + 8 + ROW * max(len(inputs), len(outputs), 1)),
         {
