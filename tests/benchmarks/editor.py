@@ -32,7 +32,7 @@ def opening():
         text = file.read_text(encoding="utf-8")
 
         def open_it():
-            designer.window.files.open(file)
+            designer.window.file_commands.open(file)
             drawn = canvas.frames_drawn
             wait_for(lambda: canvas.frames_drawn > drawn, 120)
             canvas.makeCurrent()
@@ -108,7 +108,7 @@ class Work:
         def finish():
             settle()
             paint(self.view.panel.canvas)
-            self.designer.window.files.autosave.flush()
+            self.designer.window.file_commands.autosave.flush()
 
         parts = action()
         next(parts)

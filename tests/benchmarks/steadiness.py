@@ -25,7 +25,9 @@ def play_cycles():
         print("Play and Stop: what a process holds is counted only on Linux")
         return
     with editor() as (designer, _):
-        designer.window.files.open(PROJECTS / "obstacle_course" / "obstacle_course.scene.json")
+        designer.window.file_commands.open(
+            PROJECTS / "obstacle_course" / "obstacle_course.scene.json"
+        )
         designer.select(next(iter(designer.scene.slots)))
         counts = []
         for cycles in (WARM_UP, CYCLES):
@@ -87,7 +89,7 @@ def overload():
         timer.start()
         wait_for(lambda: designer.document.frame.step >= 150, 300)
         timer.stop()
-        status = designer.window.playing.status.text()
+        status = designer.window.play_commands.status.text()
         press("F8")
         assert "Too heavy" in status, status
         seen, expected = [event for frame in designer.frames for event in frame.events], []

@@ -47,7 +47,7 @@ def editor():
         window = MainWindow()
         window.setWindowState(Qt.WindowState.WindowNoState)
         with shown(window, 1366, 740):
-            window.files.new()
+            window.file_commands.new()
             wait_for(lambda: window.workspace.viewport.canvas.frames_drawn)
             try:
                 yield Designer(window), Path(folder)

@@ -53,11 +53,11 @@ def designer(show):
     from tests.editor.designer import Designer
 
     def forget_changes(window):
-        window.playing.session.stop()
+        window.play_commands.session.stop()
         window.document.open(Scene())
 
     window = MainWindow()
     window.setWindowState(Qt.WindowState.WindowNoState)
     window.workspace.viewport.commands.shadows.trigger()  # Off: they are slow in software.
-    show(window, 1366, 740, before_close=forget_changes).files.new()
+    show(window, 1366, 740, before_close=forget_changes).file_commands.new()
     return Designer(window)

@@ -10,7 +10,7 @@ class Designer:
         self.window = window
         self.document = window.document
         self.workspace = window.workspace
-        self.session = window.playing.session
+        self.session = window.play_commands.session
         self.graph = GraphDriver(window.workspace.graph)
         self.frames = []
         self.document.frame_shown.connect(self.frames.append)

@@ -66,7 +66,7 @@ class Monkey:
         self.seed, self.count, self.faults = seed, 0, {}
         self.dice = random.Random(seed)
         self.file = shutil.copytree(PROJECTS / example, folder / example) / f"{example}.scene.json"
-        self.window.files.open(self.file)
+        self.window.file_commands.open(self.file)
         self.edits = 0
         self.document.edited.connect(self._count_edits)
         designer.session.failed.connect(self._note_failure)
@@ -103,7 +103,7 @@ class Monkey:
         slots = self.document.authored.slots.values()
         whole = all(component.persistent for slot in slots for component in slot.components)
         same = not whole or tangency.load(self.file) == self.document.authored
-        self.window.files.open(self.file)
+        self.window.file_commands.open(self.file)
         return same and not self.document.history.done and scene_text(self.document.scene) == before
 
     def command(self):
@@ -150,7 +150,7 @@ class Monkey:
             self.designer.workspace.outliner.search.clear()
 
     def stop(self):
-        self.window.playing.stop.trigger()
+        self.window.play_commands.stop.trigger()
 
     def _thin_out(self):
         while len(slots := self.document.scene.slots) > MOST_SLOTS // 2:

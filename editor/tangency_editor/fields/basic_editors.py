@@ -9,16 +9,16 @@ from PySide6.QtGui import QColor, QPixmap
 from PySide6.QtWidgets import QColorDialog
 
 from tangency.scene.fields import Choice
-from tangency_editor.fields.binding import Binding, common
+from tangency_editor.fields.binding import Binding, common_value
 from tangency_editor.fields.field_editor import FieldEditor
 from tangency_editor.widgets.buttons import icon_button
-from tangency_editor.widgets.inputs import MIXED, ChoiceBox, TextBox, TickBox
+from tangency_editor.widgets.inputs import MIXED, ChoiceBox, MixedCheckBox, TextBox
 
 
-class SwitchEditor(FieldEditor):
+class BoolEditor(FieldEditor):
     def __init__(self, binding: Binding) -> None:
         super().__init__(binding)
-        self.box = TickBox()
+        self.box = MixedCheckBox()
         self.box.clicked.connect(self._switch)
         self.line.addWidget(self.box)
 
@@ -32,7 +32,7 @@ class SwitchEditor(FieldEditor):
 class AxesEditor(FieldEditor):
     def __init__(self, binding: Binding) -> None:
         super().__init__(binding)
-        self.boxes = [TickBox(axis) for axis in "xyz"]
+        self.boxes = [MixedCheckBox(axis) for axis in "xyz"]
         for axis, box in enumerate(self.boxes):
             box.clicked.connect(lambda *_, axis=axis: self._switch(axis))
             self.line.addWidget(box)
@@ -40,7 +40,7 @@ class AxesEditor(FieldEditor):
     def refresh(self) -> None:
         values = self.binding.values()
         for axis, box in enumerate(self.boxes):
-            box.show_state(common(value[axis] for value in values))
+            box.show_state(common_value(value[axis] for value in values))
 
     def _switch(self, axis: int) -> None:
         on = self.boxes[axis].isChecked()
@@ -82,7 +82,7 @@ class TextEditor(FieldEditor):
         return None if not text and self.binding.field.default is None else text
 
     def refresh(self) -> None:
-        self.box.show_text(common(map(self.to_text, self.binding.values())))
+        self.box.show_text(common_value(map(self.to_text, self.binding.values())))
 
     def _enter(self, text: str) -> None:
         self.binding.set(self.from_text(text))

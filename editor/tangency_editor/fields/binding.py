@@ -87,7 +87,7 @@ class Binding:
         return [value for value in values if value is not ABSENT]
 
     def value(self) -> Any:
-        return common(self.values())
+        return common_value(self.values())
 
     def edits(self, change: Callable[[Any], Any]) -> list[Edit]:
         """The edits that give each target what `change` makes of its value."""
@@ -118,7 +118,7 @@ class Binding:
         return read_field(self.document.scene, slot, path)
 
 
-def common(values: Iterable[Any]) -> Any:
+def common_value(values: Iterable[Any]) -> Any:
     """The value that all share, or MIXED."""
     rest = iter(values)
     first = next(rest, MIXED)

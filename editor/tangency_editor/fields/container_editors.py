@@ -11,14 +11,14 @@ from tangency.scene.conform import bare
 from tangency.scene.edits import ABSENT
 from tangency.scene.fields import REQUIRED, Role, fields_of
 from tangency.scene.names import unique_name
-from tangency_editor.fields.binding import Binding, common
-from tangency_editor.fields.field_editor import INDENT, EditorMaker, FieldEditor, FieldRow
+from tangency_editor.fields.binding import Binding, common_value
+from tangency_editor.fields.field_editor import INDENT, EditorFactory, FieldEditor, FieldRow
 from tangency_editor.fields.reference_editors import SlotButton, slot_label
 from tangency_editor.widgets.buttons import icon_button
 from tangency_editor.widgets.dialogs import ask_name
-from tangency_editor.widgets.inputs import MIXED, TickBox
-from tangency_editor.widgets.labels import note
-from tangency_editor.widgets.layouts import column, empty
+from tangency_editor.widgets.inputs import MIXED, MixedCheckBox
+from tangency_editor.widgets.labels import styled_label
+from tangency_editor.widgets.layouts import clear_layout, column
 from tangency_editor.widgets.plain_text import counted
 
 
@@ -32,7 +32,7 @@ class Form(QWidget):
         self._column = column(on=self)
 
     def fill(self, rows: Iterable[FieldRow]) -> None:
-        empty(self._column)
+        clear_layout(self._column)
         self.rows = list(rows)
         for each in self.rows:
             each.label.setIndent(INDENT if self._nested else 0)
@@ -44,7 +44,7 @@ class Form(QWidget):
             each.refresh()
 
 
-def record_rows(binding: Binding, record: type[Struct], make: EditorMaker) -> list[FieldRow]:
+def record_rows(binding: Binding, record: type[Struct], make: EditorFactory) -> list[FieldRow]:
     return [FieldRow(make(binding.child(field))) for field in fields_of(record).values()]
 
 
@@ -66,7 +66,7 @@ def starting_value(declared: inspect.Type) -> Any:
 
 
 class RecordEditor(FieldEditor):
-    def __init__(self, binding: Binding, make: EditorMaker) -> None:
+    def __init__(self, binding: Binding, make: EditorFactory) -> None:
         super().__init__(binding)
         assert isinstance(binding.type, inspect.StructType)
         self.below = self.form = Form(nested=True)
@@ -82,14 +82,14 @@ class OptionalEditor(FieldEditor):
     def __init__(self, binding: Binding, inner: FieldEditor) -> None:
         super().__init__(binding)
         self.inner, self.shows_unit = inner, inner.shows_unit
-        self.tick, self._unset = TickBox(), note("unset")
+        self.tick, self._unset = MixedCheckBox(), styled_label("unset")
         self.tick.clicked.connect(self._switch)
         self.line.addWidget(self.tick)
         self.line.addWidget(inner, 1)
         self.line.addWidget(self._unset, 1)
 
     def refresh(self) -> None:
-        is_set = common(value is not None for value in self.binding.values())
+        is_set = common_value(value is not None for value in self.binding.values())
         self.tick.show_state(is_set)
         self._unset.setText("mixed" if is_set is MIXED else "unset")
         self._unset.setVisible(is_set is not True)
@@ -105,11 +105,11 @@ class OptionalEditor(FieldEditor):
 class _EntriesEditor(FieldEditor):
     """A count and an add button, over a row for each entry that all of the targets have."""
 
-    def __init__(self, binding: Binding, entry_type: inspect.Type, make: EditorMaker) -> None:
+    def __init__(self, binding: Binding, entry_type: inspect.Type, make: EditorFactory) -> None:
         super().__init__(binding)
         self._entry_type, self._make = entry_type, make
         self._labels: Mapping[Any, str] | None = None
-        self._count = note()
+        self._count = styled_label()
         self.line.addWidget(self._count, 1)
         self.below = self.form = Form(nested=True)
 
@@ -121,7 +121,7 @@ class _EntriesEditor(FieldEditor):
 
     def refresh(self) -> None:
         values = self.binding.values()
-        count = common(map(len, values))
+        count = common_value(map(len, values))
         self._count.setText("mixed" if count is MIXED else counted(count, "item"))
         labels = self.labels(values) if values else {}
         if labels != self._labels:
@@ -136,7 +136,7 @@ class _EntriesEditor(FieldEditor):
 
 
 class ListEditor(_EntriesEditor):
-    def __init__(self, binding: Binding, make: EditorMaker) -> None:
+    def __init__(self, binding: Binding, make: EditorFactory) -> None:
         assert isinstance(binding.type, inspect.VarTupleType)
         super().__init__(binding, binding.type.item_type, make)
         self.add_button = icon_button("plus", "Add an item", self._add)
@@ -158,7 +158,7 @@ class ListEditor(_EntriesEditor):
 class DictionaryEditor(_EntriesEditor):
     """Variables by name, or overrides by slot."""
 
-    def __init__(self, binding: Binding, make: EditorMaker) -> None:
+    def __init__(self, binding: Binding, make: EditorFactory) -> None:
         assert isinstance(binding.type, inspect.DictType)
         super().__init__(binding, binding.type.value_type, make)
         self._by_slot = binding.field.role is Role.SLOT_KEYS

@@ -11,10 +11,10 @@ from tangency_editor.fields import (
     reference_editors,
 )
 from tangency_editor.fields.binding import Binding
-from tangency_editor.fields.field_editor import EditorMaker, FieldEditor
+from tangency_editor.fields.field_editor import EditorFactory, FieldEditor
 from tangency_editor.fields.shape_editor import ShapeEditor
 
-_BY_ROLE: dict[Role | None, EditorMaker] = {
+_BY_ROLE: dict[Role | None, EditorFactory] = {
     Role.SLOT: reference_editors.SlotEditor,
     Role.PROFILE: reference_editors.NameEditor,
     Role.GROUP: reference_editors.NameEditor,
@@ -24,8 +24,8 @@ _BY_ROLE: dict[Role | None, EditorMaker] = {
     Role.SCRIPT: reference_editors.FileEditor,
     Role.ROTATION: number_editors.RotationEditor,
 }
-_BY_TYPE: dict[type[inspect.Type], EditorMaker] = {
-    inspect.BoolType: basic_editors.SwitchEditor,
+_BY_TYPE: dict[type[inspect.Type], EditorFactory] = {
+    inspect.BoolType: basic_editors.BoolEditor,
     inspect.IntType: number_editors.NumbersEditor,
     inspect.FloatType: number_editors.NumbersEditor,
     inspect.TupleType: number_editors.NumbersEditor,

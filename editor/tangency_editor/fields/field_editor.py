@@ -32,7 +32,7 @@ class FieldEditor(QWidget):
         raise NotImplementedError
 
 
-EditorMaker = Callable[[Binding], FieldEditor]
+EditorFactory = Callable[[Binding], FieldEditor]
 
 
 class FieldRow(QWidget):

@@ -10,12 +10,12 @@ from tangency.geometry.transforms import as_quaternion, from_euler, to_euler
 from tangency.scene.conform import bare
 from tangency.scene.fields import Role
 from tangency_editor.document.document import Gesture
-from tangency_editor.fields.binding import Binding, common
+from tangency_editor.fields.binding import Binding, common_value
 from tangency_editor.fields.field_editor import FieldEditor
 from tangency_editor.widgets.inputs import NumberBox
-from tangency_editor.widgets.number_text import typed_number
+from tangency_editor.widgets.number_text import parse_number
 
-_NOTCHES = {"°": 0.5, "°/s": 0.5, "Hz": 0.5, "N": 2.0}
+_STEP_PER_PIXEL = {"°": 0.5, "°/s": 0.5, "Hz": 0.5, "N": 2.0}
 _SMALLEST = 0.001
 """Where scrubbing stops for a number that must be above zero."""
 
@@ -28,9 +28,9 @@ class NumbersEditor(FieldEditor):
         declared = binding.type
         self._is_vector = isinstance(declared, inspect.TupleType)
         self._range = bare(declared.item_types[0]) if self._is_vector else declared  # type: ignore[attr-defined]
-        self._notch = _NOTCHES.get(binding.field.unit, 0.01)
+        self._step_per_pixel = _STEP_PER_PIXEL.get(binding.field.unit, 0.01)
         self._gesture: Gesture | None = None
-        self._unspent = 0.0
+        self._remainder_pixels = 0.0
         self.shows_unit = not self._is_vector
         self.boxes = (
             [NumberBox(axis=axis) for axis in "xyz"]
@@ -47,7 +47,7 @@ class NumbersEditor(FieldEditor):
     def refresh(self) -> None:
         parts = [self._parts(value) for value in self.binding.values()]
         for axis, box in enumerate(self.boxes):
-            box.show_number(common(round(each[axis], 9) for each in parts))
+            box.show_number(common_value(round(each[axis], 9) for each in parts))
 
     def _parts(self, value: Any) -> list[float]:
         return list(value) if self._is_vector else [value]
@@ -64,31 +64,33 @@ class NumbersEditor(FieldEditor):
         return changed
 
     def _enter(self, axis: int, text: str) -> None:
-        number = typed_number(text.strip().removesuffix(self.binding.field.unit))
+        number = parse_number(text.strip().removesuffix(self.binding.field.unit))
         if number is None:
             self.binding.document.notice.emit(f'{self.binding.label}: "{text}" is not a number')
         else:
             self.binding.update(self._on_axis(axis, lambda old: number))
 
-    def _nudge(self, axis: int, notches: float) -> None:
-        self.binding.update(self._shifted(axis, notches), merge=True)
+    def _nudge(self, axis: int, pixels: float) -> None:
+        self.binding.update(self._shifted(axis, pixels), merge=True)
 
-    def _scrub(self, axis: int, notches: float) -> None:
+    def _scrub(self, axis: int, pixels: float) -> None:
         if self._gesture is None:
             self._gesture = self.binding.document.gesture(f"Set {self.binding.label}")
-        self._gesture.update(self.binding.edits(self._shifted(axis, notches)))
+        self._gesture.update(self.binding.edits(self._shifted(axis, pixels)))
 
     def _end_scrub(self, keep: bool) -> None:
-        gesture, self._gesture, self._unspent = self._gesture, None, 0.0
+        gesture, self._gesture, self._remainder_pixels = self._gesture, None, 0.0
         if gesture:
             (gesture.end if keep else gesture.cancel)()
 
-    def _shifted(self, axis: int, notches: float) -> Callable[[Any], Any]:
+    def _shifted(self, axis: int, pixels: float) -> Callable[[Any], Any]:
         if isinstance(self._range, inspect.IntType):
-            tens = int((self._unspent + notches) / 10)
-            self._unspent += notches - 10 * tens
+            tens = int((self._remainder_pixels + pixels) / 10)
+            self._remainder_pixels += pixels - 10 * tens
             return self._on_axis(axis, lambda old: old + tens)
-        return self._on_axis(axis, lambda old: self._within_range(old, old + notches * self._notch))
+        return self._on_axis(
+            axis, lambda old: self._within_range(old, old + pixels * self._step_per_pixel)
+        )
 
     def _within_range(self, old: float, new: float) -> float:
         limits = self._range
@@ -105,7 +107,7 @@ class RotationEditor(NumbersEditor):
 
     def __init__(self, binding: Binding) -> None:
         super().__init__(binding)
-        self._notch = _NOTCHES["°"]
+        self._step_per_pixel = _STEP_PER_PIXEL["°"]
         # Many sets of angles give one rotation. The set that the user gave is the one to show.
         self._given: dict[Any, list[float]] = {}
 

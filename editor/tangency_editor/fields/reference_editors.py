@@ -27,7 +27,7 @@ from tangency_editor.operations.slot_drag import dragged_slots
 from tangency_editor.widgets.buttons import icon_button
 from tangency_editor.widgets.dialogs import ask_name
 from tangency_editor.widgets.inputs import MIXED
-from tangency_editor.widgets.labels import note, show_note
+from tangency_editor.widgets.labels import set_text_or_hide, styled_label
 from tangency_editor.widgets.picker import Option, Picker
 from tangency_editor.widgets.plain_text import counted, menu_text
 
@@ -155,7 +155,7 @@ class FileEditor(TextEditor):
     def __init__(self, binding: Binding) -> None:
         super().__init__(binding)
         self.line.addWidget(icon_button("folder-open-outline", "Choose a file", self._browse))
-        self.below = self.problem = note(role="error")
+        self.below = self.problem = styled_label(role="error")
 
     def to_text(self, value: Any) -> str:
         if isinstance(value, InlineMesh):
@@ -164,7 +164,7 @@ class FileEditor(TextEditor):
 
     def refresh(self) -> None:
         super().refresh()
-        show_note(self.problem, self._problem(self.binding.value()))
+        set_text_or_hide(self.problem, self._problem(self.binding.value()))
 
     def _problem(self, value: Any) -> str:
         document = self.binding.document

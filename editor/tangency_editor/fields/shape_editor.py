@@ -7,15 +7,15 @@ from msgspec import inspect
 
 from tangency.scene.edits import Edit, FieldPath
 from tangency.scene.fields import kind_of
-from tangency_editor.fields.binding import Binding, common
+from tangency_editor.fields.binding import Binding, common_value
 from tangency_editor.fields.container_editors import Form, record_rows
-from tangency_editor.fields.field_editor import EditorMaker, FieldEditor
+from tangency_editor.fields.field_editor import EditorFactory, FieldEditor
 from tangency_editor.operations.shapes import switch_shape_edits
 from tangency_editor.widgets.inputs import MIXED, ChoiceBox
 
 
 class ShapeEditor(FieldEditor):
-    def __init__(self, binding: Binding, make: EditorMaker) -> None:
+    def __init__(self, binding: Binding, make: EditorFactory) -> None:
         super().__init__(binding)
         assert isinstance(binding.type, inspect.UnionType)
         kinds = [each.cls for each in binding.type.types if isinstance(each, inspect.StructType)]
@@ -31,7 +31,7 @@ class ShapeEditor(FieldEditor):
         self.below = self.form = Form(nested=True)
 
     def refresh(self) -> None:
-        kind = common(map(type, self.binding.values()))
+        kind = common_value(map(type, self.binding.values()))
         self.box.show_options(self._options, kind)
         if kind is not self._kind:
             self._kind = kind

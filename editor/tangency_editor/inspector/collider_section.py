@@ -16,8 +16,8 @@ from tangency.scene.fields import REQUIRED
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import Mesh
 from tangency_editor.document.document import Document
-from tangency_editor.fields.basic_editors import ChoiceEditor, SwitchEditor
-from tangency_editor.fields.binding import Binding, common
+from tangency_editor.fields.basic_editors import BoolEditor, ChoiceEditor
+from tangency_editor.fields.binding import Binding, common_value
 from tangency_editor.fields.factory import editor_for
 from tangency_editor.fields.field_editor import FieldRow
 from tangency_editor.inspector.sections import ComponentSection
@@ -25,7 +25,7 @@ from tangency_editor.operations.renaming import rename_collider
 from tangency_editor.operations.shapes import drawn_shapes, fit_edits
 from tangency_editor.widgets.buttons import text_button
 from tangency_editor.widgets.inputs import MIXED
-from tangency_editor.widgets.labels import note, show_note
+from tangency_editor.widgets.labels import set_text_or_hide, styled_label
 from tangency_editor.widgets.layouts import row
 
 _TRIGGER_HELP = "On: it detects, and never blocks. This is a view of Type."
@@ -35,32 +35,32 @@ _TICKABLE = SOLID_TYPES | TRIGGER_TYPES | {ColliderType.NoCollision}
 class _TypeEditor(ChoiceEditor):
     def __init__(self, binding: Binding) -> None:
         super().__init__(binding)
-        self.below = self.help = note()
+        self.below = self.help = styled_label()
 
     def refresh(self) -> None:
         super().refresh()
         value = self.binding.value()
-        show_note(self.help, "" if value is MIXED else value.help)
+        set_text_or_hide(self.help, "" if value is MIXED else value.help)
 
 
-class _TriggerEditor(SwitchEditor):
+class _TriggerEditor(BoolEditor):
     """Its binding reads the Type, and writes True or False."""
 
     def refresh(self) -> None:
         types = self.binding.values()
-        self.box.show_state(common(each in TRIGGER_TYPES for each in types))
+        self.box.show_state(common_value(each in TRIGGER_TYPES for each in types))
         self.box.setEnabled(any(each in _TICKABLE for each in types))
 
 
 class ColliderSection(ComponentSection):
-    def __init__(self, document: Document, nth: int, wire_up: Callable[[str], None]) -> None:
+    def __init__(self, document: Document, nth: int, add_handler: Callable[[str], None]) -> None:
         self._document = document
         super().__init__(document, Collider, nth)
         self.wire_button = text_button(
             "flash-outline",
             "On Contact Start",
             "Add this collider's On Contact Start to the slot's graph.",
-            lambda: wire_up(self.binding.values()[0].id),
+            lambda: add_handler(self.binding.values()[0].id),
         )
         self.fit_button = text_button(
             "fit-to-screen-outline",
@@ -90,16 +90,16 @@ class ColliderSection(ComponentSection):
         self.wire_button.setEnabled(len(document.selection) == 1)
         self.fit_button.setEnabled(bool(drawn_shapes(document.scene.slot(self._slot_id))))
 
-    def remark_on(self, components: list[Any]) -> str:
+    def warning_for(self, components: list[Any]) -> str:
         if len(components) > 1:
             return ""
-        scene, setting = self._document.scene, context_of(self._document.scene, self._slot_id)
-        remarks = []
-        if _is_pure_sensor(scene, components[0], setting.owner, self._slot_id):
-            remarks.append("Pure sensor: this object's profiles rule out every Block.")
-        if type(components[0].shape) is Mesh and is_built_as_hull(components[0], setting):
-            remarks.append("This mesh is built as its convex hull, because it needs an inside.")
-        return "\n".join(remarks)
+        scene, context = self._document.scene, context_of(self._document.scene, self._slot_id)
+        warnings = []
+        if _is_pure_sensor(scene, components[0], context.owner, self._slot_id):
+            warnings.append("Pure sensor: this object's profiles rule out every Block.")
+        if type(components[0].shape) is Mesh and is_built_as_hull(components[0], context):
+            warnings.append("This mesh is built as its convex hull, because it needs an inside.")
+        return "\n".join(warnings)
 
     @property
     def _slot_id(self) -> str:

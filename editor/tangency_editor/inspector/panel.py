@@ -28,8 +28,8 @@ from tangency_editor.operations.components import (
 from tangency_editor.widgets import style
 from tangency_editor.widgets.component_icons import COMPONENT_ICONS
 from tangency_editor.widgets.inputs import TextBox
-from tangency_editor.widgets.labels import note, show_note
-from tangency_editor.widgets.layouts import column, in_reading_order, row, scrolling
+from tangency_editor.widgets.labels import set_text_or_hide, styled_label
+from tangency_editor.widgets.layouts import column, in_reading_order, row, scroll_area
 from tangency_editor.widgets.plain_text import tooltip
 
 _PLAY_REFRESH_MILLISECONDS = 150
@@ -51,14 +51,14 @@ class Inspector(QWidget):
         self.sections: list[Section] = []
         self._shown_slot: str | None = None
         self._stack = column(spacing=4)
-        self._remark = note()
+        self._hint = styled_label()
         self.add_button = QPushButton(style.icon("plus"), "Add Component")
         self.add_menu = QMenu(self.add_button, toolTipsVisible=True)
         self.add_menu.aboutToShow.connect(self._offer_components)
         self.add_button.setMenu(self.add_menu)
         content = QWidget()
-        column(self._stack, self._remark, None, on=content, margin=4, spacing=6)
-        self.scroller = scrolling(content)
+        column(self._stack, self._hint, None, on=content, margin=4, spacing=6)
+        self.scroller = scroll_area(content)
         column(self.scroller, row(self.add_button, margin=4), on=self, spacing=0)
         self.setMinimumWidth(330)
 
@@ -67,8 +67,8 @@ class Inspector(QWidget):
         document.edited.connect(self._refresh_soon)
         document.frame_shown.connect(self._refresh_soon)
         document.edited_live.connect(self._refresh_next)
-        document.replaced.connect(self._start_over)
-        document.selection.changed.connect(self._start_over)
+        document.replaced.connect(self._reset)
+        document.selection.changed.connect(self._reset)
         self.refresh()
 
     def refresh(self) -> None:
@@ -93,7 +93,7 @@ class Inspector(QWidget):
         for section in sections:
             section.refresh()
         self.add_button.setVisible(bool(slots))
-        show_note(self._remark, self._remark_on(slots, len(keys)))
+        set_text_or_hide(self._hint, self._selection_hint(slots, len(keys)))
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         """Tab goes in reading order. Qt's own order is that in which the rows were made."""
@@ -118,7 +118,7 @@ class Inspector(QWidget):
             return BehaviourSection(self._document, nth, self.graph_wanted.emit)
         return ComponentSection(self._document, kind, nth)
 
-    def _remark_on(self, slots: list[Slot], shared: int) -> str:
+    def _selection_hint(self, slots: list[Slot], shared: int) -> str:
         if not slots:
             return "Select a slot to see its components."
         if len(self._document.selection) > len(slots):
@@ -134,7 +134,7 @@ class Inspector(QWidget):
     def _refresh_next(self) -> None:
         self._timer.start(0)
 
-    def _start_over(self) -> None:
+    def _reset(self) -> None:
         """Drops half-typed text, which was meant for the slots that were selected before."""
         if isinstance(box := self.focusWidget(), TextBox):
             box.revert()

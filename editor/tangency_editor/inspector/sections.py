@@ -22,7 +22,7 @@ from tangency_editor.operations.hierarchy import reparent_edits
 from tangency_editor.widgets import style
 from tangency_editor.widgets.buttons import icon_button, text_button
 from tangency_editor.widgets.component_icons import COMPONENT_ICONS
-from tangency_editor.widgets.labels import note, show_note
+from tangency_editor.widgets.labels import set_text_or_hide, styled_label
 from tangency_editor.widgets.layouts import column, row
 from tangency_editor.widgets.plain_text import tooltip
 
@@ -39,7 +39,7 @@ class Section(QWidget):
         self.title.setStyleSheet(
             "QToolButton { font-weight: bold; border: none; background: none; padding: 0 }"
         )
-        self.badge = note(wrap=False)
+        self.badge = styled_label(wrap=False)
         self.badge.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.badge.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         header = QFrame()
@@ -102,14 +102,14 @@ class ComponentSection(Section):
         for button in (self.up, self.down, self.remove):
             self.header.addWidget(button)
         self.badge.setProperty("role", "warning")
-        self.remark = note(role="warning")
-        self.remark.hide()  # Or a new section is measured with room for it.
-        self.column.insertWidget(0, self.remark)
+        self.warning = styled_label(role="warning")
+        self.warning.hide()  # Or a new section is measured with room for it.
+        self.column.insertWidget(0, self.warning)
 
     def make_rows(self) -> list[FieldRow]:
         return [FieldRow(editor_for(self.binding.child(each))) for each in self.fields.values()]
 
-    def remark_on(self, components: list[Any]) -> str:
+    def warning_for(self, components: list[Any]) -> str:
         return ""
 
     def refresh(self) -> None:
@@ -120,7 +120,7 @@ class ComponentSection(Section):
             "not saved": not all(each.persistent for each in components),
         }
         self.badge.setText(", ".join(mark for mark, applies in marks.items() if applies) + " ")
-        show_note(self.remark, self.remark_on(components))
+        set_text_or_hide(self.warning, self.warning_for(components))
         slot_id, (_, index) = next(self.binding.targets())
         count = len(self.binding.document.scene.slot(str(slot_id)).components)
         self.up.setEnabled(index != 0)

@@ -17,9 +17,9 @@ from tangency_editor.document.document import Document
 from tangency_editor.panels.log_model import LogModel
 from tangency_editor.widgets.buttons import icon_button
 from tangency_editor.widgets.item_views import plain_list
-from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.labels import styled_label
 from tangency_editor.widgets.layouts import column, row
-from tangency_editor.widgets.number_text import shown_number
+from tangency_editor.widgets.number_text import format_number
 from tangency_editor.widgets.plain_text import counted
 from tangency_editor.widgets.search import filter_box
 
@@ -36,7 +36,7 @@ class EventLog(QSplitter):
         self.table = self._make_table()
         self.filter = filter_box(200)
         self.filter.textChanged.connect(self.model.set_filter)
-        self.summary = note(wrap=False)
+        self.summary = styled_label(wrap=False)
         clear = icon_button("notification-clear-all", "Clear the log", self.clear)
         events = QWidget()
         tools = row(self.filter, self.summary, None, clear, margin=4, spacing=8)
@@ -124,5 +124,5 @@ def _shown(value: object) -> str:
     if isinstance(value, tuple | list):
         return f"[{', '.join(map(_shown, value))}]"
     if isinstance(value, float):
-        return shown_number(value)
+        return format_number(value)
     return value if isinstance(value, str) else json.dumps(value)

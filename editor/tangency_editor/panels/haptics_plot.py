@@ -12,7 +12,7 @@ from tangency.scene.choices import Sensation
 from tangency.world.frame import Frame
 from tangency_editor.document.document import Document
 from tangency_editor.widgets import style
-from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.labels import styled_label
 from tangency_editor.widgets.layouts import column, row
 
 SECONDS_SHOWN = 10.0
@@ -38,9 +38,9 @@ class HapticsPlot(QWidget):
         self._samples: deque[tuple[float, dict[str, dict[str, float]]]] = deque()
         self.curves: dict[str, dict[Sensation, Any]] = {}
         self._plots: Any = None
-        self._empty = note(_EMPTY)
+        self._empty = styled_label(_EMPTY)
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._scope = note(wrap=False)
+        self._scope = styled_label(wrap=False)
         legend = row(*map(_legend_entry, Sensation), None, self._scope, margin=6, spacing=14)
         self._column = column(legend, on=self, spacing=0)
         self._column.addWidget(self._empty, 1)
@@ -117,6 +117,6 @@ class HapticsPlot(QWidget):
 
 
 def _legend_entry(sensation: Sensation) -> QLabel:
-    label = note(f"━ {sensation}", wrap=False)
+    label = styled_label(f"━ {sensation}", wrap=False)
     label.setStyleSheet(f"color: {_COLORS[sensation]}")
     return label

@@ -51,7 +51,7 @@ class LogModel(QAbstractTableModel):
         self._refilter()
 
     def add_frame(self, frame: Frame) -> None:
-        entries: list[Entry] = [*_one_side(frame.events), *frame.logs, *frame.faults]
+        entries: list[Entry] = [*_one_per_contact(frame.events), *frame.logs, *frame.faults]
         entries += (each for each in frame.named_events if each.name not in _KEY_EVENTS)
         self.fault_count += len(frame.faults)
         self.add(sorted(entries, key=lambda entry: entry.step))
@@ -135,7 +135,7 @@ class LogModel(QAbstractTableModel):
         return collider_id
 
 
-def _one_side(events: Iterable[ContactEvent]) -> list[ContactEvent]:
+def _one_per_contact(events: Iterable[ContactEvent]) -> list[ContactEvent]:
     """Both sides of a contact get an event. The log has one row for the two."""
     firsts: dict[tuple[object, ...], ContactEvent] = {}
     for event in events:

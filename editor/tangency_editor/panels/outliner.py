@@ -11,7 +11,7 @@ from tangency_editor.operations.slot_drag import SLOT_IDS, dragged_slots, slots_
 from tangency_editor.panels import slot_search
 from tangency_editor.panels.slot_tree import EYE, LOCK, NAME, MoreItem, SlotItem, SlotTree
 from tangency_editor.widgets import style
-from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.labels import styled_label
 from tangency_editor.widgets.layouts import column, row
 from tangency_editor.widgets.plain_text import counted, tooltip
 
@@ -30,7 +30,7 @@ class Outliner(QWidget):
         )
         self.search.textChanged.connect(self._find)
         self.search.returnPressed.connect(self._select_matches)
-        self.count = note(wrap=False)
+        self.count = styled_label(wrap=False)
         column(row(self.search, margin=4), self.tree, row(self.count, margin=4), on=self, spacing=0)
         self.setMinimumWidth(170)
         document.edited.connect(self._show_count)
@@ -78,7 +78,7 @@ class OutlinerTree(SlotTree):
         self.setExpandsOnDoubleClick(False)
         self.setAutoExpandDelay(600)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.setItemDelegate(_Renamer(self))
+        self.setItemDelegate(_RenameDelegate(self))
         self.itemSelectionChanged.connect(self._select)
         self.itemDoubleClicked.connect(self.activated_slot)
         self._selected_before_press: tuple[str, ...] = ()
@@ -158,7 +158,7 @@ class OutlinerTree(SlotTree):
         self.syncing = False
 
 
-class _Renamer(QStyledItemDelegate):
+class _RenameDelegate(QStyledItemDelegate):
     def __init__(self, tree: SlotTree) -> None:
         super().__init__(tree)
         self._tree = tree

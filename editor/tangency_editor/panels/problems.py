@@ -14,19 +14,19 @@ from tangency.formats.mesh_library import MeshLibrary
 from tangency.scene.scene import Scene
 from tangency_editor.background import in_background
 from tangency_editor.document.document import Document
-from tangency_editor.panels.fixing import apply_fix, fix_button
+from tangency_editor.panels.fix_buttons import apply_fix, fix_button
 from tangency_editor.widgets import style
 from tangency_editor.widgets.buttons import text_button
 from tangency_editor.widgets.item_views import plain_list
-from tangency_editor.widgets.labels import note, plain_label
-from tangency_editor.widgets.layouts import column, empty, row, scrolling
+from tangency_editor.widgets.labels import plain_label, styled_label
+from tangency_editor.widgets.layouts import clear_layout, column, row, scroll_area
 from tangency_editor.widgets.plain_text import counted, tooltip
 from tangency_editor.widgets.search import filter_box, has_words, search_words
 
 LARGE_SCENE = 1500
 """Slots. A larger scene is checked on a thread, and only while the panel can be seen."""
-_QUIET_MILLISECONDS = 300
-_UNNOTICED_SECONDS = 0.1
+_DEBOUNCE_MILLISECONDS = 300
+_MOST_BLOCKING_SECONDS = 0.1
 _ICONS = {
     Severity.error: ("close-circle", style.ERROR),
     Severity.warning: ("alert", style.WARNING),
@@ -36,10 +36,10 @@ _NOUNS = {Severity.error: "error", Severity.warning: "warning", Severity.info: "
 
 
 class ProblemsPanel(QWidget):
-    tallied = Signal(int, QIcon)
+    count_changed = Signal(int, QIcon)
     node_wanted = Signal(str, object, object)
     """A graph, the slot that runs it, and a node."""
-    culprit_opened = Signal()
+    slot_opened = Signal()
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -50,22 +50,22 @@ class ProblemsPanel(QWidget):
         self._version = 0
         self._seconds = 0.0
         self._job: tuple[int, Future[list[Problem]]] | None = None
-        self._due = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS)
-        self._due.timeout.connect(self._check)
+        self._timer = QTimer(self, singleShot=True, interval=_DEBOUNCE_MILLISECONDS)
+        self._timer.timeout.connect(self._check)
         self.filter = filter_box(200)
-        self.summary, self.message = note(wrap=False), plain_label(wrap=True)
+        self.summary, self.message = styled_label(wrap=False), plain_label(wrap=True)
         self.rows = plain_list("", "")
         self._fixes = column()
         self._lay_out()
         self.filter.textChanged.connect(self._fill)
         self.rows.currentItemChanged.connect(self._show_current)
-        self.rows.itemClicked.connect(self._select_culprit)
-        self.rows.itemActivated.connect(self._open_culprit)
+        self.rows.itemClicked.connect(self._select_slot)
+        self.rows.itemActivated.connect(self._open_problem)
         document.edited.connect(self._follow_edits)
-        document.rewritten.connect(self._go_stale)
-        document.opened.connect(self._start_over)
+        document.rewritten.connect(self._invalidate)
+        document.opened.connect(self._reset)
         document.replaced.connect(self._show_current)
-        self._go_stale()
+        self._invalidate()
 
     @property
     def current(self) -> Problem | None:
@@ -74,7 +74,7 @@ class ProblemsPanel(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         if self.is_stale:
-            self._due.start()
+            self._timer.start()
 
     def _lay_out(self) -> None:
         self.rows.setUniformRowHeights(True)
@@ -89,22 +89,22 @@ class ProblemsPanel(QWidget):
         column(self.message, self._fixes, None, on=detail, margin=8, spacing=8)
         splitter = QSplitter(childrenCollapsible=False)
         splitter.addWidget(listing)
-        splitter.addWidget(scrolling(detail))
+        splitter.addWidget(scroll_area(detail))
         splitter.setSizes([660, 340])
         column(splitter, on=self)
 
-    def _start_over(self) -> None:
+    def _reset(self) -> None:
         self._present([])
-        self._go_stale()
+        self._invalidate()
 
     def _follow_edits(self) -> None:
         if not self._document.playing:
-            self._go_stale()
+            self._invalidate()
 
-    def _go_stale(self) -> None:
+    def _invalidate(self) -> None:
         self.is_stale = True
         self._version += 1
-        self._due.start()
+        self._timer.start()
         self._enable_fixes()
 
     def _check(self) -> None:
@@ -112,7 +112,7 @@ class ProblemsPanel(QWidget):
         if self._job:
             version, job = self._job
             if not job.done():
-                self._due.start()
+                self._timer.start()
                 return
             self._job = None
             if version == self._version:
@@ -120,14 +120,14 @@ class ProblemsPanel(QWidget):
         if not self.is_stale:
             return
         is_large = len(scene.slots) > LARGE_SCENE
-        if not is_large and self._seconds < _UNNOTICED_SECONDS:
+        if not is_large and self._seconds < _MOST_BLOCKING_SECONDS:
             self._present(self._find(scene, meshes))
         elif self.isVisible() or not is_large:
             self._job = self._version, in_background(partial(self._find, scene.copy(), meshes))
             self.summary.setText("Checking…")
-            self._due.start()
+            self._timer.start()
         else:
-            self.tallied.emit(0, style.icon("progress-question", style.MUTED))
+            self.count_changed.emit(0, style.icon("progress-question", style.MUTED))
 
     def _find(self, scene: Scene, meshes: MeshLibrary) -> list[Problem]:
         """It is timed, because a few slots with a large mesh can be slow too."""
@@ -141,8 +141,8 @@ class ProblemsPanel(QWidget):
         tally = {each: sum(x.severity is each for x in problems) for each in Severity}
         words = (counted(count, _NOUNS[each]) for each, count in tally.items() if count)
         self.summary.setText(", ".join(words) or "No problems.")
-        look = _ICONS[problems[0].severity] if problems else ("check-circle-outline", style.MUTED)
-        self.tallied.emit(len(problems), style.icon(*look))
+        icon = _ICONS[problems[0].severity] if problems else ("check-circle-outline", style.MUTED)
+        self.count_changed.emit(len(problems), style.icon(*icon))
         if problems != self.problems:
             self.problems = problems
             self._fill()
@@ -162,15 +162,15 @@ class ProblemsPanel(QWidget):
     def _show_current(self) -> None:
         problem = self.current
         self.message.setText(problem.message if problem else "")
-        empty(self._fixes)
+        clear_layout(self._fixes)
         left = Qt.AlignmentFlag.AlignLeft
         for fix in problem.fixes if problem else ():
             self._fixes.addWidget(fix_button(fix, partial(apply_fix, self._document)), 0, left)
         if problem and problem.graph:
-            show = text_button("graph-outline", "Show the Node", "", self._open_culprit)
+            show = text_button("graph-outline", "Show the Node", "", self._open_problem)
             self._fixes.addWidget(show, 0, left)
         if problem and problem.fixes and self._document.playing:
-            self._fixes.addWidget(note("Stop to fix it."))
+            self._fixes.addWidget(styled_label("Stop to fix it."))
         self._enable_fixes()
 
     def _enable_fixes(self) -> None:
@@ -178,16 +178,16 @@ class ProblemsPanel(QWidget):
             if (item := self._fixes.itemAt(index)) and (button := item.widget()):
                 button.setEnabled(not (self.is_stale or self._document.playing))
 
-    def _select_culprit(self) -> None:
+    def _select_slot(self) -> None:
         if (problem := self.current) and problem.slot in self._document.scene.slots:
             self._document.selection.set([problem.slot or ""])
 
-    def _open_culprit(self) -> None:
-        self._select_culprit()
+    def _open_problem(self) -> None:
+        self._select_slot()
         if (problem := self.current) and problem.graph:
             self.node_wanted.emit(problem.graph, problem.slot, problem.node)
         elif problem and problem.slot:
-            self.culprit_opened.emit()
+            self.slot_opened.emit()
 
 
 def _item(problem: Problem) -> QTreeWidgetItem:

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from tangency_editor.widgets.labels import plain_label
-from tangency_editor.widgets.layouts import empty, row
+from tangency_editor.widgets.layouts import clear_layout, row
 
 
 class Banner(QFrame):
@@ -19,9 +19,9 @@ class Banner(QFrame):
         self._buttons = row(spacing=6)
         row(self.label, self._buttons, on=self, margin=4).setStretch(0, 1)
 
-    def say(self, text: str, choices: Mapping[str, Callable[[], object]]) -> None:
+    def show_text(self, text: str, choices: Mapping[str, Callable[[], object]]) -> None:
         self.label.setText(text)
-        empty(self._buttons)
+        clear_layout(self._buttons)
         for name, act in choices.items():
             button = QPushButton(name)
             button.clicked.connect(partial(self._choose, act))

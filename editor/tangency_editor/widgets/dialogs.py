@@ -7,7 +7,8 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QMessageBox, QWidget
 
-from tangency_editor.widgets.labels import note
+from tangency.scene.errors import SceneError
+from tangency_editor.widgets.labels import styled_label
 from tangency_editor.widgets.layouts import column
 
 A = TypeVar("A", bound=str)
@@ -52,7 +53,7 @@ def confirm_replace(parent: QWidget, path: Path) -> bool:
     return confirm(parent, "Replace it?", f"{path.name} already exists.", "Replace", cautious=True)
 
 
-def tell(parent: QWidget | None, title: str, text: str, details: str = "") -> None:
+def show_message(parent: QWidget | None, title: str, text: str, details: str = "") -> None:
     ask(parent, title, text, "OK", details=details)
 
 
@@ -61,11 +62,11 @@ def ask_name(parent: QWidget, title: str, suggestion: str, taken: Container[str]
     dialog = QDialog(parent)
     dialog.setWindowTitle(title)
     dialog.setMinimumWidth(320)
-    box, problem = QLineEdit(), note(role="error")
+    box, problem = QLineEdit(), styled_label(role="error")
     buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
-    column(note("Name"), box, problem, buttons, on=dialog, margin=12, spacing=6)
+    column(styled_label("Name"), box, problem, buttons, on=dialog, margin=12, spacing=6)
 
     def check(text: str) -> None:
         is_taken = text.strip() in taken
@@ -78,3 +79,8 @@ def ask_name(parent: QWidget, title: str, suggestion: str, taken: Container[str]
     accepted = dialog.exec()
     dialog.deleteLater()
     return box.text().strip() if accepted else None
+
+
+def format_error(error: SceneError) -> str:
+    parts = {"File": error.file, "Place": error.place, "Cause": error.cause}
+    return "\n".join(f"{name}: {text}" for name, text in parts.items() if text)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSizePolicy
 
 from tangency_editor.widgets import style
-from tangency_editor.widgets.number_text import shown_number
+from tangency_editor.widgets.number_text import format_number
 from tangency_editor.widgets.plain_text import tooltip
 
 MIXED: Any = object()
@@ -84,7 +84,7 @@ class NumberBox(TextBox):
         self.setTextMargins(width(axis), 0, width(unit), 0)
 
     def show_number(self, value: Any) -> None:
-        self.show_text(value if value is MIXED else shown_number(value))
+        self.show_text(value if value is MIXED else format_number(value))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.hasFocus() or event.button() != Qt.MouseButton.LeftButton:
@@ -97,11 +97,11 @@ class NumberBox(TextBox):
         if self._pressed_at is None:
             super().mouseMoveEvent(event)
             return
-        notches = event.position().x() - self._pressed_at.x()
-        if self._scrubbing or abs(notches) >= _SCRUB_THRESHOLD:
+        pixels = event.position().x() - self._pressed_at.x()
+        if self._scrubbing or abs(pixels) >= _SCRUB_THRESHOLD:
             self._scrubbing, self._pressed_at = True, event.position()
             fine = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-            self.scrubbed.emit(notches / 10 if fine else notches)
+            self.scrubbed.emit(pixels / 10 if fine else pixels)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._scrubbing:
@@ -135,7 +135,7 @@ class NumberBox(TextBox):
         self.clearFocus()
 
 
-class TickBox(QCheckBox):
+class MixedCheckBox(QCheckBox):
     """Shows a dash for mixed values. A click on that ticks it."""
 
     def show_state(self, value: Any) -> None:

@@ -12,14 +12,14 @@ def plain_label(text: str = "", parent: QWidget | None = None, *, wrap: bool = F
     return label
 
 
-def note(text: str = "", role: str = "muted", *, wrap: bool = True) -> QLabel:
+def styled_label(text: str = "", role: str = "muted", *, wrap: bool = True) -> QLabel:
     """A label in one of the theme's roles."""
     label = plain_label(text, wrap=wrap)
     label.setProperty("role", role)
     return label
 
 
-def show_note(label: QLabel, text: str) -> None:
+def set_text_or_hide(label: QLabel, text: str) -> None:
     """Sets a label's text, and hides it when there is none."""
     label.setText(text)
     label.setVisible(bool(text))

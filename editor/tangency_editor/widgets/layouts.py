@@ -26,7 +26,7 @@ def column(
     return _filled(QVBoxLayout(), parts, on, margin, spacing)
 
 
-def scrolling(content: QWidget) -> QScrollArea:
+def scroll_area(content: QWidget) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setWidget(content)
@@ -42,7 +42,7 @@ def in_reading_order(widgets: Iterable[QWidget]) -> list[QWidget]:
     return sorted(widgets, key=place)
 
 
-def empty(layout: QLayout) -> None:
+def clear_layout(layout: QLayout) -> None:
     while item := layout.takeAt(0):
         if widget := item.widget():
             widget.hide()

@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QWidget
 class LazyPanel(QWidget):
     def __init__(self, milliseconds: int) -> None:
         super().__init__()
-        self._due = QTimer(self, singleShot=True, interval=milliseconds)
-        self._due.timeout.connect(self.refresh)
+        self._timer = QTimer(self, singleShot=True, interval=milliseconds)
+        self._timer.timeout.connect(self.refresh)
 
     def refresh(self) -> None:
         raise NotImplementedError
 
     def refresh_soon(self) -> None:
-        if self.isVisible() and not self._due.isActive():
-            self._due.start()
+        if self.isVisible() and not self._timer.isActive():
+            self._timer.start()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

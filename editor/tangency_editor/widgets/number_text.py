@@ -15,7 +15,7 @@ _OPERATORS: dict[type[ast.AST], Callable[..., float]] = {
 }
 
 
-def typed_number(text: str) -> float | None:
+def parse_number(text: str) -> float | None:
     """The value of a number or of a sum such as "2 * (1.5 + 1)". A comma is a decimal point."""
     text = text.strip().replace(",", ".")
     try:
@@ -28,7 +28,7 @@ def typed_number(text: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def shown_number(value: float, digits: int = 3) -> str:
+def format_number(value: float, digits: int = 3) -> str:
     if 1e-6 <= abs(value) < 10 ** (1 - digits):
         return f"{value:.2g}"
     return f"{round(value, digits) + 0.0:.{digits}f}".rstrip("0").rstrip(".")

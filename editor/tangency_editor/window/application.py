@@ -16,17 +16,17 @@ from tangency_editor.viewport.canvas import surface_format
 from tangency_editor.widgets import style
 from tangency_editor.widgets.theme import apply_theme
 from tangency_editor.window.main_window import MainWindow
-from tangency_editor.window.mishaps import MishapReporter
-from tangency_editor.window.player import PlayerWindow
-from tangency_editor.window.trusting import scripts_allowed
+from tangency_editor.window.player_window import PlayerWindow
+from tangency_editor.window.trust_prompt import scripts_allowed
+from tangency_editor.window.uncaught_errors import UncaughtErrorReporter
 
 
 def run_editor(file: Path | None) -> int:
     application = _start_qt()
     window = MainWindow()
     window.show()
-    sys.excepthook = MishapReporter(window)
-    QTimer.singleShot(0, window, lambda: window.files.begin(file))
+    sys.excepthook = UncaughtErrorReporter(window)
+    QTimer.singleShot(0, window, lambda: window.file_commands.begin(file))
     return application.exec()
 
 
@@ -37,7 +37,7 @@ def run_player(scene: Scene, file: Path, allow_scripts: bool) -> int:
         raise SceneError("it has scripts, and the project was not trusted", file=str(file))
     window = PlayerWindow(scene, file, allowed)
     window.show()
-    sys.excepthook = MishapReporter(window)
+    sys.excepthook = UncaughtErrorReporter(window)
     return application.exec()
 
 

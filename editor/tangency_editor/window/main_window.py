@@ -13,15 +13,16 @@ from tangency.recording import recording_file
 from tangency_editor.document.document import Document
 from tangency_editor.preferences.storage import preferences
 from tangency_editor.widgets import style
-from tangency_editor.widgets.dialogs import tell
+from tangency_editor.widgets.dialogs import show_message
 from tangency_editor.widgets.menus import context_menu
+from tangency_editor.window.add_commands import AddCommands
 from tangency_editor.window.commands import command, show_palette, show_shortcuts
-from tangency_editor.window.editing import AddCommands, EditCommands
-from tangency_editor.window.files import Files
-from tangency_editor.window.playing import PlayCommands
-from tangency_editor.window.recordings import RecordingCommands
+from tangency_editor.window.edit_commands import EditCommands
+from tangency_editor.window.file_commands import FileCommands
+from tangency_editor.window.import_export_commands import ImportExportCommands
+from tangency_editor.window.play_commands import PlayCommands
+from tangency_editor.window.recording_commands import RecordingCommands
 from tangency_editor.window.start_page import StartPage
-from tangency_editor.window.transfer import Transfer
 from tangency_editor.window.workspace import Workspace
 
 _NOTICE_MILLISECONDS = 8000
@@ -49,34 +50,38 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
 
         self.menus = {key: self.menuBar().addMenu(title) for key, title in _MENU_TITLES.items()}
-        self.files = Files(self, document, workspace.file_banner)
-        self._save = self.files.fill(self.menus["File"])
-        self.transfer = Transfer(self, document, self.files, workspace.isVisible)
-        self.transfer.fill(self.menus["File"])
-        self.editing = EditCommands(self.menus["Edit"], document, workspace.outliner)
-        self.adding = AddCommands(self.menus["Add"], document, workspace.viewport)
-        self.playing = PlayCommands(self.menus["Play"], workspace)
-        self.recordings = RecordingCommands(self.menus["Play"], workspace, self.files)
+        self.file_commands = FileCommands(self, document, workspace.file_banner)
+        self._save = self.file_commands.fill(self.menus["File"])
+        self.import_export_commands = ImportExportCommands(
+            self, document, self.file_commands, workspace.isVisible
+        )
+        self.import_export_commands.fill(self.menus["File"])
+        self.edit_commands = EditCommands(self.menus["Edit"], document, workspace.outliner)
+        self.add_commands = AddCommands(self.menus["Add"], document, workspace.viewport)
+        self.play_commands = PlayCommands(self.menus["Play"], workspace)
+        self.recording_commands = RecordingCommands(
+            self.menus["Play"], workspace, self.file_commands
+        )
         self._fill_other_menus()
         self._fill_tools()
 
-        self.start_page.new_button.clicked.connect(self.files.new)
-        self.start_page.open_button.clicked.connect(self.files.choose_and_open)
-        self.start_page.file_chosen.connect(self.files.open)
+        self.start_page.new_button.clicked.connect(self.file_commands.new)
+        self.start_page.open_button.clicked.connect(self.file_commands.choose_and_open)
+        self.start_page.file_chosen.connect(self.file_commands.open)
         workspace.outliner.tree.customContextMenuRequested.connect(self._offer_slot_commands)
-        document.opened.connect(partial(self._turn_page, to_workspace=True))
+        document.opened.connect(partial(self._show_page, to_workspace=True))
         document.state_changed.connect(self._show_title)
         document.notice.connect(self._show_notice)
         self.statusBar().setSizeGripEnabled(False)
-        self._turn_page(to_workspace=False)
+        self._show_page(to_workspace=False)
         self._restore_geometry()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.files.may_close():
+        if not self.file_commands.may_close():
             event.ignore()
             return
-        self.playing.session.stop()
-        self.files.autosave.close()
+        self.play_commands.session.stop()
+        self.file_commands.autosave.close()
         self.workspace.remember_layout()
         preferences().setValue("layout/window", self.saveGeometry())
 
@@ -96,12 +101,14 @@ class MainWindow(QMainWindow):
     def _take_files(self, files: list[Path], at: QPoint | None) -> None:
         scenes = [file for file in files if file.suffix.lower() in _OPENED]
         if scenes:
-            self.files.open(scenes[0])
+            self.file_commands.open(scenes[0])
             return
         if self.start_page.isVisible():
-            self.files.new()
+            self.file_commands.new()
         for file in files:
-            self.transfer.take_dropped(file, partial(self.adding.add_mesh, file, at))
+            self.import_export_commands.take_dropped(
+                file, partial(self.add_commands.add_mesh, file, at)
+            )
 
     def _fill_other_menus(self) -> None:
         file, view, help = (self.menus[name] for name in ("File", "View", "Help"))
@@ -135,18 +142,18 @@ class MainWindow(QMainWindow):
         add.setMenu(self.menus["Add"])
         tools.addWidget(add)
         tools.addSeparator()
-        tools.addActions([self._save, self.editing.undo, self.editing.redo])
+        tools.addActions([self._save, self.edit_commands.undo, self.edit_commands.redo])
         tools.addSeparator()
-        self.playing.fill(tools)
+        self.play_commands.fill(tools)
 
     def _offer_slot_commands(self, point: QPoint) -> None:
         menu = context_menu(self)
         menu.addAction(self.menus["Add"].menuAction())  # addMenu would delete it with this one.
         menu.addSeparator()
-        menu.addActions(self.editing.for_slots)
+        menu.addActions(self.edit_commands.for_slots)
         menu.popup(self.workspace.outliner.tree.viewport().mapToGlobal(point))
 
-    def _turn_page(self, *, to_workspace: bool) -> None:
+    def _show_page(self, *, to_workspace: bool) -> None:
         self._pages.setCurrentWidget(self.workspace if to_workspace else self.start_page)
         for name in ("Edit", "Add", "View", "Play"):
             self.menus[name].menuAction().setEnabled(to_workspace)
@@ -155,8 +162,8 @@ class MainWindow(QMainWindow):
         self._show_title()
 
     def _close_scene(self) -> None:
-        if self.files.new():
-            self._turn_page(to_workspace=False)
+        if self.file_commands.new():
+            self._show_page(to_workspace=False)
 
     def _show_title(self) -> None:
         if self._pages.currentWidget() is self.start_page:
@@ -176,7 +183,7 @@ class MainWindow(QMainWindow):
 
     def _about(self) -> None:
         text = f"Tangency {version('tangency')}\nA world editor for collision-driven gameplay."
-        tell(self, "About Tangency", text)
+        show_message(self, "About Tangency", text)
 
 
 def _dropped_files(mime: QMimeData) -> list[Path]:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from tangency_editor.document.document import Document
 from tangency_editor.widgets.progress import run_with_progress
-from tangency_editor.window.files import read_meshes
+from tangency_editor.window.file_commands import read_meshes
 
 _POLL_MILLISECONDS = 700
 

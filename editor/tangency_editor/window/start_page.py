@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QBoxLayout, QCommandLinkButton, QLabel, QPushButto
 from tangency.scene.scene_file import SUFFIX
 from tangency_editor.locations import example_scenes
 from tangency_editor.widgets import style
-from tangency_editor.widgets.labels import note
-from tangency_editor.widgets.layouts import column, empty, row
+from tangency_editor.widgets.labels import styled_label
+from tangency_editor.widgets.layouts import clear_layout, column, row
 from tangency_editor.widgets.plain_text import menu_text, tooltip
-from tangency_editor.window.files import recent_files
+from tangency_editor.window.file_commands import recent_files
 
 _COLUMN_WIDTH = 380
 _MOST_RECENT = 6
@@ -43,8 +43,8 @@ class StartPage(QWidget):
         logo.setPixmap(style.icon("set-center", style.ACCENT).pixmap(QSize(64, 64)))
         names = column(
             None,
-            note("Tangency", "title"),
-            note("Lay out a level, wire up its contacts, and press Play.", wrap=False),
+            styled_label("Tangency", "title"),
+            styled_label("Lay out a level, wire up its contacts, and press Play.", wrap=False),
             None,
         )
         lists = row(
@@ -56,11 +56,13 @@ class StartPage(QWidget):
             spacing=30,
         )
         top = row(logo, names, None, self.new_button, self.open_button, spacing=12)
-        hint = note("Drop a scene or a mesh on this window to open it. Ctrl+P finds any command.")
+        hint = styled_label(
+            "Drop a scene or a mesh on this window to open it. Ctrl+P finds any command."
+        )
         row(None, column(None, top, lists, hint, None, spacing=26), None, on=self, margin=16)
 
     def showEvent(self, event: QShowEvent) -> None:
-        empty(self._recent)
+        clear_layout(self._recent)
         for widget in self._recent_cards():
             self._recent.addWidget(widget)
 
@@ -71,7 +73,7 @@ class StartPage(QWidget):
             folder = elide(str(path.parent), Qt.TextElideMode.ElideMiddle, _COLUMN_WIDTH - 70)
             yield self._card(path, name, folder, "file-outline")
         if not files:
-            yield note("Scenes that you open or save will be listed here.")
+            yield styled_label("Scenes that you open or save will be listed here.")
 
     def _example(self, path: Path) -> QWidget:
         icon, about = _EXAMPLES.get(path.parent.name, ("cube-outline", ""))
@@ -97,5 +99,5 @@ def _rank(example: Path) -> int:
 def _titled(title: str, cards: QBoxLayout) -> QWidget:
     holder = QWidget()
     holder.setFixedWidth(_COLUMN_WIDTH)
-    column(note(title, "heading"), cards, None, on=holder, spacing=8)
+    column(styled_label(title, "heading"), cards, None, on=holder, spacing=8)
     return holder

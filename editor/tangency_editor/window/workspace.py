@@ -79,8 +79,8 @@ class Workspace(QMainWindow):
         self.inspector.graph_wanted.connect(self._show_graph)
         self.why.contact_handler_wanted.connect(self._add_contact_handler)
         self.problems.node_wanted.connect(self._show_graph)
-        self.problems.culprit_opened.connect(self.viewport.frame_selection)
-        self.problems.tallied.connect(self._show_tally)
+        self.problems.slot_opened.connect(self.viewport.frame_selection)
+        self.problems.count_changed.connect(self._show_problem_count)
         self.timeline.details.node_wanted.connect(self._show_graph)
         self.log.fault_opened.connect(self._show_fault)
         self.outliner.tree.activated_slot.connect(self.viewport.frame_selection)
@@ -152,7 +152,7 @@ class Workspace(QMainWindow):
         if fault.graph:
             self._show_graph(fault.graph, fault.slot, fault.node)
 
-    def _show_tally(self, count: int, icon: QIcon) -> None:
+    def _show_problem_count(self, count: int, icon: QIcon) -> None:
         index = self.tabs.indexOf(self.problems)
         self.tabs.setTabText(index, f"Problems ({count:,})" if count else "Problems")
         self.tabs.setTabIcon(index, icon)

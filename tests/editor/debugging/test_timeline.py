@@ -91,7 +91,7 @@ def test_the_filtered_rows_are_exported_and_a_saved_recording_opens_at_its_step(
             recorded.menu("Play", command)
     with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
         assert [(row["a"], row["b"]) for row in csv.DictReader(file)] == [("ball", "mark")]
-    recorded.window.files.new()
+    recorded.window.file_commands.new()
     assert recorded.workspace.recording_player.recording is None
     with answering(typing(tmp_path / "out.recording")):
         recorded.menu("Play", "Open Recording")
@@ -146,8 +146,8 @@ def test_a_walk_is_saved_as_a_test_whose_failure_opens_in_the_editor(designer, t
 
     level.write_text(level.read_text().replace('"Trigger"', '"NoCollision"'))
     outcome = run_test(file)
-    designer.window.files.new()
-    designer.window.files.open(tmp_path / "walk.failed.recording")
+    designer.window.file_commands.new()
+    designer.window.file_commands.open(tmp_path / "walk.failed.recording")
     assert designer.document.path == level.resolve()
     assert designer.document.authored == tangency.load(level)
     assert designer.document.frame.step == outcome.failures[0].step

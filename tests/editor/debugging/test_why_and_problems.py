@@ -23,7 +23,7 @@ def test_the_deciding_line_has_a_fix_that_is_one_undo_step(designer):
     designer.select("zone", CTRL)
     told(why, "Ignore: <b>Ball and Zone")
     assert presenter.style.overlay is Overlay.SCENE
-    (deciding,) = (line.text for line in why.account.lines if line.deciding)
+    (deciding,) = (line.text for line in why.explanation_view.lines if line.deciding)
     assert "Types that do not meet" in deciding.text()
     assert deciding.textFormat() == why.summary.textFormat() == Qt.TextFormat.PlainText
     click(wait_for(lambda: deciding.isVisible() and button(why, "Make <b>Ball Active")))
@@ -59,7 +59,8 @@ def test_the_probe_says_why_it_missed_the_selected_slot(designer):
     click(
         wait_for(
             lambda: (
-                why.account.lines[0].isVisible() and button(why, "Turn IgnoreRaycasts off for wall")
+                why.explanation_view.lines[0].isVisible()
+                and button(why, "Turn IgnoreRaycasts off for wall")
             )
         )
     )

@@ -22,7 +22,7 @@ from tangency.scene.slot import Slot
 from tangency_editor.document.document import Document
 from tangency_editor.inspector.panel import Inspector
 from tangency_editor.operations.components import COMPONENT_KINDS
-from tangency_editor.widgets.number_text import shown_number, typed_number
+from tangency_editor.widgets.number_text import format_number, parse_number
 from tests.editor import hands
 from tests.editor.hands import answering, choose, click, enter, field, holding, press, row, settle
 
@@ -286,9 +286,9 @@ def test_a_missing_mesh_is_named_as_such(document, inspector):
 
 @pytest.mark.parametrize("text", ["", "1/0", "9**9**9", "__import__('os')", "1e999", "(" * 500])
 def test_only_arithmetic_is_a_number(text):
-    assert typed_number(text) is None
+    assert parse_number(text) is None
 
 
 def test_numbers_are_shown_short_but_never_as_a_false_zero():
     values = [100, -0.0, 0.30000004, 0.0004, -1e-12]
-    assert list(map(shown_number, values)) == ["100", "0", "0.3", "0.0004", "0"]
+    assert list(map(format_number, values)) == ["100", "0", "0.3", "0.0004", "0"]

@@ -94,7 +94,7 @@ def test_every_panel_fits_a_small_screen_and_the_layout_is_remembered(designer, 
     press("Ctrl+Q")
 
     again = show(MainWindow(), 1366, 740)
-    again.files.new()
+    again.file_commands.new()
     hands.settle()
     assert not again.workspace.outliner.isVisible()
     assert again.workspace.panels[-1].isVisible()

@@ -14,8 +14,8 @@ from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
 from tangency_editor.document.autosave import recovery_files
 from tangency_editor.locations import example_scenes
-from tangency_editor.window import files
-from tangency_editor.window.mishaps import MishapReporter
+from tangency_editor.window import file_commands
+from tangency_editor.window.uncaught_errors import UncaughtErrorReporter
 from tests.editor import hands
 from tests.editor.hands import answering, button, click, press, typing, wait_for
 
@@ -77,7 +77,7 @@ def test_a_failed_save_says_why_and_loses_nothing(designer, saved, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     designer.add("Cone")
-    designer.window.files.autosave.flush()
+    designer.window.file_commands.autosave.flush()
     with monkeypatch.context() as patch, answering("Save", "OK") as said:
         patch.setattr(os, "fsync", disk_full)
         press("Ctrl+N")
@@ -121,7 +121,7 @@ def test_scenes_and_meshes_can_be_dropped_on_the_window(designer, saved, tmp_pat
 
 def test_a_slow_open_can_be_cancelled(designer, saved, monkeypatch):
     release = threading.Event()
-    monkeypatch.setattr(files, "load", lambda path: release.wait(60) and Scene())
+    monkeypatch.setattr(file_commands, "load", lambda path: release.wait(60) and Scene())
     designer.open(saved, "Cancel")
     release.set()
     assert list(designer.scene.slots) == ["box"]
@@ -147,7 +147,7 @@ def test_an_unexpected_exception_is_shown_once_and_the_scene_survives(designer, 
             raise KeyError("<b>oops")
 
     designer.add("Box")
-    monkeypatch.setattr(sys, "excepthook", MishapReporter(designer.window))
+    monkeypatch.setattr(sys, "excepthook", UncaughtErrorReporter(designer.window))
     with answering("OK") as said:
         QTimer.singleShot(0, fail)
     assert "KeyError: '<b>oops'" in said[0]
@@ -164,13 +164,13 @@ from tests.editor.designer import Designer
 application = QApplication([])
 window = MainWindow()
 window.show()
-window.files.begin(Path(sys.argv[1]))
+window.file_commands.begin(Path(sys.argv[1]))
 hands.wait_for(lambda: window.windowHandle().isExposed())
 designer = Designer(window)
 designer.add("Cone")
 with hands.holding(designer.field("Collider", "height").boxes[0]) as move:
     move(50)
-    window.files.autosave.flush()
+    window.file_commands.autosave.flush()
     print("dragging", flush=True)
     time.sleep(100)
 """
@@ -186,7 +186,7 @@ def test_an_editor_killed_in_mid_edit_has_its_work_recovered(designer, saved, py
             editor.kill()
     saved.touch()
     with answering("Recover") as said:
-        designer.window.files.begin(None)
+        designer.window.file_commands.begin(None)
     assert str(saved) in said[0]
     assert designer.scene.slot("cone").colliders[0].shape.height == 1.5
     assert designer.window.windowTitle() == "level* - Tangency"

@@ -7,7 +7,7 @@ from tangency.scene.components import Script
 from tangency.scene.presets import player_slots
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import Box
-from tangency_editor.window.player import PlayerWindow
+from tangency_editor.window.player_window import PlayerWindow
 from tests.editor.render.staging import TRIGGER, thing
 from tests.editor.viewport.driver import Driver, Key
 

@@ -56,7 +56,7 @@ def test_play_from_here_adds_a_user_for_that_play_and_its_haptics_are_plotted(de
         assert not each["Pain"].yData.any()
     press("F8")
     assert scene_text(designer.scene) == before
-    assert not designer.window.playing.keeping.changes.isVisible()
+    assert not designer.window.play_commands.keep_play_changes.changes.isVisible()
 
 
 def test_stop_offers_the_edits_and_the_poses_each_as_one_step(designer):
@@ -126,7 +126,7 @@ def test_scripts_run_only_once_the_project_is_trusted(designer, tmp_path):
 
 
 def test_a_frame_on_its_way_may_name_slots_that_were_just_deleted(designer):
-    designer.window.files.open(PROJECTS / "haptics_room" / "haptics_room.scene.json")
+    designer.window.file_commands.open(PROJECTS / "haptics_room" / "haptics_room.scene.json")
     press("F5")
     stale = designer.until(lambda frame: frame.step > 1)
     designer.document.apply("Delete", RemoveSlots(tuple(designer.scene.children(None))))

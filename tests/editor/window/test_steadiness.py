@@ -38,7 +38,7 @@ def test_a_monkey_raises_nothing_and_its_scene_reopens(designer, tmp_path):
 def test_a_scene_too_heavy_for_real_time_says_so(designer, tmp_path):
     designer.document.open(scripted(tmp_path, "time.sleep(0.1)"))
     designer.session.start(allow_scripts=True)
-    wait_for(lambda: "Too heavy" in designer.window.playing.status.text())
+    wait_for(lambda: "Too heavy" in designer.window.play_commands.status.text())
     assert designer.session.lagging_speed < 0.2
     press("F8")
-    assert not designer.window.playing.status.text()
+    assert not designer.window.play_commands.status.text()

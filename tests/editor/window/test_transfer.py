@@ -89,7 +89,7 @@ def test_a_plain_model_takes_its_options_and_reloads_when_it_changes(designer, t
     assert "0.2 m wide, 2 m tall, 0.4 m deep" in seen
     assert designer.scene.slot("post").colliders[0].shape == tangency.Box((20, 40, 200))
 
-    designer.window.transfer.mesh_watch.timer.setInterval(20)
+    designer.window.import_export_commands.mesh_watch.timer.setInterval(20)
     presenter = designer.workspace.viewport.presenter
     file.unlink()
     wait_for(lambda: presenter.render_scene.unreadable_meshes())

@@ -39,7 +39,7 @@ class Grid(QTableView):
         self.cell = cell
         self._model = _Model(cell)
         self.setModel(self._model)
-        self.setItemDelegate(_Painter(self))
+        self.setItemDelegate(_CellDelegate(self))
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         widest = self.fontMetrics().size(0, "Overlap → Ignore") + QSize(10, 9)
@@ -119,7 +119,7 @@ class _Model(QAbstractTableModel):
         return None
 
 
-class _Painter(QStyledItemDelegate):
+class _CellDelegate(QStyledItemDelegate):
     def __init__(self, grid: Grid) -> None:
         super().__init__(grid)
         self._grid = grid

@@ -15,10 +15,10 @@ from tangency.scene.settings import BUILT_IN_PROFILES, Profile
 from tangency_editor.document.document import Document
 from tangency_editor.operations.renaming import rename_profile
 from tangency_editor.panels.matrix.grid import Cell, Grid
-from tangency_editor.panels.matrix.naming import Named, NamingButtons
+from tangency_editor.panels.matrix.name_buttons import NameButtons, NamedItems
 from tangency_editor.widgets.buttons import text_button
-from tangency_editor.widgets.dialogs import tell
-from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.dialogs import show_message
+from tangency_editor.widgets.labels import styled_label
 from tangency_editor.widgets.layouts import column, row
 from tangency_editor.widgets.menus import context_menu
 from tangency_editor.widgets.plain_text import counted, tooltip
@@ -47,7 +47,7 @@ class ProfilesPage(QWidget):
         self.grid.selectionModel().currentChanged.connect(self._describe)
         self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.grid.customContextMenuRequested.connect(self._offer_responses)
-        named = Named(
+        named = NamedItems(
             "profile",
             "Game.Profile",
             taken=lambda: self.names,
@@ -56,13 +56,13 @@ class ProfilesPage(QWidget):
             rename=rename_profile,
             go_to=lambda name: self.grid.go_to(self.names.index(name), 0),
         )
-        self.buttons = NamingButtons(document, named)
+        self.buttons = NameButtons(document, named)
         self.both_sides = QCheckBox("Change both sides")
         self.both_sides.setChecked(True)
         self.both_sides.setToolTip(tooltip("Off: a click changes only what the row says."))
         self.import_button = text_button("import", "Import", "Read a profile file", self._import)
         self.export_button = text_button("export", "Export", "Write a profile file", self._export)
-        self.caption = note()
+        self.caption = styled_label()
         files = self.import_button, self.export_button
         tools = row(self.buttons, self.both_sides, None, *files, spacing=8)
         column(tools, self.grid, self.caption, on=self, margin=4)
@@ -143,11 +143,11 @@ class ProfilesPage(QWidget):
             merged = self._document.scene.settings.profiles | profiles
             self._document.apply("Import profiles", SetField(None, ("profiles",), merged))
         except SceneError as error:
-            tell(self, "The profiles were not imported", str(error))
+            show_message(self, "The profiles were not imported", str(error))
         else:
             self._document.notice.emit(f"Imported {counted(len(profiles), 'profile')}.")
             if warning:
-                tell(self, "Check the profiles' names", f"{warning}.")
+                show_message(self, "Check the profiles' names", f"{warning}.")
 
     def _export(self) -> None:
         suggestion = str(self._document.scene.folder / "collisionProfiles.json")
@@ -155,4 +155,4 @@ class ProfilesPage(QWidget):
             try:
                 self._document.scene.save_profiles(file)
             except SceneError as error:
-                tell(self, "The profiles were not exported", str(error))
+                show_message(self, "The profiles were not exported", str(error))

@@ -23,10 +23,10 @@ from tangency_editor.operations.renaming import (
     rename_table,
 )
 from tangency_editor.panels.matrix.grid import Cell, Grid
-from tangency_editor.panels.matrix.naming import Named, NamingButtons
+from tangency_editor.panels.matrix.name_buttons import NameButtons, NamedItems
 from tangency_editor.widgets.inputs import ChoiceBox
-from tangency_editor.widgets.labels import note
-from tangency_editor.widgets.layouts import column, row, scrolling
+from tangency_editor.widgets.labels import styled_label
+from tangency_editor.widgets.layouts import column, row, scroll_area
 from tangency_editor.widgets.plain_text import counted, tooltip
 
 _MODES = [(None, "No filter", ""), *((mode, mode.value, mode.help) for mode in FilterMode)]
@@ -50,9 +50,9 @@ class TablesPage(QWidget):
         self.active = QCheckBox("Active")
         self.active.setToolTip(tooltip("Only the active table has any effect."))
         self.active.clicked.connect(self._activate)
-        self.table_buttons = NamingButtons(document, self._named_tables())
-        self.group_buttons = NamingButtons(document, self._named_groups())
-        self.status = note()
+        self.table_buttons = NameButtons(document, self._named_tables())
+        self.group_buttons = NameButtons(document, self._named_groups())
+        self.status = styled_label()
         table_tools = self.table_box, self.active, self.table_buttons
         tools = row(*table_tools, None, self.group_buttons, spacing=8)
         row(column(tools, self.grid, self.status), self._make_side(), on=self, margin=4)
@@ -87,19 +87,19 @@ class TablesPage(QWidget):
         return tables.get(self._table or "", CollisionTable()).filters
 
     def _make_side(self) -> QScrollArea:
-        self.pair = note(role="heading")
+        self.pair = styled_label(role="heading")
         self.mode = ChoiceBox()
         self.mode.chosen.connect(self._set_mode)
         blocks = Binding(self._document, self._current_filter).child(fields_of(Filter)["blocks"])
         self.blocks = FieldRow(editor_for(blocks))
         content = QWidget()
         column(self.pair, self.mode, self.blocks, None, on=content, margin=4, spacing=6)
-        side = scrolling(content)
+        side = scroll_area(content)
         side.setFixedWidth(270)
         return side
 
-    def _named_tables(self) -> Named:
-        return Named(
+    def _named_tables(self) -> NamedItems:
+        return NamedItems(
             "table",
             "main",
             taken=lambda: self._document.scene.settings.collision_tables,
@@ -109,7 +109,7 @@ class TablesPage(QWidget):
             go_to=self._go_to_table,
         )
 
-    def _named_groups(self) -> Named:
+    def _named_groups(self) -> NamedItems:
         def create(name: str) -> list[Edit]:
             return [SetField(None, ("groups",), (*self._document.scene.settings.groups, name))]
 
@@ -117,7 +117,7 @@ class TablesPage(QWidget):
             name = self.groups[self.grid.current[0]] if self.grid.current else None
             return None if name == DEFAULT_GROUP else name
 
-        return Named(
+        return NamedItems(
             "group",
             "Group",
             taken=lambda: self.groups,

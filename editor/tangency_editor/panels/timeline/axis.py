@@ -7,7 +7,7 @@ _TICK_PIXELS = 70
 
 
 @dataclass(frozen=True)
-class Axis:
+class StepAxis:
     first: float
     last: float
     left: float

@@ -34,28 +34,28 @@ class StepDetails(QTreeWidget):
         self.setIndentation(12)
         self.setExpandsOnDoubleClick(False)
         self.itemActivated.connect(self._open)
-        self.invite()
+        self.show_hint()
 
-    def invite(self) -> None:
+    def show_hint(self) -> None:
         self.clear()
         self.addTopLevelItem(_item("Click a bar to see the nodes that it ran.", style.MUTED))
 
     def present(self, recording: Recording, scene: Scene, step: int, track: Track | None) -> None:
         self.clear()
-        frame, writer = recording.frame(step), _Writer(recording, scene)
+        frame, factory = recording.frame(step), _ItemFactory(recording, scene)
         runs = frame.activity.runs
         bars = (
             [bar for bar in track.bars if bar.start <= step <= (bar.end or step)] if track else []
         )
         own = [run for run in runs if track and track.has_caused(run)]
         items = [_item(bar_in_words(bar), style.ACCENT) for bar in bars[:_MOST_LISTED]]
-        items += map(writer.run, own[:_MOST_LISTED])
+        items += map(factory.run, own[:_MOST_LISTED])
         if not own and any(step in (bar.start, bar.end) for bar in bars):
             items.append(_item("It ran no nodes.", style.MUTED))
         self.addTopLevelItems(items)
         self.expandAll()
         others = sorted((run for run in runs if run not in own), key=lambda run: run.cause is None)
-        rest = [*writer.outcome(frame), *map(writer.run, others[:_MOST_LISTED])]
+        rest = [*factory.outcome(frame), *map(factory.run, others[:_MOST_LISTED])]
         if more := max(len(others) - _MOST_LISTED, 0) + frame.activity.runs_left_out:
             rest.append(_item(f"and {more:,} more runs", style.MUTED))
         heading = (
@@ -71,7 +71,7 @@ class StepDetails(QTreeWidget):
             self.node_wanted.emit(*place)
 
 
-class _Writer:
+class _ItemFactory:
     def __init__(self, recording: Recording, scene: Scene) -> None:
         self._recording, self._scene = recording, scene
 

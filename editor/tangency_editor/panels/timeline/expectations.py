@@ -15,7 +15,7 @@ from tangency.recording.recording import Recording
 from tangency.testing.scene_test import Expectation, Touches
 from tangency.testing.suggestions import suggestions
 from tangency.testing.wording import in_words
-from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.labels import styled_label
 from tangency_editor.widgets.layouts import column, row
 from tangency_editor.widgets.plain_text import counted
 from tangency_editor.widgets.search import filter_box, has_words, search_words
@@ -37,13 +37,17 @@ class ExpectationsDialog(QDialog):
         self.filter = filter_box()
         self.rows = QListWidget()
         self.earliest, self.latest, self._window = QSpinBox(), QSpinBox(), QWidget()
-        words = note("It starts between steps", wrap=False), note("and", wrap=False)
+        words = styled_label("It starts between steps", wrap=False), styled_label("and", wrap=False)
         row(words[0], self.earliest, words[1], self.latest, None, on=self._window, spacing=6)
-        self._count = note(wrap=False)
+        self._count = styled_label(wrap=False)
         self._buttons = QDialogButtonBox(_Button.Save | _Button.Cancel)
         column(
-            note("The test replays this play's input. Tick what must happen each time.", role=""),
-            row(note("Run until step", wrap=False), self.steps, None, self.filter, spacing=6),
+            styled_label(
+                "The test replays this play's input. Tick what must happen each time.", role=""
+            ),
+            row(
+                styled_label("Run until step", wrap=False), self.steps, None, self.filter, spacing=6
+            ),
             *(self.rows, self._window, row(self._count, None, self._buttons)),
             on=self,
             margin=12,

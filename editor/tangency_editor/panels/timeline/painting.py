@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from tangency.recording.tracks import Bar, Track, TrackKind
 from tangency.scene.choices import Response
-from tangency_editor.panels.timeline.axis import Axis
+from tangency_editor.panels.timeline.axis import StepAxis
 from tangency_editor.widgets import style
 
 RULER = 22
@@ -23,7 +23,7 @@ def ends_at(bar: Bar) -> float:
     return inf if bar.end is None else bar.end
 
 
-def paint_ruler(painter: QPainter, axis: Axis, area: QRectF) -> None:
+def paint_ruler(painter: QPainter, axis: StepAxis, area: QRectF) -> None:
     painter.fillRect(QRectF(0, 0, area.width(), RULER), QColor(style.WINDOW))
     for step in axis.ticks():
         x = round(axis.x(step))
@@ -46,7 +46,7 @@ def paint_label(painter: QPainter, text: str, area: QRectF) -> None:
     painter.drawText(room, _CENTRED | Qt.TextFlag.TextSingleLine, shown)
 
 
-def paint_bars(painter: QPainter, track: Track, axis: Axis, top: float, last_step: int) -> None:
+def paint_bars(painter: QPainter, track: Track, axis: StepAxis, top: float, last_step: int) -> None:
     """Bars that would fall on pixels already painted are skipped, so any number costs the same."""
     bars, index = track.bars, bisect_left(track.bars, axis.first, key=ends_at)
     while index < len(bars) and bars[index].start <= axis.last:

@@ -10,7 +10,7 @@ from tangency_editor.panels.timeline.track_view import TrackView
 from tangency_editor.panels.timeline.transport import Transport
 from tangency_editor.play.recording_player import RecordingPlayer
 from tangency_editor.widgets.buttons import icon_button
-from tangency_editor.widgets.labels import note, show_note
+from tangency_editor.widgets.labels import set_text_or_hide, styled_label
 from tangency_editor.widgets.layouts import column, row
 from tangency_editor.widgets.lazy_panel import LazyPanel
 from tangency_editor.widgets.plain_text import tooltip
@@ -31,10 +31,10 @@ class TimelinePanel(LazyPanel):
             StepDetails(),
         )
         self.filter = filter_box(150)
-        self.summary, self.message = note(wrap=False), note(role="warning")
+        self.summary, self.message = styled_label(wrap=False), styled_label(role="warning")
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.message.setIndent(8)
-        self.hint = note(_EMPTY)
+        self.hint = styled_label(_EMPTY)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         last = icon_button("skip-previous", "Last event (Ctrl+Left)", lambda: self.view.jump(-1))
         next = icon_button("skip-next", "Next event (Ctrl+Right)", lambda: self.view.jump(1))
@@ -80,7 +80,7 @@ class TimelinePanel(LazyPanel):
         self.transport.refresh()
         self._body.setVisible(recording is not None)
         self.hint.setVisible(recording is None)
-        show_note(self.message, recording.note if recording else "")
+        set_text_or_hide(self.message, recording.note if recording else "")
         self.view.present(self.shown_tracks())
         self._summarise()
         is_running = recording_player.document.playing and not recording_player.document.reviewing
@@ -91,7 +91,7 @@ class TimelinePanel(LazyPanel):
         )
         if wanted != self._detailed:
             self._detailed = wanted
-            self.details.invite()
+            self.details.show_hint()
             if wanted and recording_player.step >= wanted[0].first_step:
                 scene = (
                     recording_player.document.scene

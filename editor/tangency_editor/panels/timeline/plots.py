@@ -18,7 +18,7 @@ from tangency.scene.components import Body, CharacterController
 from tangency_editor.panels.timeline.transport import Transport
 from tangency_editor.play.recording_player import RecordingPlayer
 from tangency_editor.widgets import style
-from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.labels import styled_label
 from tangency_editor.widgets.layouts import column, row
 from tangency_editor.widgets.lazy_panel import LazyPanel
 
@@ -38,7 +38,7 @@ class Plot:
         self.title = title
         self._percentile = percentile
         self.curves: dict[str, Any] = {}
-        self.caption = note()
+        self.caption = styled_label()
         self.caption.setTextFormat(Qt.TextFormat.RichText)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.caption.setFixedHeight(self.caption.fontMetrics().lineSpacing() * 2 + 8)
@@ -84,8 +84,8 @@ class PlotsPanel(LazyPanel):
         self._drawn: object = None
         self.transport, self.subject, self.hint = (
             Transport(recording_player),
-            note(wrap=False),
-            note(_EMPTY),
+            styled_label(wrap=False),
+            styled_label(_EMPTY),
         )
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._charts = QWidget()
@@ -94,7 +94,7 @@ class PlotsPanel(LazyPanel):
         layout.setStretch(1, 1)
         layout.setStretch(2, 1)
         recording_player.changed.connect(self.refresh_soon)
-        recording_player.loaded.connect(self._start_over)
+        recording_player.loaded.connect(self._reset)
         self._document.selection.changed.connect(self._follow_selection)
 
     def refresh(self) -> None:
@@ -154,7 +154,7 @@ class PlotsPanel(LazyPanel):
             plot.widget.viewport().installEventFilter(self)
             layout.addLayout(column(plot.caption, plot.widget, spacing=0), 1)
 
-    def _start_over(self) -> None:
+    def _reset(self) -> None:
         self._slot = self.series = None
         self._follow_selection()
 

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QToolTi
 from tangency.recording.csv_export import track_labels
 from tangency.recording.tracks import Bar, Track, TrackKind
 from tangency_editor.panels.timeline import painting
-from tangency_editor.panels.timeline.axis import Axis, within
+from tangency_editor.panels.timeline.axis import StepAxis, within
 from tangency_editor.panels.timeline.painting import ROW, RULER, ends_at
 from tangency_editor.play.recording_player import RecordingPlayer
 from tangency_editor.widgets import style
@@ -45,15 +45,15 @@ class TrackView(QAbstractScrollArea):
         self._pressed_at: float | None = None
         self._scrubbing = False
         self._last_cursor = 0
-        recording_player.loaded.connect(self._start_over)
+        recording_player.loaded.connect(self._reset)
 
     @property
-    def axis(self) -> Axis:
+    def axis(self) -> StepAxis:
         recording, width = self._recording_player.recording, self.viewport().width()
         kept = (recording.first_step, recording.last_step) if recording else (0, 0)
         labels = min(230, width // 3)
         shown = within(self._zoom or (kept[0], kept[1] + 10**9), *kept)
-        return Axis(*shown, labels, max(width - labels - _RIGHT_MARGIN, 1))
+        return StepAxis(*shown, labels, max(width - labels - _RIGHT_MARGIN, 1))
 
     def present(self, tracks: list[Track]) -> None:
         self.tracks = tracks
@@ -203,7 +203,7 @@ class TrackView(QAbstractScrollArea):
         ]
         return min(near, key=lambda bar: max(bar.start - here, here - ends_at(bar)), default=None)
 
-    def _start_over(self) -> None:
+    def _reset(self) -> None:
         self.tracks, self.current, self._zoom = [], None, None
 
 

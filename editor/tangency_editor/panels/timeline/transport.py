@@ -18,12 +18,12 @@ class Transport(QWidget):
         self._began = 0.0, 0
         self._reached = 0
         self._playback = QTimer(self, interval=16)
-        self._playback.timeout.connect(self._play_on)
+        self._playback.timeout.connect(self._advance)
         self.back = icon_button(
             "chevron-left", "One step back (Left)", lambda: recording_player.move_by(-1)
         )
         self.play = icon_button("play", "Play the recording, or pause it", self._toggle)
-        self.on = icon_button(
+        self.forward = icon_button(
             "chevron-right", "One step on (Right)", lambda: recording_player.move_by(1)
         )
         self.step = QSpinBox(prefix="Step ")
@@ -33,9 +33,9 @@ class Transport(QWidget):
         self.step.valueChanged.connect(recording_player.go_to)
         help = "Go back to the paused play, or to editing."
         self.leave = text_button("exit-to-app", "Leave", help, document.end_review)
-        for button in (self.back, self.on):
+        for button in (self.back, self.forward):
             button.setAutoRepeat(True)
-        row(self.back, self.play, self.on, self.step, self.leave, on=self)
+        row(self.back, self.play, self.forward, self.step, self.leave, on=self)
         document.reviewing_changed.connect(self._follow_review)
 
     def refresh(self) -> None:
@@ -66,7 +66,7 @@ class Transport(QWidget):
             self._playback.start()
         self.refresh()
 
-    def _play_on(self) -> None:
+    def _advance(self) -> None:
         """It stops at the end, and when the user moves the cursor."""
         recording_player, (time, step) = self._recording_player, self._began
         if (

@@ -11,14 +11,14 @@ from tangency.rules.traits import subject_of
 from tangency.scene.errors import SceneError
 from tangency.world.frame import QueryTrace
 from tangency_editor.document.document import Document
-from tangency_editor.panels.fixing import apply_fix
-from tangency_editor.panels.why.account_view import AccountView
+from tangency_editor.panels.fix_buttons import apply_fix
+from tangency_editor.panels.why.explanation_view import ExplanationView
 from tangency_editor.panels.why.inquiry import Inquiry
 from tangency_editor.render.palette import Overlay
 from tangency_editor.viewport.panel import ViewportPanel
 from tangency_editor.widgets.buttons import text_button
 from tangency_editor.widgets.item_views import set_items
-from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.labels import styled_label
 from tangency_editor.widgets.layouts import column, row
 from tangency_editor.widgets.lazy_panel import LazyPanel
 from tangency_editor.widgets.plain_text import tooltip
@@ -42,17 +42,17 @@ class WhyPanel(LazyPanel):
         self._probe: QueryTrace | None = None
         self._wants_tint = self._tinted = False
         self.first, self.second = self._chooser(), self._chooser()
-        self.summary = note(role="heading", wrap=False)
+        self.summary = styled_label(role="heading", wrap=False)
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         help = "Add a graph node that runs when these two touch."
         self.listen = text_button("plus", "On Contact Start", help, self._add_listener)
-        self.account = AccountView(self._apply)
-        self.hint = note()
+        self.explanation_view = ExplanationView(self._apply)
+        self.hint = styled_label()
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._head = QWidget()
         parts = self.first, self.second, self.summary, self.listen
         row(*parts, on=self._head, margin=4, spacing=8).setStretch(2, 1)
-        layout = column(self._head, self.account, self.hint, on=self, spacing=0)
+        layout = column(self._head, self.explanation_view, self.hint, on=self, spacing=0)
         layout.setStretch(1, 1)
         layout.setStretch(2, 1)
         for signal in (document.selection.changed, document.replaced, document.frame_shown):
@@ -70,12 +70,12 @@ class WhyPanel(LazyPanel):
         self._tint(len(self._document.selection) == 1 and self.isVisible())
         self.hint.setText(hint)
         self.hint.setVisible(explanation is None)
-        for widget in (self._head, self.account):
+        for widget in (self._head, self.explanation_view):
             widget.setVisible(explanation is not None)
         if explanation:
             self.summary.setText(explanation.summary)
             self.summary.setToolTip(tooltip(explanation.summary))
-            self.account.present(explanation)
+            self.explanation_view.present(explanation)
             listeners = [line for line in explanation.lines if line.stage == LISTENERS_STAGE]
             unheard = [line.mark for line in listeners] == [Mark.NOTES]
             self.listen.setVisible(
@@ -89,7 +89,7 @@ class WhyPanel(LazyPanel):
     def _ask(self) -> tuple[Explanation | None, str]:
         selection = self._document.selection
         if len(selection) == 2:
-            a, b = map(self._party, (self.first, self.second), selection)
+            a, b = map(self._selection_in, (self.first, self.second), selection)
             return self._inquiry.of_pair(a, b), ""
         if len(selection) != 1:
             return None, _MANY if selection else _NONE
@@ -98,9 +98,9 @@ class WhyPanel(LazyPanel):
             return None, _ONE.format(self._document.scene.slot(slot_id).label)
         _offer(self.first, [(ray.name, ray.name) for ray in rays])
         trace = rays[self.first.currentIndex()].trace
-        return self._inquiry.of_ray(trace, self._party(self.second, slot_id)), ""
+        return self._inquiry.of_ray(trace, self._selection_in(self.second, slot_id)), ""
 
-    def _party(self, chooser: QComboBox, slot_id: str) -> Selection:
+    def _selection_in(self, chooser: QComboBox, slot_id: str) -> Selection:
         """The slot, or the one of its colliders that is chosen."""
         scene = self._document.scene
         selection = selection_of_slot(scene, slot_id)

@@ -10,7 +10,7 @@ from tangency.formats.mesh_library import file_stamp
 _POLL_MILLISECONDS = 1000
 
 
-class DiskWatch(QObject):
+class SceneFileWatch(QObject):
     """It polls, because file watchers lose a file that is replaced, and miss network drives."""
 
     changed = Signal()

@@ -13,7 +13,7 @@ from tangency_editor.document.document import Document
 from tangency_editor.play.session import PlaySession
 from tangency_editor.viewport.panel import ViewportPanel
 from tangency_editor.widgets import style
-from tangency_editor.widgets.labels import plain_label, show_note
+from tangency_editor.widgets.labels import plain_label, set_text_or_hide
 from tangency_editor.widgets.layouts import column
 
 _STALLED = "The simulation is not answering. F5 starts it again."
@@ -40,8 +40,8 @@ class PlayerWindow(QWidget):
 
         self.viewport.user_input.connect(self.session.send_input)
         self.session.state_changed.connect(self._follow_session)
-        self.session.failed.connect(self._tell)
-        self.session.noticed.connect(self._tell)
+        self.session.failed.connect(self._show_message)
+        self.session.noticed.connect(self._show_message)
         self.document.frame_shown.connect(self._report_faults)
         commands: dict[str, Callable[[], object]] = {
             "F5": self.restart,
@@ -54,7 +54,7 @@ class PlayerWindow(QWidget):
         self.restart()
 
     def restart(self) -> None:
-        self._tell("")
+        self._show_message("")
         self.session.start(allow_scripts=self._allow_scripts)
         self.viewport.take_control(True)
 
@@ -64,15 +64,15 @@ class PlayerWindow(QWidget):
     def _follow_session(self) -> None:
         self.viewport.set_paused(self.session.paused)
         if self.session.stalled:
-            self._tell(_STALLED)
+            self._show_message(_STALLED)
             self._showing_stall = True
         elif self._showing_stall:
-            self._tell("")
+            self._show_message("")
 
     def _report_faults(self, frame: Frame) -> None:
         if frame.faults:
-            self._tell(frame.faults[-1].message)
+            self._show_message(frame.faults[-1].message)
 
-    def _tell(self, text: str) -> None:
+    def _show_message(self, text: str) -> None:
         self._showing_stall = False
-        show_note(self.message, text)
+        set_text_or_hide(self.message, text)

@@ -15,7 +15,7 @@ from tangency_editor.widgets.layouts import row
 
 
 @dataclass
-class Named:
+class NamedItems:
     """`current` gives the one to rename or delete, or None if it is not the user's to change."""
 
     noun: str
@@ -27,8 +27,8 @@ class Named:
     go_to: Callable[[str], None]
 
 
-class NamingButtons(QWidget):
-    def __init__(self, document: Document, named: Named) -> None:
+class NameButtons(QWidget):
+    def __init__(self, document: Document, named: NamedItems) -> None:
         super().__init__()
         self._document, self._named = document, named
         noun = named.noun

@@ -13,7 +13,7 @@ from tangency_editor.widgets.plain_text import counted
 from tangency_editor.window.commands import command
 
 
-class Keeping(QObject):
+class KeepPlayChanges(QObject):
     """An offer stands until the scene is edited, played or closed."""
 
     def __init__(self, menu: QMenu, document: Document) -> None:
@@ -32,7 +32,7 @@ class Keeping(QObject):
         document.replaced.connect(self._withdraw)
         self._withdraw()
 
-    def note_poses(self) -> None:
+    def capture_poses(self) -> None:
         """Call it just before play stops."""
         document = self._document
         selected = parents_first(document.authored, document.selection)

@@ -6,20 +6,20 @@ from types import TracebackType
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QWidget
 
-from tangency_editor.widgets.dialogs import tell
+from tangency_editor.widgets.dialogs import show_message
 
 
-class MishapReporter(QObject):
+class UncaughtErrorReporter(QObject):
     """A value for `sys.excepthook`."""
 
-    _happened = Signal(str, str)
+    _raised = Signal(str, str)
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self._window = window
         self._shown: set[str] = set()
         # Queued, because a dialog cannot open in the middle of painting.
-        self._happened.connect(self._show, Qt.ConnectionType.QueuedConnection)
+        self._raised.connect(self._show, Qt.ConnectionType.QueuedConnection)
 
     def __call__(
         self, kind: type[BaseException], error: BaseException, trace: TracebackType | None
@@ -30,8 +30,8 @@ class MishapReporter(QObject):
             self._shown.add(place)
             traceback.print_exception(error)
             details = "".join(traceback.format_exception(error))
-            self._happened.emit(f"{kind.__name__}: {error}"[:500], details)
+            self._raised.emit(f"{kind.__name__}: {error}"[:500], details)
 
     def _show(self, summary: str, details: str) -> None:
         text = "Tangency met a fault of its own. Your scene is still open, and can be saved."
-        tell(self._window, "Unexpected error", f"{text}\n\n{summary}", details)
+        show_message(self._window, "Unexpected error", f"{text}\n\n{summary}", details)

@@ -21,12 +21,12 @@ from tangency_editor.document.document import Document
 from tangency_editor.operations.merge_scene import merge
 from tangency_editor.preferences.trust import set_trusted
 from tangency_editor.widgets import style
-from tangency_editor.widgets.dialogs import confirm_replace, tell
+from tangency_editor.widgets.dialogs import confirm_replace, format_error, show_message
 from tangency_editor.widgets.progress import busy_cursor, run_with_progress
 from tangency_editor.window.commands import command, finish_typing
-from tangency_editor.window.files import Files, in_lines
+from tangency_editor.window.file_commands import FileCommands
+from tangency_editor.window.import_export_dialogs import ImportDialog, show_report
 from tangency_editor.window.mesh_watch import MeshWatch
-from tangency_editor.window.transfer_dialogs import ImportDialog, show_report
 
 _IMPORTED = f"Models and scenes (*{' *'.join((*MESH_SUFFIXES, SUFFIX))});;All files (*)"
 _GLTF = {"Binary glTF (*.glb)": ".glb", "Text glTF (*.gltf)": ".gltf"}
@@ -38,17 +38,21 @@ _EXPORTS = (
 )
 
 
-class Transfer(QObject):
+class ImportExportCommands(QObject):
     """`has_scene` says whether a scene is on show, and not the start page."""
 
     def __init__(
-        self, window: QWidget, document: Document, files: Files, has_scene: Callable[[], bool]
+        self,
+        window: QWidget,
+        document: Document,
+        file_commands: FileCommands,
+        has_scene: Callable[[], bool],
     ) -> None:
         super().__init__(window)
-        self._window, self._document, self._files = window, document, files
+        self._window, self._document, self._file_commands = window, document, file_commands
         self._has_scene = has_scene
         self.mesh_watch = MeshWatch(window, document)
-        files.model_chosen.connect(partial(self.import_file, as_new_scene=True))
+        file_commands.model_chosen.connect(partial(self.import_file, as_new_scene=True))
 
     def fill(self, menu: QMenu) -> None:
         menu.addSeparator()
@@ -75,15 +79,17 @@ class Transfer(QObject):
                 self._offer(path, imported, may_merge=True)
 
     def _choose_import(self) -> None:
-        folder = str(self._files.usual_folder())
+        folder = str(self._file_commands.usual_folder())
         if file := QFileDialog.getOpenFileName(self._window, "Import", folder, _IMPORTED)[0]:
             self.import_file(Path(file))
 
     def _read(self, path: Path) -> Imported | None:
         try:
-            return run_with_progress(self._window, f"Reading {path.name}", lambda _: _whole(path))
+            return run_with_progress(
+                self._window, f"Reading {path.name}", lambda _: _read_with_scripts(path)
+            )
         except SceneError as error:
-            tell(self._window, "The file was not imported", in_lines(error))
+            show_message(self._window, "The file was not imported", format_error(error))
             return None
 
     def _offer(self, path: Path, imported: Imported, *, may_merge: bool) -> None:
@@ -94,7 +100,7 @@ class Transfer(QObject):
         accepted = not dialog.is_needed or dialog.exec()
         dialog.deleteLater()
         options, as_new_scene, parent = dialog.options, dialog.as_new_scene, dialog.parent_slot
-        if not accepted or (as_new_scene and not self._files.may_close()):
+        if not accepted or (as_new_scene and not self._file_commands.may_close()):
             return
         name = path.stem.removesuffix(".scene")
         try:
@@ -102,18 +108,20 @@ class Transfer(QObject):
                 imported = with_model_options(imported, options)
                 if as_new_scene:
                     scene = _with_scripts(imported, imported.scene.folder, name)
-                    self._files.show(scene, None, imported.meshes, modified=True)
+                    self._file_commands.show(scene, None, imported.meshes, modified=True)
                 else:
                     scene = _with_scripts(imported, document.scene.folder, name)
                     merge(document, name, scene, parent)
         except SceneError as error:
-            tell(self._window, "The file was not imported", in_lines(error))
+            show_message(self._window, "The file was not imported", format_error(error))
         else:
             document.notice.emit(f"Imported {path}")
 
     def _choose_export(self, dialect: str, kinds: dict[str, str]) -> None:
         finish_typing()
-        start = self._files.usual_folder() / (self._document.title + next(iter(kinds.values())))
+        start = self._file_commands.usual_folder() / (
+            self._document.title + next(iter(kinds.values()))
+        )
         file, kind = QFileDialog.getSaveFileName(
             self._window, "Export", str(start), ";;".join(kinds)
         )
@@ -131,7 +139,7 @@ class Transfer(QObject):
             with busy_cursor():
                 notes = write_any(self._document.authored, path, dialect, as_folder=as_folder)
         except SceneError as error:
-            tell(self._window, "The scene was not exported", in_lines(error))
+            show_message(self._window, "The scene was not exported", format_error(error))
             return
         self._document.notice.emit(f"Exported {path}")
         if lines := notes.lines(MOST_NAMES_REPORTED):
@@ -139,7 +147,7 @@ class Transfer(QObject):
             show_report(self._window, "Exported", f"Wrote {path.name}. {unseen}", lines)
 
 
-def _whole(path: Path) -> Imported:
+def _read_with_scripts(path: Path) -> Imported:
     """A scene file's scripts are copied along, as a glTF file's are."""
     imported = read_any(path)
     scripts = imported.scripts or project_scripts(imported.scene, imported.notes)

@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QScrollArea, QWidget
 
 from tangency.explaining.explanation import Explanation, Fix, Mark, Reason
-from tangency_editor.panels.fixing import fix_button
+from tangency_editor.panels.fix_buttons import fix_button
 from tangency_editor.widgets import style
-from tangency_editor.widgets.labels import note, plain_label
-from tangency_editor.widgets.layouts import column, empty, row
+from tangency_editor.widgets.labels import plain_label, styled_label
+from tangency_editor.widgets.layouts import clear_layout, column, row
 
 _MARKS = {
     Mark.PASSES: ("check", style.GOOD),
@@ -21,12 +21,16 @@ _ON_THE_RIGHT = ("Pair", "Gap", "Events", "Listeners")
 _MOST_LINES = 40
 
 
-class LineView(QFrame):
+class ReasonRow(QFrame):
     def __init__(self, line: Reason, deciding: bool, apply: Callable[[Fix], object]) -> None:
         super().__init__()
         self.deciding = deciding
         name, color = _MARKS[line.mark]
-        icon, stage, self.text = QLabel(), note(line.stage, wrap=False), plain_label(wrap=True)
+        icon, stage, self.text = (
+            QLabel(),
+            styled_label(line.stage, wrap=False),
+            plain_label(wrap=True),
+        )
         icon.setPixmap(style.icon(name, color).pixmap(16, 16))
         stage.setFixedWidth(stage.fontMetrics().horizontalAdvance("Listeners") + 4)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -35,7 +39,7 @@ class LineView(QFrame):
         if line.fixes:
             heading = []
             if line.mark is Mark.LIMITS:
-                heading.append(note(f"{line.fix_heading}:", wrap=False))
+                heading.append(styled_label(f"{line.fix_heading}:", wrap=False))
             buttons = QWidget()
             buttons.setMinimumWidth(1)
             row(*heading, *(fix_button(fix, apply) for fix in line.fixes[:2]), None, on=buttons)
@@ -49,18 +53,18 @@ class LineView(QFrame):
         for widget in (icon, stage):
             layout.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
         if deciding:
-            look = f"background: {style.RAISED}; border-left: 3px solid {color}; border-radius: 3px"
-            self.setStyleSheet(f"LineView {{ {look} }}")
+            css = f"background: {style.RAISED}; border-left: 3px solid {color}; border-radius: 3px"
+            self.setStyleSheet(f"ReasonRow {{ {css} }}")
             self.setToolTip("This line decides")
         else:
-            self.setStyleSheet("LineView { border-left: 3px solid transparent }")
+            self.setStyleSheet("ReasonRow { border-left: 3px solid transparent }")
 
 
-class AccountView(QScrollArea):
+class ExplanationView(QScrollArea):
     def __init__(self, apply: Callable[[Fix], object]) -> None:
         super().__init__(widgetResizable=True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.lines: list[LineView] = []
+        self.lines: list[ReasonRow] = []
         self._apply = apply
         self._outline: object = None
         self._columns: tuple[QBoxLayout, QBoxLayout] = column(spacing=1), column(spacing=1)
@@ -80,9 +84,9 @@ class AccountView(QScrollArea):
             view.text.setText(line.text)
 
     def _build(self, lines: tuple[Reason, ...], deciding: Reason) -> None:
-        self.lines = [LineView(line, line is deciding, self._apply) for line in lines]
+        self.lines = [ReasonRow(line, line is deciding, self._apply) for line in lines]
         for layout in self._columns:
-            empty(layout)
+            clear_layout(layout)
         for view, line in zip(self.lines, lines, strict=True):
             left, right = self._columns
             (right if line.stage in _ON_THE_RIGHT else left).addWidget(view)

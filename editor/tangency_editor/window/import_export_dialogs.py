@@ -21,7 +21,7 @@ from tangency.scene.placement import world_matrices
 from tangency_editor.document.document import Document
 from tangency_editor.operations.merge_scene import conflicting_settings
 from tangency_editor.widgets.item_views import set_items
-from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.labels import styled_label
 from tangency_editor.widgets.layouts import column
 from tangency_editor.widgets.plain_text import counted, shortened
 
@@ -57,19 +57,19 @@ class ImportDialog(QDialog):
         self._place = self._places()
         form.addRow("Import", self._place)
         self._choices = [_combo(title, options) for title, options in _OPTIONS.items()]
-        self._size, self._extent = note(), _extent(imported) if imported.is_plain else None
+        self._size, self._extent = styled_label(), _extent(imported) if imported.is_plain else None
         if imported.is_plain:
             for title, choice in zip(_OPTIONS, self._choices, strict=True):
                 form.addRow(title, choice)
                 choice.currentIndexChanged.connect(self._refresh)
             form.addRow("Size", self._size)
-        self._heading, self._notes = note("Good to know", "warning"), _text_list()
+        self._heading, self._notes = styled_label("Good to know", "warning"), _text_list()
         self._notes.setFixedHeight(6 * self.fontMetrics().lineSpacing())
         buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel)
         buttons.button(_Button.Ok).setText("Import")
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        parts = note(_contents(imported)), form, self._heading, self._notes, buttons
+        parts = styled_label(_contents(imported)), form, self._heading, self._notes, buttons
         column(*parts, on=self, margin=12, spacing=8)
         self._place.currentIndexChanged.connect(self._refresh)
         self._refresh()
@@ -132,7 +132,7 @@ def show_report(parent: QWidget, title: str, summary: str, lines: list[str]) -> 
     report, buttons = _text_list(), QDialogButtonBox(_Button.Ok)
     report.setPlainText(_bulleted(lines))
     buttons.accepted.connect(dialog.accept)
-    column(note(summary, "text"), report, buttons, on=dialog, margin=12, spacing=8)
+    column(styled_label(summary, "text"), report, buttons, on=dialog, margin=12, spacing=8)
     buttons.button(_Button.Ok).setFocus()
     dialog.exec()
     dialog.deleteLater()

@@ -17,18 +17,18 @@ from tangency.testing import scene_test
 from tangency.testing.scene_test import SceneTest, save_test
 from tangency.testing.subprocess_runner import run_in_subprocess
 from tangency_editor.panels.timeline.expectations import ExpectationsDialog
-from tangency_editor.widgets.dialogs import confirm, tell
+from tangency_editor.widgets.dialogs import confirm, format_error, show_message
 from tangency_editor.widgets.progress import busy_cursor, run_with_progress
 from tangency_editor.window.commands import command
-from tangency_editor.window.files import Files, in_lines
-from tangency_editor.window.trusting import scripts_allowed
+from tangency_editor.window.file_commands import FileCommands
+from tangency_editor.window.trust_prompt import scripts_allowed
 from tangency_editor.window.workspace import Workspace
 
 
 class RecordingCommands(QObject):
-    def __init__(self, menu: QMenu, workspace: Workspace, files: Files) -> None:
+    def __init__(self, menu: QMenu, workspace: Workspace, file_commands: FileCommands) -> None:
         super().__init__(menu)
-        self._workspace, self._files = workspace, files
+        self._workspace, self._file_commands = workspace, file_commands
         self._document, self._recording_player = workspace.document, workspace.recording_player
         menu.addSeparator()
         help = "Look through a play that was saved."
@@ -41,13 +41,13 @@ class RecordingCommands(QObject):
         test = command(menu, "Save &as Test…", self._save_as_test, "", "test-tube", help)
         self._needing_a_play = save, export, test
         workspace.timeline.add_commands(opening, save, export, test)
-        files.recording_chosen.connect(self.open)
+        file_commands.recording_chosen.connect(self.open)
         self._recording_player.changed.connect(self._refresh)
         self._refresh()
 
     def open(self, path: Path) -> None:
         """The scene's own file is opened with it, if that is there and is what was played."""
-        document, files = self._document, self._files
+        document, file_commands = self._document, self._file_commands
         with self._reporting("The recording was not opened"):
             recording = run_with_progress(
                 self._workspace,
@@ -59,12 +59,12 @@ class RecordingCommands(QObject):
             is_open = document.path and document.path.resolve() == recording.source
             if is_open and not document.modified:
                 document.end_play()
-            elif not files.may_close():
+            elif not file_commands.may_close():
                 return
             elif recording.source:
-                files.show(load(recording.source), recording.source)
+                file_commands.show(load(recording.source), recording.source)
             else:
-                files.show(recording.scene.copy(), None)
+                file_commands.show(recording.scene.copy(), None)
             self._recording_player.load(recording)
             self._workspace.show_panel(self._workspace.timeline)
             self._recording_player.go_to(recording.opens_at or 0)
@@ -76,7 +76,7 @@ class RecordingCommands(QObject):
         for action in self._needing_a_play:
             action.setEnabled(self._recording_player.recording is not None)
 
-    def _held_still(self) -> Recording:
+    def _paused_recording(self) -> Recording:
         """A play must not run on behind a dialog."""
         if self._document.playing:
             self._recording_player.go_to(self._recording_player.step)
@@ -84,14 +84,14 @@ class RecordingCommands(QObject):
         return self._recording_player.recording
 
     def _choose(self) -> None:
-        folder, kinds = self._files.usual_folder(), f"Recordings (*{recording_file.SUFFIX})"
+        folder, kinds = self._file_commands.usual_folder(), f"Recordings (*{recording_file.SUFFIX})"
         if file := QFileDialog.getOpenFileName(
             self._workspace, "Open a recording", str(folder), kinds
         )[0]:
             self.open(Path(file))
 
     def _save(self) -> None:
-        recording = self._held_still()
+        recording = self._paused_recording()
         if path := self._ask_where("Save the recording", "Recordings", recording_file.SUFFIX):
             recording.opens_at = (
                 self._recording_player.step
@@ -104,16 +104,16 @@ class RecordingCommands(QObject):
                 self._document.notice.emit(f"Saved {path}")
 
     def _export(self) -> None:
-        recording = self._held_still()
+        recording = self._paused_recording()
         if path := self._ask_where("Export the timeline", "CSV", ".csv"):
             with self._reporting("The timeline was not exported"):
                 write_atomically(path, as_csv(recording, self._workspace.timeline.shown_tracks()))
                 self._document.notice.emit(f"Saved {path}")
 
     def _save_as_test(self) -> None:
-        recording, document = self._held_still(), self._document
+        recording, document = self._paused_recording(), self._document
         if recording.last_step < 1:
-            tell(self._workspace, "Save as Test", "The play has not run a step yet.")
+            show_message(self._workspace, "Save as Test", "The play has not run a step yet.")
             return
         dialog = ExpectationsDialog(self._workspace, recording, recording.last_step)
         accepted, steps, expect = dialog.exec(), dialog.steps.value(), dialog.ticked
@@ -124,15 +124,17 @@ class RecordingCommands(QObject):
             inputs = tuple(given for given in recording.inputs if given.step <= steps)
             with self._reporting("The test was not saved"):
                 save_test(SceneTest(document.path, steps, expect, inputs, recording.setup), path)
-                self._try_out(path)
+                self._run_saved_test(path)
 
     def _has_saved_scene(self) -> bool:
         if self._document.path and not self._document.modified:
             return True
         text = "A test runs the scene's file, so the scene must be saved first."
-        return confirm(self._workspace, "Save the scene?", text, "Save") and self._files.save()
+        return (
+            confirm(self._workspace, "Save the scene?", text, "Save") and self._file_commands.save()
+        )
 
-    def _try_out(self, path: Path) -> None:
+    def _run_saved_test(self, path: Path) -> None:
         """The saved scene may not be the one that was played, and that is best found out now."""
         self._document.notice.emit(f"Saved {path}")
         if (allowed := scripts_allowed(self._workspace, self._document.authored)) is None:
@@ -149,14 +151,14 @@ class RecordingCommands(QObject):
                 f"{path.name} is saved, but it fails. The saved scene may differ from the one "
                 "that was played, or a script may not do the same each time."
             )
-            tell(self._workspace, "The test fails", text, str(outcome))
+            show_message(self._workspace, "The test fails", text, str(outcome))
 
     def _ask_where(self, title: str, kind: str, suffix: str) -> Path | None:
-        return self._files.ask_where(title, f"{kind} (*{suffix})", suffix)
+        return self._file_commands.ask_where(title, f"{kind} (*{suffix})", suffix)
 
     @contextmanager
     def _reporting(self, title: str) -> Iterator[None]:
         try:
             yield
         except SceneError as error:
-            tell(self._workspace, title, in_lines(error))
+            show_message(self._workspace, title, format_error(error))

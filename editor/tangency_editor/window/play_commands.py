@@ -19,12 +19,12 @@ from tangency.world.frame import Frame
 from tangency_editor.play.session import PlaySession
 from tangency_editor.preferences.trust import is_trusted, set_trusted
 from tangency_editor.widgets import style
-from tangency_editor.widgets.dialogs import tell
-from tangency_editor.widgets.labels import note
+from tangency_editor.widgets.dialogs import show_message
+from tangency_editor.widgets.labels import styled_label
 from tangency_editor.widgets.plain_text import tooltip
 from tangency_editor.window.commands import command, finish_typing
-from tangency_editor.window.keeping import Keeping
-from tangency_editor.window.trusting import scripts_allowed
+from tangency_editor.window.keep_play_changes import KeepPlayChanges
+from tangency_editor.window.trust_prompt import scripts_allowed
 from tangency_editor.window.workspace import Workspace
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
@@ -56,12 +56,12 @@ class PlayCommands(QObject):
         self.stop.setIcon(style.icon("stop", style.ERROR))
         self.speed_button = self._make_speed_button(menu.addMenu("Sp&eed"))
         menu.addSeparator()
-        self.keeping = Keeping(menu, self._document)
+        self.keep_play_changes = KeepPlayChanges(menu, self._document)
         help = "Let the scenes in this folder run their scripts."
         self.trust = command(menu, "Trust This Project", self._set_trust, help=help)
         self.trust.setCheckable(True)
         menu.aboutToShow.connect(self._refresh)
-        self.status = note(role="", wrap=False)
+        self.status = styled_label(role="", wrap=False)
         self._connect()
         self._refresh()
 
@@ -71,9 +71,15 @@ class PlayCommands(QObject):
         tools.addActions([self.pause, self.step, self.stop])
         tools.addWidget(self.speed_button)
         tools.addSeparator()
-        tools.addActions([self.keeping.changes, self.keeping.poses])
+        tools.addActions([self.keep_play_changes.changes, self.keep_play_changes.poses])
         tools.addWidget(self.status)
-        labelled = self.play, self.here, self.simulate, self.keeping.changes, self.keeping.poses
+        labelled = (
+            self.play,
+            self.here,
+            self.simulate,
+            self.keep_play_changes.changes,
+            self.keep_play_changes.poses,
+        )
         for action in labelled:
             if isinstance(button := tools.widgetForAction(action), QToolButton):
                 button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -94,7 +100,7 @@ class PlayCommands(QObject):
     def _connect(self) -> None:
         session, workspace = self.session, self._workspace
         session.state_changed.connect(self._refresh)
-        session.stopped.connect(self.keeping.offer)
+        session.stopped.connect(self.keep_play_changes.offer)
         session.failed.connect(self._report_failure, Qt.ConnectionType.QueuedConnection)
         session.noticed.connect(self._notice)
         session.printed.connect(workspace.log.add_line)
@@ -121,7 +127,7 @@ class PlayCommands(QObject):
         finish_typing()
         (x, y, z), yaw, _ = self._workspace.viewport.camera_pose()
         feet = x, y - _EYE_HEIGHT, z
-        self._start(*_adding_visitor(self._document.authored, feet, yaw), control=True)
+        self._start(*_visitor_edits(self._document.authored, feet, yaw), control=True)
 
     def _simulate(self, *, paused: bool = False) -> None:
         finish_typing()
@@ -148,7 +154,7 @@ class PlayCommands(QObject):
     def _stop(self) -> None:
         self._document.end_review()
         if self._document.playing:
-            self.keeping.note_poses()
+            self.keep_play_changes.capture_poses()
         self.session.stop()
 
     def _set_trust(self) -> None:
@@ -167,7 +173,7 @@ class PlayCommands(QObject):
         workspace.viewport.set_paused(session.paused)
         if session.stalled:
             scripted = scripts_in(self._document.scene)
-            workspace.play_banner.say(_STALLED if scripted else _BUSY, {"Stop": self._stop})
+            workspace.play_banner.show_text(_STALLED if scripted else _BUSY, {"Stop": self._stop})
             self._showing_stall = True
         elif not playing or self._showing_stall:
             workspace.play_banner.hide()
@@ -191,14 +197,16 @@ class PlayCommands(QObject):
 
     def _notice(self, text: str) -> None:
         banner, self._showing_stall = self._workspace.play_banner, False
-        banner.say(text, {"Dismiss": banner.hide})
+        banner.show_text(text, {"Dismiss": banner.hide})
 
     def _report_failure(self, text: str) -> None:
         first, _, rest = text.partition("\n")
-        tell(self._workspace, "Play has stopped", f"{first}\n\nYour scene is as you left it.", rest)
+        show_message(
+            self._workspace, "Play has stopped", f"{first}\n\nYour scene is as you left it.", rest
+        )
 
 
-def _adding_visitor(scene: Scene, feet: tuple[float, float, float], yaw: float) -> list[Edit]:
+def _visitor_edits(scene: Scene, feet: tuple[float, float, float], yaw: float) -> list[Edit]:
     """The edits by which a new user stands in for the scene's own."""
     slots = player_slots("visitor", feet)
     root, *parts = copies(slots, fresh_ids(scene, slots))

@@ -24,11 +24,17 @@ from tangency_editor.locations import PROJECTS
 from tangency_editor.operations.save_as import save_with_scripts
 from tangency_editor.preferences.storage import remember_paths, remembered_paths
 from tangency_editor.widgets.banner import Banner
-from tangency_editor.widgets.dialogs import ask, confirm, confirm_replace, tell
+from tangency_editor.widgets.dialogs import (
+    ask,
+    confirm,
+    confirm_replace,
+    format_error,
+    show_message,
+)
 from tangency_editor.widgets.plain_text import first_few, menu_text
 from tangency_editor.widgets.progress import Progress, busy_cursor, run_with_progress
 from tangency_editor.window.commands import command, finish_typing
-from tangency_editor.window.disk_watch import DiskWatch
+from tangency_editor.window.scene_file_watch import SceneFileWatch
 
 _KINDS = f"Scenes (*{SUFFIX});;All files (*)"
 _RECENT = "recent_files"
@@ -52,7 +58,7 @@ def recent_files() -> list[Path]:
     return [path for path in remembered_paths(_RECENT) if path.is_file()]
 
 
-class Files(QObject):
+class FileCommands(QObject):
     recording_chosen = Signal(Path)
     model_chosen = Signal(Path)
 
@@ -61,7 +67,7 @@ class Files(QObject):
         self._window, self._document, self._banner = window, document, banner
         self.autosave = Autosave(document)
         self.autosave.failed.connect(self._warn)
-        self._watch = DiskWatch()
+        self._watch = SceneFileWatch()
         self._watch.changed.connect(self._offer_reload)
         self._agreed_to_leave_out: list[str] = []
 
@@ -143,7 +149,7 @@ class Files(QObject):
         try:
             loaded = run_with_progress(self._window, f"Opening {path.name}", partial(_read, path))
         except SceneError as error:
-            tell(self._window, "The scene was not opened", in_lines(error))
+            show_message(self._window, "The scene was not opened", format_error(error))
             return
         if loaded:
             self.show(loaded[0], path, loaded[1])
@@ -158,11 +164,11 @@ class Files(QObject):
     ) -> None:
         self._agreed_to_leave_out = []
         self._document.open(scene, path, meshes, modified=modified)
-        self._now_at(path)
+        self._set_current_path(path)
         if scene.warnings:
-            self._banner.say("\n".join(scene.warnings), {"Dismiss": self._banner.hide})
+            self._banner.show_text("\n".join(scene.warnings), {"Dismiss": self._banner.hide})
 
-    def _now_at(self, path: Path | None) -> None:
+    def _set_current_path(self, path: Path | None) -> None:
         self._banner.hide()
         self._watch.watch(path)
         if path and not _is_example(path):
@@ -171,7 +177,7 @@ class Files(QObject):
 
     def _write(self, path: Path) -> bool:
         finish_typing()
-        left_out = _left_out(self._document.authored)
+        left_out = _non_persistent(self._document.authored)
         if not set(left_out) <= set(self._agreed_to_leave_out):
             lines = "\n".join(f"    {each}" for each in first_few(left_out, _MOST_LISTED))
             text = f"These have Persistent off, so the file will leave them out:\n\n{lines}"
@@ -186,10 +192,12 @@ class Files(QObject):
             with busy_cursor():
                 save_with_scripts(self._document, path)
         except SceneError as error:
-            text = f"{in_lines(error)}\n\nThe file is as it was, and your changes are still open."
-            tell(self._window, "The scene was not saved", text)
+            text = (
+                f"{format_error(error)}\n\nThe file is as it was, and your changes are still open."
+            )
+            show_message(self._window, "The scene was not saved", text)
             return False
-        self._now_at(self._document.path)
+        self._set_current_path(self._document.path)
         without = f", without {len(left_out):,} not persistent" if left_out else ""
         self._document.notice.emit(f"Saved {path}{without}")
         return True
@@ -206,7 +214,7 @@ class Files(QObject):
                 try:
                     self.show(recovery.recover(), recovery.path, modified=True)
                 except SceneError as error:
-                    tell(self._window, "The work was not recovered", in_lines(error))
+                    show_message(self._window, "The work was not recovered", format_error(error))
                     continue
                 self._watch.watch(recovery.path, recovery.time)
                 if self.autosave.flush():
@@ -220,17 +228,17 @@ class Files(QObject):
         if (path := self._document.path) is None:
             return
         if not path.exists():
-            self._banner.say(f"{path.name} is no longer on disk.", {"Save": self.save})
+            self._banner.show_text(f"{path.name} is no longer on disk.", {"Save": self.save})
             return
         loss = " Reloading loses your unsaved changes." if self._document.modified else ""
         choices = {
             "Reload": partial(self._load, path),
             "Keep Mine": partial(self._watch.watch, path),
         }
-        self._banner.say(f"Another program has changed {path.name}.{loss}", choices)
+        self._banner.show_text(f"Another program has changed {path.name}.{loss}", choices)
 
     def _warn(self, text: str) -> None:
-        self._banner.say(text, {"Save": self.save, "Dismiss": self._banner.hide})
+        self._banner.show_text(text, {"Save": self.save, "Dismiss": self._banner.hide})
 
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()
@@ -258,15 +266,10 @@ def _is_example(path: Path) -> bool:
     return path.resolve().is_relative_to(PROJECTS)
 
 
-def _left_out(scene: Scene) -> list[str]:
+def _non_persistent(scene: Scene) -> list[str]:
     return [
         f"{kind_of(component)} on {slot.label}"
         for slot in scene.slots.values()
         for component in slot.components
         if not component.persistent
     ]
-
-
-def in_lines(error: SceneError) -> str:
-    parts = {"File": error.file, "Place": error.place, "Cause": error.cause}
-    return "\n".join(f"{name}: {text}" for name, text in parts.items() if text)

@@ -1,0 +1,62 @@
+"""The Add menu."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QPoint
+from PySide6.QtWidgets import QMenu
+
+from tangency.scene.errors import SceneError
+from tangency.scene.fields import ZERO, Role
+from tangency.scene.paths import relative_path, resolve_path
+from tangency.scene.scene import Scene
+from tangency_editor.document.document import Document
+from tangency_editor.fields.reference_editors import choose_file
+from tangency_editor.operations.fragments import insert_fragment
+from tangency_editor.operations.templates import KITS, TEMPLATES, Template, model
+from tangency_editor.viewport.panel import ViewportPanel
+from tangency_editor.widgets import style
+from tangency_editor.widgets.dialogs import show_message
+from tangency_editor.widgets.progress import run_with_progress
+from tangency_editor.window.commands import command, finish_typing
+
+_ADD_GRID = 0.25
+"""New slots are put on a grid this fine, so that they start at round numbers."""
+
+
+class AddCommands(QObject):
+    def __init__(self, menu: QMenu, document: Document, viewport: ViewportPanel) -> None:
+        super().__init__(menu)
+        self._document, self._viewport = document, viewport
+        for title, templates in TEMPLATES.items():
+            holder = menu.addMenu(style.icon("toy-brick-outline"), title) if title == KITS else menu
+            for each in templates:
+                command(holder, each.name, partial(self._add, each), "", each.icon, each.help)
+            menu.addSeparator()
+        help = "A glTF, OBJ or STL file, drawn and solid."
+        command(menu, "Mesh…", self._choose_mesh, "", "vector-triangle", help)
+
+    def add_mesh(self, file: Path, at: QPoint | None = None) -> None:
+        """Adds a mesh file at a place in the viewport, or in its middle."""
+        meshes, source = self._document.meshes, relative_path(self._document.scene.folder, file)
+        try:
+            if run_with_progress(
+                self._viewport, f"Reading {file.name}", lambda _: meshes.mesh(source)
+            ):
+                self._insert(file.stem, model(file), at)
+        except SceneError as error:
+            show_message(self._viewport, "The mesh was not added", str(error))
+
+    def _choose_mesh(self) -> None:
+        if path := choose_file(self._viewport, self._document, Role.MESH):
+            self.add_mesh(resolve_path(self._document.scene.folder, path))
+
+    def _add(self, template: Template) -> None:
+        with self._document.reporting(f"Add {template.name}"):
+            self._insert(template.name, template.make())
+
+    def _insert(self, name: str, fragment: Scene, at: QPoint | None = None) -> None:
+        finish_typing()
+        x, y, z = self._viewport.drop_point(at) if at or self._document.scene.slots else ZERO
+        position = round(x / _ADD_GRID) * _ADD_GRID, round(y, 3), round(z / _ADD_GRID) * _ADD_GRID
+        insert_fragment(self._document, f"Add {name}", fragment, position)
