@@ -1,4 +1,4 @@
-"""Work on a thread that never keeps the editor from quitting."""
+"""Runs work on a daemon thread, so that it never keeps the editor from quitting."""
 
 from collections.abc import Callable
 from concurrent.futures import Future

@@ -1,4 +1,4 @@
-"""Where the files that the editor ships with are."""
+"""The paths of the resources and example projects that ship with the editor."""
 
 from pathlib import Path
 

@@ -27,9 +27,15 @@ from tangency_editor.document.document import Document
 from tangency_editor.preferences.storage import user_folder
 
 _EDITS_BETWEEN_SNAPSHOTS = 50_000
+"""After this many edits the journal is rewritten, which bounds its size and the recovery time."""
 
 
 class Autosave(QObject):
+    """Owns this editor's journal, its lock file and the thread that writes them.
+
+    A journal exists only while the document has unsaved changes.
+    """
+
     failed = Signal(str)
 
     def __init__(self, document: Document) -> None:
@@ -56,6 +62,7 @@ class Autosave(QObject):
         self._writer.shutdown()
 
     def _sync(self) -> None:
+        """Deletes the journal of a saved document, or writes a snapshot if one is due."""
         document = self._document
         if not document.modified:
             self._discard()
@@ -135,6 +142,7 @@ class RecoveryFile:
 
 
 def recovery_files() -> Iterator[RecoveryFile]:
+    """The journals that no running editor has locked."""
     for file in sorted((user_folder() / "autosave").glob("*.journal")):
         lock = _lock_for(file)
         if not lock.tryLock(0):

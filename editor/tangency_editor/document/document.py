@@ -25,9 +25,10 @@ from tangency_editor.document.selection import SlotSet
 
 
 class Document(QObject):
-    """During play `scene` is the running one: edits go to it, and `authored` is left alone.
+    """Owns the scene, its undo history, the selection, and the hidden and locked slots.
 
-    While `reviewing`, it is that of a recorded step. That counts as playing, and is read-only.
+    During play `scene` is the running copy: edits go to it, and `authored` is left alone. While
+    `reviewing`, it is the scene at a recorded step. That counts as playing, and is read-only.
     """
 
     edited = Signal(object)
@@ -43,10 +44,11 @@ class Document(QObject):
     playing_changed = Signal(bool)
     reviewing_changed = Signal(bool)
     frame_shown = Signal(object)
+    """The Frame that `scene` now reflects, live or recorded."""
     edited_live = Signal(object)
     """The list of edits that the simulation must be sent."""
     notice = Signal(str)
-    """Something to tell the user in passing, such as why an edit was refused."""
+    """A message for the status bar, such as why an edit was refused."""
 
     def __init__(self, scene: Scene | None = None, path: Path | None = None) -> None:
         super().__init__()
@@ -57,6 +59,7 @@ class Document(QObject):
         self._suspended_play: LiveScene | None = None
         self.reviewing = False
         self._open_steps: list[UndoStep] = []
+        """The steps of unfinished transactions and gestures, innermost last."""
         self._gesture: Gesture | None = None
         self.open(scene or Scene(), path)
         self.selection.changed.connect(self._seal)
@@ -87,6 +90,7 @@ class Document(QObject):
         return self.path.name.removesuffix(SUFFIX) if self.path else "Untitled"
 
     def world_matrix(self, slot_id: str | None) -> Floats:
+        """A slot's world matrix, with its simulated pose during play. None is the world."""
         moved = self._live.moved_matrix(slot_id) if self._live and slot_id else None
         return world_matrix(self.scene, slot_id) if moved is None else moved
 
@@ -169,6 +173,7 @@ class Document(QObject):
         self._finish(open_step, keep=True)
 
     def gesture(self, label: str) -> "Gesture":
+        """Starts a drag, and ends any other."""
         self._gesture = Gesture(self, self._begin(label))
         return self._gesture
 
@@ -209,7 +214,7 @@ class Document(QObject):
         return kept_edits(self.authored, [step.play_edits for step in live.history.done])
 
     def begin_review(self, scene: Scene) -> None:
-        """Switches to a recording's scene, setting aside any play."""
+        """Switches to a recording's scene, and suspends any play until `end_review`."""
         self.end_review()
         self._end_gesture()
         self._suspended_play, self._live, self.reviewing = self._live, LiveScene(scene), True
@@ -217,7 +222,7 @@ class Document(QObject):
         self.reviewing_changed.emit(True)
 
     def show_recorded(self, frame: Frame, made: list[tuple[Edit, Edit]]) -> None:
-        """`made` are the edits, with their inverses, that the reviewed scene has just had."""
+        """Shows a recorded frame. `made` has the edits that led `scene` to it, with inverses."""
         assert self._live and self.reviewing
         self._live.set_frame(frame)
         if made:
@@ -243,7 +248,7 @@ class Document(QObject):
         self._commit(step)
 
     def _live_positions(self, edits: Sequence[Edit]) -> dict[str, Vector]:
-        """Where the simulation has the slots that these edits place, within their parents."""
+        """The simulated local position of each slot whose position these edits set."""
         if not self._live:
             return {}
         placed = (e.slot for e in edits if isinstance(e, SetField) and e.path == ("position",))
@@ -271,6 +276,7 @@ class Document(QObject):
         self.state_changed.emit()
 
     def _apply_edits(self, edits: Sequence[Edit], *, quietly: bool = False) -> list[Edit]:
+        """Changes `scene`, tells the simulation and the listeners, and returns the inverses."""
         if self.reviewing and edits:
             raise SceneError("this is a recorded step. Leave the recording to edit")
         inverses = apply_edits(self.scene, edits)
@@ -284,6 +290,7 @@ class Document(QObject):
         return inverses
 
     def _undo_or_redo(self, source: list[UndoStep], target: list[UndoStep]) -> None:
+        """Reverts the last step of `source`, and moves it to `target`."""
         if not source:
             return
         step, folder = source.pop(), self.scene.folder
@@ -319,6 +326,7 @@ class Document(QObject):
         self.state_changed.emit()
 
     def _seal(self) -> None:
+        """Stops later edits from merging into the last undo step."""
         self.history.seal()
 
     def _end_gesture(self) -> None:

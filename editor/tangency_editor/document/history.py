@@ -10,13 +10,15 @@ from tangency.scene.scene import Scene
 from tangency_editor.document.play_edits import PlayEdit
 
 Target = tuple[str | None, FieldPath]
+"""A slot, or None for the settings, and the path of a field in it."""
 
 
 @dataclass(eq=False)
 class UndoStep:
-    """One thing that the user did, as the edits that take it back.
+    """One action of the user's, stored as the edits that revert it.
 
-    Paths in those edits start at `folder`. `state` names the scene as the step leaves it.
+    File paths in those edits are relative to `folder`. `state` is a token that identifies the scene
+    after the step.
     """
 
     label: str
@@ -32,7 +34,7 @@ class UndoStep:
         return [edit for batch in reversed(self.batches) for edit in batch]
 
     def record(self, inverses: list[Edit]) -> None:
-        # The first move of a drag already knows how to undo all the later ones.
+        # Repeated edits of the same fields, as in a drag, need only the first inverses.
         targets = _targets(inverses)
         if not (self.batches and targets and targets == _targets(self.batches[-1])):
             self.batches.append(inverses)
@@ -53,6 +55,8 @@ class UndoStep:
 
 
 class History:
+    """The undo and redo stacks."""
+
     def __init__(self) -> None:
         self.done: list[UndoStep] = []
         self.undone: list[UndoStep] = []
@@ -60,7 +64,7 @@ class History:
 
     @property
     def state(self) -> object:
-        """Equal at two moments only if the scene is the same at both."""
+        """A token that is equal at two moments only if the scene is the same at both."""
         return self.done[-1].state if self.done else self._first_state
 
     def push(self, step: UndoStep, scene: Scene) -> None:

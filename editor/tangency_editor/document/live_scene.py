@@ -14,16 +14,19 @@ from tangency_editor.document.history import History
 
 
 class _PendingEdit(NamedTuple):
+    """A user's edit that the simulation has not yet confirmed. `number` counts from 1."""
+
     number: int
     edit: Edit
     inverse: Edit
 
 
 class LiveScene:
-    """Follows the simulation's frames.
+    """Owns the running copy of the scene, its undo history and the latest frame.
 
-    The user's edits show at once, as guesses. When a frame comes, the guesses are taken back, the
-    frame's edits are made, and the guesses that the simulation has not yet seen are made again.
+    The user's edits are predicted, as in a game client: they apply at once and stay pending. When a
+    frame comes, they are rolled back, the frame's edits are applied, and those that the simulation
+    has not yet seen are applied again.
     """
 
     def __init__(self, scene: Scene) -> None:
@@ -35,13 +38,13 @@ class LiveScene:
         self._rows: dict[str, int] | None = None
 
     def add_pending(self, edits: Iterable[Edit], inverses: Iterable[Edit]) -> None:
-        """Takes note of edits that the user has made to `scene`."""
+        """Records edits that the user has already applied to `scene`."""
         for edit, inverse in zip(edits, inverses, strict=True):
             self._edit_count += 1
             self._pending.append(_PendingEdit(self._edit_count, edit, inverse))
 
     def set_frame(self, frame: Frame) -> None:
-        """Takes a frame's poses, and leaves its edits."""
+        """Takes a frame's poses without applying its edits."""
         self.frame, self._rows = frame, None
 
     def follow(self, frame: Frame, edits_seen: int) -> list[Edit]:
@@ -73,7 +76,7 @@ class LiveScene:
         return None if row is None else floats(self.frame.matrices[row])
 
     def _try_apply(self, edit: Edit, made: list[Edit]) -> Edit | None:
-        with suppress(SceneError):  # A guess may be about a slot that has since been destroyed.
+        with suppress(SceneError):  # A pending edit's slot may have been destroyed.
             inverse = apply_edit(self.scene, edit)
             made.append(explicit_edit(edit, inverse))
             return inverse
@@ -81,7 +84,7 @@ class LiveScene:
 
 
 def explicit_edit(edit: Edit, inverse: Edit) -> Edit:
-    """The edit, but a removal names every slot that went, since nobody can look them up after."""
+    """The edit, with a removal listing its descendants too, which listeners can no longer find."""
     if isinstance(inverse, AddSlots):
         return RemoveSlots(tuple(slot.id for slot in inverse.slots))
     return edit

@@ -17,14 +17,14 @@ _UNMOVED = 1e-4
 
 
 class PlayEdit(NamedTuple):
-    """`seen` is the value that a SetField replaced, which the game may have had a hand in."""
+    """An edit made in play. `seen` is the value it replaced, which the game may have changed."""
 
     edit: Edit
     seen: Any = ABSENT
 
 
 class KeptEdits(NamedTuple):
-    """`left_out` counts the edits to what existed only in play."""
+    """Edits for the authored scene. `left_out` counts those to what existed only in play."""
 
     edits: tuple[Edit, ...] = ()
     left_out: int = 0
@@ -33,7 +33,10 @@ class KeptEdits(NamedTuple):
 def play_edits(
     edits: Iterable[Edit], inverses: Iterable[Edit], positions: Mapping[str, Vector]
 ) -> list[PlayEdit]:
-    """`positions` are the live ones, which the running scene's own slots do not hold."""
+    """Pairs each edit with the value it replaced.
+
+    `positions` are the simulated ones, which the running scene's slots do not hold.
+    """
     made = []
     for edit, inverse in zip(edits, inverses, strict=True):
         seen = inverse.value if isinstance(inverse, SetField) else ABSENT

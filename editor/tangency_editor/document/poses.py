@@ -1,4 +1,4 @@
-"""Where slots are now, whether or not the scene is playing."""
+"""Conversions between slots' pose fields and their current, possibly simulated, matrices."""
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,6 +12,7 @@ from tangency_editor.document.document import Document
 
 
 def local_pose(document: Document, slot_id: str) -> tuple[Vector, Quaternion, Vector]:
+    """A slot's current position, rotation and scale within its parent."""
     slot = document.scene.slot(slot_id)
     return decompose(document.matrix_within(slot_id, slot.parent), slot.scale)
 

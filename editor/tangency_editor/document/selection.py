@@ -60,7 +60,7 @@ class SlotSet(QObject):
         return bool(self._ids) and any(slot.id in self._ids for slot in scene.lineage(slot_id))
 
     def prune(self, scene: Scene) -> bool:
-        """Quietly forgets the slots that `scene` lacks, and says whether there were any."""
+        """Silently drops the slots that `scene` lacks, and returns whether there were any."""
         count = len(self._ids)
         self._ids = {each: None for each in self._ids if each in scene.slots}
         return len(self._ids) < count

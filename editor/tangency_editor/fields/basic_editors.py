@@ -1,4 +1,4 @@
-"""Editors for switches, choices, text, colours and variables' values."""
+"""Editors for bools, choices, text, colours and variables' values."""
 
 import json
 from collections.abc import Iterable

@@ -19,9 +19,10 @@ from tangency_editor.document.poses import local_pose
 from tangency_editor.widgets.inputs import MIXED
 
 MOST_READ = 1000
-"""Values are read from this many selected slots. Edits go to all of them."""
+"""Values are read from this many selected slots, to stay quick. Edits go to all of them."""
 
 Owners = Callable[[], Iterable[Target]]
+"""Gives the slot and path of each record that is being edited."""
 Writer = Callable[[str | None, FieldPath, Any], list[Edit]]
 _NO_FIELD = Field("", inspect.AnyType(), REQUIRED, "", "", None)
 
@@ -32,7 +33,10 @@ def _set_field(slot: str | None, path: FieldPath, value: Any) -> list[Edit]:
 
 @dataclass(frozen=True)
 class Binding:
-    """`path` leads to the field from each of the `owners`. `writer` makes the edits for one."""
+    """Reads and writes one field in several records at once.
+
+    `path` leads to the field from each of the `owners`. `writer` makes the edits for one of them.
+    """
 
     document: Document
     owners: Owners

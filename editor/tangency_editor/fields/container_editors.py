@@ -77,7 +77,7 @@ class RecordEditor(FieldEditor):
 
 
 class OptionalEditor(FieldEditor):
-    """A tick that sets or unsets the field, and its editor while it is set."""
+    """A check box that sets or unsets the field, and its editor while it is set."""
 
     def __init__(self, binding: Binding, inner: FieldEditor) -> None:
         super().__init__(binding)

@@ -17,7 +17,7 @@ INDENT = 10
 
 
 class FieldEditor(QWidget):
-    """Sits beside the label. `below`, if there is one, takes the whole width under both."""
+    """The widget to the right of a field's label. `below` is an optional full-width part."""
 
     shows_unit = False
 

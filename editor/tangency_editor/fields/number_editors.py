@@ -16,6 +16,7 @@ from tangency_editor.widgets.inputs import NumberBox
 from tangency_editor.widgets.number_text import parse_number
 
 _STEP_PER_PIXEL = {"°": 0.5, "°/s": 0.5, "Hz": 0.5, "N": 2.0}
+"""By unit, how much a pixel of scrubbing changes a number. Other units get 0.01."""
 _SMALLEST = 0.001
 """Where scrubbing stops for a number that must be above zero."""
 

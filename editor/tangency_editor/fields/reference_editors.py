@@ -39,7 +39,7 @@ _NEW = object()
 
 
 def choose_file(parent: QWidget, document: Document, role: Role) -> str | None:
-    """Asks for a mesh or a script, and gives its path as the scene would."""
+    """Asks for a mesh or a script, and returns its path relative to the scene's folder."""
     folder = document.scene.folder
     file, _ = QFileDialog.getOpenFileName(
         parent, f"Choose a {role}", str(folder), _FILE_KINDS[role]
@@ -144,7 +144,7 @@ class NameEditor(ChoiceEditor):
         return sorted(settings.graphs)
 
     def _find_groups(self) -> None:
-        """Looks through the whole scene, so it waits until the list is opened."""
+        """Scans the whole scene, so it runs only when the list is opened."""
         self._groups_in_use = groups_in_use(self.binding.document.scene)
         self.refresh()
 

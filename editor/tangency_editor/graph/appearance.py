@@ -1,4 +1,4 @@
-"""The canvas's colours and type. Impulse ports also differ in shape, not in colour alone."""
+"""The canvas's colours and fonts."""
 
 from functools import cache
 
@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF
 from tangency.behaviour.kinds import Kind
 
 GRID = 20
+"""The grid's spacing, in canvas units. Nodes snap to half of it."""
 NODE_BODY = "#2a2e37"
 _TEXT_LIKE, _SLOT_LIKE = "#e58fc6", "#5cb8f7"
 _KIND_COLORS = {

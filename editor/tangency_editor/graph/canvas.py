@@ -38,6 +38,8 @@ _MOST_SLOTS_DROPPED = 20
 
 
 class GraphCanvas(CanvasView):
+    """Owns the drag in progress, the commands and the inline editor, and routes input to them."""
+
     slots_dragged_in = Signal()
 
     def __init__(self, graph_scene: GraphScene) -> None:
@@ -53,7 +55,7 @@ class GraphCanvas(CanvasView):
         self.open_graph.switched.connect(self.frame_all)
 
     def _follow_graph(self) -> None:
-        """An undo in mid-gesture may take away what the gesture holds."""
+        """Cancels any drag or inline edit when the graph changes, as by an undo, under it."""
         if self.open_graph.graph is not self._graph_seen:
             self._graph_seen = self.open_graph.graph
             self._end_drag()

@@ -1,4 +1,4 @@
-"""The canvas as something to look through: its grid, pan, zoom and passing messages."""
+"""The view of the canvas: its grid, pan, zoom and transient messages."""
 
 from math import floor
 
@@ -14,11 +14,14 @@ from tangency_editor.widgets.labels import plain_label
 
 MIN_ZOOM, MAX_ZOOM = 0.1, 2.5
 _READABLE_ZOOM = 0.6
+"""Framing a whole graph zooms out no further, so that its text stays legible."""
 _MESSAGE_MILLISECONDS = 6000
 _EMPTY = "Right-click or press Space to add a node.\nBegin with an event, such as On Contact Start."
 
 
 class CanvasView(QGraphicsView):
+    """Owns the pan and zoom. This is all that commands, drags and inline editing depend on."""
+
     def __init__(self, graph_scene: GraphScene) -> None:
         super().__init__(graph_scene)
         self.graph_scene = graph_scene
@@ -52,7 +55,7 @@ class CanvasView(QGraphicsView):
         return self.mapToScene(self.viewport().rect()).boundingRect()
 
     def show_message(self, text: str) -> None:
-        """Shows a passing message over the canvas, or with no text takes it away."""
+        """Shows a message over the canvas for a few seconds. An empty one hides it."""
         sentence = text[:1].upper() + text[1:300]
         self.message.setText(sentence)
         self.message.setVisible(bool(text))

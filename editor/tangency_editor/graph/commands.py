@@ -34,9 +34,12 @@ from tangency_editor.widgets.style import icon
 
 GRAPH_MIME = "application/x-tangency-graph"
 WireStart = tuple[End, Socket]
+"""The port that a wire is being dragged from."""
 
 
 class GraphCommands:
+    """Owns the canvas's actions and the node picker."""
+
     def __init__(self, canvas: CanvasView, inline: InlineEditor) -> None:
         self._canvas = canvas
         self._inline = inline
@@ -80,7 +83,7 @@ class GraphCommands:
         return action
 
     def search(self, point: QPointF, wire_start: WireStart | None = None) -> None:
-        """Offers nodes to add at a point: with a wire in hand, only those that it fits."""
+        """Opens the node picker at a point. With a `wire_start`, it offers only nodes that fit."""
         variables = (
             self._open_graph.graph.variables | self._open_graph.document.scene.settings.variables
         )

@@ -1,4 +1,4 @@
-"""A titled frame behind some nodes. It is held by its title, and resized by its corner."""
+"""A titled frame behind some nodes. It is dragged by its title, and resized by its corner."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen

@@ -14,25 +14,30 @@ from tangency.world.frame import Frame
 from tangency_editor.graph.open_graph import OpenGraph
 
 _INSTANCES_KEPT = 2_000
+"""Only the instances that ran most recently keep a trace, since a play can spawn any number."""
 NO_VALUE: Any = object()
 
 
 @dataclass
 class _InstanceTrace:
-    """What one instance has done so far."""
+    """One instance's last inputs for each node, and its count of impulses along each wire."""
 
     inputs: dict[str, tuple[Any, ...]] = field(default_factory=dict)
     passes: Counter[Wire] = field(default_factory=Counter)
 
 
 class Debugger(QObject):
-    """`slot` is the instance that is shown. Faults stay after Stop, until their graph is edited."""
+    """Owns the breakpoints, the pause, the faults and each instance's trace.
+
+    `slot` is the instance that is shown. Faults stay after Stop, until their graph is edited.
+    """
 
     changed = Signal()
     """Breakpoints, faults, the pause or the chosen instance have changed."""
     ran = Signal(object)
     """The shown instance ran. It gives the wires along which impulses passed."""
     debugging_changed = Signal(object)
+    """The Debugging settings that the simulation must be sent."""
 
     def __init__(self, open_graph: OpenGraph) -> None:
         super().__init__(open_graph)

@@ -21,7 +21,7 @@ from tangency_editor.widgets import style
 
 
 class Drag:
-    """Points are in the scene. `finish` gets one only if the mouse really moved."""
+    """One drag. Points are in the GraphScene, and `finish` gets None if the mouse did not move."""
 
     def __init__(self, canvas: CanvasView, start: QPointF) -> None:
         self.canvas = canvas
@@ -36,7 +36,7 @@ class Drag:
         """Makes the change. `clean_up` has been called."""
 
     def clean_up(self) -> None:
-        """Takes away what only the drag showed."""
+        """Removes the drag's preview."""
 
 
 class Pan(Drag):
@@ -110,7 +110,7 @@ class Resize(Drag):
 
 
 class Connect(Drag):
-    """Draws a wire from a port. From a data input that has one, it picks that wire up instead."""
+    """Draws a wire from a port. From a data input that has one, it detaches that wire instead."""
 
     def __init__(
         self, canvas: CanvasView, commands: GraphCommands, start: QPointF, node: str, socket: Socket

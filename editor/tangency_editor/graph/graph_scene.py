@@ -1,4 +1,4 @@
-"""The items of the canvas, kept like the open graph and the debugger."""
+"""The canvas's items, kept in step with the open graph and the debugger."""
 
 import time
 from collections import defaultdict
@@ -25,6 +25,7 @@ from tangency_editor.graph.wire_item import FLASH, WireItem
 from tangency_editor.widgets import style
 
 FLASH_SECONDS = 0.7
+"""How long a wire's glow takes to fade after an impulse passes."""
 _EXTENT = 1e6
 _HINTS = {"slot": "self", "template": "choose", "collider": "whole object", "any": "nothing"}
 _NOTE_LENGTH = 400
@@ -44,6 +45,8 @@ def wire_style(socket: Socket | None) -> tuple[QColor, float]:
 
 
 class GraphScene(QGraphicsScene):
+    """Owns an item for each node, wire and comment, and so the graph's selection."""
+
     def __init__(self, open_graph: OpenGraph, debugger: Debugger) -> None:
         super().__init__(-_EXTENT, -_EXTENT, 2 * _EXTENT, 2 * _EXTENT, open_graph)
         self.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
@@ -89,6 +92,7 @@ class GraphScene(QGraphicsScene):
         return item.pos() + (socket.at if socket else edge)
 
     def route_wires(self, moved: set[str] | None = None) -> None:
+        """Updates the curves of all wires, or of those that meet the nodes `moved`."""
         for wire, item in self.wires.items():
             start, end = map(End.parse, wire)
             if moved is None or start.node in moved or end.node in moved:
@@ -100,7 +104,7 @@ class GraphScene(QGraphicsScene):
                 )
 
     def restore(self) -> None:
-        """Puts back what a drag has moved."""
+        """Puts every item back where the graph has it, after a drag's preview."""
         self._drawn = None
         self._follow()
 
@@ -177,7 +181,8 @@ class GraphScene(QGraphicsScene):
             return InlineValue(hint, is_hint=True)
         if port.kind in (kinds.SLOT, kinds.TEMPLATE):
             return InlineValue(self.slot_label(value))
-        return InlineValue(to_text(value, port.kind), is_ticked=value is True)
+        text = to_text(value, port.kind)
+        return InlineValue(text, is_ticked=text == to_text(True))
 
     def _notes(self) -> dict[str, tuple[str, str]]:
         """Each node's most pressing note, and its colour."""

@@ -141,7 +141,7 @@ def _columns(group: dict[str, Node], after: Links) -> list[list[str]]:
 def _place_group(
     group: dict[str, Node], after: Links, ports: Ports, corner: Point, positions: dict[str, Point]
 ) -> float:
-    """Places nodes that are wired together, and returns how far down they reach."""
+    """Places nodes that are wired together, and returns the y of their bottom."""
     x, top = corner
     bottom = top
     level_with: dict[str, float] = {}

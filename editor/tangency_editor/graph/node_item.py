@@ -35,7 +35,7 @@ class InlineValue(NamedTuple):
 
 @dataclass(frozen=True)
 class NodeState:
-    """`fields` has each unwired input's text, and whether that is only a hint at the default."""
+    """All that a node's item draws. `fields` has the inline value of each unwired input."""
 
     node: Node
     fields: dict[str, InlineValue] = field(default_factory=dict)

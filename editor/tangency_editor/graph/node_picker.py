@@ -1,4 +1,4 @@
-"""The search box from which nodes are added."""
+"""The pop-up from which nodes are added."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -85,15 +85,15 @@ class _RowDelegate(QStyledItemDelegate):
     def paint(
         self, painter: QPainter, option: Any, index: QModelIndex | QPersistentModelIndex
     ) -> None:
-        option, rect = self._picker.shown[index.row()], option.rect.toRectF()
+        node, rect = self._picker.shown[index.row()], option.rect.toRectF()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(rect, QColor(style.SELECTED))
-        color = category_color(option.type.category).lighter(130)
+        color = category_color(node.type.category).lighter(130)
         painter.fillRect(rect.adjusted(4, 4, 8 - rect.width(), -4), color)
         middle, right = Qt.AlignmentFlag.AlignVCenter, Qt.AlignmentFlag.AlignRight
-        draw_text(painter, rect.adjusted(14, 0, -84, 0), option.title, style.TEXT, middle)
+        draw_text(painter, rect.adjusted(14, 0, -84, 0), node.title, style.TEXT, middle)
         draw_text(
-            painter, rect.adjusted(0, 0, -6, 0), option.type.category, style.MUTED, middle | right
+            painter, rect.adjusted(0, 0, -6, 0), node.type.category, style.MUTED, middle | right
         )
 
 

@@ -15,11 +15,16 @@ from tangency_editor.graph.layout import with_positions
 from tangency_editor.operations.graph_attachments import AttachmentIndex, attach_edits, graphs_of
 
 _USERS_CHECKED = 200
+"""Problems are looked for on only this many of the slots that run the graph, at each edit."""
 _NO_GRAPH = Graph()
 
 
 class OpenGraph(QObject):
-    """`graph` has a position for every node. With no `name` it is empty, and a change makes one."""
+    """Owns which graph is shown, with its wiring and problems, and writes changes to it.
+
+    `graph` has a position for every node. With no `name` it is empty, and the first change creates
+    a graph.
+    """
 
     changed = Signal()
     """The graph, its problems, its users or the scene's settings may have changed."""

@@ -17,7 +17,7 @@ from tangency_editor.widgets.layouts import column
 
 
 class GraphPanel(QWidget):
-    """It shows the graph of the selected slot, and otherwise keeps the one that it has."""
+    """Shows the graph of the selected slot, and otherwise keeps the one that it has."""
 
     debug_changed = Signal(object)
     """The Debugging to hand to `world.behaviours.debug`. It comes again as each play begins."""

@@ -23,12 +23,12 @@ class WireItem(QGraphicsItem):
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIsSelectable)
 
     def route(self, start: QPointF, end: QPointF, field: QRectF | None = None) -> None:
-        """From an output to an input. The label takes that input's `field`, or else the middle."""
+        """Curves from an output to an input. The label goes on the input's `field`, or midway."""
         self.prepareGeometryChange()
         across, down = end.x() - start.x(), abs(end.y() - start.y())
-        pull = QPointF(min(max(abs(across) / 2, min(down / 2, 50), 20), 160), 0)
+        tangent = QPointF(min(max(abs(across) / 2, min(down / 2, 50), 20), 160), 0)
         self.path = QPainterPath(start)
-        self.path.cubicTo(start + pull, end - pull, end)
+        self.path.cubicTo(start + tangent, end - tangent, end)
         self.label.place(field, self.path.pointAtPercent(0.5))
 
     def set_glow(self, glow: float) -> None:
@@ -55,7 +55,7 @@ class WireItem(QGraphicsItem):
 
 
 class WireLabel(QGraphicsItem):
-    """It is an item of its own so that nodes do not hide it."""
+    """A wire's last value or impulse count. It is a separate item, to be drawn above nodes."""
 
     def __init__(self, color: QColor) -> None:
         super().__init__()

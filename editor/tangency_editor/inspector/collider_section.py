@@ -1,4 +1,4 @@
-"""A collider's section, with what the generated rows cannot say or do."""
+"""A collider's section: the generated rows, the Trigger check box, warnings and buttons."""
 
 from collections.abc import Callable
 from dataclasses import replace

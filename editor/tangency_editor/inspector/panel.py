@@ -33,10 +33,13 @@ from tangency_editor.widgets.layouts import column, in_reading_order, row, scrol
 from tangency_editor.widgets.plain_text import tooltip
 
 _PLAY_REFRESH_MILLISECONDS = 150
+"""Frames come 60 times a second, but the fields need only be readable."""
 _Key = tuple[type[BaseComponent], int]
 
 
 class Inspector(QWidget):
+    """Owns the sections, and shows those that all the selected slots have in common."""
+
     contact_handler_wanted = Signal(str)
     graph_wanted = Signal(str, str)
     """A graph, and the slot whose instance of it to follow."""
@@ -54,7 +57,7 @@ class Inspector(QWidget):
         self._hint = styled_label()
         self.add_button = QPushButton(style.icon("plus"), "Add Component")
         self.add_menu = QMenu(self.add_button, toolTipsVisible=True)
-        self.add_menu.aboutToShow.connect(self._offer_components)
+        self.add_menu.aboutToShow.connect(self._fill_add_menu)
         self.add_button.setMenu(self.add_menu)
         content = QWidget()
         column(self._stack, self._hint, None, on=content, margin=4, spacing=6)
@@ -140,7 +143,7 @@ class Inspector(QWidget):
             box.revert()
         self._refresh_next()
 
-    def _offer_components(self) -> None:
+    def _fill_add_menu(self) -> None:
         self.add_menu.clear()
         for kind in COMPONENT_KINDS:
             action = self.add_menu.addAction(style.icon(COMPONENT_ICONS[kind]), str(kind_of(kind)))

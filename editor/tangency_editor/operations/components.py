@@ -1,4 +1,4 @@
-"""The kinds of component, as the editor offers them."""
+"""Adding components to the selected slots."""
 
 from typing import cast, get_args
 

@@ -1,4 +1,4 @@
-"""Pieces of a scene that stand alone: what is copied, duplicated, or added from a template."""
+"""Fragments: small self-contained scenes that are copied, duplicated or added from a template."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -105,7 +105,7 @@ def _settings_used(settings: Settings, slots: Iterable[Slot]) -> Settings:
 
 
 def _numbered(slot: Slot) -> Slot:
-    """Tells a copy from its original: with the id box3, "Box" and "Box 2" become "Box 3"."""
+    """Gives a copy's name the number in its id: as box3, "Box" and "Box 2" become "Box 3"."""
     number = slot.id[len(slot.id.rstrip("0123456789")) :]
     stem = re.sub(r"\s*[0-9]+$", "", slot.name)
     return replace(slot, name=f"{stem} {number}") if stem and number else slot

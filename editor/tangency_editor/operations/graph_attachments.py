@@ -23,13 +23,16 @@ def graphs_of(slot: Slot) -> list[str]:
 
 
 def collider_reference(slot_id: str | None, collider_id: str) -> str:
-    """A slot's own collider is named from the slot, so that the graph also serves its copies."""
+    """How a graph names a collider: ".zone" for the slot's own "coin.zone", else by its id.
+
+    The short form lets the graph serve copies of the slot too.
+    """
     own = slot_id is not None and collider_id.startswith(f"{slot_id}.")
     return collider_id[len(slot_id or "") :] if own else collider_id
 
 
 class AttachmentIndex:
-    """An index that is built when first needed, and then follows each edit."""
+    """Maps each graph to the slots that run it. It is built on first use, then follows edits."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
@@ -85,7 +88,7 @@ def attach_edits(scene: Scene, graph: str, slot_ids: Iterable[str]) -> list[Edit
 def behaviours(
     scene: Scene, graph: str, users: Iterable[str]
 ) -> Iterator[tuple[str, str, Behaviour]]:
-    """Each Behaviour that runs a graph on those slots, after its slot's id and its own key."""
+    """The slot id, component key and component of each Behaviour in `users` that runs `graph`."""
     for slot in map(scene.slot, users):
         for key, each in keyed_components(slot).items():
             if type(each) is Behaviour and each.graph == graph:

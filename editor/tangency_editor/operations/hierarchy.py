@@ -1,4 +1,4 @@
-"""Moving slots about in the tree."""
+"""Reparenting and reordering slots."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from tangency_editor.document.document import Document
 
 
 def reparent_edits(document: Document, slot_id: str, parent: str | None) -> list[Edit]:
-    """The edits that put a slot below `parent`, where it is in the world now."""
+    """The edits that put a slot below `parent`, and keep its current, simulated, world pose."""
     slot = document.scene.slot(slot_id)
     if slot.parent == parent:
         return []

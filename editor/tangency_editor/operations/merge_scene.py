@@ -13,7 +13,7 @@ from tangency_editor.operations.renaming import rename_profile
 
 
 def merge(document: Document, name: str, scene: Scene, parent: str | None) -> None:
-    """Adds the scene as one slot's family, in one undo step, and selects it. Raises SceneError."""
+    """Adds the scene under one root slot, in one undo step, and selects it. Raises SceneError."""
     own, label = document.scene.settings, f"Import {name}"
     scene = _under_one_root(_with_free_profiles(scene, own), name)
     tables = [
@@ -23,7 +23,7 @@ def merge(document: Document, name: str, scene: Scene, parent: str | None) -> No
     ]
     with document.transaction(label):
         insert_fragment(document, label, scene)
-        # It is no copy of the slot whose id it wanted, so its name needs no number.
+        # If the root's id was taken, `insert_fragment` numbered its name. Restore it.
         fields = {"parent": parent, "name": scene.slot(*scene.children(None)).name}
         root = document.selection.primary
         document.apply(label, *tables, *(SetField(root, (k,), v) for k, v in fields.items()))
@@ -44,7 +44,10 @@ def conflicting_settings(scene: Scene, own: Settings) -> list[str]:
 
 
 def _with_free_profiles(scene: Scene, own: Settings) -> Scene:
-    """Profiles name each other, so if one shared name means something else, all are renamed."""
+    """Renames the profiles whose names `own` also has, unless all of those are identical.
+
+    Profiles refer to each other by name, so one difference changes the meaning of them all.
+    """
     shared = [name for name in scene.settings.profiles if name in own.profiles]
     renamed = scene.copy()
     if any(scene.settings.profiles[name] != own.profiles[name] for name in shared):

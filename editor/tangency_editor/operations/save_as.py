@@ -1,4 +1,4 @@
-"""Saving into another folder. Scripts run only from a scene's own, so they have to come along."""
+"""Saving into another folder. A scene may run only scripts in its own, so they are copied along."""
 
 from pathlib import Path
 
@@ -23,7 +23,7 @@ def save_with_scripts(document: Document, path: Path) -> None:
         document.save(path)
         return
     if not is_trusted(scene.folder):
-        set_trusted(folder, False)  # It was trusted before it held these.
+        set_trusted(folder, False)  # Any trust was given before it held these scripts.
     moved = unpacked(scene, scripts, folder, path.name.removesuffix(SUFFIX))
     edits = [
         SetField(slot, field, relative_path(scene.folder, resolve_path(folder, copy)))

@@ -1,4 +1,4 @@
-"""Edits that change a shape's kind, or fit it to what the slot looks like."""
+"""Edits that change a shape's kind, or fit it to the slot's Visuals."""
 
 from typing import Any
 
@@ -16,6 +16,7 @@ from tangency.scene.slot import Slot
 from tangency_editor.document.document import Document
 
 _INLINE_SEGMENTS = 16
+"""Segments round a primitive that becomes an inline mesh. Few, since the scene file holds it."""
 
 
 def switch_shape_edits(document: Document, slot_id: str, index: int, kind: type) -> list[Edit]:

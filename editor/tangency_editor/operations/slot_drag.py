@@ -1,4 +1,4 @@
-"""Slot ids in a drag."""
+"""The MIME data for dragging slots between panels."""
 
 import json
 from collections.abc import Iterable

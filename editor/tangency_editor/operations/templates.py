@@ -1,4 +1,4 @@
-"""What the Add menu offers. Each template is a fragment that stands on its origin."""
+"""What the Add menu offers. Each template is a fragment whose base is at its origin."""
 
 from collections.abc import Callable
 from functools import partial
@@ -26,6 +26,7 @@ from tangency.scene.slot import Slot
 from tangency_editor.locations import RESOURCES
 
 _STEPS, _RISE, _TREAD = 8, 0.25, 0.4
+"""The stairs' number of steps, and each one's height and depth in metres."""
 _WEDGE = InlineMesh(((-1, 0, 2), (1, 0, 2), (-1, 0, -2), (1, 0, -2), (-1, 2, -2), (1, 2, -2)))
 
 

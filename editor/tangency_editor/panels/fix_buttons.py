@@ -22,7 +22,7 @@ def fix_button(fix: Fix, apply: Callable[[Fix], object]) -> QToolButton:
 
 
 def apply_fix(document: Document, fix: Fix) -> None:
-    """A fix that was found at a recorded step is made to the scene that the review set aside."""
+    """Applies a fix. One found at a recorded step goes to the live or authored scene instead."""
     seen = document.scene
     document.end_review()
     if _fits(fix, seen, document.scene):
@@ -34,7 +34,7 @@ def apply_fix(document: Document, fix: Fix) -> None:
 
 
 def _fits(fix: Fix, seen: Scene, scene: Scene) -> bool:
-    """Edits name components and filters by their places, which must not have shifted."""
+    """Whether the components and filters that the fix addresses by index are still in place."""
 
     def layout(of: Scene, slot_id: str | None) -> object:
         if slot_id is None:

@@ -1,4 +1,4 @@
-"""What each haptic sampler feels, over the last seconds of play."""
+"""Plots each haptic sampler's readings over the last seconds of play."""
 
 from collections import deque
 from html import escape

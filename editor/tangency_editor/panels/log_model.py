@@ -18,6 +18,7 @@ from tangency_editor.widgets.plain_text import tooltip
 from tangency_editor.widgets.search import has_words, search_words
 
 MOST_ROWS = 200_000
+"""Older entries are dropped, which bounds the log's memory in a long play."""
 Entry = ContactEvent | NamedEvent | LogLine | Fault
 
 _KEY_EVENTS = ("KeyPressed", "KeyReleased")  # Walking about would bury everything else in these.

@@ -26,7 +26,9 @@ from tangency_editor.widgets.search import filter_box, has_words, search_words
 LARGE_SCENE = 1500
 """Slots. A larger scene is checked on a thread, and only while the panel can be seen."""
 _DEBOUNCE_MILLISECONDS = 300
+"""The scene is checked once edits have stopped for this long."""
 _MOST_BLOCKING_SECONDS = 0.1
+"""If the last check took longer, the next one runs on a thread."""
 _ICONS = {
     Severity.error: ("close-circle", style.ERROR),
     Severity.warning: ("alert", style.WARNING),
@@ -36,6 +38,8 @@ _NOUNS = {Severity.error: "error", Severity.warning: "warning", Severity.info: "
 
 
 class ProblemsPanel(QWidget):
+    """Owns the list of problems, and the check that may be running on a thread."""
+
     count_changed = Signal(int, QIcon)
     node_wanted = Signal(str, object, object)
     """A graph, the slot that runs it, and a node."""
@@ -130,7 +134,7 @@ class ProblemsPanel(QWidget):
             self.count_changed.emit(0, style.icon("progress-question", style.MUTED))
 
     def _find(self, scene: Scene, meshes: MeshLibrary) -> list[Problem]:
-        """It is timed, because a few slots with a large mesh can be slow too."""
+        """Checks and records the time taken: even a few slots can be slow, with a large mesh."""
         began = thread_time()
         found = find_problems(scene, meshes)
         self._seconds = thread_time() - began

@@ -1,4 +1,4 @@
-"""The outliner's rows. Only open branches have any, and only a page of each."""
+"""The outliner's rows. They are made only for expanded branches, and a page at a time."""
 
 from collections.abc import Sequence
 
@@ -15,6 +15,7 @@ from tangency_editor.widgets.component_icons import COMPONENT_ICONS
 from tangency_editor.widgets.plain_text import tooltip
 
 PAGE = 200
+"""Rows in a branch before "Show more", so that a huge scene rebuilds quickly."""
 NAME, LOCK, EYE = range(3)
 _SHOWN_FIELDS = ("name", "active", "tags", "components")
 _PLAY_REBUILD_MILLISECONDS = 250

@@ -1,1 +1,1 @@
-"""The simulation process and the frames that it sends."""
+"""The simulation process, its messages, and the recording of each play."""

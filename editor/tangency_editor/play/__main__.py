@@ -17,11 +17,12 @@ _PR_SET_PDEATHSIG = 1
 
 
 def main() -> None:
-    # Scripts and C code may print or read, so the editor's pipes move to where only we use them.
+    # Scripts and C code may use stdin and stdout, so the editor's pipes get other descriptors.
     incoming, outgoing = os.dup(0), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    if sys.platform == "linux":  # This works even while C code keeps the listener from running.
+    # Die with the editor, even while C code holds the GIL and `_listen` cannot run.
+    if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
     def report(message: messages.Report) -> None:

@@ -32,10 +32,12 @@ class SetPace(Struct):
 
 
 class StepOnce(Struct):
-    pass
+    """Runs one step, even while paused."""
 
 
 class SetDebugging(Struct):
+    """`settings` is the Debugging for `world.behaviours.debug`."""
+
     settings: Any
 
 
@@ -47,9 +49,10 @@ Command = ApplyEdits | SetPace | StepOnce | SetDebugging | Ready | UserInput
 
 
 class FrameBatch(Struct):
-    """A frame for each step since the last Show, and all that the world was given meanwhile.
+    """A frame for each step since the last batch, and the input that the world had meanwhile.
 
-    `lagging_speed` is the speed reached, when that falls short of the one asked for.
+    `edits_seen` counts all the user's edits that it has received. `lagging_speed` is the speed
+    reached, when that falls short of the one asked for.
     """
 
     frames: list[Frame]
@@ -71,6 +74,7 @@ Report = FrameBatch | Notice | Failure
 
 
 def packed(message: Start | Command | Report) -> bytes:
+    """A message as its length and then its pickle."""
     body = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
     return LENGTH.pack(len(body)) + body
 

@@ -4,10 +4,14 @@ MAX_BACKLOG = 0.1
 """Seconds of lateness that are caught up. Beyond it, play slows down."""
 
 _MEASURE_SECONDS = 1.0
+"""The speed reached is averaged over this long."""
 _LAGGING_BELOW = 0.85
+"""Play counts as lagging below this fraction of the speed asked for, which allows for jitter."""
 
 
 class Pacer:
+    """`due` is the time at which the next step should run."""
+
     def __init__(self, now: float, speed: float) -> None:
         self.speed = speed
         self.due = now

@@ -1,4 +1,4 @@
-"""The recording of the current or last play, and the step of it that is being looked at."""
+"""Records each play, and shows any recorded step in the document."""
 
 from collections.abc import Iterable
 
@@ -12,6 +12,8 @@ from tangency_editor.document.document import Document
 
 
 class RecordingPlayer(QObject):
+    """Owns the recording of the current or last play, and the playhead while it is reviewed."""
+
     loaded = Signal()
     """It holds another recording, or none."""
     changed = Signal()

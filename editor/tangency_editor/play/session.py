@@ -17,9 +17,12 @@ from tangency_editor.play import messages
 from tangency_editor.play.recording_player import RecordingPlayer
 
 HANG_MILLISECONDS = 4000
+"""With no frame for this long, beyond a step's own length, the simulation counts as stalled."""
 
 
 class PlaySession(QObject):
+    """Owns the simulation process, the pause and speed, and the watchdog that notices a hang."""
+
     state_changed = Signal()
     """One of `paused`, `stalled` and `lagging_speed` has changed, or play began or ended."""
     failed = Signal(str)
@@ -31,7 +34,7 @@ class PlaySession(QObject):
     """A line that a script wrote."""
 
     def __init__(self, document: Document, recording_player: RecordingPlayer | None = None) -> None:
-        """Each play is recorded on the `recording_player`, if there is one."""
+        """Each play is recorded by the `recording_player`, if there is one."""
         super().__init__()
         self.document = document
         self._recording_player = recording_player
@@ -57,7 +60,10 @@ class PlaySession(QObject):
         paused: bool = False,
         setup: Iterable[Edit] = (),
     ) -> None:
-        """Plays `scene`, or else the authored one. `setup` made the first from the second."""
+        """Plays `scene`, or else the authored one.
+
+        `setup` has the edits that made `scene` from the authored one, for the recording.
+        """
         self.stop()
         self.document.begin_play(scene)
         if self._recording_player:
@@ -137,7 +143,7 @@ class PlaySession(QObject):
                     self._fail(text)
 
     def _show(self, report: messages.FrameBatch) -> None:
-        if self.document.reviewing:  # No other comes until this one has been shown.
+        if self.document.reviewing:  # No more come until Ready is sent for this batch.
             self._deferred_batch = report
             self._await_frame(False)
             return
@@ -151,6 +157,7 @@ class PlaySession(QObject):
             self.state_changed.emit()
 
     def _await_frame(self, expected: bool) -> None:
+        """Restarts the watchdog if a frame is expected, and otherwise stops it."""
         if not (expected and self.process):
             self._watchdog.stop()
             return

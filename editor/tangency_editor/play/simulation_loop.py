@@ -15,11 +15,14 @@ from tangency_editor.play import messages
 from tangency_editor.play.pacing import Pacer
 
 FRAME_SECONDS = 1 / 75
+"""The least time between batches: a little under a 60 Hz step, so each step gets its own."""
 MAX_UNSEEN_SECONDS = 0.25
 """How far play may run ahead of the editor. Then it waits, so that no event has to be dropped."""
 
 
 class SimulationLoop:
+    """Steps a world in real time, handles commands, and queues frames until the editor is ready."""
+
     def __init__(
         self,
         world: World,

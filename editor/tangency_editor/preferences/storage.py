@@ -1,4 +1,4 @@
-"""What the editor remembers for the user, outside any project."""
+"""The user's folder, and the preferences file in it."""
 
 import os
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Which projects may run their scripts. It is kept outside them, so none can vouch for itself."""
+"""Which project folders may run scripts. The list is a preference, so no project can edit it."""
 
 from pathlib import Path
 

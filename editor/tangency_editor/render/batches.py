@@ -1,4 +1,4 @@
-"""Culling and levels of detail: which pieces to draw, sorted into one batch for each draw call."""
+"""Frustum culling and levels of detail: sorts the visible instances into one batch a draw call."""
 
 from typing import NamedTuple
 
@@ -10,13 +10,16 @@ from tangency_editor.render.models import BOX, FINEST_LOD, PRIMITIVE_COUNT
 from tangency_editor.render.palette import Palette, RenderPass
 
 POINT_LOD = -1
-"""The detail of a piece of about one pixel, which is drawn as a point."""
+"""The level of detail of an instance of about one pixel, which is drawn as a point."""
 _LOD_RADII = (1.2, 5, 14, 45)
-"""The least radius in pixels of a bounding sphere, for each detail from 0."""
+"""The least radius in pixels of a bounding sphere, for each level of detail from 0."""
 _FIRST_EDGED_LOD = 2
+"""Smaller instances get no edges, which would cover their faces."""
 
 
 class Batch(NamedTuple):
+    """One instanced draw call: `length` rows from `start`."""
+
     render_pass: RenderPass
     edged: bool
     model: int
@@ -26,7 +29,7 @@ class Batch(NamedTuple):
 
 
 class Batches(NamedTuple):
-    """Each batch is a stretch of `rows`, which holds as of the table's `revision`."""
+    """Each batch is a range of `rows`. They are valid as of the table's `revision`."""
 
     rows: NDArray[np.uint32]
     batches: list[Batch]
@@ -36,7 +39,10 @@ class Batches(NamedTuple):
 def sort_into_batches(
     palette: Palette, matrix: Floats, height: int, among: Ints | None = None
 ) -> Batches:
-    """The pieces that `matrix` shows in a picture `height` pixels high; all, or those `among`."""
+    """Batches the instances that `matrix` shows in a view `height` pixels high.
+
+    `among` limits it to some rows.
+    """
     table = palette.render_scene.table
     chosen = slice(table.count) if among is None else among
     spheres = table.spheres[chosen]
@@ -55,6 +61,7 @@ def sort_into_batches(
     for least in _LOD_RADII:
         levels += radii >= depths * least
     kinds = (palette.passes * 2 + palette.edged)[table.materials[rows]]
+    # The bits of a key, from the top: model, level (3), render pass (2) and edged (1).
     keys = (table.models[rows] * 8 + levels) * 8 + kinds
     counts = np.bincount(keys)
     # Numpy sorts 16-bit keys by radix, several times faster.

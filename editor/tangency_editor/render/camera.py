@@ -11,7 +11,9 @@ from tangency.geometry.transforms import Floats, Vector, affine, as_vector, floa
 from tangency.scene.fields import LARGEST
 
 NEAREST, FARTHEST = 0.01, 1e6
+"""Metres. The limits of the camera's distance from its target."""
 _EDGE = 0.9 * LARGEST
+"""Metres. The target stays this near the origin, which leaves room within the scene's range."""
 Pixel = tuple[float, float]
 """Right and down from a view's top left corner."""
 
@@ -42,7 +44,7 @@ class Ray:
 
 @dataclass(frozen=True)
 class Camera:
-    """Looks at `target` from `distance` away. Angles are degrees, measured as a user's are."""
+    """Looks at `target` from `distance` away. Angles are in degrees, with a User's conventions."""
 
     target: Vector = (0.0, 0.5, 0.0)
     yaw: float = 30.0
@@ -87,7 +89,7 @@ class Camera:
         return replace(self, target=as_vector(floats(self.target) + floats(offset)))
 
     def clamped_to_world(self) -> "Camera":
-        """So that its eye, its rays and whatever is put in front of it have valid positions."""
+        """Keeps the eye, and whatever is placed before it, within a scene's valid positions."""
         if max(map(abs, self.target)) <= _EDGE:
             return self
         return replace(self, target=as_vector(np.clip(self.target, -_EDGE, _EDGE)))

@@ -1,4 +1,4 @@
-"""Lines, dots and flat patches drawn over the scene: gizmos, contacts, rays and paths."""
+"""Lines, dots and flat triangles drawn over the scene: gizmos, contacts, rays and paths."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,9 +11,10 @@ _RIM = (0.05, 0.05, 0.07)
 
 
 class DebugDraw:
-    """Places are in the world, and widths in logical pixels. Later strokes cover earlier ones.
+    """Collects primitives for one frame. Later lines cover earlier ones.
 
-    `occluded_opacity` is how much of a stroke shows where something solid is in front of it.
+    Points are in the world, and widths in logical pixels. `occluded_opacity` applies where
+    something opaque is in front.
     """
 
     def __init__(self, occluded_opacity: float = 1.0) -> None:

@@ -1,4 +1,4 @@
-"""The sun, the sky and the ground around a scene, as the shaders' uniforms."""
+"""The shader uniforms for the sun, the sky, the ground and the grid."""
 
 import math
 from typing import Any

@@ -1,4 +1,4 @@
-"""Sketches of what happens in a frame: contacts, queries and the laser."""
+"""Debug drawings of what happens in a frame: contacts, queries and the laser."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,12 +17,14 @@ HIT_COLOR = rgb(0x7CF29A)
 MISS_COLOR = rgb(0xC8CCD4)
 LASER_COLOR = rgb(0xFF4A5E)
 LINGER_SECONDS = 1.5
+"""How long a query stays on show after it was last made."""
 _NORMAL_PIXELS = 36
 _MOST_SPHERES = 200
+"""Each sphere costs three circles in Python, so only this many are drawn."""
 
 
 class RecentQueries:
-    """A query that is made once would show for one frame, so those that stop linger a while."""
+    """The queries to draw. One made for a single step would only flicker, so it lingers."""
 
     def __init__(self) -> None:
         self.shown: tuple[QueryTrace, ...] = ()

@@ -47,7 +47,10 @@ class Program:
         self._locations: dict[str, int] = {}
 
     def use(self, **uniforms: Any) -> None:
-        """Sets ints, bools, floats, vectors and 4x4 matrices. Unknown names are passed over."""
+        """Binds it and sets uniforms: ints, bools, floats, vectors and 4x4 matrices.
+
+        Names that the shaders lack are skipped.
+        """
         GL.glUseProgram(self._id)
         for name, value in uniforms.items():
             if name not in self._locations:
@@ -81,7 +84,7 @@ class Buffer:
         GL.glBufferData(self._target, array.nbytes, _address(array), GL.GL_DYNAMIC_DRAW)
 
     def patch(self, array: NDArray[Any], start: int, stop: int) -> None:
-        """Brings some rows up to date with the array that was loaded."""
+        """Uploads rows `start` to `stop` of the array that was loaded."""
         self.bind()
         part = array[start:stop]
         GL.glBufferSubData(self._target, start * array.strides[0], part.nbytes, _address(part))
@@ -136,7 +139,7 @@ def set_integer_attribute(attribute: int, start: int) -> None:
 
 
 class TextureTarget:
-    """A framebuffer that draws into one texture: of depths, or else of one channel."""
+    """A framebuffer that draws into one texture: a depth map, or else a single channel."""
 
     def __init__(self, depth: bool) -> None:
         self._depth = depth

@@ -1,4 +1,4 @@
-"""A stage's copy on the graphics card, and the instanced draw calls that show it."""
+"""A RenderScene's copy on the GPU, and the instanced draw calls that show it."""
 
 import ctypes
 from collections.abc import Iterator
@@ -20,12 +20,16 @@ from tangency_editor.render.models import BOX, PRIMITIVE_COUNT, Model
 from tangency_editor.render.palette import Palette, RenderPass
 
 INSTANCES_UNIT, MATERIALS_UNIT = 1, 2
+"""Texture units."""
 _ROW_ATTRIBUTE = 3
+_MOST_CHANGED_ROWS = 1024
+"""Once about this many rows have changed, a visible set is sorted afresh."""
 _FEW_ROWS = 32
+"""Up to this many changed rows are uploaded singly. More go as one range, to save calls."""
 
 
 class DrawList:
-    """Batches whose row numbers are on the card."""
+    """Batches, with their row numbers in a GPU buffer."""
 
     def __init__(self) -> None:
         self.buffer = Buffer()
@@ -39,10 +43,10 @@ class DrawList:
 
 
 class VisibleSet:
-    """What one camera or light sees.
+    """The draw lists of one camera or light.
 
-    While the camera is still, an edit does not sort the whole scene again. The pieces that have
-    changed are sorted into a second sheet, and the shader skips them in the first.
+    While the camera is still, an edit does not sort the whole scene again. The instances that have
+    changed are sorted into a second list, and the shader skips them in the first.
     """
 
     def __init__(self) -> None:
@@ -54,7 +58,9 @@ class VisibleSet:
         """Returns whether the picture may differ from the last."""
         static, changed_list = self.draw_lists
         key = palette, matrix.tobytes(), height
-        if key != self._sorted_for or len(self._changed_rows) > 1024 + 2 * len(changed):
+        if key != self._sorted_for or len(self._changed_rows) > _MOST_CHANGED_ROWS + 2 * len(
+            changed
+        ):
             self._sorted_for, self._changed_rows, changed_list.batches = key, NO_ROWS, []
             static.load(sort_into_batches(palette, matrix, height))
             return True
@@ -106,6 +112,8 @@ class _GpuModel:
 
 
 class GpuScene:
+    """Owns the GPU buffers of the instances, the materials and the models."""
+
     def __init__(self) -> None:
         self._instances = TextureBuffer(GL.GL_RGBA32UI)
         self._materials = TextureBuffer(GL.GL_RGBA32F)
@@ -140,7 +148,7 @@ class GpuScene:
     ) -> None:
         for draw_list, batch in _batches(program, draw_lists):
             if batch.render_pass in passes:
-                # Glass shows its far side, and a mesh may be open or wound either way.
+                # Transparent faces show their backs, and a mesh may be open or wound either way.
                 closed = batch.render_pass is RenderPass.OPAQUE and batch.model < PRIMITIVE_COUNT
                 (GL.glEnable if closed else GL.glDisable)(GL.GL_CULL_FACE)
                 self._model(batch).draw(batch, draw_list.buffer, edges=False)

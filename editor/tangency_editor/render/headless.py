@@ -15,6 +15,7 @@ from tangency_editor.render.gl import GraphicsError, is_software
 _PLATFORM_DEVICE, _PLATFORM_SURFACELESS = 0x313F, 0x31DD
 _OPENGL_API = 0x30A2
 _CORE_3_3 = (c_int * 7)(0x3098, 3, 0x30FB, 3, 0x30FD, 1, 0x3038)
+"""EGL attributes: major version 3, minor version 3, the core profile, and the end mark."""
 
 
 @contextmanager

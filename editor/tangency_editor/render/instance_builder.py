@@ -1,4 +1,4 @@
-"""What a slot is drawn as: a piece for each collider, then one for each Visual with a form."""
+"""Turns a slot into draw instances: one for each collider, then each Visual with geometry."""
 
 from enum import Enum, auto
 from typing import NamedTuple
@@ -12,11 +12,13 @@ from tangency.scene.slot import Slot
 from tangency_editor.render.models import BOX, CAPSULE, CONE, CYLINDER, ModelLibrary
 
 NO_COLOR = (-1.0, -1.0, -1.0, 1.0)
+"""A negative red tells the shader to use the model's own colours."""
 MODEL, SIZE, STRETCH, OFFSET, COLOR, MATERIAL = 0, slice(1, 4), 4, slice(5, 8), slice(8, 12), 12
 VALUES_PER_INSTANCE = 13
-"""A piece is described by this many numbers, laid out as above."""
+"""An instance is this many floats, laid out as above."""
 
 Geometry = tuple[float, float, float, float, float]
+"""The model's number, its scale along each axis, and a capsule's stretch."""
 _NOTHING = (BOX, *ZERO, 0, *ZERO, *NO_COLOR, 0)
 
 
@@ -28,20 +30,20 @@ class InstanceKind(Enum):
 
 
 class MaterialKey(NamedTuple):
-    """All that decides how a piece is painted. Scenes have few looks, however many pieces."""
+    """All that decides an instance's material. A scene has few distinct keys, however large."""
 
     kind: InstanceKind
     traits: Traits | None = None
     active: bool = True
     has_both: bool = False
-    """The slot has both colliders and a Visual with a form."""
+    """The slot has both colliders and a Visual with geometry."""
     opacity: float | None = None
-    """Of the colour that a Visual gives it: None with no colour, else 1 or one half for less."""
+    """The Visual's colour: None if there is none, 1 if opaque, and 0.5 for any translucent one."""
     mesh_error: str = ""
 
 
 class InstanceBuilder:
-    """Turns slots into rows of numbers, and numbers their looks as it meets them."""
+    """Turns slots into rows of floats, and owns the list of material keys that those index."""
 
     def __init__(self, models: ModelLibrary) -> None:
         self._models = models
@@ -50,7 +52,7 @@ class InstanceBuilder:
         self._plain_materials: dict[tuple[object, ...], int] = {}
 
     def build(self, slot: Slot, context: SlotContext, values: list[float]) -> int:
-        """Appends the slot's pieces and returns their count. An empty slot has one, unseen."""
+        """Appends a slot's instances and returns their count. An empty slot gets one, undrawn."""
         colliders, visuals, tint = _parts(slot)
         for collider in colliders:
             shape = collider.shape
@@ -120,7 +122,7 @@ class InstanceBuilder:
         return number
 
     def _geometry(self, shape: Shape, as_hull: bool = False) -> Geometry:
-        """The model, its scale along each axis and its stretch."""
+        """Raises SceneError if a mesh cannot be read."""
         if type(shape) is Box:
             x, y, z = shape.size
             return BOX, x / 2, y / 2, z / 2, 0
@@ -137,12 +139,12 @@ class InstanceBuilder:
 
 
 def is_lone_collider(slot: Slot) -> bool:
-    """Most slots of a very large scene are, so they are worth a short cut."""
+    """Whether a collider is the slot's only component: the common case, which has a fast path."""
     return len(slot.components) == 1 and type(slot.components[0]) is Collider
 
 
 def _parts(slot: Slot) -> tuple[list[Collider], list[Visual], tuple[float, ...] | None]:
-    """The colliders, the Visuals that have a form, and the colour from one that has none."""
+    """The colliders, the Visuals that have geometry, and the colour from one that has none."""
     colliders, visuals, tint = [], [], None
     for each in slot.components:
         if type(each) is Collider:

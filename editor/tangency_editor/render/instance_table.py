@@ -1,4 +1,4 @@
-"""Every piece of a scene as a row of arrays, with a note of the rows that have changed."""
+"""Every draw instance as a row of arrays, with a list of the rows that have changed."""
 
 from enum import IntFlag
 
@@ -21,19 +21,22 @@ RECORD = np.dtype(
         ("revision", np.uint32),
     ]
 )
-"""A piece as `shape.vert` reads it."""
+"""An instance as `shape.vert` reads it."""
 
 
 class InstanceFlag(IntFlag):
+    """OCCUPIED lights a trigger up, and SUBJECT marks what the response overlay compares with."""
+
     OCCUPIED = 1
     SUBJECT = 2
     HIDDEN = 4
 
 
 class InstanceTable:
-    """A slot's pieces are neighbouring rows. Row numbers stay put, and freed ones are used again.
+    """Owns the instances' arrays. A slot has consecutive rows, and freed rows are reused.
 
-    `worlds` holds the matrix of each piece's slot, and `spheres` a centre and radius around it.
+    `records` is what the GPU gets. `worlds` holds the world matrix of each instance's slot, and
+    `spheres` the centre and radius of its bounding sphere. Material 0 marks an unused row.
     """
 
     def __init__(self, models: ModelLibrary) -> None:
@@ -54,7 +57,7 @@ class InstanceTable:
         self._changed: list[Ints] = []
 
     def claim(self, count: int) -> int:
-        """The first of `count` rows, which `fill` must be given next."""
+        """Allocates `count` rows and returns the first. `fill` must be called for them next."""
         if free := self._free.get(count):
             return free.pop()
         self.count += count
@@ -68,7 +71,7 @@ class InstanceTable:
         self._touch(rows)
 
     def fill(self, rows: Ints, values: Floats, slot_ids: list[str]) -> None:
-        """Gives rows their descriptions, and no marks. They are drawn once they are placed."""
+        """Sets rows from an InstanceBuilder's values, and clears their flags. Call `place` next."""
         self._grow()
         self.models[rows] = values[:, instance_builder.MODEL]
         self._sizes[rows] = values[:, instance_builder.SIZE]
@@ -99,7 +102,7 @@ class InstanceTable:
         self._touch(rows)
 
     def matrices(self, rows: Ints) -> Floats:
-        """(n, 3, 4): from each piece's model to the world."""
+        """(n, 3, 4): from each instance's model to the world."""
         matrices = self.worlds[rows, :3]
         matrices[:, :, 3] += turned(matrices[:, :, :3], self._offsets[rows])
         matrices[:, :, :3] *= self._sizes[rows, None, :]
@@ -155,7 +158,7 @@ class InstanceTable:
             self.revision += 1
             self.records["revision"][rows] = self.revision
             self._changed.append(rows)
-        if len(self._changed) > 64:  # Nobody is drawing.
+        if len(self._changed) > 64:  # Nothing is taking the changes, so keep the list short.
             self._changed = [self.take_changes()]
 
     def _grow(self) -> None:

@@ -20,13 +20,14 @@ SEGMENTS_BY_LOD = (4, 8, 16, 48)
 FINEST_LOD = len(SEGMENTS_BY_LOD) - 1
 PLAIN_COLOR = (0.78, 0.78, 0.76)
 _FEW_TRIANGLES = 2000
+"""A mesh with fewer shows every crease as an edge. A denser one shows only sharp creases."""
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """`lifts` says which way each vertex moves when a capsule is stretched.
+    """A mesh as it is drawn. With no `normals` it is shaded flat.
 
-    A model with no `normals` is shaded flat.
+    `lifts` is 1 or -1 for each vertex of a capsule: the way it moves along Y as that is stretched.
     """
 
     mesh: TriangleMesh
@@ -58,7 +59,7 @@ class Model:
 
 
 class ModelLibrary:
-    """Numbers the models of a scene."""
+    """Owns a scene's models and their bounds. Each has a number, and the primitives come first."""
 
     def __init__(self, meshes: MeshLibrary) -> None:
         self._meshes = meshes
@@ -116,6 +117,7 @@ def _unshared(mesh: TriangleMesh) -> TriangleMesh:
 
 
 def _with_flat_ends(mesh: TriangleMesh, side_normal: Callable[[Floats], Floats]) -> Model:
+    """A cylinder or cone with smooth sides and flat caps, its vertices split along the rims."""
     faces = np.repeat(mesh.normals, 3, axis=0)
     points = mesh.corners.reshape(-1, 3)
     level = floats((1, 0, 1))
@@ -129,6 +131,7 @@ def _with_flat_ends(mesh: TriangleMesh, side_normal: Callable[[Floats], Floats])
 
 
 def _sides(triangles: Ints) -> Ints:
+    """The three edges of each triangle, as sorted pairs of vertex numbers."""
     return np.sort(triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
 
 
@@ -141,7 +144,7 @@ def _rims_and_meridians(mesh: TriangleMesh) -> Ints:
 
 
 def _creases(mesh: TriangleMesh) -> Ints:
-    """The borders and the folds. A dense mesh shows only its sharp folds."""
+    """The boundary edges, and those at which the faces meet at an angle."""
     first, labels = weld(mesh.vertices)
     sides = _sides(first[labels][mesh.triangles])
     keys = sides[:, 0] * len(mesh.vertices) + sides[:, 1]

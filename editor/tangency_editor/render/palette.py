@@ -1,4 +1,4 @@
-"""The colours of things: how each look is painted under each overlay, and the legend for it."""
+"""Turns material keys into materials under the current overlay, and makes the legend."""
 
 from dataclasses import dataclass
 from enum import Enum, IntEnum, StrEnum, auto
@@ -63,13 +63,15 @@ class Overlay(StrEnum):
 
 
 class ViewMode(Enum):
+    """Editing, playing with the editor's camera, or playing as the game would show it."""
+
     EDIT = auto()
     SIMULATE = auto()
     GAME = auto()
 
 
 class RenderPass(IntEnum):
-    """The pass in which a look's faces are drawn."""
+    """The pass in which a material's faces are drawn. WIREFRAME draws only edges."""
 
     OPAQUE = 0
     TRANSPARENT = 1
@@ -79,7 +81,10 @@ class RenderPass(IntEnum):
 
 @dataclass(frozen=True)
 class RenderStyle:
-    """`left_out` names the entries of the legend that are switched off."""
+    """The view's display settings. `left_out` names the legend's entries that are switched off.
+
+    `subject` is the collider that the RESPONSE overlay judges all others against.
+    """
 
     overlay: Overlay = Overlay.SCENE
     mode: ViewMode = ViewMode.EDIT
@@ -90,7 +95,10 @@ class RenderStyle:
 
 
 class Material(NamedTuple):
-    """With `own_color`, the faces take the Visual's colour or the mesh's in place of `color`."""
+    """How faces and edges are drawn. The fields after the pass are what `shape.vert` reads.
+
+    With `own_color`, faces take the Visual's colour or the mesh's in place of `color`.
+    """
 
     render_pass: RenderPass
     color: Rgb = _NEUTRAL
@@ -108,7 +116,10 @@ class LegendEntry(NamedTuple):
 
 
 class Palette:
-    """The paint of each of a stage's looks under one style. `texels` is what the shader reads."""
+    """Owns the Material of each of a RenderScene's material keys, under one style.
+
+    `passes`, `edged` and `texels` have a row for each material. The shader reads `texels`.
+    """
 
     def __init__(self, render_scene: RenderScene, style: RenderStyle) -> None:
         self.render_scene = render_scene
@@ -125,7 +136,7 @@ class Palette:
         return render_scene is self.render_scene and style == self.style and same_rules
 
     def catch_up(self) -> None:
-        """Paints the looks that edits have brought since the last call."""
+        """Makes materials for the keys that edits have added since the last call."""
         if not (new := self.render_scene.material_keys[len(self._materials) :]):
             return
         for key in new:
@@ -174,7 +185,7 @@ class Palette:
         return response.value, RESPONSE_COLORS[response]
 
     def _color_for(self, name: str) -> Rgb:
-        """The safe colours while they last, and then one made from the name."""
+        """The next colour-blind-safe colour, or once those run out, one hashed from the name."""
         if name not in self._name_colors:
             taken = len(self._name_colors) - len(_DEFAULT_NAMES)
             made_up = rgb(crc32(name.encode(errors="replace")) & 0xFFFFFF | 0x404040)

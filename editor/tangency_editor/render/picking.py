@@ -1,4 +1,4 @@
-"""What lies under a pixel or inside a rectangle. It sees what is drawn, whatever its Type."""
+"""Ray picking, box selection and framing. They work on what is drawn, whatever its Type."""
 
 from collections.abc import Callable, Iterator
 from heapq import heappop, heappush
@@ -14,7 +14,9 @@ from tangency_editor.render.instance_table import InstanceTable
 from tangency_editor.render.palette import Palette, RenderPass
 
 _SLACK = 0.01
+"""Metres added to bounds, which have only single precision."""
 _MOST_FRAMED_EXACTLY = 2000
+"""With more instances than this, one box round them all is framed, which is cheaper."""
 _LEAST_OVERVIEW = 4.0
 """Metres. A scene of one small thing is shown with room to build in."""
 
@@ -30,7 +32,7 @@ class PickHit(NamedTuple):
 
 
 def picks_along(palette: Palette, ray: Ray) -> Iterator[PickHit]:
-    """The pieces that a ray crosses, nearest first. Triangles are tested only when needed."""
+    """The instances that a ray crosses, nearest first. Triangles are tested only when needed."""
     palette.catch_up()
     table = palette.render_scene.table
     rows, entries = rows_along(table, ray)
@@ -63,7 +65,7 @@ def nearest_opaque(
 
 
 def instance_mesh(palette: Palette, row: int) -> TriangleMesh:
-    """A piece's triangles, in the world."""
+    """An instance's triangles, in the world."""
     render_scene = palette.render_scene
     matrix = render_scene.table.matrices(np.array([row]))[0]
     model = render_scene.models.model(int(render_scene.table.models[row]))
@@ -72,7 +74,7 @@ def instance_mesh(palette: Palette, row: int) -> TriangleMesh:
 
 
 def slots_within(palette: Palette, view: View, corner: Pixel, opposite: Pixel) -> list[str]:
-    """The slots that have a piece with its centre in the rectangle, hidden by others or not."""
+    """The slots with an instance whose centre is in the rectangle, even behind others."""
     table = palette.render_scene.table
     rows = drawn(palette, np.arange(table.count))
     pixels = view.project(table.spheres[rows, :3])
@@ -81,6 +83,7 @@ def slots_within(palette: Palette, view: View, corner: Pixel, opposite: Pixel) -
 
 
 def drawn(palette: Palette, rows: Ints) -> Ints:
+    """Those of the rows that are neither hidden nor skipped by their material."""
     palette.catch_up()
     table = palette.render_scene.table
     return rows.compress(
@@ -95,7 +98,7 @@ def opaque(palette: Palette, rows: Ints) -> Ints:
 
 
 def rows_in_column(table: InstanceTable, low: Floats, high: Floats) -> Ints:
-    """The pieces, drawn or not, that may be in a box, above it or below it."""
+    """The instances, drawn or not, that may be in a box, above it or below it."""
     spheres = table.spheres[: table.count]
     (x, _, z), (half_x, _, half_z) = ((low + high) / 2).tolist(), ((high - low) / 2).tolist()
     rows = np.flatnonzero(abs(spheres[:, 0] - x) <= spheres[:, 3] + (half_x + _SLACK))
@@ -104,7 +107,7 @@ def rows_in_column(table: InstanceTable, low: Floats, high: Floats) -> Ints:
 
 
 def rows_near(table: InstanceTable, rows: Ints) -> Ints:
-    """The pieces, drawn or not, whose bounds touch those of any of `rows`."""
+    """The instances, drawn or not, whose bounds touch those of any of `rows`."""
     near = rows_in_column(table, *table.bounds(rows))
     centres, half_sizes = table.boxes(near)
     touching = np.zeros(len(near), np.bool_)
@@ -114,9 +117,9 @@ def rows_near(table: InstanceTable, rows: Ints) -> Ints:
 
 
 def rows_along(table: InstanceTable, ray: Ray) -> tuple[Ints, Floats]:
-    """The pieces whose bounds the ray crosses, in the order of how far along it enters them."""
+    """The instances whose bounds the ray crosses, and its entry distances, nearest first."""
     spheres = table.spheres[: table.count]
-    # A slab through the ray is one product for all pieces, and leaves few for the exact test.
+    # A slab through the ray is one product for all rows, and leaves few for the exact test.
     side, _ = perpendicular_axes(ray.direction)
     aside = spheres @ np.append(side, 0).astype(np.float32) - float(ray.origin @ side)
     rows = np.flatnonzero(abs(aside) <= spheres[:, 3] + _SLACK)
@@ -131,7 +134,7 @@ def rows_along(table: InstanceTable, ray: Ray) -> tuple[Ints, Floats]:
 
 
 def ray_mesh_hit(mesh: TriangleMesh, ray: Ray) -> tuple[float, Floats] | None:
-    """The distance to the nearest triangle from either side, and its normal."""
+    """The distance to the nearest triangle that a ray hits from either side, and its normal."""
     first, second, third = mesh.corners.transpose(1, 0, 2)
     one, other, offset = second - first, third - first, ray.origin - first
     normals, swept = np.cross(one, other), np.cross(offset, ray.direction)
@@ -147,7 +150,7 @@ def ray_mesh_hit(mesh: TriangleMesh, ray: Ray) -> tuple[float, Floats] | None:
 
 
 def framing(palette: Palette, view: View, rows: Ints | None = None) -> Camera:
-    """The view's camera, moved to show some pieces, or else all that is drawn."""
+    """The view's camera, moved to show some instances, or else all that is drawn."""
     table, whole = palette.render_scene.table, rows is None
     if rows is None:
         rows = drawn(palette, np.arange(table.count))

@@ -1,4 +1,4 @@
-"""A scene as it is drawn. It follows edits and frames, and touches only the slots they name."""
+"""The scene as the renderer sees it, updated incrementally from edits and frames."""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain, compress
@@ -27,6 +27,11 @@ _UNDRAWN_FIELDS = frozenset({"name", "tags"})
 
 
 class RenderScene:
+    """Owns the instance table, the models, the material keys, and each slot's span of rows.
+
+    An edit or a frame costs only as much as the slots that it names.
+    """
+
     def __init__(self, scene: Scene, meshes: MeshLibrary) -> None:
         self.scene = scene
         self.models = ModelLibrary(meshes)
@@ -34,6 +39,7 @@ class RenderScene:
         self._builder = InstanceBuilder(self.models)
         self.material_keys = self._builder.material_keys
         self.movers: set[str] = set()
+        """The slots that have a Mover, whose paths are drawn."""
         self._spans: dict[str, tuple[int, int]] = {}
         self._contexts: dict[str | None, SlotContext] = {}
         # The scene has forgotten a removed slot's children by the time the edit arrives.
@@ -42,6 +48,7 @@ class RenderScene:
         self._flagged: dict[InstanceFlag, set[str]] = {flag: set() for flag in InstanceFlag}
         self._moved: tuple[str, ...] = ()
         self._live: dict[str, int] = {}
+        """For each slot that the last frame moved, its index in `_live_matrices`."""
         self._live_matrices = np.zeros((0, 4, 4), np.float32)
         self._build(self._with_descendants(scene.children(None)))
 
@@ -86,7 +93,7 @@ class RenderScene:
         )
 
     def set_flagged(self, flag: InstanceFlag, ids: Iterable[str]) -> None:
-        """Puts a mark on just these colliders (for OCCUPIED) or slots (for the others)."""
+        """Sets a flag on just these colliders (for OCCUPIED) or slots (for the others)."""
         before, after = self._flagged[flag], set(ids)
         self._flagged[flag] = after
         self.table.set_flag(self._rows_to_flag(flag, before - after), flag, False)
@@ -116,7 +123,7 @@ class RenderScene:
         return slot.colliders[index].id if index < len(slot.colliders) else None
 
     def unreadable_meshes(self) -> list[str]:
-        """Why each mesh that is drawn as a stand-in could not be read."""
+        """Why each mesh that is drawn as a placeholder box could not be read."""
         uses = zip(self.material_keys, self.table.material_uses.tolist(), strict=False)
         return list(
             dict.fromkeys(key.mesh_error for key, count in uses if key.mesh_error and count)
@@ -133,6 +140,7 @@ class RenderScene:
         return np.array(rows) if rows else NO_ROWS
 
     def _context_changed(self, slot_id: str) -> bool:
+        """Whether what a slot's descendants inherit from it has changed."""
         slot = self.scene.slots.get(slot_id)
         if slot is None:
             return True
@@ -140,6 +148,7 @@ class RenderScene:
         return context != self._contexts.get(slot_id, ROOT)
 
     def _with_former_descendants(self, slot_ids: set[str]) -> set[str]:
+        """The slots, and all that were below them before the edits."""
         found = list(slot_ids)
         for each in found:
             found.extend(self._children.get(each, set()) - slot_ids)
@@ -163,7 +172,7 @@ class RenderScene:
                     del self._children[parent]
 
     def _build(self, slot_ids: list[str]) -> None:
-        """Makes the pieces of slots that have none. Parents must come before their children."""
+        """Makes the instances of slots that have none. Parents must come before their children."""
         if not slot_ids:
             return
         values: list[float] = []

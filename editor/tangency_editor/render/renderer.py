@@ -1,4 +1,4 @@
-"""Draws a stage with OpenGL 3.3, into whichever framebuffer is bound. It needs no widget."""
+"""Draws a RenderScene with OpenGL 3.3, into whichever framebuffer is bound. It needs no widget."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -29,12 +29,16 @@ from tangency_editor.render.palette import (
 )
 
 _SHADOW_UNIT, _MASK_UNIT = 3, 4
+"""Texture units."""
 _SHADOW_LOD_HEIGHT = 1024
-"""Shadows get the levels of detail of a picture this many pixels high."""
+"""Shadows get the levels of detail of a view this many pixels high."""
 
 
 class Renderer:
-    """Make it, use it and close it with the same context current."""
+    """Owns the shaders, the shadow map, the selection mask and the scene's GPU copy.
+
+    Make it, use it and close it with the same context current.
+    """
 
     def __init__(self) -> None:
         self._shadow_size = 1536 if is_software() else 4096
@@ -62,7 +66,7 @@ class Renderer:
         selected: Ints = NO_ROWS,
         debug_draws: Sequence[DebugDraw] = (),
     ) -> None:
-        """Draws the palette's stage, with an outline around the rows `selected`."""
+        """Draws shadows, the scene, an outline round the rows `selected`, and debug drawings."""
         target = int(GL.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING))
         palette.catch_up()
         changed = self._gpu_scene.sync(palette)
@@ -138,7 +142,7 @@ class Renderer:
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         GL.glPointSize(1.5 * view.ratio)
         self._faces.use(**uniforms)
-        GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)  # Edges and glass that lie on a face show over it.
+        GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)  # Coplanar edges and triggers win the depth test.
         GL.glPolygonOffset(1, 2)
         self._gpu_scene.draw_faces(self._faces, draw_lists, RenderPass.OPAQUE)
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
@@ -191,7 +195,7 @@ def _load(array: VertexArray, parts: list[Floats]) -> int:
 
 
 def _box_on_screen(palette: Palette, view: View, rows: Ints) -> tuple[int, int, int, int]:
-    """Left, bottom, width and height, in device pixels, around some pieces and their outline."""
+    """Left, bottom, width and height, in device pixels, around some rows and their outline."""
     pixels = view.project(palette.render_scene.table.bounds_corners(rows))
     if np.isnan(pixels).any():
         return 0, 0, *view.device_size

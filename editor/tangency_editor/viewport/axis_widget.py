@@ -11,6 +11,7 @@ from tangency_editor.viewport.navigation import SIDES, Navigation
 from tangency_editor.widgets import style
 
 _SIZE, _ARM, _BALL = 84, 30, 9
+"""Pixels: the widget's side, an axis's length, and the radius of its end."""
 _ENDS = {
     "Right": (0, 1),
     "Left": (0, -1),
@@ -77,7 +78,7 @@ class AxisWidget(QWidget):
         offsets = {side: end - event.position() for side, end in self.ends().items()}
         under = [side for side, at in offsets.items() if np.hypot(at.x(), at.y()) <= _BALL + 2]
         if under and not self._dragged:
-            # The side that is already in front gives way to the one behind it.
+            # A click on the side already in view turns to the opposite one.
             self._navigation.look_at_side(under[0] if under[-1] == self._facing() else under[-1])
 
     def _facing(self) -> str | None:

@@ -28,11 +28,14 @@ _NO_OPENGL = "The viewport needs OpenGL 3.3, and cannot draw on this machine."
 
 
 class GlCanvas(QOpenGLWidget):
+    """Owns the Renderer. `draw_arguments` supplies what to draw at each paint."""
+
     failed = Signal()
 
     def __init__(self, draw_arguments: Callable[[], DrawArguments]) -> None:
         super().__init__()
         self.frames_drawn = 0
+        """For measuring that an idle editor draws nothing."""
         self._draw_arguments = draw_arguments
         self._renderer: Renderer | None = None
         samples = _samples()
@@ -70,9 +73,9 @@ class GlCanvas(QOpenGLWidget):
 
 
 class InputFilter(QObject):
-    """Gets the canvas's events by name, as a widget does. A handler returns whether it used one.
+    """Routes the canvas's events to the methods named in `_HANDLERS`, if a subclass has them.
 
-    The filter that was made last is asked first.
+    A handler returns whether it consumed the event. The filter that was made last is asked first.
     """
 
     _HANDLERS: ClassVar = {

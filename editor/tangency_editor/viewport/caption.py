@@ -1,4 +1,4 @@
-"""Words over the picture."""
+"""Text over the viewport."""
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLabel

@@ -22,6 +22,7 @@ from tangency_editor.viewport.handles import (
 )
 
 LEAST_SIZE = 0.01
+"""Metres. A drag stops here, since a shape's sizes must be above zero."""
 
 
 class ColliderGizmo:
@@ -46,7 +47,7 @@ class ColliderGizmo:
         return handles
 
     def _dimension(self, axis: int) -> tuple[str, float] | None:
-        """The field that says how far the shape reaches along an axis, and that reach."""
+        """The field that sizes the shape along an axis, and the half extent that it gives."""
         match self._shape:
             case Box(size=size):
                 return "size", size[axis] / 2
@@ -71,7 +72,7 @@ class ColliderGizmo:
     def _resize(
         self, shape: Dot, outward: Floats, field: str, half_extent: float, drag_input: DragInput
     ) -> DragResult:
-        """A face moves and leaves the opposite one where it is, unless both sides are pulled."""
+        """Moves one face and leaves the opposite one where it is, unless `both_sides`."""
         axis = int(np.argmax(abs(outward)))
         growth = (
             float(snapped(drag_input.delta @ shape.axis, drag_input.steps.metres))

@@ -27,6 +27,8 @@ _SIDE_KEYS = {
 
 
 class ViewportCommands(QObject):
+    """Owns the viewport's actions, their shortcuts and their menus."""
+
     def __init__(
         self,
         panel: QWidget,

@@ -8,12 +8,14 @@ from tangency_editor.render.palette import Palette
 from tangency_editor.render.picking import drawn, instance_mesh, opaque, rows_in_column
 
 _PAIRS_AT_ONCE = 4_000
+"""Pairs of triangles tested together. They are sorted, so the first batches usually suffice."""
 
 
 def drop_distance(palette: Palette, slot_id: str, ignored: Ints) -> float:
-    """Negative for a slot that has sunk in. With nothing below it, the floor is at y = 0.
+    """How far a slot can move down, or a negative distance if it has sunk in.
 
-    The pieces `ignored` do not count as floor.
+    Only surfaces below the slot's middle count, and not those of the rows `ignored`. With none, the
+    floor is at y = 0.
     """
     render_scene, table = palette.render_scene, palette.render_scene.table
     own = drawn(palette, render_scene.rows(render_scene.subtrees([slot_id])))
@@ -43,20 +45,23 @@ def drop_distance(palette: Palette, slot_id: str, ignored: Ints) -> float:
 
 
 def _under(lows: Floats, highs: Floats, low: Floats, high: Floats, middle_y: float) -> Ints:
-    """Which boxes are below the waist, and overlap another when seen from above."""
+    """The boxes that reach below `middle_y`, and overlap `low` to `high` as seen from above."""
     overlap = (lows[:, ::2] < high[::2] - 1e-9) & (highs[:, ::2] > low[::2] + 1e-9)
     return np.flatnonzero(overlap.all(axis=1) & (lows[:, 1] <= middle_y))
 
 
 def _footprints(triangles: Floats) -> tuple[Floats, Floats]:
-    """Their bounds as seen from above."""
+    """The triangles' bounds as seen from above."""
     return triangles.min(axis=1) * (1, 0, 1) - 1e-6, triangles.max(axis=1) * (1, 0, 1) + 1e-6
 
 
 def _least_gap(
     own: Floats, floor: Floats, above: Ints, below: Ints, middle_y: float, best: float
 ) -> float:
-    """Over these pairs of triangles. Two first meet at a corner of one, or where edges cross."""
+    """The least vertical gap over some pairs of triangles, or `best` if that is less.
+
+    Two triangles first meet at a corner of one, or where their edges cross.
+    """
     bounds = own[:, :, 1].min(axis=1)[above] - floor[:, :, 1].max(axis=1)[below]
     order = np.argsort(bounds)
     for start in range(0, len(order), _PAIRS_AT_ONCE):
@@ -74,7 +79,7 @@ def _least_gap(
 
 
 def _corners_over_faces(corners: Floats, faces: Floats) -> tuple[Floats, Floats]:
-    """The heights of the corners that are in line with their pair's face, and of the face there."""
+    """For each corner directly above or below its pair's face: its height, and the face's there."""
     first, one, other = faces[:, :1], faces[:, 1:2] - faces[:, :1], faces[:, 2:] - faces[:, :1]
     u, v = _solve_from_above(one, other, corners - first)
     over = (u >= -1e-9) & (v >= -1e-9) & (u + v <= 1 + 1e-9)
@@ -82,6 +87,7 @@ def _corners_over_faces(corners: Floats, faces: Floats) -> tuple[Floats, Floats]
 
 
 def _crossing_edges(above: Floats, below: Floats) -> tuple[Floats, Floats]:
+    """The heights of both edges wherever a pair's edges cross, as seen from above."""
     starts, others = above[:, :, None], below[:, None]
     runs, other_runs = np.roll(starts, 1, axis=1) - starts, np.roll(others, 1, axis=2) - others
     u, v = _solve_from_above(runs, -other_runs, others - starts)

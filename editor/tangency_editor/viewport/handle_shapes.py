@@ -1,4 +1,4 @@
-"""The parts of a gizmo that the mouse can hold: how each is drawn, hit and read. No widgets."""
+"""The shapes of gizmo handles: how each is drawn, hit-tested and dragged. No widgets."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -13,8 +13,9 @@ from tangency_editor.render.debug_draw import DebugDraw, circle
 from tangency_editor.render.palette import Rgb
 
 GIZMO_PIXELS = 90
+"""A gizmo's radius on the screen."""
 GRAB_PIXELS = 9.0
-"""A grip can be taken from this far away."""
+"""A handle can be grabbed from this far away."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ class HandleShape(ABC):
 
     @abstractmethod
     def drag_delta(self, view: View, start: Pixel, pixel: Pixel) -> Floats | None:
-        """A drag as a shift, or a rotation vector, in the world. None if it has no meaning."""
+        """A drag as a translation or rotation vector in the world, or None if it is undefined."""
 
 
 class Tip(Enum):
@@ -51,7 +52,7 @@ class Tip(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Dot(HandleShape):
-    """Slides along its axis. It is drawn as a dot."""
+    """Slides along its axis."""
 
     def is_usable(self, view: View) -> bool:
         return super().is_usable(view) and self.facing(view) < 0.985
@@ -77,6 +78,7 @@ class Arrow(Dot):
     length: float = 1.0
 
     def at(self, view: View, *fractions: float) -> Floats:
+        """Points along the arrow, by fractions of its length."""
         return floats(self.origin + np.outer(fractions, self.axis) * self.size(view) * self.length)
 
     def pixel_distance(self, view: View, pixel: Pixel) -> float:
@@ -100,7 +102,7 @@ class Arrow(Dot):
 
 @dataclass(frozen=True, eq=False)
 class Square(HandleShape):
-    """Slides in the plane across its axis. It is drawn as a square between two `sides`."""
+    """Slides in the plane across its axis. It lies between the two axes `sides`."""
 
     sides: Floats
 

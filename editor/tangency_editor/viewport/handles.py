@@ -1,4 +1,4 @@
-"""A handle is a grip and the edits that dragging it makes. No widgets."""
+"""A gizmo handle: a shape to grab, and the edits that dragging it makes. No widgets."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from tangency_editor.viewport.handle_shapes import GRAB_PIXELS, Arrow, HandleSha
 
 
 class SnapSteps(NamedTuple):
-    """What a drag is rounded to. Even a free drag is, so that the file's numbers stay short."""
+    """What a drag is rounded to. Even an unsnapped one is, to keep the file's numbers short."""
 
     metres: float = 0.0001
     degrees: float = 0.01
@@ -26,7 +26,7 @@ NO_SNAP = SnapSteps()
 
 
 class DragInput(NamedTuple):
-    """How far a grip has been dragged, as `Grip.read` gives it."""
+    """A drag so far. `delta` is from `HandleShape.drag_delta`, and Shift sets `both_sides`."""
 
     delta: Floats
     steps: SnapSteps = NO_SNAP
@@ -34,7 +34,7 @@ class DragInput(NamedTuple):
 
 
 class DragResult(NamedTuple):
-    """The edits give absolute values, so each outcome replaces the one before."""
+    """The edits set absolute values, so each result replaces the one before."""
 
     edits: list[Edit]
     readout: str
@@ -45,7 +45,7 @@ DragFunction = Callable[[DragInput], DragResult]
 
 @dataclass(frozen=True)
 class Handle:
-    """`begin` notes how things stand when a drag starts."""
+    """`label` names the undo step. `begin` captures the starting state as a drag starts."""
 
     label: str
     name: str
@@ -77,7 +77,7 @@ def snapped(values: ArrayLike, step: float) -> Floats:
 
 
 def rounded(values: ArrayLike) -> tuple[float, ...]:
-    """Numbers with no dust from the arithmetic, and no negative zero."""
+    """Rounds to 9 decimals, and turns -0 into 0."""
     return tuple((np.round(floats(values), 9) + 0.0).reshape(-1).tolist())
 
 

@@ -1,4 +1,4 @@
-"""The widgets that float over the picture, and where each stands."""
+"""The widgets that float over the viewport, and their layout."""
 
 from collections.abc import Sequence
 
@@ -29,7 +29,7 @@ class Hud:
         self._canvas = canvas
 
     def show_screen_text(self, lines: Sequence[str]) -> None:
-        """It grows with the picture, so that it does not cover a small one."""
+        """Shows the game's text, in a size that follows the canvas's height."""
         self.screen_text.set_text_size(min(max(self._canvas.height() // 32, 12), 24))
         self.screen_text.show_text("\n".join(lines), (self._canvas.width() - 2 * MARGIN) * 2 // 3)
 

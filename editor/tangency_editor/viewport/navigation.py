@@ -13,6 +13,7 @@ from tangency_editor.viewport.presenter import Presenter
 
 DEGREES_PER_PIXEL = 0.3
 ZOOM_PER_NOTCH = 0.85
+"""The factor by which a notch of the wheel changes the camera's distance."""
 SIDES = {
     "Front": (0, 0),
     "Back": (180, 0),
@@ -35,6 +36,8 @@ _FLY_KEYS: dict[int, Vector] = {
 
 
 class Navigation(InputFilter):
+    """Turns the middle and right buttons, the wheel and the fly keys into camera moves."""
+
     def __init__(self, canvas: GlCanvas, presenter: Presenter) -> None:
         super().__init__(canvas)
         self._presenter = presenter
@@ -52,7 +55,7 @@ class Navigation(InputFilter):
         return self._button == _Button.RightButton
 
     def look_at_side(self, side: str) -> None:
-        """An orthographic view, which gives way to the earlier perspective at the next orbit."""
+        """Switches to an orthographic side view. The next orbit restores any perspective."""
         camera, (yaw, pitch) = self._presenter.camera, SIDES[side]
         self._orthographic_until_orbit |= not camera.orthographic
         self._presenter.set_camera(replace(camera, yaw=yaw, pitch=pitch, orthographic=True))

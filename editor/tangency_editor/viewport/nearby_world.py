@@ -1,4 +1,4 @@
-"""A still world of just the slots that a question is about, so that a huge scene costs no more."""
+"""A query-only world of just the slots that are asked about, so a huge scene costs no more."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -11,18 +11,20 @@ if TYPE_CHECKING:
     from tangency.world.query_world import QueryWorld
 
 _MOST_SLOTS = 5000
+"""A world that has gathered more than this is dropped, so that it stays small."""
 
 
 class NearbyWorld:
+    """Owns a QueryWorld, and adds slots to it as they are asked for."""
+
     def __init__(self) -> None:
         self._world: QueryWorld | None = None
         self._members: set[str] = set()
 
     def world_with(self, scene: Scene, slot_ids: Iterable[str]) -> "QueryWorld":
         """A world with at least these slots, and those above them."""
-        from tangency.world.query_world import (
-            QueryWorld,  # It loads Bullet, which can wait until now.
-        )
+        # Imported late, because it loads Bullet.
+        from tangency.world.query_world import QueryWorld
 
         if len(self._members) > _MOST_SLOTS:
             self.release()
@@ -39,7 +41,7 @@ class NearbyWorld:
         return self._world
 
     def follow(self, edits: Iterable[Edit]) -> None:
-        """Passes on the edits of its own slots. A change to their tree starts it afresh."""
+        """Applies the edits to its own slots. A structural change drops the world instead."""
         own = []
         for edit in edits:
             if isinstance(edit, RemoveSlots):

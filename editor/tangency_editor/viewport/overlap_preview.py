@@ -1,4 +1,4 @@
-"""Questions about a scene that is not playing: what the selection touches, and the ray probe."""
+"""Queries on a scene that is not playing: what the selection overlaps, and the ray probe."""
 
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -24,12 +24,16 @@ if TYPE_CHECKING:
 
 PROBE_METRES = 10_000
 _MOST_SLOTS = 200
+"""With `_MOST_NEIGHBOURS`, it bounds the query, which runs at every move of a drag."""
 _MOST_NEIGHBOURS = 300
 _MOST_LINES = 3
 
 
 class OverlapPreview:
-    """Answers are worked out when they are next drawn, so a burst of edits costs one."""
+    """Owns the selection's overlaps and the probe's trace, and draws and describes them.
+
+    They are recomputed only in `refresh`, so a burst of edits costs one query.
+    """
 
     def __init__(self, presenter: Presenter) -> None:
         self.enabled = True
@@ -119,7 +123,7 @@ class OverlapPreview:
         return pair if verdict.response is Response.Block else f"{pair}. {verdict.deciding.text}"
 
     def _is_scenery(self, overlap: "Overlap") -> bool:
-        """Walls and floors touch each other everywhere, and none of it is news."""
+        """Whether both sides are Static. Such pairs are everywhere, so they share one line."""
         if overlap.verdict.deciding.stage is not VerdictStep.MEET:
             return False
         pair = (

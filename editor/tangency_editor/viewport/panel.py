@@ -1,4 +1,4 @@
-"""The viewport: the picture, its tools and what floats over it."""
+"""The viewport: the canvas, its tools and its HUD."""
 
 from PySide6.QtCore import QPoint, QTimer, Signal
 from PySide6.QtGui import QAction, QResizeEvent
@@ -30,7 +30,10 @@ from tangency_editor.widgets.plain_text import first_few
 
 
 class ViewportPanel(QWidget):
-    """With `editable` off it is a game's screen, with no tools and no selection."""
+    """Owns the viewport's parts, wires them together, and decides what each paint draws.
+
+    With `editable` off it is a game's screen, with no tools and no selection.
+    """
 
     user_input = Signal(object)
     """A UserInput, whenever the controls change during play."""
@@ -106,7 +109,7 @@ class ViewportPanel(QWidget):
         self.commands.frame_selection()
 
     def refresh(self) -> None:
-        """Catches up with any number of changes, once, and asks for one new picture."""
+        """Catches up with all the changes since the last call, and asks for one repaint."""
         self._keep_framed()
         self.presenter.restyle(mode=self._mode)
         self.control.place_camera()
@@ -208,7 +211,7 @@ class ViewportPanel(QWidget):
         entries = [] if game else palette.legend()
         hud.legend.present(entries, palette.style.left_out, room)
         hud.probe_bar.setVisible(self.toolbox.tool is Tool.PROBE and not self.document.playing)
-        hud.probe_bar.offer_profiles(self.document.scene.settings)
+        hud.probe_bar.set_profiles(self.document.scene.settings)
         hud.badge.show_text(self._badge(), room)
         hud.warning.show_text("\n".join(self._warnings()), room - hud.axes.width() - MARGIN)
         hud.show_screen_text(frame.activity.screen_text if frame else ())
@@ -240,7 +243,7 @@ class ViewportPanel(QWidget):
         return "\n".join(lines)
 
     def _draw_arguments(self) -> DrawArguments:
-        if self._refresh_timer.isActive():  # A paint that Qt asked for came first.
+        if self._refresh_timer.isActive():  # Qt is painting before the pending refresh.
             self.control.place_camera()
         presenter, frame = self.presenter, self.document.frame
         view, game = presenter.view, presenter.style.mode is ViewMode.GAME

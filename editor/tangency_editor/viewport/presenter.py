@@ -1,4 +1,4 @@
-"""What the viewport shows: a stage that follows the document, a style and a camera."""
+"""Keeps what the viewport draws in step with the document."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -19,6 +19,8 @@ from tangency_editor.render.render_scene import POSE_FIELDS, RenderScene
 
 
 class Presenter(QObject):
+    """Owns the RenderScene, the palette, the style and the camera. It has no widgets."""
+
     changed = Signal()
     """The picture is out of date."""
 
@@ -62,7 +64,7 @@ class Presenter(QObject):
 
     @property
     def movable_roots(self) -> list[str]:
-        """The selected slots that are not locked, leaving out those that follow another."""
+        """The selected slots that are not locked, and have no selected ancestor."""
         if self._movable_roots is None:
             scene, locked = self.document.scene, self.document.locked
             roots = self.document.selection.roots(scene)
@@ -79,7 +81,7 @@ class Presenter(QObject):
             self._follow_selection()
 
     def hide_from_user(self, slot_ids: Iterable[str]) -> None:
-        """Leaves out what would be in the way of the user's own eyes."""
+        """Hides the slots that would block the first-person view."""
         if (ids := set(slot_ids)) != self._hidden_from_user:
             self._hidden_from_user = ids
             self._follow_hidden()

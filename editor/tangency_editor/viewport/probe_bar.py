@@ -34,7 +34,7 @@ class ProbeBar(QFrame):
         self.overlaps.toggled.connect(self._announce)
         self._names: list[str] = []
 
-    def offer_profiles(self, settings: Settings) -> None:
+    def set_profiles(self, settings: Settings) -> None:
         if (names := [*BUILT_IN_PROFILES, *settings.profiles]) != self._names:
             self._names, chosen = names, self.profile.currentText()
             self.profile.clear()

@@ -20,7 +20,9 @@ from tangency_editor.viewport.tools import Tool, Toolbox
 
 HOVER_COLOR = rgb(0xFFF27A)
 CLICK_PIXELS = 4
+"""The mouse may move this far and still click."""
 _MOST_PICKS_CYCLED = 12
+"""Repeated clicks cycle through at most this many instances, which bounds the cost of one."""
 _Modifier = Qt.KeyboardModifier
 
 
@@ -34,6 +36,8 @@ class _Drag:
 
 
 class ToolInput(InputFilter):
+    """Owns the hovered handle, and the drag or selection box in progress."""
+
     probed = Signal(object)
     """The ray under the mouse, while the probe is held down."""
 
@@ -188,12 +192,12 @@ class ToolInput(InputFilter):
             selection.set([pick.slot])
 
     def _pick(self, pixel: Pixel, cycle: bool) -> PickHit | None:
-        """The nearest piece; or, on a second click in the same place, the next one behind it."""
+        """The nearest instance; or, on a second click in the same place, the next one behind it."""
         along = picks_along(self._presenter.palette, self._presenter.view.ray(pixel))
         picks = list(
             islice((each for each in along if self._selectable(each.slot)), _MOST_PICKS_CYCLED)
         )
-        # A volume that the camera stands in would otherwise take clicks meant for the sky.
+        # A transparent volume around the camera goes last, or it would take every click.
         picks.sort(key=lambda pick: pick.from_inside and pick.render_pass is not RenderPass.OPAQUE)
         if self._toolbox.tool is not Tool.SHAPE:
             nearest: dict[str, PickHit] = {}

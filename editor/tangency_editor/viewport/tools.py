@@ -29,6 +29,8 @@ class Tool(Enum):
 
 
 class Toolbox:
+    """Owns the current tool and its settings, and makes its handles."""
+
     def __init__(self, presenter: Presenter) -> None:
         self.tool = Tool.MOVE
         self.local = False

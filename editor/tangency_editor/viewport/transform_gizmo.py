@@ -30,12 +30,13 @@ from tangency_editor.viewport.handles import (
 )
 
 LEAST_FACTOR = 0.01
+"""One drag scales by no less than this, so that it cannot flatten or mirror a slot."""
 
 
 class TransformGizmo:
-    """Stands at the middle of `roots`, none of which may be below another.
+    """Its pivot is the mean position of `roots`, none of which may be below another.
 
-    With `local` axes, they are those of the last root.
+    With `local`, its axes are those of the last root.
     """
 
     def __init__(self, render_scene: RenderScene, roots: Sequence[str], local: bool) -> None:

@@ -1,4 +1,4 @@
-"""Being the user: keys and the mouse become UserInput, and the camera follows the user's eyes."""
+"""Controlling the user in play: keys and the mouse become UserInput, and the camera follows."""
 
 import math
 
@@ -16,6 +16,7 @@ from tangency_editor.viewport.presenter import Presenter
 
 DEGREES_PER_PIXEL = 0.15
 BOOM_METRES = 4.5
+"""How far behind the eye the third-person camera is, if nothing is in the way."""
 _FOCUS_METRES = 14.0
 """Shadows are sharp around the point that is this far ahead."""
 _HANDS = (Part.LeftHand, Part.RightHand)
@@ -29,7 +30,10 @@ _COMMANDS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.MetaModifi
 
 
 class UserControl(InputFilter):
-    """While `enabled`, it takes the keys of a running scene, and the mouse if there is a user."""
+    """Owns the held keys, the aim and the mouse capture during play.
+
+    While `enabled` it takes the running scene's keys, and the mouse too if there is a user.
+    """
 
     input_changed = Signal(object)
     changed = Signal()
@@ -64,7 +68,7 @@ class UserControl(InputFilter):
         self._send()
 
     def capture(self, on: bool) -> None:
-        """Hides the pointer and turns the view with it, or gives it back."""
+        """Hides the pointer and turns the view with it, or releases it."""
         self._capture_pending = False
         if on == self.captured:
             return
@@ -150,6 +154,7 @@ class UserControl(InputFilter):
         presenter.hide_from_user(() if boom > 0.7 else filter(self._blocks_view, body))
 
     def _blocks_view(self, slot_id: str) -> bool:
+        """Whether a slot of the user's body is hidden in first person. The hands are not."""
         parts = (slot.enabled(BodyPart) for slot in self._document.scene.lineage(slot_id))
         return not any(part and part.part in _HANDS for part in parts)
 

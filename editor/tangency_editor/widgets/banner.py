@@ -1,4 +1,4 @@
-"""A strip that says something that should not be missed, and offers what to do about it."""
+"""A strip with an important message, and buttons that act on it."""
 
 from collections.abc import Callable, Mapping
 from functools import partial

@@ -1,4 +1,4 @@
-"""The small input widgets that field editors are made of."""
+"""Input widgets that can show a mixed value: text, number, check and choice boxes."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -15,6 +15,7 @@ MIXED: Any = object()
 """Shown in place of a value when the things being edited hold different ones."""
 _AXIS_COLORS = {"x": "#f08070", "y": "#8fd460", "z": "#62aaf7"}
 _SCRUB_THRESHOLD = 4
+"""Pixels that the mouse must move before a click becomes a scrub."""
 _LEAVING_KEYS = (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
@@ -67,7 +68,11 @@ class TextBox(QLineEdit):
 
 
 class NumberBox(TextBox):
-    """Click to type, or drag sideways to scrub. A notch is a pixel: Shift makes it a tenth."""
+    """Click to type, or drag sideways to scrub.
+
+    `scrubbed` and `nudged` give a distance in pixels: a tenth with Shift, and ten for an arrow key.
+    `scrub_ended` says whether to keep the result.
+    """
 
     scrubbed = Signal(float)
     scrub_ended = Signal(bool)

@@ -17,6 +17,7 @@ Part = QWidget | QLayout | None
 
 
 def row(*parts: Part, on: QWidget | None = None, margin: int = 0, spacing: int = 3) -> QBoxLayout:
+    """A horizontal layout of the parts, which is set `on` a widget if one is given."""
     return _filled(QHBoxLayout(), parts, on, margin, spacing)
 
 

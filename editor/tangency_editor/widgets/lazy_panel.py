@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 
 class LazyPanel(QWidget):
+    """`refresh_soon` calls `refresh` within `milliseconds`. A hidden panel waits until shown."""
+
     def __init__(self, milliseconds: int) -> None:
         super().__init__()
         self._timer = QTimer(self, singleShot=True, interval=milliseconds)

@@ -20,7 +20,7 @@ class LineEditor(QLineEdit):
     refused = Signal(str)
 
     def __init__(self, parent: QWidget, focus_after: QWidget) -> None:
-        """`focus_after` gets the keyboard back afterward."""
+        """`focus_after` gets the keyboard focus when the editor closes."""
         super().__init__(parent)
         self._focus_after = focus_after
         self._commit: Callable[[str], object] | None = None
@@ -67,7 +67,7 @@ class LineEditor(QLineEdit):
         self._suggest("")
 
     def finish(self, *, force: bool = False) -> bool:
-        """Keeps the text. If that is refused the box stays open, unless told to `force`."""
+        """Commits the text and closes. If the text is refused it stays open, unless `force`."""
         commit, self._commit = self._commit, None
         try:
             if commit and self.text() != self._original:

@@ -1,4 +1,4 @@
-"""Numbers as they are typed and shown."""
+"""Parses and formats the numbers in number boxes."""
 
 import ast
 import math
@@ -29,6 +29,7 @@ def parse_number(text: str) -> float | None:
 
 
 def format_number(value: float, digits: int = 3) -> str:
+    """Rounds to `digits` decimals, but gives a small number two significant figures."""
     if 1e-6 <= abs(value) < 10 ** (1 - digits):
         return f"{value:.2g}"
     return f"{round(value, digits) + 0.0:.{digits}f}".rstrip("0").rstrip(".")

@@ -17,6 +17,7 @@ from tangency_editor.widgets.item_views import plain_list
 from tangency_editor.widgets.search import SearchPopup, has_words, search_words
 
 _MOST_SHOWN = 200
+"""A scene may have 100,000 slots, so only the first matches get rows."""
 
 
 class Option(NamedTuple):

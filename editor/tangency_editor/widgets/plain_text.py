@@ -1,4 +1,4 @@
-"""Keeps users' text from being read as markup. Qt guesses, unless it is told."""
+"""Escapes and phrases text for Qt, which would otherwise guess that some of it is markup."""
 
 from collections.abc import Sequence
 from html import escape

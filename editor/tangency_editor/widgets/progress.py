@@ -13,6 +13,7 @@ from tangency_editor.widgets.labels import plain_label
 
 T = TypeVar("T")
 _SECONDS_BEFORE_DIALOG = 0.3
+"""Work that ends sooner shows no dialog, which would only flash."""
 
 
 class CancelledError(Exception):
@@ -20,7 +21,7 @@ class CancelledError(Exception):
 
 
 class Progress:
-    """The work's way to say how far it is. A total of 0 means that it cannot tell."""
+    """How the work reports its progress. A total of 0 means that it is unknown."""
 
     def __init__(self, text: str) -> None:
         self.state = text, 0, 0

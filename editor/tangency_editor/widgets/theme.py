@@ -1,4 +1,4 @@
-"""The dark look."""
+"""Applies the dark theme: Qt's palette and `resources/theme.qss`."""
 
 from string import Template
 

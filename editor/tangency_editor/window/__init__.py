@@ -1,1 +1,1 @@
-"""The main window, its menus and its theme."""
+"""The main window, the commands in its menus, and the stand-alone player."""

@@ -21,7 +21,7 @@ from tangency_editor.widgets.progress import run_with_progress
 from tangency_editor.window.commands import command, finish_typing
 
 _ADD_GRID = 0.25
-"""New slots are put on a grid this fine, so that they start at round numbers."""
+"""Metres. New slots snap to this grid, so that they start at round numbers."""
 
 
 class AddCommands(QObject):

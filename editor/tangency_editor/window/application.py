@@ -58,7 +58,7 @@ def _start_qt() -> QApplication:
 def _explain_failure_to_start(
     earlier: list[str], kind: QtMsgType, _: QMessageLogContext, text: str
 ) -> None:
-    """Qt is about to abort, and its own last words blame the installation."""
+    """Prints the real cause and exits, before Qt aborts with a message that blames its plugins."""
     if kind is not QtMsgType.QtFatalMsg:
         earlier.append(text)
         return

@@ -60,7 +60,7 @@ def command(
 
 
 def finish_typing() -> None:
-    """Enters what is half typed in a field, so that Save or Play does not leave it out."""
+    """Commits the focused field's half-typed text, so that Save or Play does not miss it."""
     if isinstance(box := QApplication.focusWidget(), TextBox):
         box.editingFinished.emit()
 

@@ -59,6 +59,8 @@ def recent_files() -> list[Path]:
 
 
 class FileCommands(QObject):
+    """Owns the autosave, the watch on the scene's file, and the list of recent files."""
+
     recording_chosen = Signal(Path)
     model_chosen = Signal(Path)
 
@@ -83,7 +85,7 @@ class FileCommands(QObject):
         return save
 
     def begin(self, file: Path | None) -> None:
-        """Offers what a crash left behind, and otherwise opens the file that was asked for."""
+        """Offers to recover from a crash, and otherwise opens the file that was asked for."""
         if not self._recover() and file:
             self.open(file)
 
@@ -133,7 +135,7 @@ class FileCommands(QObject):
         return path
 
     def may_close(self) -> bool:
-        """Asks about unsaved changes, and says whether the scene may go."""
+        """Asks about unsaved changes, and returns whether the scene may be closed."""
         finish_typing()
         if not self._document.modified:
             return True

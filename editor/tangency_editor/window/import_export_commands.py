@@ -66,7 +66,7 @@ class ImportExportCommands(QObject):
 
     def import_file(self, path: Path, *, as_new_scene: bool = False) -> None:
         if imported := self._read(path):
-            self._offer(path, imported, may_merge=self._has_scene() and not as_new_scene)
+            self._ask_and_import(path, imported, may_merge=self._has_scene() and not as_new_scene)
 
     def take_dropped(self, path: Path, add_mesh: Callable[[], None]) -> None:
         """A plain model is added as one mesh. A file with physics would lose it that way."""
@@ -76,7 +76,7 @@ class ImportExportCommands(QObject):
             if imported.is_plain:
                 add_mesh()
             else:
-                self._offer(path, imported, may_merge=True)
+                self._ask_and_import(path, imported, may_merge=True)
 
     def _choose_import(self) -> None:
         folder = str(self._file_commands.usual_folder())
@@ -92,7 +92,7 @@ class ImportExportCommands(QObject):
             show_message(self._window, "The file was not imported", format_error(error))
             return None
 
-    def _offer(self, path: Path, imported: Imported, *, may_merge: bool) -> None:
+    def _ask_and_import(self, path: Path, imported: Imported, *, may_merge: bool) -> None:
         finish_typing()
         document = self._document
         may_merge = may_merge and not document.playing
@@ -157,5 +157,5 @@ def _read_with_scripts(path: Path) -> Imported:
 def _with_scripts(imported: Imported, folder: Path, name: str) -> Scene:
     if not imported.scripts:
         return imported.scene
-    set_trusted(folder, False)  # The folder was trusted before it held these.
+    set_trusted(folder, False)  # Any trust was given before it held these scripts.
     return unpacked(imported.scene, imported.scripts, folder, name)

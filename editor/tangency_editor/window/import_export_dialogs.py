@@ -162,7 +162,7 @@ def _contents(imported: Imported) -> str:
 
 
 def _extent(model: Imported) -> Floats:
-    """Of the box round all that is drawn, in the file's own units and axes."""
+    """The size of the box round all that is drawn, in the file's own units and axes."""
     corners = [
         transform_points(
             matrix, list(product(*np.transpose(model.meshes.mesh(visual.mesh).bounds)))

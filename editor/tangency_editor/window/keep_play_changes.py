@@ -14,7 +14,7 @@ from tangency_editor.window.commands import command
 
 
 class KeepPlayChanges(QObject):
-    """An offer stands until the scene is edited, played or closed."""
+    """Owns Keep Changes and Keep Poses, which last until the scene is edited, played or closed."""
 
     def __init__(self, menu: QMenu, document: Document) -> None:
         super().__init__(menu)
@@ -33,7 +33,7 @@ class KeepPlayChanges(QObject):
         self._withdraw()
 
     def capture_poses(self) -> None:
-        """Call it just before play stops."""
+        """Stores the selection's simulated poses. Call it just before play stops."""
         document = self._document
         selected = parents_first(document.authored, document.selection)
         self._poses_at_stop = {each: document.world_matrix(each) for each in selected}

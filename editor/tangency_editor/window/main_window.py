@@ -38,6 +38,8 @@ _MENU_TITLES = {
 
 
 class MainWindow(QMainWindow):
+    """Owns the document, the workspace, the start page and the commands of each menu."""
+
     def __init__(self) -> None:
         super().__init__()
         self.document = document = Document()
@@ -68,7 +70,7 @@ class MainWindow(QMainWindow):
         self.start_page.new_button.clicked.connect(self.file_commands.new)
         self.start_page.open_button.clicked.connect(self.file_commands.choose_and_open)
         self.start_page.file_chosen.connect(self.file_commands.open)
-        workspace.outliner.tree.customContextMenuRequested.connect(self._offer_slot_commands)
+        workspace.outliner.tree.customContextMenuRequested.connect(self._show_slot_menu)
         document.opened.connect(partial(self._show_page, to_workspace=True))
         document.state_changed.connect(self._show_title)
         document.notice.connect(self._show_notice)
@@ -94,7 +96,7 @@ class MainWindow(QMainWindow):
         inside = viewport.isVisible() and viewport.rect().contains(at)
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        # Later, so that the file manager is not kept waiting while we ask or load.
+        # Deferred, so that the file manager is not kept waiting by a dialog or a load.
         take = partial(self._take_files, _dropped_files(event.mimeData()), at if inside else None)
         QTimer.singleShot(0, self, take)
 
@@ -146,7 +148,7 @@ class MainWindow(QMainWindow):
         tools.addSeparator()
         self.play_commands.fill(tools)
 
-    def _offer_slot_commands(self, point: QPoint) -> None:
+    def _show_slot_menu(self, point: QPoint) -> None:
         menu = context_menu(self)
         menu.addAction(self.menus["Add"].menuAction())  # addMenu would delete it with this one.
         menu.addSeparator()

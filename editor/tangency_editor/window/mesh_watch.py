@@ -13,7 +13,7 @@ _POLL_MILLISECONDS = 700
 
 
 class MeshWatch(QObject):
-    """It polls, as DiskWatch does. A running world keeps its meshes, so it waits for Stop."""
+    """Polls the mesh files. A running world keeps its meshes, so a reload waits for Stop."""
 
     def __init__(self, window: QWidget, document: Document) -> None:
         super().__init__(window)
@@ -29,7 +29,7 @@ class MeshWatch(QObject):
         if document.playing or dragging or QApplication.activeModalWidget():
             return
         changed = document.meshes.changed_files()
-        # A file that differs from the last look may still be half written.
+        # A file that has changed since the last poll may still be half written.
         settled, self._last_seen = changed == self._last_seen, changed
         if not changed or not settled or changed == self._last_tried:
             return

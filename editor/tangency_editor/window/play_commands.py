@@ -29,11 +29,14 @@ from tangency_editor.window.workspace import Workspace
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 _EYE_HEIGHT = 1.6
+"""Metres from the feet of Play from Here's user to its eye, which goes at the camera."""
 _STALLED = "The simulation is not answering. A script may be stuck in a loop. Your scene is safe."
 _BUSY = "The simulation is taking a long time. You can wait, or stop. Your scene is safe."
 
 
 class PlayCommands(QObject):
+    """Owns the PlaySession, with the actions, status text and banners that reflect it."""
+
     def __init__(self, menu: QMenu, workspace: Workspace) -> None:
         super().__init__(menu)
         self._workspace, self._document = workspace, workspace.document
@@ -207,7 +210,7 @@ class PlayCommands(QObject):
 
 
 def _visitor_edits(scene: Scene, feet: tuple[float, float, float], yaw: float) -> list[Edit]:
-    """The edits by which a new user stands in for the scene's own."""
+    """The edits that add a temporary user, and deactivate the scene's own."""
     slots = player_slots("visitor", feet)
     root, *parts = copies(slots, fresh_ids(scene, slots))
     turned = replace(root, rotation=as_quaternion(from_euler((0, yaw, 0))))

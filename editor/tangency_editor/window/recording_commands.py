@@ -46,7 +46,7 @@ class RecordingCommands(QObject):
         self._refresh()
 
     def open(self, path: Path) -> None:
-        """The scene's own file is opened with it, if that is there and is what was played."""
+        """Opens a recording, and its scene's file too if that still matches what was played."""
         document, file_commands = self._document, self._file_commands
         with self._reporting("The recording was not opened"):
             recording = run_with_progress(
@@ -77,7 +77,7 @@ class RecordingCommands(QObject):
             action.setEnabled(self._recording_player.recording is not None)
 
     def _paused_recording(self) -> Recording:
-        """A play must not run on behind a dialog."""
+        """The recording, with any play paused so that it does not run on behind a dialog."""
         if self._document.playing:
             self._recording_player.go_to(self._recording_player.step)
         assert self._recording_player.recording
@@ -135,7 +135,7 @@ class RecordingCommands(QObject):
         )
 
     def _run_saved_test(self, path: Path) -> None:
-        """The saved scene may not be the one that was played, and that is best found out now."""
+        """Runs the new test at once, since the saved scene may differ from the one played."""
         self._document.notice.emit(f"Saved {path}")
         if (allowed := scripts_allowed(self._workspace, self._document.authored)) is None:
             return

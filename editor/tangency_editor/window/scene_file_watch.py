@@ -11,7 +11,7 @@ _POLL_MILLISECONDS = 1000
 
 
 class SceneFileWatch(QObject):
-    """It polls, because file watchers lose a file that is replaced, and miss network drives."""
+    """Polls, because file watchers lose a file that is replaced, and miss network drives."""
 
     changed = Signal()
 
@@ -25,7 +25,7 @@ class SceneFileWatch(QObject):
 
     @property
     def overwritten(self) -> bool:
-        """Whether the file now holds something that the user has not seen or waved away."""
+        """Whether the file has changed since it was loaded, saved, or the change was dismissed."""
         return file_stamp(self._path) not in (self._known, None)
 
     def watch(self, path: Path | None, seen_at: datetime | None = None) -> None:

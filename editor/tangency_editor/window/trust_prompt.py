@@ -12,7 +12,7 @@ _MOST_LISTED = 6
 
 
 def scripts_allowed(parent: QWidget | None, scene: Scene) -> bool | None:
-    """Whether scripts may run, or None if the scene has some and the user will not have them."""
+    """Whether scripts may run, or None if the scene has some and the user declines to trust it."""
     if is_trusted(scene.folder):
         return True
     paths = sorted({script.path for _, script in scripts_in(scene)})

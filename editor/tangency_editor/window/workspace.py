@@ -28,9 +28,12 @@ from tangency_editor.widgets.layouts import column, row
 
 _Area = Qt.DockWidgetArea
 _BOTTOM_SHARE, _ENLARGED_SHARE = 0.34, 0.72
+"""The bottom panel's fraction of the window's height."""
 
 
 class Workspace(QMainWindow):
+    """Owns every panel, the dock layout and the recording player, and connects panels' signals."""
+
     def __init__(self, document: Document) -> None:
         super().__init__(None, Qt.WindowType.Widget)
         self.document = document

@@ -16,7 +16,10 @@ from tangency_editor.widgets.layouts import row
 
 @dataclass
 class NamedItems:
-    """`current` gives the one to rename or delete, or None if it is not the user's to change."""
+    """How to list, create and rename profiles, groups or tables.
+
+    `current` gives the one to rename or delete, or None if it is built in.
+    """
 
     noun: str
     suggestion: str

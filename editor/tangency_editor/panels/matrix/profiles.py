@@ -1,4 +1,4 @@
-"""What each profile says to each other one, and what comes of it."""
+"""The Profiles page: each profile's response to each other one, and the pair's result."""
 
 from functools import partial
 from pathlib import Path
@@ -46,7 +46,7 @@ class ProfilesPage(QWidget):
         self.grid.pressed_cell.connect(self._cycle)
         self.grid.selectionModel().currentChanged.connect(self._describe)
         self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.grid.customContextMenuRequested.connect(self._offer_responses)
+        self.grid.customContextMenuRequested.connect(self._show_cell_menu)
         named = NamedItems(
             "profile",
             "Game.Profile",
@@ -102,7 +102,7 @@ class ProfilesPage(QWidget):
         return Cell(text, result, help, built_in, marked)
 
     def _sides(self, row: int, column: int) -> list[tuple[str, str]]:
-        """Who says it and to whom, for each side of a cell that a click changes."""
+        """The (profile, other profile) of each response that a click on a cell changes."""
         pair = self.names[row], self.names[column - 1]
         sides = [pair, pair[::-1]] if self.both_sides.isChecked() else [pair]
         return [side for side in sides if side[0] not in BUILT_IN_PROFILES]
@@ -126,7 +126,7 @@ class ProfilesPage(QWidget):
         else:
             self._document.notice.emit("The built-in profiles are read-only. Create one to change.")
 
-    def _offer_responses(self, point: QPoint) -> None:
+    def _show_cell_menu(self, point: QPoint) -> None:
         index = self.grid.indexAt(point)
         if index.isValid():
             menu = context_menu(self)

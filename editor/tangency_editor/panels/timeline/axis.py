@@ -1,9 +1,11 @@
-"""Which steps a strip of pixels shows."""
+"""Maps between recorded steps and the timeline's pixels."""
 
 from dataclasses import dataclass
 
 _FEWEST_STEPS = 20
+"""The range at the greatest zoom."""
 _TICK_PIXELS = 70
+"""The least distance between ticks, which leaves room for a label."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What ran in the step under the cursor, and what it changed. The chosen row's part comes first."""
+"""What ran in the step under the cursor, and what it changed, the chosen track's runs first."""
 
 from collections.abc import Iterator
 from contextlib import suppress

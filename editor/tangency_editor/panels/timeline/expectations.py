@@ -1,4 +1,4 @@
-"""Asks which of the things that a play bore out a test should expect."""
+"""The Save as Test dialog: picks which of a play's outcomes the test should expect."""
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
@@ -56,21 +56,21 @@ class ExpectationsDialog(QDialog):
         self.resize(640, 480)
         self._buttons.accepted.connect(self.accept)
         self._buttons.rejected.connect(self.reject)
-        self.steps.valueChanged.connect(self._offer)
+        self.steps.valueChanged.connect(self._list_suggestions)
         self.filter.textChanged.connect(self._filter_rows)
         self.rows.itemChanged.connect(self._count_ticks)
         self.rows.currentRowChanged.connect(self._show_window)
         for box in (self.earliest, self.latest):
             box.valueChanged.connect(self._change_window)
-        self._offer()
+        self._list_suggestions()
 
     @property
     def ticked(self) -> tuple[Expectation, ...]:
         rows = enumerate(self._offered)
         return tuple(each for at, each in rows if self.rows.item(at).checkState() is _TICKED)
 
-    def _offer(self) -> None:
-        """What the user has decided about an expectation stays, if the play still bears it out."""
+    def _list_suggestions(self) -> None:
+        """Lists the suggestions again, and keeps the user's ticks on those that remain."""
         before, ticked = set(self._offered), set(self.ticked)
         self._offered = []
         self.rows.clear()

@@ -55,7 +55,7 @@ class TimelinePanel(LazyPanel):
         recording_player.changed.connect(self.refresh_soon)
 
     def add_commands(self, *actions: QAction) -> None:
-        """The last one also shows its name."""
+        """Adds a button for each action. The last one also shows its text."""
         for action in actions:
             button = QToolButton(autoRaise=action is not actions[-1])
             button.setDefaultAction(action)
@@ -117,7 +117,7 @@ class TimelinePanel(LazyPanel):
         self.refresh_soon()
 
     def _select_slots(self) -> None:
-        """The Why panel and the plots then speak of the chosen pair."""
+        """Selects the chosen track's slots, so that the Why panel and the plots follow it."""
         document, track = self._recording_player.document, self.view.current
         if track:
             document.selection.set(each for each in track.slots if each in document.scene.slots)

@@ -23,9 +23,10 @@ from tangency_editor.widgets.layouts import column, row
 from tangency_editor.widgets.lazy_panel import LazyPanel
 
 _COLORS = ("#56b4e9", "#e69f00", "#2fd0a0", "#cc79a7", "#f0e442", "#d55e00", "#a0a0ff", "#dfe3ea")
-# With the share of values that the scale holds: one slow step must not flatten all the others.
+# Each title, and the percentile that the Y range reaches: one slow step must not flatten the rest.
 _PLOTS = {"Speed (m/s)": 100, "Impulse (N·s)": 100, "Variables": 100, "Step time (ms)": 99.5}
 _STEPS_AT_A_TIME = 1500
+"""Steps read from the recording in one refresh, so that a long one does not block the window."""
 _EMPTY = "Press Play to plot a slot's speed and impulse, the variables, and the time a step takes."
 
 
@@ -159,7 +160,7 @@ class PlotsPanel(LazyPanel):
         self._follow_selection()
 
     def _follow_selection(self) -> None:
-        """Of a pair, it is the one that moves. One that has been destroyed stays on show."""
+        """Plots the selected slot, or the moving one of a pair. With no selection it stays."""
         selection, scene = self._document.selection, self._document.scene
         chosen = [
             scene.slots[x] for x in (selection if len(selection) == 2 else ()) if x in scene.slots

@@ -80,7 +80,7 @@ class TrackView(QAbstractScrollArea):
         self.viewport().update()
 
     def jump(self, direction: int) -> None:
-        """To the next or the last Start or End: of the chosen row, or else of any."""
+        """Goes to the next or previous Start or End: of the chosen row, or else of any."""
         now = self._recording_player.step
         tracks = [self.current] if self.current in self.tracks else self.tracks
         near = []

@@ -67,7 +67,7 @@ class Transport(QWidget):
         self.refresh()
 
     def _advance(self) -> None:
-        """It stops at the end, and when the user moves the cursor."""
+        """Plays the recording on in real time, until its end or until the user moves the cursor."""
         recording_player, (time, step) = self._recording_player, self._began
         if (
             not recording_player.recording

@@ -26,11 +26,8 @@ class ReasonRow(QFrame):
         super().__init__()
         self.deciding = deciding
         name, color = _MARKS[line.mark]
-        icon, stage, self.text = (
-            QLabel(),
-            styled_label(line.stage, wrap=False),
-            plain_label(wrap=True),
-        )
+        icon, stage = QLabel(), styled_label(line.stage, wrap=False)
+        self.text = plain_label(wrap=True)
         icon.setPixmap(style.icon(name, color).pixmap(16, 16))
         stage.setFixedWidth(stage.fontMetrics().horizontalAdvance("Listeners") + 4)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -74,7 +71,7 @@ class ExplanationView(QScrollArea):
         both.setStretch(1, 2)
 
     def present(self, explanation: Explanation) -> None:
-        """In play only the texts change as a rule, and a button must outlast its click."""
+        """Rebuilds the rows only if more than their text changed, so buttons survive in play."""
         lines = explanation.lines[:_MOST_LINES]
         outline = [(x.stage, x.mark, x.fixes, x is explanation.deciding) for x in lines]
         if outline != self._outline:

@@ -1,4 +1,4 @@
-"""Puts questions to the explainer about what the document shows: edited, running or recorded."""
+"""Runs the explainer on what the document shows: the authored, running or recorded scene."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple

@@ -96,7 +96,7 @@ class WhyPanel(LazyPanel):
         (slot_id,) = selection
         if not (rays := self._inquiry.rays(self._probe)):
             return None, _ONE.format(self._document.scene.slot(slot_id).label)
-        _offer(self.first, [(ray.name, ray.name) for ray in rays])
+        _set_options(self.first, [(ray.name, ray.name) for ray in rays])
         trace = rays[self.first.currentIndex()].trace
         return self._inquiry.of_ray(trace, self._selection_in(self.second, slot_id)), ""
 
@@ -106,7 +106,7 @@ class WhyPanel(LazyPanel):
         selection = selection_of_slot(scene, slot_id)
         each = selection.colliders if len(selection.colliders) > 1 else ()
         options = [(f"   {subject_of(scene, id).label}", id) for id in each]
-        _offer(chooser, [(scene.slot(slot_id).label, ""), *options])
+        _set_options(chooser, [(scene.slot(slot_id).label, ""), *options])
         return Selection(slot_id, [chooser.currentData()]) if chooser.currentData() else selection
 
     def _chooser(self) -> QComboBox:
@@ -117,7 +117,7 @@ class WhyPanel(LazyPanel):
         return chooser
 
     def _tint(self, wanted: bool) -> None:
-        """Only a change acts, so a colouring that the user has picked meanwhile stays."""
+        """Turns the response overlay on or off, unless the user has picked another meanwhile."""
         if wanted == self._wants_tint:
             return
         self._wants_tint, overlay = wanted, self._viewport.presenter.style.overlay
@@ -130,7 +130,7 @@ class WhyPanel(LazyPanel):
                 self._viewport.tint_by_response(False)
 
     def _apply(self, fix: Fix) -> None:
-        """The scene may have changed in the moment since the fix was worked out."""
+        """Applies a fix only if it is still on offer, since the scene may have just changed."""
         self.refresh()
         if self.explanation and any(fix in line.fixes for line in self.explanation.lines):
             apply_fix(self._document, fix)
@@ -146,7 +146,7 @@ class WhyPanel(LazyPanel):
             self.contact_handler_wanted.emit((triggers or receivers)[-1])
 
 
-def _offer(chooser: QComboBox, options: list[tuple[str, str]]) -> None:
+def _set_options(chooser: QComboBox, options: list[tuple[str, str]]) -> None:
     chosen = chooser.currentData()
     if set_items(chooser, options):
         chooser.setCurrentIndex(max(chooser.findData(chosen), 0))
