@@ -107,11 +107,11 @@ def drawing(colliders=10_000):
     yield against("Drawing 10,000 colliders, Python time", ours[0], theirs[0], 1 / 200, name)
     yield against("  the whole frame", ours[1], theirs[1], None, name)
 
-    with editor() as (designer, _):
-        designer.document.open(scene)
-        designer.select("s0")
+    with editor() as (ui, _):
+        ui.document.open(scene)
+        ui.select("s0")
         QTest.qWait(2000)
-        canvas = designer.workspace.viewport.canvas
+        canvas = ui.workspace.viewport.canvas
         before = canvas.frames_drawn
         QTest.qWait(3000)
         yield Row("  frames that an idle editor draws in 3 s", canvas.frames_drawn - before, 0, "")

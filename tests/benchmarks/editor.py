@@ -17,8 +17,8 @@ from tangency_editor.render.camera import Camera
 from tests.benchmarks.drawing import MIXED, draw_calls_skipped, field, paint
 from tests.benchmarks.table import against, seconds
 from tests.benchmarks.windows import editor
-from tests.editor.hands import click, press, settle, wait_for, write
-from tests.editor.viewport.driver import Driver
+from tests.editor.gui import click, press, settle, wait_for, write
+from tests.editor.viewport.driver import ViewportDriver
 
 SMALL, LARGE = 1_000, 100_000
 REPEATS = 21
@@ -26,26 +26,26 @@ REPEATS = 21
 
 def opening():
     """From the file to a finished picture of all of it. In software, drawing is counted too."""
-    with editor() as (designer, folder):
-        canvas, file = designer.workspace.viewport.canvas, folder / "large.scene.json"
+    with editor() as (ui, folder):
+        canvas, file = ui.workspace.viewport.canvas, folder / "large.scene.json"
         tangency.save(field(LARGE), file)
         text = file.read_text(encoding="utf-8")
 
         def open_it():
-            designer.window.file_commands.open(file)
+            ui.window.file_commands.open(file)
             drawn = canvas.frames_drawn
             wait_for(lambda: canvas.frames_drawn > drawn, 120)
             canvas.makeCurrent()
             GL.glFinish()
 
         def afresh(work):
-            designer.document.open(Scene())
+            ui.document.open(Scene())
             settle()
             gc.collect()
             return seconds(work)
 
         rounds = [(afresh(lambda: json.loads(text)), afresh(open_it)) for _ in range(5)]
-        assert len(designer.scene.slots) == LARGE
+        assert len(ui.scene.slots) == LARGE
     theirs, ours = map(median, zip(*rounds, strict=True))
     yield against("Opening 100,000 slots, to the first frame", ours, theirs, 10.0, "json.loads")
 
@@ -53,10 +53,10 @@ def opening():
 class Work:
     """Real clicks and keys on slots near the origin. They are sunk in a floor, so they touch."""
 
-    def __init__(self, designer, folder, slots):
+    def __init__(self, ui, folder, slots):
         self.file = folder / "field.scene.json"
-        self.designer, self.document = designer, designer.document
-        self.view, self.turns = Driver(designer.workspace.viewport), count(1)
+        self.ui, self.document = ui, ui.document
+        self.view, self.turns = ViewportDriver(ui.workspace.viewport), count(1)
         scene = field(slots, MIXED)
         self.near = sorted(scene.slots.values(), key=lambda slot: sum(x * x for x in slot.position))
         self.document.open(scene)
@@ -72,15 +72,15 @@ class Work:
 
     def edit_a_field(self):
         friction = next(self.turns) / 1000
-        click(self.designer.field("Collider", "friction").boxes[0])
+        click(self.ui.field("Collider", "friction").boxes[0])
         press("Ctrl+A")
         write(str(friction))
         yield
         press("Return")
-        assert self.designer.scene.slot(self.view.selected[0]).colliders[0].friction == friction
+        assert self.ui.scene.slot(self.view.selected[0]).colliders[0].friction == friction
 
     def drag(self):
-        before = self.designer.position(self.view.selected[0])
+        before = self.ui.position(self.view.selected[0])
         start = self.view.pixel(before)
         self.view.press(start)
         self.view.move(start + (12, 0))
@@ -89,7 +89,7 @@ class Work:
         settle()
         yield
         self.view.release(start + (15, 0))
-        assert self.designer.position(self.view.selected[0]) != before
+        assert self.ui.position(self.view.selected[0]) != before
 
     def undo(self):
         steps = len(self.document.history.done)
@@ -108,7 +108,7 @@ class Work:
         def finish():
             settle()
             paint(self.view.panel.canvas)
-            self.designer.window.file_commands.autosave.flush()
+            self.ui.window.file_commands.autosave.flush()
 
         parts = action()
         next(parts)
@@ -121,10 +121,10 @@ class Work:
 def editing():
     """Qt's own painting and the draw calls are left out, since they would hide Python's share."""
     costs, firsts = {}, []
-    with editor() as (designer, folder), draw_calls_skipped():
-        designer.window.setUpdatesEnabled(False)
+    with editor() as (ui, folder), draw_calls_skipped():
+        ui.window.setUpdatesEnabled(False)
         for slots in (SMALL, LARGE):
-            work = Work(designer, folder, slots)
+            work = Work(ui, folder, slots)
             for action in (work.select, work.edit_a_field, work.drag, work.undo):
                 name = action.__name__.replace("_", " ").capitalize()
                 costs.setdefault(name, []).append(median(work.cost(action) for _ in range(REPEATS)))

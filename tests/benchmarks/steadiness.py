@@ -7,14 +7,17 @@ from time import thread_time
 from PySide6.QtCore import QTimer
 
 import tangency
+from tangency.scene.components import Body, Collider
+from tangency.scene.scene import Scene
+from tangency.scene.shapes import Box, Sphere
+from tangency.scene.slot import Slot
 from tangency_editor.locations import PROJECTS
 from tests.benchmarks.drawing import draw_calls_skipped
 from tests.benchmarks.table import Row
 from tests.benchmarks.windows import editor
-from tests.editor.hands import press, wait_for
-from tests.editor.holdings import holdings, play_and_stop
+from tests.editor.gui import press, wait_for
 from tests.editor.monkey import Monkey
-from tests.scenes import body, box, scene, sphere, thing
+from tests.editor.resource_usage import play_and_stop, resource_usage
 
 WARM_UP, CYCLES = 20, 200
 ACTIONS = 5_000
@@ -24,16 +27,14 @@ def play_cycles():
     if sys.platform != "linux":
         print("Play and Stop: what a process holds is counted only on Linux")
         return
-    with editor() as (designer, _):
-        designer.window.file_commands.open(
-            PROJECTS / "obstacle_course" / "obstacle_course.scene.json"
-        )
-        designer.select(next(iter(designer.scene.slots)))
+    with editor() as (ui, _):
+        ui.window.file_commands.open(PROJECTS / "obstacle_course" / "obstacle_course.scene.json")
+        ui.select(next(iter(ui.scene.slots)))
         counts = []
         for cycles in (WARM_UP, CYCLES):
             for _ in range(cycles):
-                play_and_stop(designer)
-            counts.append(holdings(designer.window)._asdict())
+                play_and_stop(ui)
+            counts.append(resource_usage(ui.window)._asdict())
     before, after = counts
     first, last = before.pop("resident_bytes") / 1e6, after["resident_bytes"] / 1e6
     detail = f"{last:.0f} MB after against {first:.0f} MB before"
@@ -45,9 +46,9 @@ def play_cycles():
 
 
 def monkey():
-    with editor() as (designer, folder):
-        designer.workspace.viewport.commands.shadows.trigger()  # Off: they are slow in software.
-        monkey = Monkey(designer, folder, "obstacle_course", seed=1)
+    with editor() as (ui, folder):
+        ui.workspace.viewport.commands.shadows.trigger()  # Off: they are slow in software.
+        monkey = Monkey(ui, folder, "obstacle_course", seed=1)
         monkey.run(ACTIONS // 10)
         with draw_calls_skipped():  # In software they would be most of the time.
             monkey.run(ACTIONS - monkey.count)
@@ -58,44 +59,40 @@ def monkey():
 
 def heavy_scene(side=50):
     """Balls slide through triggers, far too many for four times real time."""
+
+    def slot(id, position, shape, *components, **collider_fields):
+        collider = Collider(id=id, shape=shape, **collider_fields)
+        return Slot(id, position=position, components=(collider, *components))
+
     cells = [(f"{x}_{z}", 3 * x, 3 * z) for x in range(side) for z in range(side)]
-    return scene(
-        thing("floor", (1.5 * side, -0.5, 1.5 * side), box(6 * side, 1, 6 * side)),
-        *(
-            thing(f"zone{name}", (x, 0.85, z), box(1.5, 1.5, 1.5), type="Trigger")
-            for name, x, z in cells
-        ),
-        *(
-            thing(
-                f"ball{name}",
-                (x - 1.52, 0.25, z),
-                sphere(0.25),
-                body(velocity=[3, 0, 0]),
-                friction=0,
-            )
-            for name, x, z in cells
-        ),
-    )
+    floor = slot("floor", (1.5 * side, -0.5, 1.5 * side), Box((6 * side, 1, 6 * side)))
+    cube, sliding = Box((1.5, 1.5, 1.5)), Body(velocity=(3, 0, 0))
+    zones = [slot(f"zone{name}", (x, 0.85, z), cube, type="Trigger") for name, x, z in cells]
+    balls = [
+        slot(f"ball{name}", (x - 1.52, 0.25, z), Sphere(0.25), sliding, friction=0)
+        for name, x, z in cells
+    ]
+    return Scene([floor, *zones, *balls])
 
 
 def overload():
-    with editor() as (designer, _):
-        designer.document.open(heavy_scene())
-        designer.session.set_speed(4)
+    with editor() as (ui, _):
+        ui.document.open(heavy_scene())
+        ui.session.set_speed(4)
         press("F6")
-        designer.until(lambda frame: frame.step)
+        ui.until(lambda frame: frame.step)
         ticks, timer = [], QTimer(interval=1)
         timer.timeout.connect(lambda: ticks.append(thread_time()))
         timer.start()
-        wait_for(lambda: designer.document.frame.step >= 150, 300)
+        wait_for(lambda: ui.document.frame.step >= 150, 300)
         timer.stop()
-        status = designer.window.play_commands.status.text()
+        status = ui.window.play_commands.status.text()
         press("F8")
         assert "Too heavy" in status, status
-        seen, expected = [event for frame in designer.frames for event in frame.events], []
-        with tangency.World(designer.scene) as world:
+        seen, expected = [event for frame in ui.frames for event in frame.events], []
+        with tangency.World(ui.scene) as world:
             world.on_contact(expected.append)
-            world.step(designer.frames[-1].step)
+            world.step(ui.frames[-1].step)
     lost = len(expected) - sum(a == b for a, b in zip(seen, expected, strict=False))
     yield Row("Events lost in a scene too heavy for real time", lost, 0, f"of {len(expected):,}")
     wait = max(b - a for a, b in pairwise(ticks))

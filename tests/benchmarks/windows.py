@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QApplication
 from tangency.scene.scene import Scene
 from tangency_editor.widgets.theme import apply_theme
 from tangency_editor.window.main_window import MainWindow
-from tests.editor.designer import Designer
-from tests.editor.hands import settle, wait_for, window_of
+from tests.editor.gui import settle, wait_for, window_of
+from tests.editor.window_driver import WindowDriver
 
 
 @cache
@@ -41,7 +41,7 @@ def shown(widget, width, height):
 
 @contextmanager
 def editor():
-    """A Designer at the whole window, which shows a new scene, and an empty folder."""
+    """A WindowDriver for the whole window, which shows a new scene, and an empty folder."""
     application()
     with TemporaryDirectory() as folder, patch.dict(os.environ, TANGENCY_HOME=f"{folder}/home"):
         window = MainWindow()
@@ -50,6 +50,6 @@ def editor():
             window.file_commands.new()
             wait_for(lambda: window.workspace.viewport.canvas.frames_drawn)
             try:
-                yield Designer(window), Path(folder)
+                yield WindowDriver(window), Path(folder)
             finally:
                 window.document.open(Scene())

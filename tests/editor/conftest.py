@@ -47,10 +47,10 @@ def show(qtbot):
 
 
 @pytest.fixture
-def designer(show):
-    """The whole window, on a small screen, with a new scene."""
+def ui(show):
+    """A WindowDriver for the whole window, on a small screen, with a new scene."""
     from tangency_editor.window.main_window import MainWindow
-    from tests.editor.designer import Designer
+    from tests.editor.window_driver import WindowDriver
 
     def forget_changes(window):
         window.play_commands.session.stop()
@@ -60,4 +60,4 @@ def designer(show):
     window.setWindowState(Qt.WindowState.WindowNoState)
     window.workspace.viewport.commands.shadows.trigger()  # Off: they are slow in software.
     show(window, 1366, 740, before_close=forget_changes).file_commands.new()
-    return Designer(window)
+    return WindowDriver(window)

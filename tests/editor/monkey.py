@@ -29,11 +29,11 @@ import tangency
 from tangency.scene.edits import RemoveSlots
 from tangency.scene.scene_file import scene_text
 from tangency_editor.locations import PROJECTS
-from tests.editor.hands import CTRL, LEFT, NONE, RIGHT, SHIFT, settle, wait_for, window_of
-from tests.editor.viewport.driver import Driver
+from tests.editor.gui import CTRL, LEFT, NONE, RIGHT, SHIFT, settle, wait_for, window_of
+from tests.editor.viewport.driver import ViewportDriver
 
 # These would end the run, or swap the scene for another.
-SPARED = ("Quit", "New Scene", "Close Scene", "Open Recent")
+EXCLUDED_COMMANDS = ("Quit", "New Scene", "Close Scene", "Open Recent")
 TEXTS = (
     *("0", "1", "-1", "0.5", "2.5", "90", "1e9", "1e-9", "-0", "nan", "inf", "1/0", "2*3", "", " "),
     *(
@@ -61,15 +61,15 @@ MOST_SLOTS = 150
 class Monkey:
     """What is raised is printed and kept in `faults`: each kind once, with its action."""
 
-    def __init__(self, designer, folder, example, seed):
-        self.designer, self.window, self.document = designer, designer.window, designer.document
+    def __init__(self, ui, folder, example, seed):
+        self.ui, self.window, self.document = ui, ui.window, ui.document
         self.seed, self.count, self.faults = seed, 0, {}
-        self.dice = random.Random(seed)
+        self.rng = random.Random(seed)
         self.file = shutil.copytree(PROJECTS / example, folder / example) / f"{example}.scene.json"
         self.window.file_commands.open(self.file)
         self.edits = 0
         self.document.edited.connect(self._count_edits)
-        designer.session.failed.connect(self._note_failure)
+        ui.session.failed.connect(self._note_failure)
 
     def run(self, actions):
         weights = {
@@ -80,20 +80,20 @@ class Monkey:
             self.press_key: 4,
             self.select: 4,
             self.stop: 2,
-            self.pull_handle: 3,
+            self.drag_handle: 3,
         }
         with self._watching():
             for _ in range(actions):
                 self.count += 1
                 # Timing can change what one action finds. That must not shift all later choices.
-                self.dice = random.Random(f"{self.seed} {self.count}")
+                self.rng = random.Random(f"{self.seed} {self.count}")
                 self._activate()
-                self.dice.choices(list(weights), list(weights.values()))[0]()
+                self.rng.choices(list(weights), list(weights.values()))[0]()
                 settle()
-                wait_for(lambda: not self._obstacle())
-                self.designer.frames.clear()
+                wait_for(lambda: not self._popup_or_dialog())
+                self.ui.frames.clear()
                 if len(self.document.scene.slots) > MOST_SLOTS:
-                    self._thin_out()
+                    self._delete_some_slots()
             self.stop()
 
     def reopens_unchanged(self):
@@ -107,59 +107,59 @@ class Monkey:
         return same and not self.document.history.done and scene_text(self.document.scene) == before
 
     def command(self):
-        menu = self.window.menus[self.dice.choice(["File", *["Edit", "Add", "View", "Play"] * 4])]
+        menu = self.window.menus[self.rng.choice(["File", *["Edit", "Add", "View", "Play"] * 4])]
         while menu and (offered := _offered(menu)):
-            action = self.dice.choice(offered)
+            action = self.rng.choice(offered)
             if not (menu := QMenu.menuInAction(action)):
                 action.trigger()
 
     def use_control(self):
         if widgets := self._visible(self._panel(), CONTROLS):
-            self._point_at(self.dice.choice(widgets), self.dice.choice(("click", "")))
+            self._point_at(self.rng.choice(widgets), self.rng.choice(("click", "")))
 
     def point_in_panel(self):
         if (panel := self._panel()).isVisible():
             self._point_at(panel)
 
     def type_in_field(self):
-        panel = self.dice.choice((self.designer.workspace.inspector, self._panel()))
+        panel = self.rng.choice((self.ui.workspace.inspector, self._panel()))
         if boxes := self._visible(panel, QLineEdit):
-            box = self.dice.choice(boxes)
+            box = self.rng.choice(boxes)
             QTest.mouseClick(window_of(box), LEFT, NONE, self._spot(box))
             self._type()
 
-    def pull_handle(self):
-        view = Driver(self.designer.workspace.viewport)
+    def drag_handle(self):
+        view = ViewportDriver(self.ui.workspace.viewport)
         if view.panel.isVisible() and (handles := view.panel.toolbox.handles()):
-            start = view.pixel(self.dice.choice(handles).shape.origin)
-            end = start + (self.dice.randint(-90, 90), self.dice.randint(-90, 90))
+            start = view.pixel(self.rng.choice(handles).shape.origin)
+            end = start + (self.rng.randint(-90, 90), self.rng.randint(-90, 90))
             corner = np.array(view.panel.canvas.size().toTuple()) - 1
             view.drag(*np.nan_to_num([start, end]).clip(1, corner))
 
     def press_key(self):
-        self._press(self.dice.choice(KEYS))
+        self._press(self.rng.choice(KEYS))
 
     def select(self):
         ids = list(self.document.scene.slots)
-        count = min(self.dice.choice((0, 1, 1, 1, 2, 3)), len(ids))
-        self.document.selection.set(self.dice.sample(ids, count))
-        tabs = self.designer.workspace.tabs
-        tabs.setCurrentIndex(self.dice.randrange(tabs.count()))
-        if self.dice.random() < 0.3:  # Or the panels would be closed for half of the run.
-            self.designer.workspace.reset_layout()
-            self.designer.workspace.outliner.search.clear()
+        count = min(self.rng.choice((0, 1, 1, 1, 2, 3)), len(ids))
+        self.document.selection.set(self.rng.sample(ids, count))
+        tabs = self.ui.workspace.tabs
+        tabs.setCurrentIndex(self.rng.randrange(tabs.count()))
+        if self.rng.random() < 0.3:  # Or the panels would be closed for half of the run.
+            self.ui.workspace.reset_layout()
+            self.ui.workspace.outliner.search.clear()
 
     def stop(self):
         self.window.play_commands.stop.trigger()
 
-    def _thin_out(self):
+    def _delete_some_slots(self):
         while len(slots := self.document.scene.slots) > MOST_SLOTS // 2:
-            self.document.apply("Delete", RemoveSlots((self.dice.choice(list(slots)),)))
+            self.document.apply("Delete", RemoveSlots((self.rng.choice(list(slots)),)))
 
     def _panel(self):
-        space = self.designer.workspace
+        space = self.ui.workspace
         panels = space.viewport, space.inspector, space.tabs, space.outliner, space.tools
-        return self.dice.choices(panels, (4, 5, 5, 2, 0.5))[0]
+        return self.rng.choices(panels, (4, 5, 5, 2, 0.5))[0]
 
     def _visible(self, panel, kinds):
         found = (each for each in panel.findChildren(QWidget) if isinstance(each, kinds))
@@ -167,30 +167,30 @@ class Monkey:
 
     def _spot(self, widget):
         area = widget.visibleRegion().boundingRect()
-        inside = QPoint(*(int(self.dice.random() * side) for side in area.size().toTuple()))
+        inside = QPoint(*(int(self.rng.random() * side) for side in area.size().toTuple()))
         return widget.mapTo(widget.window(), area.topLeft() + inside)
 
     def _point_at(self, widget, how=""):
         window, start, end = window_of(widget), self._spot(widget), self._spot(widget)
-        button = self.dice.choice((*[LEFT] * 6, RIGHT, Qt.MouseButton.MiddleButton))
-        held = self.dice.choice((*[NONE] * 6, CTRL, SHIFT))
-        match how or self.dice.choice(("click", "click", "double", "drag", "drag", "wheel")):
+        button = self.rng.choice((*[LEFT] * 6, RIGHT, Qt.MouseButton.MiddleButton))
+        held = self.rng.choice((*[NONE] * 6, CTRL, SHIFT))
+        match how or self.rng.choice(("click", "click", "double", "drag", "drag", "wheel")):
             case "click":
                 QTest.mouseClick(window, button, held, start)
             case "double":
                 QTest.mouseDClick(window, LEFT, NONE, start)
             case "wheel":
-                QTest.wheelEvent(window, QPointF(start), QPoint(0, self.dice.choice((-240, 240))))
+                QTest.wheelEvent(window, QPointF(start), QPoint(0, self.rng.choice((-240, 240))))
             case "drag":
                 QTest.mousePress(window, button, held, start)
                 for at in ((start + end) / 2, end):
                     QTest.mouseMove(window, at)
-                    if self.dice.random() < 0.1:
+                    if self.rng.random() < 0.1:
                         self.press_key()
                 QTest.mouseRelease(window, button, held, end)
 
     def _keyboard(self):
-        candidates = self._obstacle(), QApplication.activeWindow(), self.window
+        candidates = self._popup_or_dialog(), QApplication.activeWindow(), self.window
         return window_of(next(each for each in candidates if each and each.isVisible()))
 
     def _press(self, key):
@@ -200,9 +200,9 @@ class Monkey:
         if isinstance(box := QApplication.focusWidget(), QLineEdit):
             box.selectAll()
             self._press("Backspace")
-            for letter in self.dice.choice(TEXTS):
+            for letter in self.rng.choice(TEXTS):
                 QTest.keyClick(self._keyboard(), letter)
-        self._press(self.dice.choice(("Return", "Return", "Tab")))
+        self._press(self.rng.choice(("Return", "Return", "Tab")))
 
     def _activate(self):
         active = QApplication.activeWindow()
@@ -210,34 +210,34 @@ class Monkey:
             self.window.activateWindow()
             settle()
 
-    def _obstacle(self):
+    def _popup_or_dialog(self):
         return QApplication.activePopupWidget() or QApplication.activeModalWidget()
 
-    def _clear_the_way(self):
+    def _answer_popup(self):
         """Answers a dialog or a popup, or lets go of a drag, all of which run their own loops."""
-        obstacle = self._obstacle()
-        if obstacle is None:
+        popup = self._popup_or_dialog()
+        if popup is None:
             if self._last_polled == self.count and QApplication.mouseButtons():
                 QTest.mouseRelease(window_of(self.window), LEFT, NONE, self._spot(self._panel()))
             self._last_polled = self.count
-        elif not obstacle.isVisible() or obstacle.inherits("QProgressDialog"):
+        elif not popup.isVisible() or popup.inherits("QProgressDialog"):
             return
-        elif isinstance(obstacle, QMessageBox):
-            self.dice.choice(obstacle.buttons()).click()
-        elif obstacle.inherits("QFileDialog") or self.dice.random() < 0.2:
-            obstacle.close()
-        elif isinstance(obstacle, QMenu):
-            if offered := _offered(obstacle):
-                spot = obstacle.actionGeometry(self.dice.choice(offered)).center()
-                QTest.mouseClick(window_of(obstacle), LEFT, NONE, spot)
+        elif isinstance(popup, QMessageBox):
+            self.rng.choice(popup.buttons()).click()
+        elif popup.inherits("QFileDialog") or self.rng.random() < 0.2:
+            popup.close()
+        elif isinstance(popup, QMenu):
+            if offered := _offered(popup):
+                spot = popup.actionGeometry(self.rng.choice(offered)).center()
+                QTest.mouseClick(window_of(popup), LEFT, NONE, spot)
         else:
-            self.dice.choice((self._type, lambda: self._point_at(obstacle, "click")))()
+            self.rng.choice((self._type, lambda: self._point_at(popup, "click")))()
 
     @contextmanager
     def _watching(self):
         self._last_polled = 0
         timer = QTimer(interval=20)
-        timer.timeout.connect(lambda: QTimer.singleShot(0, self._clear_the_way))
+        timer.timeout.connect(lambda: QTimer.singleShot(0, self._answer_popup))
         timer.start()
         with patch.object(sys, "excepthook", self._note_exception), warnings.catch_warnings():
             warnings.simplefilter("error", RuntimeWarning)
@@ -266,4 +266,8 @@ class Monkey:
 
 def _offered(menu):
     usable = (each for each in menu.actions() if each.isEnabled() and each.isVisible())
-    return [each for each in usable if not each.isSeparator() and each.iconText() not in SPARED]
+    return [
+        each
+        for each in usable
+        if not each.isSeparator() and each.iconText() not in EXCLUDED_COMMANDS
+    ]

@@ -2,6 +2,7 @@ import csv
 import json
 
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QTreeWidgetItemIterator
@@ -10,28 +11,28 @@ import tangency
 from tangency.recording.inputs import InputRecord
 from tangency.recording.recording import record
 from tangency.scene.edits import RemoveSlots, SetField
+from tangency.scene.scene import Scene
 from tangency.testing.running import run_test
 from tangency_editor.panels.timeline.painting import ROW, RULER
-from tests.editor import hands
-from tests.editor.debugging.levels import SETTINGS, ball_through_a_zone, zone
-from tests.editor.hands import answering, button, click, enter, press, typing, wait_for
-from tests.scenes import box, floor, scene, thing
+from tests.editor import gui
+from tests.editor.debugging.scenes import SETTINGS, ball_through_a_zone, box, zone
+from tests.editor.gui import answering, button, click, enter, press, typing, wait_for
 
 
 @pytest.fixture
-def recorded(designer):
+def recorded(ui):
     """A finished play of 120 steps, in which the zone is destroyed before step 60."""
-    level = ball_through_a_zone(thing("mark", (0, -1.2, 0), box(0.2), type="Trigger"))
-    designer.document.open(level)
+    level = ball_through_a_zone(box("mark", (0, -1.2, 0), (0.2, 0.2, 0.2), type="Trigger"))
+    ui.document.open(level)
     gone = InputRecord(60, edits=(RemoveSlots(("zone",)),))
-    designer.workspace.recording_player.load(record(level, 120, [gone]))
+    ui.workspace.recording_player.load(record(level, 120, [gone]))
     press("Ctrl+7")
-    wait_for(lambda: designer.workspace.timeline.view.tracks)
-    return designer
+    wait_for(lambda: ui.workspace.timeline.view.tracks)
+    return ui
 
 
-def details(designer):
-    items = QTreeWidgetItemIterator(designer.workspace.timeline.details)
+def details(ui):
+    items = QTreeWidgetItemIterator(ui.workspace.timeline.details)
     return [each.value().text(0) for each in items]
 
 
@@ -103,72 +104,74 @@ def test_the_filtered_rows_are_exported_and_a_saved_recording_opens_at_its_step(
     assert recorded.document.frame.step == 45
 
 
-def test_scrubbing_pauses_a_play_which_then_goes_on_with_no_event_lost_or_doubled(designer):
-    designer.document.open(ball_through_a_zone())
-    recording_player = designer.workspace.recording_player
+def test_scrubbing_pauses_a_play_which_then_goes_on_with_no_event_lost_or_doubled(ui):
+    ui.document.open(ball_through_a_zone())
+    recording_player = ui.workspace.recording_player
     press("F6")
-    designer.until(lambda frame: frame.step > 20)
+    ui.until(lambda frame: frame.step > 20)
     recording_player.go_to(5)
-    assert designer.session.paused
+    assert ui.session.paused
     recording_player.go_to(recording_player.recording.last_step)
     press("F5")
-    assert not designer.document.reviewing
-    designer.until(lambda frame: frame.step > 90)
+    assert not ui.document.reviewing
+    ui.until(lambda frame: frame.step > 90)
     recording_player.go_to(38)
     press("F8")
-    assert not designer.document.playing
-    assert [row.split()[0] for row in designer.logged()] == ["Start", "End"]
+    assert not ui.document.playing
+    assert [row.split()[0] for row in ui.logged()] == ["Start", "End"]
     assert [(bar.start, bar.end) for bar in recording_player.recording.tracks.all[0].bars] == [
         (38, 83)
     ]
 
 
-def test_a_walk_is_saved_as_a_test_whose_failure_opens_in_the_editor(designer, tmp_path):
-    wide = zone() | {"position": [0, 1, -3], "scale": [9, 2, 1]}
-    designer.document.open(scene(floor(), wide, **SETTINGS))
-    designer.add("Player", at=(0, 0, 0))
+def test_a_walk_is_saved_as_a_test_whose_failure_opens_in_the_editor(ui, tmp_path):
+    wide = replace(zone(), position=(0, 1, -3), scale=(9, 2, 1))
+    floor = box("floor", (0, -0.5, 0), (40, 1, 40), character_collider=True)
+    ui.document.open(Scene([floor, wide], SETTINGS))
+    ui.add("Player", at=(0, 0, 0))
     press("F5")
-    designer.until(lambda frame: frame.user and frame.step > 5)
-    QTest.keyPress(hands.keyboard(), Qt.Key.Key_W)
-    designer.until(lambda frame: frame.variables["n"] == 1)
-    QTest.keyRelease(hands.keyboard(), Qt.Key.Key_W)
+    ui.until(lambda frame: frame.user and frame.step > 5)
+    QTest.keyPress(gui.keyboard(), Qt.Key.Key_W)
+    ui.until(lambda frame: frame.variables["n"] == 1)
+    QTest.keyRelease(gui.keyboard(), Qt.Key.Key_W)
     press("F8")
-    kept = designer.workspace.recording_player.recording
+    kept = ui.workspace.recording_player.recording
     for again in kept.replay():
         assert again.events == kept.frame(again.step).events
     level, file = tmp_path / "level.scene.json", tmp_path / "walk.test.json"
     with answering("Save", "Save", typing(level), typing(tmp_path / "walk")):
-        designer.menu("Play", "Save as Test")
-    assert designer.notice.endswith("It passes.")
+        ui.menu("Play", "Save as Test")
+    assert ui.notice.endswith("It passes.")
     written = json.loads(file.read_text())
     assert [each["kind"] for each in written["expect"]] == ["Variable", "Touches"]
     assert any(each.get("move") == [0, 0, 1] for each in written["input"])
 
     level.write_text(level.read_text().replace('"Trigger"', '"NoCollision"'))
     outcome = run_test(file)
-    designer.window.file_commands.new()
-    designer.window.file_commands.open(tmp_path / "walk.failed.recording")
-    assert designer.document.path == level.resolve()
-    assert designer.document.authored == tangency.load(level)
-    assert designer.document.frame.step == outcome.failures[0].step
-    assert set(designer.document.selection) == {"player", "zone"}
-    wait_for(lambda: "Expected: " in designer.workspace.timeline.message.text())
+    ui.window.file_commands.new()
+    ui.window.file_commands.open(tmp_path / "walk.failed.recording")
+    assert ui.document.path == level.resolve()
+    assert ui.document.authored == tangency.load(level)
+    assert ui.document.frame.step == outcome.failures[0].step
+    assert set(ui.document.selection) == {"player", "zone"}
+    wait_for(lambda: "Expected: " in ui.workspace.timeline.message.text())
 
 
-def test_a_test_keeps_the_visitor_of_play_from_here_and_the_edits_made_in_play(designer, tmp_path):
+def test_a_test_keeps_the_visitor_of_play_from_here_and_the_edits_made_in_play(ui, tmp_path):
     level = tmp_path / "level.scene.json"
-    tangency.save(scene(zone() | {"scale": [99, 99, 99], "active": False}, **SETTINGS), level)
-    designer.open(level)
+    everywhere = replace(zone(), scale=(99, 99, 99), active=False)
+    tangency.save(Scene([everywhere], SETTINGS), level)
+    ui.open(level)
     press("Shift+F5")
-    designer.until(lambda frame: frame.step > 3)
-    designer.session.set_paused(True)
-    designer.document.apply("Move", SetField("visitor", ("position",), (0, 0, 0)))
-    designer.document.apply("Activate", SetField("zone", ("active",), True))
-    designer.session.step()
-    designer.until(lambda frame: frame.variables["n"] == 1)
+    ui.until(lambda frame: frame.step > 3)
+    ui.session.set_paused(True)
+    ui.document.apply("Move", SetField("visitor", ("position",), (0, 0, 0)))
+    ui.document.apply("Activate", SetField("zone", ("active",), True))
+    ui.session.step()
+    ui.until(lambda frame: frame.variables["n"] == 1)
     with answering("Save", typing(tmp_path / "here")):
-        designer.menu("Play", "Save as Test")
-    assert designer.notice.endswith("It passes.")
+        ui.menu("Play", "Save as Test")
+    assert ui.notice.endswith("It passes.")
     written = json.loads((tmp_path / "here.test.json").read_text())
     assert written["setup"][0]["add"][0]["id"] == "visitor"
     assert {"slot": "zone", "set": ["active"], "to": True} in written["input"][-1]["edits"]

@@ -1,4 +1,4 @@
-"""Works a GraphPanel with mouse and key events, as a designer would."""
+"""Drives a GraphPanel with mouse and key events."""
 
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest

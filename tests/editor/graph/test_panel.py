@@ -8,7 +8,7 @@ from tangency.scene.edits import SetField
 from tangency_editor.graph.value_text import from_text, to_text
 from tangency_editor.operations.graph_attachments import graphs_of
 from tests.editor.graph.driver import LEFT, PLAIN
-from tests.editor.hands import wait_for
+from tests.editor.gui import wait_for
 
 
 def double_click_cell(variables, group, name, column):

@@ -23,8 +23,8 @@ from tangency_editor.document.document import Document
 from tangency_editor.inspector.panel import Inspector
 from tangency_editor.operations.components import COMPONENT_KINDS
 from tangency_editor.widgets.number_text import format_number, parse_number
-from tests.editor import hands
-from tests.editor.hands import answering, choose, click, enter, field, holding, press, row, settle
+from tests.editor import gui
+from tests.editor.gui import answering, choose, click, enter, field, mouse_held, press, row, settle
 
 BOX = Collider(id="a.box", shape=Box((2, 4, 1)), type="Active", friction=0.9, offset=(1, 0, 0))
 
@@ -100,13 +100,13 @@ def test_tab_goes_in_reading_order(document, inspector):
     choose(field(inspector, "Collider", "shape").box, "Capsule")
     for text in ("7", "2", "1", "2", "3"):
         press("Tab")
-        hands.write(text)
+        gui.write(text)
     press("Return")
     assert (held(document).shape, held(document).offset) == (Capsule(7, 2), (1, 2, 3))
 
 
 def test_scrubbing_is_one_step_and_stops_at_the_range(document, inspector):
-    with holding(field(inspector, "Collider", "friction").boxes[0]) as move:
+    with mouse_held(field(inspector, "Collider", "friction").boxes[0]) as move:
         for _ in range(5):
             move(-10)
         assert held(document).friction == pytest.approx(0.4)
@@ -116,7 +116,7 @@ def test_scrubbing_is_one_step_and_stops_at_the_range(document, inspector):
 
 
 def test_escape_cancels_a_scrub(document, inspector):
-    with holding(field(inspector, "Slot", "position").boxes[0]) as move:
+    with mouse_held(field(inspector, "Slot", "position").boxes[0]) as move:
         move(30)
         assert document.scene.slot("a").position[0] == pytest.approx(1.3)
         press("Escape")
@@ -160,7 +160,7 @@ def test_many_slots_show_mixed_values_and_change_together(document, inspector):
 
 def test_half_typed_text_never_lands_on_the_next_selection(document, inspector):
     click(field(inspector, "Slot", "position").boxes[0])
-    hands.write("99")
+    gui.write("99")
     document.selection.set(["b"])
     press("Return")
     assert not document.modified
@@ -213,7 +213,7 @@ def test_components_are_added_moved_and_removed(document, inspector):
         return [kind_of(each) for each in document.scene.slot("a").components]
 
     click(inspector.add_button)
-    hands.choose_in_menu("Body")
+    gui.choose_in_menu("Body")
     assert kinds() == ["Collider", "Body"]
     click(inspector.sections[2].up)
     assert kinds() == ["Body", "Collider"]
@@ -224,7 +224,7 @@ def test_components_are_added_moved_and_removed(document, inspector):
 def test_a_slot_is_picked_for_an_override_which_can_be_removed(document, inspector):
     give(document, CharacterController())
     click(field(inspector, "CharacterController", "launch_responses").add_button)
-    hands.write("pad")
+    gui.write("pad")
     press("Return")
     choose(field(inspector, "CharacterController", "Pad").box, "Bounce")
     assert held(document).launch_responses == {"b": "Bounce"}
@@ -253,7 +253,7 @@ def test_lists_optional_values_and_colours(document, inspector):
 def test_with_nothing_selected_it_edits_the_scene(document, inspector):
     document.selection.clear()
     click(field(inspector, "Physics", "ground").box)
-    with answering(hands.typing("lives")):
+    with answering(gui.typing("lives")):
         click(field(inspector, "Scene Variables", "variables").add_button)
     for text, value in [("3", 3), ('"3"', "3"), ("[1, 2]", (1, 2)), ("<b>hi", "<b>hi")]:
         enter(field(inspector, "Scene Variables", "lives").box, text)

@@ -7,7 +7,7 @@ from tangency.scene.slot import Slot
 from tangency.world.world import World
 from tangency_editor.panels import log_model
 from tangency_editor.panels.event_log import EventLog
-from tests.editor.hands import click, settle, write
+from tests.editor.gui import click, settle, write
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from tangency.scene.settings import CollisionTable, Filter, FilterBlock, Profile
 from tangency.scene.slot import Slot
 from tangency_editor.fields.field_editor import FieldRow
 from tangency_editor.panels.matrix.panel import CollisionMatrix
-from tests.editor.hands import RIGHT, answering, choose, choose_in_menu, click, enter, typing
+from tests.editor.gui import RIGHT, answering, choose, choose_in_menu, click, enter, typing
 
 
 @pytest.fixture

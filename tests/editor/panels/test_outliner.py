@@ -12,8 +12,8 @@ from tangency_editor.inspector.panel import Inspector
 from tangency_editor.panels.outliner import Outliner
 from tangency_editor.panels.slot_tree import EYE, LOCK, NAME, PAGE
 from tangency_editor.widgets.layouts import row
-from tests.editor import hands
-from tests.editor.hands import CTRL, SHIFT, click, drag_and_drop, press, settle, write
+from tests.editor import gui
+from tests.editor.gui import CTRL, SHIFT, click, drag_and_drop, press, settle, write
 
 
 @pytest.fixture
@@ -135,7 +135,7 @@ def test_a_slot_dragged_to_the_inspector_fills_its_picker(document, show):
     document.selection.set(["hero"])
 
     def picker():
-        return hands.field(inspector, "CharacterController", "slope_responses").add_button, None
+        return gui.field(inspector, "CharacterController", "slope_responses").add_button, None
 
     drag_and_drop(*spot(outliner, "coin"), picker)
     assert list(document.scene.slot("hero").components[1].slope_responses) == ["coin"]

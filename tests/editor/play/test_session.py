@@ -8,8 +8,7 @@ import pytest
 from PySide6.QtCore import QProcess
 
 import tangency
-from tangency.scene.choices import ColliderType
-from tangency.scene.components import Body, Collider, Script
+from tangency.scene.components import Body, Collider
 from tangency.scene.edits import SetField
 from tangency.scene.scene import Scene
 from tangency.scene.settings import Physics, Settings
@@ -17,7 +16,8 @@ from tangency.scene.slot import Slot
 from tangency_editor.play import session as session_module
 from tangency_editor.play.pacing import Pacer
 from tangency_editor.play.session import PlaySession
-from tests.editor.hands import settle, wait_for
+from tests.editor.gui import settle, wait_for
+from tests.editor.play.scenes import scripted
 
 FLICKER = "api.slot.position = (0, 9 * (api.world.step_count % 2), 0)"
 
@@ -27,16 +27,6 @@ def session(document):
     session = PlaySession(document)
     yield session
     session.stop()
-
-
-def scripted(folder, body):
-    """A slot that runs `body` each step, inside a trigger."""
-    (folder / "it.py").write_text(
-        f"import os, time\nclass It:\n def on_step(self, api):\n  {body}\n"
-    )
-    runner = Collider(type=ColliderType.Active), Script(path="it.py", class_name="It")
-    zone = Collider(id="zone", type=ColliderType.Trigger)
-    return Scene([Slot("it", components=runner), Slot("zone", components=(zone,))], folder=folder)
 
 
 def at_step(document, step):

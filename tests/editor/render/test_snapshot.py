@@ -13,12 +13,12 @@ from tangency.scene.scene_file import save
 from tangency.scene.shapes import Box, Sphere
 from tangency_editor.render.frame_drawing import CONTACT_COLORS
 from tangency_editor.render.snapshot import render_to_png
-from tests.editor.render.staging import ACTIVE, coloured, pixels_of, thing
+from tests.editor.render.builders import ACTIVE, collider_slot, coloured, pixels_of
 
 DROP = Scene(
     [
-        thing("floor", shape=Box((4, 1, 4))),
-        thing("ball", (0, 3, 0), Sphere(), Body(), collider={"type": ACTIVE}),
+        collider_slot("floor", shape=Box((4, 1, 4))),
+        collider_slot("ball", (0, 3, 0), Sphere(), Body(), collider={"type": ACTIVE}),
     ]
 )
 

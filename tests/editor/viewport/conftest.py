@@ -4,7 +4,7 @@ from tangency.scene.scene import Scene
 from tangency_editor.document.document import Document
 from tangency_editor.render.camera import Camera
 from tangency_editor.viewport.panel import ViewportPanel
-from tests.editor.viewport.driver import Driver
+from tests.editor.viewport.driver import ViewportDriver
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def open_on(show):
     def open_on(*slots, settings=None):
         panel = ViewportPanel(Document(Scene(slots, settings)))
         panel.presenter.set_camera(Camera((0, 0, 0), 20, -30, 10))
-        driver = Driver(show(panel, 640, 440))
+        driver = ViewportDriver(show(panel, 640, 440))
         panel.setFocus()
         driver.until(lambda: panel.canvas.frames_drawn)
         return driver

@@ -1,17 +1,17 @@
-"""Works a viewport through its window, as the window system would."""
+"""Drives a viewport with mouse and key events, sent through its window."""
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 
-from tests.editor.hands import settle, wait_for, window_of
-from tests.editor.render.staging import pixels_of
+from tests.editor.gui import settle, wait_for, window_of
+from tests.editor.render.builders import pixels_of
 
-Key, Button, Held = Qt.Key, Qt.MouseButton, Qt.KeyboardModifier
-LEFT, NOTHING = Button.LeftButton, Held.NoModifier
+Key, Button, Modifier = Qt.Key, Qt.MouseButton, Qt.KeyboardModifier
+LEFT, NO_MODIFIER = Button.LeftButton, Modifier.NoModifier
 
 
-class Driver:
+class ViewportDriver:
     """A place is a point in the world (three numbers) or a pixel of the canvas (two)."""
 
     settle, until = staticmethod(settle), staticmethod(wait_for)
@@ -35,47 +35,47 @@ class Driver:
         x, y = self.pixel(place).round().astype(int).tolist()
         return self.panel.canvas.mapTo(self.panel.window(), QPoint(x, y))
 
-    def press(self, place, button=LEFT, held=NOTHING):
-        QTest.mousePress(self.window, button, held, self._spot(place))
+    def press(self, place, button=LEFT, modifiers=NO_MODIFIER):
+        QTest.mousePress(self.window, button, modifiers, self._spot(place))
 
-    def move(self, place, held=NOTHING):
+    def move(self, place, modifiers=NO_MODIFIER):
         action = QTest.MouseAction.MouseMove
-        QTest.mouseEvent(action, self.window, Button.NoButton, held, self._spot(place))
+        QTest.mouseEvent(action, self.window, Button.NoButton, modifiers, self._spot(place))
 
-    def release(self, place, button=LEFT, held=NOTHING):
-        QTest.mouseRelease(self.window, button, held, self._spot(place))
+    def release(self, place, button=LEFT, modifiers=NO_MODIFIER):
+        QTest.mouseRelease(self.window, button, modifiers, self._spot(place))
         settle()
 
-    def click(self, place, held=NOTHING):
-        self.drag(place, place, held=held)
+    def click(self, place, modifiers=NO_MODIFIER):
+        self.drag(place, place, modifiers=modifiers)
 
-    def click_on(self, widget, point=None, held=NOTHING):
+    def click_on(self, widget, point=None, modifiers=NO_MODIFIER):
         settle()
         inside = widget.mapTo(self.panel.window(), point or widget.rect().center())
-        QTest.mouseClick(self.window, LEFT, held, inside)
+        QTest.mouseClick(self.window, LEFT, modifiers, inside)
         settle()
 
-    def drag(self, start, end, button=LEFT, held=NOTHING, let_go=True):
+    def drag(self, start, end, button=LEFT, modifiers=NO_MODIFIER, release=True):
         start, end = self.pixel(start), self.pixel(end)
-        self.press(start, button, held)
+        self.press(start, button, modifiers)
         for share in (0.3, 0.6, 1) if (start != end).any() else ():
-            self.move(start + (end - start) * share, held)
-        if let_go:
-            self.release(end, button, held)
+            self.move(start + (end - start) * share, modifiers)
+        if release:
+            self.release(end, button, modifiers)
         settle()
 
     def scroll(self, place, notches):
         QTest.wheelEvent(self.window, QPointF(self._spot(place)), QPoint(0, 120 * notches))
         settle()
 
-    def tap(self, key, held=NOTHING):
-        QTest.keyClick(self.window, key, held)
+    def tap(self, key, modifiers=NO_MODIFIER):
+        QTest.keyClick(self.window, key, modifiers)
         settle()
 
     def hold(self, key):
         QTest.keyPress(self.window, key)
 
-    def lift(self, key):
+    def release_key(self, key):
         QTest.keyRelease(self.window, key)
 
     def picture(self):

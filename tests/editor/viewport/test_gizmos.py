@@ -14,7 +14,7 @@ from tangency_editor.viewport.drop_to_floor import drop_distance
 from tangency_editor.viewport.handles import NO_SNAP, DragInput, SnapSteps, handle_at
 from tangency_editor.viewport.transform_gizmo import TransformGizmo
 from tangency_editor.viewport.waypoint_gizmo import waypoint_handles
-from tests.editor.render.staging import NOTCH, TRIGGER, edit, staged, thing
+from tests.editor.render.builders import NOTCH, TRIGGER, collider_slot, edit, palette_of
 
 VIEW = View(Camera((0, 0, 0), 30, -30, 10), 800, 600)
 SNAP = SnapSteps(0.5, 15, 0.1)
@@ -43,8 +43,11 @@ def place(palette, slot_id):
         ("XY", (0.5, 0.5, 0), (1.5, 2.5, 0), (1, 2, 0)),
     ],
 )
-def test_a_move_keeps_the_grip_under_the_mouse(name, start, end, expected, orthographic):
-    palette, view = staged(thing("a")), View(Camera((0, 0, 0), 30, -30, 10, orthographic), 800, 600)
+def test_a_move_keeps_the_handle_under_the_mouse(name, start, end, expected, orthographic):
+    palette, view = (
+        palette_of(collider_slot("a")),
+        View(Camera((0, 0, 0), 30, -30, 10, orthographic), 800, 600),
+    )
     drag(
         palette,
         TransformGizmo(palette.render_scene, ["a"], False).move_handles(view),
@@ -57,7 +60,7 @@ def test_a_move_keeps_the_grip_under_the_mouse(name, start, end, expected, ortho
 
 
 def test_a_move_snaps_by_steps_from_where_it_began():
-    palette = staged(thing("a", (0.1, 0, 0)))
+    palette = palette_of(collider_slot("a", (0.1, 0, 0)))
     drag(
         palette,
         TransformGizmo(palette.render_scene, ["a"], False).move_handles(VIEW),
@@ -70,7 +73,7 @@ def test_a_move_snaps_by_steps_from_where_it_began():
 
 
 def test_local_axes_turn_with_the_slot():
-    palette = staged(thing("a", rotation=QUARTER_ABOUT_Y))
+    palette = palette_of(collider_slot("a", rotation=QUARTER_ABOUT_Y))
     drag(
         palette,
         TransformGizmo(palette.render_scene, ["a"], True).move_handles(VIEW),
@@ -82,7 +85,9 @@ def test_local_axes_turn_with_the_slot():
 
 
 def test_a_child_of_a_turned_and_mirrored_parent_moves_along_the_world_axis():
-    palette = staged(Slot("p", rotation=QUARTER_ABOUT_Y, scale=(2, 3, -4)), thing("a", parent="p"))
+    palette = palette_of(
+        Slot("p", rotation=QUARTER_ABOUT_Y, scale=(2, 3, -4)), collider_slot("a", parent="p")
+    )
     drag(
         palette,
         TransformGizmo(palette.render_scene, ["a"], False).move_handles(VIEW),
@@ -94,7 +99,9 @@ def test_a_child_of_a_turned_and_mirrored_parent_moves_along_the_world_axis():
 
 
 def test_several_slots_turn_about_their_middle():
-    palette = staged(thing("a", (1, 0, 0), scale=(-1, 2, 3)), thing("b", (-1, 0, 0)))
+    palette = palette_of(
+        collider_slot("a", (1, 0, 0), scale=(-1, 2, 3)), collider_slot("b", (-1, 0, 0))
+    )
     handles = TransformGizmo(palette.render_scene, ["a", "b"], False).rotate_handles()
     drag(palette, handles, "Y", (0, 0, 1), (1, 0, 0.1), SNAP)
     a = palette.render_scene.scene.slot("a")
@@ -103,7 +110,7 @@ def test_several_slots_turn_about_their_middle():
 
 
 def test_a_child_of_a_mirrored_parent_turns_the_way_of_the_mouse():
-    palette = staged(Slot("p", scale=(-1, 1, 1)), thing("a", parent="p"))
+    palette = palette_of(Slot("p", scale=(-1, 1, 1)), collider_slot("a", parent="p"))
     drag(
         palette,
         TransformGizmo(palette.render_scene, ["a"], False).rotate_handles(),
@@ -115,7 +122,10 @@ def test_a_child_of_a_mirrored_parent_turns_the_way_of_the_mouse():
 
 
 def test_a_ring_seen_edge_on_rolls_like_a_wheel():
-    palette, view = staged(thing("a")), View(Camera((0, 0, 0), 0, 0, 10, True), 800, 600)
+    palette, view = (
+        palette_of(collider_slot("a")),
+        View(Camera((0, 0, 0), 0, 0, 10, True), 800, 600),
+    )
     handles = TransformGizmo(palette.render_scene, ["a"], False).rotate_handles()
     quarter_turn = handles[1].shape.size(view) * np.pi / 2
     drag(palette, handles, "Y", (0, 0, 0), (quarter_turn, 0, 0), view=view)
@@ -126,7 +136,7 @@ def test_a_ring_seen_edge_on_rolls_like_a_wheel():
 
 @pytest.flag.parametrize(("pulled", "scale_x"), [(1, -4), (-0.5, -1), (-3, -0.02)])
 def test_scaling_keeps_the_sign_and_never_reaches_zero(pulled, scale_x):
-    palette = staged(thing("a", scale=(-2, 1, 1)))
+    palette = palette_of(collider_slot("a", scale=(-2, 1, 1)))
     handles = TransformGizmo(palette.render_scene, ["a"], True).scale_handles(VIEW)
     size = handles[1].shape.size(VIEW)
     drag(palette, handles, "X", (size, 0, 0), (size * (1 + pulled), 0, 0))
@@ -134,7 +144,7 @@ def test_scaling_keeps_the_sign_and_never_reaches_zero(pulled, scale_x):
 
 
 def test_the_centre_scales_all_axes_and_spreads_several_slots():
-    palette = staged(thing("a", (1, 0, 0)), thing("b", (-1, 0, 0)))
+    palette = palette_of(collider_slot("a", (1, 0, 0)), collider_slot("b", (-1, 0, 0)))
     handles = TransformGizmo(palette.render_scene, ["a", "b"], True).scale_handles(VIEW)
     up_and_right = VIEW.camera.axes[:2].sum(axis=0) / np.sqrt(2) * handles[0].shape.size(VIEW)
     drag(palette, handles, "All", (0, 0, 0), up_and_right)
@@ -143,7 +153,9 @@ def test_the_centre_scales_all_axes_and_spreads_several_slots():
 
 
 def test_each_part_of_the_move_gizmo_is_found_under_its_own_pixel():
-    handles = TransformGizmo(staged(thing("a")).render_scene, ["a"], False).move_handles(VIEW)
+    handles = TransformGizmo(
+        palette_of(collider_slot("a")).render_scene, ["a"], False
+    ).move_handles(VIEW)
     size = handles[0].shape.size(VIEW)
     spots = {
         "All": (0, 0, 0),
@@ -159,7 +171,9 @@ def test_each_part_of_the_move_gizmo_is_found_under_its_own_pixel():
 
 def test_an_arrow_that_points_at_the_camera_is_not_offered():
     view = View(Camera((0, 0, 0), 0, 0, 10, True), 800, 600)
-    handles = TransformGizmo(staged(thing("a")).render_scene, ["a"], False).move_handles(view)
+    handles = TransformGizmo(
+        palette_of(collider_slot("a")).render_scene, ["a"], False
+    ).move_handles(view)
     assert {each.name for each in handles if each.shape.is_usable(view)} == {"All", "X", "Y", "XY"}
 
 
@@ -181,7 +195,7 @@ def test_an_arrow_that_points_at_the_camera_is_not_offered():
 def test_a_colliders_handles_on_a_slot_of_scale_two(
     shape, name, start, end, both_sides, reshaped, offset
 ):
-    palette = staged(thing("a", shape=shape, scale=(2, 2, 2)))
+    palette = palette_of(collider_slot("a", shape=shape, scale=(2, 2, 2)))
     render_scene = palette.render_scene
     handles = ColliderGizmo(
         render_scene.scene.slot("a"), 0, render_scene.world_matrix("a")
@@ -192,11 +206,13 @@ def test_a_colliders_handles_on_a_slot_of_scale_two(
 
 
 def test_a_waypoint_is_dragged_in_the_parents_axes():
-    lift = thing("a", (0, 1, 0), None, Mover(waypoints=((0, 1, 0), (1, 0, 0))), parent="p")
-    palette = staged(Slot("p", rotation=QUARTER_ABOUT_Y), lift)
+    release_key = collider_slot(
+        "a", (0, 1, 0), None, Mover(waypoints=((0, 1, 0), (1, 0, 0))), parent="p"
+    )
+    palette = palette_of(Slot("p", rotation=QUARTER_ABOUT_Y), release_key)
     drag(
         palette,
-        waypoint_handles(palette.render_scene, lift),
+        waypoint_handles(palette.render_scene, release_key),
         "Waypoint 2 X",
         (0, 1, -2),
         (0, 1, -4),
@@ -204,41 +220,59 @@ def test_a_waypoint_is_dragged_in_the_parents_axes():
     assert palette.render_scene.scene.slot("a").components[1].waypoints == ((0, 1, 0), (3, 0, 0))
 
 
-FLOOR = thing("floor", (0, 0.5, 0), Box((20, 1, 20)))
+FLOOR = collider_slot("floor", (0, 0.5, 0), Box((20, 1, 20)))
 TILTED = tuple(from_euler((0, 0, 45)).tolist())
 
 
 @pytest.flag.parametrize(
     ("falling", "others", "fall"),
     [
-        (thing("a", (0, 5, 0)), [FLOOR], 3.5),
-        (thing("a", (0, 1.2, 0)), [FLOOR], -0.3),
-        (thing("a", (0, 5, 0), Capsule()), [FLOOR, thing("roof", (0, 9, 0))], 3),
-        (thing("a", (0, 5, 0), rotation=TILTED), [FLOOR], 4 - np.sqrt(0.5)),
-        (thing("a", (0, 5, 0), ConvexHull(NOTCH)), [FLOOR], 3),
-        (thing("a", (0, 5, 0)), [FLOOR, thing("z", (0, 3, 0), collider={"type": TRIGGER})], 3.5),
-        (thing("a", (0, 5, 0), collider={"type": TRIGGER}), [FLOOR], 3.5),
-        (thing("a", (0, 5, 0)), [FLOOR, thing("wall", (1, 3, 0), Box((1, 9, 9)))], 3.5),
-        (thing("a", (0, 5, 0), Box((4, 1, 4))), [thing("spike", (1, 1, 0.3), Cone(2, 0.2))], 2.5),
-        (thing("a", (1, 5, 0), Box((9, 1, 0.1))), [thing("beam", (0, 1, 1), Box((0.1, 1, 9)))], 3),
+        (collider_slot("a", (0, 5, 0)), [FLOOR], 3.5),
+        (collider_slot("a", (0, 1.2, 0)), [FLOOR], -0.3),
+        (collider_slot("a", (0, 5, 0), Capsule()), [FLOOR, collider_slot("roof", (0, 9, 0))], 3),
+        (collider_slot("a", (0, 5, 0), rotation=TILTED), [FLOOR], 4 - np.sqrt(0.5)),
+        (collider_slot("a", (0, 5, 0), ConvexHull(NOTCH)), [FLOOR], 3),
         (
-            thing("a", (0, 5, 0), Sphere(1)),
-            [thing("ramp", shape=Box((20, 2, 20)), rotation=TILTED)],
+            collider_slot("a", (0, 5, 0)),
+            [FLOOR, collider_slot("z", (0, 3, 0), collider={"type": TRIGGER})],
+            3.5,
+        ),
+        (collider_slot("a", (0, 5, 0), collider={"type": TRIGGER}), [FLOOR], 3.5),
+        (
+            collider_slot("a", (0, 5, 0)),
+            [FLOOR, collider_slot("wall", (1, 3, 0), Box((1, 9, 9)))],
+            3.5,
+        ),
+        (
+            collider_slot("a", (0, 5, 0), Box((4, 1, 4))),
+            [collider_slot("spike", (1, 1, 0.3), Cone(2, 0.2))],
+            2.5,
+        ),
+        (
+            collider_slot("a", (1, 5, 0), Box((9, 1, 0.1))),
+            [collider_slot("beam", (0, 1, 1), Box((0.1, 1, 9)))],
+            3,
+        ),
+        (
+            collider_slot("a", (0, 5, 0), Sphere(1)),
+            [collider_slot("ramp", shape=Box((20, 2, 20)), rotation=TILTED)],
             5 - 2 * np.sqrt(2),
         ),
-        (thing("a", (30, 5, 0)), [FLOOR], 4.5),
+        (collider_slot("a", (30, 5, 0)), [FLOOR], 4.5),
         (Slot("a", position=(0, 5, 0)), [FLOOR], 4),
     ],
 )
 def test_a_drop_ends_where_the_shapes_first_meet(falling, others, fall):
-    palette = staged(falling, *others)
+    palette = palette_of(falling, *others)
     assert drop_distance(palette, "a", palette.render_scene.rows(["a"])) == pytest.approx(
         fall, abs=1e-6
     )
 
 
 def test_the_ground_stops_a_drop_short_of_a_cellar():
-    palette = staged(
-        thing("a", (0, 5, 0)), thing("cellar", (0, -5, 0)), settings=Settings(Physics(ground=True))
+    palette = palette_of(
+        collider_slot("a", (0, 5, 0)),
+        collider_slot("cellar", (0, -5, 0)),
+        settings=Settings(Physics(ground=True)),
     )
     assert drop_distance(palette, "a", palette.render_scene.rows(["a"])) == 4.5

@@ -10,16 +10,16 @@ from tangency.scene.edits import RemoveSlots, SetField
 from tangency.scene.presets import player_slots
 from tangency.scene.shapes import Box, Capsule, Cone, Mesh
 from tangency.world.world import World
-from tests.editor.render.staging import NOTCH, TRIGGER, thing
-from tests.editor.viewport.driver import LEFT, NOTHING, Button, Held, Key
+from tests.editor.render.builders import NOTCH, TRIGGER, collider_slot
+from tests.editor.viewport.driver import LEFT, NO_MODIFIER, Button, Key, Modifier
 
 ACTIONS = int(os.environ.get("TANGENCY_MONKEY_ACTIONS", 60))
 KEYS = [getattr(Key, f"Key_{name}") for name in [*"WWERCCPTYFVMG1357", "PageDown", "Escape"]]
 SLOTS = (
-    thing("floor", (0, -0.5, 0), Box((8, 1, 8))),
-    thing("body", (1, 2, 0), Capsule(), Body()),
-    thing("child", (0, 1, 1), Cone(), parent="body", scale=(-1, 2, 0.5)),
-    thing(
+    collider_slot("floor", (0, -0.5, 0), Box((8, 1, 8))),
+    collider_slot("body", (1, 2, 0), Capsule(), Body()),
+    collider_slot("child", (0, 1, 1), Cone(), parent="body", scale=(-1, 2, 0.5)),
+    collider_slot(
         "zone", (-1, 1, 0), Mesh(NOTCH), Mover(waypoints=((0, 2, 0),)), collider={"type": TRIGGER}
     ),
     *player_slots("hero", (0, 0, 3)),
@@ -28,46 +28,49 @@ SLOTS = (
 
 class Monkey:
     def __init__(self, view, seed):
-        self.view, self.document, self.dice = view, view.document, random.Random(seed)
+        self.view, self.document, self.rng = view, view.document, random.Random(seed)
         self.world = None
 
     def pixel(self):
-        return self.dice.randint(1, 630), self.dice.randint(1, 370)
+        return self.rng.randint(1, 630), self.rng.randint(1, 370)
 
     def some_slots(self):
         ids = list(self.document.scene.slots)
-        return self.dice.sample(ids, min(self.dice.randint(0, 2), len(ids)))
+        return self.rng.sample(ids, min(self.rng.randint(0, 2), len(ids)))
 
     def drag(self):
-        button = self.dice.choice((LEFT, LEFT, Button.MiddleButton, Button.RightButton))
+        button = self.rng.choice((LEFT, LEFT, Button.MiddleButton, Button.RightButton))
         self.view.drag(
-            self.pixel(), self.pixel(), button, self.dice.choice((NOTHING, Held.ShiftModifier))
+            self.pixel(),
+            self.pixel(),
+            button,
+            self.rng.choice((NO_MODIFIER, Modifier.ShiftModifier)),
         )
 
-    def pull(self):
+    def drag_handle(self):
         self.document.selection.set(self.some_slots())
         if handles := self.view.panel.toolbox.handles():
-            start = self.view.pixel(self.dice.choice(handles).shape.origin).clip(1, 340)
+            start = self.view.pixel(self.rng.choice(handles).shape.origin).clip(1, 340)
             end = self.pixel()
-            self.view.drag(start + self.dice.choice((0, 0, 25)), end, let_go=False)
-            self.dice.choice((self.tap, self.change, self.view.settle, self.view.settle))()
+            self.view.drag(start + self.rng.choice((0, 0, 25)), end, release=False)
+            self.rng.choice((self.tap, self.change, self.view.settle, self.view.settle))()
             self.view.release(end)
 
     def tap(self):
-        self.view.tap(self.dice.choice(KEYS))
+        self.view.tap(self.rng.choice(KEYS))
 
     def change(self):
         for slot in self.some_slots()[:1]:
-            off = SetField(slot, ("active",), self.dice.random() < 0.7)
+            off = SetField(slot, ("active",), self.rng.random() < 0.7)
             adopt = SetField(slot, ("parent",), next(iter(self.some_slots()), None))
             if not self.world:
                 self.document.attempt(
-                    "Change", self.dice.choice((off, adopt, off, RemoveSlots((slot,))))
+                    "Change", self.rng.choice((off, adopt, off, RemoveSlots((slot,))))
                 )
 
     def restyle(self):
-        self.dice.choice(list(self.view.panel.commands.overlays.values())).trigger()
-        self.dice.choice((self.document.hidden, self.document.locked)).set(self.some_slots()[1:])
+        self.rng.choice(list(self.view.panel.commands.overlays.values())).trigger()
+        self.rng.choice((self.document.hidden, self.document.locked)).set(self.some_slots()[1:])
 
     def undo(self):
         self.document.undo()
@@ -77,7 +80,7 @@ class Monkey:
             self.stop()
         else:
             self.document.begin_play()
-            self.view.panel.take_control(self.dice.random() < 0.5)
+            self.view.panel.take_control(self.rng.random() < 0.5)
             self.world = World(self.document.scene, watch=True)
 
     def stop(self):
@@ -89,15 +92,15 @@ class Monkey:
     def act(self):
         usual = (
             self.drag,
-            self.pull,
-            self.pull,
+            self.drag_handle,
+            self.drag_handle,
             self.tap,
             self.tap,
             self.change,
             self.restyle,
             self.undo,
         )
-        self.dice.choice((*usual, *usual, self.play_or_stop, *[self.stop] * 2))()
+        self.rng.choice((*usual, *usual, self.play_or_stop, *[self.stop] * 2))()
         if self.world:
             self.world.step(3)
             self.document.show_frame(self.world.frame())

@@ -5,23 +5,23 @@ from PySide6.QtWidgets import QWidget
 
 from tangency.scene.edits import SetField
 from tangency.scene.scene import Scene
-from tests.editor.render.staging import ACTIVE, thing
-from tests.editor.viewport.driver import LEFT, NOTHING, Button, Held, Key
+from tests.editor.render.builders import ACTIVE, collider_slot
+from tests.editor.viewport.driver import LEFT, NO_MODIFIER, Button, Key, Modifier
 
 
 @pytest.flag.parametrize(
-    ("button", "held"), [(Button.MiddleButton, NOTHING), (LEFT, Held.AltModifier)]
+    ("button", "held"), [(Button.MiddleButton, NO_MODIFIER), (LEFT, Modifier.AltModifier)]
 )
-def test_orbit(open_on, button, held):
-    view = open_on(thing("a"))
-    view.drag((320, 200), (270, 250), button, held)
+def test_orbit(open_on, button, modifiers):
+    view = open_on(collider_slot("a"))
+    view.drag((320, 200), (270, 250), button, modifiers)
     assert (view.camera.yaw, view.camera.pitch) == pytest.approx((35, -45))
     assert view.camera.target == (0, 0, 0) and view.selected == ()
 
 
 def test_pan_keeps_the_scene_under_the_mouse(open_on):
-    view = open_on(thing("a"))
-    view.drag((0, 0, 0), (400, 120), Button.MiddleButton, Held.ShiftModifier)
+    view = open_on(collider_slot("a"))
+    view.drag((0, 0, 0), (400, 120), Button.MiddleButton, Modifier.ShiftModifier)
     assert view.pixel((0, 0, 0)) == pytest.approx((400, 120), abs=1)
 
 
@@ -37,33 +37,33 @@ def test_the_wheel_zooms_toward_the_mouse(open_on):
 def test_flying_looks_around_and_moves_without_changing_the_tool(open_on):
     view = open_on()
     eye, tool = view.camera.eye, view.panel.toolbox.tool
-    view.drag((320, 200), (220, 100), Button.RightButton, let_go=False)
+    view.drag((320, 200), (220, 100), Button.RightButton, release=False)
     assert view.camera.eye == pytest.approx(eye)
     assert (view.camera.yaw, view.camera.pitch) == pytest.approx((50, 0))
     view.hold(Key.Key_E)
     view.until(lambda: view.camera.eye[1] > eye[1] + 0.2)
-    view.lift(Key.Key_E)
+    view.release_key(Key.Key_E)
     risen = view.camera.eye
     view.hold(Key.Key_W)
     view.until(lambda: (view.camera.eye - risen) @ view.camera.forward > 0.2)
-    view.lift(Key.Key_W)
+    view.release_key(Key.Key_W)
     view.release((220, 100), Button.RightButton)
     assert view.camera.eye[1] == pytest.approx(risen[1])
     assert view.panel.toolbox.tool is tool
 
 
 def test_f_frames_the_selection_and_shift_f_everything(open_on):
-    view = open_on(thing("a"), thing("far", (100, 2, 0)))
+    view = open_on(collider_slot("a"), collider_slot("far", (100, 2, 0)))
     view.document.selection.set(["far"])
     view.tap(Key.Key_F)
     assert view.camera.target == pytest.approx((100, 2, 0)) and view.camera.distance < 6
-    view.tap(Key.Key_F, Held.ShiftModifier)
+    view.tap(Key.Key_F, Modifier.ShiftModifier)
     assert all(0 < view.pixel(each)[0] < 640 for each in ((0, 0, 0), (100, 2, 0)))
 
 
 def test_opening_a_scene_frames_it(open_on):
     view = open_on()
-    view.document.open(Scene([thing("a", (500, 0, 0), collider={"type": ACTIVE})]))
+    view.document.open(Scene([collider_slot("a", (500, 0, 0), collider={"type": ACTIVE})]))
     view.settle()
     assert view.color_at((500.2, 0.2, 0.5)).argmax() == 2 and view.camera.distance < 10
 
@@ -82,7 +82,7 @@ def test_side_views_are_orthographic_until_the_next_orbit(open_on):
 
 
 def test_the_axis_widget_turns_the_view(open_on):
-    view = open_on(thing("a"))
+    view = open_on(collider_slot("a"))
     view.document.selection.set(["a"])
     axes = view.panel.hud.axes
     view.click_on(axes, axes.ends()["Right"].toPoint())
@@ -95,7 +95,7 @@ def test_the_axis_widget_turns_the_view(open_on):
 
 
 def test_the_drop_point_is_on_a_surface_or_else_the_grid(open_on):
-    view = open_on(thing("a", (0, 0, 0), scale=(9, 2, 9)))
+    view = open_on(collider_slot("a", (0, 0, 0), scale=(9, 2, 9)))
     assert view.panel.drop_point()[1] == pytest.approx(1)
     x, y = view.pixel((-6, 0, -6)).round().astype(int).tolist()
     view.document.hidden.set(["a"])
@@ -104,7 +104,7 @@ def test_the_drop_point_is_on_a_surface_or_else_the_grid(open_on):
 
 
 def test_an_idle_editor_draws_nothing_and_a_burst_of_edits_draws_once(open_on, qtbot):
-    view = open_on(thing("a"))
+    view = open_on(collider_slot("a"))
     canvas = view.panel.canvas
     view.click((0, 0, 0))
     view.move((50, 50))
@@ -120,7 +120,7 @@ def test_an_idle_editor_draws_nothing_and_a_burst_of_edits_draws_once(open_on, q
 
 
 def test_the_picture_survives_a_move_to_another_window(open_on, show):
-    view = open_on(thing("a", collider={"type": ACTIVE}))
+    view = open_on(collider_slot("a", collider={"type": ACTIVE}))
     before = view.picture()
     holder = show(QWidget())
     view.panel.setParent(holder)

@@ -16,14 +16,14 @@ from tangency.world.frame import QueryTrace
 from tangency_editor.render.frame_drawing import CONTACT_COLORS, HIT_COLOR, LASER_COLOR
 from tangency_editor.viewport.tools import Tool
 from tangency_editor.widgets import style
-from tests.editor.render.staging import ACTIVE, coloured, frame_of, thing
+from tests.editor.render.builders import ACTIVE, collider_slot, coloured, frame_of
 from tests.editor.viewport.driver import Key
 
 EYE = (0, 1.6, 0)
 TOUCH = ("wall.c", "hero.c", True, (-1, 1.6, -4), (0, 0, 1))
 LEVEL = (
-    thing("hero", (0, 1, 0), Box((1, 2, 1)), Visual(color=(1, 0, 0))),
-    thing(
+    collider_slot("hero", (0, 1, 0), Box((1, 2, 1)), Visual(color=(1, 0, 0))),
+    collider_slot(
         "hand",
         (0.8, 0.3, -2),
         Sphere(0.2),
@@ -31,7 +31,7 @@ LEVEL = (
         Visual(color=(1, 0, 0)),
         parent="hero",
     ),
-    thing("wall", (0, 2, -5), Box((30, 4, 2)), Visual(color=(0, 1, 0))),
+    collider_slot("wall", (0, 2, -5), Box((30, 4, 2)), Visual(color=(0, 1, 0))),
 )
 
 
@@ -62,7 +62,7 @@ def border_color(view):
 
 
 def test_frames_move_things_and_stop_puts_them_back(open_on):
-    view = open_on(thing("a", collider={"type": ACTIVE}), thing("coin", (-3, 0, 0)))
+    view = open_on(collider_slot("a", collider={"type": ACTIVE}), collider_slot("coin", (-3, 0, 0)))
     authored = view.picture()
     view.document.begin_play()
     touch = ("a.c", "coin.c", True, (1, 2, 0), (0, 1, 0))
@@ -95,7 +95,7 @@ def test_keys_become_input_and_not_shortcuts(play):
     keys = ("A", "E", "Space", "W")
     assert view.inputs[-1] == UserInput(move=(-1, 1, 1), jump=True, reach=True, keys=keys)
     for key in (Key.Key_W, Key.Key_A, Key.Key_Space, Key.Key_E):
-        view.lift(key)
+        view.release_key(key)
     assert view.inputs[-1] == UserInput()
     assert view.panel.toolbox.tool is Tool.MOVE
 
@@ -115,7 +115,7 @@ def test_losing_focus_lets_go_of_keys_and_mouse(play):
     view.hold(Key.Key_W)
     view.panel.canvas.clearFocus()
     assert view.inputs[-1] == UserInput() and QWidget.mouseGrabber() is None
-    view.lift(Key.Key_W)
+    view.release_key(Key.Key_W)
 
 
 def test_the_mouse_looks_until_escape_frees_it(play):
@@ -147,7 +147,7 @@ def test_m_asks_for_the_next_locomotion_and_the_keys_are_shown(play):
     assert [each.locomotion for each in view.inputs] == [Locomotion.NoClip, None]
     view.hold(Key.Key_Shift)
     assert view.inputs[-1].move == (0, -1, 0)
-    view.lift(Key.Key_Shift)
+    view.release_key(Key.Key_Shift)
     keys = view.panel.hud.keys
     assert all(word in keys.text() for word in ("WASD", "Space", "Fly", "Esc"))
     assert view.panel.canvas.rect().contains(keys.geometry()) and keys.isVisible()
@@ -161,7 +161,7 @@ def test_first_person_shows_the_hand_and_third_person_the_body(play):
 
 
 def test_the_third_person_camera_stays_in_front_of_a_wall(play):
-    view = play(user_frame(), thing("back", (0, 2, 2.5), Box((9, 9, 1))))
+    view = play(user_frame(), collider_slot("back", (0, 2, 2.5), Box((9, 9, 1))))
     view.tap(Key.Key_V)
     assert 1.5 < view.camera.eye[2] < 2
 

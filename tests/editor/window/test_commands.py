@@ -8,94 +8,94 @@ from tangency.scene.edits import AddSlots
 from tangency.scene.slot import Slot
 from tangency_editor.window.commands import all_commands
 from tangency_editor.window.main_window import MainWindow
-from tests.editor import hands
-from tests.editor.hands import CTRL, click, press, write
+from tests.editor import gui
+from tests.editor.gui import CTRL, click, press, write
 
 
-def names(designer):
-    return [slot.name for slot in designer.scene.slots.values()]
+def names(ui):
+    return [slot.name for slot in ui.scene.slots.values()]
 
 
-def test_what_cannot_be_copied_is_not_cut(designer):
+def test_what_cannot_be_copied_is_not_cut(ui):
     slots = Slot("far", position=(1e9, 0, 0)), Slot("beyond", parent="far", position=(5, 0, 0))
-    designer.document.apply("Add", AddSlots(slots))
-    designer.document.selection.set(["beyond"])
+    ui.document.apply("Add", AddSlots(slots))
+    ui.document.selection.set(["beyond"])
     press("Ctrl+X")
-    assert "must be at most" in designer.notice
-    assert "beyond" in designer.scene.slots
+    assert "must be at most" in ui.notice
+    assert "beyond" in ui.scene.slots
 
 
-def test_the_edit_keys(designer):
-    designer.add("Box")
-    designer.select("box")
+def test_the_edit_keys(ui):
+    ui.add("Box")
+    ui.select("box")
     press("Ctrl+D", "F2")
     write("Lid")
     press("Return")
-    designer.select("box", CTRL)
+    ui.select("box", CTRL)
     press("Ctrl+H", "Ctrl+L")
-    assert set(designer.document.hidden) == set(designer.document.locked) == {"box", "box2"}
+    assert set(ui.document.hidden) == set(ui.document.locked) == {"box", "box2"}
     press("Ctrl+X")
-    assert names(designer) == []
+    assert names(ui) == []
     press("Ctrl+Z")
-    assert names(designer) == ["Box", "Lid"]
-    with hands.answering("Don't Save"):
+    assert names(ui) == ["Box", "Lid"]
+    with gui.answering("Don't Save"):
         press("Ctrl+N")
     press("Ctrl+V", "Ctrl+V")
-    assert sorted(names(designer)) == ["Box", "Box 4", "Lid", "Lid 3"]
+    assert sorted(names(ui)) == ["Box", "Box 4", "Lid", "Lid 3"]
     press("Ctrl+A", "Del")
-    assert names(designer) == []
+    assert names(ui) == []
     press("Ctrl+Z", "Ctrl+Z", "Ctrl+Y")
-    assert len(names(designer)) == 4
+    assert len(names(ui)) == 4
 
 
-def test_keys_typed_in_a_field_stay_there_but_undo_does_not(designer):
-    designer.add("Box")
-    hands.enter(designer.field("Slot", "name").box, "fewer")
-    click(designer.field("Slot", "name").box)
+def test_keys_typed_in_a_field_stay_there_but_undo_does_not(ui):
+    ui.add("Box")
+    gui.enter(ui.field("Slot", "name").box, "fewer")
+    click(ui.field("Slot", "name").box)
     press("Home", "Del", "Escape")
-    click(designer.field("Slot", "name").box)
-    assert names(designer) == ["fewer"]
+    click(ui.field("Slot", "name").box)
+    assert names(ui) == ["fewer"]
     press("Ctrl+Z")
-    assert names(designer) == ["Box"]
+    assert names(ui) == ["Box"]
 
 
-def test_the_outliner_has_a_context_menu(designer):
-    designer.add("Box")
-    tree = designer.workspace.outliner.tree
-    click(tree.viewport(), QPoint(60, 10), button=hands.RIGHT)
-    hands.choose_in_menu("Duplicate")
-    assert names(designer) == ["Box", "Box 2"]
+def test_the_outliner_has_a_context_menu(ui):
+    ui.add("Box")
+    tree = ui.workspace.outliner.tree
+    click(tree.viewport(), QPoint(60, 10), button=gui.RIGHT)
+    gui.choose_in_menu("Duplicate")
+    assert names(ui) == ["Box", "Box 2"]
 
 
-def test_the_palette_runs_a_command_and_the_list_shows_its_keys(designer):
+def test_the_palette_runs_a_command_and_the_list_shows_its_keys(ui):
     press("Ctrl+P")
     write("bounce")
     press("Return")
-    assert names(designer) == ["Bounce Pad"]
+    assert names(ui) == ["Bounce Pad"]
     press("F1")
-    tree = designer.window.findChild(QDialog).findChild(QTreeWidget)
+    tree = ui.window.findChild(QDialog).findChild(QTreeWidget)
     (item,) = tree.findItems("Stop", Qt.MatchFlag.MatchRecursive)
     assert item.text(1) == "F8"
-    commands = all_commands(designer.window.menuBar())
+    commands = all_commands(ui.window.menuBar())
     keys = Counter(key.toString() for _, action in commands for key in action.shortcuts())
     assert keys.most_common(1)[0][1] == 1
 
 
-def test_every_panel_fits_a_small_screen_and_the_layout_is_remembered(designer, show):
-    designer.add("Player")
-    for tab in range(len(designer.workspace.panels)):
+def test_every_panel_fits_a_small_screen_and_the_layout_is_remembered(ui, show):
+    ui.add("Player")
+    for tab in range(len(ui.workspace.panels)):
         press(f"Ctrl+{tab + 1}")
-        least = designer.window.minimumSizeHint()
+        least = ui.window.minimumSizeHint()
         assert least.width() <= 1280 and least.height() <= 680
-    designer.menu("View", "Outliner")
+    ui.menu("View", "Outliner")
     press("Shift+F12", "Ctrl+Z")
-    height = designer.workspace.tabs.height()
+    height = ui.workspace.tabs.height()
     assert height > 370
     press("Ctrl+Q")
 
     again = show(MainWindow(), 1366, 740)
     again.file_commands.new()
-    hands.settle()
+    gui.settle()
     assert not again.workspace.outliner.isVisible()
     assert again.workspace.panels[-1].isVisible()
     assert again.workspace.tabs.height() == pytest.approx(height, abs=10)

@@ -5,9 +5,7 @@ import sys
 import threading
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QPointF, QTimer
 
 import tangency
 from tangency.scene.scene import Scene
@@ -16,14 +14,14 @@ from tangency_editor.document.autosave import recovery_files
 from tangency_editor.locations import example_scenes
 from tangency_editor.window import file_commands
 from tangency_editor.window.uncaught_errors import UncaughtErrorReporter
-from tests.editor import hands
-from tests.editor.hands import answering, button, click, press, typing, wait_for
+from tests.editor import gui
+from tests.editor.gui import answering, button, click, press, typing, wait_for
 
 
 @pytest.fixture
-def saved(designer, tmp_path):
-    designer.add("Box")
-    designer.save_as(tmp_path / "level")
+def saved(ui, tmp_path):
+    ui.add("Box")
+    ui.save_as(tmp_path / "level")
     return tmp_path / "level.scene.json"
 
 
@@ -31,127 +29,118 @@ def slots_in(file):
     return list(tangency.load(file).slots)
 
 
-def drop(designer, file, point):
-    mime = QMimeData()
-    mime.setUrls([QUrl.fromLocalFile(str(file))])
-    rest = Qt.DropAction.CopyAction, mime, hands.LEFT, hands.NONE
-    window = hands.window_of(designer.window)
-    QApplication.sendEvent(window, QDragEnterEvent(QPointF(point), *rest))
-    QApplication.sendEvent(window, QDropEvent(QPointF(point), *rest))
-
-
-def test_unsaved_changes_are_asked_about(designer, saved):
-    assert designer.window.windowTitle() == "level - Tangency"
-    designer.add("Cone")
-    assert designer.window.windowTitle() == "level* - Tangency"
+def test_unsaved_changes_are_asked_about(ui, saved):
+    assert ui.window.windowTitle() == "level - Tangency"
+    ui.add("Cone")
+    assert ui.window.windowTitle() == "level* - Tangency"
     with answering("Cancel"):
         press("Ctrl+Q")
-    assert designer.window.isVisible()
+    assert ui.window.isVisible()
     with answering("Save"):
         press("Ctrl+W")
     assert slots_in(saved) == ["box", "cone"]
     press("F5")
-    assert (designer.window.windowTitle(), designer.document.playing) == ("Tangency", False)
-    click(button(designer.window.start_page, "level"))
-    wait_for(lambda: designer.scene.slots)
-    designer.add("Ball")
+    assert (ui.window.windowTitle(), ui.document.playing) == ("Tangency", False)
+    click(button(ui.window.start_page, "level"))
+    wait_for(lambda: ui.scene.slots)
+    ui.add("Ball")
     with answering("Don't Save"):
         press("Ctrl+N")
-    assert (list(designer.scene.slots), slots_in(saved)) == ([], ["box", "cone"])
+    assert (list(ui.scene.slots), slots_in(saved)) == ([], ["box", "cone"])
 
 
-def test_save_takes_in_a_half_typed_value_and_says_what_it_leaves_out(designer, saved):
-    click(designer.field("Collider", "persistent").box)
-    click(designer.field("Slot", "position").boxes[0])
-    hands.write("7")
+def test_save_takes_in_a_half_typed_value_and_says_what_it_leaves_out(ui, saved):
+    click(ui.field("Collider", "persistent").box)
+    click(ui.field("Slot", "position").boxes[0])
+    gui.write("7")
     with answering("Save") as said:
         press("Ctrl+S")
     assert "Collider on Box" in said[0]
     box = tangency.load(saved).slot("box")
     assert (box.position[0], box.components) == (7, ())
-    assert designer.scene.slot("box").colliders
+    assert ui.scene.slot("box").colliders
 
 
-def test_a_failed_save_says_why_and_loses_nothing(designer, saved, monkeypatch):
+def test_a_failed_save_says_why_and_loses_nothing(ui, saved, monkeypatch):
     def disk_full(_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    designer.add("Cone")
-    designer.window.file_commands.autosave.flush()
+    ui.add("Cone")
+    ui.window.file_commands.autosave.flush()
     with monkeypatch.context() as patch, answering("Save", "OK") as said:
         patch.setattr(os, "fsync", disk_full)
         press("Ctrl+N")
     assert "No space left" in said[1]
-    assert (slots_in(saved), list(designer.scene.slots)) == (["box"], ["box", "cone"])
-    assert designer.document.modified
+    assert (slots_in(saved), list(ui.scene.slots)) == (["box"], ["box", "cone"])
+    assert ui.document.modified
 
 
-def test_a_malformed_scene_is_explained_and_the_open_one_stays(designer, saved):
+def test_a_malformed_scene_is_explained_and_the_open_one_stays(ui, saved):
     broken = saved.with_name("broken.scene.json")
     broken.write_text(saved.read_text().replace('"Collider"', '"Colider"'))
-    (message,) = designer.open(broken, "OK")
+    (message,) = ui.open(broken, "OK")
     assert all(part in message for part in (str(broken), 'slot "box"', 'Did you mean "Collider"'))
-    assert designer.document.path == saved
+    assert ui.document.path == saved
 
 
-def test_a_file_changed_on_disk_is_noticed_and_not_overwritten_unasked(designer, saved):
+def test_a_file_changed_on_disk_is_noticed_and_not_overwritten_unasked(ui, saved):
     tangency.save(Scene([Slot("theirs")]), saved)
     with answering("Cancel"):
         press("Ctrl+S")
-    banner = designer.workspace.file_banner
+    banner = ui.workspace.file_banner
     wait_for(banner.isVisible)
-    hands.settle()
+    gui.settle()
     click(button(banner, "Reload"))
-    assert wait_for(lambda: "theirs" in designer.scene.slots)
+    assert wait_for(lambda: "theirs" in ui.scene.slots)
 
 
-def test_scenes_and_meshes_can_be_dropped_on_the_window(designer, saved, tmp_path):
+def test_scenes_and_meshes_can_be_dropped_on_the_window(ui, saved, tmp_path):
     mesh = tmp_path / "tent.obj"
     mesh.write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
-    viewport = designer.workspace.viewport
+    viewport = ui.workspace.viewport
     press("Ctrl+N")
-    drop(designer, saved, designer.window.rect().center())
-    wait_for(lambda: designer.document.path == saved)
-    hands.settle()
+    ui.drop_file(saved, ui.window.rect().center())
+    wait_for(lambda: ui.document.path == saved)
+    gui.settle()
     x, y = viewport.presenter.view.project((1, 0, 0.5))
-    drop(designer, mesh, viewport.canvas.mapTo(designer.window, QPointF(x, y).toPoint()))
-    tent = wait_for(lambda: designer.scene.slots.get("tent"))
+    ui.drop_file(mesh, viewport.canvas.mapTo(ui.window, QPointF(x, y).toPoint()))
+    tent = wait_for(lambda: ui.scene.slots.get("tent"))
     assert (tent.position, tent.colliders[0].shape.mesh) == ((1, 0, 0.5), "tent.obj")
 
 
-def test_a_slow_open_can_be_cancelled(designer, saved, monkeypatch):
+def test_a_slow_open_can_be_cancelled(ui, saved, monkeypatch):
     release = threading.Event()
     monkeypatch.setattr(file_commands, "load", lambda path: release.wait(60) and Scene())
-    designer.open(saved, "Cancel")
+    ui.open(saved, "Cancel")
     release.set()
-    assert list(designer.scene.slots) == ["box"]
+    assert list(ui.scene.slots) == ["box"]
 
 
-def test_an_example_opens_from_the_start_page_and_saves_as_a_copy(designer, tmp_path):
+def test_an_example_opens_from_the_start_page_and_saves_as_a_copy(ui, tmp_path):
     example = example_scenes()[0]
     original = example.read_bytes()
     press("Ctrl+W")
-    click(button(designer.window.start_page, example.parent.name.replace("_", " ").title()))
-    wait_for(lambda: designer.document.path == example)
-    designer.add("Cone")
+    click(button(ui.window.start_page, example.parent.name.replace("_", " ").title()))
+    wait_for(lambda: ui.document.path == example)
+    ui.add("Cone")
     with answering(typing(tmp_path / "mine")):
         press("Ctrl+S")
     assert "cone" in slots_in(tmp_path / "mine.scene.json")
     assert example.read_bytes() == original
 
 
-def test_an_unexpected_exception_is_shown_once_and_the_scene_survives(designer, monkeypatch):
+def test_an_unexpected_exception_is_shown_once_and_the_scene_survives(ui, monkeypatch):
     def fail():
-        with designer.document.transaction("Half done"):
-            designer.add("Cone")
+        with ui.document.transaction("Half done"):
+            ui.add("Cone")
             raise KeyError("<b>oops")
 
-    designer.add("Box")
-    monkeypatch.setattr(sys, "excepthook", UncaughtErrorReporter(designer.window))
+    ui.add("Box")
+    monkeypatch.setattr(sys, "excepthook", UncaughtErrorReporter(ui.window))
     with answering("OK") as said:
         QTimer.singleShot(0, fail)
     assert "KeyError: '<b>oops'" in said[0]
-    assert list(designer.scene.slots) == ["box"]
+    assert list(ui.scene.slots) == ["box"]
 
 
 IN_MID_DRAG = """
@@ -159,16 +148,16 @@ import sys, time
 from pathlib import Path
 from PySide6.QtWidgets import QApplication
 from tangency_editor.window.main_window import MainWindow
-from tests.editor import hands
-from tests.editor.designer import Designer
+from tests.editor import gui
+from tests.editor.window_driver import WindowDriver
 application = QApplication([])
 window = MainWindow()
 window.show()
 window.file_commands.begin(Path(sys.argv[1]))
-hands.wait_for(lambda: window.windowHandle().isExposed())
-designer = Designer(window)
-designer.add("Cone")
-with hands.holding(designer.field("Collider", "height").boxes[0]) as move:
+gui.wait_for(lambda: window.windowHandle().isExposed())
+ui = WindowDriver(window)
+ui.add("Cone")
+with gui.mouse_held(ui.field("Collider", "height").boxes[0]) as move:
     move(50)
     window.file_commands.autosave.flush()
     print("dragging", flush=True)
@@ -176,7 +165,7 @@ with hands.holding(designer.field("Collider", "height").boxes[0]) as move:
 """
 
 
-def test_an_editor_killed_in_mid_edit_has_its_work_recovered(designer, saved, pytestconfig):
+def test_an_editor_killed_in_mid_edit_has_its_work_recovered(ui, saved, pytestconfig):
     command, root = [sys.executable, "-c", IN_MID_DRAG, saved], pytestconfig.rootpath
     with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as editor:
         try:
@@ -186,10 +175,10 @@ def test_an_editor_killed_in_mid_edit_has_its_work_recovered(designer, saved, py
             editor.kill()
     saved.touch()
     with answering("Recover") as said:
-        designer.window.file_commands.begin(None)
+        ui.window.file_commands.begin(None)
     assert str(saved) in said[0]
-    assert designer.scene.slot("cone").colliders[0].shape.height == 1.5
-    assert designer.window.windowTitle() == "level* - Tangency"
+    assert ui.scene.slot("cone").colliders[0].shape.height == 1.5
+    assert ui.window.windowTitle() == "level* - Tangency"
     assert not list(recovery_files())
     with answering("Cancel") as said:
         press("Ctrl+S")
@@ -197,23 +186,23 @@ def test_an_editor_killed_in_mid_edit_has_its_work_recovered(designer, saved, py
     assert slots_in(saved) == ["box"]
 
 
-def test_a_file_that_is_not_unicode_says_so_and_its_comments_are_asked_about(designer, tmp_path):
+def test_a_file_that_is_not_unicode_says_so_and_its_comments_are_asked_about(ui, tmp_path):
     text = '// Ours\n{"format": "tangency.scene", "version": 1, "slots": [{"id": "Tür"}]}'
     (file := tmp_path / "hand.scene.json").write_text(text, "cp1252")
-    designer.open(file)
-    assert 'Windows-1252: line 2 has "Tür"' in designer.workspace.file_banner.label.text()
+    ui.open(file)
+    assert 'Windows-1252: line 2 has "Tür"' in ui.workspace.file_banner.label.text()
     with answering("Cancel") as said:
         press("Ctrl+S")
     assert ("comments" in said[0], file.read_text("cp1252")) == (True, text)
     with answering("Save"):
         press("Ctrl+S")
     assert '"Tür"' in file.read_text("utf-8")
-    assert tangency.check(designer.scene) == []
+    assert tangency.check(ui.scene) == []
 
 
-def test_hide_and_delete_have_keys_that_a_mac_can_give(designer):
-    box = designer.add("Box")
+def test_hide_and_delete_have_keys_that_a_mac_can_give(ui):
+    box = ui.add("Box")
     press("Ctrl+Shift+H")
-    assert box in designer.document.hidden
+    assert box in ui.document.hidden
     press("Backspace")
-    assert not designer.scene.slots
+    assert not ui.scene.slots

@@ -1,4 +1,4 @@
-"""Counts what the editor's process holds. Processes and handles are read from Linux's /proc."""
+"""Counts the resources that the editor's process holds. Some are read from Linux's /proc."""
 
 import gc
 import os
@@ -9,12 +9,12 @@ from OpenGL import GL
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QApplication
 
-from tests.editor.hands import press, settle, wait_for
+from tests.editor.gui import press, settle, wait_for
 
 _GL_KINDS = "Buffer", "Texture", "VertexArray", "Framebuffer", "Renderbuffer", "Program"
 
 
-class Holdings(NamedTuple):
+class ResourceUsage(NamedTuple):
     processes: int
     threads: int
     file_handles: int
@@ -24,12 +24,12 @@ class Holdings(NamedTuple):
     resident_bytes: int
 
 
-def holdings(window):
+def resource_usage(window):
     settle()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
     own = Path("/proc/self")
-    return Holdings(
+    return ResourceUsage(
         len(children_of(os.getpid())),
         len(list((own / "task").iterdir())),
         len(list((own / "fd").iterdir())),
@@ -60,13 +60,13 @@ def _gl_objects(canvas):
     return sum(bool(getattr(GL, f"glIs{kind}")(name)) for kind in _GL_KINDS for name in names)
 
 
-def play_and_stop(designer):
+def play_and_stop(ui):
     """One cycle, long enough for frames with events to be drawn."""
-    canvas = designer.workspace.viewport.canvas
+    canvas = ui.workspace.viewport.canvas
     press("F5")
-    designer.until(lambda frame: frame.step >= 5)
+    ui.until(lambda frame: frame.step >= 5)
     drawn = canvas.frames_drawn
     wait_for(lambda: canvas.frames_drawn > drawn)
     press("F8")
-    designer.frames.clear()
-    assert not designer.document.playing
+    ui.frames.clear()
+    assert not ui.document.playing

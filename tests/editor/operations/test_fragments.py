@@ -11,9 +11,6 @@ from tangency_editor.document.document import Document
 from tangency_editor.operations.clipboard import clipboard_fragment, copy_to_clipboard
 from tangency_editor.operations.fragments import duplicate, fragment_of, insert_fragment
 from tangency_editor.operations.renaming import rename_collider
-from tests import scenes
-from tests.runtime.behaviour.building import runs
-from tests.runtime.behaviour.test_spawned_copies import USES
 
 WIRED = Graph(
     nodes=(
@@ -82,11 +79,30 @@ def test_other_text_on_the_clipboard_is_refused(qapp, tmp_path, text):
         clipboard_fragment(tmp_path)
 
 
+def coin_with_variables(node_type, port, *components):
+    """Both variables say "coin". `label` is logged as text, and `target` feeds a node's port."""
+    graph = Graph(
+        variables={"label": "", "target": ""},
+        nodes=(
+            Node("label", "GetVariable", {"variable": "label"}),
+            Node("target", "GetVariable", {"variable": "target"}),
+            Node("start", "OnStart"),
+            Node("log", "Log"),
+            Node("it", node_type),
+        ),
+        wires=(
+            ("start.next", "log.run"),
+            ("label.value", "log.text"),
+            ("target.value", f"it.{port}"),
+        ),
+    )
+    own = Behaviour(graph="main", variables={"label": "coin", "target": "coin"})
+    return Scene([Slot("coin", components=(*components, own))], Settings(graphs={"main": graph}))
+
+
 @pytest.mark.parametrize("by_pasting", [False, True])
 def test_a_copy_rewrites_references_and_no_other_text(by_pasting):
-    own = runs(variables={"label": "coin", "target": "coin"})
-    graphs = {"main": USES["a slot port"]}
-    document = Document(scenes.scene(scenes.slot("coin", (0, 0, 0), own), graphs=graphs))
+    document = Document(coin_with_variables("SlotInfo", "slot"))
     if by_pasting:
         insert_fragment(document, "Paste", fragment_of(document, ["coin"]))
     else:
@@ -96,9 +112,7 @@ def test_a_copy_rewrites_references_and_no_other_text(by_pasting):
 
 
 def test_renaming_a_collider_reaches_the_variables_that_name_it():
-    own = runs(variables={"label": "coin", "target": "coin"})
-    graphs = {"main": USES["a collider port"]}
-    scene = scenes.scene(scenes.thing("coin", (0, 0, 0), None, own), graphs=graphs)
+    scene = coin_with_variables("SlotOfCollider", "collider", Collider(id="coin"))
     apply_edits(scene, rename_collider(scene, "coin", "zone"))
     collider, behaviour = scene.slot("coin").components
     assert (collider.id, behaviour.variables) == ("zone", {"label": "coin", "target": "zone"})

@@ -1,11 +1,15 @@
-"""Works the whole window as a designer would."""
+"""Drives the whole main window through its menus, keys and fields."""
 
-from tests.editor import hands
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication
+
+from tests.editor import gui
 from tests.editor.graph.driver import GraphDriver
-from tests.editor.hands import answering, click, enter, press, typing, wait_for
+from tests.editor.gui import answering, click, enter, press, typing, wait_for
 
 
-class Designer:
+class WindowDriver:
     def __init__(self, window):
         self.window = window
         self.document = window.document
@@ -26,7 +30,7 @@ class Designer:
     def menu(self, title, *texts):
         bar = self.window.menuBar()
         click(bar, bar.actionGeometry(self.window.menus[title].menuAction()).center())
-        hands.choose_in_menu(*texts)
+        gui.choose_in_menu(*texts)
 
     def add(self, *texts, at=None):
         self.menu("Add", *texts)
@@ -34,13 +38,13 @@ class Designer:
             self.set("Slot", "position", *at)
         return self.document.selection.primary
 
-    def select(self, slot_id, modifiers=hands.NONE):
+    def select(self, slot_id, modifiers=gui.NONE):
         tree = self.workspace.outliner.tree
         item = wait_for(lambda: tree.rows.get(slot_id))
         click(tree.viewport(), tree.visualItemRect(item).center(), modifiers)
 
     def field(self, section, name):
-        return hands.field(self.workspace.inspector, section, name)
+        return gui.field(self.workspace.inspector, section, name)
 
     def set(self, section, name, *numbers):
         for box, number in zip(self.field(section, name).boxes, numbers, strict=True):
@@ -49,7 +53,7 @@ class Designer:
 
     def add_component(self, kind):
         click(self.workspace.inspector.add_button)
-        hands.choose_in_menu(kind)
+        gui.choose_in_menu(kind)
 
     def open(self, path, *answers):
         with answering(typing(path), *answers) as said:
@@ -60,6 +64,14 @@ class Designer:
         with answering(typing(path), *answers) as said:
             press("Ctrl+Shift+S")
         return said
+
+    def drop_file(self, file, point):
+        mime = QMimeData()
+        mime.setUrls([QUrl.fromLocalFile(str(file))])
+        rest = Qt.DropAction.CopyAction, mime, gui.LEFT, gui.NONE
+        window = gui.window_of(self.window)
+        QApplication.sendEvent(window, QDragEnterEvent(QPointF(point), *rest))
+        QApplication.sendEvent(window, QDropEvent(QPointF(point), *rest))
 
     def until(self, condition):
         """Waits for a frame of which the condition holds."""

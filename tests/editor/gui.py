@@ -1,4 +1,4 @@
-"""A user's hands. Events go to the window, so focus, shortcuts and hit testing are all real."""
+"""Mouse and keyboard input. Events go to the window, so focus, shortcuts and hit tests are real."""
 
 import time
 from contextlib import contextmanager
@@ -46,7 +46,7 @@ def window_of(widget):
     )
 
 
-def _aim(widget, point):
+def _locate(widget, point):
     settle()
     assert widget.isVisible()
     parent = widget.parentWidget()
@@ -63,22 +63,22 @@ def _aim(widget, point):
 
 
 def click(widget, point=None, modifiers=NONE, button=LEFT):
-    window, at = _aim(widget, point)
+    window, at = _locate(widget, point)
     QTest.mouseMove(window, at)
     QTest.mouseClick(window, button, modifiers, at)
     settle()
 
 
 def double_click(widget, point=None):
-    window, at = _aim(widget, point)
+    window, at = _locate(widget, point)
     QTest.mouseDClick(window, LEFT, NONE, at)
     settle()
 
 
 @contextmanager
-def holding(widget, point=None):
+def mouse_held(widget, point=None):
     """Holds the left button down. It gives a function that moves the mouse by some pixels."""
-    window, at = _aim(widget, point)
+    window, at = _locate(widget, point)
 
     def move(dx, dy=0):
         nonlocal at
@@ -93,11 +93,11 @@ def holding(widget, point=None):
 
 def drag_and_drop(source, start, aim):
     """`aim` gives the widget and point to drop on. It is asked once the drag is under way."""
-    window, at = _aim(source, start)
+    window, at = _locate(source, start)
 
     def carry():
         settle()
-        _, end = _aim(*aim())
+        _, end = _locate(*aim())
         for offset in (QPoint(2, 0), QPoint(1, 0), QPoint()):
             QTest.mouseMove(window, end + offset)
             settle()

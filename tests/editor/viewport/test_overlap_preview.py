@@ -1,4 +1,4 @@
-"""What the viewport answers with no Play, from real Bullet."""
+"""The overlap preview and the ray probe, with real physics and no Play."""
 
 import pytest
 from PySide6.QtCore import QPoint
@@ -9,12 +9,12 @@ from tangency.scene.settings import Profile
 from tangency.scene.shapes import Box, Mesh, Sphere
 from tangency_editor.render.frame_drawing import CONTACT_COLORS, HIT_COLOR
 from tangency_editor.viewport.tools import Tool
-from tests.editor.hands import choose
-from tests.editor.render.staging import TRIGGER, coloured, thing
-from tests.editor.viewport.driver import Button, Held, Key
+from tests.editor.gui import choose
+from tests.editor.render.builders import TRIGGER, collider_slot, coloured
+from tests.editor.viewport.driver import Button, Key, Modifier
 
-FLOOR = thing("floor", (0, -0.5, 0), Box((12, 1, 12)), name="Floor")
-ZONE = thing("zone", (3, 1.5, 0), Box((2, 2, 2)), collider={"type": TRIGGER}, name="Zone")
+FLOOR = collider_slot("floor", (0, -0.5, 0), Box((12, 1, 12)), name="Floor")
+ZONE = collider_slot("zone", (3, 1.5, 0), Box((2, 2, 2)), collider={"type": TRIGGER}, name="Zone")
 
 
 def report(view):
@@ -24,11 +24,11 @@ def report(view):
 
 
 def test_what_the_selection_touches_follows_a_drag(open_on):
-    view = open_on(thing("ball", (0, 1.5, 0), Sphere(), Body(), name="Ball"), FLOOR, ZONE)
+    view = open_on(collider_slot("ball", (0, 1.5, 0), Sphere(), Body(), name="Ball"), FLOOR, ZONE)
     view.click((0, 1.5, 0))
     assert report(view) == ""
     unlit = view.color_at((3.7, 2.2, 1))
-    view.drag((1, 1.5, 0), (3, 1.5, 0), held=Held.ControlModifier, let_go=False)
+    view.drag((1, 1.5, 0), (3, 1.5, 0), modifiers=Modifier.ControlModifier, release=False)
     assert report(view).startswith("Overlap: Ball and Zone. Zone is a Trigger")
     assert view.color_at((3.7, 2.2, 1)).sum() > unlit.sum() + 30
     view.tap(Key.Key_Escape)
@@ -42,7 +42,7 @@ def test_what_the_selection_touches_follows_a_drag(open_on):
 
 
 def test_a_pair_that_would_ignore_each_other_says_why(open_on):
-    view = open_on(thing("crate", (3, 1.5, 0), name="Crate"), ZONE)
+    view = open_on(collider_slot("crate", (3, 1.5, 0), name="Crate"), ZONE)
     view.document.selection.set(["crate"])
     assert report(view).startswith("Ignore: Crate and Zone.") and "do not meet" in report(view)
     view.document.apply("Type", SetField("crate", ("components", 0, "type"), "Active"))
@@ -54,14 +54,20 @@ def test_a_pair_that_would_ignore_each_other_says_why(open_on):
 
 
 def test_pairs_of_static_scenery_share_one_line(open_on):
-    view = open_on(thing("a"), *(thing(f"b{x}", (x, 0.5, 0)) for x in (-0.5, 0, 0.5)))
+    view = open_on(
+        collider_slot("a"), *(collider_slot(f"b{x}", (x, 0.5, 0)) for x in (-0.5, 0, 0.5))
+    )
     view.document.selection.set(["a"])
     assert report(view).endswith(", and 2 more. Static scenery does not meet itself.")
     assert "\n" not in report(view)
 
 
 def test_a_missing_mesh_is_named_and_editing_goes_on(open_on):
-    view = open_on(thing("lost", (-3, 0.5, 0), Mesh("gone.glb")), thing("a", (0, 0.5, 0)), FLOOR)
+    view = open_on(
+        collider_slot("lost", (-3, 0.5, 0), Mesh("gone.glb")),
+        collider_slot("a", (0, 0.5, 0)),
+        FLOOR,
+    )
     view.click((0, 0.5, 0))
     assert view.selected == ("a",) and "gone.glb" in view.panel.hud.warning.text()
     view.document.apply("Delete", RemoveSlots(("lost",)))
@@ -91,7 +97,11 @@ def test_the_probe_obeys_the_query_filter(open_on):
 
 
 def test_the_preview_follows_changes_to_slots_far_and_near(open_on):
-    view = open_on(thing("a"), thing("far", (50, 0, 0)), thing("cart", (0, 9, 0), None, Body()))
+    view = open_on(
+        collider_slot("a"),
+        collider_slot("far", (50, 0, 0)),
+        collider_slot("cart", (0, 9, 0), None, Body()),
+    )
     view.document.selection.set(["a"])
     for change, expected in (
         (SetField("far", ("position",), (1, 0, 0)), "Ignore: a and far"),

@@ -9,10 +9,14 @@ from tangency.scene.shapes import Box, Capsule, Sphere
 from tangency_editor.render.palette import SELECTION_COLOR, Overlay
 from tangency_editor.viewport.tools import Tool
 from tangency_editor.viewport.waypoint_gizmo import PATH_COLOR
-from tests.editor.render.staging import ACTIVE, TRIGGER, coloured, thing
-from tests.editor.viewport.driver import Button, Held, Key
+from tests.editor.render.builders import ACTIVE, TRIGGER, collider_slot, coloured
+from tests.editor.viewport.driver import Button, Key, Modifier
 
-ROW = thing("a", (-3, 0, 0)), thing("b"), thing("c", (3, 0, 0), collider={"type": TRIGGER})
+ROW = (
+    collider_slot("a", (-3, 0, 0)),
+    collider_slot("b"),
+    collider_slot("c", (3, 0, 0), collider={"type": TRIGGER}),
+)
 SKY = (300, 15)
 
 
@@ -42,16 +46,19 @@ def test_a_click_selects_and_outlines_and_the_sky_clears(open_on):
 def test_shift_click_toggles_and_escape_clears(open_on):
     view = open_on(*ROW)
     view.click((-3, 0, 0))
-    view.click((3, 0, 0), Held.ShiftModifier)
+    view.click((3, 0, 0), Modifier.ShiftModifier)
     assert view.selected == ("a", "c")
-    view.click((-3, 0, 0), Held.ControlModifier)
+    view.click((-3, 0, 0), Modifier.ControlModifier)
     assert view.selected == ("c",)
     view.tap(Key.Key_Escape)
     assert view.selected == ()
 
 
 def test_clicking_again_reaches_what_is_inside_a_trigger(open_on):
-    view = open_on(thing("zone", shape=Box((3, 3, 3)), collider={"type": TRIGGER}), thing("coin"))
+    view = open_on(
+        collider_slot("zone", shape=Box((3, 3, 3)), collider={"type": TRIGGER}),
+        collider_slot("coin"),
+    )
     seen = []
     for _ in range(3):
         view.click((0, 0, 0))
@@ -61,16 +68,18 @@ def test_clicking_again_reaches_what_is_inside_a_trigger(open_on):
 
 
 def test_a_volume_around_the_camera_does_not_take_clicks_from_what_is_beyond_it(open_on):
-    view = open_on(thing("fog", (3, 5, 8), Sphere(3), collider={"type": TRIGGER}), thing("a"))
+    view = open_on(
+        collider_slot("fog", (3, 5, 8), Sphere(3), collider={"type": TRIGGER}), collider_slot("a")
+    )
     view.click((0, 0, 0))
     assert view.selected == ("a",)
 
 
 def test_a_box_selects_several_but_nothing_hidden_or_locked(open_on):
-    view = open_on(*ROW, thing("child", (0, 1, 0), parent="a"))
+    view = open_on(*ROW, collider_slot("child", (0, 1, 0), parent="a"))
     view.drag((100, 60), (370, 300))
     assert set(view.selected) == {"a", "child", "b"}
-    view.drag((600, 330), (400, 150), held=Held.ShiftModifier)
+    view.drag((600, 330), (400, 150), modifiers=Modifier.ShiftModifier)
     assert len(view.selected) == 4
     view.document.locked.set(["a"])
     view.document.hidden.set(["b"])
@@ -82,7 +91,7 @@ def test_a_box_selects_several_but_nothing_hidden_or_locked(open_on):
 
 
 def test_a_move_is_one_undo_step(open_on):
-    view = selecting(open_on, thing("a", collider={"type": ACTIVE}))
+    view = selecting(open_on, collider_slot("a", collider={"type": ACTIVE}))
     drag_by(view, "X", (2, 0, 0))
     assert view.document.scene.slot("a").position == pytest.approx((2, 0, 0), abs=0.05)
     assert [step.label for step in view.document.history.done] == ["Move"]
@@ -93,8 +102,8 @@ def test_a_move_is_one_undo_step(open_on):
 
 
 def test_ctrl_snaps_and_inverts_the_snap_button(open_on):
-    view = selecting(open_on, thing("a"))
-    drag_by(view, "Y", (0, 1.1, 0), held=Held.ControlModifier)
+    view = selecting(open_on, collider_slot("a"))
+    drag_by(view, "Y", (0, 1.1, 0), modifiers=Modifier.ControlModifier)
     assert view.document.scene.slot("a").position == (0, 1, 0)
     view.tap(Key.Key_Y)
     view.panel.tool_strip.findChild(QWidgetAction).defaultWidget().findChild(
@@ -102,14 +111,14 @@ def test_ctrl_snaps_and_inverts_the_snap_button(open_on):
     ).setValue(2)
     drag_by(view, "X", (1.6, 0, 0))
     assert view.document.scene.slot("a").position == (2, 1, 0)
-    drag_by(view, "X", (-0.7, 0, 0), held=Held.ControlModifier)
+    drag_by(view, "X", (-0.7, 0, 0), modifiers=Modifier.ControlModifier)
     assert view.document.scene.slot("a").position[0] == pytest.approx(1.3, abs=0.05)
 
 
 @pytest.flag.parametrize("way", ["escape", "right button"])
 def test_a_drag_can_be_cancelled(open_on, way):
-    view = selecting(open_on, thing("a"))
-    drag_by(view, "X", (2, 0, 0), let_go=False, held=Held.ControlModifier)
+    view = selecting(open_on, collider_slot("a"))
+    drag_by(view, "X", (2, 0, 0), release=False, modifiers=Modifier.ControlModifier)
     assert view.panel.hud.report.text().endswith("Move 2, 0, 0 m")
     if way == "escape":
         view.tap(Key.Key_Escape)
@@ -122,8 +131,8 @@ def test_a_drag_can_be_cancelled(open_on, way):
 
 
 def test_a_slot_that_goes_in_mid_drag_does_no_harm(open_on):
-    view = selecting(open_on, thing("a"))
-    drag_by(view, "X", (1, 0, 0), let_go=False)
+    view = selecting(open_on, collider_slot("a"))
+    drag_by(view, "X", (1, 0, 0), release=False)
     view.document.apply("Delete", RemoveSlots(("a",)))
     view.move((500, 200))
     view.release((500, 200))
@@ -131,33 +140,37 @@ def test_a_slot_that_goes_in_mid_drag_does_no_harm(open_on):
 
 
 def test_t_switches_to_local_axes(open_on):
-    view = selecting(open_on, thing("a", rotation=tuple(from_euler((0, 0, 90)).tolist())))
+    view = selecting(open_on, collider_slot("a", rotation=tuple(from_euler((0, 0, 90)).tolist())))
     view.tap(Key.Key_T)
-    drag_by(view, "X", (0, 2, 0), held=Held.ControlModifier)
+    drag_by(view, "X", (0, 2, 0), modifiers=Modifier.ControlModifier)
     assert view.document.scene.slot("a").position == (0, 2, 0)
 
 
 def test_a_parent_and_its_child_move_once_and_a_locked_slot_stays(open_on):
-    view = open_on(thing("a"), thing("child", (0, 1, 0), parent="a"), thing("fixed", (0, 0, -2)))
+    view = open_on(
+        collider_slot("a"),
+        collider_slot("child", (0, 1, 0), parent="a"),
+        collider_slot("fixed", (0, 0, -2)),
+    )
     view.document.locked.set(["fixed"])
     view.document.selection.set(["a", "child", "fixed"])
-    drag_by(view, "X", (1, 0, 0), held=Held.ControlModifier)
+    drag_by(view, "X", (1, 0, 0), modifiers=Modifier.ControlModifier)
     positions = [slot.position for slot in view.document.scene.slots.values()]
     assert positions == [(1, 0, 0), (0, 1, 0), (0, 0, -2)]
 
 
 def test_rotate_and_scale(open_on):
-    view = selecting(open_on, thing("a"))
+    view = selecting(open_on, collider_slot("a"))
     view.tap(Key.Key_E)
     size = view.panel.toolbox.handles()[0].shape.size(view.panel.presenter.view)
     view.drag(
         np.array((0.5, 0, 0.866)) * size,
         np.array((0.866, 0, -0.5)) * size,
-        held=Held.ControlModifier,
+        modifiers=Modifier.ControlModifier,
     )
     assert to_euler(view.document.scene.slot("a").rotation) == pytest.approx((0, 90, 0))
     view.tap(Key.Key_R)
-    drag_by(view, "Y", (0, size / 2, 0), held=Held.ControlModifier)
+    drag_by(view, "Y", (0, size / 2, 0), modifiers=Modifier.ControlModifier)
     assert view.document.scene.slot("a").scale == (1, 1.5, 1)
     assert [step.label for step in view.document.history.done] == ["Rotate", "Scale"]
 
@@ -172,9 +185,9 @@ def test_rotate_and_scale(open_on):
     ],
 )
 def test_the_shape_tool(open_on, shape, handle, shift, reshaped, offset):
-    view = selecting(open_on, thing("a", shape=shape))
+    view = selecting(open_on, collider_slot("a", shape=shape))
     view.tap(Key.Key_C)
-    drag_by(view, handle, shift, held=Held.ControlModifier)
+    drag_by(view, handle, shift, modifiers=Modifier.ControlModifier)
     collider = view.document.scene.collider("a.c")
     assert (collider.shape, collider.offset) == (reshaped, offset)
     assert len(view.document.history.done) == 1
@@ -182,26 +195,28 @@ def test_the_shape_tool(open_on, shape, handle, shift, reshaped, offset):
 
 def test_the_shape_tool_takes_the_collider_that_was_clicked(open_on):
     view = open_on(
-        thing("a", (0, 0, 0), None, Collider(id="ball", shape=Sphere(), offset=(-3, 0, 0)))
+        collider_slot("a", (0, 0, 0), None, Collider(id="ball", shape=Sphere(), offset=(-3, 0, 0)))
     )
     view.click_on(view.panel.tool_strip.widgetForAction(view.panel.commands.tools[Tool.SHAPE]))
     view.click((-3, 0, 0))
-    drag_by(view, "radius -X", (-0.5, 0, 0), held=Held.ControlModifier)
+    drag_by(view, "radius -X", (-0.5, 0, 0), modifiers=Modifier.ControlModifier)
     assert [each.shape for each in view.document.scene.slot("a").colliders] == [Box(), Sphere(1)]
 
 
 def test_a_movers_path_is_shown_and_its_waypoints_drag(open_on):
-    view = open_on(thing("lift", (0, 0, 0), None, Mover(waypoints=((-3, 2, 0),))))
+    view = open_on(collider_slot("lift", (0, 0, 0), None, Mover(waypoints=((-3, 2, 0),))))
     assert coloured(view.color_at((-3, 2, 0)), PATH_COLOR)
     view.click((0, 0, 0))
     view.tap(Key.Key_C)
-    drag_by(view, "Waypoint 1 X", (1, 0, 0), held=Held.ControlModifier)
+    drag_by(view, "Waypoint 1 X", (1, 0, 0), modifiers=Modifier.ControlModifier)
     assert view.document.scene.slot("lift").components[1].waypoints == ((-2, 2, 0),)
 
 
 def test_page_down_drops_a_pile_on_the_floor(open_on):
     view = open_on(
-        thing("top", (0, 6, 0)), thing("low", (0, 3, 0)), thing("floor", shape=Box((6, 1, 6)))
+        collider_slot("top", (0, 6, 0)),
+        collider_slot("low", (0, 3, 0)),
+        collider_slot("floor", shape=Box((6, 1, 6))),
     )
     view.document.selection.set(["top", "low"])
     view.settle()
@@ -220,13 +235,13 @@ def click_legend(view, name, **options):
 
 
 def test_the_legend_filters_what_is_drawn_and_picked(open_on):
-    view = open_on(thing("a", collider={"type": ACTIVE}), thing("b", (3, 0, 0)))
+    view = open_on(collider_slot("a", collider={"type": ACTIVE}), collider_slot("b", (3, 0, 0)))
     shown = view.picture()
     click_legend(view, "Active")
     assert view.color_at((0.2, 0.2, 0.5))[2] < 120
     view.click((0, 0, 0))
     assert view.selected == ()
-    click_legend(view, "Active", held=Held.ControlModifier)
+    click_legend(view, "Active", modifiers=Modifier.ControlModifier)
     assert view.color_at((0.2, 0.2, 0.5))[2] > 140 > view.color_at((3, 0.5, 0))[2]
     click_legend(view, "Static")
     assert (view.picture() == shown).all()
@@ -236,7 +251,9 @@ def test_the_legend_filters_what_is_drawn_and_picked(open_on):
     ("overlay", "field"), [(Overlay.PROFILE, "profile"), (Overlay.GROUP, "group")]
 )
 def test_overlays_colour_by_profile_and_group(open_on, overlay, field):
-    view = open_on(thing("a", (-2, 0, 0)), thing("b", (2, 0, 0), collider={field: "<b>Game.X"}))
+    view = open_on(
+        collider_slot("a", (-2, 0, 0)), collider_slot("b", (2, 0, 0), collider={field: "<b>Game.X"})
+    )
     assert np.ptp(view.color_at((2.2, 0.5, 0.2))) < 20
     view.panel.commands.overlays[overlay].trigger()
     assert np.ptp(view.color_at((2.2, 0.5, 0.2))) > 100 > np.ptp(view.color_at((-2.2, 0.5, 0.2)))
@@ -245,7 +262,9 @@ def test_overlays_colour_by_profile_and_group(open_on, overlay, field):
 
 def test_the_response_overlay_follows_the_selection(open_on):
     view = open_on(
-        thing("ball", (-3, 0, 0), Sphere(), Body()), thing("crate"), thing("wall", (3, 0, 0))
+        collider_slot("ball", (-3, 0, 0), Sphere(), Body()),
+        collider_slot("crate"),
+        collider_slot("wall", (3, 0, 0)),
     )
     view.panel.commands.overlays[Overlay.RESPONSE].trigger()
     view.click((-3, 0, 0))

@@ -23,13 +23,13 @@ NOTCH = InlineMesh(
 """An arrowhead facing Z. Its hull covers (0, 0.6), and its triangles do not."""
 
 
-def thing(id, position=(0, 0, 0), shape=None, *components, collider=None, **fields):
+def collider_slot(id, position=(0, 0, 0), shape=None, *components, collider=None, **fields):
     """A slot with one collider, whose id is `id.c` and whose other fields are `collider`."""
     first = Collider(id=f"{id}.c", shape=shape or Box(), **(collider or {}))
     return Slot(id, position=position, components=(first, *components), **fields)
 
 
-def staged(*slots, settings=None, folder=None, **style):
+def palette_of(*slots, settings=None, folder=None, **style):
     scene = Scene(slots, settings, folder)
     return Palette(RenderScene(scene, MeshLibrary(scene.folder)), RenderStyle(**style))
 

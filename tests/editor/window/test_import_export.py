@@ -11,8 +11,7 @@ from tangency.scene.fields import Role
 from tangency.scene.references import names_used
 from tangency_editor.locations import PROJECTS
 from tangency_editor.preferences.trust import is_trusted, set_trusted
-from tests.editor.hands import answering, button, choose, click, press, typing, wait_for
-from tests.editor.window.test_files import drop
+from tests.editor.gui import answering, button, choose, click, press, typing, wait_for
 from tests.runtime.formats.building import (
     OMI,
     cube_obj,
@@ -54,101 +53,101 @@ def import_file(path, *answers, **choices):
     return "\n".join(seen)
 
 
-def test_a_level_is_imported_as_a_new_scene_and_plays(designer, tmp_path):
-    designer.add("Box")
+def test_a_level_is_imported_as_a_new_scene_and_plays(ui, tmp_path):
+    ui.add("Box")
     seen = import_file(level_file(tmp_path / "a.gltf"), "Don't Save", Import="As a new scene")
     assert "2 slots, with 2 colliders" in seen and "Unit" not in seen
     assert "Joints are not supported: <b>Ball</b>" in seen
-    assert (list(designer.scene.slots), designer.document.modified) == (["node0", "node1"], True)
+    assert (list(ui.scene.slots), ui.document.modified) == (["node0", "node1"], True)
     press("F5")
-    designer.until(lambda _: abs(designer.position("node1")[1] - 1) < 0.01)
+    ui.until(lambda _: abs(ui.position("node1")[1] - 1) < 0.01)
 
 
-def test_levels_go_under_a_slot_with_their_own_filters_in_one_undo_step(designer, tmp_path):
-    cart = designer.add("Box", at=(5, 0, 0))
-    before = designer.scene.copy()
+def test_levels_go_under_a_slot_with_their_own_filters_in_one_undo_step(ui, tmp_path):
+    cart = ui.add("Box", at=(5, 0, 0))
+    before = ui.scene.copy()
     import_file(level_file(tmp_path / "a.gltf"))
-    assert designer.scene.subtree(cart) == [cart, "a", "node0", "node1"]
-    assert designer.position("node1") == (5, 3, 0)
+    assert ui.scene.subtree(cart) == [cart, "a", "node0", "node1"]
+    assert ui.position("node1") == (5, 3, 0)
     import_file(level_file(tmp_path / "b.gltf", meets="nothing"), Import="Into this scene")
-    scene = designer.scene
-    assert (scene.slot("b").parent, designer.document.selection.primary) == (None, "b")
+    scene = ui.scene
+    assert (scene.slot("b").parent, ui.document.selection.primary) == (None, "b")
     with tangency.World(scene) as world:
         assert world.explain("node0", "node1").response == "Block"
         assert world.explain(*scene.children("b")).response == "Ignore"
     press("Ctrl+Z", "Ctrl+Z")
-    assert designer.scene == before
+    assert ui.scene == before
 
 
-def test_a_plain_model_takes_its_options_and_reloads_when_it_changes(designer, tmp_path):
+def test_a_plain_model_takes_its_options_and_reloads_when_it_changes(ui, tmp_path):
     file = tmp_path / "post.obj"
     file.write_text(cube_obj((20, 40, 200)))
     seen = import_file(
         file, Colliders="Fitted box", Unit="Centimetres", Up_axis="Z, as in most CAD"
     )
     assert "0.2 m wide, 2 m tall, 0.4 m deep" in seen
-    assert designer.scene.slot("post").colliders[0].shape == tangency.Box((20, 40, 200))
+    assert ui.scene.slot("post").colliders[0].shape == tangency.Box((20, 40, 200))
 
-    designer.window.import_export_commands.mesh_watch.timer.setInterval(20)
-    presenter = designer.workspace.viewport.presenter
+    ui.window.import_export_commands.mesh_watch.timer.setInterval(20)
+    presenter = ui.workspace.viewport.presenter
     file.unlink()
     wait_for(lambda: presenter.render_scene.unreadable_meshes())
     file.write_text(cube_obj((7, 7, 7)))
     wait_for(lambda: not presenter.render_scene.unreadable_meshes())
-    assert np.ptp(designer.document.meshes.mesh("post.obj").vertices) == 7
-    assert designer.notice == "Reloaded post.obj"
+    assert np.ptp(ui.document.meshes.mesh("post.obj").vertices) == 7
+    assert ui.notice == "Reloaded post.obj"
 
 
-def test_a_refused_or_cancelled_import_changes_nothing(designer, tmp_path):
+def test_a_refused_or_cancelled_import_changes_nothing(ui, tmp_path):
     (tmp_path / "a.gltf").write_text(json.dumps(gltf(extensionsUsed=["MSFT_rigid_bodies"])))
     with answering(typing(tmp_path / "a.gltf"), "OK") as said:
         press("Ctrl+I")
     assert "MSFT_rigid_bodies is not supported" in said[0]
     import_file(level_file(tmp_path / "a.gltf"), finish="Cancel")
-    assert not designer.scene.slots and not designer.document.modified
+    assert not ui.scene.slots and not ui.document.modified
 
 
-def test_a_level_with_nothing_to_choose_or_report_opens_at_once(designer, tmp_path):
+def test_a_level_with_nothing_to_choose_or_report_opens_at_once(ui, tmp_path):
     (tmp_path / "a.gltf").write_text(json.dumps(gltf(physics(motion={}, node={"name": "Crate"}))))
-    designer.open(tmp_path / "a.gltf")
+    ui.open(tmp_path / "a.gltf")
     import_file(tmp_path / "a.gltf")
-    assert [slot.name for slot in designer.scene.slots.values()] == ["Crate", "Crate"]
+    assert [slot.name for slot in ui.scene.slots.values()] == ["Crate", "Crate"]
 
 
 @pytest.mark.parametrize("way", ["open", "drop"])
-def test_opening_or_dropping_a_level_keeps_its_physics(designer, tmp_path, way):
+def test_opening_or_dropping_a_level_keeps_its_physics(ui, tmp_path, way):
     file = level_file(tmp_path / "a.gltf")
     if way == "open":
-        designer.open(file, "Import")
+        ui.open(file, "Import")
     else:
         with answering("Import"):
-            drop(designer, file, designer.window.rect().center())
-    assert len(designer.scene.collider_slots) == 2
+            ui.drop_file(file, ui.window.rect().center())
+    assert len(ui.scene.collider_slots) == 2
 
 
-def test_imported_scripts_are_not_trusted_with_the_folder_that_takes_them(designer, tmp_path):
+def test_imported_scripts_are_not_trusted_with_the_folder_that_takes_them(ui, tmp_path):
     write_any(
         tangency.load(PROJECTS / "coin_script" / "coin_script.scene.json"), tmp_path / "c.glb"
     )
     set_trusted(tmp_path, True)
     assert "coin.py" in import_file(tmp_path / "c.glb")
-    assert names_used(designer.scene, Role.SCRIPT) == ["c_scripts/coin.py"]
+    assert names_used(ui.scene, Role.SCRIPT) == ["c_scripts/coin.py"]
     assert (tmp_path / "c_scripts" / "coin.py").is_file() and not is_trusted(tmp_path)
 
 
-def test_each_export_writes_its_file_and_gltf_reports(designer, tmp_path):
-    designer.add("Kits", "Coin")
+def test_each_export_writes_its_file_and_gltf_reports(ui, tmp_path):
+    ui.add("Kits", "Coin")
     seen = []
     with answering(typing(tmp_path / "out"), choosing(seen, "OK")):
-        designer.menu("File", "Export", "glTF for Godot 4")
+        ui.menu("File", "Export", "glTF for Godot 4")
     assert OMI in json_of(tmp_path / "out.glb")["extensionsUsed"]
     assert "Other programs will not see" in seen[0] and "Graphs: " in seen[-1]
     with answering(typing(tmp_path / "out"), "Cancel") as said:
-        designer.menu("File", "Export", "glTF with KHR Physics")
+        ui.menu("File", "Export", "glTF with KHR Physics")
     assert said == ["out.glb already exists."]
     for name, command in (("out", "Project as a Zip"), ("out 1.2", "Project as a Folder")):
         with answering(typing(tmp_path / name)):
-            designer.menu("File", "Export", command)
-    assert tangency.load(tmp_path / "out 1.2" / "out 1.2.scene.json") == designer.scene
+            ui.menu("File", "Export", command)
+    assert tangency.load(tmp_path / "out 1.2" / "out 1.2.scene.json") == ui.scene
     with ZipFile(tmp_path / "out.zip") as archive:
         assert archive.namelist() == ["out.scene.json"]

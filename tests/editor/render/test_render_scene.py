@@ -25,14 +25,22 @@ from tangency_editor.render.palette import (
     RenderStyle,
 )
 from tangency_editor.render.picking import framing, picks_along, slots_within
-from tests.editor.render.staging import ACTIVE, NOTCH, TRIGGER, edit, frame_of, staged, thing
+from tests.editor.render.builders import (
+    ACTIVE,
+    NOTCH,
+    TRIGGER,
+    collider_slot,
+    edit,
+    frame_of,
+    palette_of,
+)
 
 VIEW = View(Camera((0, 0, 0), 0, 0, 10), 800, 600)
 
 
-def random_edit(scene, dice):
+def random_edit(scene, rng):
     ids = list(scene.slots)
-    new_id = f"s{dice.getrandbits(40)}"
+    new_id = f"s{rng.getrandbits(40)}"
     kinds = [
         Body(),
         Mover(),
@@ -41,25 +49,21 @@ def random_edit(scene, dice):
         Collider(shape=Mesh(NOTCH)),
         Collider(),
     ]
-    components = tuple(dice.sample(kinds, dice.randrange(4)))
-    vector = tuple(dice.uniform(0.5, 2) * dice.choice((1, -1)) for _ in range(3))
+    components = tuple(rng.sample(kinds, rng.randrange(4)))
+    vector = tuple(rng.uniform(0.5, 2) * rng.choice((1, -1)) for _ in range(3))
     if len(ids) < 6:
         return AddSlots(
-            (
-                Slot(
-                    new_id, parent=dice.choice([None, *ids]), position=vector, components=components
-                ),
-            )
+            (Slot(new_id, parent=rng.choice([None, *ids]), position=vector, components=components),)
         )
-    slot = dice.choice(ids)
-    return dice.choice(
+    slot = rng.choice(ids)
+    return rng.choice(
         [
             RemoveSlots((slot,)),
-            SetField(slot, ("parent",), dice.choice([None, *ids])),
-            SetField(slot, ("parent",), dice.choice(ids)),
-            SetField(slot, (dice.choice(("position", "scale")),), vector),
+            SetField(slot, ("parent",), rng.choice([None, *ids])),
+            SetField(slot, ("parent",), rng.choice(ids)),
+            SetField(slot, (rng.choice(("position", "scale")),), vector),
             SetField(slot, ("rotation",), tuple(from_euler(np.array(vector) * 40).tolist())),
-            SetField(slot, ("active",), dice.random() < 0.6),
+            SetField(slot, ("active",), rng.random() < 0.6),
             SetField(slot, ("components",), components),
         ]
     )
@@ -76,18 +80,18 @@ def instances_of(render_scene, slot_id):
 
 
 @pytest.flag.parametrize("seed", range(8))
-def test_a_stage_that_follows_edits_matches_one_built_afresh(seed):
-    dice, render_scene = random.Random(seed), staged().render_scene
+def test_a_render_scene_that_follows_edits_matches_one_built_afresh(seed):
+    rng, render_scene = random.Random(seed), palette_of().render_scene
     for _ in range(60):
         batch = []
-        for _ in range(dice.randint(1, 4)):
-            batch.append(random_edit(render_scene.scene, dice))
+        for _ in range(rng.randint(1, 4)):
+            batch.append(random_edit(render_scene.scene, rng))
             try:
                 apply_edit(render_scene.scene, batch[-1])
             except SceneError:
                 batch.pop()
         render_scene.apply(batch)
-        fresh = staged(*render_scene.scene.slots.values()).render_scene
+        fresh = palette_of(*render_scene.scene.slots.values()).render_scene
         assert render_scene.movers == fresh.movers
         assert render_scene.table.material_uses[1:].sum() == fresh.table.material_uses[1:].sum()
         for slot_id in render_scene.scene.slots:
@@ -98,21 +102,21 @@ def test_a_stage_that_follows_edits_matches_one_built_afresh(seed):
 
 
 def test_spawning_and_destroying_does_not_grow_the_table():
-    palette = staged(thing("a"))
+    palette = palette_of(collider_slot("a"))
     for count in range(200):
-        edit(palette, AddSlots((thing(f"n{count}"),)))
+        edit(palette, AddSlots((collider_slot(f"n{count}"),)))
         edit(palette, RemoveSlots((f"n{count}",)))
     assert palette.render_scene.table.count == 2
 
 
 def test_a_frame_moves_slots_and_an_earlier_frame_puts_them_back():
-    palette = staged(thing("a", (1, 0, 0)), thing("b", (2, 0, 0)))
+    palette = palette_of(collider_slot("a", (1, 0, 0)), collider_slot("b", (2, 0, 0)))
     render_scene = palette.render_scene
     render_scene.show(frame_of({"a": (1, 5, 0), "gone": (0, 0, 0)}))
     edit(
         palette,
         SetField("a", ("components", 0, "shape"), Sphere()),
-        AddSlots((thing("c", (0, 1, 0), parent="a"),)),
+        AddSlots((collider_slot("c", (0, 1, 0), parent="a"),)),
     )
     assert render_scene.world_matrices("abc")[:, :3, 3].tolist() == [
         [1, 5, 0],
@@ -124,14 +128,14 @@ def test_a_frame_moves_slots_and_an_earlier_frame_puts_them_back():
 
 
 def test_a_frame_touches_only_what_has_moved_since_the_last():
-    render_scene = staged(thing("a"), thing("b")).render_scene
+    render_scene = palette_of(collider_slot("a"), collider_slot("b")).render_scene
     render_scene.show(frame_of({"a": (1, 0, 0), "b": (2, 0, 0)}))
     render_scene.table.take_changes()
     render_scene.show(frame_of({"a": (1, 0, 0), "b": (3, 0, 0)}))
     assert render_scene.table.take_changes().tolist() == render_scene.rows(["b"]).tolist()
 
 
-def test_pieces_out_of_view_are_culled_and_far_ones_are_coarse():
+def test_instances_out_of_view_are_culled_and_far_ones_are_coarse():
     places = {
         "near": (0, 0, 8),
         "mid": (0, 0, -50),
@@ -139,9 +143,9 @@ def test_pieces_out_of_view_are_culled_and_far_ones_are_coarse():
         "behind": (0, 0, 20),
         "aside": (30, 0, 0),
     }
-    palette = staged(
-        *(thing(name, at, Sphere()) for name, at in places.items()),
-        thing("edge", (8, 0, 0), Box((5, 1, 1))),
+    palette = palette_of(
+        *(collider_slot(name, at, Sphere()) for name, at in places.items()),
+        collider_slot("edge", (8, 0, 0), Box((5, 1, 1))),
     )
     rows, batches, _ = sort_into_batches(palette, VIEW.matrix, VIEW.height)
     details = {palette.render_scene.table.slot_ids[rows[each.start]]: each.lod for each in batches}
@@ -153,10 +157,10 @@ def ray_along_z(x, y):
 
 
 def test_picking_hits_all_that_is_drawn_nearest_first():
-    palette = staged(
-        thing("solid", (0, 0, -2), collider={"ignore_raycasts": True}),
-        thing("zone", (0, 0, 2), collider={"type": TRIGGER}),
-        thing("none", (0, 0, 4), collider={"type": ColliderType.NoCollision}),
+    palette = palette_of(
+        collider_slot("solid", (0, 0, -2), collider={"ignore_raycasts": True}),
+        collider_slot("zone", (0, 0, 2), collider={"type": TRIGGER}),
+        collider_slot("none", (0, 0, 4), collider={"type": ColliderType.NoCollision}),
         Slot("visual", components=(Visual(shape=Box()),)),
         Slot("empty"),
     )
@@ -183,20 +187,26 @@ def test_picking_hits_all_that_is_drawn_nearest_first():
     ],
 )
 def test_picking_uses_the_exact_shape(shape, x, y, hit):
-    assert bool(list(picks_along(staged(thing("a", shape=shape)), ray_along_z(x, y)))) == hit
+    assert (
+        bool(list(picks_along(palette_of(collider_slot("a", shape=shape)), ray_along_z(x, y))))
+        == hit
+    )
 
 
 def test_a_rectangle_takes_what_is_hidden_but_not_what_is_behind_the_camera():
-    palette = staged(
-        thing("a"), thing("b", (0, 0, -5)), thing("c", (3, 0, 0)), thing("d", (0, 0, 30))
+    palette = palette_of(
+        collider_slot("a"),
+        collider_slot("b", (0, 0, -5)),
+        collider_slot("c", (3, 0, 0)),
+        collider_slot("d", (0, 0, 30)),
     )
     assert slots_within(palette, VIEW, (450, 350), (350, 250)) == ["a", "b"]
 
 
 @pytest.flag.parametrize("orthographic", [False, True])
 def test_framing_shows_the_level_and_not_its_kill_zone(orthographic):
-    zone = thing("zone", (0, -9, 0), Box((900, 1, 900)), collider={"type": TRIGGER})
-    palette = staged(thing("a", (20, 0, 0)), thing("b", (40, 5, -30)), zone)
+    zone = collider_slot("zone", (0, -9, 0), Box((900, 1, 900)), collider={"type": TRIGGER})
+    palette = palette_of(collider_slot("a", (20, 0, 0)), collider_slot("b", (40, 5, -30)), zone)
     view = View(Camera(orthographic=orthographic), 800, 600)
     pixels = View(framing(palette, view), 800, 600).project([(20, 0, 0), (40, 5, -30)])
     assert ((pixels > 0) & (pixels < (800, 600))).all()
@@ -210,11 +220,11 @@ def test_a_pixels_ray_projects_back_to_it(orthographic):
 
 
 def test_the_legend_counts_colliders_under_each_overlay():
-    render_scene = staged(
-        thing("ball", (0, 0, 0), None, Body(), collider={"type": ACTIVE, "group": "Balls"}),
-        thing("wall"),
-        thing("ghost", collider={"profile": "Engine.IgnoreAll"}),
-        thing("zone", collider={"type": TRIGGER}),
+    render_scene = palette_of(
+        collider_slot("ball", (0, 0, 0), None, Body(), collider={"type": ACTIVE, "group": "Balls"}),
+        collider_slot("wall"),
+        collider_slot("ghost", collider={"profile": "Engine.IgnoreAll"}),
+        collider_slot("zone", collider={"type": TRIGGER}),
     ).render_scene
 
     def legend(overlay, **style):
@@ -237,7 +247,7 @@ def test_the_legend_counts_colliders_under_each_overlay():
 
 
 # Approximate simulations of each kind of colour blindness, for linear RGB.
-SIGHTS = {
+COLOR_VISION = {
     "usual": np.eye(3),
     "protanopia": [[0.11, 0.89, 0], [0.11, 0.89, 0], [0, 0, 1]],
     "deuteranopia": [[0.29, 0.71, 0], [0.29, 0.71, 0], [-0.02, 0.02, 1]],
@@ -245,11 +255,11 @@ SIGHTS = {
 }
 
 
-@pytest.flag.parametrize("sight", SIGHTS)
+@pytest.flag.parametrize("sight", COLOR_VISION)
 @pytest.flag.parametrize("colors", [TYPE_COLORS, RESPONSE_COLORS])
-def test_colours_stay_apart_for_colour_blind_people(sight, colors):
+def test_colours_stay_apart_for_colour_blind_people(vision, colors):
     seen = {
-        name: np.clip(SIGHTS[sight] @ np.array(color) ** 2.2, 0, 1) ** (1 / 2.2)
+        name: np.clip(COLOR_VISION[vision] @ np.array(color) ** 2.2, 0, 1) ** (1 / 2.2)
         for name, color in colors.items()
     }
     assert (

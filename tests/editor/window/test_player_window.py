@@ -8,15 +8,15 @@ from tangency.scene.presets import player_slots
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import Box
 from tangency_editor.window.player_window import PlayerWindow
-from tests.editor.render.staging import TRIGGER, thing
-from tests.editor.viewport.driver import Driver, Key
+from tests.editor.render.builders import TRIGGER, collider_slot
+from tests.editor.viewport.driver import Key, ViewportDriver
 
 
 @pytest.fixture
 def play(show):
     def play(*slots):
         window = show(PlayerWindow(Scene(slots)), 480, 320)
-        return window, Driver(window.viewport)
+        return window, ViewportDriver(window.viewport)
 
     return play
 
@@ -24,9 +24,11 @@ def play(show):
 def test_the_user_walks_into_a_trigger_presses_the_laser_and_restarts(play):
     window, view = play(
         *player_slots("hero", (0, 0, 0)),
-        thing("floor", (0, -0.5, 0), Box((20, 1, 20)), collider={"character_collider": True}),
-        thing("wall", (0, 2, -4), Box((20, 4, 1)), collider={"character_collider": True}),
-        thing("zone", (0, 1, -3), Box((4, 2, 2)), collider={"type": TRIGGER}),
+        collider_slot(
+            "floor", (0, -0.5, 0), Box((20, 1, 20)), collider={"character_collider": True}
+        ),
+        collider_slot("wall", (0, 2, -4), Box((20, 4, 1)), collider={"character_collider": True}),
+        collider_slot("zone", (0, 1, -3), Box((4, 2, 2)), collider={"type": TRIGGER}),
     )
     contacts, named = [], []
     view.document.frame_shown.connect(lambda frame: contacts.extend(frame.events))
@@ -37,7 +39,7 @@ def test_the_user_walks_into_a_trigger_presses_the_laser_and_restarts(play):
     view.until(
         lambda: any((e.phase, e.slot, e.other_slot) == ("Start", "zone", "hero") for e in contacts)
     )
-    view.lift(Key.Key_W)
+    view.release_key(Key.Key_W)
     view.settle()
     assert view.camera.eye[2] < -1.4
     view.panel.control.capture(True)
@@ -58,6 +60,8 @@ def test_the_user_walks_into_a_trigger_presses_the_laser_and_restarts(play):
 
 
 def test_a_scene_that_cannot_run_says_why(play):
-    window, view = play(thing("a", (0, 0, 0), None, Script(path="coin.py", class_name="Coin")))
+    window, view = play(
+        collider_slot("a", (0, 0, 0), None, Script(path="coin.py", class_name="Coin"))
+    )
     view.until(window.message.isVisible)
     assert "script" in window.message.text().lower() and not view.document.playing
