@@ -19,6 +19,8 @@ VALUES_PER_INSTANCE = 13
 
 Geometry = tuple[float, float, float, float, float]
 """The model's number, its scale along each axis, and a capsule's stretch."""
+TRANSLUCENT = 0.5
+"""Stands for any alpha below 1 in a MaterialKey, so that keys stay few."""
 _NOTHING = (BOX, *ZERO, 0, *ZERO, *NO_COLOR, 0)
 
 
@@ -38,7 +40,7 @@ class MaterialKey(NamedTuple):
     has_both: bool = False
     """The slot has both colliders and a Visual with geometry."""
     opacity: float | None = None
-    """The Visual's colour: None if there is none, 1 if opaque, and 0.5 for any translucent one."""
+    """The Visual's colour: None if there is none, 1 if it is opaque, or else TRANSLUCENT."""
     mesh_error: str = ""
 
 
@@ -66,15 +68,12 @@ class InstanceBuilder:
             values += (*geometry, *collider.offset, *(tint or NO_COLOR), material)
         for visual in visuals:
             color = _rgba(visual) or tint
+            shape = Mesh(visual.mesh) if visual.mesh else visual.shape or Box()
+            key = MaterialKey(
+                InstanceKind.VISUAL, None, context.active, bool(colliders), _opacity(color)
+            )
             try:
-                geometry = self._geometry(
-                    Mesh(visual.mesh) if visual.mesh else visual.shape or Box()
-                )
-                material = self._number(
-                    MaterialKey(
-                        InstanceKind.VISUAL, None, context.active, bool(colliders), _opacity(color)
-                    )
-                )
+                geometry, material = self._geometry(shape), self._number(key)
             except SceneError as error:
                 geometry, material = self._placeholder(context, error)
             values += (*geometry, *ZERO, *(color or NO_COLOR), material)
@@ -110,15 +109,13 @@ class InstanceBuilder:
         return number
 
     def _placeholder(self, context: SlotContext, error: SceneError) -> tuple[Geometry, int]:
-        material = MaterialKey(
-            InstanceKind.MISSING_MESH, active=context.active, mesh_error=str(error)
-        )
-        return (BOX, 0.5, 0.5, 0.5, 0), self._number(material)
+        key = MaterialKey(InstanceKind.MISSING_MESH, active=context.active, mesh_error=str(error))
+        return (BOX, 0.5, 0.5, 0.5, 0), self._number(key)
 
-    def _number(self, material: MaterialKey) -> int:
-        number = self._material_numbers.setdefault(material, len(self.material_keys))
+    def _number(self, key: MaterialKey) -> int:
+        number = self._material_numbers.setdefault(key, len(self.material_keys))
         if number == len(self.material_keys):
-            self.material_keys.append(material)
+            self.material_keys.append(key)
         return number
 
     def _geometry(self, shape: Shape, as_hull: bool = False) -> Geometry:
@@ -162,4 +159,4 @@ def _rgba(visual: Visual) -> tuple[float, ...] | None:
 
 
 def _opacity(color: tuple[float, ...] | None) -> float | None:
-    return None if color is None else 1.0 if color[3] == 1 else 0.5
+    return None if color is None else 1.0 if color[3] == 1 else TRANSLUCENT

@@ -11,7 +11,7 @@ from tangency.rules.rulebook import Rulebook
 from tangency.rules.traits import Subject, Traits
 from tangency.rules.verdict import judge
 from tangency.scene.choices import HAPTIC_TYPES, TRIGGER_TYPES, ColliderType, Response
-from tangency_editor.render.instance_builder import InstanceKind, MaterialKey
+from tangency_editor.render.instance_builder import TRANSLUCENT, InstanceKind, MaterialKey
 from tangency_editor.render.instance_table import InstanceFlag
 from tangency_editor.render.render_scene import RenderScene
 
@@ -142,17 +142,13 @@ class Palette:
         for key in new:
             name, color = (None, _NEUTRAL) if key.traits is None else self._entry(key.traits)
             self._names.append(name)
-            left_out = name in self.style.left_out
-            self._materials.append(
-                Material(RenderPass.SKIPPED, color)
-                if left_out
-                else _material_for(key, color, self.style)
-            )
-        self.passes = np.array([material.render_pass for material in self._materials], np.int64)
-        self.edged = np.array([material.edge_opacity > 0 for material in self._materials])
-        self.texels = np.array(
-            [(*material.color, *material[2:]) for material in self._materials], np.float32
-        )
+            if name in self.style.left_out:
+                self._materials.append(Material(RenderPass.SKIPPED, color))
+            else:
+                self._materials.append(_material_for(key, color, self.style))
+        self.passes = np.array([each.render_pass for each in self._materials], np.int64)
+        self.edged = np.array([each.edge_opacity > 0 for each in self._materials])
+        self.texels = np.array([(*each.color, *each[2:]) for each in self._materials], np.float32)
 
     def legend(self) -> list[LegendEntry]:
         """An entry for each name that some collider has, apart from the subject's own."""
@@ -202,15 +198,12 @@ def _material_for(key: MaterialKey, color: Rgb, style: RenderStyle) -> Material:
         return Material(RenderPass.WIREFRAME, color, 0.0, 0.35)
     if key.traits is not None:
         return _collider_material(key, key.traits, color, style)
-    if style.overlay is not Overlay.SCENE:
-        return (
-            Material(RenderPass.SKIPPED)
-            if key.has_both
-            else Material(RenderPass.TRANSPARENT, color, 0.1)
-        )
-    return Material(
-        RenderPass.TRANSPARENT if key.opacity == 0.5 else RenderPass.OPAQUE, own_color=True
-    )
+    if style.overlay is Overlay.SCENE:
+        render_pass = RenderPass.TRANSPARENT if key.opacity == TRANSLUCENT else RenderPass.OPAQUE
+        return Material(render_pass, own_color=True)
+    if key.has_both:
+        return Material(RenderPass.SKIPPED)
+    return Material(RenderPass.TRANSPARENT, color, 0.1)
 
 
 def _collider_material(
@@ -226,12 +219,12 @@ def _collider_material(
         return Material(RenderPass.SKIPPED, color)
     if absent or (covered and not is_sensor):
         return Material(RenderPass.WIREFRAME, color, 0.0, 0.45)
-    if is_sensor:
-        opacity = 1.0 if key.opacity == 0.5 and tinted else 0.4 if tinted else 0.14
-        faint = game and not tinted
-        edges = 0.0 if game else 0.9
-        return Material(
-            RenderPass.TRANSPARENT, color, 0.06 if faint else opacity, edges, tinted, lights_up=True
-        )
-    render_pass = RenderPass.TRANSPARENT if tinted and key.opacity == 0.5 else RenderPass.OPAQUE
-    return Material(render_pass, color, 1.0, 0.0 if game else 0.4, tinted, chequered=True)
+    translucent = tinted and key.opacity == TRANSLUCENT
+    if not is_sensor:
+        render_pass = RenderPass.TRANSPARENT if translucent else RenderPass.OPAQUE
+        return Material(render_pass, color, 1.0, 0.0 if game else 0.4, tinted, chequered=True)
+    opacity = 0.06 if game else 0.14
+    if tinted:
+        opacity = 1.0 if translucent else 0.4  # The shader multiplies it by the Visual's alpha.
+    edge_opacity = 0.0 if game else 0.9
+    return Material(RenderPass.TRANSPARENT, color, opacity, edge_opacity, tinted, lights_up=True)

@@ -99,9 +99,8 @@ class OverlapPreview:
         render_scene, scene = self._presenter.render_scene, self._document.scene
         table = render_scene.table
         if self.enabled and self._document.selection:
-            selected = render_scene.subtrees(islice(self._document.selection, _MOST_SLOTS))[
-                :_MOST_SLOTS
-            ]
+            roots = islice(self._document.selection, _MOST_SLOTS)
+            selected = render_scene.subtrees(roots)[:_MOST_SLOTS]
             near = rows_near(table, render_scene.rows(selected))[:_MOST_NEIGHBOURS]
             if len(slot_ids := {*selected, *table.slot_ids[near]}) > 1:
                 self.overlaps = self.nearby.world_with(scene, sorted(slot_ids)).touching(selected)

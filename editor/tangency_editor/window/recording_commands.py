@@ -85,9 +85,10 @@ class RecordingCommands(QObject):
 
     def _choose(self) -> None:
         folder, kinds = self._file_commands.usual_folder(), f"Recordings (*{recording_file.SUFFIX})"
-        if file := QFileDialog.getOpenFileName(
+        file, _ = QFileDialog.getOpenFileName(
             self._workspace, "Open a recording", str(folder), kinds
-        )[0]:
+        )
+        if file:
             self.open(Path(file))
 
     def _save(self) -> None:

@@ -55,9 +55,9 @@ def triangle_mesh(vertices: ArrayLike, triangles: ArrayLike) -> TriangleMesh:
 def weld(points: Floats) -> tuple[Ints, Ints]:
     """Finds equal rows: the first index of each distinct one, and each row's number among those.
 
-    This is `np.unique` along axis 0, but faster, and ordered by the last column first.
+    This is `np.unique` along axis 0, but faster.
     """
-    order = np.lexsort(points.T)
+    order = np.lexsort(points.T[::-1])
     ordered = points[order]
     is_new = np.ones(len(points), dtype=bool)
     is_new[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)

@@ -94,11 +94,8 @@ class TrackView(QAbstractScrollArea):
             self._recording_player.go_to(min(near, key=lambda step: abs(step - now)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        area, axis, recording = (
-            QRectF(self.viewport().rect()),
-            self.axis,
-            self._recording_player.recording,
-        )
+        area, axis = QRectF(self.viewport().rect()), self.axis
+        recording = self._recording_player.recording
         with QPainter(self.viewport()) as painter:
             painter.fillRect(area, QColor(style.BASE))
             if recording is None:
