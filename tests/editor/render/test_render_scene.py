@@ -79,7 +79,7 @@ def instances_of(render_scene, slot_id):
     return materials, sizes, render_scene.table.records["color"][rows].tolist()
 
 
-@pytest.flag.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(8))
 def test_a_render_scene_that_follows_edits_matches_one_built_afresh(seed):
     rng, render_scene = random.Random(seed), palette_of().render_scene
     for _ in range(60):
@@ -174,7 +174,7 @@ def test_picking_hits_all_that_is_drawn_nearest_first():
     assert picks[0].normal.tolist() == [0, 0, 1]
 
 
-@pytest.flag.parametrize(
+@pytest.mark.parametrize(
     ("shape", "x", "y", "hit"),
     [
         (Sphere(1), 0.69, 0.69, True),
@@ -203,7 +203,7 @@ def test_a_rectangle_takes_what_is_hidden_but_not_what_is_behind_the_camera():
     assert slots_within(palette, VIEW, (450, 350), (350, 250)) == ["a", "b"]
 
 
-@pytest.flag.parametrize("orthographic", [False, True])
+@pytest.mark.parametrize("orthographic", [False, True])
 def test_framing_shows_the_level_and_not_its_kill_zone(orthographic):
     zone = collider_slot("zone", (0, -9, 0), Box((900, 1, 900)), collider={"type": TRIGGER})
     palette = palette_of(collider_slot("a", (20, 0, 0)), collider_slot("b", (40, 5, -30)), zone)
@@ -213,7 +213,7 @@ def test_framing_shows_the_level_and_not_its_kill_zone(orthographic):
     assert np.linalg.norm(pixels[0] - pixels[1]) > 400
 
 
-@pytest.flag.parametrize("orthographic", [False, True])
+@pytest.mark.parametrize("orthographic", [False, True])
 def test_a_pixels_ray_projects_back_to_it(orthographic):
     view = View(Camera((1, 2, 3), 70, -40, 9, orthographic), 800, 600, 2.0)
     assert view.project(view.ray((123, 456)).at(400)) == pytest.approx((123, 456))
@@ -255,8 +255,8 @@ COLOR_VISION = {
 }
 
 
-@pytest.flag.parametrize("sight", COLOR_VISION)
-@pytest.flag.parametrize("colors", [TYPE_COLORS, RESPONSE_COLORS])
+@pytest.mark.parametrize("vision", COLOR_VISION)
+@pytest.mark.parametrize("colors", [TYPE_COLORS, RESPONSE_COLORS])
 def test_colours_stay_apart_for_colour_blind_people(vision, colors):
     seen = {
         name: np.clip(COLOR_VISION[vision] @ np.array(color) ** 2.2, 0, 1) ** (1 / 2.2)

@@ -78,7 +78,7 @@ def at(pixels, point, view=FRONT):
     return pixels[y, x]
 
 
-@pytest.flag.parametrize(
+@pytest.mark.parametrize(
     ("shape", "scale", "area"),
     [
         (Box((3, 2, 1)), (1, 1, 1), 6),
@@ -109,7 +109,7 @@ def test_a_cone_points_up_and_an_offset_follows_scale(offscreen):
     assert not at(covered, (1.8, 0.9)) and not at(covered, (-0.3, -0.9))
 
 
-@pytest.flag.parametrize(
+@pytest.mark.parametrize(
     ("components", "collider", "is_hull"),
     [
         ((), {}, False),
@@ -133,7 +133,7 @@ def test_mirroring_flips_a_mesh(offscreen):
     assert at(covered, (0.05, 0.6)) and not at(covered, (0.05, -0.6))
 
 
-@pytest.flag.parametrize("shape", [Box(), Sphere(), Cone(), ConvexHull(InlineMesh(NOTCH.vertices))])
+@pytest.mark.parametrize("shape", [Box(), Sphere(), Cone(), ConvexHull(InlineMesh(NOTCH.vertices))])
 def test_a_mirrored_solid_is_lit_as_a_plain_one(offscreen, shape):
     plain, mirrored = (
         offscreen.draw(palette_of(collider_slot("a", shape=shape, scale=(x, 3, 3))), SLANTED)
@@ -193,7 +193,7 @@ def test_a_trigger_is_translucent_and_lights_up_while_occupied(offscreen):
     assert (offscreen.draw(palette) == empty).all()
 
 
-@pytest.flag.parametrize("floor", ["box", "ground", "grid"])
+@pytest.mark.parametrize("floor", ["box", "ground", "grid"])
 def test_a_shadow_falls_below_what_floats(offscreen, floor):
     below = [collider_slot("floor", (0, -0.5, 0), Box((9, 1, 9)))] if floor == "box" else []
     settings = Settings(Physics(ground=floor == "ground"))
@@ -246,7 +246,7 @@ def test_a_swept_sphere_is_drawn_where_it_stops(offscreen):
     assert rows[columns < 62].mean() == pytest.approx(140, abs=2)
 
 
-@pytest.flag.parametrize(("pitch", "upright"), [(0, 1), (-90, 2), (90, 2)])
+@pytest.mark.parametrize(("pitch", "upright"), [(0, 1), (-90, 2), (90, 2)])
 def test_an_orthographic_view_has_a_grid_that_faces_it(offscreen, pitch, upright):
     pixels = offscreen.draw(palette_of(), View(replace(FRONT.camera, pitch=pitch), SIZE, SIZE))
     assert pixels[100, 30].argmax() == 0 and pixels[30, 100].argmax() == upright

@@ -32,8 +32,8 @@ def place(palette, slot_id):
     return palette.render_scene.world_matrix(slot_id)[:3, 3]
 
 
-@pytest.flag.parametrize("orthographic", [False, True])
-@pytest.flag.parametrize(
+@pytest.mark.parametrize("orthographic", [False, True])
+@pytest.mark.parametrize(
     ("name", "start", "end", "expected"),
     [
         ("X", (1, 0, 0), (3.25, 0, 0), (2.25, 0, 0)),
@@ -134,7 +134,7 @@ def test_a_ring_seen_edge_on_rolls_like_a_wheel():
     )
 
 
-@pytest.flag.parametrize(("pulled", "scale_x"), [(1, -4), (-0.5, -1), (-3, -0.02)])
+@pytest.mark.parametrize(("pulled", "scale_x"), [(1, -4), (-0.5, -1), (-3, -0.02)])
 def test_scaling_keeps_the_sign_and_never_reaches_zero(pulled, scale_x):
     palette = palette_of(collider_slot("a", scale=(-2, 1, 1)))
     handles = TransformGizmo(palette.render_scene, ["a"], True).scale_handles(VIEW)
@@ -177,7 +177,7 @@ def test_an_arrow_that_points_at_the_camera_is_not_offered():
     assert {each.name for each in handles if each.shape.is_usable(view)} == {"All", "X", "Y", "XY"}
 
 
-@pytest.flag.parametrize(
+@pytest.mark.parametrize(
     ("shape", "name", "start", "end", "both_sides", "reshaped", "offset"),
     [
         (Box(), "size +X", (1, 0, 0), (3, 0, 0), False, Box((2, 1, 1)), (0.5, 0, 0)),
@@ -224,7 +224,7 @@ FLOOR = collider_slot("floor", (0, 0.5, 0), Box((20, 1, 20)))
 TILTED = tuple(from_euler((0, 0, 45)).tolist())
 
 
-@pytest.flag.parametrize(
+@pytest.mark.parametrize(
     ("falling", "others", "fall"),
     [
         (collider_slot("a", (0, 5, 0)), [FLOOR], 3.5),

@@ -107,7 +107,7 @@ class Monkey:
         self.view.settle()
 
 
-@pytest.flag.filterwarnings("error::RuntimeWarning")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_a_monkey_breaks_nothing(open_on):
     view = open_on(*SLOTS)
     authored, monkey = view.document.scene.copy(), Monkey(view, seed=1)

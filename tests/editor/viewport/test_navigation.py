@@ -9,8 +9,8 @@ from tests.editor.render.builders import ACTIVE, collider_slot
 from tests.editor.viewport.driver import LEFT, NO_MODIFIER, Button, Key, Modifier
 
 
-@pytest.flag.parametrize(
-    ("button", "held"), [(Button.MiddleButton, NO_MODIFIER), (LEFT, Modifier.AltModifier)]
+@pytest.mark.parametrize(
+    ("button", "modifiers"), [(Button.MiddleButton, NO_MODIFIER), (LEFT, Modifier.AltModifier)]
 )
 def test_orbit(open_on, button, modifiers):
     view = open_on(collider_slot("a"))

@@ -100,7 +100,7 @@ def test_keys_become_input_and_not_shortcuts(play):
     assert view.panel.toolbox.tool is Tool.MOVE
 
 
-@pytest.flag.parametrize(("control", "tool"), [(True, Tool.MOVE), (False, Tool.SCALE)])
+@pytest.mark.parametrize(("control", "tool"), [(True, Tool.MOVE), (False, Tool.SCALE)])
 def test_keys_reach_a_scene_with_no_user(play, control, tool):
     view = play(frame_of(), control=control)
     for key in (Key.Key_R, Key.Key_Left, Key.Key_Tab, Key.Key_F3):

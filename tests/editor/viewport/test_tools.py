@@ -115,7 +115,7 @@ def test_ctrl_snaps_and_inverts_the_snap_button(open_on):
     assert view.document.scene.slot("a").position[0] == pytest.approx(1.3, abs=0.05)
 
 
-@pytest.flag.parametrize("way", ["escape", "right button"])
+@pytest.mark.parametrize("way", ["escape", "right button"])
 def test_a_drag_can_be_cancelled(open_on, way):
     view = selecting(open_on, collider_slot("a"))
     drag_by(view, "X", (2, 0, 0), release=False, modifiers=Modifier.ControlModifier)
@@ -175,7 +175,7 @@ def test_rotate_and_scale(open_on):
     assert [step.label for step in view.document.history.done] == ["Rotate", "Scale"]
 
 
-@pytest.flag.parametrize(
+@pytest.mark.parametrize(
     ("shape", "handle", "shift", "reshaped", "offset"),
     [
         (Box(), "size +X", (1, 0, 0), Box((2, 1, 1)), (0.5, 0, 0)),
@@ -247,7 +247,7 @@ def test_the_legend_filters_what_is_drawn_and_picked(open_on):
     assert (view.picture() == shown).all()
 
 
-@pytest.flag.parametrize(
+@pytest.mark.parametrize(
     ("overlay", "field"), [(Overlay.PROFILE, "profile"), (Overlay.GROUP, "group")]
 )
 def test_overlays_colour_by_profile_and_group(open_on, overlay, field):
