@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QDoubleSpinBox, QWidgetAction
+from PySide6.QtWidgets import QDoubleSpinBox
 
 from tangency.geometry.transforms import from_euler, to_euler
 from tangency.scene.components import Body, Collider, Mover
@@ -106,9 +106,7 @@ def test_ctrl_snaps_and_inverts_the_snap_button(open_on):
     drag_by(view, "Y", (0, 1.1, 0), modifiers=Modifier.ControlModifier)
     assert view.document.scene.slot("a").position == (0, 1, 0)
     view.tap(Key.Key_Y)
-    view.panel.tool_strip.findChild(QWidgetAction).defaultWidget().findChild(
-        QDoubleSpinBox, "metres"
-    ).setValue(2)
+    view.panel.tool_strip.findChild(QDoubleSpinBox, "metres").setValue(2)
     drag_by(view, "X", (1.6, 0, 0))
     assert view.document.scene.slot("a").position == (2, 1, 0)
     drag_by(view, "X", (-0.7, 0, 0), modifiers=Modifier.ControlModifier)
