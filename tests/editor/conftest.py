@@ -7,7 +7,7 @@ from PySide6.QtCore import QCoreApplication, Qt
 
 from tangency.scene.scene import Scene
 from tangency_editor.document.document import Document
-from tangency_editor.window.theme import apply_theme
+from tangency_editor.widgets.theme import apply_theme
 
 QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_ShareOpenGLContexts)
 
@@ -47,17 +47,17 @@ def show(qtbot):
 
 
 @pytest.fixture
-def designer(show):
-    """The whole window, on a small screen, with a new scene."""
+def ui(show):
+    """A WindowDriver for the whole window, on a small screen, with a new scene."""
     from tangency_editor.window.main_window import MainWindow
-    from tests.editor.designer import Designer
+    from tests.editor.window_driver import WindowDriver
 
     def forget_changes(window):
-        window.playing.session.stop()
+        window.play_commands.session.stop()
         window.document.open(Scene())
 
     window = MainWindow()
     window.setWindowState(Qt.WindowState.WindowNoState)
     window.workspace.viewport.commands.shadows.trigger()  # Off: they are slow in software.
-    show(window, 1366, 740, before_close=forget_changes).files.new()
-    return Designer(window)
+    show(window, 1366, 740, before_close=forget_changes).file_commands.new()
+    return WindowDriver(window)

@@ -18,16 +18,17 @@ from tangency.scene.rebasing import rebase
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import SUFFIX, write_scene
 from tangency.world.frame import Frame
-from tangency_editor.document.history import History, Step
-from tangency_editor.document.live_scene import LiveScene, spelled_out
+from tangency_editor.document.history import History, UndoStep
+from tangency_editor.document.live_scene import LiveScene, explicit_edit
 from tangency_editor.document.play_edits import KeptEdits, kept_edits, play_edits
 from tangency_editor.document.selection import SlotSet
 
 
 class Document(QObject):
-    """During play `scene` is the running one: edits go to it, and `authored` is left alone.
+    """Owns the scene, its undo history, the selection, and the hidden and locked slots.
 
-    While `reviewing`, it is that of a recorded step. That counts as playing, and is read-only.
+    During play `scene` is the running copy: edits go to it, and `authored` is left alone. While
+    `reviewing`, it is the scene at a recorded step. That counts as playing, and is read-only.
     """
 
     edited = Signal(object)
@@ -43,10 +44,11 @@ class Document(QObject):
     playing_changed = Signal(bool)
     reviewing_changed = Signal(bool)
     frame_shown = Signal(object)
+    """The Frame that `scene` now reflects, live or recorded."""
     edited_live = Signal(object)
     """The list of edits that the simulation must be sent."""
     notice = Signal(str)
-    """Something to tell the user in passing, such as why an edit was refused."""
+    """A message for the status bar, such as why an edit was refused."""
 
     def __init__(self, scene: Scene | None = None, path: Path | None = None) -> None:
         super().__init__()
@@ -54,9 +56,10 @@ class Document(QObject):
         self.hidden = SlotSet()
         self.locked = SlotSet()
         self._live: LiveScene | None = None
-        self._set_aside: LiveScene | None = None
+        self._suspended_play: LiveScene | None = None
         self.reviewing = False
-        self._drafts: list[Step] = []
+        self._open_steps: list[UndoStep] = []
+        """The steps of unfinished transactions and gestures, innermost last."""
         self._gesture: Gesture | None = None
         self.open(scene or Scene(), path)
         self.selection.changed.connect(self._seal)
@@ -79,7 +82,7 @@ class Document(QObject):
 
     @property
     def modified(self) -> bool:
-        in_mid_edit = not self._live and any(draft.batches for draft in self._drafts)
+        in_mid_edit = not self._live and any(open_step.batches for open_step in self._open_steps)
         return in_mid_edit or self._history.state is not self._saved_state
 
     @property
@@ -87,8 +90,13 @@ class Document(QObject):
         return self.path.name.removesuffix(SUFFIX) if self.path else "Untitled"
 
     def world_matrix(self, slot_id: str | None) -> Floats:
+        """A slot's world matrix, with its simulated pose during play. None is the world."""
         moved = self._live.moved_matrix(slot_id) if self._live and slot_id else None
         return world_matrix(self.scene, slot_id) if moved is None else moved
+
+    def matrix_within(self, slot_id: str, parent: str | None) -> Floats:
+        """A slot's current world matrix, in the space of any other slot."""
+        return np.linalg.inv(self.world_matrix(parent)) @ self.world_matrix(slot_id)
 
     def open(
         self,
@@ -99,7 +107,7 @@ class Document(QObject):
         modified: bool = False,
     ) -> None:
         self.end_play()
-        self._drafts, self._gesture = [], None
+        self._open_steps, self._gesture = [], None
         self.authored = scene
         self.path = path
         self.meshes = meshes or MeshLibrary(scene.folder)
@@ -110,7 +118,7 @@ class Document(QObject):
         for each in (self.hidden, self.locked, self.selection):
             each.clear()
         self.rewritten.emit()
-        self._announce_replaced()
+        self._emit_replaced()
         self.opened.emit()
 
     def save(self, path: Path) -> None:
@@ -127,7 +135,7 @@ class Document(QObject):
             for scene in (self.authored, self.scene):
                 rebase(scene, folder)
             self.meshes = MeshLibrary(folder)
-            self._announce_replaced()
+            self._emit_replaced()
         self.state_changed.emit()
 
     def apply(self, label: str, *edits: Edit, merge_key: Hashable = None) -> None:
@@ -156,15 +164,16 @@ class Document(QObject):
     @contextmanager
     def transaction(self, label: str) -> Iterator[None]:
         """Makes what is applied inside one undo step. An exception takes it all back."""
-        draft = self._begin(label)
+        open_step = self._begin(label)
         try:
             yield
         except BaseException:
-            self._finish(draft, keep=False)
+            self._finish(open_step, keep=False)
             raise
-        self._finish(draft, keep=True)
+        self._finish(open_step, keep=True)
 
     def gesture(self, label: str) -> "Gesture":
+        """Starts a drag, and ends any other."""
         self._gesture = Gesture(self, self._begin(label))
         return self._gesture
 
@@ -172,25 +181,25 @@ class Document(QObject):
         if self._gesture and self._gesture.active:
             self._gesture.cancel()
         else:
-            self._travel(self.history.done, self.history.undone)
+            self._undo_or_redo(self.history.done, self.history.undone)
 
     def redo(self) -> None:
         self._end_gesture()
-        self._travel(self.history.undone, self.history.done)
+        self._undo_or_redo(self.history.undone, self.history.done)
 
     def begin_play(self, scene: Scene | None = None) -> None:
         """Switches to a running scene, which is the authored one unless another is given."""
         self.end_review()
         self._end_gesture()
         self._live = LiveScene((scene or self.authored).copy())
-        self._announce_replaced()
+        self._emit_replaced()
         self.playing_changed.emit(True)
 
     def show_frame(self, frame: Frame, edits_seen: int = 0) -> None:
         """`edits_seen` counts the edits from `edited_live` that the simulation has had."""
         assert self._live
         if edits := self._live.follow(frame, edits_seen):
-            self._announce(edits)
+            self._emit_edited(edits)
         self.frame_shown.emit(frame)
 
     def end_play(self) -> KeptEdits:
@@ -200,91 +209,88 @@ class Document(QObject):
             return KeptEdits()
         self._end_gesture()
         live, self._live = self._live, None
-        self._announce_replaced()
+        self._emit_replaced()
         self.playing_changed.emit(False)
         return kept_edits(self.authored, [step.play_edits for step in live.history.done])
 
     def begin_review(self, scene: Scene) -> None:
-        """Switches to a recording's scene, setting aside any play."""
+        """Switches to a recording's scene, and suspends any play until `end_review`."""
         self.end_review()
         self._end_gesture()
-        self._set_aside, self._live, self.reviewing = self._live, LiveScene(scene), True
-        self._announce_replaced()
+        self._suspended_play, self._live, self.reviewing = self._live, LiveScene(scene), True
+        self._emit_replaced()
         self.reviewing_changed.emit(True)
 
     def show_recorded(self, frame: Frame, made: list[tuple[Edit, Edit]]) -> None:
-        """`made` are the edits, with their inverses, that the reviewed scene has just had."""
+        """Shows a recorded frame. `made` has the edits that led `scene` to it, with inverses."""
         assert self._live and self.reviewing
-        self._live.take(frame)
+        self._live.set_frame(frame)
         if made:
-            self._announce([spelled_out(*each) for each in made])
+            self._emit_edited([explicit_edit(*each) for each in made])
         self.frame_shown.emit(frame)
 
     def end_review(self) -> None:
         if self.reviewing:
             self._end_gesture()
-            self._live, self._set_aside, self.reviewing = self._set_aside, None, False
-            self._announce_replaced()
+            self._live, self._suspended_play, self.reviewing = self._suspended_play, None, False
+            self._emit_replaced()
             self.reviewing_changed.emit(False)
 
-    def _new_step(self, label: str, merge_key: Hashable = None) -> Step:
-        return Step(label, self.selection.ids, self.scene.folder, merge_key)
+    def _new_step(self, label: str, merge_key: Hashable = None) -> UndoStep:
+        return UndoStep(label, self.selection.ids, self.scene.folder, merge_key)
 
-    def _record(self, step: Step, edits: Sequence[Edit]) -> None:
+    def _record(self, step: UndoStep, edits: Sequence[Edit]) -> None:
         positions = self._live_positions(edits)
-        inverses = self._make(edits)
+        inverses = self._apply_edits(edits)
         step.record(inverses)
         if self._live:
             step.play_edits = play_edits(edits, reversed(inverses), positions)
         self._commit(step)
 
     def _live_positions(self, edits: Sequence[Edit]) -> dict[str, Vector]:
-        """Where the simulation has the slots that these edits place, within their parents."""
+        """The simulated local position of each slot whose position these edits set."""
         if not self._live:
             return {}
         placed = (e.slot for e in edits if isinstance(e, SetField) and e.path == ("position",))
         slots = [self.scene.slots[each] for each in placed if each and each in self.scene.slots]
-        return {
-            slot.id: as_vector(
-                np.linalg.solve(self.world_matrix(slot.parent), self.world_matrix(slot.id))[:3, 3]
-            )
-            for slot in slots
-        }
+        return {s.id: as_vector(self.matrix_within(s.id, s.parent)[:3, 3]) for s in slots}
 
-    def _begin(self, label: str) -> Step:
+    def _begin(self, label: str) -> UndoStep:
         self._end_gesture()
-        self._drafts.append(self._new_step(label))
-        return self._drafts[-1]
+        self._open_steps.append(self._new_step(label))
+        return self._open_steps[-1]
 
-    def _finish(self, draft: Step, *, keep: bool) -> None:
-        self._drafts.remove(draft)
+    def _finish(self, open_step: UndoStep, *, keep: bool) -> None:
+        self._open_steps.remove(open_step)
         if keep:
-            self._commit(draft)
+            self._commit(open_step)
         else:
-            self._make(draft.inverses)
+            self._apply_edits(open_step.inverses)
             self.state_changed.emit()
 
-    def _commit(self, step: Step) -> None:
-        if self._drafts:
-            self._drafts[-1].absorb(step)
+    def _commit(self, step: UndoStep) -> None:
+        if self._open_steps:
+            self._open_steps[-1].absorb(step)
         else:
             self.history.push(step, self.scene)
         self.state_changed.emit()
 
-    def _make(self, edits: Sequence[Edit], *, quietly: bool = False) -> list[Edit]:
+    def _apply_edits(self, edits: Sequence[Edit], *, quietly: bool = False) -> list[Edit]:
+        """Changes `scene`, tells the simulation and the listeners, and returns the inverses."""
         if self.reviewing and edits:
             raise SceneError("this is a recorded step. Leave the recording to edit")
         inverses = apply_edits(self.scene, edits)
         if self._live and edits:
             # The simulation is ahead of this scene, and may have added components meanwhile.
             edits = list(map(by_key, edits, reversed(inverses)))
-            self._live.note(edits, reversed(inverses))
+            self._live.add_pending(edits, reversed(inverses))
             self.edited_live.emit(edits)
         if edits and not quietly:
-            self._announce(list(map(spelled_out, edits, reversed(inverses))))
+            self._emit_edited(list(map(explicit_edit, edits, reversed(inverses))))
         return inverses
 
-    def _travel(self, source: list[Step], target: list[Step]) -> None:
+    def _undo_or_redo(self, source: list[UndoStep], target: list[UndoStep]) -> None:
+        """Reverts the last step of `source`, and moves it to `target`."""
         if not source:
             return
         step, folder = source.pop(), self.scene.folder
@@ -293,26 +299,26 @@ class Document(QObject):
         if saved_elsewhere:
             rebase(self.scene, step.folder)
         try:
-            step.batches = [self._make(step.inverses, quietly=saved_elsewhere)]
+            step.batches = [self._apply_edits(step.inverses, quietly=saved_elsewhere)]
             target.append(step)
         except SceneError as error:  # Only in play, where behaviour changes the scene too.
             self.notice.emit(f"{step.label} cannot be taken back: {error}")
         if saved_elsewhere:
             rebase(self.scene, folder)
             self.rewritten.emit()
-            self._announce_replaced()
+            self._emit_replaced()
         self.selection.set(each for each in selection if each in self.scene.slots)
         self._seal()
         self.state_changed.emit()
 
-    def _announce(self, edits: list[Edit]) -> None:
+    def _emit_edited(self, edits: list[Edit]) -> None:
         removed = any(isinstance(edit, RemoveSlots) for edit in edits)
         pruned = removed and self.selection.prune(self.scene)
         self.edited.emit(edits)
         if pruned:
             self.selection.changed.emit()
 
-    def _announce_replaced(self) -> None:
+    def _emit_replaced(self) -> None:
         pruned = self.selection.prune(self.scene)
         self.replaced.emit()
         if pruned:
@@ -320,6 +326,7 @@ class Document(QObject):
         self.state_changed.emit()
 
     def _seal(self) -> None:
+        """Stops later edits from merging into the last undo step."""
         self.history.seal()
 
     def _end_gesture(self) -> None:
@@ -330,18 +337,18 @@ class Document(QObject):
 class Gesture:
     """A drag: any number of updates that end as one undo step, or as none."""
 
-    def __init__(self, document: Document, draft: Step) -> None:
+    def __init__(self, document: Document, open_step: UndoStep) -> None:
         self._document = document
-        self._draft = draft
+        self._step = open_step
 
     @property
     def active(self) -> bool:
         """False once it is over. Any other change ends it too, and updates are then ignored."""
-        return self._draft in self._document._drafts
+        return self._step in self._document._open_steps
 
     def update(self, edits: Iterable[Edit]) -> bool:
         """Applies edits on top of the earlier ones. A refusal is shown, and gives False."""
-        document, label = self._document, self._draft.label
+        document, label = self._document, self._step.label
         if self.active:
             with document.reporting(label):
                 document._record(document._new_step(label), list(edits))
@@ -350,8 +357,8 @@ class Gesture:
 
     def end(self) -> None:
         if self.active:
-            self._document._finish(self._draft, keep=True)
+            self._document._finish(self._step, keep=True)
 
     def cancel(self) -> None:
         if self.active:
-            self._document._finish(self._draft, keep=False)
+            self._document._finish(self._step, keep=False)

@@ -10,13 +10,15 @@ from tangency.scene.scene import Scene
 from tangency_editor.document.play_edits import PlayEdit
 
 Target = tuple[str | None, FieldPath]
+"""A slot, or None for the settings, and the path of a field in it."""
 
 
 @dataclass(eq=False)
-class Step:
-    """One thing that the user did, as the edits that take it back.
+class UndoStep:
+    """One action of the user's, stored as the edits that revert it.
 
-    Paths in those edits start at `folder`. `state` names the scene as the step leaves it.
+    File paths in those edits are relative to `folder`. `state` is a token that identifies the scene
+    after the step.
     """
 
     label: str
@@ -32,12 +34,12 @@ class Step:
         return [edit for batch in reversed(self.batches) for edit in batch]
 
     def record(self, inverses: list[Edit]) -> None:
-        # The first move of a drag already knows how to undo all the later ones.
+        # Repeated edits of the same fields, as in a drag, need only the first inverses.
         targets = _targets(inverses)
         if not (self.batches and targets and targets == _targets(self.batches[-1])):
             self.batches.append(inverses)
 
-    def absorb(self, later: "Step") -> None:
+    def absorb(self, later: "UndoStep") -> None:
         for batch in later.batches:
             self.record(batch)
         self.play_edits += later.play_edits
@@ -53,17 +55,19 @@ class Step:
 
 
 class History:
+    """The undo and redo stacks."""
+
     def __init__(self) -> None:
-        self.done: list[Step] = []
-        self.undone: list[Step] = []
+        self.done: list[UndoStep] = []
+        self.undone: list[UndoStep] = []
         self._first_state = object()
 
     @property
     def state(self) -> object:
-        """Equal at two moments only if the scene is the same at both."""
+        """A token that is equal at two moments only if the scene is the same at both."""
         return self.done[-1].state if self.done else self._first_state
 
-    def push(self, step: Step, scene: Scene) -> None:
+    def push(self, step: UndoStep, scene: Scene) -> None:
         if step.changed_nothing(scene):
             return
         self.undone.clear()

@@ -4,19 +4,17 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPainterPathStroker, QPen
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
 
-from tangency.behaviour.wiring import Wire
-from tangency_editor.document import style
-from tangency_editor.graph.look import faded, font, text_width
+from tangency_editor.graph.appearance import faded, font, text_width
 from tangency_editor.graph.node_item import draw_text
+from tangency_editor.widgets import style
 
 FLASH = "#ffb020"
 _LEAST_FIELD = 36
 
 
 class WireItem(QGraphicsItem):
-    def __init__(self, wire: Wire, color: QColor, thickness: float) -> None:
+    def __init__(self, color: QColor, thickness: float) -> None:
         super().__init__()
-        self.wire = wire
         self.color = color
         self.thickness = thickness
         self.glow = 0.0
@@ -24,13 +22,13 @@ class WireItem(QGraphicsItem):
         self.label = WireLabel(color)
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIsSelectable)
 
-    def stretch(self, start: QPointF, end: QPointF, field: QRectF | None = None) -> None:
-        """From an output to an input. The label takes that input's `field`, or else the middle."""
+    def route(self, start: QPointF, end: QPointF, field: QRectF | None = None) -> None:
+        """Curves from an output to an input. The label goes on the input's `field`, or midway."""
         self.prepareGeometryChange()
         across, down = end.x() - start.x(), abs(end.y() - start.y())
-        pull = QPointF(min(max(abs(across) / 2, min(down / 2, 50), 20), 160), 0)
+        tangent = QPointF(min(max(abs(across) / 2, min(down / 2, 50), 20), 160), 0)
         self.path = QPainterPath(start)
-        self.path.cubicTo(start + pull, end - pull, end)
+        self.path.cubicTo(start + tangent, end - tangent, end)
         self.label.place(field, self.path.pointAtPercent(0.5))
 
     def set_glow(self, glow: float) -> None:
@@ -57,7 +55,7 @@ class WireItem(QGraphicsItem):
 
 
 class WireLabel(QGraphicsItem):
-    """It is an item of its own so that nodes do not hide it."""
+    """A wire's last value or impulse count. It is a separate item, to be drawn above nodes."""
 
     def __init__(self, color: QColor) -> None:
         super().__init__()

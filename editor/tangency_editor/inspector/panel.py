@@ -10,26 +10,9 @@ from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 from tangency.scene.components import BaseComponent, Behaviour, Collider
 from tangency.scene.fields import kind_of
 from tangency.scene.slot import Slot
-from tangency_editor.document import style
 from tangency_editor.document.document import Document
-from tangency_editor.document.plain_text import tooltip
-from tangency_editor.inspector.binding import MOST_READ
-from tangency_editor.inspector.boxes import TextBox
+from tangency_editor.fields.binding import MOST_READ
 from tangency_editor.inspector.collider_section import ColliderSection
-from tangency_editor.inspector.component_kinds import (
-    COMPONENT_ICONS,
-    COMPONENT_KINDS,
-    add_component,
-    lacking,
-)
-from tangency_editor.inspector.layouts import (
-    column,
-    in_reading_order,
-    note,
-    row,
-    scrolling,
-    show_note,
-)
 from tangency_editor.inspector.sections import (
     BehaviourSection,
     ComponentSection,
@@ -37,12 +20,26 @@ from tangency_editor.inspector.sections import (
     SlotSection,
     scene_sections,
 )
+from tangency_editor.operations.components import (
+    COMPONENT_KINDS,
+    add_component,
+    slots_that_can_take,
+)
+from tangency_editor.widgets import style
+from tangency_editor.widgets.component_icons import COMPONENT_ICONS
+from tangency_editor.widgets.inputs import TextBox
+from tangency_editor.widgets.labels import set_text_or_hide, styled_label
+from tangency_editor.widgets.layouts import column, in_reading_order, row, scroll_area
+from tangency_editor.widgets.plain_text import tooltip
 
 _PLAY_REFRESH_MILLISECONDS = 150
+"""Frames come 60 times a second, but the fields need only be readable."""
 _Key = tuple[type[BaseComponent], int]
 
 
 class Inspector(QWidget):
+    """Owns the sections, and shows those that all the selected slots have in common."""
+
     contact_handler_wanted = Signal(str)
     graph_wanted = Signal(str, str)
     """A graph, and the slot whose instance of it to follow."""
@@ -57,14 +54,14 @@ class Inspector(QWidget):
         self.sections: list[Section] = []
         self._shown_slot: str | None = None
         self._stack = column(spacing=4)
-        self._remark = note()
+        self._hint = styled_label()
         self.add_button = QPushButton(style.icon("plus"), "Add Component")
         self.add_menu = QMenu(self.add_button, toolTipsVisible=True)
-        self.add_menu.aboutToShow.connect(self._offer_components)
+        self.add_menu.aboutToShow.connect(self._fill_add_menu)
         self.add_button.setMenu(self.add_menu)
         content = QWidget()
-        column(self._stack, self._remark, None, on=content, margin=4, spacing=6)
-        self.scroller = scrolling(content)
+        column(self._stack, self._hint, None, on=content, margin=4, spacing=6)
+        self.scroller = scroll_area(content)
         column(self.scroller, row(self.add_button, margin=4), on=self, spacing=0)
         self.setMinimumWidth(330)
 
@@ -73,8 +70,8 @@ class Inspector(QWidget):
         document.edited.connect(self._refresh_soon)
         document.frame_shown.connect(self._refresh_soon)
         document.edited_live.connect(self._refresh_next)
-        document.replaced.connect(self._start_over)
-        document.selection.changed.connect(self._start_over)
+        document.replaced.connect(self._reset)
+        document.selection.changed.connect(self._reset)
         self.refresh()
 
     def refresh(self) -> None:
@@ -99,7 +96,7 @@ class Inspector(QWidget):
         for section in sections:
             section.refresh()
         self.add_button.setVisible(bool(slots))
-        show_note(self._remark, self._remark_on(slots, len(keys)))
+        set_text_or_hide(self._hint, self._selection_hint(slots, len(keys)))
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         """Tab goes in reading order. Qt's own order is that in which the rows were made."""
@@ -124,7 +121,7 @@ class Inspector(QWidget):
             return BehaviourSection(self._document, nth, self.graph_wanted.emit)
         return ComponentSection(self._document, kind, nth)
 
-    def _remark_on(self, slots: list[Slot], shared: int) -> str:
+    def _selection_hint(self, slots: list[Slot], shared: int) -> str:
         if not slots:
             return "Select a slot to see its components."
         if len(self._document.selection) > len(slots):
@@ -140,18 +137,18 @@ class Inspector(QWidget):
     def _refresh_next(self) -> None:
         self._timer.start(0)
 
-    def _start_over(self) -> None:
+    def _reset(self) -> None:
         """Drops half-typed text, which was meant for the slots that were selected before."""
         if isinstance(box := self.focusWidget(), TextBox):
             box.revert()
         self._refresh_next()
 
-    def _offer_components(self) -> None:
+    def _fill_add_menu(self) -> None:
         self.add_menu.clear()
         for kind in COMPONENT_KINDS:
             action = self.add_menu.addAction(style.icon(COMPONENT_ICONS[kind]), str(kind_of(kind)))
             action.setToolTip(tooltip(kind.__doc__ or ""))
-            action.setEnabled(bool(lacking(self._document, kind)))
+            action.setEnabled(bool(slots_that_can_take(self._document, kind)))
             action.triggered.connect(partial(self._add, kind))
 
     def _add(self, kind: type[BaseComponent]) -> None:

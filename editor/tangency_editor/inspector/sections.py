@@ -7,23 +7,24 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
-from tangency.scene.component_keys import keyed_components
+from tangency.scene.component_keys import key_of, keyed_components
 from tangency.scene.components import BaseComponent, Behaviour
 from tangency.scene.edits import Edit, FieldPath, MoveComponent, RemoveComponent
 from tangency.scene.fields import REQUIRED, Field, fields_of, kind_of
 from tangency.scene.settings import Physics, Settings
 from tangency.scene.slot import Slot
-from tangency_editor.document import style
-from tangency_editor.document.arranging import reparent_edits
 from tangency_editor.document.document import Document
-from tangency_editor.document.plain_text import tooltip
-from tangency_editor.inspector.binding import Binding
-from tangency_editor.inspector.boxes import icon_button, text_button
-from tangency_editor.inspector.choosing import editor_for
-from tangency_editor.inspector.component_kinds import COMPONENT_ICONS
-from tangency_editor.inspector.containers import Form, record_rows
-from tangency_editor.inspector.editor import FieldRow
-from tangency_editor.inspector.layouts import column, note, row, show_note
+from tangency_editor.fields.binding import Binding
+from tangency_editor.fields.container_editors import Form, record_rows
+from tangency_editor.fields.factory import editor_for
+from tangency_editor.fields.field_editor import FieldRow
+from tangency_editor.operations.hierarchy import reparent_edits
+from tangency_editor.widgets import style
+from tangency_editor.widgets.buttons import icon_button, text_button
+from tangency_editor.widgets.component_icons import COMPONENT_ICONS
+from tangency_editor.widgets.labels import set_text_or_hide, styled_label
+from tangency_editor.widgets.layouts import column, row
+from tangency_editor.widgets.plain_text import tooltip
 
 _SLOT_FIELDS = ("name", "position", "rotation", "scale", "parent", "tags", "active")
 _VARIABLES_HELP = "Shared by every graph and script. Type 3, 1.5, true, [0, 1, 0] or text."
@@ -38,7 +39,7 @@ class Section(QWidget):
         self.title.setStyleSheet(
             "QToolButton { font-weight: bold; border: none; background: none; padding: 0 }"
         )
-        self.badge = note(wrap=False)
+        self.badge = styled_label(wrap=False)
         self.badge.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.badge.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         header = QFrame()
@@ -97,18 +98,18 @@ class ComponentSection(Section):
         super().__init__(COMPONENT_ICONS[kind], title, kind.__doc__ or "", self.make_rows())
         self.up = icon_button("arrow-up-thin", "Move up", lambda: self._move(-1))
         self.down = icon_button("arrow-down-thin", "Move down", lambda: self._move(1))
-        self.remove = icon_button("close", f"Remove the {self._kind}", lambda: self._move(None))
+        self.remove = icon_button("close", f"Remove the {self._kind}", self._remove)
         for button in (self.up, self.down, self.remove):
             self.header.addWidget(button)
         self.badge.setProperty("role", "warning")
-        self.remark = note(role="warning")
-        self.remark.hide()  # Or a new section is measured with room for it.
-        self.column.insertWidget(0, self.remark)
+        self.warning = styled_label(role="warning")
+        self.warning.hide()  # Or a new section is measured with room for it.
+        self.column.insertWidget(0, self.warning)
 
     def make_rows(self) -> list[FieldRow]:
         return [FieldRow(editor_for(self.binding.child(each))) for each in self.fields.values()]
 
-    def remark_on(self, components: list[Any]) -> str:
+    def warning_for(self, components: list[Any]) -> str:
         return ""
 
     def refresh(self) -> None:
@@ -119,24 +120,27 @@ class ComponentSection(Section):
             "not saved": not all(each.persistent for each in components),
         }
         self.badge.setText(", ".join(mark for mark, applies in marks.items() if applies) + " ")
-        show_note(self.remark, self.remark_on(components))
+        set_text_or_hide(self.warning, self.warning_for(components))
         slot_id, (_, index) = next(self.binding.targets())
         count = len(self.binding.document.scene.slot(str(slot_id)).components)
         self.up.setEnabled(index != 0)
         self.down.setEnabled(index != count - 1)
 
-    def _move(self, by: int | None) -> None:
-        """Moves the component among its slot's others, or with None removes it."""
+    def _move(self, by: int) -> None:
         document, edits = self.binding.document, list[Edit]()
         for slot_id, (_, index) in self.binding.targets():
             keys = list(keyed_components(document.scene.slot(str(slot_id))))
-            key, place = keys.pop(int(index)), max(int(index) + (by or 0), 0)
+            key, place = keys.pop(int(index)), max(int(index) + by, 0)
             before = keys[place] if place < len(keys) else None
-            if by is None:
-                edits.append(RemoveComponent(str(slot_id), key))
-            else:
-                edits.append(MoveComponent(str(slot_id), key, before))
-        document.attempt(f"{'Move' if by else 'Remove'} {self._kind}", *edits)
+            edits.append(MoveComponent(str(slot_id), key, before))
+        document.attempt(f"Move {self._kind}", *edits)
+
+    def _remove(self) -> None:
+        document, edits = self.binding.document, list[Edit]()
+        for slot_id, (_, index) in self.binding.targets():
+            slot = document.scene.slot(str(slot_id))
+            edits.append(RemoveComponent(slot.id, key_of(slot, int(index))))
+        document.attempt(f"Remove {self._kind}", *edits)
 
 
 class BehaviourSection(ComponentSection):

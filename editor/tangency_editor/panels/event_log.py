@@ -5,7 +5,6 @@ import json
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtWidgets import (
     QHeaderView,
-    QLineEdit,
     QSplitter,
     QTableView,
     QTreeWidgetItem,
@@ -15,11 +14,14 @@ from PySide6.QtWidgets import (
 from tangency.simulation.messages import Fault, LogLine
 from tangency.world.frame import Frame
 from tangency_editor.document.document import Document
-from tangency_editor.document.plain_text import counted
-from tangency_editor.inspector.arithmetic import shown_number
-from tangency_editor.inspector.boxes import icon_button
-from tangency_editor.inspector.layouts import column, note, plain_list, row
 from tangency_editor.panels.log_model import LogModel
+from tangency_editor.widgets.buttons import icon_button
+from tangency_editor.widgets.item_views import plain_list
+from tangency_editor.widgets.labels import styled_label
+from tangency_editor.widgets.layouts import column, row
+from tangency_editor.widgets.number_text import format_number
+from tangency_editor.widgets.plain_text import counted
+from tangency_editor.widgets.search import filter_box
 
 _COLUMN_WIDTHS = (56, 110, 220)
 
@@ -32,10 +34,9 @@ class EventLog(QSplitter):
         self._document = document
         self.model = LogModel(document)
         self.table = self._make_table()
-        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
-        self.filter.setFixedWidth(200)
+        self.filter = filter_box(200)
         self.filter.textChanged.connect(self.model.set_filter)
-        self.summary = note(wrap=False)
+        self.summary = styled_label(wrap=False)
         clear = icon_button("notification-clear-all", "Clear the log", self.clear)
         events = QWidget()
         tools = row(self.filter, self.summary, None, clear, margin=4, spacing=8)
@@ -102,8 +103,10 @@ class EventLog(QSplitter):
     def _summarise(self) -> None:
         model = self.model
         parts = [counted(model.total, "event")]
-        parts += [f"the last {len(model.entries):,} kept"] * (model.total > len(model.entries))
-        parts += [counted(model.fault_count, "error")] * bool(model.fault_count)
+        if model.total > len(model.entries):
+            parts.append(f"the last {len(model.entries):,} kept")
+        if model.fault_count:
+            parts.append(counted(model.fault_count, "error"))
         idle = not model.total and not self._document.playing
         self.summary.setText("Press Play to see events here." if idle else ", ".join(parts))
 
@@ -121,5 +124,5 @@ def _shown(value: object) -> str:
     if isinstance(value, tuple | list):
         return f"[{', '.join(map(_shown, value))}]"
     if isinstance(value, float):
-        return shown_number(value)
+        return format_number(value)
     return value if isinstance(value, str) else json.dumps(value)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 
 from tangency.events.types import ContactEvent, NamedEvent
@@ -11,14 +11,15 @@ from tangency.scene.choices import Phase
 from tangency.scene.slot import Slot
 from tangency.simulation.messages import Fault, LogLine
 from tangency.world.frame import Frame
-from tangency_editor.document import style
 from tangency_editor.document.document import Document
-from tangency_editor.document.plain_text import tooltip
+from tangency_editor.widgets import style
+from tangency_editor.widgets.item_views import NO_PARENT, Index
+from tangency_editor.widgets.plain_text import tooltip
+from tangency_editor.widgets.search import has_words, search_words
 
 MOST_ROWS = 200_000
+"""Older entries are dropped, which bounds the log's memory in a long play."""
 Entry = ContactEvent | NamedEvent | LogLine | Fault
-Index = QModelIndex | QPersistentModelIndex
-NO_PARENT = QModelIndex()
 
 _KEY_EVENTS = ("KeyPressed", "KeyReleased")  # Walking about would bury everything else in these.
 _HEADINGS = ("Step", "Event", "Who", "Detail")
@@ -47,11 +48,11 @@ class LogModel(QAbstractTableModel):
         self._refilter()
 
     def set_filter(self, text: str) -> None:
-        self._words = text.casefold().split()
+        self._words = search_words(text)
         self._refilter()
 
     def add_frame(self, frame: Frame) -> None:
-        entries: list[Entry] = [*_one_side(frame.events), *frame.logs, *frame.faults]
+        entries: list[Entry] = [*_one_per_contact(frame.events), *frame.logs, *frame.faults]
         entries += (each for each in frame.named_events if each.name not in _KEY_EVENTS)
         self.fault_count += len(frame.faults)
         self.add(sorted(entries, key=lambda entry: entry.step))
@@ -110,9 +111,7 @@ class LogModel(QAbstractTableModel):
     def _passing(self, entries: Sequence[Entry]) -> list[Entry]:
         if not self._words:
             return list(entries)
-        texts = (" ".join(self.row(entry)[1:4]).casefold() for entry in entries)
-        pairs = zip(entries, texts, strict=True)
-        return [entry for entry, text in pairs if all(word in text for word in self._words)]
+        return [each for each in entries if has_words(" ".join(self.row(each)[1:4]), self._words)]
 
     def _refilter(self) -> None:
         self.beginResetModel()
@@ -137,7 +136,7 @@ class LogModel(QAbstractTableModel):
         return collider_id
 
 
-def _one_side(events: Iterable[ContactEvent]) -> list[ContactEvent]:
+def _one_per_contact(events: Iterable[ContactEvent]) -> list[ContactEvent]:
     """Both sides of a contact get an event. The log has one row for the two."""
     firsts: dict[tuple[object, ...], ContactEvent] = {}
     for event in events:

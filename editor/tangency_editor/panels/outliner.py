@@ -5,14 +5,15 @@ from PySide6.QtGui import QDrag, QDragMoveEvent, QDropEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QStyledItemDelegate, QTreeWidget, QWidget
 
 from tangency.scene.edits import SetField
-from tangency_editor.document import style
-from tangency_editor.document.arranging import move_slots
 from tangency_editor.document.document import Document
-from tangency_editor.document.mime import SLOT_IDS, dragged_slots, slots_mime
-from tangency_editor.document.plain_text import counted, tooltip
-from tangency_editor.inspector.layouts import column, note, row
+from tangency_editor.operations.hierarchy import move_slots
+from tangency_editor.operations.slot_drag import SLOT_IDS, dragged_slots, slots_mime
 from tangency_editor.panels import slot_search
 from tangency_editor.panels.slot_tree import EYE, LOCK, NAME, MoreItem, SlotItem, SlotTree
+from tangency_editor.widgets import style
+from tangency_editor.widgets.labels import styled_label
+from tangency_editor.widgets.layouts import column, row
+from tangency_editor.widgets.plain_text import counted, tooltip
 
 _Place = QTreeWidget.DropIndicatorPosition
 
@@ -29,7 +30,7 @@ class Outliner(QWidget):
         )
         self.search.textChanged.connect(self._find)
         self.search.returnPressed.connect(self._select_matches)
-        self.count = note(wrap=False)
+        self.count = styled_label(wrap=False)
         column(row(self.search, margin=4), self.tree, row(self.count, margin=4), on=self, spacing=0)
         self.setMinimumWidth(170)
         document.edited.connect(self._show_count)
@@ -77,7 +78,7 @@ class OutlinerTree(SlotTree):
         self.setExpandsOnDoubleClick(False)
         self.setAutoExpandDelay(600)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.setItemDelegate(_Renamer(self))
+        self.setItemDelegate(_RenameDelegate(self))
         self.itemSelectionChanged.connect(self._select)
         self.itemDoubleClicked.connect(self.activated_slot)
         self._selected_before_press: tuple[str, ...] = ()
@@ -157,7 +158,7 @@ class OutlinerTree(SlotTree):
         self.syncing = False
 
 
-class _Renamer(QStyledItemDelegate):
+class _RenameDelegate(QStyledItemDelegate):
     def __init__(self, tree: SlotTree) -> None:
         super().__init__(tree)
         self._tree = tree

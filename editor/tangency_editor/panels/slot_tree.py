@@ -1,4 +1,4 @@
-"""The outliner's rows. Only open branches have any, and only a page of each."""
+"""The outliner's rows. They are made only for expanded branches, and a page at a time."""
 
 from collections.abc import Sequence
 
@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from tangency.scene.edits import Edit, FieldEdit
 from tangency.scene.slot import Slot
-from tangency_editor.document import style
 from tangency_editor.document.document import Document
-from tangency_editor.document.plain_text import tooltip
-from tangency_editor.inspector.component_kinds import COMPONENT_ICONS
 from tangency_editor.panels.slot_search import matching_slots
+from tangency_editor.widgets import style
+from tangency_editor.widgets.component_icons import COMPONENT_ICONS
+from tangency_editor.widgets.plain_text import tooltip
 
 PAGE = 200
+"""Rows in a branch before "Show more", so that a huge scene rebuilds quickly."""
 NAME, LOCK, EYE = range(3)
 _SHOWN_FIELDS = ("name", "active", "tags", "components")
 _PLAY_REBUILD_MILLISECONDS = 250
@@ -163,8 +164,10 @@ class SlotTree(QTreeWidget):
             return
         is_transient = not all(each.persistent for each in slot.components)
         lines = [slot.label, f"Id: {slot.id}"]
-        lines += [f"Tags: {', '.join(slot.tags)}"] * bool(slot.tags)
-        lines += ["It has a component that is not saved."] * is_transient
+        if slot.tags:
+            lines.append(f"Tags: {', '.join(slot.tags)}")
+        if is_transient:
+            lines.append("It has a component that is not saved.")
         is_dim = not scene.is_active(slot.id) or document.hidden.covers(scene, slot.id)
         color = style.DISABLED if is_dim else style.WARNING if is_transient else style.TEXT
         item.setText(NAME, slot.label)

@@ -11,17 +11,18 @@ from typing import Any
 from tangency.scene.errors import SceneError, as_scene_error
 from tangency.world.world import World
 from tangency_editor.play import messages
-from tangency_editor.play.simulation import Simulation
+from tangency_editor.play.simulation_loop import SimulationLoop
 
 _PR_SET_PDEATHSIG = 1
 
 
 def main() -> None:
-    # Scripts and C code may print or read, so the editor's pipes move to where only we use them.
+    # Scripts and C code may use stdin and stdout, so the editor's pipes get other descriptors.
     incoming, outgoing = os.dup(0), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    if sys.platform == "linux":  # This works even while C code keeps the listener from running.
+    # Die with the editor, even while C code holds the GIL and `_listen` cannot run.
+    if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
     def report(message: messages.Report) -> None:
@@ -30,10 +31,10 @@ def main() -> None:
 
     commands: SimpleQueue[Any] = SimpleQueue()
     Thread(target=_listen, args=(incoming, commands), daemon=True).start()
-    begin: messages.Begin = commands.get()
+    start: messages.Start = commands.get()
     try:
-        with World(begin.scene, allow_scripts=begin.allow_scripts, watch=True) as world:
-            Simulation(world, commands, report).run()
+        with World(start.scene, allow_scripts=start.allow_scripts, watch=True) as world:
+            SimulationLoop(world, commands, report).run()
     except (SceneError, MemoryError) as error:
         report(messages.Failure(str(as_scene_error(error))))
 

@@ -15,27 +15,29 @@ from tangency.world.frame import Frame
 LENGTH = struct.Struct("<Q")
 
 
-class Begin(Struct):
+class Start(Struct):
     """The first message."""
 
     scene: Scene
     allow_scripts: bool
 
 
-class Apply(Struct):
+class ApplyEdits(Struct):
     edits: list[Edit]
 
 
-class Pace(Struct):
+class SetPace(Struct):
     paused: bool
     speed: float
 
 
 class StepOnce(Struct):
-    pass
+    """Runs one step, even while paused."""
 
 
-class Debug(Struct):
+class SetDebugging(Struct):
+    """`settings` is the Debugging for `world.behaviours.debug`."""
+
     settings: Any
 
 
@@ -43,13 +45,14 @@ class Ready(Struct):
     """The editor has shown the last frame, and can take another."""
 
 
-Command = Apply | Pace | StepOnce | Debug | Ready | UserInput
+Command = ApplyEdits | SetPace | StepOnce | SetDebugging | Ready | UserInput
 
 
-class Show(Struct):
-    """A frame for each step since the last Show, and all that the world was given meanwhile.
+class FrameBatch(Struct):
+    """A frame for each step since the last batch, and the input that the world had meanwhile.
 
-    `lagging_speed` is the speed reached, when that falls short of the one asked for.
+    `edits_seen` counts all the user's edits that it has received. `lagging_speed` is the speed
+    reached, when that falls short of the one asked for.
     """
 
     frames: list[Frame]
@@ -67,10 +70,11 @@ class Failure(Struct):
     text: str
 
 
-Report = Show | Notice | Failure
+Report = FrameBatch | Notice | Failure
 
 
-def packed(message: Begin | Command | Report) -> bytes:
+def packed(message: Start | Command | Report) -> bytes:
+    """A message as its length and then its pickle."""
     body = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
     return LENGTH.pack(len(body)) + body
 

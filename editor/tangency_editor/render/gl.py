@@ -47,7 +47,10 @@ class Program:
         self._locations: dict[str, int] = {}
 
     def use(self, **uniforms: Any) -> None:
-        """Sets ints, bools, floats, vectors and 4x4 matrices. Unknown names are passed over."""
+        """Binds it and sets uniforms: ints, bools, floats, vectors and 4x4 matrices.
+
+        Names that the shaders lack are skipped.
+        """
         GL.glUseProgram(self._id)
         for name, value in uniforms.items():
             if name not in self._locations:
@@ -81,7 +84,7 @@ class Buffer:
         GL.glBufferData(self._target, array.nbytes, _address(array), GL.GL_DYNAMIC_DRAW)
 
     def patch(self, array: NDArray[Any], start: int, stop: int) -> None:
-        """Brings some rows up to date with the array that was loaded."""
+        """Uploads rows `start` to `stop` of the array that was loaded."""
         self.bind()
         part = array[start:stop]
         GL.glBufferSubData(self._target, start * array.strides[0], part.nbytes, _address(part))
@@ -98,7 +101,7 @@ class TextureBuffer(Buffer):
         self._format = texel_format
         self._texture = int(GL.glGenTextures(1))
 
-    def offer(self, unit: int) -> None:
+    def bind_to_unit(self, unit: int) -> None:
         GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
         GL.glBindTexture(GL.GL_TEXTURE_BUFFER, self._texture)
         GL.glTexBuffer(GL.GL_TEXTURE_BUFFER, self._format, self.id)
@@ -130,13 +133,13 @@ class VertexArray:
         self.vertices.close()
 
 
-def point_at_integers(attribute: int, start: int) -> None:
+def set_integer_attribute(attribute: int, start: int) -> None:
     """Feeds an attribute from the bound buffer of 32-bit integers, from index `start`."""
     glVertexAttribIPointer(attribute, 1, GL.GL_UNSIGNED_INT, 0, ctypes.c_void_p(4 * start))
 
 
 class TextureTarget:
-    """A framebuffer that draws into one texture: of depths, or else of one channel."""
+    """A framebuffer that draws into one texture: a depth map, or else a single channel."""
 
     def __init__(self, depth: bool) -> None:
         self._depth = depth
@@ -153,7 +156,7 @@ class TextureTarget:
         GL.glClearColor(0, 0, 0, 0)
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT if self._depth else GL.GL_COLOR_BUFFER_BIT)
 
-    def offer(self, unit: int) -> None:
+    def bind_to_unit(self, unit: int) -> None:
         GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
         GL.glBindTexture(GL.GL_TEXTURE_2D, self._texture)
 
@@ -163,7 +166,7 @@ class TextureTarget:
 
     def _allocate(self, size: tuple[int, int]) -> None:
         self._size, flat = size, GL.GL_TEXTURE_2D
-        self.offer(0)
+        self.bind_to_unit(0)
         settings = {
             GL.GL_TEXTURE_MIN_FILTER: GL.GL_LINEAR,
             GL.GL_TEXTURE_MAG_FILTER: GL.GL_LINEAR,

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from tangency.formats.mesh_library import MeshLibrary
-from tangency.geometry.mesh import TriangleMesh
+from tangency.geometry.mesh import TriangleMesh, weld
 from tangency.geometry.primitives import box_mesh, capsule_mesh, cone_mesh, cylinder_mesh
 from tangency.geometry.transforms import Floats, Ints, dots, floats, normalised
 from tangency.scene.errors import SceneError
@@ -15,18 +15,19 @@ from tangency.scene.shapes import MeshSource
 
 BOX, CAPSULE, CYLINDER, CONE = range(4)
 """The primitives' numbers. Each spans -1 to 1, and a sphere is a capsule that is not stretched."""
-PRIMITIVES = 4
-SEGMENTS_BY_DETAIL = (4, 8, 16, 48)
-FINEST = len(SEGMENTS_BY_DETAIL) - 1
+PRIMITIVE_COUNT = 4
+SEGMENTS_BY_LOD = (4, 8, 16, 48)
+FINEST_LOD = len(SEGMENTS_BY_LOD) - 1
 PLAIN_COLOR = (0.78, 0.78, 0.76)
 _FEW_TRIANGLES = 2000
+"""A mesh with fewer shows every crease as an edge. A denser one shows only sharp creases."""
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """`lifts` says which way each vertex moves when a capsule is stretched.
+    """A mesh as it is drawn. With no `normals` it is shaded flat.
 
-    A model with no `normals` is shaded flat.
+    `lifts` is 1 or -1 for each vertex of a capsule: the way it moves along Y as that is stretched.
     """
 
     mesh: TriangleMesh
@@ -58,13 +59,13 @@ class Model:
 
 
 class ModelLibrary:
-    """Numbers the models of a scene."""
+    """Owns a scene's models and their bounds. Each has a number, and the primitives come first."""
 
     def __init__(self, meshes: MeshLibrary) -> None:
         self._meshes = meshes
         self._numbers: dict[tuple[MeshSource, bool], int] = {}
-        self._models = [primitive(number, FINEST) for number in range(PRIMITIVES)]
-        self._boxes = np.tile(floats([(0, 0, 0), (1, 1, 1)]), (2 * PRIMITIVES, 1, 1))
+        self._models = [primitive(number, FINEST_LOD) for number in range(PRIMITIVE_COUNT)]
+        self._boxes = np.tile(floats([(0, 0, 0), (1, 1, 1)]), (2 * PRIMITIVE_COUNT, 1, 1))
 
     def number_of(self, source: MeshSource, as_hull: bool) -> int:
         """Raises SceneError if the mesh cannot be read."""
@@ -72,8 +73,8 @@ class ModelLibrary:
             self._numbers[source, as_hull] = self._load(source, as_hull)
         return self._numbers[source, as_hull]
 
-    def model(self, number: int, detail: int = FINEST) -> Model:
-        return primitive(number, detail) if number < PRIMITIVES else self._models[number]
+    def model(self, number: int, lod: int = FINEST_LOD) -> Model:
+        return primitive(number, lod) if number < PRIMITIVE_COUNT else self._models[number]
 
     def boxes(self, numbers: Ints) -> tuple[Floats, Floats]:
         """The centre and half size of each model's bounds."""
@@ -95,8 +96,8 @@ class ModelLibrary:
 
 
 @cache
-def primitive(number: int, detail: int) -> Model:
-    segments = SEGMENTS_BY_DETAIL[detail]
+def primitive(number: int, lod: int) -> Model:
+    segments = SEGMENTS_BY_LOD[lod]
     if number == BOX:
         return Model(box_mesh((2, 2, 2)))
     if number == CAPSULE:
@@ -116,19 +117,21 @@ def _unshared(mesh: TriangleMesh) -> TriangleMesh:
 
 
 def _with_flat_ends(mesh: TriangleMesh, side_normal: Callable[[Floats], Floats]) -> Model:
+    """A cylinder or cone with smooth sides and flat caps, its vertices split along the rims."""
     faces = np.repeat(mesh.normals, 3, axis=0)
     points = mesh.corners.reshape(-1, 3)
     level = floats((1, 0, 1))
     on_axis = ~(points * level).any(axis=1, keepdims=True)
     sides = normalised(side_normal(normalised(np.where(on_axis, faces, points) * level)))
     normals = np.where(abs(faces[:, 1:2]) > 0.99, faces.round(), sides)
-    rows, indices = np.unique(np.hstack([points, normals]), axis=0, return_inverse=True)
-    split = TriangleMesh(rows[:, :3], indices.reshape(-1, 3))
+    first, labels = weld(np.hstack([points, normals]))
+    split = TriangleMesh(points[first], labels.reshape(-1, 3))
     on_side = TriangleMesh(split.vertices, split.triangles[abs(mesh.normals[:, 1]) < 0.99])
-    return Model(split, rows[:, 3:], None, _rims_and_meridians(on_side))
+    return Model(split, normals[first], None, _rims_and_meridians(on_side))
 
 
 def _sides(triangles: Ints) -> Ints:
+    """The three edges of each triangle, as sorted pairs of vertex numbers."""
     return np.sort(triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
 
 
@@ -141,9 +144,9 @@ def _rims_and_meridians(mesh: TriangleMesh) -> Ints:
 
 
 def _creases(mesh: TriangleMesh) -> Ints:
-    """The borders and the folds. A dense mesh shows only its sharp folds."""
-    _, first, welded = np.unique(mesh.vertices, axis=0, return_index=True, return_inverse=True)
-    sides = _sides(first[welded.reshape(-1)][mesh.triangles])
+    """The boundary edges, and those at which the faces meet at an angle."""
+    first, labels = weld(mesh.vertices)
+    sides = _sides(first[labels][mesh.triangles])
     keys = sides[:, 0] * len(mesh.vertices) + sides[:, 1]
     _, one, which, uses = np.unique(keys, True, True, True)
     normals = np.repeat(mesh.normals, 3, axis=0)

@@ -18,22 +18,25 @@ from PySide6.QtOpenGLWidgets import QOpenGLWidget
 
 from tangency.geometry.transforms import Ints
 from tangency_editor.render.camera import Pixel, View
+from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.gl import GraphicsError, is_software
 from tangency_editor.render.palette import Palette
 from tangency_editor.render.renderer import Renderer
-from tangency_editor.render.sketch import Sketch
 
-Picture = tuple[Palette, View, Ints, Sequence[Sketch]]
+DrawArguments = tuple[Palette, View, Ints, Sequence[DebugDraw]]
 _NO_OPENGL = "The viewport needs OpenGL 3.3, and cannot draw on this machine."
 
 
 class GlCanvas(QOpenGLWidget):
+    """Owns the Renderer. `draw_arguments` supplies what to draw at each paint."""
+
     failed = Signal()
 
-    def __init__(self, picture: Callable[[], Picture]) -> None:
+    def __init__(self, draw_arguments: Callable[[], DrawArguments]) -> None:
         super().__init__()
         self.frames_drawn = 0
-        self._picture = picture
+        """For measuring that an idle editor draws nothing."""
+        self._draw_arguments = draw_arguments
         self._renderer: Renderer | None = None
         samples = _samples()
         self.failure = _NO_OPENGL if samples is None else ""
@@ -57,7 +60,7 @@ class GlCanvas(QOpenGLWidget):
                 self.failure = f"{_NO_OPENGL} {error}"
                 self.failed.emit()
         if self._renderer:
-            self._renderer.draw(*self._picture())
+            self._renderer.draw(*self._draw_arguments())
             self.frames_drawn += 1
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -70,9 +73,9 @@ class GlCanvas(QOpenGLWidget):
 
 
 class InputFilter(QObject):
-    """Gets the canvas's events by name, as a widget does. A handler returns whether it used one.
+    """Routes the canvas's events to the methods named in `_HANDLERS`, if a subclass has them.
 
-    The filter that was made last is asked first.
+    A handler returns whether it consumed the event. The filter that was made last is asked first.
     """
 
     _HANDLERS: ClassVar = {

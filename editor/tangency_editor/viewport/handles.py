@@ -1,4 +1,4 @@
-"""A handle is a grip and the edits that dragging it makes. No widgets."""
+"""A gizmo handle: a shape to grab, and the edits that dragging it makes. No widgets."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,57 +11,59 @@ from tangency.geometry.transforms import Floats, floats, normalised
 from tangency.scene.edits import Edit
 from tangency_editor.render.camera import Pixel, View
 from tangency_editor.render.palette import AXIS_COLORS, Rgb
-from tangency_editor.viewport.grips import REACH_PIXELS, Arrow, Grip
+from tangency_editor.viewport.handle_shapes import GRAB_PIXELS, Arrow, HandleShape
 
 
-class Steps(NamedTuple):
-    """What a drag is rounded to. Even a free drag is, so that the file's numbers stay short."""
+class SnapSteps(NamedTuple):
+    """What a drag is rounded to. Even an unsnapped one is, to keep the file's numbers short."""
 
     metres: float = 0.0001
     degrees: float = 0.01
     factor: float = 0.001
 
 
-FREE = Steps()
+NO_SNAP = SnapSteps()
 
 
-class Pull(NamedTuple):
-    """How far a grip has been dragged, as `Grip.read` gives it."""
+class DragInput(NamedTuple):
+    """A drag so far. `delta` is from `HandleShape.drag_delta`, and Shift sets `both_sides`."""
 
-    reading: Floats
-    steps: Steps = FREE
+    delta: Floats
+    steps: SnapSteps = NO_SNAP
     both_sides: bool = False
 
 
-class Outcome(NamedTuple):
-    """The edits give absolute values, so each outcome replaces the one before."""
+class DragResult(NamedTuple):
+    """The edits set absolute values, so each result replaces the one before."""
 
     edits: list[Edit]
     readout: str
 
 
-Effect = Callable[[Pull], Outcome]
+DragFunction = Callable[[DragInput], DragResult]
 
 
 @dataclass(frozen=True)
 class Handle:
-    """`begin` notes how things stand when a drag starts."""
+    """`label` names the undo step. `begin` captures the starting state as a drag starts."""
 
     label: str
     name: str
-    grip: Grip
+    shape: HandleShape
     color: Rgb
-    begin: Callable[[], Effect]
+    begin: Callable[[], DragFunction]
 
 
 def handle_at(handles: Sequence[Handle], view: View, pixel: Pixel) -> Handle | None:
-    near = [(handle.grip.pixels_from(view, pixel), index) for index, handle in enumerate(handles)]
+    near = [
+        (handle.shape.pixel_distance(view, pixel), index) for index, handle in enumerate(handles)
+    ]
     away, index = min(near, default=(np.inf, 0))
-    return handles[index] if away <= REACH_PIXELS else None
+    return handles[index] if away <= GRAB_PIXELS else None
 
 
 def arrows(
-    label: str, name: str, origin: Floats, linear: Floats, begin: Callable[[], Effect]
+    label: str, name: str, origin: Floats, linear: Floats, begin: Callable[[], DragFunction]
 ) -> list[Handle]:
     """Three short arrows along the columns of a matrix."""
     return [
@@ -74,10 +76,10 @@ def snapped(values: ArrayLike, step: float) -> Floats:
     return floats(np.round(floats(values) / step) * step)
 
 
-def tidy(values: ArrayLike) -> tuple[float, ...]:
-    """Numbers with no dust from the arithmetic, and no negative zero."""
+def rounded(values: ArrayLike) -> tuple[float, ...]:
+    """Rounds to 9 decimals, and turns -0 into 0."""
     return tuple((np.round(floats(values), 9) + 0.0).reshape(-1).tolist())
 
 
-def spelled(values: ArrayLike) -> str:
-    return ", ".join(f"{round(each, 3) + 0.0:g}" for each in tidy(values))
+def format_numbers(values: ArrayLike) -> str:
+    return ", ".join(f"{round(each, 3) + 0.0:g}" for each in rounded(values))

@@ -1,34 +1,39 @@
-"""The viewport: the picture, its tools and what floats over it."""
+"""The viewport: the canvas, its tools and its HUD."""
 
 from PySide6.QtCore import QPoint, QTimer, Signal
 from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from tangency.geometry.transforms import Vector, as_vector
-from tangency_editor.document import style
 from tangency_editor.document.document import Document
 from tangency_editor.render.camera import Camera, View
-from tangency_editor.render.palette import Mode, Overlay
-from tangency_editor.render.picking import nearest_solid
-from tangency_editor.render.piece_table import NO_ROWS
-from tangency_editor.render.sketch import Sketch
-from tangency_editor.render.traces import sketch_contacts, sketch_laser, sketch_queries
-from tangency_editor.viewport.actions import Actions
-from tangency_editor.viewport.canvas import GlCanvas, Picture
-from tangency_editor.viewport.control import Control
-from tangency_editor.viewport.editing import Editing
-from tangency_editor.viewport.feeling import Feeler
-from tangency_editor.viewport.hud import key_help
+from tangency_editor.render.debug_draw import DebugDraw
+from tangency_editor.render.frame_drawing import draw_contacts, draw_laser, draw_queries
+from tangency_editor.render.instance_table import NO_ROWS
+from tangency_editor.render.palette import Overlay, ViewMode
+from tangency_editor.render.picking import nearest_opaque
+from tangency_editor.viewport.canvas import DrawArguments, GlCanvas
+from tangency_editor.viewport.caption import key_help
+from tangency_editor.viewport.commands import ViewportCommands
+from tangency_editor.viewport.hud import MARGIN, Hud
 from tangency_editor.viewport.navigation import Navigation
-from tangency_editor.viewport.overlays import MARGIN, Overlays
+from tangency_editor.viewport.overlap_preview import OverlapPreview
 from tangency_editor.viewport.presenter import Presenter
+from tangency_editor.viewport.tool_input import ToolInput
 from tangency_editor.viewport.tool_strip import ToolStrip
 from tangency_editor.viewport.tools import Tool, Toolbox
-from tangency_editor.viewport.waypoints import sketch_paths
+from tangency_editor.viewport.user_control import UserControl
+from tangency_editor.viewport.waypoint_gizmo import draw_mover_paths
+from tangency_editor.widgets import style
+from tangency_editor.widgets.layouts import column
+from tangency_editor.widgets.plain_text import first_few
 
 
 class ViewportPanel(QWidget):
-    """With `editable` off it is a game's screen, with no tools and no selection."""
+    """Owns the viewport's parts, wires them together, and decides what each paint draws.
+
+    With `editable` off it is a game's screen, with no tools and no selection.
+    """
 
     user_input = Signal(object)
     """A UserInput, whenever the controls change during play."""
@@ -41,23 +46,23 @@ class ViewportPanel(QWidget):
         self._editable = editable
         self._paused = False
         self._framed: View | None = View(Camera(), 0, 0)
-        self.canvas = GlCanvas(self._picture)
+        self.canvas = GlCanvas(self._draw_arguments)
         self.presenter = Presenter(document, self.canvas.view_size)
         self.toolbox = Toolbox(self.presenter)
-        self.feeler = Feeler(self.presenter)
+        self.overlap_preview = OverlapPreview(self.presenter)
         self.navigation = Navigation(self.canvas, self.presenter)
-        self.editing = Editing(self.canvas, self.presenter, self.toolbox)
-        self.control = Control(self.canvas, self.presenter)
-        self.overlays = Overlays(self.canvas, self.navigation)
-        self.commands = Actions(
-            self, self.presenter, self.toolbox, self.navigation, self.feeler, self.control
+        self.tool_input = ToolInput(self.canvas, self.presenter, self.toolbox)
+        self.control = UserControl(self.canvas, self.presenter)
+        self.hud = Hud(self.canvas, self.navigation)
+        self.commands = ViewportCommands(
+            self, self.presenter, self.toolbox, self.navigation, self.overlap_preview, self.control
         )
         self.tool_strip = ToolStrip(self.commands, self.toolbox)
         self._lay_out()
-        self._refresher = QTimer(self, singleShot=True, interval=0)
-        self._refresher.timeout.connect(self.refresh)
+        self._refresh_timer = QTimer(self, singleShot=True, interval=0)
+        self._refresh_timer.timeout.connect(self.refresh)
         self._connect()
-        self._refresher.start()
+        self._refresh_timer.start()
 
     def actions_for_menu(self) -> list[QAction]:
         commands = self.commands
@@ -66,7 +71,7 @@ class ViewportPanel(QWidget):
 
     def take_control(self, on: bool) -> None:
         """Gives the keys to the running scene, and the camera and mouse to any user in it."""
-        self.control.take(on)
+        self.control.set_enabled(on)
 
     def set_paused(self, paused: bool) -> None:
         """Shows that play is paused, and frees the mouse meanwhile."""
@@ -74,7 +79,7 @@ class ViewportPanel(QWidget):
             self._paused = paused
             if self.control.user:
                 self.control.capture(not paused)
-            self._refresher.start()
+            self._refresh_timer.start()
 
     def camera_pose(self) -> tuple[Vector, float, float]:
         """The editor camera's eye, yaw and pitch."""
@@ -89,11 +94,11 @@ class ViewportPanel(QWidget):
             inside = self.canvas.mapFrom(self, position)
             pixel = inside.x(), inside.y()
         ray = view.ray(pixel)
-        if pick := nearest_solid(self.presenter.palette, ray):
+        if pick := nearest_opaque(self.presenter.palette, ray):
             return as_vector(pick.point)
-        point = ray.meets_plane((0, 0, 0), (0, 1, 0))
+        point = ray.intersect_plane((0, 0, 0), (0, 1, 0))
         if point is None or abs(view.depth(point)) > view.camera.distance * 4:
-            point = ray.meets_plane(view.camera.target, view.camera.forward)
+            point = ray.intersect_plane(view.camera.target, view.camera.forward)
         return view.camera.target if point is None else as_vector(point)
 
     def tint_by_response(self, on: bool) -> None:
@@ -104,64 +109,59 @@ class ViewportPanel(QWidget):
         self.commands.frame_selection()
 
     def refresh(self) -> None:
-        """Catches up with any number of changes, once, and asks for one new picture."""
+        """Catches up with all the changes since the last call, and asks for one repaint."""
         self._keep_framed()
         self.presenter.restyle(mode=self._mode)
         self.control.place_camera()
-        trace = self.feeler.trace
-        self.feeler.refresh()
-        if self.feeler.trace != trace:
-            self.probed.emit(self.feeler.trace)
+        trace = self.overlap_preview.trace
+        self.overlap_preview.refresh()
+        if self.overlap_preview.trace != trace:
+            self.probed.emit(self.overlap_preview.trace)
         self.commands.refresh()
         self._color_border()
-        self._fill_overlays()
-        self._refresher.stop()
+        self._update_hud()
+        self._refresh_timer.stop()
         self.canvas.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._refresher.start()
+        self._refresh_timer.start()
 
     def _lay_out(self) -> None:
         self.border = QFrame()
         self.border.setObjectName("playBorder")
         self._border_color = ""
-        inner, outer = QVBoxLayout(self.border), QVBoxLayout(self)
-        for layout in (inner, outer):
-            layout.setContentsMargins(0, 0, 0, 0)
-            layout.setSpacing(0)
-        inner.addWidget(self.canvas)
-        outer.addWidget(self.tool_strip)
-        outer.addWidget(self.border, 1)
+        column(self.canvas, on=self.border, spacing=0)
+        column(self.tool_strip, self.border, on=self, spacing=0).setStretch(1, 1)
         self.setFocusProxy(self.canvas)
         self._color_border()
         if not self._editable:
             self.tool_strip.hide()
-            self.canvas.removeEventFilter(self.editing)
+            self.canvas.removeEventFilter(self.tool_input)
             for action in self.actions():
                 action.setShortcuts([])
 
     def _connect(self) -> None:
-        self.presenter.changed.connect(self._refresher.start)
-        self.control.changed.connect(self._refresher.start)
+        self.presenter.changed.connect(self._refresh_timer.start)
+        self.control.changed.connect(self._refresh_timer.start)
         for signal in (
             self.document.edited,
             self.document.playing_changed,
             self.document.selection.changed,
         ):
             signal.connect(self._stop_framing)
-        self.document.opened.connect(self._start_over)
+        self.document.opened.connect(self._reset)
         self.control.input_changed.connect(self.user_input)
-        self.editing.probed.connect(self.feeler.probe)
-        self.overlays.probe_bar.filter_changed.connect(self.feeler.set_filter)
-        self.overlays.legend.filtered.connect(lambda names: self.presenter.restyle(left_out=names))
-        self.canvas.failed.connect(self._refresher.start)
-        self.destroyed.connect(self.feeler.nearby.release)
+        self.tool_input.probed.connect(self.overlap_preview.probe)
+        self.hud.probe_bar.filter_changed.connect(self.overlap_preview.set_filter)
+        self.hud.legend.filtered.connect(lambda names: self.presenter.restyle(left_out=names))
+        self.canvas.failed.connect(self._refresh_timer.start)
+        self.destroyed.connect(self.overlap_preview.nearby.release)
 
-    def _start_over(self) -> None:
+    def _reset(self) -> None:
         self._framed = View(Camera(), 0, 0)
         self.presenter.restyle(left_out=frozenset())
-        self.presenter.look(Camera())
-        self.feeler.probe(None)
+        self.presenter.set_camera(Camera())
+        self.overlap_preview.probe(None)
 
     def _keep_framed(self) -> None:
         """Frames a new scene, and again while the window settles, until the user does something."""
@@ -181,9 +181,15 @@ class ViewportPanel(QWidget):
             self._framed = None
 
     @property
-    def _mode(self) -> Mode:
+    def _mode(self) -> ViewMode:
         as_game = not self.control.showing_colliders if self.control.user else not self._editable
-        return Mode.GAME if as_game else Mode.SIMULATE if self.document.playing else Mode.EDIT
+        return (
+            ViewMode.GAME
+            if as_game
+            else ViewMode.SIMULATE
+            if self.document.playing
+            else ViewMode.EDIT
+        )
 
     def _color_border(self) -> None:
         color = style.DEEP
@@ -194,25 +200,25 @@ class ViewportPanel(QWidget):
         if color != self._border_color and self._editable:
             self._border_color = color
             self.border.setStyleSheet(f"#playBorder {{ border: 3px solid {color}; }}")
-            self.overlays.badge.recolor(color)
+            self.hud.badge.recolor(color)
 
-    def _fill_overlays(self) -> None:
-        overlays, frame, user = self.overlays, self.document.frame, self.control.user
+    def _update_hud(self) -> None:
+        hud, frame, user = self.hud, self.document.frame, self.control.user
         room, palette = self.canvas.width() - 2 * MARGIN, self.presenter.palette
-        game = palette.style.mode is Mode.GAME
-        overlays.axes.setVisible(self._editable and not user)
-        overlays.axes.follow(self.presenter.camera)
+        game = palette.style.mode is ViewMode.GAME
+        hud.axes.setVisible(self._editable and not user)
+        hud.axes.follow(self.presenter.camera)
         entries = [] if game else palette.legend()
-        overlays.legend.present(entries, palette.style.left_out, room)
-        overlays.probe_bar.setVisible(self.toolbox.tool is Tool.PROBE and not self.document.playing)
-        overlays.probe_bar.offer_profiles(self.document.scene.settings)
-        overlays.badge.say(self._badge(), room)
-        overlays.warning.say("\n".join(self._warnings()), room - overlays.axes.width() - MARGIN)
-        overlays.show_screen_text(frame.activity.screen_text if frame else ())
+        hud.legend.present(entries, palette.style.left_out, room)
+        hud.probe_bar.setVisible(self.toolbox.tool is Tool.PROBE and not self.document.playing)
+        hud.probe_bar.set_profiles(self.document.scene.settings)
+        hud.badge.show_text(self._badge(), room)
+        hud.warning.show_text("\n".join(self._warnings()), room - hud.axes.width() - MARGIN)
+        hud.show_screen_text(frame.activity.screen_text if frame else ())
         keys = key_help(user, self.control.captured) if user else ""
-        overlays.keys.say(keys, room)
-        overlays.report.say("" if game else self._report(), room)
-        overlays.arrange()
+        hud.keys.show_text(keys, room)
+        hud.report.show_text("" if game else self._report(), room)
+        hud.arrange()
 
     def _badge(self) -> str:
         if not self.document.playing:
@@ -224,37 +230,39 @@ class ViewportPanel(QWidget):
         return "PAUSED" if self._paused else "PLAYING" if self._editable else ""
 
     def _warnings(self) -> list[str]:
-        missing = self.presenter.stage.unreadable_meshes()
-        more = [f"and {len(missing) - 2:,} more"] if len(missing) > 2 else []
-        return [*filter(None, [self.canvas.failure]), *missing[:2], *more]
+        missing = self.presenter.render_scene.unreadable_meshes()
+        return [*filter(None, [self.canvas.failure]), *first_few(missing, 2)]
 
     def _report(self) -> str:
-        lines = [*self.feeler.report(), *filter(None, [self.editing.readout])]
+        lines = [*self.overlap_preview.report(), *filter(None, [self.tool_input.readout])]
         drawn = self.presenter.style
-        if self.toolbox.tool is Tool.PROBE and not self.feeler.trace:
-            lines = [
-                "Stop play to use the probe." if self.document.playing else Tool.PROBE.value[3]
-            ]
+        if self.toolbox.tool is Tool.PROBE and not self.overlap_preview.trace:
+            lines = ["Stop play to use the probe." if self.document.playing else Tool.PROBE.help]
         elif drawn.overlay is Overlay.RESPONSE and not drawn.subject:
             lines = ["Select a collider to see how everything responds to it."]
         return "\n".join(lines)
 
-    def _picture(self) -> Picture:
-        if self._refresher.isActive():  # A paint that Qt asked for came first.
+    def _draw_arguments(self) -> DrawArguments:
+        if self._refresh_timer.isActive():  # Qt is painting before the pending refresh.
             self.control.place_camera()
         presenter, frame = self.presenter, self.document.frame
-        view, game = presenter.view, presenter.style.mode is Mode.GAME
-        sketches: list[Sketch] = []
+        view, game = presenter.view, presenter.style.mode is ViewMode.GAME
+        debug_draws: list[DebugDraw] = []
         if not game:
-            sketches += [sketch_paths(presenter.stage, self.document.selection)]
-            sketches += self.feeler.sketches(view)
+            debug_draws += [draw_mover_paths(presenter.render_scene, self.document.selection)]
+            debug_draws += self.overlap_preview.draw(view)
         if frame and not game and self.commands.traces.isChecked():
-            sketches += [
-                sketch_queries(view, presenter.queries.shown),
-                sketch_contacts(view, frame),
+            debug_draws += [
+                draw_queries(view, presenter.queries.shown),
+                draw_contacts(view, frame),
             ]
         if frame and frame.user:
-            sketches.append(sketch_laser(view, frame.user))
+            debug_draws.append(draw_laser(view, frame.user))
         if self.control.user or not self._editable:
-            return presenter.palette, view, NO_ROWS, sketches
-        return presenter.palette, view, presenter.selected_rows, [*sketches, self.editing.sketch()]
+            return presenter.palette, view, NO_ROWS, debug_draws
+        return (
+            presenter.palette,
+            view,
+            presenter.selected_rows,
+            [*debug_draws, self.tool_input.draw()],
+        )

@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QHBoxLayout
 
 from tangency.scene.settings import BUILT_IN_PROFILES, Settings
-from tangency_editor.document.plain_text import plain_label
-from tangency_editor.viewport.hud import CARD
+from tangency_editor.viewport.caption import CARD
+from tangency_editor.widgets.labels import plain_label
 
 
 class ProbeBar(QFrame):
@@ -34,7 +34,7 @@ class ProbeBar(QFrame):
         self.overlaps.toggled.connect(self._announce)
         self._names: list[str] = []
 
-    def offer_profiles(self, settings: Settings) -> None:
+    def set_profiles(self, settings: Settings) -> None:
         if (names := [*BUILT_IN_PROFILES, *settings.profiles]) != self._names:
             self._names, chosen = names, self.profile.currentText()
             self.profile.clear()

@@ -6,12 +6,12 @@ import numpy as np
 
 from tangency.geometry.transforms import floats
 from tangency.scene.components import Collider
-from tangency_editor.viewport.dropping import drop_distance
-from tangency_editor.viewport.handles import FREE, Handle, Steps
+from tangency_editor.viewport.collider_gizmo import ColliderGizmo
+from tangency_editor.viewport.drop_to_floor import drop_distance
+from tangency_editor.viewport.handles import NO_SNAP, Handle, SnapSteps
 from tangency_editor.viewport.presenter import Presenter
-from tangency_editor.viewport.shaping import Shaper
-from tangency_editor.viewport.transforming import Gizmo
-from tangency_editor.viewport.waypoints import waypoint_handles
+from tangency_editor.viewport.transform_gizmo import TransformGizmo
+from tangency_editor.viewport.waypoint_gizmo import waypoint_handles
 
 
 class Tool(Enum):
@@ -24,26 +24,33 @@ class Tool(Enum):
     SHAPE = "Shape", "C", "vector-square", "Drag a collider's size and offset, or a waypoint."
     PROBE = "Ray probe", "P", "ray-start-arrow", "Click to cast a ray and see what it hits."
 
+    def __init__(self, label: str, key: str, icon: str, help: str) -> None:
+        self.label, self.key, self.icon, self.help = label, key, icon, help
+
 
 class Toolbox:
+    """Owns the current tool and its settings, and makes its handles."""
+
     def __init__(self, presenter: Presenter) -> None:
         self.tool = Tool.MOVE
         self.local = False
         self.snapping = False
-        self.snap_steps = Steps(0.5, 15.0, 0.1)
+        self.snap_steps = SnapSteps(0.5, 15.0, 0.1)
         self.chosen_collider: str | None = None
         """The one that was clicked last, which the Shape tool takes if its slot has several."""
         self._presenter = presenter
         self._document = presenter.document
 
-    def steps(self, inverted: bool) -> Steps:
-        return self.snap_steps if self.snapping != inverted else FREE
+    def steps(self, inverted: bool) -> SnapSteps:
+        return self.snap_steps if self.snapping != inverted else NO_SNAP
 
     def handles(self) -> list[Handle]:
         view = self._presenter.view
         if self.tool in (Tool.SELECT, Tool.PROBE) or not (roots := self._presenter.movable_roots):
             return []
-        gizmo = Gizmo(self._presenter.stage, roots, self.local or self.tool is Tool.SCALE)
+        gizmo = TransformGizmo(
+            self._presenter.render_scene, roots, self.local or self.tool is Tool.SCALE
+        )
         if self.tool is Tool.MOVE:
             handles = gizmo.move_handles(view)
         elif self.tool is Tool.ROTATE:
@@ -52,30 +59,32 @@ class Toolbox:
             handles = gizmo.scale_handles(view)
         else:
             handles = self._shape_handles(roots[-1])
-        return [handle for handle in handles if handle.grip.usable(view)]
+        return [handle for handle in handles if handle.shape.is_usable(view)]
 
     def drop_to_floor(self) -> None:
         presenter = self._presenter
-        stage, roots = presenter.stage, self._presenter.movable_roots
+        render_scene, roots = presenter.render_scene, self._presenter.movable_roots
         falling = set(roots)
         # The lowest goes first, so that a pile lands as a pile.
-        heights = stage.world_matrices(roots)[:, 1, 3]
+        heights = render_scene.world_matrices(roots)[:, 1, 3]
         with self._document.transaction("Drop to floor"):
             for slot_id in [roots[index] for index in np.argsort(heights)]:
-                fall = drop_distance(presenter.palette, slot_id, stage.rows(stage.family(falling)))
+                fall = drop_distance(
+                    presenter.palette, slot_id, render_scene.rows(render_scene.subtrees(falling))
+                )
                 falling.remove(slot_id)
                 shift = floats((0, -round(fall, 6), 0))
                 self._document.attempt(
-                    "Drop to floor", *Gizmo(stage, [slot_id], False).moved(shift)
+                    "Drop to floor", *TransformGizmo(render_scene, [slot_id], False).moved(shift)
                 )
 
     def _shape_handles(self, slot_id: str) -> list[Handle]:
-        stage = self._presenter.stage
-        slot = stage.scene.slot(slot_id)
+        render_scene = self._presenter.render_scene
+        slot = render_scene.scene.slot(slot_id)
         index = slot.index_of(Collider)
-        if stage.scene.collider_slots.get(self.chosen_collider or "") == slot_id:
-            index = stage.scene.locate(self.chosen_collider or "")[1]
-        handles = waypoint_handles(stage, slot)
+        if render_scene.scene.collider_slots.get(self.chosen_collider or "") == slot_id:
+            index = render_scene.scene.locate(self.chosen_collider or "")[1]
+        handles = waypoint_handles(render_scene, slot)
         if index is not None:
-            handles += Shaper(slot, index, stage.world_matrix(slot_id)).handles()
+            handles += ColliderGizmo(slot, index, render_scene.world_matrix(slot_id)).handles()
         return handles

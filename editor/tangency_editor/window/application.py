@@ -12,21 +12,21 @@ from PySide6.QtWidgets import QApplication
 
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
-from tangency_editor.document import style
 from tangency_editor.viewport.canvas import surface_format
+from tangency_editor.widgets import style
+from tangency_editor.widgets.theme import apply_theme
 from tangency_editor.window.main_window import MainWindow
-from tangency_editor.window.mishaps import MishapReporter
-from tangency_editor.window.player import PlayerWindow
-from tangency_editor.window.theme import apply_theme
-from tangency_editor.window.trusting import scripts_allowed
+from tangency_editor.window.player_window import PlayerWindow
+from tangency_editor.window.trust_prompt import scripts_allowed
+from tangency_editor.window.uncaught_errors import UncaughtErrorReporter
 
 
 def run_editor(file: Path | None) -> int:
     application = _start_qt()
     window = MainWindow()
     window.show()
-    sys.excepthook = MishapReporter(window)
-    QTimer.singleShot(0, window, lambda: window.files.begin(file))
+    sys.excepthook = UncaughtErrorReporter(window)
+    QTimer.singleShot(0, window, lambda: window.file_commands.begin(file))
     return application.exec()
 
 
@@ -37,7 +37,7 @@ def run_player(scene: Scene, file: Path, allow_scripts: bool) -> int:
         raise SceneError("it has scripts, and the project was not trusted", file=str(file))
     window = PlayerWindow(scene, file, allowed)
     window.show()
-    sys.excepthook = MishapReporter(window)
+    sys.excepthook = UncaughtErrorReporter(window)
     return application.exec()
 
 
@@ -58,7 +58,7 @@ def _start_qt() -> QApplication:
 def _explain_failure_to_start(
     earlier: list[str], kind: QtMsgType, _: QMessageLogContext, text: str
 ) -> None:
-    """Qt is about to abort, and its own last words blame the installation."""
+    """Prints the real cause and exits, before Qt aborts with a message that blames its plugins."""
     if kind is not QtMsgType.QtFatalMsg:
         earlier.append(text)
         return

@@ -13,11 +13,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tangency_editor.document import style
-from tangency_editor.document.plain_text import tooltip
-from tangency_editor.inspector.boxes import TextBox
-from tangency_editor.inspector.layouts import column, plain_list
-from tangency_editor.inspector.picker import Option, Picker
+from tangency_editor.widgets import style
+from tangency_editor.widgets.inputs import TextBox
+from tangency_editor.widgets.item_views import plain_list
+from tangency_editor.widgets.layouts import column
+from tangency_editor.widgets.picker import Option, Picker
+from tangency_editor.widgets.plain_text import tooltip
 
 _PALETTE_WIDTH = 560
 _GESTURES = {
@@ -59,7 +60,7 @@ def command(
 
 
 def finish_typing() -> None:
-    """Enters what is half typed in a field, so that Save or Play does not leave it out."""
+    """Commits the focused field's half-typed text, so that Save or Play does not miss it."""
     if isinstance(box := QApplication.focusWidget(), TextBox):
         box.editingFinished.emit()
 
@@ -81,7 +82,7 @@ def show_palette(window: QMainWindow) -> None:
         if action.isEnabled()
     ]
     corner = window.mapToGlobal(QPoint((window.width() - _PALETTE_WIDTH) // 2, 70))
-    Picker(window, "Type a command", lambda: options).pop_up(corner, _PALETTE_WIDTH)
+    Picker(window, lambda: options, _PALETTE_WIDTH).pop_up(corner, "Type a command")
 
 
 def show_shortcuts(window: QMainWindow) -> None:

@@ -7,12 +7,8 @@ from PySide6.QtGui import QIcon, QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QToolBar, QWidget
 
 from tangency.simulation.messages import Fault
-from tangency_editor.document import style
 from tangency_editor.document.document import Document
-from tangency_editor.document.preferences import preferences
 from tangency_editor.graph.panel import GraphPanel
-from tangency_editor.inspector.boxes import icon_button
-from tangency_editor.inspector.layouts import column, row
 from tangency_editor.inspector.panel import Inspector
 from tangency_editor.panels.event_log import EventLog
 from tangency_editor.panels.haptics_plot import HapticsPlot
@@ -22,15 +18,22 @@ from tangency_editor.panels.problems import ProblemsPanel
 from tangency_editor.panels.timeline.panel import TimelinePanel
 from tangency_editor.panels.timeline.plots import PlotsPanel
 from tangency_editor.panels.why.panel import WhyPanel
-from tangency_editor.play.reel import Reel
+from tangency_editor.play.recording_player import RecordingPlayer
+from tangency_editor.preferences.storage import preferences
 from tangency_editor.viewport.panel import ViewportPanel
-from tangency_editor.window.banner import Banner
+from tangency_editor.widgets import style
+from tangency_editor.widgets.banner import Banner
+from tangency_editor.widgets.buttons import icon_button
+from tangency_editor.widgets.layouts import column, row
 
 _Area = Qt.DockWidgetArea
 _BOTTOM_SHARE, _ENLARGED_SHARE = 0.34, 0.72
+"""The bottom panel's fraction of the window's height."""
 
 
 class Workspace(QMainWindow):
+    """Owns every panel, the dock layout and the recording player, and connects panels' signals."""
+
     def __init__(self, document: Document) -> None:
         super().__init__(None, Qt.WindowType.Widget)
         self.document = document
@@ -41,11 +44,11 @@ class Workspace(QMainWindow):
         self.log = EventLog(document)
         self.matrix = CollisionMatrix(document)
         self.haptics = HapticsPlot(document)
-        self.reel = Reel(document)
+        self.recording_player = RecordingPlayer(document)
         self.why = WhyPanel(document, self.viewport)
         self.problems = ProblemsPanel(document)
-        self.timeline = TimelinePanel(self.reel)
-        self.plots = PlotsPanel(self.reel)
+        self.timeline = TimelinePanel(self.recording_player)
+        self.plots = PlotsPanel(self.recording_player)
         self.file_banner, self.play_banner = Banner(), Banner()
         self.setCentralWidget(QWidget())
         parts = self.file_banner, self.play_banner, self.viewport
@@ -79,8 +82,8 @@ class Workspace(QMainWindow):
         self.inspector.graph_wanted.connect(self._show_graph)
         self.why.contact_handler_wanted.connect(self._add_contact_handler)
         self.problems.node_wanted.connect(self._show_graph)
-        self.problems.culprit_opened.connect(self.viewport.frame_selection)
-        self.problems.tallied.connect(self._show_tally)
+        self.problems.slot_opened.connect(self.viewport.frame_selection)
+        self.problems.count_changed.connect(self._show_problem_count)
         self.timeline.details.node_wanted.connect(self._show_graph)
         self.log.fault_opened.connect(self._show_fault)
         self.outliner.tree.activated_slot.connect(self.viewport.frame_selection)
@@ -152,7 +155,7 @@ class Workspace(QMainWindow):
         if fault.graph:
             self._show_graph(fault.graph, fault.slot, fault.node)
 
-    def _show_tally(self, count: int, icon: QIcon) -> None:
+    def _show_problem_count(self, count: int, icon: QIcon) -> None:
         index = self.tabs.indexOf(self.problems)
         self.tabs.setTabText(index, f"Problems ({count:,})" if count else "Problems")
         self.tabs.setTabIcon(index, icon)

@@ -20,13 +20,13 @@ from tangency.scene.scene import Scene
 from tangency.scene.scene_file import scene_text
 from tangency.scene.settings import CollisionTable, Filter, Profile
 from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Sphere
-from tangency_editor.document import renaming
-from tangency_editor.document.arranging import move_slots
-from tangency_editor.document.autosave import Autosave, Leftover
+from tangency_editor.document.autosave import Autosave, RecoveryFile
 from tangency_editor.document.document import Document
-from tangency_editor.document.fragments import duplicate, fragment_of, insert_fragment
-from tangency_editor.document.reshaping import switch_shape_edits
-from tangency_editor.document.templates import TEMPLATES
+from tangency_editor.operations import renaming
+from tangency_editor.operations.fragments import duplicate, fragment_of, insert_fragment
+from tangency_editor.operations.hierarchy import move_slots
+from tangency_editor.operations.shapes import switch_shape_edits
+from tangency_editor.operations.templates import TEMPLATES
 
 ALL_TEMPLATES = [each for group in TEMPLATES.values() for each in group]
 
@@ -95,9 +95,9 @@ def set_setting(document, pick):
 def rename(document, pick):
     scene = document.scene
     renames = [(renaming.rename_profile, "Game.A"), (renaming.rename_group, "Red")]
-    edits_for, old = pick(
-        renames + [(renaming.rename_table, "t")] * ("t" in scene.settings.collision_tables)
-    )
+    if "t" in scene.settings.collision_tables:
+        renames.append((renaming.rename_table, "t"))
+    edits_for, old = pick(renames)
     document.apply("Rename", *edits_for(scene, old, pick([None, "Other"])))
 
 
@@ -155,7 +155,7 @@ def test_any_edits_are_undone_redone_and_recovered_exactly(user_home, operations
 
         assert autosave.flush()
         journals = list(user_home.glob("autosave/*.journal"))
-        recovered = [Leftover(each, None, user_home, None).recover() for each in journals]
+        recovered = [RecoveryFile(each, None, user_home, None).recover() for each in journals]
         assert len(recovered) == document.modified
         for scene in recovered:
             assert text(scene) == text(document.scene)

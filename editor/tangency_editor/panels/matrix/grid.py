@@ -14,9 +14,9 @@ from PySide6.QtWidgets import (
 )
 
 from tangency.scene.choices import Response
-from tangency_editor.document import style
-from tangency_editor.document.plain_text import tooltip
-from tangency_editor.panels.log_model import NO_PARENT, Index
+from tangency_editor.widgets import style
+from tangency_editor.widgets.item_views import NO_PARENT, Index
+from tangency_editor.widgets.plain_text import tooltip
 
 _WIDEST_NAME = 200
 _FILLS = {Response.Block: "#2c5a87", Response.Overlap: "#7d5d1c", Response.Ignore: "#2b2f37"}
@@ -39,7 +39,7 @@ class Grid(QTableView):
         self.cell = cell
         self._model = _Model(cell)
         self.setModel(self._model)
-        self.setItemDelegate(_Painter(self))
+        self.setItemDelegate(_CellDelegate(self))
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         widest = self.fontMetrics().size(0, "Overlap → Ignore") + QSize(10, 9)
@@ -119,16 +119,14 @@ class _Model(QAbstractTableModel):
         return None
 
 
-class _Painter(QStyledItemDelegate):
+class _CellDelegate(QStyledItemDelegate):
     def __init__(self, grid: Grid) -> None:
         super().__init__(grid)
         self._grid = grid
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        cell, area = (
-            self._grid.cell(index.row(), index.column()),
-            option.rect.adjusted(1, 1, -1, -1),
-        )
+        cell = self._grid.cell(index.row(), index.column())
+        area = option.rect.adjusted(1, 1, -1, -1)
         is_current = option.state & QStyle.StateFlag.State_Selected
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

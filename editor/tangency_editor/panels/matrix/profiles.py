@@ -1,10 +1,10 @@
-"""What each profile says to each other one, and what comes of it."""
+"""The Profiles page: each profile's response to each other one, and the pair's result."""
 
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QMenu, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from tangency.rules.rulebook import Rulebook
 from tangency.scene.choices import Response
@@ -13,13 +13,15 @@ from tangency.scene.errors import SceneError
 from tangency.scene.profile_file import read_profiles
 from tangency.scene.settings import BUILT_IN_PROFILES, Profile
 from tangency_editor.document.document import Document
-from tangency_editor.document.plain_text import counted, tooltip
-from tangency_editor.document.renaming import rename_profile
-from tangency_editor.inspector.boxes import text_button
-from tangency_editor.inspector.dialogs import tell
-from tangency_editor.inspector.layouts import column, note, row
+from tangency_editor.operations.renaming import rename_profile
 from tangency_editor.panels.matrix.grid import Cell, Grid
-from tangency_editor.panels.matrix.naming import Named, NamingButtons
+from tangency_editor.panels.matrix.name_buttons import NameButtons, NamedItems
+from tangency_editor.widgets.buttons import text_button
+from tangency_editor.widgets.dialogs import show_message
+from tangency_editor.widgets.labels import styled_label
+from tangency_editor.widgets.layouts import column, row
+from tangency_editor.widgets.menus import context_menu
+from tangency_editor.widgets.plain_text import counted, tooltip
 
 _NEXT = {
     Response.Block: Response.Overlap,
@@ -44,8 +46,8 @@ class ProfilesPage(QWidget):
         self.grid.pressed_cell.connect(self._cycle)
         self.grid.selectionModel().currentChanged.connect(self._describe)
         self.grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.grid.customContextMenuRequested.connect(self._offer_responses)
-        named = Named(
+        self.grid.customContextMenuRequested.connect(self._show_cell_menu)
+        named = NamedItems(
             "profile",
             "Game.Profile",
             taken=lambda: self.names,
@@ -54,13 +56,13 @@ class ProfilesPage(QWidget):
             rename=rename_profile,
             go_to=lambda name: self.grid.go_to(self.names.index(name), 0),
         )
-        self.buttons = NamingButtons(document, named)
+        self.buttons = NameButtons(document, named)
         self.both_sides = QCheckBox("Change both sides")
         self.both_sides.setChecked(True)
         self.both_sides.setToolTip(tooltip("Off: a click changes only what the row says."))
         self.import_button = text_button("import", "Import", "Read a profile file", self._import)
         self.export_button = text_button("export", "Export", "Write a profile file", self._export)
-        self.caption = note()
+        self.caption = styled_label()
         files = self.import_button, self.export_button
         tools = row(self.buttons, self.both_sides, None, *files, spacing=8)
         column(tools, self.grid, self.caption, on=self, margin=4)
@@ -95,10 +97,12 @@ class ProfilesPage(QWidget):
         both_own = not built_in and other not in BUILT_IN_PROFILES
         marked = both_own and says is not back
         text = says.value if says is result else f"{says} → {result}"
-        return Cell(text, result, help + " They disagree." * marked, built_in, marked)
+        if marked:
+            help += " They disagree."
+        return Cell(text, result, help, built_in, marked)
 
     def _sides(self, row: int, column: int) -> list[tuple[str, str]]:
-        """Who says it and to whom, for each side of a cell that a click changes."""
+        """The (profile, other profile) of each response that a click on a cell changes."""
         pair = self.names[row], self.names[column - 1]
         sides = [pair, pair[::-1]] if self.both_sides.isChecked() else [pair]
         return [side for side in sides if side[0] not in BUILT_IN_PROFILES]
@@ -122,11 +126,10 @@ class ProfilesPage(QWidget):
         else:
             self._document.notice.emit("The built-in profiles are read-only. Create one to change.")
 
-    def _offer_responses(self, point: QPoint) -> None:
+    def _show_cell_menu(self, point: QPoint) -> None:
         index = self.grid.indexAt(point)
         if index.isValid():
-            menu = QMenu(self)
-            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu = context_menu(self)
             for response in Response:
                 menu.addAction(response, partial(self._set, index.row(), index.column(), response))
             menu.popup(self.grid.viewport().mapToGlobal(point))
@@ -140,11 +143,11 @@ class ProfilesPage(QWidget):
             merged = self._document.scene.settings.profiles | profiles
             self._document.apply("Import profiles", SetField(None, ("profiles",), merged))
         except SceneError as error:
-            tell(self, "The profiles were not imported", str(error))
+            show_message(self, "The profiles were not imported", str(error))
         else:
             self._document.notice.emit(f"Imported {counted(len(profiles), 'profile')}.")
             if warning:
-                tell(self, "Check the profiles' names", f"{warning}.")
+                show_message(self, "Check the profiles' names", f"{warning}.")
 
     def _export(self) -> None:
         suggestion = str(self._document.scene.folder / "collisionProfiles.json")
@@ -152,4 +155,4 @@ class ProfilesPage(QWidget):
             try:
                 self._document.scene.save_profiles(file)
             except SceneError as error:
-                tell(self, "The profiles were not exported", str(error))
+                show_message(self, "The profiles were not exported", str(error))

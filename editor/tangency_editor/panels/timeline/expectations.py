@@ -1,11 +1,10 @@
-"""Asks which of the things that a play bore out a test should expect."""
+"""The Save as Test dialog: picks which of a play's outcomes the test should expect."""
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
-    QLineEdit,
     QListWidget,
     QListWidgetItem,
     QSpinBox,
@@ -16,8 +15,10 @@ from tangency.recording.recording import Recording
 from tangency.testing.scene_test import Expectation, Touches
 from tangency.testing.suggestions import suggestions
 from tangency.testing.wording import in_words
-from tangency_editor.document.plain_text import counted
-from tangency_editor.inspector.layouts import column, note, row
+from tangency_editor.widgets.labels import styled_label
+from tangency_editor.widgets.layouts import column, row
+from tangency_editor.widgets.plain_text import counted
+from tangency_editor.widgets.search import filter_box, has_words, search_words
 
 _Button = QDialogButtonBox.StandardButton
 _TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
@@ -33,16 +34,20 @@ class ExpectationsDialog(QDialog):
         self.steps.setKeyboardTracking(False)
         self.steps.setRange(max(recording.first_step, 1), recording.last_step)
         self.steps.setValue(step)
-        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.filter = filter_box()
         self.rows = QListWidget()
         self.earliest, self.latest, self._window = QSpinBox(), QSpinBox(), QWidget()
-        words = note("It starts between steps", wrap=False), note("and", wrap=False)
+        words = styled_label("It starts between steps", wrap=False), styled_label("and", wrap=False)
         row(words[0], self.earliest, words[1], self.latest, None, on=self._window, spacing=6)
-        self._count = note(wrap=False)
+        self._count = styled_label(wrap=False)
         self._buttons = QDialogButtonBox(_Button.Save | _Button.Cancel)
         column(
-            note("The test replays this play's input. Tick what must happen each time.", role=""),
-            row(note("Run until step", wrap=False), self.steps, None, self.filter, spacing=6),
+            styled_label(
+                "The test replays this play's input. Tick what must happen each time.", role=""
+            ),
+            row(
+                styled_label("Run until step", wrap=False), self.steps, None, self.filter, spacing=6
+            ),
             *(self.rows, self._window, row(self._count, None, self._buttons)),
             on=self,
             margin=12,
@@ -51,21 +56,21 @@ class ExpectationsDialog(QDialog):
         self.resize(640, 480)
         self._buttons.accepted.connect(self.accept)
         self._buttons.rejected.connect(self.reject)
-        self.steps.valueChanged.connect(self._offer)
+        self.steps.valueChanged.connect(self._list_suggestions)
         self.filter.textChanged.connect(self._filter_rows)
         self.rows.itemChanged.connect(self._count_ticks)
         self.rows.currentRowChanged.connect(self._show_window)
         for box in (self.earliest, self.latest):
             box.valueChanged.connect(self._change_window)
-        self._offer()
+        self._list_suggestions()
 
     @property
     def ticked(self) -> tuple[Expectation, ...]:
         rows = enumerate(self._offered)
         return tuple(each for at, each in rows if self.rows.item(at).checkState() is _TICKED)
 
-    def _offer(self) -> None:
-        """What the user has decided about an expectation stays, if the play still bears it out."""
+    def _list_suggestions(self) -> None:
+        """Lists the suggestions again, and keeps the user's ticks on those that remain."""
         before, ticked = set(self._offered), set(self.ticked)
         self._offered = []
         self.rows.clear()
@@ -85,9 +90,9 @@ class ExpectationsDialog(QDialog):
         return self._recording.collider_label(name) if as_slot == name else as_slot
 
     def _filter_rows(self) -> None:
-        words = self.filter.text().casefold().split()
+        words = search_words(self.filter.text())
         for item in map(self.rows.item, range(self.rows.count())):
-            item.setHidden(not all(word in item.text().casefold() for word in words))
+            item.setHidden(not has_words(item.text(), words))
 
     def _count_ticks(self) -> None:
         count = len(self.ticked)

@@ -12,18 +12,21 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QWidget
 
 from tangency.explaining.pairs import selection_of_slot
+from tangency.recording.recording import Recording
 from tangency.recording.series import Series
 from tangency.scene.components import Body, CharacterController
-from tangency_editor.document import style
-from tangency_editor.inspector.layouts import column, note, row
-from tangency_editor.panels.lazy import LazyPanel
 from tangency_editor.panels.timeline.transport import Transport
-from tangency_editor.play.reel import Reel
+from tangency_editor.play.recording_player import RecordingPlayer
+from tangency_editor.widgets import style
+from tangency_editor.widgets.labels import styled_label
+from tangency_editor.widgets.layouts import column, row
+from tangency_editor.widgets.lazy_panel import LazyPanel
 
 _COLORS = ("#56b4e9", "#e69f00", "#2fd0a0", "#cc79a7", "#f0e442", "#d55e00", "#a0a0ff", "#dfe3ea")
-# With the share of values that the scale holds: one slow step must not flatten all the others.
+# Each title, and the percentile that the Y range reaches: one slow step must not flatten the rest.
 _PLOTS = {"Speed (m/s)": 100, "Impulse (N·s)": 100, "Variables": 100, "Step time (ms)": 99.5}
 _STEPS_AT_A_TIME = 1500
+"""Steps read from the recording in one refresh, so that a long one does not block the window."""
 _EMPTY = "Press Play to plot a slot's speed and impulse, the variables, and the time a step takes."
 
 
@@ -36,7 +39,7 @@ class Plot:
         self.title = title
         self._percentile = percentile
         self.curves: dict[str, Any] = {}
-        self.caption = note()
+        self.caption = styled_label()
         self.caption.setTextFormat(Qt.TextFormat.RichText)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.caption.setFixedHeight(self.caption.fontMetrics().lineSpacing() * 2 + 8)
@@ -73,26 +76,30 @@ class Plot:
 
 
 class PlotsPanel(LazyPanel):
-    def __init__(self, reel: Reel) -> None:
+    def __init__(self, recording_player: RecordingPlayer) -> None:
         super().__init__(80)
         self.plots: list[Plot] = []
         self.series: Series | None = None
-        self._reel, self._document = reel, reel.document
+        self._recording_player, self._document = recording_player, recording_player.document
         self._slot: str | None = None
         self._drawn: object = None
-        self.transport, self.subject, self.hint = Transport(reel), note(wrap=False), note(_EMPTY)
+        self.transport, self.subject, self.hint = (
+            Transport(recording_player),
+            styled_label(wrap=False),
+            styled_label(_EMPTY),
+        )
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._charts = QWidget()
         tools = row(self.transport, self.subject, None, margin=4, spacing=8)
         layout = column(tools, self._charts, self.hint, on=self, spacing=0)
         layout.setStretch(1, 1)
         layout.setStretch(2, 1)
-        reel.changed.connect(self.refresh_soon)
-        reel.loaded.connect(self._start_over)
+        recording_player.changed.connect(self.refresh_soon)
+        recording_player.loaded.connect(self._reset)
         self._document.selection.changed.connect(self._follow_selection)
 
     def refresh(self) -> None:
-        recording = self._reel.recording
+        recording = self._recording_player.recording
         self.transport.refresh()
         self._charts.setVisible(recording is not None)
         self.hint.setVisible(recording is None)
@@ -102,17 +109,7 @@ class PlotsPanel(LazyPanel):
         if not self.plots:
             self._lay_out()
         if self.series is None:
-            scene = (
-                self._document.scene
-                if self._slot in self._document.scene.slots
-                else recording.scene
-            )
-            colliders = (
-                selection_of_slot(scene, self._slot).colliders
-                if self._slot and self._slot in scene.slots
-                else ()
-            )
-            self.series = Series(recording, self._slot, colliders)
+            self.series = self._make_series(recording)
         series, name = self.series, recording.slot_label(self._slot) if self._slot else ""
         self.subject.setText("" if name else "Select a slot to plot its speed and impulse.")
         if not series.catch_up(_STEPS_AT_A_TIME):
@@ -126,7 +123,11 @@ class PlotsPanel(LazyPanel):
                 plot.widget.setXRange(
                     recording.first_step, max(recording.last_step, 1), padding=0.02
                 )
-            plot.point_at(self._reel.step, self._reel.step - series.first_step, columns)
+            plot.point_at(
+                self._recording_player.step,
+                self._recording_player.step - series.first_step,
+                columns,
+            )
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A click or a drag in any plot scrubs."""
@@ -135,9 +136,17 @@ class PlotsPanel(LazyPanel):
             place = widget.getViewBox().mapSceneToView(
                 widget.mapToScene(event.position().toPoint())
             )
-            self._reel.go_to(round(place.x()))
+            self._recording_player.go_to(round(place.x()))
             return True
         return False
+
+    def _make_series(self, recording: Recording) -> Series:
+        scene = self._document.scene
+        if self._slot not in scene.slots:
+            scene = recording.scene
+        if self._slot and self._slot in scene.slots:
+            return Series(recording, self._slot, selection_of_slot(scene, self._slot).colliders)
+        return Series(recording, self._slot, ())
 
     def _lay_out(self) -> None:
         self.plots = [Plot(*each) for each in _PLOTS.items()]
@@ -146,12 +155,12 @@ class PlotsPanel(LazyPanel):
             plot.widget.viewport().installEventFilter(self)
             layout.addLayout(column(plot.caption, plot.widget, spacing=0), 1)
 
-    def _start_over(self) -> None:
+    def _reset(self) -> None:
         self._slot = self.series = None
         self._follow_selection()
 
     def _follow_selection(self) -> None:
-        """Of a pair, it is the one that moves. One that has been destroyed stays on show."""
+        """Plots the selected slot, or the moving one of a pair. With no selection it stays."""
         selection, scene = self._document.selection, self._document.scene
         chosen = [
             scene.slots[x] for x in (selection if len(selection) == 2 else ()) if x in scene.slots

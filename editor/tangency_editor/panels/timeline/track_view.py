@@ -17,12 +17,12 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QToolTi
 
 from tangency.recording.csv_export import track_labels
 from tangency.recording.tracks import Bar, Track, TrackKind
-from tangency_editor.document import style
-from tangency_editor.document.plain_text import tooltip
 from tangency_editor.panels.timeline import painting
-from tangency_editor.panels.timeline.axis import Axis, within
+from tangency_editor.panels.timeline.axis import StepAxis, within
 from tangency_editor.panels.timeline.painting import ROW, RULER, ends_at
-from tangency_editor.play.reel import Reel
+from tangency_editor.play.recording_player import RecordingPlayer
+from tangency_editor.widgets import style
+from tangency_editor.widgets.plain_text import tooltip
 
 _SNAP_PIXELS = 5
 _RIGHT_MARGIN = 12
@@ -33,34 +33,34 @@ class TrackView(QAbstractScrollArea):
     chosen = Signal()
     """The user has picked a row, or an event in one."""
 
-    def __init__(self, reel: Reel) -> None:
+    def __init__(self, recording_player: RecordingPlayer) -> None:
         super().__init__()
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.tracks: list[Track] = []
         self.current: Track | None = None
-        self._reel = reel
+        self._recording_player = recording_player
         self._zoom: tuple[float, float] | None = None
         self._pressed_at: float | None = None
         self._scrubbing = False
         self._last_cursor = 0
-        reel.loaded.connect(self._start_over)
+        recording_player.loaded.connect(self._reset)
 
     @property
-    def axis(self) -> Axis:
-        recording, width = self._reel.recording, self.viewport().width()
+    def axis(self) -> StepAxis:
+        recording, width = self._recording_player.recording, self.viewport().width()
         kept = (recording.first_step, recording.last_step) if recording else (0, 0)
         labels = min(230, width // 3)
         shown = within(self._zoom or (kept[0], kept[1] + 10**9), *kept)
-        return Axis(*shown, labels, max(width - labels - _RIGHT_MARGIN, 1))
+        return StepAxis(*shown, labels, max(width - labels - _RIGHT_MARGIN, 1))
 
     def present(self, tracks: list[Track]) -> None:
         self.tracks = tracks
         rows_seen = max((self.viewport().height() - RULER) // ROW, 1)
         self.verticalScrollBar().setRange(0, max(len(tracks) - rows_seen, 0))
         self.verticalScrollBar().setPageStep(rows_seen)
-        axis, step = self.axis, self._reel.step
+        axis, step = self.axis, self._recording_player.step
         if self._zoom and step != self._last_cursor and not axis.first <= step <= axis.last:
             shift = step - (axis.first if step < axis.first else axis.last)
             self._zoom = axis.first + shift, axis.last + shift
@@ -68,13 +68,9 @@ class TrackView(QAbstractScrollArea):
         self.viewport().update()
 
     def label(self, track: Track) -> str:
-        assert self._reel.recording
+        assert self._recording_player.recording
         joint = "  ↔  " if track.kind is TrackKind.CONTACT else "  →  "
-        return joint.join(track_labels(self._reel.recording, track))
-
-    def point_of(self, track: Track, step: float) -> QPointF:
-        row = self.tracks.index(track) - self.verticalScrollBar().value()
-        return QPointF(self.axis.x(step), RULER + (row + 0.5) * ROW)
+        return joint.join(track_labels(self._recording_player.recording, track))
 
     def choose(self, track: Track) -> None:
         self.current, bar = track, self.verticalScrollBar()
@@ -84,8 +80,8 @@ class TrackView(QAbstractScrollArea):
         self.viewport().update()
 
     def jump(self, direction: int) -> None:
-        """To the next or the last Start or End: of the chosen row, or else of any."""
-        now = self._reel.step
+        """Goes to the next or previous Start or End: of the chosen row, or else of any."""
+        now = self._recording_player.step
         tracks = [self.current] if self.current in self.tracks else self.tracks
         near = []
         for track in filter(None, tracks):
@@ -95,10 +91,11 @@ class TrackView(QAbstractScrollArea):
             )
             near += [step for step in steps if step is not None and (step - now) * direction > 0]
         if near:
-            self._reel.go_to(min(near, key=lambda step: abs(step - now)))
+            self._recording_player.go_to(min(near, key=lambda step: abs(step - now)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        area, axis, recording = QRectF(self.viewport().rect()), self.axis, self._reel.recording
+        area, axis = QRectF(self.viewport().rect()), self.axis
+        recording = self._recording_player.recording
         with QPainter(self.viewport()) as painter:
             painter.fillRect(area, QColor(style.BASE))
             if recording is None:
@@ -111,8 +108,8 @@ class TrackView(QAbstractScrollArea):
                     painter.fillRect(QRectF(0, top, area.width(), ROW), QColor(style.SELECTED))
                 painting.paint_label(painter, self.label(track), QRectF(0, top, axis.left, ROW))
                 painting.paint_bars(painter, track, axis, top, recording.last_step)
-            if axis.first <= self._reel.step <= axis.last:
-                painting.paint_cursor(painter, axis.x(self._reel.step), area.height())
+            if axis.first <= self._recording_player.step <= axis.last:
+                painting.paint_cursor(painter, axis.x(self._recording_player.step), area.height())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() != Qt.MouseButton.LeftButton:
@@ -125,9 +122,9 @@ class TrackView(QAbstractScrollArea):
             near_end = abs(axis.x(ends_at(bar)) - point.x()) < min(
                 _SNAP_PIXELS, point.x() - axis.x(bar.start)
             )
-            self._reel.go_to(bar.end if near_end and bar.end else bar.start)
+            self._recording_player.go_to(bar.end if near_end and bar.end else bar.start)
         elif on_bars:
-            self._reel.go_to(round(axis.step(point.x())))
+            self._recording_player.go_to(round(axis.step(point.x())))
         if track and (bar or not on_bars):
             self.choose(track)
 
@@ -136,7 +133,7 @@ class TrackView(QAbstractScrollArea):
             x = event.position().x()
             self._scrubbing |= abs(x - self._pressed_at) > QApplication.startDragDistance()
             if self._scrubbing:
-                self._reel.go_to(round(self.axis.step(x)))
+                self._recording_player.go_to(round(self.axis.step(x)))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = None
@@ -146,7 +143,7 @@ class TrackView(QAbstractScrollArea):
         notches = (delta.y() or delta.x()) / 120
         if held & Qt.KeyboardModifier.ControlModifier:
             zoom = axis.zoomed(max(event.position().x(), axis.left), 1.4**notches)
-            recording = self._reel.recording
+            recording = self._recording_player.recording
             self._zoom = zoom if recording and zoom[1] - zoom[0] < len(recording.steps) else None
         elif self._zoom and (held & Qt.KeyboardModifier.ShiftModifier or not delta.y()):
             shift = -notches * (axis.last - axis.first) / 8
@@ -163,9 +160,9 @@ class TrackView(QAbstractScrollArea):
                 self.jump(direction)
             else:
                 far = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-                self._reel.move_by(direction * (10 if far else 1))
+                self._recording_player.move_by(direction * (10 if far else 1))
         elif key in (keys.Key_Home, keys.Key_End):
-            self._reel.move_by(direction * 10**12)
+            self._recording_player.move_by(direction * 10**12)
         elif key in (keys.Key_Up, keys.Key_Down) and self.tracks:
             at = self.tracks.index(self.current) + direction if self.current in self.tracks else 0
             self.choose(self.tracks[min(max(at, 0), len(self.tracks) - 1)])
@@ -203,13 +200,13 @@ class TrackView(QAbstractScrollArea):
         ]
         return min(near, key=lambda bar: max(bar.start - here, here - ends_at(bar)), default=None)
 
-    def _start_over(self) -> None:
+    def _reset(self) -> None:
         self.tracks, self.current, self._zoom = [], None, None
 
 
 def bar_in_words(bar: Bar) -> str:
     if bar.end == bar.start:
-        return f"Step {bar.start:,}{': ' * bool(bar.detail)}{bar.detail}"
+        return f"Step {bar.start:,}: {bar.detail}" if bar.detail else f"Step {bar.start:,}"
     until = "on" if bar.end is None else f"to {bar.end:,} ({bar.reason})"
     impulse = f", impulse {bar.impulse:.3g} N·s" if bar.impulse else ""
     return f"{bar.detail} from step {bar.start:,} {until}{impulse}"

@@ -5,20 +5,23 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
 from tangency.explaining.explanation import Explanation, Fix, Mark
+from tangency.explaining.listeners import STAGE as LISTENERS_STAGE
 from tangency.explaining.pairs import Selection, selection_of_slot
 from tangency.rules.traits import subject_of
 from tangency.scene.errors import SceneError
 from tangency.simulation.step_log import QueryTrace
 from tangency_editor.document.document import Document
-from tangency_editor.document.plain_text import tooltip
-from tangency_editor.inspector.boxes import text_button
-from tangency_editor.inspector.layouts import column, note, row
-from tangency_editor.panels.fixing import apply_fix
-from tangency_editor.panels.lazy import LazyPanel
-from tangency_editor.panels.why.account_view import AccountView
+from tangency_editor.panels.fix_buttons import apply_fix
+from tangency_editor.panels.why.explanation_view import ExplanationView
 from tangency_editor.panels.why.inquiry import Inquiry
 from tangency_editor.render.palette import Overlay
 from tangency_editor.viewport.panel import ViewportPanel
+from tangency_editor.widgets.buttons import text_button
+from tangency_editor.widgets.item_views import set_items
+from tangency_editor.widgets.labels import styled_label
+from tangency_editor.widgets.layouts import column, row
+from tangency_editor.widgets.lazy_panel import LazyPanel
+from tangency_editor.widgets.plain_text import tooltip
 
 _NONE = "Select two slots to see why they do or do not interact.\nCtrl+click adds the second."
 _ONE = (
@@ -39,17 +42,17 @@ class WhyPanel(LazyPanel):
         self._probe: QueryTrace | None = None
         self._wants_tint = self._tinted = False
         self.first, self.second = self._chooser(), self._chooser()
-        self.summary = note(role="heading", wrap=False)
+        self.summary = styled_label(role="heading", wrap=False)
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         help = "Add a graph node that runs when these two touch."
         self.listen = text_button("plus", "On Contact Start", help, self._add_listener)
-        self.account = AccountView(self._apply)
-        self.hint = note()
+        self.explanation_view = ExplanationView(self._apply)
+        self.hint = styled_label()
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._head = QWidget()
         parts = self.first, self.second, self.summary, self.listen
         row(*parts, on=self._head, margin=4, spacing=8).setStretch(2, 1)
-        layout = column(self._head, self.account, self.hint, on=self, spacing=0)
+        layout = column(self._head, self.explanation_view, self.hint, on=self, spacing=0)
         layout.setStretch(1, 1)
         layout.setStretch(2, 1)
         for signal in (document.selection.changed, document.replaced, document.frame_shown):
@@ -67,13 +70,13 @@ class WhyPanel(LazyPanel):
         self._tint(len(self._document.selection) == 1 and self.isVisible())
         self.hint.setText(hint)
         self.hint.setVisible(explanation is None)
-        for widget in (self._head, self.account):
+        for widget in (self._head, self.explanation_view):
             widget.setVisible(explanation is not None)
         if explanation:
             self.summary.setText(explanation.summary)
             self.summary.setToolTip(tooltip(explanation.summary))
-            self.account.present(explanation)
-            listeners = [line for line in explanation.lines if line.stage == "Listeners"]
+            self.explanation_view.present(explanation)
+            listeners = [line for line in explanation.lines if line.stage == LISTENERS_STAGE]
             unheard = [line.mark for line in listeners] == [Mark.NOTES]
             self.listen.setVisible(
                 unheard and bool(explanation.receivers) and not self._document.reviewing
@@ -86,24 +89,24 @@ class WhyPanel(LazyPanel):
     def _ask(self) -> tuple[Explanation | None, str]:
         selection = self._document.selection
         if len(selection) == 2:
-            a, b = map(self._party, (self.first, self.second), selection)
+            a, b = map(self._selection_in, (self.first, self.second), selection)
             return self._inquiry.of_pair(a, b), ""
         if len(selection) != 1:
             return None, _MANY if selection else _NONE
         (slot_id,) = selection
         if not (rays := self._inquiry.rays(self._probe)):
             return None, _ONE.format(self._document.scene.slot(slot_id).label)
-        _offer(self.first, [(ray.name, ray.name) for ray in rays])
+        _set_options(self.first, [(ray.name, ray.name) for ray in rays])
         trace = rays[self.first.currentIndex()].trace
-        return self._inquiry.of_ray(trace, self._party(self.second, slot_id)), ""
+        return self._inquiry.of_ray(trace, self._selection_in(self.second, slot_id)), ""
 
-    def _party(self, chooser: QComboBox, slot_id: str) -> Selection:
+    def _selection_in(self, chooser: QComboBox, slot_id: str) -> Selection:
         """The slot, or the one of its colliders that is chosen."""
         scene = self._document.scene
         selection = selection_of_slot(scene, slot_id)
         each = selection.colliders if len(selection.colliders) > 1 else ()
         options = [(f"   {subject_of(scene, id).label}", id) for id in each]
-        _offer(chooser, [(scene.slot(slot_id).label, ""), *options])
+        _set_options(chooser, [(scene.slot(slot_id).label, ""), *options])
         return Selection(slot_id, [chooser.currentData()]) if chooser.currentData() else selection
 
     def _chooser(self) -> QComboBox:
@@ -114,7 +117,7 @@ class WhyPanel(LazyPanel):
         return chooser
 
     def _tint(self, wanted: bool) -> None:
-        """Only a change acts, so a colouring that the user has picked meanwhile stays."""
+        """Turns the response overlay on or off, unless the user has picked another meanwhile."""
         if wanted == self._wants_tint:
             return
         self._wants_tint, overlay = wanted, self._viewport.presenter.style.overlay
@@ -127,7 +130,7 @@ class WhyPanel(LazyPanel):
                 self._viewport.tint_by_response(False)
 
     def _apply(self, fix: Fix) -> None:
-        """The scene may have changed in the moment since the fix was worked out."""
+        """Applies a fix only if it is still on offer, since the scene may have just changed."""
         self.refresh()
         if self.explanation and any(fix in line.fixes for line in self.explanation.lines):
             apply_fix(self._document, fix)
@@ -143,12 +146,8 @@ class WhyPanel(LazyPanel):
             self.contact_handler_wanted.emit((triggers or receivers)[-1])
 
 
-def _offer(chooser: QComboBox, options: list[tuple[str, str]]) -> None:
-    shown = [(chooser.itemText(i), chooser.itemData(i)) for i in range(chooser.count())]
-    if options != shown:
-        chosen = chooser.currentData()
-        chooser.clear()
-        for text, value in options:
-            chooser.addItem(text, value)
+def _set_options(chooser: QComboBox, options: list[tuple[str, str]]) -> None:
+    chosen = chooser.currentData()
+    if set_items(chooser, options):
         chooser.setCurrentIndex(max(chooser.findData(chosen), 0))
         chooser.view().setMinimumWidth(chooser.view().sizeHintForColumn(0) + 24)

@@ -1,0 +1,162 @@
+"""Turns a slot into draw instances: one for each collider, then each Visual with geometry."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from tangency.rules.traits import ROOT, SlotContext, Traits, is_built_as_hull, traits_of
+from tangency.scene.components import Collider, Visual
+from tangency.scene.errors import SceneError
+from tangency.scene.fields import ONE, ZERO
+from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Cylinder, Mesh, Shape, Sphere
+from tangency.scene.slot import Slot
+from tangency_editor.render.models import BOX, CAPSULE, CONE, CYLINDER, ModelLibrary
+
+NO_COLOR = (-1.0, -1.0, -1.0, 1.0)
+"""A negative red tells the shader to use the model's own colours."""
+MODEL, SIZE, STRETCH, OFFSET, COLOR, MATERIAL = 0, slice(1, 4), 4, slice(5, 8), slice(8, 12), 12
+VALUES_PER_INSTANCE = 13
+"""An instance is this many floats, laid out as above."""
+
+Geometry = tuple[float, float, float, float, float]
+"""The model's number, its scale along each axis, and a capsule's stretch."""
+TRANSLUCENT = 0.5
+"""Stands for any alpha below 1 in a MaterialKey, so that keys stay few."""
+_NOTHING = (BOX, *ZERO, 0, *ZERO, *NO_COLOR, 0)
+
+
+class InstanceKind(Enum):
+    NOTHING = auto()
+    COLLIDER = auto()
+    VISUAL = auto()
+    MISSING_MESH = auto()
+
+
+class MaterialKey(NamedTuple):
+    """All that decides an instance's material. A scene has few distinct keys, however large."""
+
+    kind: InstanceKind
+    traits: Traits | None = None
+    active: bool = True
+    has_both: bool = False
+    """The slot has both colliders and a Visual with geometry."""
+    opacity: float | None = None
+    """The Visual's colour: None if there is none, 1 if it is opaque, or else TRANSLUCENT."""
+    mesh_error: str = ""
+
+
+class InstanceBuilder:
+    """Turns slots into rows of floats, and owns the list of material keys that those index."""
+
+    def __init__(self, models: ModelLibrary) -> None:
+        self._models = models
+        self.material_keys = [MaterialKey(InstanceKind.NOTHING)]
+        self._material_numbers = {self.material_keys[0]: 0}
+        self._plain_materials: dict[tuple[object, ...], int] = {}
+
+    def build(self, slot: Slot, context: SlotContext, values: list[float]) -> int:
+        """Appends a slot's instances and returns their count. An empty slot gets one, undrawn."""
+        colliders, visuals, tint = _parts(slot)
+        for collider in colliders:
+            shape = collider.shape
+            try:
+                geometry = self._geometry(
+                    shape, type(shape) is Mesh and is_built_as_hull(collider, context)
+                )
+                material = self._collider_material(collider, slot, context, bool(visuals), tint)
+            except SceneError as error:
+                geometry, material = self._placeholder(context, error)
+            values += (*geometry, *collider.offset, *(tint or NO_COLOR), material)
+        for visual in visuals:
+            color = _rgba(visual) or tint
+            shape = Mesh(visual.mesh) if visual.mesh else visual.shape or Box()
+            key = MaterialKey(
+                InstanceKind.VISUAL, None, context.active, bool(colliders), _opacity(color)
+            )
+            try:
+                geometry, material = self._geometry(shape), self._number(key)
+            except SceneError as error:
+                geometry, material = self._placeholder(context, error)
+            values += (*geometry, *ZERO, *(color or NO_COLOR), material)
+        if not (colliders or visuals):
+            values += _NOTHING
+        return len(colliders) + len(visuals) or 1
+
+    def _collider_material(
+        self,
+        collider: Collider,
+        slot: Slot,
+        context: SlotContext,
+        has_both: bool,
+        tint: tuple[float, ...] | None,
+    ) -> int:
+        plain = context is ROOT and is_lone_collider(slot)
+        key = (
+            collider.type,
+            collider.profile,
+            collider.group,
+            collider.character_collider,
+            collider.enabled,
+            type(collider.shape),
+        )
+        if plain and (known := self._plain_materials.get(key)):
+            return known
+        traits = traits_of(collider, slot, context)
+        number = self._number(
+            MaterialKey(InstanceKind.COLLIDER, traits, context.active, has_both, _opacity(tint))
+        )
+        if plain:
+            self._plain_materials[key] = number
+        return number
+
+    def _placeholder(self, context: SlotContext, error: SceneError) -> tuple[Geometry, int]:
+        key = MaterialKey(InstanceKind.MISSING_MESH, active=context.active, mesh_error=str(error))
+        return (BOX, 0.5, 0.5, 0.5, 0), self._number(key)
+
+    def _number(self, key: MaterialKey) -> int:
+        number = self._material_numbers.setdefault(key, len(self.material_keys))
+        if number == len(self.material_keys):
+            self.material_keys.append(key)
+        return number
+
+    def _geometry(self, shape: Shape, as_hull: bool = False) -> Geometry:
+        """Raises SceneError if a mesh cannot be read."""
+        if type(shape) is Box:
+            x, y, z = shape.size
+            return BOX, x / 2, y / 2, z / 2, 0
+        if isinstance(shape, Sphere | Capsule):
+            radius = shape.radius
+            stretch = max(shape.height / 2 / radius - 1, 0) if type(shape) is Capsule else 0
+            return CAPSULE, radius, radius, radius, stretch
+        if isinstance(shape, Cylinder | Cone):
+            model = CONE if type(shape) is Cone else CYLINDER
+            return model, shape.radius, shape.height / 2, shape.radius, 0
+        assert isinstance(shape, Mesh | ConvexHull)
+        number = self._models.number_of(shape.mesh, as_hull or type(shape) is ConvexHull)
+        return number, *ONE, 0
+
+
+def is_lone_collider(slot: Slot) -> bool:
+    """Whether a collider is the slot's only component: the common case, which has a fast path."""
+    return len(slot.components) == 1 and type(slot.components[0]) is Collider
+
+
+def _parts(slot: Slot) -> tuple[list[Collider], list[Visual], tuple[float, ...] | None]:
+    """The colliders, the Visuals that have geometry, and the colour from one that has none."""
+    colliders, visuals, tint = [], [], None
+    for each in slot.components:
+        if type(each) is Collider:
+            colliders.append(each)
+        elif type(each) is Visual and each.enabled:
+            if each.mesh is None and each.shape is None:
+                tint = tint or _rgba(each)
+            else:
+                visuals.append(each)
+    return colliders, visuals, tint
+
+
+def _rgba(visual: Visual) -> tuple[float, ...] | None:
+    return visual.color and (*visual.color, 1.0)[:4]
+
+
+def _opacity(color: tuple[float, ...] | None) -> float | None:
+    return None if color is None else 1.0 if color[3] == 1 else TRANSLUCENT
