@@ -1,4 +1,4 @@
-"""Tangency's runtime: load a scene, step it, and listen to its contacts. It needs no Qt."""
+"""Tangency's runtime: build or load a scene, step it and listen to its contacts. It needs no Qt."""
 
 from tangency.behaviour.activity import Fault, LogLine
 from tangency.checks.checking import check
@@ -10,28 +10,76 @@ from tangency.physics.collision.queries import Hits
 from tangency.physics.hit import Hit
 from tangency.player.user_input import UserInput
 from tangency.scene.choices import (
+    BlockPhase,
     ColliderType,
+    Combine,
     EndReason,
+    FilterMode,
     LaunchResponse,
     Locomotion,
+    Motion,
+    MoverMode,
+    Part,
     Phase,
     Response,
     Sensation,
 )
+from tangency.scene.components import (
+    Anchor,
+    Behaviour,
+    Body,
+    BodyPart,
+    CharacterController,
+    Collider,
+    HapticPointSampler,
+    HapticVolume,
+    Mover,
+    Script,
+    SlopeResponse,
+    Surface,
+    User,
+    Visual,
+)
+from tangency.scene.edits import (
+    ABSENT,
+    AddComponent,
+    AddSlots,
+    MoveComponent,
+    RemoveComponent,
+    RemoveSlots,
+    SetField,
+)
 from tangency.scene.errors import SceneError
+from tangency.scene.graphs import Comment, Graph, Node
+from tangency.scene.presets import player_slots
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import load, save
-from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Cylinder, Mesh, Sphere
+from tangency.scene.settings import CollisionTable, Filter, FilterBlock, Physics, Profile, Settings
+from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Cylinder, InlineMesh, Mesh, Sphere
+from tangency.scene.slot import Slot
 from tangency.simulation.character_handle import CharacterHandle
 from tangency.simulation.handles import ColliderHandle, ComponentHandle, SlotHandle
 from tangency.world.world import World
 
 __all__ = [
+    "ABSENT",
+    "AddComponent",
+    "AddSlots",
+    "Anchor",
+    "Behaviour",
+    "BlockPhase",
+    "Body",
+    "BodyPart",
     "Box",
     "Capsule",
+    "CharacterController",
     "CharacterHandle",
+    "Collider",
     "ColliderHandle",
     "ColliderType",
+    "CollisionTable",
+    "Combine",
+    "Comment",
     "ComponentHandle",
     "Cone",
     "ContactEvent",
@@ -40,29 +88,55 @@ __all__ = [
     "EndReason",
     "Explanation",
     "Fault",
+    "Filter",
+    "FilterBlock",
+    "FilterMode",
     "Fix",
+    "Graph",
+    "HapticPointSampler",
+    "HapticVolume",
     "Hit",
     "Hits",
+    "InlineMesh",
     "LaunchResponse",
     "Listener",
     "Locomotion",
     "LogLine",
     "Mesh",
+    "Motion",
+    "MoveComponent",
+    "Mover",
+    "MoverMode",
     "NamedEvent",
+    "Node",
     "ObjectEvent",
+    "Part",
     "Phase",
+    "Physics",
     "Problem",
+    "Profile",
     "Reason",
+    "RemoveComponent",
+    "RemoveSlots",
     "Response",
     "Scene",
     "SceneError",
+    "Script",
     "Sensation",
+    "SetField",
+    "Settings",
     "Severity",
+    "SlopeResponse",
+    "Slot",
     "SlotHandle",
     "Sphere",
+    "Surface",
+    "User",
     "UserInput",
+    "Visual",
     "World",
     "check",
     "load",
+    "player_slots",
     "save",
 ]

@@ -34,12 +34,18 @@ def python_names():
     for name in tangency.__all__:
         yield f"name {name}"
         public = getattr(tangency, name)
-        if inspect.isfunction(public) or name == "World" or hasattr(public, "__struct_fields__"):
+        if not callable(public):
+            continue
+        is_record = hasattr(public, "__struct_fields__")
+        if inspect.isfunction(public) or name in ("Scene", "World") or is_record:
             yield from parameters(name, public)
         elif issubclass(public, Enum):
             yield from (f"name {name}.{each.name} = {each.value}" for each in public)
             continue
-        for member in sorted(documented & set(dir(public))):
+        # The records of a scene promise their fields, and none of their helper methods.
+        only_fields = is_record and public.__module__.startswith("tangency.scene.")
+        members = public.__struct_fields__ if only_fields else dir(public)
+        for member in sorted(documented & set(members)):
             yield f"name {name}.{member}"
             if inspect.isfunction(function := getattr(public, member)):
                 yield from parameters(f"{name}.{member}", function)

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from tangency.scene.choices import Response
 from tangency.scene.component_keys import key_of
-from tangency.scene.edits import Edit, SetField, apply_edits
+from tangency.scene.edits import Edit, SetField
 from tangency.scene.scene import Scene
 
 
@@ -17,7 +17,7 @@ class Fix(Struct, frozen=True):
     edits: tuple[Edit, ...]
 
     def apply(self, scene: Scene) -> None:
-        apply_edits(scene, self.edits)
+        scene.apply(*self.edits)
 
 
 def setting_collider(scene: Scene, collider_id: str, label: str, **fields: object) -> Fix:

@@ -10,7 +10,6 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from tangency.formats.mesh_files import files_of_model, split_reference
 from tangency.formats.notes import Notes
 from tangency.formats.script_copies import with_scripts_at
-from tangency.scene.edits import apply_edits
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import Role
 from tangency.scene.file_io import read_bytes, write_atomically, write_into
@@ -56,7 +55,7 @@ def bundle_files(
         for source, file in sources.items()
         if file in places
     }
-    apply_edits(scene, rename_edits(scene, {Role.MESH: moved}))
+    scene.apply(*rename_edits(scene, {Role.MESH: moved}))
     return files | {name.removesuffix(".scene") + SUFFIX: scene_bytes(scene)}
 
 

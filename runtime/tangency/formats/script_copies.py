@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 
 from tangency.formats.notes import Notes
-from tangency.scene.edits import SetField, apply_edits
+from tangency.scene.edits import SetField
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import Role
 from tangency.scene.file_io import read_bytes, write_into
@@ -61,7 +61,7 @@ def with_scripts_at(
         for slot, (field, _, path) in slot_references(scene, Role.SCRIPT)
         if _script_name(path) in scripts
     ]
-    apply_edits(moved, edits)
+    moved.apply(*edits)
     return moved
 
 

@@ -24,7 +24,7 @@ from tangency.recording.recording import Recording
 from tangency.recording.tracks import Track, Tracks
 from tangency.recording.written_edits import edit_to_plain, edits_from_plain
 from tangency.scene.conform import conform
-from tangency.scene.edits import Edit, apply_edits
+from tangency.scene.edits import Edit
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import Record, Role
 from tangency.scene.file_io import read_bytes, write_atomically
@@ -159,7 +159,8 @@ def _take_steps(recording: Recording, steps: _Steps, moved: Callable[[Any], Any]
 
 def _is_what_was_played(source: Path, setup: tuple[Edit, ...], played: Scene) -> bool:
     with suppress(SceneError):
-        apply_edits(scene := load(source), setup)
+        scene = load(source)
+        scene.apply(*setup)
         return scene == played
     return False
 

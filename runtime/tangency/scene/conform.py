@@ -29,8 +29,8 @@ def conform(value: object, declared: type[T], place: str = "") -> T:
 def conform_quickly(value: object, declared: type[T], place: str = "") -> T:
     """The same as `conform`, and many times faster for a value that is already right."""
     try:
-        plain = value if isinstance(value, dict) else msgspec.to_builtins(value)
-        return msgspec.convert(plain, declared)
+        # `convert` trusts a record that it is given, so records are taken apart first.
+        return msgspec.convert(msgspec.to_builtins(value), declared)
     except (msgspec.ValidationError, UnicodeError, TypeError):
         return conform(value, declared, place)
 
@@ -77,7 +77,7 @@ def _shown(value: object) -> str:
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 
-def _expected(what: str, value: object, place: str) -> SceneError:
+def expected(what: str, value: object, place: str) -> SceneError:
     return SceneError(f"expected {what}, but found {_shown(value)}", place)
 
 
@@ -87,7 +87,7 @@ def _is_number(value: object) -> bool:
 
 def _check_range(value: float, declared: inspect.FloatType | inspect.IntType, place: str) -> None:
     if value != value or abs(value) == float("inf"):
-        raise _expected("a finite number", value, place)
+        raise expected("a finite number", value, place)
     if declared.gt is not None and value <= declared.gt:
         raise SceneError(f"must be more than {declared.gt:g}, but is {_shown(value)}", place)
     if declared.ge is not None and value < declared.ge:
@@ -98,7 +98,7 @@ def _check_range(value: float, declared: inspect.FloatType | inspect.IntType, pl
 
 def _float(value: Any, declared: inspect.FloatType, place: str) -> float:
     if type(value) is not float and not _is_number(value):
-        raise _expected("a number", value, place)
+        raise expected("a number", value, place)
     _check_range(value, declared, place)
     return float(value)
 
@@ -107,14 +107,14 @@ def _int(value: Any, declared: inspect.IntType, place: str) -> int:
     if not _is_number(value) or not (
         isinstance(value, Integral) or (abs(value) <= LARGEST and value == int(value))
     ):
-        raise _expected("a whole number", value, place)
+        raise expected("a whole number", value, place)
     _check_range(int(value), declared, place)
     return int(value)
 
 
 def _bool(value: Any, declared: inspect.BoolType, place: str) -> bool:
     if not isinstance(value, bool | np.bool_):
-        raise _expected("true or false", value, place)
+        raise expected("true or false", value, place)
     return bool(value)
 
 
@@ -122,7 +122,7 @@ def _str(value: Any, declared: inspect.StrType, place: str) -> str:
     if isinstance(value, PathLike):
         value = Path(value).as_posix()
     if not isinstance(value, str):
-        raise _expected("text", value, place)
+        raise expected("text", value, place)
     if declared.min_length and not value:
         raise SceneError("must not be empty", place)
     return str(value)
@@ -145,7 +145,7 @@ def _items(value: Any, types: Iterable[inspect.Type], place: str) -> tuple[Any, 
 def _fixed_tuple(value: Any, declared: inspect.TupleType, place: str) -> tuple[Any, ...]:
     count = len(declared.item_types)
     if not isinstance(value, _Sequence):
-        raise _expected(f"a list of {count} values", value, place)
+        raise expected(f"a list of {count} values", value, place)
     if len(value) != count:
         raise SceneError(f"expected {count} values, but found {len(value)}", place)
     return _items(value, declared.item_types, place)
@@ -153,7 +153,7 @@ def _fixed_tuple(value: Any, declared: inspect.TupleType, place: str) -> tuple[A
 
 def _any_tuple(value: Any, declared: inspect.VarTupleType, place: str) -> tuple[Any, ...]:
     if not isinstance(value, _Sequence):
-        raise _expected("a list", value, place)
+        raise expected("a list", value, place)
     least, most = declared.min_length or 0, declared.max_length or len(value)
     if not least <= len(value) <= most:
         raise SceneError(f"expected {least} to {most} values, but found {len(value)}", place)
@@ -162,7 +162,7 @@ def _any_tuple(value: Any, declared: inspect.VarTupleType, place: str) -> tuple[
 
 def _dict(value: Any, declared: inspect.DictType, place: str) -> dict[Any, Any]:
     if not isinstance(value, Mapping):
-        raise _expected("an object", value, place)
+        raise expected("an object", value, place)
     return {
         conform_to(key, declared.key_type, f"{place} (a name)"): conform_to(
             item, declared.value_type, inside(place, key)
@@ -180,7 +180,10 @@ def _one_of_records(value: Any, records: list[type[Struct]], place: str) -> Stru
         return _build(type(value), structs.asdict(value), place)
     kinds = {kind: record for record in records if (kind := kind_of(record))}
     if not isinstance(value, Mapping):
-        raise _expected(f"one of {', '.join(kinds)}" if kinds else "an object", value, place)
+        if kinds:
+            raise expected(f"one of {', '.join(kinds)}", value, place)
+        is_record = isinstance(value, Struct | type)
+        raise expected(records[0].__name__ if is_record else "an object", value, place)
     if not kinds:
         return _build(records[0], value, place)
     given = dict(value)
@@ -231,7 +234,7 @@ def _union(value: Any, declared: inspect.UnionType, place: str) -> Any:
         return _one_of_records(value, records, place)
     if len(options) == 1:
         return conform_to(value, options[0], place)
-    raise _expected("a number, text, true, false or a list of numbers", value, place)
+    raise expected("a number, text, true, false or a list of numbers", value, place)
 
 
 _CONFORMERS: dict[type[inspect.Type], Callable[[Any, Any, str], Any]] = {

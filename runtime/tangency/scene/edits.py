@@ -1,31 +1,42 @@
 """The closed set of changes to a scene. Applying one returns the edit that undoes it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, ValuesView
+from enum import Enum
+from numbers import Integral
 from typing import Any
 
 from msgspec import UNSET, Struct, inspect
-from msgspec.structs import replace
+from msgspec.structs import force_setattr, replace
 
 from tangency.scene.component_keys import key_of, keyed_components, with_components
-from tangency.scene.components import BaseComponent, Component
+from tangency.scene.components import BaseComponent, Collider, Component
 from tangency.scene.conform import (
     bare,
     conform_field,
     conform_quickly,
     conform_to,
+    expected,
     field_named,
     inside,
 )
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import Role, fields_of, kind_of
 from tangency.scene.names import unique_name
-from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
-from tangency.scene.validation import place_of
+from tangency.scene.tree import SceneTree
+from tangency.scene.validation import conform_slots, place_of
 
 FieldPath = tuple[str | int, ...]
 ABSENT: Any = UNSET
 """As the value for a dictionary's key, it removes the key."""
+
+
+def _freeze(edit: Struct, *fields: str) -> None:
+    """Makes tuples of lists and generators, since an edit is kept and read more than once."""
+    for name in fields:
+        given = getattr(edit, name)
+        if type(given) is not tuple and isinstance(given, list | Iterator | ValuesView):
+            force_setattr(edit, name, tuple(given))
 
 
 class SetField(Struct, frozen=True, tag=True):
@@ -39,6 +50,9 @@ class SetField(Struct, frozen=True, tag=True):
     path: FieldPath
     value: Any = ABSENT
 
+    def __post_init__(self) -> None:
+        _freeze(self, "path")
+
 
 class AddSlots(Struct, frozen=True, tag=True):
     """Adds slots at the end of scene order, or at the rising indices `places`."""
@@ -46,11 +60,17 @@ class AddSlots(Struct, frozen=True, tag=True):
     slots: tuple[Slot, ...]
     places: tuple[int, ...] = ()
 
+    def __post_init__(self) -> None:
+        _freeze(self, "slots", "places")
+
 
 class RemoveSlots(Struct, frozen=True, tag=True):
     """Removes slots and all below them."""
 
     ids: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        _freeze(self, "ids")
 
 
 class _ComponentEdit(Struct, frozen=True, tag=True):
@@ -88,14 +108,14 @@ FieldEdit = SetField | ComponentEdit
 Edit = FieldEdit | AddSlots | RemoveSlots
 
 
-def apply_edit(scene: Scene, edit: Edit) -> Edit:
+def apply_edit(scene: SceneTree, edit: Edit) -> Edit:
     """Makes the change and returns its inverse, or raises SceneError and changes nothing."""
     match edit:
         case SetField():
             return _set_field(scene, edit)
         case AddSlots():
-            slots = [conform_quickly(slot, Slot) for slot in edit.slots]
-            scene.insert(slots, edit.places)
+            slots = conform_slots(_with_profile_names(scene, edit.slots))
+            scene.insert(slots, conform_quickly(edit.places, tuple[int, ...], "places"))
             return RemoveSlots(tuple(slot.id for slot in slots))
         case RemoveSlots():
             order = list(scene.slots)
@@ -105,7 +125,7 @@ def apply_edit(scene: Scene, edit: Edit) -> Edit:
         case AddComponent() | RemoveComponent() | MoveComponent():
             old = scene.slot(edit.slot)
             try:
-                slot, inverse = _rearranged(old, edit)
+                slot, inverse = _edit_components(scene, old, edit)
             except SceneError as error:
                 raise error.under(place_of(edit.slot)) from None
             scene.set_slot(slot)
@@ -114,7 +134,7 @@ def apply_edit(scene: Scene, edit: Edit) -> Edit:
 
 
 def by_key(edit: Edit, inverse: Edit) -> Edit:
-    """An edit that was made, naming its component by key, so that it holds in another order."""
+    """An applied edit with its component named by key, so that it survives a reordering."""
     match edit, inverse:
         case SetField(), SetField(path=path) if path != edit.path:
             return SetField(edit.slot, path, edit.value)
@@ -123,7 +143,7 @@ def by_key(edit: Edit, inverse: Edit) -> Edit:
     return edit
 
 
-def apply_edits(scene: Scene, edits: Iterable[Edit]) -> list[Edit]:
+def apply_edits(scene: SceneTree, edits: Iterable[Edit]) -> list[Edit]:
     """Makes all of the changes or none, and returns the edits that undo them, in undo order."""
     inverses: list[Edit] = []
     try:
@@ -136,7 +156,7 @@ def apply_edits(scene: Scene, edits: Iterable[Edit]) -> list[Edit]:
     return inverses[::-1]
 
 
-def read_field(scene: Scene, slot: str | None, path: FieldPath) -> Any:
+def read_field(scene: SceneTree, slot: str | None, path: FieldPath) -> Any:
     """What `path` leads to now, or ABSENT for a key that its dictionary lacks."""
     value: Any = scene.settings if slot is None else scene.slot(slot)
     if slot is not None and path[:1] == ("components",) and path[1:] and isinstance(path[1], str):
@@ -151,12 +171,17 @@ def read_field(scene: Scene, slot: str | None, path: FieldPath) -> Any:
     return value
 
 
-def _set_field(scene: Scene, edit: SetField) -> SetField:
-    if not edit.path:
+def _set_field(scene: SceneTree, edit: SetField) -> SetField:
+    path = edit.path
+    if not path:
         raise SceneError("an edit must name a field")
-    path, before = tuple(edit.path), read_field(scene, edit.slot, edit.path)
+    if not isinstance(path, tuple) or not all(isinstance(key, str | Integral) for key in path):
+        raise expected('field names and indices, such as ("position", 1)', path, "path")
+    before, value = read_field(scene, edit.slot, path), edit.value
+    if path[0] == "components" and len(path) <= 2:
+        value = _with_profile_names(scene, value)
     if edit.slot is None:
-        scene.set_settings(_with_value(scene, scene.settings, None, path, edit.value, ""))
+        scene.set_settings(_with_value(scene, scene.settings, None, path, value, ""))
         return SetField(None, path, before)
     if path == ("id",):
         raise SceneError("a slot's id cannot change; its name can", place_of(edit.slot))
@@ -164,16 +189,28 @@ def _set_field(scene: Scene, edit: SetField) -> SetField:
     try:
         if path[0] == "components" and len(path) > 1:
             path = ("components", key_of(slot, path[1]), *path[2:])
-            slot = _with_component_value(scene, slot, path, edit.value)
+            slot = _with_component_value(scene, slot, path, value)
         else:
-            slot = _with_value(scene, slot, None, path, edit.value, "")
+            slot = _with_value(scene, slot, None, path, value, "")
     except SceneError as error:
         raise error.under(place_of(edit.slot)) from None
     scene.set_slot(slot)
     return SetField(edit.slot, path, before)
 
 
-def _with_component_value(scene: Scene, slot: Slot, path: FieldPath, value: Any) -> Slot:
+def _with_profile_names(scene: SceneTree, value: Any) -> Any:
+    """Slots or components, with each registered enum member replaced by its profile's name."""
+    match value:
+        case Collider(profile=Enum() as member):
+            return replace(value, profile=scene.profile_name(member))
+        case Slot(components=components) if components:
+            return replace(value, components=_with_profile_names(scene, components))
+        case list() | tuple():
+            return [_with_profile_names(scene, each) for each in value]
+    return value
+
+
+def _with_component_value(scene: SceneTree, slot: Slot, path: FieldPath, value: Any) -> Slot:
     if path[2:] == ("key",):
         raise SceneError("a component's key cannot change")
     keyed, key = keyed_components(slot), str(path[1])
@@ -182,12 +219,13 @@ def _with_component_value(scene: Scene, slot: Slot, path: FieldPath, value: Any)
     return with_components(slot, keyed | {key: changed.components[index]})
 
 
-def _rearranged(slot: Slot, edit: ComponentEdit) -> tuple[Slot, Edit]:
+def _edit_components(scene: SceneTree, slot: Slot, edit: ComponentEdit) -> tuple[Slot, Edit]:
     """The slot after the edit, and the inverse."""
     keyed = keyed_components(slot)
     inverse: Edit
     if isinstance(edit, AddComponent):
-        (component,) = conform_to([edit.component], fields_of(Slot)["components"].type, "added")
+        added = _with_profile_names(scene, [edit.component])
+        (component,) = conform_to(added, fields_of(Slot)["components"].type, "added")
         key = component.key or unique_name(str(kind_of(component)), keyed)
         if key in keyed:
             raise SceneError(f'two components have the key "{key}"', "components")
@@ -208,7 +246,7 @@ def _rearranged(slot: Slot, edit: ComponentEdit) -> tuple[Slot, Edit]:
 
 
 def _with_value(
-    scene: Scene, holder: Any, declared: Any, path: FieldPath, value: Any, place: str
+    scene: SceneTree, holder: Any, declared: Any, path: FieldPath, value: Any, place: str
 ) -> Any:
     """A copy of `holder`, whose type is `declared`, with `value` at the end of `path`."""
     key, rest = path[0], path[1:]

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from tangency.scene.edits import apply_edits
 from tangency.scene.fields import Role
 from tangency.scene.paths import is_remote, real_path, relative_path, resolve_path
 from tangency.scene.references import names_used, rename_edits
@@ -22,7 +21,7 @@ def rebase(scene: Scene, folder: Path) -> None:
         return relative_path(folder, resolve_path(scene.folder, path))
 
     names = {role: {each: moved(each) for each in names_used(scene, role)} for role in FILE_ROLES}
-    apply_edits(scene, rename_edits(scene, names))
+    scene.apply(*rename_edits(scene, names))
     scene.schema, scene.folder = moved(scene.schema), folder
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from tangency.scene.component_keys import keyed_components, with_components
-from tangency.scene.conform import conform, conform_quickly
+from tangency.scene.conform import conform
 from tangency.scene.errors import SceneError, as_scene_error, suggestion
 from tangency.scene.fields import fields_of
 from tangency.scene.file_io import write_atomically
@@ -21,7 +21,7 @@ from tangency.scene.scene import Scene
 from tangency.scene.settings import Settings
 from tangency.scene.slot import Slot
 from tangency.scene.text_files import read_json, warn_of_comments
-from tangency.scene.validation import place_of
+from tangency.scene.validation import conform_slots
 
 FORMAT = "tangency.scene"
 VERSION = 1
@@ -107,18 +107,11 @@ def check_envelope(document: Any, format: str, version: int) -> None:
 
 
 def _read_slots(plain: list[Any]) -> list[Slot]:
+    """One call converts a well-formed list. Any other is gone through slot by slot."""
     try:
         return msgspec.convert(plain, list[Slot])
     except (msgspec.ValidationError, UnicodeError):
-        return list(map(_read_slot, plain, range(len(plain))))
-
-
-def _read_slot(plain: Any, index: int) -> Slot:
-    try:
-        return conform_quickly(plain, Slot, f"slots[{index}]")
-    except SceneError as error:
-        slot_id = plain.get("id") if isinstance(plain, dict) else None
-        raise (error.under(place_of(slot_id)) if isinstance(slot_id, str) else error) from None
+        return conform_slots(plain)
 
 
 def persistent_part(slot: Slot) -> Slot:

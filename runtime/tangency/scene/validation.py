@@ -1,10 +1,11 @@
 """The rules of a well-formed scene that a field's declaration cannot state."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from tangency.geometry.mesh import spans_a_volume
 from tangency.scene.components import REPEATABLE, Body, Collider, Component, Visual
+from tangency.scene.conform import conform_quickly, expected
 from tangency.scene.errors import SceneError, suggestion
 from tangency.scene.fields import NO_ROTATION, ONE, Quat, kind_of
 from tangency.scene.graphs import Graph
@@ -13,10 +14,26 @@ from tangency.scene.shapes import ConvexHull, InlineMesh, Mesh
 from tangency.scene.slot import Slot
 
 SMALLEST_SCALE = 1e-6
+"""Below this, a slot's matrix is too near singular to invert."""
 
 
 def place_of(slot_id: str) -> str:
     return f'slot "{slot_id}"'
+
+
+def conform_slots(slots: Iterable[object]) -> list[Slot]:
+    """Slots from records with loose values, or from JSON. An error names the slot at fault."""
+    if isinstance(slots, str | Mapping) or not isinstance(slots, Iterable):
+        raise expected("a list of slots", slots, "slots")
+    return [_conform_slot(slot, index) for index, slot in enumerate(slots)]
+
+
+def _conform_slot(slot: object, index: int) -> Slot:
+    try:
+        return conform_quickly(slot, Slot, f"slots[{index}]")
+    except SceneError as error:
+        slot_id = slot.get("id") if isinstance(slot, dict) else getattr(slot, "id", None)
+        raise (error.under(place_of(slot_id)) if isinstance(slot_id, str) else error) from None
 
 
 def validate_slot(slot: Slot) -> None:

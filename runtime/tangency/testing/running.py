@@ -12,7 +12,6 @@ from tangency.events.types import ContactEvent
 from tangency.recording import recording_file
 from tangency.recording.inputs import replaying
 from tangency.recording.recording import Recording
-from tangency.scene.edits import apply_edits
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import load
@@ -82,7 +81,7 @@ def failure_recording(test: Path) -> Path:
 def _prepared(test: SceneTest) -> Scene:
     scene = load(test.scene)
     try:
-        apply_edits(scene, test.setup)
+        scene.apply(*test.setup)
     except SceneError as error:
         raise error.under("setup") from None
     return scene

@@ -20,7 +20,7 @@ from tangency.formats.imported import Imported
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.notes import Notes
 from tangency.scene.components import Body, Component, Visual
-from tangency.scene.edits import SetField, apply_edits
+from tangency.scene.edits import SetField
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import LARGEST, Role
 from tangency.scene.gc_pause import gc_paused
@@ -181,11 +181,11 @@ class _Importer:
             slot = scene.slots[slot_id]
             if (index := slot.index_of(Body)) is not None:
                 mass = min(float(f"{volume * _DENSITY:.6g}"), LARGEST)
-                apply_edits(scene, [SetField(slot_id, ("components", index, "mass"), mass)])
+                scene.apply(SetField(slot_id, ("components", index, "mass"), mass))
                 self._notes.add(f"Bodies with no mass weigh {_DENSITY:g} kg/m³", slot.label)
 
     def _find_meshes(self, scene: Scene, copies: dict[str, str]) -> None:
         for path in names_used(scene, Role.MESH):
             if path in copies:
                 self._report.replaced_file(path)
-        apply_edits(scene, rename_edits(scene, {Role.MESH: copies}))
+        scene.apply(*rename_edits(scene, {Role.MESH: copies}))
