@@ -18,11 +18,11 @@ from tangency.behaviour.program import SOURCE_NAME, Event, Program, Step, fan_ou
 from tangency.behaviour.tracing import Tracer
 from tangency.behaviour.wiring import End, Wiring
 from tangency.scene.errors import SceneError
-from tangency.scene.graphs import Graph
 
 
-def compile_graph(name: str, graph: Graph, tracer: Tracer | None) -> Program:
-    return _Compiler(Program(name, graph), Wiring(graph, name), tracer).compile()
+def compile_graph(wiring: Wiring, tracer: Tracer | None) -> Program:
+    """Nodes that the wiring finds broken are left out."""
+    return _Compiler(Program(wiring.name, wiring.graph), wiring, tracer).compile()
 
 
 class _Compiler:
@@ -36,7 +36,6 @@ class _Compiler:
 
     def compile(self) -> Program:
         wiring, program = self._wiring, self._program
-        program.problems = wiring.problems
         functions: dict[End, str] = {}
         for node, node_type in wiring.types.items():
             if node_type.style is Style.VALUE:

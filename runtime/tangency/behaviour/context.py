@@ -4,24 +4,24 @@ from typing import TYPE_CHECKING
 
 from tangency.behaviour.activity import Fault
 from tangency.behaviour.clock import Clock
-from tangency.behaviour.variables import VariableWatcher
+from tangency.behaviour.tracing import Tracer
+from tangency.behaviour.variables import Store, VariableWatcher
 from tangency.events.types import NamedEvent
 
 if TYPE_CHECKING:
-    from tangency.behaviour.instance import Instance
-    from tangency.behaviour.tracing import Tracer
     from tangency.world.world import World
 
 _FAULTS_REMEMBERED = 200_000
 
 
 class BehaviourContext:
-    def __init__(self, world: "World", tracer: "Tracer | None") -> None:
+    def __init__(self, world: "World", tracer: Tracer | None) -> None:
         self.world = world
         self.tracer = tracer
         self.clock = Clock()
         self.watcher = VariableWatcher(world.variables)
-        self.instances: dict[str, list[Instance]] = {}
+        self.slot_variables: dict[str, list[Store]] = {}
+        """By slot: the own variables of each graph instance on it."""
         self.screen: dict[float, tuple[str, float]] = {}
         """By line: its text, and the value of `clock.now` at which it goes."""
         self.tweens: dict[tuple[str, str], object] = {}

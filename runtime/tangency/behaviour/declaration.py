@@ -13,16 +13,22 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, StrEnum
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, TypeVar, get_args, get_origin
+from typing import (
+    Annotated,
+    Any,
+    Literal,
+    NamedTuple,
+    Protocol,
+    TypeVar,
+    get_args,
+    get_origin,
+)
 
 from tangency.behaviour.kinds import IMPULSE, PLAIN_KINDS, Kind, choice_of
 
-if TYPE_CHECKING:
-    from tangency.behaviour.instance import Instance
-
 F = TypeVar("F", bound=Callable[..., Any])
-Probe = Callable[["Instance", Mapping[str, Any]], tuple[str | None, str, Any]]
-"""From a node's inputs: the slot, name and present value of the thing that it changes."""
+Probe = Callable[[Any, Mapping[str, Any]], tuple[str | None, str, Any]]
+"""From the instance and a node's inputs: the slot, name and present value of what it changes."""
 
 CONTEXT = ("it", "memory", "entry", "fire")
 """The instance; the node's Memory in it; the impulse input that was entered; an event's trigger."""
@@ -41,7 +47,15 @@ class Style(StrEnum):
     """Has no impulse ports, and is worked out whenever a node that runs needs it."""
 
 
+class Fire(Protocol):
+    """Starts an impulse. `cause` is the world's event, where `outputs` is not that itself."""
+
+    def __call__(self, outputs: Any = None, cause: Any = None, /) -> None: ...
+
+
 class Wait(NamedTuple):
+    """Yielded by a routine, to go on after this many fixed steps."""
+
     steps: int
 
 

@@ -1,14 +1,13 @@
-"""One graph on one slot: its variables, its listeners, and the loop that carries an impulse."""
+"""One graph on one slot: its variables, its event bindings, and the loop that carries an impulse."""
 
 from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from tangency.behaviour.clock import Rank
+from tangency.behaviour.clock import Cancellable, Rank
 from tangency.behaviour.context import BehaviourContext
 from tangency.behaviour.declaration import Wait
-from tangency.behaviour.listener import Listener
-from tangency.behaviour.program import Program, Step, as_step
+from tangency.behaviour.program import Event, Program, RunningGraph, Step, as_step
 from tangency.behaviour.variables import Store
 from tangency.scene.components import Behaviour
 from tangency.scene.errors import SceneError
@@ -60,7 +59,7 @@ class Instance:
         self._collider_aliases = aliases.get(Role.COLLIDER, {})
         self._declared: Store = {}
         self._memories: dict[str, Memory] = {}
-        self._listeners: dict[str, Listener] = {}
+        self._bindings: dict[str, EventBinding] = {}
         self._enabled = False
         self._waits_valid_from = 0
 
@@ -74,20 +73,20 @@ class Instance:
             key: event
             for key, event in program.events.items()
             if component.enabled
-            and (active or (event.type.outlives_activity and key in self._listeners))
+            and (active or (event.type.outlives_activity and key in self._bindings))
         }
-        for key in [key for key in self._listeners if key not in wanted]:
-            self._listeners.pop(key).cancel()
+        for key in [key for key in self._bindings if key not in wanted]:
+            self._bindings.pop(key).cancel()
         for key, event in wanted.items():
-            if key not in self._listeners:
-                self._listeners[key] = Listener(self, key, event)
-            self._listeners[key].follow(event)
+            if key not in self._bindings:
+                self._bindings[key] = EventBinding(self, key, event)
+            self._bindings[key].sync(event)
 
     def close(self) -> None:
         """Stops listening and waiting. An impulse that is under way goes on to its end."""
         self._enabled = False
-        while self._listeners:
-            self._listeners.popitem()[1].cancel()
+        while self._bindings:
+            self._bindings.popitem()[1].cancel()
 
     def _declare(self, declared: Store) -> None:
         if declared or self._declared:
@@ -118,9 +117,9 @@ class Instance:
         """Where a variable is kept: in this instance, another on that slot, or else the scene."""
         if slot_id == self.slot_id:
             return self.variables if variable in self.variables else self.shared
-        for other in self.context.instances.get(needed(slot_id), ()):
-            if variable in other.variables:
-                return other.variables
+        for store in self.context.slot_variables.get(needed(slot_id), ()):
+            if variable in store:
+                return store
         raise SceneError(f'the slot "{slot_id}" has no variable "{variable}" of its own')
 
     def write(self, store: Store, variable: str, value: Any) -> None:
@@ -128,7 +127,7 @@ class Instance:
         if store is not self.shared:
             self.context.watcher.written(store)
 
-    def run(self, step: Step | None, listener: Listener | None) -> None:
+    def run(self, step: Step | None, binding: "EventBinding | None") -> None:
         """Carries an impulse to its end. A node that raises ends only its own branch."""
         if self._budget_step != self.clock.step:
             self._budget_step, self.budget = self.clock.step, BUDGET
@@ -137,7 +136,7 @@ class Instance:
         pending = self.pending
         while step is not None:
             if self.budget <= 0:
-                self._overrun(step.node, listener)
+                self._overrun(step.node, binding)
                 return
             self.budget -= 1
             try:
@@ -153,15 +152,15 @@ class Instance:
         culprit = self.program.node_that_raised(error) or node
         self.context.report(message, self.slot_id, self.program.name, culprit)
 
-    def _overrun(self, node: str, listener: Listener | None) -> None:
+    def _overrun(self, node: str, binding: "EventBinding | None") -> None:
         self.pending.clear()
         if self.budget > -BUDGET:
             self.program.overran_in_step, self.budget = self.clock.step, -BUDGET
             cause = f'a runaway loop or event storm at "{node}" used up the budget of {BUDGET:,}'
             cause += " nodes a step"
-            if listener:
-                listener.halt()
-                cause += f'; "{listener.event.node}" is off until the graph is edited'
+            if binding:
+                binding.halt()
+                cause += f'; "{binding.event.node}" is off until the graph is edited'
             else:
                 self._waits_valid_from = self.clock.step + 1
                 cause += "; the impulses that were waiting are dropped"
@@ -170,17 +169,17 @@ class Instance:
     def routine(self, node: str, key: str, yields: Iterator[Any]) -> Step:
         """The step that takes a routine to its next exit, and comes back for the one after."""
 
-        def advance(it: Instance) -> Step | None:
+        def advance(_: RunningGraph) -> Step | None:
             for item in yields:
                 if isinstance(item, str):
-                    it.pending.append(step)
-                    return it.program.exits.get(key, {}).get(item)
+                    self.pending.append(step)
+                    return self.program.exits.get(key, {}).get(item)
                 if isinstance(item, Wait):
-                    seen = {each: it.results.get(each) for each in it.program.upstream(key)}
-                    resume = partial(it._resume, key, step, seen, it.clock.step)
-                    it.clock.after(item.steps, it.rank, resume)
+                    seen = {each: self.results.get(each) for each in self.program.upstream(key)}
+                    resume = partial(self._resume, key, step, seen, self.clock.step)
+                    self.clock.after(item.steps, self.rank, resume)
                     break
-                it.results[key] = item
+                self.results[key] = item
             return None
 
         step = as_step(node, advance)
@@ -193,9 +192,57 @@ class Instance:
         latest = {each: self.results.get(each) for each in seen}
         self.results.update(seen)
         if self.context.tracer:
-            self.context.tracer.begin(self, step.node, None)
+            self.context.tracer.begin(self, self.world.step_count, step.node, None)
         self.run(step, None)
         self.results.update({k: v for k, v in latest.items() if self.results[k] is seen[k]})
+
+
+class EventBinding:
+    """An event node's subscription in one instance."""
+
+    __slots__ = ("_halted", "_it", "_key", "_subscribed_with", "_subscription", "event")
+
+    def __init__(self, it: Instance, key: str, event: Event) -> None:
+        self.event = event
+        self._it = it
+        self._key = key
+        self._subscription: Cancellable | None = None
+        self._subscribed_with: object = None
+        self._halted = False
+
+    def fire(self, outputs: Any = None, cause: Any = None, /) -> None:
+        it = self._it
+        it.results[self._key] = outputs
+        if it.context.tracer:
+            it.context.tracer.begin_event(it, it.world.step_count, self.event, outputs, cause)
+        it.run(self.event.first, self)
+
+    def sync(self, event: Event) -> None:
+        """Subscribes anew only if the inputs have changed, so timers and contacts carry on."""
+        if self._halted and event is self.event:
+            return
+        it, self.event, self._halted = self._it, event, False
+        try:
+            inputs = event.read_inputs(it)
+            if (inputs, it.rank) != self._subscribed_with:
+                self.cancel()
+                context = {"it": it, "fire": self.fire}
+                given = [context.get(name) or it.memory(self._key) for name in event.type.context]
+                self._subscription = event.type.function(*given, *inputs)
+                self._subscribed_with = (inputs, it.rank)
+        except Exception as error:
+            self.cancel()
+            it.report(error, event.node)
+
+    def cancel(self) -> None:
+        if self._subscription:
+            self._subscription.cancel()
+        self._subscription = self._subscribed_with = None
+
+    def halt(self) -> None:
+        """Stays off until the graph is compiled again."""
+        self.cancel()
+        self._halted = True
 
 
 def needed(slot_id: str | None) -> str:

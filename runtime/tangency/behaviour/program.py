@@ -2,16 +2,22 @@
 
 from collections.abc import Callable
 from traceback import walk_tb
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 from tangency.behaviour.declaration import NodeType
 from tangency.scene.graphs import Graph
 
-if TYPE_CHECKING:
-    from tangency.behaviour.instance import Instance
-    from tangency.behaviour.wiring import GraphProblem
-
 SOURCE_NAME = "<compiled graph>"
+"""The file name that compiled steps have in a traceback."""
+
+
+class RunningGraph(Protocol):
+    """What steps and the tracer need of an `Instance`."""
+
+    slot_id: str
+    program: "Program"
+    pending: list["Step"]
+    """The steps that are left to run once the present branch ends, the next one last."""
 
 
 class Step(Protocol):
@@ -19,10 +25,10 @@ class Step(Protocol):
 
     node: str
 
-    def __call__(self, it: "Instance", /) -> "Step | None": ...
+    def __call__(self, it: RunningGraph, /) -> "Step | None": ...
 
 
-def as_step(node: str, function: Callable[["Instance"], Step | None]) -> Step:
+def as_step(node: str, function: Callable[[RunningGraph], Step | None]) -> Step:
     step = cast(Step, function)
     step.node = node
     return step
@@ -34,11 +40,11 @@ def fan_out(steps: list[Step]) -> Step | None:
         return next(iter(steps), None)
     first, later = steps[0], steps[:0:-1]
 
-    def spread(it: "Instance") -> Step:
+    def run_all(it: RunningGraph) -> Step:
         it.pending.extend(later)
         return first
 
-    return as_step(first.node, spread)
+    return as_step(first.node, run_all)
 
 
 def node_key(node: str, node_type: NodeType) -> str:
@@ -47,19 +53,24 @@ def node_key(node: str, node_type: NodeType) -> str:
 
 
 class Event(NamedTuple):
+    """A compiled event node. `first` is the step that it starts."""
+
     node: str
     type: NodeType
-    read_inputs: Callable[["Instance"], list[Any]]
+    read_inputs: Callable[[RunningGraph], list[Any]]
     first: Step
 
 
 class Program:
-    """Its dictionaries are by `node_key`. `events` holds only the event nodes that are wired."""
+    """Owns a graph's steps and the links between them. State lives in each `Instance`.
+
+    Its dictionaries are by `node_key`. `events` holds only the event nodes that are wired, and
+    `blanks` what each node's outputs hold before it has run.
+    """
 
     def __init__(self, name: str, graph: Graph) -> None:
         self.name = name
         self.graph = graph
-        self.problems: list[GraphProblem] = []
         self.events: dict[str, Event] = {}
         self.exits: dict[str, dict[str | None, Step | None]] = {}
         self.blanks: dict[str, Any] = {}

@@ -15,6 +15,7 @@ from tangency.behaviour.references import GraphRoles
 from tangency.behaviour.script_files import ScriptFiles
 from tangency.behaviour.scripts import ScriptInstance
 from tangency.behaviour.tracing import Tracer, plain
+from tangency.behaviour.wiring import Wiring
 from tangency.scene.components import Behaviour, Component, Script
 from tangency.scene.copying import copies
 from tangency.scene.errors import SceneError, unknown
@@ -141,7 +142,7 @@ class Behaviours:
 
     def variables(self, slot_id: str | None, graph: str | None) -> dict[str, Any] | None:
         """The own variables of a graph's instance on a slot, or None if there is none."""
-        instances = self._context.instances.get(slot_id or "", ())
+        instances = self._graph_instances(slot_id or "")
         return next((each.variables for each in instances if each.program.name == graph), None)
 
     def activity(self) -> Activity:
@@ -180,11 +181,13 @@ class Behaviours:
             except SceneError as error:
                 if component.enabled:
                     self._context.report(str(error), slot.id)
-        self._context.instances[slot.id] = [
-            each for each in running.values() if type(each) is Instance
-        ]
+        stores = [each.variables for each in self._graph_instances(slot.id)]
+        self._context.slot_variables[slot.id] = stores
         if not wanted:
-            del self._running[slot.id], self._context.instances[slot.id]
+            del self._running[slot.id], self._context.slot_variables[slot.id]
+
+    def _graph_instances(self, slot_id: str) -> list[Instance]:
+        return [each for each in self._running.get(slot_id, {}).values() if type(each) is Instance]
 
     def _update(
         self,
@@ -215,8 +218,9 @@ class Behaviours:
             graphs = self._world.scene.settings.graphs
             if name not in graphs:
                 raise unknown("graph", name, graphs)
-            self._programs[name] = compile_graph(name, graphs[name], self._context.tracer)
-            for problem in self._programs[name].problems:
+            wiring = Wiring(graphs[name], name)
+            self._programs[name] = compile_graph(wiring, self._context.tracer)
+            for problem in wiring.problems:
                 self._context.report(problem.message, slot_id, name, problem.node)
         return self._programs[name]
 

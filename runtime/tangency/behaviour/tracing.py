@@ -1,16 +1,13 @@
 """Records what graphs do, for the debugger and the timeline. Only a watched world has a tracer."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tangency.behaviour.activity import Change, Debugging, NodeRun, Pause, Run
 from tangency.behaviour.declaration import NodeType, Probe
-from tangency.behaviour.program import Event, Step, as_step
+from tangency.behaviour.program import Event, RunningGraph, Step, as_step
 from tangency.events.types import ContactEvent, NamedEvent
 from tangency.scene.errors import SceneError
-
-if TYPE_CHECKING:
-    from tangency.behaviour.instance import Instance
 
 MAX_RUNS = 500
 """In one frame. Runs that no world event caused, such as those of On Step, get half of it."""
@@ -35,21 +32,26 @@ class Tracer:
         self.pause = self._run = None
         return taken, left_out, pause
 
-    def begin(self, it: "Instance", node: str, cause: ContactEvent | NamedEvent | None) -> None:
+    def begin(
+        self, it: RunningGraph, step: int, node: str, cause: ContactEvent | NamedEvent | None
+    ) -> None:
+        """Starts a run at a node. `step` is the world's step count."""
         graph = it.program.name
         followed = (graph, it.slot_id) == (self.debugging.graph, self.debugging.slot)
         self._followed_runs += followed
         room = len(self._runs) < (MAX_RUNS if cause else MAX_RUNS // 2)
         if room or (followed and self._followed_runs <= MAX_RUNS):
-            self._run = Run(it.world.step_count, graph, it.slot_id, node, cause, [], [])
+            self._run = Run(step, graph, it.slot_id, node, cause, [], [])
             self._runs.append(self._run)
         else:
             self._run = None
             self._left_out += 1
 
-    def begin_event(self, it: "Instance", event: Event, outputs: Any, cause: Any) -> None:
+    def begin_event(
+        self, it: RunningGraph, step: int, event: Event, outputs: Any, cause: Any
+    ) -> None:
         cause = outputs if isinstance(outputs, ContactEvent) else cause
-        self.begin(it, event.node, cause)
+        self.begin(it, step, event.node, cause)
         if self._stops_at(it, event.node):
             shown = {name: plain(getattr(outputs, name)) for name in event.type.outputs}
             self.pause = Pause(it.program.name, event.node, it.slot_id, shown)
@@ -57,7 +59,7 @@ class Tracer:
     def wire(self, wire: tuple[str, str], step: Step) -> Step:
         """`step`, noting that the impulse came along `wire`."""
 
-        def passing(it: "Instance") -> Step | None:
+        def passing(it: RunningGraph) -> Step | None:
             if self._run and len(self._run.wires) < MAX_NODES_IN_RUN:
                 self._run.wires.append(wire)
             return step(it)
@@ -68,7 +70,7 @@ class Tracer:
         """The node's function, recorded. It takes the instance as one more first argument."""
         function, first_input = node_type.function, len(node_type.context)
 
-        def recorded(it: "Instance", *arguments: Any) -> Any:
+        def recorded(it: RunningGraph, *arguments: Any) -> Any:
             run, inputs = self._run, arguments[first_input:]
             if self._stops_at(it, node):
                 shown = dict(zip(node_type.inputs, map(plain, inputs), strict=True))
@@ -89,13 +91,13 @@ class Tracer:
 
         return recorded
 
-    def _stops_at(self, it: "Instance", node: str) -> bool:
+    def _stops_at(self, it: RunningGraph, node: str) -> bool:
         breakpoints = self.debugging.breakpoints
         return bool(breakpoints) and self.pause is None and (it.program.name, node) in breakpoints
 
 
 def _probe(
-    probe: Probe, it: "Instance", inputs: dict[str, Any]
+    probe: Probe, it: RunningGraph, inputs: dict[str, Any]
 ) -> tuple[str | None, str, Any] | None:
     try:
         slot, what, value = probe(it, inputs)

@@ -47,6 +47,7 @@ class Wiring:
     """`types` holds the nodes of known type. A node in `broken` has an error and never runs."""
 
     def __init__(self, graph: Graph, name: str = "") -> None:
+        self.graph = graph
         self.name = name
         self.types: dict[str, NodeType] = {}
         self.values: dict[str, dict[str, Any]] = {}

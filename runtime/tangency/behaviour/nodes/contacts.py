@@ -4,10 +4,9 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from tangency.behaviour.clock import Cancellable
-from tangency.behaviour.declaration import event, value
+from tangency.behaviour.declaration import Fire, event, value
 from tangency.behaviour.instance import Instance, needed
 from tangency.behaviour.kinds import ColliderId, Items, SlotId
-from tangency.behaviour.listener import Fire
 from tangency.events.listeners import with_tie_break
 from tangency.events.types import ContactEvent
 from tangency.geometry.transforms import Vector

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 from tangency.behaviour.clock import Cancellable, Subscription, together
-from tangency.behaviour.declaration import action, event
+from tangency.behaviour.declaration import Fire, action, event
 from tangency.behaviour.instance import Instance, Memory, needed
 from tangency.behaviour.kinds import ColliderId, SlotId, VariableName
-from tangency.behaviour.listener import Fire
 from tangency.events.listeners import with_tie_break
 from tangency.events.table_events import EVENT_NAMES
 from tangency.events.types import NamedEvent
