@@ -7,8 +7,8 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from tangency.formats.gltf.container import GltfFile
-from tangency.formats.gltf.meshes import read_gltf_mesh
+from tangency.formats.gltf_core.container import GltfFile
+from tangency.formats.gltf_core.meshes import read_gltf_mesh
 from tangency.formats.model_file import ModelFile
 from tangency.formats.obj import read_obj
 from tangency.formats.stl import read_stl

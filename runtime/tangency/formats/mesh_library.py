@@ -3,7 +3,7 @@
 from functools import lru_cache, partial
 from pathlib import Path
 
-from tangency.formats.gltf.container import GltfFile
+from tangency.formats.gltf_core.container import GltfFile
 from tangency.formats.mesh_files import open_model, read_mesh, split_reference
 from tangency.formats.model_file import ModelFile
 from tangency.formats.notes import Notes

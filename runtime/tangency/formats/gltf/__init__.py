@@ -1,1 +1,1 @@
-"""glTF 2.0 with its physics extensions. Start at `importer`, `exporter` or `meshes`."""
+"""Scenes to and from glTF with its physics extensions. Start at `importer` or `exporter`."""

@@ -11,7 +11,7 @@ from tangency.formats.gltf.mass import body_volumes, slot_settings
 from tangency.formats.gltf.meshes_out import MeshExporter, drawn
 from tangency.formats.gltf.physics_out import PhysicsExporter
 from tangency.formats.gltf.poses_out import Placement, Pose
-from tangency.formats.gltf.writer import GltfWriter, Json, without_empties
+from tangency.formats.gltf_core.writer import GltfWriter, Json, without_empties
 from tangency.formats.mesh_files import split_reference
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.notes import Notes

@@ -10,7 +10,7 @@ from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, Struct
 
-from tangency.formats.gltf.schema import Count, Document, Property, Triple, entry, typed
+from tangency.formats.gltf_core.schema import Count, Document, Property, Triple, entry, typed
 from tangency.formats.script_copies import is_script_name
 from tangency.scene.choices import Combine
 from tangency.scene.errors import SceneError

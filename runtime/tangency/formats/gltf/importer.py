@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from tangency.formats.gltf import extras, unsupported
 from tangency.formats.gltf.covered_colliders import hide_covered_colliders
 from tangency.formats.gltf.mass import body_volumes
-from tangency.formats.gltf.meshes import has_surface
-from tangency.formats.gltf.nodes import PlacedNode, walk
+from tangency.formats.gltf.mesh_references import References
 from tangency.formats.gltf.physics_in import NodeReading, PhysicsReader
 from tangency.formats.gltf.poses_in import posed
-from tangency.formats.gltf.references import References
 from tangency.formats.gltf.reimport.filters import Filtered, FilterMerger
 from tangency.formats.gltf.reimport.merge import Contents, Reimport
 from tangency.formats.gltf.reimport.report import Report
+from tangency.formats.gltf_core.meshes import has_surface
+from tangency.formats.gltf_core.nodes import PlacedNode, walk
 from tangency.formats.imported import Imported
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.notes import Notes

@@ -10,7 +10,7 @@ from math import isclose, sqrt
 from typing import NamedTuple
 
 from tangency.formats.gltf.filters_out import System, SystemRules
-from tangency.formats.gltf.writer import Json, Listing
+from tangency.formats.gltf_core.writer import Json, Listing
 from tangency.formats.notes import Notes
 from tangency.rules.materials import pair_friction, pair_restitution
 from tangency.scene.choices import Combine

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from tangency.formats.gltf import extras
 from tangency.formats.gltf.mesh_fit import short_outline
-from tangency.formats.gltf.writer import GltfWriter, Json
+from tangency.formats.gltf_core.writer import GltfWriter, Json
 from tangency.formats.mesh_files import split_reference
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.notes import Notes

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from tangency.formats.gltf.filters_in import FilterProfiles
 from tangency.formats.gltf.materials_in import MaterialReader
-from tangency.formats.gltf.nodes import PlacedNode, stretch_of
+from tangency.formats.gltf.mesh_references import References
 from tangency.formats.gltf.physics_schema import (
     OMI_BODIES,
     OMI_COLLIDER,
@@ -22,9 +22,9 @@ from tangency.formats.gltf.physics_schema import (
     Resources,
     Volume,
 )
-from tangency.formats.gltf.references import References
-from tangency.formats.gltf.schema import Document, entry, typed
 from tangency.formats.gltf.shapes_in import Plane, plane_as_box, scene_shape
+from tangency.formats.gltf_core.nodes import PlacedNode, stretch_of
+from tangency.formats.gltf_core.schema import Document, entry, typed
 from tangency.formats.notes import Notes
 from tangency.geometry.transforms import (
     as_quaternion,

@@ -5,9 +5,9 @@ import numpy as np
 from tangency.formats.gltf.filters_out import FilterExporter, SystemRules
 from tangency.formats.gltf.materials_out import Solid, write_materials
 from tangency.formats.gltf.meshes_out import Baked, MeshExporter
-from tangency.formats.gltf.nodes import stretch_of
 from tangency.formats.gltf.physics_schema import KHR_BODIES, KHR_SHAPES, OMI_BODIES, OMI_SHAPES
-from tangency.formats.gltf.writer import Json, Listing, without_empties
+from tangency.formats.gltf_core.nodes import stretch_of
+from tangency.formats.gltf_core.writer import Json, Listing, without_empties
 from tangency.formats.notes import Notes
 from tangency.geometry.transforms import Floats, conjugate, decompose, normalised, rotate
 from tangency.rules.traits import SlotContext, is_built_as_hull

@@ -1,6 +1,6 @@
 """The physics extensions. One set of types reads both families, in all of their revisions."""
 
-from tangency.formats.gltf.schema import Count, Property, Triple
+from tangency.formats.gltf_core.schema import Count, Property, Triple
 
 KHR_BODIES, KHR_SHAPES = "KHR_physics_rigid_bodies", "KHR_implicit_shapes"
 OMI_BODIES, OMI_SHAPES, OMI_COLLIDER = "OMI_physics_body", "OMI_physics_shape", "OMI_collider"

@@ -3,8 +3,8 @@
 import numpy as np
 from msgspec.structs import replace
 
-from tangency.formats.gltf.nodes import local_matrix
-from tangency.formats.gltf.schema import Node
+from tangency.formats.gltf_core.nodes import local_matrix
+from tangency.formats.gltf_core.schema import Node
 from tangency.formats.notes import Notes
 from tangency.geometry.transforms import (
     as_quaternion,

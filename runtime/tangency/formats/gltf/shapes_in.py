@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tangency.formats.gltf.mesh_references import References
 from tangency.formats.gltf.physics_schema import Dimensions, ImplicitShape
-from tangency.formats.gltf.references import References
 from tangency.formats.notes import Notes
 from tangency.formats.shape_meshes import inline
 from tangency.geometry.mesh import convex_hull

@@ -1,9 +1,9 @@
 """Names what a glTF file holds that a scene cannot."""
 
-from tangency.formats.gltf.container import COMPRESSIONS, GltfFile
-from tangency.formats.gltf.meshes import is_surface
 from tangency.formats.gltf.physics_schema import PHYSICS_EXTENSIONS
-from tangency.formats.gltf.schema import Document, Node, Property
+from tangency.formats.gltf_core.container import COMPRESSIONS, GltfFile
+from tangency.formats.gltf_core.meshes import is_surface
+from tangency.formats.gltf_core.schema import Document, Node, Property
 from tangency.formats.notes import Notes
 from tangency.scene.errors import SceneError
 

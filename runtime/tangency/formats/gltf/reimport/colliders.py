@@ -5,10 +5,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tangency.formats.gltf.mesh_fit import is_invertible
+from tangency.formats.gltf.mesh_references import References
 from tangency.formats.gltf.meshes_out import file_of, shape_of
 from tangency.formats.gltf.physics_in import ReadCollider
 from tangency.formats.gltf.physics_out import is_written_as_trigger
-from tangency.formats.gltf.references import References
 from tangency.formats.gltf.reimport.materials import merged_material, squared
 from tangency.formats.gltf.reimport.matrices import (
     Matrix,

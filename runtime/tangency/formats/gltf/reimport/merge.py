@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tangency.formats.gltf.nodes import PlacedNode
+from tangency.formats.gltf.mesh_references import References
 from tangency.formats.gltf.physics_in import NodeReading, ReadCollider
-from tangency.formats.gltf.references import References
 from tangency.formats.gltf.reimport.bodies import merged_body
 from tangency.formats.gltf.reimport.colliders import ColliderMerger, volume_of
+from tangency.formats.gltf.reimport.legacy_records import infer_records
 from tangency.formats.gltf.reimport.matrices import full, same_numbers
 from tangency.formats.gltf.reimport.meshes import MeshComparer
 from tangency.formats.gltf.reimport.nodes import ExportedNode, exported_nodes
-from tangency.formats.gltf.reimport.old_records import infer_records
 from tangency.formats.gltf.reimport.poses import PoseTracker, has_new_parent, node_at, node_to_slot
 from tangency.formats.gltf.reimport.report import Report
 from tangency.formats.gltf.reimport.visuals import VisualMerger
-from tangency.formats.gltf.schema import Document, Node
+from tangency.formats.gltf_core.nodes import PlacedNode
+from tangency.formats.gltf_core.schema import Document, Node
 from tangency.geometry.transforms import as_quaternion, normalised
 from tangency.scene.components import Body, Collider, Component, Visual
 from tangency.scene.errors import SceneError

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from tangency.formats.gltf.extras import MeshRecord, ours
 from tangency.formats.gltf.mesh_fit import IDENTITY, fit_mesh, fit_outline, has_outline, outline
+from tangency.formats.gltf.mesh_references import References
 from tangency.formats.gltf.meshes_out import Baked, exported_mesh, file_of
-from tangency.formats.gltf.references import References
 from tangency.formats.gltf.reimport.matrices import Matrix, full, unless_identity
-from tangency.formats.gltf.schema import Document, typed
+from tangency.formats.gltf_core.schema import Document, typed
 from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import floats
 from tangency.scene.errors import SceneError

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 
 from tangency.formats.gltf import extras
 from tangency.formats.gltf.extras import NodeRecord
-from tangency.formats.gltf.nodes import PlacedNode
 from tangency.formats.gltf.physics_in import NodeReading
 from tangency.formats.gltf.reimport.matrices import Matrix
 from tangency.formats.gltf.reimport.meshes import Comparison
-from tangency.formats.gltf.schema import entry, typed
+from tangency.formats.gltf_core.nodes import PlacedNode
+from tangency.formats.gltf_core.schema import entry, typed
 from tangency.scene.components import Collider
 from tangency.scene.conform import conform_quickly
 from tangency.scene.errors import SceneError

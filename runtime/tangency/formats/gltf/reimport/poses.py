@@ -13,10 +13,8 @@ from msgspec.structs import replace
 
 from tangency.formats.gltf.extras import ours
 from tangency.formats.gltf.mesh_fit import is_invertible
-from tangency.formats.gltf.meshes import has_surface
+from tangency.formats.gltf.mesh_references import References
 from tangency.formats.gltf.meshes_out import shape_of
-from tangency.formats.gltf.nodes import PlacedNode, local_matrix
-from tangency.formats.gltf.references import References
 from tangency.formats.gltf.reimport.matrices import (
     Matrix,
     full,
@@ -33,7 +31,9 @@ from tangency.formats.gltf.reimport.matrices import (
 from tangency.formats.gltf.reimport.meshes import Comparison, MeshComparer
 from tangency.formats.gltf.reimport.nodes import ExportedNode
 from tangency.formats.gltf.reimport.report import Report
-from tangency.formats.gltf.schema import Document, Node
+from tangency.formats.gltf_core.meshes import has_surface
+from tangency.formats.gltf_core.nodes import PlacedNode, local_matrix
+from tangency.formats.gltf_core.schema import Document, Node
 from tangency.geometry.transforms import Floats, affine, compose, decompose, floats, lengths
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import NO_ROTATION, ONE, ZERO, Quat

@@ -1,8 +1,8 @@
 """How an imported scene refers to the meshes in its glTF file."""
 
-from tangency.formats.gltf.container import GltfFile
-from tangency.formats.gltf.meshes import check_size, has_surface, mesh_part, read_points
-from tangency.formats.gltf.schema import entry
+from tangency.formats.gltf_core.container import GltfFile
+from tangency.formats.gltf_core.meshes import check_size, has_surface, mesh_part, read_points
+from tangency.formats.gltf_core.schema import entry
 from tangency.formats.limits import MAX_TRIANGLES
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.shape_meshes import inline

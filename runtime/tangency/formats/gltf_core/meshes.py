@@ -7,11 +7,11 @@ from urllib.parse import unquote
 import numpy as np
 
 from tangency.formats.colors import UNPAINTED, screen_colors
-from tangency.formats.gltf.accessors import read_floats, read_indices
-from tangency.formats.gltf.container import GltfFile
-from tangency.formats.gltf.nodes import walk
-from tangency.formats.gltf.schema import Document, Primitive, entry
-from tangency.formats.gltf.textures import texture_light
+from tangency.formats.gltf_core.accessors import read_floats, read_indices
+from tangency.formats.gltf_core.container import GltfFile
+from tangency.formats.gltf_core.nodes import walk
+from tangency.formats.gltf_core.schema import Document, Primitive, entry
+from tangency.formats.gltf_core.textures import texture_light
 from tangency.formats.limits import MAX_TRIANGLES, MAX_VERTICES
 from tangency.formats.model_file import quoted_part
 from tangency.geometry.mesh import TriangleMesh, triangle_mesh

@@ -3,9 +3,9 @@
 import numpy as np
 
 from tangency.formats.colors import linear_colors
-from tangency.formats.gltf.accessors import read_floats
-from tangency.formats.gltf.container import GltfFile
-from tangency.formats.gltf.schema import Primitive, TextureUse, entry
+from tangency.formats.gltf_core.accessors import read_floats
+from tangency.formats.gltf_core.container import GltfFile
+from tangency.formats.gltf_core.schema import Primitive, TextureUse, entry
 from tangency.geometry.transforms import Floats, Ints
 from tangency.scene.errors import SceneError
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tangency.formats.gltf.container import GltfFile
-from tangency.formats.gltf.schema import Accessor, entry
+from tangency.formats.gltf_core.container import GltfFile
+from tangency.formats.gltf_core.schema import Accessor, entry
 from tangency.geometry.transforms import Floats, Ints, floats
 from tangency.scene.errors import SceneError
 from tangency.scene.limits import check_limit

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from tangency.formats.gltf.pictures import Pixels, decode_picture
-from tangency.formats.gltf.schema import Buffer, Document, Property, entry, typed
+from tangency.formats.gltf_core.images import Pixels, decode_picture
+from tangency.formats.gltf_core.schema import Buffer, Document, Property, entry, typed
 from tangency.formats.limits import companion_file
 from tangency.formats.notes import Notes
 from tangency.scene.errors import SceneError

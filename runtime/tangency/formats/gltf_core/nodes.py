@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tangency.formats.gltf.schema import Document, Node, Triple, entry
+from tangency.formats.gltf_core.schema import Document, Node, Triple, entry
 from tangency.geometry.transforms import Floats, compose, decompose, floats, rotation_matrices
 from tangency.scene.errors import SceneError
 
