@@ -7,8 +7,9 @@ from typing import NamedTuple, Protocol
 
 Call = Callable[[], object]
 Rank = tuple[int, int]
-"""A component's update order, then its place in the scene."""
-_MOST_GENERATIONS = 16
+"""A component's update order, then its scene order."""
+_MAX_START_ROUNDS = 16
+"""On Start may spawn slots that have their own. Past this many rounds, the rest run later."""
 
 
 class Cancellable(Protocol):
@@ -19,12 +20,13 @@ class Subscription(NamedTuple):
     cancel: Call
 
 
-def together(*parts: Cancellable) -> Subscription:
+def combined(*parts: Cancellable) -> Subscription:
+    """One subscription that cancels all of these."""
     return Subscription(lambda: [part.cancel() for part in parts])
 
 
 class CallList:
-    """Calls, made in order of rank. They may join and leave while it is being called."""
+    """Calls, made in order of rank. Any may be added or cancelled while they are being made."""
 
     def __init__(self) -> None:
         self._calls: dict[tuple[Rank, int], Call] = {}
@@ -53,33 +55,36 @@ class CallList:
 
 
 class Clock:
-    """`step` is the step under way. `now` counts the steps that the solver has been given."""
+    """Owns the calls that time sets off: On Start, On Step and timers.
+
+    `step` is the step under way. `now` counts the steps that the solver has been given.
+    """
 
     def __init__(self) -> None:
         self.step = 0
         self.now = 0
-        self.starting = CallList()
-        self.stepping = CallList()
-        self._alarms: list[tuple[int, Rank, int, Call]] = []
+        self.start_calls = CallList()
+        self.step_calls = CallList()
+        self._timers: list[tuple[int, Rank, int, Call]] = []
         self._numbers = count()
 
     def after(self, steps: int, rank: Rank, call: Call) -> None:
-        heapq.heappush(self._alarms, (self.now + max(steps, 1), rank, next(self._numbers), call))
+        heapq.heappush(self._timers, (self.now + max(steps, 1), rank, next(self._numbers), call))
 
     def begin_step(self) -> None:
         self.step += 1
-        self.start_newcomers()
-        self.stepping.call_all()
-        self.start_newcomers()
+        self.run_pending_starts()
+        self.step_calls.call_all()
+        self.run_pending_starts()
         self.now += 1
 
-    def start_newcomers(self) -> None:
-        """On Start comes before all else, also for what another On Start has just spawned."""
-        for _ in range(_MOST_GENERATIONS):
-            if not self.starting:
+    def run_pending_starts(self) -> None:
+        """Runs each On Start that is due, including those of slots that it spawns."""
+        for _ in range(_MAX_START_ROUNDS):
+            if not self.start_calls:
                 return
-            self.starting.call_all(once=True)
+            self.start_calls.call_all(once=True)
 
     def end_step(self) -> None:
-        while self._alarms and self._alarms[0][0] <= self.now:
-            heapq.heappop(self._alarms)[-1]()
+        while self._timers and self._timers[0][0] <= self.now:
+            heapq.heappop(self._timers)[-1]()

@@ -45,12 +45,13 @@ class _Compiler:
             pulled = wiring.pulled_by(wiring.feeders(node))
             if wiring.broken.isdisjoint([node, *pulled]):
                 for entry in node_type.entries or ("",):
-                    functions[End(node, entry)] = self._write_function(node, entry, pulled)
+                    functions[End(node, entry)] = self._emit_function(node, entry, pulled)
         exec(compile("\n".join(self._lines), SOURCE_NAME, "exec"), self._names)
         self._link({end: self._names[name] for end, name in functions.items()})
         return program
 
     def _link(self, steps: dict[End, Any]) -> None:
+        """Points each exit at the steps that it is wired to, and lists the wired events."""
         wiring, program = self._wiring, self._program
         for end, step in steps.items():
             step.node = end.node
@@ -79,28 +80,28 @@ class _Compiler:
         self._names[name] = value
         return name
 
-    def _write(self, node: str, line: str) -> None:
+    def _emit(self, node: str, line: str) -> None:
         self._lines.append(line)
         self._program.node_of_line[len(self._lines)] = node
 
-    def _write_function(self, node: str, entry: str, pulled: list[str]) -> str:
+    def _emit_function(self, node: str, entry: str, pulled: list[str]) -> str:
         """An event's function gives its inputs. Any other runs its node and returns a step."""
         name, node_type = f"step{len(self._lines)}", self._wiring.types[node]
-        self._write(node, f"def {name}(it):")
+        self._emit(node, f"def {name}(it):")
         for each in pulled:
-            self._write(each, f" v{self._numbers[each]} = {self._call(each, '')}")
+            self._emit(each, f" v{self._numbers[each]} = {self._call(each, '')}")
         key, exits = self._constant(self._key(node)), self._program.exits[self._key(node)]
         if node_type.style is Style.EVENT:
-            self._write(node, f" return [{', '.join(self._arguments(node))}]")
+            self._emit(node, f" return [{', '.join(self._arguments(node))}]")
         elif node_type.style is Style.ROUTINE:
             routine = self._call(node, entry)
-            self._write(node, f" return it.routine({self._constant(node)}, {key}, {routine})")
+            self._emit(node, f" return it.routine({self._constant(node)}, {key}, {routine})")
         elif node_type.style is Style.BRANCH:
-            self._write(node, f" return {self._constant(exits)}[{self._call(node, entry)}]")
+            self._emit(node, f" return {self._constant(exits)}[{self._call(node, entry)}]")
         else:
-            kept = f"it.results[{key}] = " if node_type.outputs else ""
-            self._write(node, f" {kept}{self._call(node, entry)}")
-            self._write(node, f" return {self._constant(exits)}['next']")
+            assignment = f"it.results[{key}] = " if node_type.outputs else ""
+            self._emit(node, f" {assignment}{self._call(node, entry)}")
+            self._emit(node, f" return {self._constant(exits)}['next']")
         return name
 
     def _call(self, node: str, entry: str) -> str:

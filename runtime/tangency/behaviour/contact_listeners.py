@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tangency.behaviour.instance import own_collider
-from tangency.behaviour.script_outline import outline
+from tangency.behaviour.parse_cache import ParseCache
 from tangency.behaviour.scripts import CONTACT_METHODS
 from tangency.behaviour.wiring import End, Wiring
 from tangency.scene.choices import Phase, Response
@@ -43,11 +43,12 @@ class ContactListener(NamedTuple):
 
 
 class ListenerIndex:
-    """Reads each graph and script of a scene once, however many slots run it."""
+    """Finds the listeners of each graph and script once, however many slots run it."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, parsed: ParseCache | None = None) -> None:
         self._scene = scene
-        self._read: dict[str | tuple[str, str], list[ContactListener]] = {}
+        self._parsed = parsed or ParseCache(scene)
+        self._cache: dict[str | tuple[str, str], list[ContactListener]] = {}
 
     def of_slot(self, slot: Slot) -> list[ContactListener]:
         """The listeners of a slot's enabled Behaviours and Scripts."""
@@ -60,14 +61,14 @@ class ListenerIndex:
             for each in self._of_component(component)
         ]
 
-    def hearing(self, collider_id: str, chain: Sequence[Slot]) -> list[ContactListener]:
+    def of_collider(self, collider_id: str, chain: Sequence[Slot]) -> list[ContactListener]:
         """The listeners to a collider. `chain` is its slot, and those above it up to its owner."""
         on_chain = {slot.id for slot in chain}
         slots = {slot.id: slot for slot in chain}
-        if self._is_named_from_afar(collider_id):
+        if self._is_named_in_full(collider_id):
             slots |= self._scene.slots
         else:
-            # ".zone" is named from the slot whose id it follows, which need not hold it.
+            # A graph on the slot "coin" may call "coin.zone" just ".zone", wherever that is.
             prefixes = (collider_id[:at] for at, letter in enumerate(collider_id) if letter == ".")
             slots |= {id: self._scene.slots[id] for id in prefixes if id in self._scene.slots}
         return [
@@ -77,7 +78,8 @@ class ListenerIndex:
             if (each.collider == collider_id if each.collider else slot.id in on_chain)
         ]
 
-    def _is_named_from_afar(self, collider_id: str) -> bool:
+    def _is_named_in_full(self, collider_id: str) -> bool:
+        """Whether a graph gives the collider's whole id, so that any slot might listen to it."""
         graphs = self._scene.settings.graphs.values()
         return any(
             node.inputs.get("collider") == collider_id for each in graphs for node in each.nodes
@@ -86,23 +88,19 @@ class ListenerIndex:
     def _of_component(self, component: Behaviour | Script) -> list[ContactListener]:
         graphs = self._scene.settings.graphs
         if isinstance(component, Script):
-            if (key := (component.path, component.class_name)) not in self._read:
-                self._read[key] = list(_in_script(self._scene, component))
-            return self._read[key]
-        if (name := component.graph) not in self._read:
-            self._read[name] = list(_in_graph(Wiring(graphs[name], name))) if name in graphs else []
-        return self._read[name]
-
-
-def contact_listeners(scene: Scene, slot_id: str) -> list[ContactListener]:
-    return ListenerIndex(scene).of_slot(scene.slot(slot_id))
+            if (key := (component.path, component.class_name)) not in self._cache:
+                self._cache[key] = list(_in_script(self._parsed, component))
+            return self._cache[key]
+        if (name := component.graph) not in self._cache:
+            self._cache[name] = list(_in_graph(self._parsed.wiring(name))) if name in graphs else []
+        return self._cache[name]
 
 
 def _in_graph(wiring: Wiring) -> Iterator[ContactListener]:
     for node, node_type in wiring.types.items():
         if node_type.name in _PHASES and node not in wiring.broken:
             values = wiring.values[node]
-            inline = {key: values[key] for key in values if End(node, key) not in wiring.sources}
+            inline = {key: values[key] for key in values if not wiring.is_wired(node, key)}
             collider, response = inline.get("collider"), inline.get("response", "Any")
             yield ContactListener(
                 "",
@@ -117,9 +115,9 @@ def _in_graph(wiring: Wiring) -> Iterator[ContactListener]:
             )
 
 
-def _in_script(scene: Scene, script: Script) -> Iterator[ContactListener]:
+def _in_script(parsed: ParseCache, script: Script) -> Iterator[ContactListener]:
     try:
-        module = outline(scene.folder, script)
+        module = parsed.module(script)
     except SceneError:
         return
     classes = {each.name: each for each in module.body if isinstance(each, ast.ClassDef)}

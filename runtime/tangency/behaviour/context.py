@@ -5,16 +5,19 @@ from typing import TYPE_CHECKING
 from tangency.behaviour.activity import Fault
 from tangency.behaviour.clock import Clock
 from tangency.behaviour.tracing import Tracer
-from tangency.behaviour.variables import Store, VariableWatcher
+from tangency.behaviour.variable_watcher import Store, VariableWatcher
 from tangency.events.types import NamedEvent
 
 if TYPE_CHECKING:
     from tangency.world.world import World
 
 _FAULTS_REMEMBERED = 200_000
+"""Bounds the memory that hiding repeats takes. Past it, each fault is reported once more."""
 
 
 class BehaviourContext:
+    """Owns the clock, the variable watcher, the screen text and the faults already reported."""
+
     def __init__(self, world: "World", tracer: Tracer | None) -> None:
         self.world = world
         self.tracer = tracer
@@ -23,9 +26,9 @@ class BehaviourContext:
         self.slot_variables: dict[str, list[Store]] = {}
         """By slot: the own variables of each graph instance on it."""
         self.screen: dict[float, tuple[str, float]] = {}
-        """By line: its text, and the value of `clock.now` at which it goes."""
+        """By line: its text, and the value of `clock.now` at which it expires."""
         self.tweens: dict[tuple[str, str], object] = {}
-        """By slot and property: the tween that has it."""
+        """By slot and property: a token of the tween that controls it."""
         self.pre_solve: NamedEvent | None = None
         self.spawned_this_step = 0
         self._reported: set[tuple[str | None, ...]] = set()

@@ -149,7 +149,7 @@ def _declare(
         record = next((each for each in results if _is_record(each)), None)
         fields = record.__annotations__ if record else {output: returned} if output else {}
         entries = get_args(parameters["entry"].annotation) if "entry" in parameters else ("run",)
-        exits = _words(results) if style is Style.BRANCH else ("next",)
+        exits = _literal_values(results) if style is Style.BRANCH else ("next",)
         DECLARED[name] = NodeType(
             name,
             category,
@@ -196,7 +196,7 @@ def _alternatives(annotation: Any) -> Iterator[Any]:
             yield from _alternatives(each)
 
 
-def _words(annotations: list[Any]) -> tuple[str, ...]:
+def _literal_values(annotations: list[Any]) -> tuple[str, ...]:
     literals = (each for each in annotations if get_origin(each) is Literal)
     return tuple(word for each in literals for word in get_args(each))
 

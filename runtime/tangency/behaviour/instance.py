@@ -1,4 +1,4 @@
-"""One graph on one slot: its variables, its event bindings, and the loop that carries an impulse."""
+"""One graph running on one slot, and the loop that carries an impulse through it."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,9 +8,9 @@ from tangency.behaviour.clock import Cancellable, Rank
 from tangency.behaviour.context import BehaviourContext
 from tangency.behaviour.declaration import Wait
 from tangency.behaviour.program import Event, Program, RunningGraph, Step, as_step
-from tangency.behaviour.variables import Store
+from tangency.behaviour.variable_watcher import Store
 from tangency.scene.components import Behaviour
-from tangency.scene.errors import SceneError
+from tangency.scene.errors import SceneError, describe_error
 from tangency.scene.fields import Role
 from tangency.scene.references import Names
 
@@ -39,8 +39,18 @@ def own_collider(slot_id: str, reference: str) -> str:
 
 
 class Instance:
+    """Owns a graph's state on one slot: variables, node outputs and memories, and subscriptions.
+
+    Node functions are given it as `it`. `shared` is the scene's variables.
+    """
+
     def __init__(
-        self, context: BehaviourContext, slot_id: str, program: Program, place: int, aliases: Names
+        self,
+        context: BehaviourContext,
+        slot_id: str,
+        program: Program,
+        scene_order: int,
+        aliases: Names,
     ) -> None:
         """`aliases` maps a template's ids to those of the spawned copy that this is part of."""
         self.context = context
@@ -49,7 +59,7 @@ class Instance:
         self.shared: Store = context.world.variables
         self.slot_id = slot_id
         self.program = program
-        self.rank: Rank = (0, place)
+        self.rank: Rank = (0, scene_order)
         self.variables: Store = {}
         self.results: dict[str, Any] = dict(program.blanks)
         self.pending: list[Step] = []
@@ -64,7 +74,7 @@ class Instance:
         self._waits_valid_from = 0
 
     def update(self, program: Program, component: Behaviour, *, active: bool) -> None:
-        """Follows an edit of the graph, the component or the slot, keeping all the state it can."""
+        """Takes up an edit of the graph, the component or the slot, keeping what state it can."""
         if program is not self.program:
             self.program, self.results = program, program.blanks | self.results
         self.rank, self._enabled = (component.update_order, self.rank[1]), component.enabled
@@ -89,6 +99,7 @@ class Instance:
             self._bindings.popitem()[1].cancel()
 
     def _declare(self, declared: Store) -> None:
+        """Adds and removes own variables, and resets those whose starting value was edited."""
         if declared or self._declared:
             for name in self._declared.keys() - declared.keys():
                 del self.variables[name]
@@ -104,20 +115,21 @@ class Instance:
         return self._memories[key]
 
     def slot_named(self, reference: str) -> str:
-        """The slot that an id written in the graph means for this instance."""
+        """The slot that an id in the graph means for this instance. Compiled steps call it."""
         return self._slot_aliases.get(reference, reference)
 
     def collider_named(self, reference: str) -> str:
+        """As `slot_named`, for a collider."""
         return self._collider_aliases.get(reference) or own_collider(self.slot_id, reference)
 
     def slot(self, slot_id: str | None, *, missing_ok: bool = False) -> "SlotHandle":
-        return self.world.slot(needed(slot_id), missing_ok=missing_ok)
+        return self.world.slot(required_slot(slot_id), missing_ok=missing_ok)
 
     def store_of(self, variable: str, slot_id: str | None) -> Store:
         """Where a variable is kept: in this instance, another on that slot, or else the scene."""
         if slot_id == self.slot_id:
             return self.variables if variable in self.variables else self.shared
-        for store in self.context.slot_variables.get(needed(slot_id), ()):
+        for store in self.context.slot_variables.get(required_slot(slot_id), ()):
             if variable in store:
                 return store
         raise SceneError(f'the slot "{slot_id}" has no variable "{variable}" of its own')
@@ -147,12 +159,11 @@ class Instance:
             step = pending.pop() if following is None and pending else following
 
     def report(self, error: Exception, node: str) -> None:
-        clear = isinstance(error, SceneError)
-        message = str(error) if clear else f"{type(error).__name__}: {error}"
         culprit = self.program.node_that_raised(error) or node
-        self.context.report(message, self.slot_id, self.program.name, culprit)
+        self.context.report(describe_error(error), self.slot_id, self.program.name, culprit)
 
     def _overrun(self, node: str, binding: "EventBinding | None") -> None:
+        """Drops the impulse that used up the budget, and reports that once a step."""
         self.pending.clear()
         if self.budget > -BUDGET:
             self.program.overran_in_step, self.budget = self.clock.step, -BUDGET
@@ -175,8 +186,8 @@ class Instance:
                     self.pending.append(step)
                     return self.program.exits.get(key, {}).get(item)
                 if isinstance(item, Wait):
-                    seen = {each: self.results.get(each) for each in self.program.upstream(key)}
-                    resume = partial(self._resume, key, step, seen, self.clock.step)
+                    saved = {each: self.results.get(each) for each in self.program.upstream(key)}
+                    resume = partial(self._resume, key, step, saved, self.clock.step)
                     self.clock.after(item.steps, self.rank, resume)
                     break
                 self.results[key] = item
@@ -185,16 +196,16 @@ class Instance:
         step = as_step(node, advance)
         return step
 
-    def _resume(self, key: str, step: Step, seen: dict[str, Any], since: int) -> None:
-        """Goes on after a wait, with the outputs that this impulse had seen on its way."""
+    def _resume(self, key: str, step: Step, saved: dict[str, Any], since: int) -> None:
+        """Continues after a wait, with the upstream outputs as they were when the wait began."""
         if not self._enabled or key not in self.program.exits or since < self._waits_valid_from:
             return
-        latest = {each: self.results.get(each) for each in seen}
-        self.results.update(seen)
+        latest = {each: self.results.get(each) for each in saved}
+        self.results.update(saved)
         if self.context.tracer:
             self.context.tracer.begin(self, self.world.step_count, step.node, None)
         self.run(step, None)
-        self.results.update({k: v for k, v in latest.items() if self.results[k] is seen[k]})
+        self.results.update({k: v for k, v in latest.items() if self.results[k] is saved[k]})
 
 
 class EventBinding:
@@ -245,7 +256,7 @@ class EventBinding:
         self._halted = True
 
 
-def needed(slot_id: str | None) -> str:
+def required_slot(slot_id: str | None) -> str:
     if not slot_id:
         raise SceneError("it was given no slot")
     return slot_id

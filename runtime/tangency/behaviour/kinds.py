@@ -17,12 +17,17 @@ from tangency.scene.errors import SceneError, suggestion
 from tangency.scene.fields import NO_ROTATION, ZERO, fields_of
 
 MAX_TEXT = 10_000
-_EXACT_WHOLE_NUMBERS = 2**53
+"""Characters. It stops a loop that doubles a text from filling the memory."""
+_MAX_EXACT_INTEGER = 2**53
 
 
 @dataclass(frozen=True)
 class Kind:
-    """`convert` makes a loose value into this kind, or raises SceneError."""
+    """A port's type.
+
+    `convert` makes a loose value into this kind, or raises SceneError. `blank` is the value of a
+    port that has been given none, and `noun` names the kind in messages.
+    """
 
     name: str
     noun: str = field(compare=False)
@@ -52,12 +57,12 @@ def _expected(what: str, value: Any) -> SceneError:
 def as_number(value: Any) -> float:
     """A finite number. Whole numbers stay whole until they outgrow a float's precision."""
     kind = type(value)
-    if kind is int and -_EXACT_WHOLE_NUMBERS <= value <= _EXACT_WHOLE_NUMBERS:
+    if kind is int and -_MAX_EXACT_INTEGER <= value <= _MAX_EXACT_INTEGER:
         return value  # type: ignore[no-any-return]
     if kind is not float:
         if kind is bool or not isinstance(value, Real):
             raise _expected("a number", value)
-        if isinstance(value, Integral) and abs(int(value)) <= _EXACT_WHOLE_NUMBERS:
+        if isinstance(value, Integral) and abs(int(value)) <= _MAX_EXACT_INTEGER:
             return int(value)
     if not -1e300 < value < 1e300:
         raise SceneError("the number is too large" if value == value else "it is not a number")
@@ -156,7 +161,7 @@ ColliderId = Annotated[str | None, COLLIDER]
 Items = Annotated[tuple[Any, ...], LIST]
 PLAIN_KINDS: dict[Any, Kind] = {Any: ANY, bool: BOOL, float: NUMBER, str: TEXT, Vector: VECTOR}
 
-_ALSO_TAKES = {
+_CONVERTIBLE_FROM = {
     "variable": {"text"},
     "profile": {"text"},
     "field": {"text"},
@@ -176,6 +181,10 @@ def mismatch(given: Kind, wanted: Kind) -> str | None:
         return f"an impulse says when to run, but this input takes {wanted.noun}"
     if wanted is IMPULSE:
         return f"this input takes an impulse, which says when to run, not {given.noun}"
-    if given is ANY or wanted in (ANY, TEXT) or given.name in _ALSO_TAKES.get(wanted.name, ()):
+    if (
+        given is ANY
+        or wanted in (ANY, TEXT)
+        or given.name in _CONVERTIBLE_FROM.get(wanted.name, ())
+    ):
         return None
     return f"this input takes {wanted.noun}, not {given.noun}"

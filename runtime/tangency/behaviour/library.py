@@ -19,10 +19,12 @@ CATEGORIES = (
 )
 
 
-def _place(node_type: NodeType) -> tuple[int, bool]:
+def _palette_order(node_type: NodeType) -> tuple[int, bool]:
     """Within a category, the nodes of the module that it is named after come first."""
-    home = "contacts" if node_type.category == "Events" else node_type.category.lower()
-    return CATEGORIES.index(node_type.category), not node_type.function.__module__.endswith(home)
+    main_module = "contacts" if node_type.category == "Events" else node_type.category.lower()
+    return CATEGORIES.index(node_type.category), not node_type.function.__module__.endswith(
+        main_module
+    )
 
 
-NODE_TYPES = {each.name: each for each in sorted(DECLARED.values(), key=_place)}
+NODE_TYPES = {each.name: each for each in sorted(DECLARED.values(), key=_palette_order)}

@@ -6,11 +6,12 @@ from functools import cache, partial
 from tangency.behaviour.instance import own_collider
 from tangency.behaviour.kinds import COLLIDER, FIELD, PROFILE, SLOT, TEMPLATE, VARIABLE
 from tangency.behaviour.nodes.fields import check_field
+from tangency.behaviour.parse_cache import ParseCache
 from tangency.behaviour.script_files import script_file
-from tangency.behaviour.script_outline import check_class, outline
-from tangency.behaviour.wiring import End, GraphProblem, Wiring
+from tangency.behaviour.script_syntax import check_class
+from tangency.behaviour.wiring import GraphProblem, Wiring
 from tangency.scene.components import Behaviour, Script
-from tangency.scene.errors import SceneError, unknown
+from tangency.scene.errors import SceneError, closest_match, unknown
 from tangency.scene.scene import Scene
 from tangency.scene.settings import BUILT_IN_PROFILES
 from tangency.scene.slot import Slot
@@ -18,32 +19,35 @@ from tangency.scene.slot import Slot
 _WRITERS = ("SetVariable", "Increment")
 
 
-def behaviour_problems(scene: Scene) -> list[GraphProblem]:
+def behaviour_problems(scene: Scene, parsed: ParseCache | None = None) -> list[GraphProblem]:
     """The problems of every graph, and of every Behaviour and Script component."""
-    users: dict[str, list[Slot]] = {name: [] for name in scene.settings.graphs}
+    parsed = parsed or ParseCache(scene)
+    hosts: dict[str, list[Slot]] = {name: [] for name in scene.settings.graphs}
     found: list[GraphProblem] = []
-    script_problem = cache(partial(_script_problem, scene))
+    script_problem = cache(partial(_script_problem, scene, parsed))
     for slot in scene.slots.values():
         for component in slot.components:
-            if type(component) is Behaviour and component.graph in users:
-                users[component.graph].append(slot)
+            if type(component) is Behaviour and component.graph in hosts:
+                hosts[component.graph].append(slot)
             elif type(component) is Behaviour and component.graph:
-                cause = unknown("graph", component.graph, users).cause
+                cause = unknown("graph", component.graph, hosts).cause
                 found.append(GraphProblem("unknown-graph", cause, "", slot=slot.id))
             elif type(component) is Script and (problem := script_problem(component)):
                 found.append(GraphProblem(*problem, "", slot=slot.id))
-    return found + [each for name in users for each in graph_problems(scene, name, users[name])]
+    for name, slots in hosts.items():
+        found += graph_problems(scene, name, slots, parsed.wiring(name))
+    return found
 
 
 def graph_problems(
-    scene: Scene, name: str, users: Sequence[Slot] = (), wiring: Wiring | None = None
+    scene: Scene, name: str, hosts: Sequence[Slot] = (), wiring: Wiring | None = None
 ) -> list[GraphProblem]:
-    """One graph's problems. What depends on the slot is checked for each of `users`."""
+    """One graph's problems. `hosts` are the slots that run it, which some checks depend on."""
     wiring = wiring or Wiring(scene.settings.graphs[name], name)
-    return [*wiring.problems, *_Checker(scene, wiring, users).problems()]
+    return [*wiring.problems, *_Checker(scene, wiring, hosts).problems()]
 
 
-def _script_problem(scene: Scene, script: Script) -> tuple[str, str] | None:
+def _script_problem(scene: Scene, parsed: ParseCache, script: Script) -> tuple[str, str] | None:
     """A code and a cause."""
     if not script.path:
         return None
@@ -52,7 +56,7 @@ def _script_problem(scene: Scene, script: Script) -> tuple[str, str] | None:
         if not script_file(scene.folder, script.path).is_file():
             return code, f"{script.path}: there is no such file"
         code = "bad-script"
-        check_class(outline(scene.folder, script), script)
+        check_class(parsed.module(script), script)
     except (SceneError, OSError) as error:
         return code, str(error)
     return None
@@ -61,10 +65,10 @@ def _script_problem(scene: Scene, script: Script) -> tuple[str, str] | None:
 class _Checker:
     """Checks the inline values that name something in the scene."""
 
-    def __init__(self, scene: Scene, wiring: Wiring, users: Sequence[Slot]) -> None:
+    def __init__(self, scene: Scene, wiring: Wiring, hosts: Sequence[Slot]) -> None:
         self._scene = scene
         self._wiring = wiring
-        self._users = users
+        self._hosts = hosts
 
     def problems(self) -> Iterator[GraphProblem]:
         for node, node_type in self._wiring.types.items():
@@ -84,8 +88,7 @@ class _Checker:
                     yield from self._field(node, str(value))
 
     def _inline(self, node: str, port: str) -> str | None:
-        wired = End(node, port) in self._wiring.sources
-        return None if wired else self._wiring.values[node].get(port)
+        return None if self._wiring.is_wired(node, port) else self._wiring.values[node].get(port)
 
     def _problem(self, code: str, cause: str, node: str) -> GraphProblem:
         return GraphProblem(code, cause, self._wiring.name, node)
@@ -94,12 +97,12 @@ class _Checker:
         if slot_id and slot_id not in self._scene.slots:
             cause = unknown("slot", slot_id, self._scene.slots).cause
             yield self._problem("missing-slot", cause, node)
-        elif port == "template" and not slot_id and End(node, port) not in self._wiring.sources:
+        elif port == "template" and not slot_id and not self._wiring.is_wired(node, port):
             yield self._problem("missing-slot", "it needs a template to copy", node)
 
     def _collider(self, node: str, reference: str) -> Iterator[GraphProblem]:
         colliders = self._scene.collider_slots
-        slot_ids = [slot.id for slot in self._users] if reference.startswith(".") else [""]
+        slot_ids = [slot.id for slot in self._hosts] if reference.startswith(".") else [""]
         for slot_id in slot_ids:
             if (wanted := own_collider(slot_id, reference)) not in colliders:
                 cause = unknown("collider", wanted, colliders).cause
@@ -122,21 +125,21 @@ class _Checker:
     def _variable(self, node: str, variable: str) -> Iterator[GraphProblem]:
         """Only a warning: a script or another program may make the variable."""
         wiring, settings = self._wiring, self._scene.settings
-        if End(node, "slot") in wiring.sources or self._inline(node, "slot"):
+        if wiring.is_wired(node, "slot") or self._inline(node, "slot"):
             return
         declared = settings.variables | settings.graphs[wiring.name].variables
         if variable in declared or any(
             variable in each.variables
-            for slot in self._users
+            for slot in self._hosts
             for each in slot.components
             if type(each) is Behaviour and each.graph == wiring.name
         ):
             return
-        cause = unknown("variable", variable, declared).cause
         written = any(
             each.type in _WRITERS and each.inputs.get("variable", "count") == variable
             for graph in settings.graphs.values()
             for each in graph.nodes
         )
-        if not written or "Did you mean" in cause:
+        if not written or closest_match(variable, declared) is not None:
+            cause = unknown("variable", variable, declared).cause
             yield self._problem("unknown-variable", cause, node)._replace(severity="warning")

@@ -17,7 +17,7 @@ _ROLES = {
     PROFILE: Role.PROFILE,
     VARIABLE: Role.VARIABLE,
 }
-_PASSING_ON = ("Compare", "Select")
+_PASS_THROUGH_NODES = ("Compare", "Select")
 """The untyped ports of each of these nodes all carry the same kind of value."""
 _EVENT_NODES = ("SendEvent", "Broadcast", "OnEvent")
 
@@ -50,15 +50,15 @@ class GraphRoles:
         for name, graph in self.graphs.items():
             flow.add(name, graph)
         roles: dict[str | None, dict[str, Role]] = defaultdict(dict)
-        for place, role in flow.roles().items():
-            match place:
+        for vertex, role in flow.roles().items():
+            match vertex:
                 case ("variable", str() | None as owner, str(variable)):
                     roles[owner][variable] = role
         return roles
 
 
 class _ValueFlow:
-    """Links the ports, variables and events between which a value passes unchanged."""
+    """An undirected graph of the ports, variables and events between which a value passes."""
 
     def __init__(self) -> None:
         self._links: dict[Hashable, list[Hashable]] = defaultdict(list)
@@ -70,24 +70,26 @@ class _ValueFlow:
         wired = {end for _, end in graph.wires}
         for node in graph.nodes:
             if node_type := NODE_TYPES.get(node.type):
-                shared = self._shared_by_ports(name, node, f"{node.id}.slot" in wired)
+                shared = self._vertex_of_untyped_ports(name, node, f"{node.id}.slot" in wired)
                 for port in (*node_type.inputs.values(), *node_type.outputs.values()):
-                    place = name, f"{node.id}.{port.name}"
+                    vertex = name, f"{node.id}.{port.name}"
                     if port.kind in _ROLES:
-                        self._typed[place] = _ROLES[port.kind]
+                        self._typed[vertex] = _ROLES[port.kind]
                     elif port.kind is ANY and shared:
-                        self._link(place, shared)
+                        self._link(vertex, shared)
 
     def roles(self) -> dict[Hashable, Role]:
+        """Floods each typed port's role to all that is linked to it."""
         roles, waiting = dict(self._typed), list(self._typed)
-        for place in waiting:
-            for linked in self._links[place]:
+        for vertex in waiting:
+            for linked in self._links[vertex]:
                 if linked not in roles:
-                    roles[linked] = roles[place]
+                    roles[linked] = roles[vertex]
                     waiting.append(linked)
         return roles
 
-    def _shared_by_ports(self, graph: str, node: Node, slot_is_wired: bool) -> Hashable:
+    def _vertex_of_untyped_ports(self, graph: str, node: Node, slot_is_wired: bool) -> Hashable:
+        """The variable, event or node whose value all of a node's untyped ports carry, if any."""
         ports = NODE_TYPES[node.type].inputs
         given = {name: port.default for name, port in ports.items()} | node.inputs
         if "variable" in ports:
@@ -95,7 +97,7 @@ class _ValueFlow:
             return "variable", None if elsewhere else graph, given["variable"]
         if node.type in _EVENT_NODES:
             return "event", None, given["name"]
-        return ("node", graph, node.id) if node.type in _PASSING_ON else None
+        return ("node", graph, node.id) if node.type in _PASS_THROUGH_NODES else None
 
     def _link(self, one: Hashable, other: Hashable) -> None:
         self._links[one].append(other)

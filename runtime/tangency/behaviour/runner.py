@@ -47,6 +47,11 @@ def scripts_in(scene: Scene) -> list[tuple[str, Script]]:
 
 
 class Behaviours:
+    """Owns a world's compiled graphs, its script files, and an instance for each component.
+
+    The world tells it of edits, and calls `before_step` and `after_step` around each step.
+    """
+
     def __init__(self, world: "World", *, allow_scripts: bool = False, watch: bool = False) -> None:
         if not allow_scripts:
             for slot_id, script in scripts_in(world.scene):
@@ -59,19 +64,19 @@ class Behaviours:
         self._running: dict[str, dict[_Key, Instance | ScriptInstance]] = {}
         self._aliases: dict[str, Names] = {}
         self._roles = GraphRoles({})
-        self._places = count()
+        self._order_counter = count()
         for slot in list(world.scene.slots.values()):
-            self._follow(slot)
+            self._sync_slot(slot)
 
     def slots_changed(self, slot_ids: Iterable[str]) -> None:
         slots = self._world.scene.slots
         for slot_id in slot_ids:
             if slot_id not in slots:
                 self._aliases.pop(slot_id, None)
-            self._follow(slots.get(slot_id) or Slot(slot_id))
+            self._sync_slot(slots.get(slot_id) or Slot(slot_id))
 
     def copies(self, slots: Sequence[Slot], names: Names) -> list[Slot]:
-        """The slots under new ids. Variables that name one of them follow, defaults included."""
+        """The slots under new ids. Variables that name one of them are remapped, defaults too."""
         graphs = self._world.scene.settings.graphs
         if self._roles.graphs is not graphs:
             self._roles = GraphRoles(graphs)
@@ -80,8 +85,8 @@ class Behaviours:
             if not (isinstance(each, Behaviour) and each.graph in graphs):
                 return each
             defaults = Behaviour(each.graph, graphs[each.graph].variables)
-            followed = renamed(defaults, names, self._roles).variables
-            own = {name: new for name, new in followed.items() if new != defaults.variables[name]}
+            remapped = renamed(defaults, names, self._roles).variables
+            own = {name: new for name, new in remapped.items() if new != defaults.variables[name]}
             return replace(each, variables=own | each.variables) if own else each
 
         return [
@@ -90,7 +95,7 @@ class Behaviours:
         ]
 
     def spawned(self, names: Names) -> None:
-        """Notes a copy's ids by those of its template, so that references in its graphs follow."""
+        """Records a copy's ids by its template's, so that its graphs refer to its own parts."""
         for template, copy in names[Role.SLOT].items():
             # The template may be a copy itself, whose graphs name the parts of the first.
             earlier = self._aliases.get(template, {})
@@ -116,14 +121,14 @@ class Behaviours:
             if any(
                 type(each) is Behaviour and each.graph in uncompiled for each in slot.components
             ):
-                self._follow(slot)
+                self._sync_slot(slot)
 
     def before_step(self) -> None:
         self._context.spawned_this_step = 0
         self._context.clock.begin_step()
 
     def before_event(self) -> None:
-        self._context.clock.start_newcomers()
+        self._context.clock.run_pending_starts()
 
     def after_step(self) -> None:
         self._context.clock.end_step()
@@ -162,22 +167,23 @@ class Behaviours:
 
     def close(self) -> None:
         for slot_id in list(self._running):
-            self._follow(Slot(slot_id))
+            self._sync_slot(Slot(slot_id))
 
-    def _follow(self, slot: Slot) -> None:
-        wanted = _components(slot)
+    def _sync_slot(self, slot: Slot) -> None:
+        """Starts, updates and stops instances to match the slot. An empty slot stops them all."""
+        wanted = _behaviour_components(slot)
         if not wanted and slot.id not in self._running:
             return
         running = self._running.setdefault(slot.id, {})
         graphs = self._world.scene.settings.graphs
         for key in [
-            key for key in running if key not in wanted or _lost_graph(wanted[key], graphs)
+            key for key in running if key not in wanted or _graph_is_gone(wanted[key], graphs)
         ]:
             running.pop(key).close()
         active = bool(wanted) and self._world.scene.is_active(slot.id)
         for key, component in wanted.items():
             try:
-                self._update(slot.id, running, key, component, active)
+                self._sync_component(slot.id, running, key, component, active)
             except SceneError as error:
                 if component.enabled:
                     self._context.report(str(error), slot.id)
@@ -189,7 +195,7 @@ class Behaviours:
     def _graph_instances(self, slot_id: str) -> list[Instance]:
         return [each for each in self._running.get(slot_id, {}).values() if type(each) is Instance]
 
-    def _update(
+    def _sync_component(
         self,
         slot_id: str,
         running: dict[_Key, Instance | ScriptInstance],
@@ -202,14 +208,18 @@ class Behaviours:
             program = self._program(component.graph, slot_id)
             if not isinstance(found, Instance):
                 aliases = self._aliases.get(slot_id, {})
-                found = Instance(self._context, slot_id, program, next(self._places), aliases)
+                found = Instance(
+                    self._context, slot_id, program, next(self._order_counter), aliases
+                )
             running[key] = found
             found.update(program, component, active=active)
         elif self._files is None:
             raise SceneError(_NOT_TRUSTED, file=component.path)
         else:
             if not isinstance(found, ScriptInstance):
-                found = ScriptInstance(self._context, self._files, slot_id, next(self._places))
+                found = ScriptInstance(
+                    self._context, self._files, slot_id, next(self._order_counter)
+                )
             running[key] = found
             found.update(component, active=active)
 
@@ -225,11 +235,11 @@ class Behaviours:
         return self._programs[name]
 
 
-def _lost_graph(component: Behaviour | Script, graphs: Mapping[str, object]) -> bool:
+def _graph_is_gone(component: Behaviour | Script, graphs: Mapping[str, object]) -> bool:
     return isinstance(component, Behaviour) and component.graph not in graphs
 
 
-def _components(slot: Slot) -> dict[_Key, Behaviour | Script]:
+def _behaviour_components(slot: Slot) -> dict[_Key, Behaviour | Script]:
     found: dict[_Key, Behaviour | Script] = {}
     for component in slot.components:
         if type(component) is Behaviour and component.graph:

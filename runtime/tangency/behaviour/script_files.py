@@ -8,7 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from tangency.scene.components import Script
-from tangency.scene.errors import SceneError, suggestion
+from tangency.scene.errors import SceneError, describe_error, suggestion_or_choices
 from tangency.scene.file_io import read_bytes
 from tangency.scene.paths import relative_path, resolve_path
 
@@ -27,12 +27,12 @@ def script_file(folder: Path, reference: str) -> Path:
 
 
 def no_such_class(script: Script, name: str, classes: list[str]) -> SceneError:
-    hint = suggestion(name, classes) or f". It has: {', '.join(classes) or 'none'}"
+    hint = suggestion_or_choices(name, classes)
     return SceneError(f'there is no class "{name}"{hint}', file=script.path)
 
 
 class ScriptFiles:
-    """Each file is run once for one world, so two worlds share no state and edits are seen."""
+    """Owns one world's script modules. Worlds share none, and a new one sees edited files."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder.resolve()
@@ -55,7 +55,7 @@ class ScriptFiles:
 
     def explain(self, error: BaseException, fallback: str) -> str:
         """The error, with the innermost line of the project's own that led to it."""
-        cause = str(error) if isinstance(error, SceneError) else f"{type(error).__name__}: {error}"
+        cause = describe_error(error)
         places = [(frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)]
         if isinstance(error, SyntaxError) and error.filename:
             places.append((error.filename, error.lineno or 1))
@@ -84,15 +84,19 @@ class ScriptFiles:
             exec(code, vars(module))
         finally:
             sys.dont_write_bytecode = wrote_bytecode
-            own = [name for name in set(sys.modules) - known if self._is_own(sys.modules[name])]
+            own = [
+                name
+                for name in set(sys.modules) - known
+                if self._is_project_module(sys.modules[name])
+            ]
             imported.update({name: sys.modules.pop(name) for name in own})
             sys.path.remove(str(path.parent))
             for folder in filter(self._is_project_file, list(sys.path_importer_cache)):
                 del sys.path_importer_cache[folder]
         return module
 
-    def _is_own(self, module: ModuleType) -> bool:
-        """A package with no `__init__.py` has a folder, but no file."""
+    def _is_project_module(self, module: ModuleType) -> bool:
+        """Whether it is the project's. A namespace package has a folder, but no file."""
         names = getattr(module, "__dict__", {})
         places = [names["__file__"]] if names.get("__file__") else names.get("__path__", ())
         return any(map(self._is_project_file, places))

@@ -44,61 +44,63 @@ class ScriptApi:
 
 
 class ScriptInstance:
-    """The object is made when the slot is first active, and lasts as long as the component."""
+    """Owns a script's object, from when its slot is first active until the component goes."""
 
     def __init__(
-        self, context: BehaviourContext, files: ScriptFiles, slot_id: str, place: int
+        self, context: BehaviourContext, files: ScriptFiles, slot_id: str, scene_order: int
     ) -> None:
         self._context = context
         self._files = files
         self._api = ScriptApi(context.world, slot_id)
-        self._place = place
+        self._scene_order = scene_order
         self._script = Script()
         self._object: Any = None
         self._loaded = self._started = self._running = False
-        self._ticking: list[Cancellable] = []
-        self._touching: Cancellable | None = None
+        self._clock_subscriptions: list[Cancellable] = []
+        self._contact_subscription: Cancellable | None = None
 
     def update(self, script: Script, *, active: bool) -> None:
         reordered, self._script = script.update_order != self._script.update_order, script
         if reordered or not script.enabled:
             self.close()
         if not (active and script.enabled):
-            self._stop_ticking()  # It still hears the Ends that it is owed.
+            self._stop_clock_calls()  # Its open contacts still send their Ends.
         elif not self._running:
             self._running = True
             if not self._loaded:
                 self._loaded = True
-                self._object = self._guarded(lambda: self._files.class_of(script)())
-            self._listen()
+                self._object = self._call_and_report(lambda: self._files.class_of(script)())
+            self._subscribe()
 
     def close(self) -> None:
-        self._stop_ticking()
-        if self._touching:
-            self._touching.cancel()
-            self._touching = None
+        self._stop_clock_calls()
+        if self._contact_subscription:
+            self._contact_subscription.cancel()
+            self._contact_subscription = None
 
-    def _stop_ticking(self) -> None:
+    def _stop_clock_calls(self) -> None:
         self._running = False
-        while self._ticking:
-            self._ticking.pop().cancel()
+        while self._clock_subscriptions:
+            self._clock_subscriptions.pop().cancel()
 
-    def _listen(self) -> None:
+    def _subscribe(self) -> None:
         clock, order = self._context.clock, self._script.update_order
-        rank = (order, self._place)
+        rank = (order, self._scene_order)
         if not self._started:
-            self._ticking.append(clock.starting.add(rank, self._start))
+            self._clock_subscriptions.append(clock.start_calls.add(rank, self._start))
         if on_step := self._method("on_step"):
             wants_dt = False
             with suppress(TypeError, ValueError):
                 wants_dt = bool(inspect.signature(on_step).bind(self._api, 0.0))
-            self._ticking.append(clock.stepping.add(rank, partial(self._step, on_step, wants_dt)))
+            self._clock_subscriptions.append(
+                clock.step_calls.add(rank, partial(self._step, on_step, wants_dt))
+            )
         phases = [
             phase for phase, names in CONTACT_METHODS.items() if any(map(self._method, names))
         ]
-        if phases and not self._touching:
-            self._touching = self._api.world.on_object_contact(
-                with_tie_break(self._on_contact, self._place),
+        if phases and not self._contact_subscription:
+            self._contact_subscription = self._api.world.on_object_contact(
+                with_tie_break(self._on_contact, self._scene_order),
                 slot=self._api.slot.id,
                 phases=phases,
                 order=order,
@@ -110,13 +112,13 @@ class ScriptInstance:
     def _start(self) -> None:
         self._started = True
         if on_start := self._method("on_start"):
-            self._guarded(on_start, self._api)
+            self._call_and_report(on_start, self._api)
 
     def _step(self, on_step: Callable[..., Any], wants_dt: bool) -> None:
         if wants_dt:
-            self._guarded(on_step, self._api, self._api.world.dt)
+            self._call_and_report(on_step, self._api, self._api.world.dt)
         else:
-            self._guarded(on_step, self._api)
+            self._call_and_report(on_step, self._api)
 
     def _on_contact(self, event: ContactEvent) -> None:
         if event.reason is EndReason.destroyed:
@@ -124,11 +126,11 @@ class ScriptInstance:
         other = self._api.world.slot(event.other_slot, missing_ok=True)
         self._api.event = event
         for name in CONTACT_METHODS[event.phase]:
-            if self._touching and (method := self._method(name)):
-                self._guarded(method, self._api, other)
+            if self._contact_subscription and (method := self._method(name)):
+                self._call_and_report(method, self._api, other)
         self._api.event = None
 
-    def _guarded(self, function: Callable[..., Any], *arguments: Any) -> Any:
+    def _call_and_report(self, function: Callable[..., Any], *arguments: Any) -> Any:
         try:
             return function(*arguments)
         except (Exception, SystemExit) as error:

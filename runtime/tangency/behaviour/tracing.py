@@ -12,10 +12,13 @@ from tangency.scene.errors import SceneError
 MAX_RUNS = 500
 """In one frame. Runs that no world event caused, such as those of On Step, get half of it."""
 MAX_NODES_IN_RUN = 200
+"""A loop can run 100,000 nodes, and a frame must stay small enough to send."""
 _MAX_ITEMS_SHOWN = 20
 
 
 class Tracer:
+    """Owns the runs recorded since the last frame, and the breakpoint that was reached."""
+
     def __init__(self) -> None:
         self.debugging = Debugging()
         self._runs: list[Run] = []
@@ -39,8 +42,8 @@ class Tracer:
         graph = it.program.name
         followed = (graph, it.slot_id) == (self.debugging.graph, self.debugging.slot)
         self._followed_runs += followed
-        room = len(self._runs) < (MAX_RUNS if cause else MAX_RUNS // 2)
-        if room or (followed and self._followed_runs <= MAX_RUNS):
+        has_room = len(self._runs) < (MAX_RUNS if cause else MAX_RUNS // 2)
+        if has_room or (followed and self._followed_runs <= MAX_RUNS):
             self._run = Run(step, graph, it.slot_id, node, cause, [], [])
             self._runs.append(self._run)
         else:
@@ -59,18 +62,18 @@ class Tracer:
     def wire(self, wire: tuple[str, str], step: Step) -> Step:
         """`step`, noting that the impulse came along `wire`."""
 
-        def passing(it: RunningGraph) -> Step | None:
+        def traced(it: RunningGraph) -> Step | None:
             if self._run and len(self._run.wires) < MAX_NODES_IN_RUN:
                 self._run.wires.append(wire)
             return step(it)
 
-        return as_step(step.node, passing)
+        return as_step(step.node, traced)
 
     def node(self, node: str, node_type: NodeType) -> Callable[..., Any]:
         """The node's function, recorded. It takes the instance as one more first argument."""
         function, first_input = node_type.function, len(node_type.context)
 
-        def recorded(it: RunningGraph, *arguments: Any) -> Any:
+        def traced(it: RunningGraph, *arguments: Any) -> Any:
             run, inputs = self._run, arguments[first_input:]
             if self._stops_at(it, node):
                 shown = dict(zip(node_type.inputs, map(plain, inputs), strict=True))
@@ -89,7 +92,7 @@ class Tracer:
                 record.change = Change(*before, after[2])
             return result
 
-        return recorded
+        return traced
 
     def _stops_at(self, it: RunningGraph, node: str) -> bool:
         breakpoints = self.debugging.breakpoints

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from tangency.behaviour.declaration import NodeType, Port, Style
 from tangency.behaviour.kinds import IMPULSE, mismatch
 from tangency.behaviour.library import NODE_TYPES
-from tangency.scene.errors import SceneError, suggestion
+from tangency.scene.errors import SceneError, suggestion, suggestion_or_choices
 from tangency.scene.graphs import Graph, Node
 
 Wire = tuple[str, str]
@@ -38,13 +38,17 @@ class GraphProblem(NamedTuple):
     severity: Literal["error", "warning"] = "error"
 
     def __str__(self) -> str:
-        places = (("graph", self.graph), ("node", self.node), ("slot", self.slot))
-        place = ", ".join(f'{what} "{name}"' for what, name in places if name)
-        return f"{place}: {self.message}"
+        ranks = (("graph", self.graph), ("node", self.node), ("slot", self.slot))
+        rank = ", ".join(f'{what} "{name}"' for what, name in ranks if name)
+        return f"{rank}: {self.message}"
 
 
 class Wiring:
-    """`types` holds the nodes of known type. A node in `broken` has an error and never runs."""
+    """Owns a graph's resolved node types, inline values and wires, and its problems.
+
+    `types` holds the nodes of known type. `sources` gives the output behind each wired data input,
+    and `targets` the inputs after each impulse output. A node in `broken` never runs.
+    """
 
     def __init__(self, graph: Graph, name: str = "") -> None:
         self.graph = graph
@@ -70,22 +74,27 @@ class Wiring:
             return "this would make a loop of values, each needing the other"
         return reason
 
+    def is_wired(self, node: str, port: str) -> bool:
+        """Whether a data input takes its value from a wire."""
+        return End(node, port) in self.sources
+
     def feeders(self, node: str) -> list[str]:
         """The nodes that are wired straight to a node's data inputs."""
         ends = (End(node, port) for port in self.types[node].inputs)
         return [self.sources[end].node for end in ends if end in self.sources]
 
     def pulled_by(self, nodes: Iterable[str]) -> list[str]:
-        """The value nodes among `nodes` and behind them, each after those that it needs."""
+        """The value nodes among `nodes` and upstream of them, in the order to evaluate them."""
         ordered: list[str] = []
         seen: set[str] = set()
         path: list[tuple[str | None, Iterator[str]]] = [(None, iter(nodes))]
         while path:
-            node, needed = path[-1]
-            following = next(needed, None)
+            node, remaining = path[-1]
+            following = next(remaining, None)
             if following is None:
                 path.pop()
-                ordered.extend([] if node is None else [node])
+                if node is not None:
+                    ordered.append(node)
             elif following not in seen and self.types[following].style is Style.VALUE:
                 seen.add(following)
                 path.append((following, iter(self.feeders(following))))
@@ -97,7 +106,7 @@ class Wiring:
     def _input(self, end: End) -> Port:
         return _port(self.types[end.node], end.port, "input")
 
-    def _note(self, code: str, message: str, node: str, *, breaks: bool = True) -> None:
+    def _add_problem(self, code: str, message: str, node: str, *, breaks: bool = True) -> None:
         self.problems.append(GraphProblem(code, message, self.name, node))
         if breaks:
             self.broken.add(node)
@@ -106,7 +115,7 @@ class Wiring:
         node_type = NODE_TYPES.get(node.type)
         if node_type is None:
             cause = f'there is no node type "{node.type}"{suggestion(node.type, NODE_TYPES)}'
-            self._note("unknown-node", cause, node.id)
+            self._add_problem("unknown-node", cause, node.id)
             return
         self.types[node.id] = node_type
         values = self.values[node.id] = {name: p.default for name, p in node_type.inputs.items()}
@@ -114,19 +123,20 @@ class Wiring:
             try:
                 port = _port(node_type, name, "input")
             except SceneError as error:
-                self._note("unknown-port", error.cause, node.id)
+                self._add_problem("unknown-port", error.cause, node.id)
                 continue
             try:
                 values[name] = port.default if given is None else port.kind.convert(given)
             except SceneError as error:
-                self._note("bad-value", f"{name}: {error.cause}", node.id)
+                self._add_problem("bad-value", f"{name}: {error.cause}", node.id)
 
     def _read_wire(self, start: End, end: End) -> None:
         if end.node not in self.types:
             return
         feeds_data = end.port in self.types[end.node].inputs
         if start.node not in self.types:
-            self.broken.update([end.node] if feeds_data else [])
+            if feeds_data:
+                self.broken.add(end.node)
             return
         culprit = start.node
         try:
@@ -134,29 +144,30 @@ class Wiring:
             culprit = end.node
             reason = mismatch(given, self._input(end).kind)
         except SceneError as error:
-            self._note("unknown-port", error.cause, culprit, breaks=False)
-            self.broken.update([end.node] if feeds_data else [])
+            self._add_problem("unknown-port", error.cause, culprit, breaks=False)
+            if feeds_data:
+                self.broken.add(end.node)
             return
         if reason is None and end in self.sources:
             reason = "an input takes only one wire"
         if reason:
             cause = f"{end.port} cannot be wired from {start}: {reason}"
-            self._note("bad-wire", cause, end.node, breaks=feeds_data)
+            self._add_problem("bad-wire", cause, end.node, breaks=feeds_data)
         elif feeds_data:
             self.sources[end] = start
         else:
             self.targets.setdefault(start, []).append(end)
 
     def _find_cycles(self) -> None:
-        places = {node: place for place, node in enumerate(self.pulled_by(self.types))}
-        for node, place in places.items():
-            if any(places.get(feeder, -1) >= place for feeder in self.feeders(node)):
-                self._note("value-cycle", "its value depends on itself", node)
+        ranks = {node: rank for rank, node in enumerate(self.pulled_by(self.types))}
+        for node, rank in ranks.items():
+            if any(ranks.get(feeder, -1) >= rank for feeder in self.feeders(node)):
+                self._add_problem("value-cycle", "its value depends on itself", node)
 
 
 def _port(node_type: NodeType, name: str, side: Literal["input", "output"]) -> Port:
     ports = node_type.ports_in if side == "input" else node_type.ports_out
     if name not in ports:
-        hint = suggestion(name, ports) or f". It has: {', '.join(ports) or 'none'}"
+        hint = suggestion_or_choices(name, ports)
         raise SceneError(f'{node_type.name} has no {side} "{name}"{hint}')
     return ports[name]

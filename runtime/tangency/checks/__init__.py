@@ -1,1 +1,1 @@
-"""Scene problems with their fixes, and scene tests."""
+"""Scene problems, with their fixes."""

@@ -11,12 +11,12 @@ from tangency.checks.scene_index import SceneIndex
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.scene.scene import Scene
 
-MOST_OF_A_CODE = 500
+MAX_PROBLEMS_PER_CODE = 500
 _CHECKS: tuple[Callable[[SceneIndex], Iterator[Problem]], ...] = (
     references.graph_errors,
     references.unreadable_meshes,
-    references.doubtful_text,
-    listeners.deaf_listeners,
+    references.encoding_warnings,
+    listeners.listeners_that_never_fire,
     named_events.unsent_events,
     placement.misplaced,
     colliders.bodies_without_solids,
@@ -26,11 +26,11 @@ _CHECKS: tuple[Callable[[SceneIndex], Iterator[Problem]], ...] = (
     references.unknown_groups,
     references.asymmetric_ignores,
     references.inactive_tables,
-    references.lost_overrides,
+    references.dangling_character_responses,
     colliders.meshes_built_as_hulls,
     colliders.moving_static_triggers,
     colliders.transient_components,
-    colliders.idle_flags,
+    colliders.flags_without_effect,
 )
 
 
@@ -55,8 +55,8 @@ def _limited(problems: Iterator[Problem]) -> Iterator[Problem]:
     counts: Counter[str] = Counter()
     for problem in problems:
         counts[problem.code] += 1
-        if counts[problem.code] > MOST_OF_A_CODE:
-            text = f"There are more like these. The first {MOST_OF_A_CODE} are listed."
+        if counts[problem.code] > MAX_PROBLEMS_PER_CODE:
+            text = f"There are more like these. The first {MAX_PROBLEMS_PER_CODE} are listed."
             yield Problem(problem.code, problem.severity, text)
             return
         yield problem

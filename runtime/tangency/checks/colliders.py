@@ -30,7 +30,7 @@ def bodies_without_solids(scene_index: SceneIndex) -> Iterator[Problem]:
         if member.collider.enabled
     }
     for slot in scene_index.with_other_components:
-        if scene_index.settings[slot.id].motion is not Motion.dynamic or not slot.enabled(Body):
+        if scene_index.contexts[slot.id].motion is not Motion.dynamic or not slot.enabled(Body):
             continue
         if slot.id not in solid:
             fixes = [adding(slot, "Add a Box collider", Collider(character_collider=True))]
@@ -46,20 +46,24 @@ def bodies_without_solids(scene_index: SceneIndex) -> Iterator[Problem]:
 
 def meshes_built_as_hulls(scene_index: SceneIndex) -> Iterator[Problem]:
     for member in scene_index.members:
-        collider, slot, setting = member
-        if type(collider.shape) is Mesh and is_built_as_hull(collider, setting):
-            one = scene_index.subject(member)
+        collider, slot, context = member
+        if type(collider.shape) is Mesh and is_built_as_hull(collider, context):
+            subject = scene_index.subject(member)
             on_body = collider.type in SOLID_TYPES
             why = "it is on a dynamic Body" if on_body else f"its Type is {collider.type}"
-            text = f"The Mesh of {one.label} is built as a hull, with no hollows, because {why}."
-            fixes = tuple(as_hull(scene_index.scene, one))
+            text = (
+                f"The Mesh of {subject.label} is built as a hull, with no hollows, because {why}."
+            )
+            fixes = tuple(as_hull(scene_index.scene, subject))
             yield Problem("mesh-as-hull", Severity.warning, text, slot.id, fixes)
 
 
 def moving_static_triggers(scene_index: SceneIndex) -> Iterator[Problem]:
     scene = scene_index.scene
     for traits, members in scene_index.classes.items():
-        for member in members if traits.type in _MOVABLE_TYPES else ():
+        if traits.type not in _MOVABLE_TYPES:
+            continue
+        for member in members:
             movers = (
                 slot
                 for slot in scene.lineage(member.slot.id)
@@ -68,9 +72,9 @@ def moving_static_triggers(scene_index: SceneIndex) -> Iterator[Problem]:
                 or ((body := slot.enabled(Body)) and body.effective_motion is not Motion.static)
             )
             if mover := next(movers, None):
-                one = scene_index.subject(member)
-                text = f"{one.label} is a {traits.type}, but it moves with {mover.label}."
-                fix = retyping(scene, one, _MOVABLE_TYPES[traits.type])
+                subject = scene_index.subject(member)
+                text = f"{subject.label} is a {traits.type}, but it moves with {mover.label}."
+                fix = retyping(scene, subject, _MOVABLE_TYPES[traits.type])
                 yield Problem(
                     "static-trigger-moves", Severity.warning, text, member.slot.id, (fix,)
                 )
@@ -81,9 +85,9 @@ def unused_character_shapes(scene_index: SceneIndex) -> Iterator[Problem]:
         if traits.type is not ColliderType.CharacterController or traits.is_character:
             continue
         for member in filter(lambda each: each.collider.enabled, members):
-            one, slot = scene_index.subject(member), member.slot
-            fixes = [retyping(scene_index.scene, one, ColliderType.Trigger)]
-            if member.setting.character_shape:
+            subject, slot = scene_index.subject(member), member.slot
+            fixes = [retyping(scene_index.scene, subject, ColliderType.Trigger)]
+            if member.context.character_shape:
                 code, why = "second-character-collider", "its character already has a shape"
                 key = key_of(*scene_index.scene.locate(member.collider.id))
                 fixes.insert(0, Fix("Remove it", (RemoveComponent(slot.id, key),)))
@@ -93,14 +97,14 @@ def unused_character_shapes(scene_index: SceneIndex) -> Iterator[Problem]:
                     fixes.insert(
                         0, adding(slot, "Add a CharacterController", CharacterController())
                     )
-            text = f"{one.label} has the Type CharacterController, and does nothing: {why}."
+            text = f"{subject.label} has the Type CharacterController, and does nothing: {why}."
             yield Problem(code, Severity.warning, text, slot.id, tuple(fixes))
 
 
 def incomplete_characters(scene_index: SceneIndex) -> Iterator[Problem]:
     for slot in scene_index.with_other_components:
         if slot.enabled(CharacterController):
-            if scene_index.settings[slot.id].character_shape is None:
+            if scene_index.contexts[slot.id].character_shape is None:
                 usual = player_slots()[0].colliders[0]
                 capsule = Collider(
                     shape=usual.shape, offset=usual.offset, type=usual.type, profile=usual.profile
@@ -114,20 +118,23 @@ def incomplete_characters(scene_index: SceneIndex) -> Iterator[Problem]:
             yield Problem("user-without-character", Severity.warning, text, slot.id, fixes)
 
 
-def idle_flags(scene_index: SceneIndex) -> Iterator[Problem]:
+def flags_without_effect(scene_index: SceneIndex) -> Iterator[Problem]:
     for traits, members in scene_index.classes.items():
-        unseen = traits.type in HAPTIC_TYPES or traits.type is ColliderType.NoCollision
-        soft = unseen or traits.type in TRIGGER_TYPES or traits.is_body_part
-        flags = [("character_collider", "CharacterCollider")] * (soft and traits.character_collider)
-        flags += [("ignore_raycasts", "IgnoreRaycasts")] * unseen
+        rays_miss = traits.type in HAPTIC_TYPES or traits.type is ColliderType.NoCollision
+        never_blocks = rays_miss or traits.type in TRIGGER_TYPES or traits.is_body_part
+        flags = []
+        if never_blocks and traits.character_collider:
+            flags.append(("character_collider", "CharacterCollider"))
+        if rays_miss:
+            flags.append(("ignore_raycasts", "IgnoreRaycasts"))
         what = "a body part" if traits.is_body_part else f"the Type {traits.type}"
         for field, name in flags:
             for member in members:
                 if getattr(member.collider, field):
-                    one = scene_index.subject(member)
-                    text = f"{name} is on for {one.label}, but has no effect on {what}."
+                    subject = scene_index.subject(member)
+                    text = f"{name} is on for {subject.label}, but has no effect on {what}."
                     fix = setting_collider(
-                        scene_index.scene, one.id, f"Turn {name} off", **{field: False}
+                        scene_index.scene, subject.id, f"Turn {name} off", **{field: False}
                     )
                     yield Problem(
                         "flag-without-effect", Severity.info, text, member.slot.id, (fix,)

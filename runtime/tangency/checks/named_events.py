@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tangency.behaviour.runner import scripts_in
-from tangency.behaviour.wiring import End, Wiring
+from tangency.behaviour.wiring import Wiring
 from tangency.checks.problem import Problem, Severity
 from tangency.checks.scene_index import SceneIndex
 from tangency.events.table_events import EVENT_NAMES
@@ -17,14 +17,14 @@ _SENDERS, _LISTENERS = ("SendEvent", "Broadcast"), ("OnEvent", "OnPreSolve", "On
 
 def unsent_events(scene_index: SceneIndex) -> Iterator[Problem]:
     settings = scene_index.scene.settings
-    users = {
+    hosts = {
         each.graph: slot.id
         for slot in reversed(scene_index.with_other_components)
         for each in slot.components
         if type(each) is Behaviour and each.enabled and each.graph in settings.graphs
     }
-    wirings = [Wiring(graph, name) for name, graph in settings.graphs.items()]
-    by_graphs = {name for each in wirings for _, name in _names(each, _SENDERS)}
+    wirings = list(map(scene_index.parsed.wiring, settings.graphs))
+    by_graphs = {name for each in wirings for _, name in _event_names(each, _SENDERS)}
     sends_anything = None in by_graphs or bool(scripts_in(scene_index.scene))
     sent = _BUILT_IN | {name for name in by_graphs if name}
     sent |= {
@@ -33,8 +33,8 @@ def unsent_events(scene_index: SceneIndex) -> Iterator[Problem]:
         for each in table.filters
         for block in each.blocks
     }
-    for wiring in (each for each in wirings if each.name in users):
-        for node, name in _names(wiring, _LISTENERS):
+    for wiring in (each for each in wirings if each.name in hosts):
+        for node, name in _event_names(wiring, _LISTENERS):
             node_type = wiring.types[node]
             needs_table = node_type.name != "OnEvent"
             if name is None or name in sent or (sends_anything and not needs_table):
@@ -45,18 +45,18 @@ def unsent_events(scene_index: SceneIndex) -> Iterator[Problem]:
                 f'{sender} sends "{name}"{suggestion(name, sorted(sent)) or "."}'
             )
             yield Problem(
-                *("listener-never-fires", Severity.warning, text, users[wiring.name]),
+                *("listener-never-fires", Severity.warning, text, hosts[wiring.name]),
                 graph=wiring.name,
                 node=node,
             )
 
 
-def _names(wiring: Wiring, types: tuple[str, ...]) -> Iterator[tuple[str, str | None]]:
+def _event_names(wiring: Wiring, types: tuple[str, ...]) -> Iterator[tuple[str, str | None]]:
     """Each node of these types with its event's name, which is None if a wire gives it."""
     for node, node_type in wiring.types.items():
         if node_type.name in types and node not in wiring.broken:
             port = "name" if "name" in node_type.inputs else "phase"
-            if End(node, port) in wiring.sources:
+            if wiring.is_wired(node, port):
                 yield node, None
             else:
                 value = wiring.values[node][port]

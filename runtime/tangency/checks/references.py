@@ -1,7 +1,6 @@
 """Checks of profiles, groups and tables, and of all that refers to something by name."""
 
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 
 from tangency.behaviour.problems import behaviour_problems
 from tangency.checks.problem import Problem, Severity
@@ -17,12 +16,14 @@ from tangency.scene.components import (
     CharacterController,
 )
 from tangency.scene.edits import SetField
-from tangency.scene.errors import SceneError
+from tangency.scene.errors import SceneError, closest_match
 from tangency.scene.fields import Role
 from tangency.scene.references import slot_references
 from tangency.scene.settings import Profile
 
-_MOST_NAMES = 5
+_MAX_NAMES_LISTED = 5
+_FIX_SIMILARITY = 0.75
+"""From 0 to 1. A fix rewrites a name, so it needs a closer match than a hint does."""
 
 
 def unknown_profiles(scene_index: SceneIndex) -> Iterator[Problem]:
@@ -33,9 +34,11 @@ def unknown_profiles(scene_index: SceneIndex) -> Iterator[Problem]:
         meant = _closest(name, known) or DEFAULT_PROFILE
         define = Fix(f"Define {name}", (SetField(None, ("profiles", name), Profile()),))
         for member in members:
-            one = scene_index.subject(member)
-            text = f'{one.label} has the unknown profile "{name}", and acts as {DEFAULT_PROFILE}.'
-            fixes = setting_collider(scene, one.id, f"Use {meant}", profile=meant), define
+            subject = scene_index.subject(member)
+            text = (
+                f'{subject.label} has the unknown profile "{name}", and acts as {DEFAULT_PROFILE}.'
+            )
+            fixes = setting_collider(scene, subject.id, f"Use {meant}", profile=meant), define
             yield Problem("unknown-profile", Severity.warning, text, member.slot.id, fixes)
     for name, profile in scene.settings.profiles.items():
         for other in (each for each in profile.responses if each not in known):
@@ -55,12 +58,12 @@ def unknown_groups(scene_index: SceneIndex) -> Iterator[Problem]:
     declared = {DEFAULT_GROUP, *settings.groups}
     used = {traits.group for traits in scene_index.classes}
     mentions = [
-        (table, place, field, getattr(each, field))
-        for table, held in settings.collision_tables.items()
-        for place, each in enumerate(held.filters)
-        for field in ("group_a", "group_b")
+        (name, group)
+        for name, table in settings.collision_tables.items()
+        for each in table.filters
+        for group in (each.group_a, each.group_b)
     ]
-    known = declared | {group for *_, group in mentions}
+    known = declared | {group for _, group in mentions}
 
     def declaring(group: str) -> Fix:
         edit = SetField(None, ("groups",), (*settings.groups, group))
@@ -71,12 +74,13 @@ def unknown_groups(scene_index: SceneIndex) -> Iterator[Problem]:
             continue
         meant = _closest(traits.group, known)
         for member in members:
-            one = scene_index.subject(member)
-            text = f'{one.label} is in the group "{traits.group}", which no filter names.'
-            fixes = [setting_collider(scene, one.id, f"Use {meant}", group=meant)] * bool(meant)
-            options = (*fixes, declaring(traits.group))
-            yield Problem("unknown-group", Severity.warning, text, member.slot.id, options)
-    for table, group in dict.fromkeys((table, group) for table, _, _, group in mentions):
+            subject = scene_index.subject(member)
+            text = f'{subject.label} is in the group "{traits.group}", which no filter names.'
+            fixes = [declaring(traits.group)]
+            if meant:
+                fixes.insert(0, setting_collider(scene, subject.id, f"Use {meant}", group=meant))
+            yield Problem("unknown-group", Severity.warning, text, member.slot.id, tuple(fixes))
+    for table, group in dict.fromkeys(mentions):
         if group not in declared and group not in used:
             text = f'The table "{table}" names the group "{group}", which no collider is in.'
             yield Problem("unknown-group", Severity.warning, text, fixes=(declaring(group),))
@@ -101,7 +105,7 @@ def inactive_tables(scene_index: SceneIndex) -> Iterator[Problem]:
             yield Problem("inactive-table", severity, text, fixes=(fix,))
 
 
-def lost_overrides(scene_index: SceneIndex) -> Iterator[Problem]:
+def dangling_character_responses(scene_index: SceneIndex) -> Iterator[Problem]:
     for slot in scene_index.with_other_components:
         if (index := slot.index_of(CharacterController)) is None:
             continue
@@ -126,20 +130,20 @@ def unreadable_meshes(scene_index: SceneIndex) -> Iterator[Problem]:
             yield Problem("missing-mesh", Severity.error, f"{label} needs {cause}.", slot_id)
         if (file := split_reference(source)[0]) not in noted:
             noted.add(file)
-            for line in scene_index.meshes.notes(source).lines(_MOST_NAMES):
+            for line in scene_index.meshes.notes(source).lines(_MAX_NAMES_LISTED):
                 yield Problem("mesh-note", Severity.info, f"{file}: {line}.", slot_id)
 
 
-def doubtful_text(scene_index: SceneIndex) -> Iterator[Problem]:
+def encoding_warnings(scene_index: SceneIndex) -> Iterator[Problem]:
     for warning in scene_index.scene.warnings:
         yield Problem("not-unicode", Severity.warning, f"{warning}.")
 
 
 def graph_errors(scene_index: SceneIndex) -> Iterator[Problem]:
-    for each in behaviour_problems(scene_index.scene):
+    for each in behaviour_problems(scene_index.scene, scene_index.parsed):
         place = f'In the graph "{each.graph}", at "{each.node}"' if each.graph else ""
         lead = place or scene_index.scene.slot(each.slot or "").label
-        text = f"{lead}: {each.message}" + "." * (not each.message.endswith(("?", ".")))
+        text = _as_sentence(f"{lead}: {each.message}")
         severity = Severity(each.severity)
         yield Problem(
             each.code, severity, text, each.slot, graph=each.graph or None, node=each.node
@@ -147,6 +151,8 @@ def graph_errors(scene_index: SceneIndex) -> Iterator[Problem]:
 
 
 def _closest(name: str, choices: Iterable[str]) -> str | None:
-    by_folded = {each.casefold(): each for each in sorted(choices)}
-    close = get_close_matches(name.casefold()[:100], by_folded, n=1, cutoff=0.75)
-    return by_folded[close[0]] if close else None
+    return closest_match(name, sorted(choices), _FIX_SIMILARITY)
+
+
+def _as_sentence(text: str) -> str:
+    return text if text.endswith(("?", ".")) else f"{text}."

@@ -4,6 +4,7 @@ from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
+from tangency.behaviour.parse_cache import ParseCache
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.rules.rulebook import Rulebook
 from tangency.rules.traits import (
@@ -21,42 +22,44 @@ from tangency.scene.slot import Slot
 
 
 class IndexedCollider(NamedTuple):
-    """A collider, where it stands in the tree."""
+    """A collider, with its slot and what that inherits."""
 
     collider: Collider
     slot: Slot
-    setting: SlotContext
+    context: SlotContext
 
     @property
     def owner(self) -> str:
-        return self.setting.owner or self.slot.id
+        return self.context.owner or self.slot.id
 
 
 class SceneIndex:
-    """`classes` groups the colliders by their traits, so that most checks need look at few.
+    """Owns what the checks share: meshes, rules, parsed behaviour, and the colliders.
 
-    `with_other_components` are the slots that have any component other than a collider.
+    `classes` groups the colliders by their traits, so that most checks need look at few. `contexts`
+    is by slot. `with_other_components` are the slots with any component other than a collider.
     """
 
     def __init__(self, scene: Scene, meshes: MeshLibrary) -> None:
         self.scene = scene
         self.meshes = meshes
+        self.parsed = ParseCache(scene)
         self.rules = Rulebook(scene.settings)
-        self.settings: dict[str | None, SlotContext] = {None: ROOT}
+        self.contexts: dict[str | None, SlotContext] = {None: ROOT}
         self.classes: dict[Traits, list[IndexedCollider]] = defaultdict(list)
         self.with_other_components: list[Slot] = []
         slots, pending = scene.slots, list(scene.children(None))
         for slot_id in pending:
             slot = slots[slot_id]
-            setting, colliders = self.settings[slot.parent], slot.colliders
+            context, colliders = self.contexts[slot.parent], slot.colliders
             if has_others := len(colliders) < len(slot.components):
                 self.with_other_components.append(slot)
             if has_others or not slot.active:
-                setting = context_below(setting, slot)
-            self.settings[slot_id] = setting
+                context = context_below(context, slot)
+            self.contexts[slot_id] = context
             for each in colliders:
-                self.classes[traits_of(each, slot, setting)].append(
-                    IndexedCollider(each, slot, setting)
+                self.classes[traits_of(each, slot, context)].append(
+                    IndexedCollider(each, slot, context)
                 )
             pending += scene.children(slot_id)
 

@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 
 from tangency.checks.checking import check
 from tangency.checks.problem import Severity
+from tangency.cli.output import plural
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,6 +28,6 @@ def execute(arguments: Namespace) -> int:
             print(f"{arguments.file}: {problem}")
             for fix in problem.fixes:
                 print(f"    Fix: {fix.label}")
-        tally = (f"{count} {each}{'s' * (count > 1)}" for each, count in counts.items())
+        tally = (f"{count} {plural(each, count)}" for each, count in counts.items())
         print(", ".join(tally) or "No problems.")
     return int(bool(counts[Severity.error] or (arguments.strict and counts[Severity.warning])))

@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from tangency.cli.output import plural
 from tangency.formats.mesh_files import GLTF_SUFFIXES
 from tangency.formats.notes import Notes
 from tangency.formats.opening import read_any
@@ -49,7 +50,7 @@ def execute(arguments: Namespace) -> int:
     as_folder = arguments.out.endswith(("/", os.sep))
     notes = write_any(scene, out, arguments.dialect, imported.scripts, as_folder=as_folder)
     report = notes.lines(MOST_NAMES_REPORTED)
-    print(f"Wrote {out}: {len(scene.slots):,} slot{'s' * (len(scene.slots) != 1)}.")
+    print(f"Wrote {out}: {len(scene.slots):,} {plural('slot', len(scene.slots))}.")
     if report and out.suffix.lower() in GLTF_SUFFIXES:
         print("What other programs will not see:")
     for line in report:

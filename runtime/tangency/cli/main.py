@@ -5,12 +5,14 @@ import sys
 from collections.abc import Sequence
 
 from tangency.cli import check, convert, explain, run, test
-from tangency.cli.output import unbreakable_output
+from tangency.cli.output import pipe_safe_output
 from tangency.scene.errors import SceneError, as_scene_error
 
 _MODULES = {"run": run, "check": check, "explain": explain, "test": test, "convert": convert}
 COMMANDS = tuple(_MODULES)
 BAD_INPUT = 2
+_INTERRUPTED = 130
+"""What shells report for Ctrl+C."""
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -25,11 +27,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = parser.parse_args(argv)
     except SystemExit as stop:
         return int(stop.code or 0)
-    with unbreakable_output():
+    with pipe_safe_output():
         try:
             return int(_MODULES[arguments.command].execute(arguments))
         except (SceneError, MemoryError) as error:
             print(f"tangency: {as_scene_error(error).in_file(arguments.file)}", file=sys.stderr)
             return BAD_INPUT
         except KeyboardInterrupt:
-            return 130
+            return _INTERRUPTED

@@ -7,8 +7,12 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TextIO, cast
 
 
-class _Unbreakable:
-    """Once the reader has gone, as `head` does, the rest is dropped."""
+def plural(noun: str, count: int) -> str:
+    return noun if count == 1 else f"{noun}s"
+
+
+class _PipeSafeStream:
+    """Drops the rest of the output once the reader has closed the pipe, as `head` does."""
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
@@ -31,11 +35,11 @@ class _Unbreakable:
 
 
 @contextmanager
-def unbreakable_output() -> Iterator[None]:
+def pipe_safe_output() -> Iterator[None]:
     # A name that the terminal cannot show must not stop the command either.
     if reconfigure := getattr(sys.stdout, "reconfigure", None):
         reconfigure(errors="backslashreplace")
-    output, errors = (cast(TextIO, _Unbreakable(each)) for each in (sys.stdout, sys.stderr))
+    output, errors = (cast(TextIO, _PipeSafeStream(each)) for each in (sys.stdout, sys.stderr))
     with redirect_stdout(output), redirect_stderr(errors):
         try:
             yield

@@ -18,6 +18,9 @@ from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
 from tangency.world.world import World
 
+_BAD_INPUT_CODES = {"unknown-graph", "unknown-node", "unknown-port", "unknown-field"}
+"""A misspelt name refuses the run. Other problems show as faults when their node runs."""
+
 
 def step_count(text: str) -> int:
     if not text.isascii() or not text.isdigit():
@@ -53,8 +56,7 @@ def execute(arguments: Namespace) -> int:
 
 def _run(scene: Scene, arguments: Namespace) -> int:
     for problem in behaviour_problems(scene):
-        # A misspelt name is bad input. Other problems show as faults when their node runs.
-        if problem.severity == "error" and problem.code.startswith("unknown-"):
+        if problem.code in _BAD_INPUT_CODES:
             raise SceneError(str(problem))
     events: list[ContactEvent] = []
     # What a script prints must not get into the JSON.
@@ -96,9 +98,9 @@ def _json_safe(value: Any) -> Any:
 
 def _as_text(world: World, events: list[ContactEvent]) -> str:
     def name(collider: str) -> str:
-        return (
-            collider in world.scene.collider_slots and world.scene.collider(collider).name
-        ) or collider
+        if collider not in world.scene.collider_slots:
+            return collider
+        return world.scene.collider(collider).name or collider
 
     lines = [(line.step, f"Log    {line.text}") for line in world.logs]
     for event in events:

@@ -51,9 +51,9 @@ def execute(arguments: Namespace) -> int:
         raise SceneError(f"there are no scene tests (*{SUFFIX}) here")
 
     def run(file: Path) -> Outcome:
-        kept = _recording_for(file, arguments.file, arguments.recordings)
+        recording = _recording_for(file, arguments.file, arguments.recordings)
         allowed, timeout = arguments.allow_scripts, arguments.timeout
-        return run_in_subprocess(file, allow_scripts=allowed, recording=kept, timeout=timeout)
+        return run_in_subprocess(file, allow_scripts=allowed, recording=recording, timeout=timeout)
 
     outcomes = []
     pool = ThreadPoolExecutor(arguments.jobs or os.cpu_count())
@@ -76,9 +76,9 @@ def _recording_for(file: Path, root: Path, folder: Path | None) -> Path | None:
     """The tests' own tree is repeated in `folder`, since two of them may share a name."""
     if folder is None:
         return None
-    kept = failure_recording(folder / (file.relative_to(root) if root.is_dir() else file.name))
-    _make_folder(kept.parent)
-    return kept
+    recording = failure_recording(folder / (file.relative_to(root) if root.is_dir() else file.name))
+    _make_folder(recording.parent)
+    return recording
 
 
 def _make_folder(folder: Path) -> None:

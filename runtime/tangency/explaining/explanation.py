@@ -11,7 +11,7 @@ from tangency.scene.scene import Scene
 
 
 class Fix(Struct, frozen=True):
-    """A remedy. Give its `edits` to `World.apply`, or call `apply` with a scene."""
+    """Edits with a label. Give its `edits` to `World.apply`, or call `apply` with a scene."""
 
     label: str
     edits: tuple[Edit, ...]
@@ -21,6 +21,7 @@ class Fix(Struct, frozen=True):
 
 
 def setting_collider(scene: Scene, collider_id: str, label: str, **fields: object) -> Fix:
+    """A fix that sets fields of a collider."""
     slot, index = scene.locate(collider_id)
     key = key_of(slot, index)
     edits = (SetField(slot.id, ("components", key, name), to) for name, to in fields.items())
@@ -37,6 +38,8 @@ class Mark(StrEnum):
 
 
 class Reason(Struct, frozen=True):
+    """One line. `stage` is its heading: a step of the verdict, or a topic such as "Gap"."""
+
     stage: str
     text: str
     mark: Mark

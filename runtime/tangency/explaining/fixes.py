@@ -1,4 +1,4 @@
-"""The changes that would lift a verdict. Each is tried on a copy before it is offered."""
+"""Edits that would give a pair a stronger verdict. Each is tried on a copy first."""
 
 from collections.abc import Iterator
 
@@ -26,7 +26,7 @@ from tangency.scene.settings import BUILT_IN_PROFILES
 from tangency.scene.shapes import ConvexHull, Mesh
 from tangency.scene.slot import Slot
 
-_MOST_FIXES = 3
+_MAX_FIXES = 3
 
 
 def remedies(scene: Scene, a: Subject, b: Subject, verdict: Verdict) -> tuple[Fix, ...]:
@@ -42,17 +42,17 @@ def remedies(scene: Scene, a: Subject, b: Subject, verdict: Verdict) -> tuple[Fi
         fix.apply(trial)
         pair = (subject_of(trial, each.id, anchored) for each in (a, b))
         after = judge(next(pair), next(pair), Rulebook(trial.settings))
-        # Two absent colliders, or two reasons for one, hold the same line down in turn.
-        goes_on = (
+        # If both are absent, or one is for two reasons, a fix only uncovers the next reason.
+        is_partial_fix = (
             verdict.deciding.stage is VerdictStep.PRESENT and after.deciding != verdict.deciding
         )
-        if progress(after) > progress(verdict) or goes_on:
+        if progress(after) > progress(verdict) or is_partial_fix:
             tried.append((after.response is Response.Ignore, fix))
-    return tuple(fix for _, fix in sorted(tried, key=lambda each: each[0]))[:_MOST_FIXES]
+    return tuple(fix for _, fix in sorted(tried, key=lambda each: each[0]))[:_MAX_FIXES]
 
 
 def progress(verdict: Verdict) -> tuple[int, int]:
-    """How far a pair gets: its response, and then the line that holds it there."""
+    """Ranks a verdict: by its response, and then by how late its deciding line comes."""
     return STRENGTH[verdict.response], verdict.lines.index(verdict.deciding)
 
 
@@ -63,14 +63,14 @@ def adding(slot: Slot, label: str, component: Collider | Body | CharacterControl
 def presence_fixes(scene: Scene, one: Subject) -> Iterator[Fix]:
     """The fix for the first thing that keeps a collider out of everything."""
     slot, collider = scene.locate(one.id)[0], scene.collider(one.id)
-    setting = context_of(scene, slot.id)
+    context = context_of(scene, slot.id)
     if not collider.enabled:
         yield setting_collider(scene, one.id, f"Enable {one.label}", enabled=True)
     elif inactive := [each for each in scene.lineage(slot.id) if not each.active]:
         edits = tuple(SetField(each.id, ("active",), True) for each in inactive)
         yield Fix(f"Activate {' and '.join(each.label for each in inactive)}", edits)
-    elif setting.no_clip and setting.user and collider.type is not ColliderType.NoCollision:
-        user = scene.slot(setting.user)
+    elif context.no_clip and context.user and collider.type is not ColliderType.NoCollision:
+        user = scene.slot(context.user)
         path = ("components", key_of(user, user.index_of(User) or 0), "locomotion")
         yield Fix(f"Make {user.label} Walk", (SetField(user.id, path, Locomotion.Walk),))
     elif one.traits.absence:
@@ -108,27 +108,27 @@ def as_hull(scene: Scene, one: Subject) -> Iterator[Fix]:
 
 
 def _candidates(scene: Scene, a: Subject, b: Subject, verdict: Verdict) -> Iterator[Fix]:
-    stage = verdict.deciding.stage
+    step = verdict.deciding.stage
     wanted = next(
         (line.allows for line in verdict.lines if line.stage is VerdictStep.TYPES), Response.Block
     )
-    if stage is VerdictStep.TABLE:
+    if step is VerdictStep.TABLE:
         yield from _table_fixes(scene, a, b, wanted)
         return
-    # The smaller change to a level is to the thing that moves, which is seldom the trigger.
+    # Fixes to the side that is not a trigger come first: they change the level less.
     for one, other in sorted(
         ((a, b), (b, a)), key=lambda pair: pair[0].traits.type in TRIGGER_TYPES
     ):
-        if stage is VerdictStep.PRESENT:
+        if step is VerdictStep.PRESENT:
             yield from presence_fixes(scene, one)
             yield from _own_body(scene, one, other)
-        elif stage is VerdictStep.PROFILES:
+        elif step is VerdictStep.PROFILES:
             yield from profile_fixes(scene, one, other.traits.profile, wanted)
         elif (
             not (one.traits.is_character or one.traits.is_body_part)
             or one.traits.is_character == other.traits.is_character
         ):
-            yield from _type_fixes(scene, one, other, stage)
+            yield from _type_fixes(scene, one, other, step)
 
 
 def _own_body(scene: Scene, one: Subject, other: Subject) -> Iterator[Fix]:
@@ -137,14 +137,14 @@ def _own_body(scene: Scene, one: Subject, other: Subject) -> Iterator[Fix]:
         yield adding(slot, f"Give {slot.label} its own Body", Body(motion=Motion.kinematic))
 
 
-def _type_fixes(scene: Scene, one: Subject, other: Subject, stage: VerdictStep) -> Iterator[Fix]:
+def _type_fixes(scene: Scene, one: Subject, other: Subject, step: VerdictStep) -> Iterator[Fix]:
     own, theirs = one.traits, other.traits
     if theirs.is_character and (own.type in SOLID_TYPES or own.is_character):
         label = f"Turn CharacterCollider on for {one.label}"
         yield setting_collider(scene, one.id, label, character_collider=True)
     if own.is_character or own.is_body_part:
         return
-    if stage is VerdictStep.MEET:
+    if step is VerdictStep.MEET:
         yield from _meeting_fixes(scene, one, other)
     elif own.type in TRIGGER_TYPES:
         label = f"Make {one.label} solid"
@@ -165,8 +165,8 @@ def _meeting_fixes(scene: Scene, one: Subject, other: Subject) -> Iterator[Fix]:
     if own.type in HAPTIC_TYPES:
         return
     # A trigger stays one, unless nothing else can help.
-    fixed = theirs.type in TRIGGER_TYPES or theirs.is_body_part or theirs.anchored
-    if own.type in SOLID_TYPES or fixed:
+    other_cannot_help = theirs.type in TRIGGER_TYPES or theirs.is_body_part or theirs.anchored
+    if own.type in SOLID_TYPES or other_cannot_help:
         yield retyping(scene, one, ColliderType.Active)
     owner = scene.slot(one.owner)
     if own.type in SOLID_TYPES and owner.index_of(Body) is None:
@@ -180,9 +180,11 @@ def _meeting_fixes(scene: Scene, one: Subject, other: Subject) -> Iterator[Fix]:
 def _table_fixes(scene: Scene, a: Subject, b: Subject, wanted: Response) -> Iterator[Fix]:
     rules = Rulebook(scene.settings)
     if found := rules.filter_for(a.traits.group, b.traits.group):
-        place = rules.filters.index(found)
-        path = ("collision_tables", rules.table_name or "", "filters", place, "mode")
-        modes = [FilterMode.Resolve] * (wanted is Response.Block) + [FilterMode.SkipResolution]
+        index = rules.filters.index(found)
+        path = ("collision_tables", rules.table_name or "", "filters", index, "mode")
+        modes = [FilterMode.SkipResolution]
+        if wanted is Response.Block:
+            modes.insert(0, FilterMode.Resolve)
         for mode in modes:
             label = f"Set {found.group_a} with {found.group_b} to {mode}"
             yield Fix(label, (SetField(None, path, mode),))

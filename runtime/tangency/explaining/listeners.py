@@ -17,6 +17,7 @@ from tangency.scene.edits import SetField
 from tangency.scene.scene import Scene
 
 STAGE = "Listeners"
+"""The `Reason.stage` of every line made here."""
 Handlers = Callable[[str, str], Iterable[Subscriber]]
 """The subscribers to the first collider's side of its contact with the second."""
 
@@ -33,15 +34,17 @@ def audience(
     scene: Scene, a: Subject, b: Subject, verdict: Verdict, handlers: Handlers | None
 ) -> list[Reason]:
     """A line for each listener to either collider. Those that would not hear say why."""
-    index, lines = ListenerIndex(scene), list(_table_events(scene, a, b, verdict.response))
+    index, lines = ListenerIndex(scene), list(_table_reasons(scene, a, b, verdict.response))
     for own, other, hears in ((a, b, verdict.a_hears), (b, a, verdict.b_hears)):
         side = _Side(own, other, hears, verdict.response, tags_of(scene, other.id))
-        for listener in index.hearing(own.id, chain_of(scene, own.id)):
-            lines.append(_of_behaviour(scene, listener, side))
+        for listener in index.of_collider(own.id, chain_of(scene, own.id)):
+            lines.append(_behaviour_reason(scene, listener, side))
         for subscriber in handlers(own.id, other.id) if handlers else ():
-            if name := _program_handler(subscriber):
+            if name := _handler_name(subscriber):
                 who = f"The Python handler {name}"
-                lines.append(_filtered(scene, who, subscriber.other_tag, subscriber.response, side))
+                lines.append(
+                    _filter_reason(scene, who, subscriber.other_tag, subscriber.response, side)
+                )
     return list({line.text: line for line in lines}.values())
 
 
@@ -67,18 +70,18 @@ def tagging(scene: Scene, slot_id: str, tag: str) -> Fix:
 
 def any_response(scene: Scene, listener: ContactListener) -> Fix:
     graph = listener.graph or ""
-    place = [node.id for node in scene.settings.graphs[graph].nodes].index(listener.node or "")
-    edit = SetField(None, ("graphs", graph, "nodes", place, "inputs", "response"))
+    index = [node.id for node in scene.settings.graphs[graph].nodes].index(listener.node or "")
+    edit = SetField(None, ("graphs", graph, "nodes", index, "inputs", "response"))
     return Fix("Listen for any response", (edit,))
 
 
-def _of_behaviour(scene: Scene, listener: ContactListener, side: _Side) -> Reason:
+def _behaviour_reason(scene: Scene, listener: ContactListener, side: _Side) -> Reason:
     who = listener_name(scene, listener)
     if not scene.is_active(listener.slot):
         return Reason(STAGE, f"{who} does not run: that slot is inactive.", Mark.STOPS)
     if not listener.wired:
         return Reason(STAGE, f"{who} is not wired to anything.", Mark.STOPS)
-    line = _filtered(scene, who, listener.other_tag, listener.response, side)
+    line = _filter_reason(scene, who, listener.other_tag, listener.response, side)
     if line.mark is Mark.PASSES and not listener.certain:
         return Reason(
             STAGE, f"{who} may hear of {side.other.label}: only play can tell.", line.mark
@@ -88,7 +91,7 @@ def _of_behaviour(scene: Scene, listener: ContactListener, side: _Side) -> Reaso
     return line
 
 
-def _filtered(
+def _filter_reason(
     scene: Scene, who: str, tag: str | None, response: Response | None, side: _Side
 ) -> Reason:
     own, other = side.own.label, side.other.label
@@ -105,26 +108,26 @@ def _filtered(
     return Reason(STAGE, f"{who} hears of {other}.", Mark.PASSES)
 
 
-def _program_handler(subscriber: Subscriber) -> str:
-    """The handler's name, or nothing for those through which graphs, scripts and frames listen."""
+def _handler_name(subscriber: Subscriber) -> str:
+    """Empty for Tangency's own handlers, through which graphs, scripts and frames listen."""
     handler = getattr(subscriber.handler, "func", subscriber.handler)
     if str(getattr(handler, "__module__", "")).startswith("tangency."):
         return ""
     return str(getattr(handler, "__qualname__", type(handler).__name__)).rpartition(">.")[2]
 
 
-def _table_events(scene: Scene, a: Subject, b: Subject, response: Response) -> Iterator[Reason]:
+def _table_reasons(scene: Scene, a: Subject, b: Subject, response: Response) -> Iterator[Reason]:
     found = Rulebook(scene.settings).filter_for(a.traits.group, b.traits.group)
     if found is None or response is Response.Ignore:
         return
     for block in found.blocks:
-        places = {
+        recipients = {
             f"the one in {found.group_a}": block.send_to_a,
             f"the one in {found.group_b}": block.send_to_b
             or (block.send_to_a and found.group_a == found.group_b),
             "the space": block.send_to_space,
         }
-        to = " and ".join(place for place, sent in places.items() if sent)
+        to = " and ".join(name for name, sent in recipients.items() if sent)
         if to and (block.phase is not BlockPhase.PreSolve or response is Response.Block):
             name = block.event_override or EVENT_NAMES[block.phase]
             yield Reason(STAGE, f'The table sends "{name}" to {to}.', Mark.PASSES)

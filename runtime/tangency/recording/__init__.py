@@ -1,1 +1,1 @@
-"""A play, kept step by step: to scrub, to plot, to save and to replay."""
+"""Records a play step by step: to scrub, to plot, to save and to replay."""

@@ -23,12 +23,12 @@ def track_labels(recording: Recording, track: Track) -> tuple[str, str]:
 
 
 def as_csv(recording: Recording, tracks: Iterable[Track]) -> bytes:
-    """A row for each bar, by start. The mark at its head tells spreadsheets that it is UTF-8."""
+    """A row for each bar, by start. A byte order mark tells spreadsheets that it is UTF-8."""
     rows: list[tuple[Any, ...]] = []
     for track in tracks:
-        names = list(map(_as_text, (*track_labels(recording, track), *track.names)))
+        names = list(map(_escaped, (*track_labels(recording, track), *track.names)))
         rows += [
-            (track.kind, *names, bar.start, bar.end, _as_text(bar.detail), bar.impulse, bar.reason)
+            (track.kind, *names, bar.start, bar.end, _escaped(bar.detail), bar.impulse, bar.reason)
             for bar in track.bars
         ]
     text = io.StringIO()
@@ -36,6 +36,6 @@ def as_csv(recording: Recording, tracks: Iterable[Track]) -> bytes:
     return text.getvalue().encode("utf-8-sig", errors="replace")
 
 
-def _as_text(cell: str) -> str:
+def _escaped(cell: str) -> str:
     """A spreadsheet would run a cell that starts like a formula. After a quote it is text."""
     return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell

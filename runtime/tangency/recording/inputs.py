@@ -1,4 +1,4 @@
-"""All that reached a world from outside. With the scene, it is enough to play it again."""
+"""The input and edits that a world was given. With the scene, they are enough to replay it."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -28,50 +28,46 @@ class InputRecord(Struct, frozen=True):
         world.apply(*self.edits)
 
 
-def replaying(world: World, inputs: Iterable[InputRecord], steps: int) -> Iterator[int]:
-    """Runs a fresh world with these cues, and yields the number of each step once it has run."""
+def replay_steps(world: World, inputs: Iterable[InputRecord], steps: int) -> Iterator[int]:
+    """Runs a fresh world with this input, and yields the number of each step once it has run."""
     by_step: dict[int, list[InputRecord]] = {}
-    for given in inputs:
-        by_step.setdefault(given.step, []).append(given)
+    for record in inputs:
+        by_step.setdefault(record.step, []).append(record)
     for step in range(1, steps + 1):
-        for given in by_step.get(step, ()):
+        for record in by_step.get(step, ()):
             try:
-                given.give(world)
+                record.give(world)
             except SceneError as error:
                 raise error.under(f"the input of step {step}") from None
         world.step()
         yield step
 
 
-def tidied(held: UserInput) -> UserInput:
-    """The controls with no more digits than a hand can give, so that they can be read."""
-    right, up, forward = (round(each, 3) + 0.0 for each in held.move)
-    yaw = None if held.yaw is None else round(held.yaw, 2) + 0.0
-    return replace(held, move=(right, up, forward), yaw=yaw, pitch=round(held.pitch, 2) + 0.0)
-
-
-def add_input(inputs: list[InputRecord], given: InputRecord) -> None:
-    """Appends a cue. Of several turns of the view within a step, only the last has any effect."""
-    last, now = (
-        inputs[-1] if inputs and inputs[-1].step == given.step else InputRecord(0),
-        given.input,
+def tidied(user_input: UserInput) -> UserInput:
+    """Rounds `move` to 3 decimals and the angles to 2, so that a saved test is readable."""
+    right, up, forward = (round(each, 3) + 0.0 for each in user_input.move)
+    yaw = None if user_input.yaw is None else round(user_input.yaw, 2) + 0.0
+    return replace(
+        user_input, move=(right, up, forward), yaw=yaw, pitch=round(user_input.pitch, 2) + 0.0
     )
-    if (
-        last.input
-        and now
-        and replace(last.input, move=now.move, yaw=now.yaw, pitch=now.pitch) == now
-    ):
+
+
+def add_input(inputs: list[InputRecord], record: InputRecord) -> None:
+    """Appends a record. It replaces one of the same step that differs only in move and view."""
+    last = inputs[-1].input if inputs and inputs[-1].step == record.step else None
+    new = record.input
+    if last and new and replace(last, move=new.move, yaw=new.yaw, pitch=new.pitch) == new:
         inputs.pop()
-    inputs.append(given)
+    inputs.append(record)
 
 
 def inputs_to_plain(inputs: Sequence[InputRecord]) -> list[dict[str, Any]]:
     plain = []
-    for given in inputs:
-        if given.input is not None:
-            plain.append({"step": given.step, **to_plain(given.input)})
-        if given.edits:
-            plain.append({"step": given.step, "edits": list(map(edit_to_plain, given.edits))})
+    for record in inputs:
+        if record.input is not None:
+            plain.append({"step": record.step, **to_plain(record.input)})
+        if record.edits:
+            plain.append({"step": record.step, "edits": list(map(edit_to_plain, record.edits))})
     return plain
 
 
@@ -88,5 +84,5 @@ def _input_record(plain: Any, place: str) -> InputRecord:
     if step < 1:
         raise SceneError(f"the first step is 1, but this is {step}", f"{place}.step")
     controls = {key: value for key, value in plain.items() if key not in ("step", "edits")}
-    held = conform(controls, UserInput, place) if controls or "edits" not in plain else None
-    return InputRecord(step, held, edits_from_plain(plain.get("edits", []), f"{place}.edits"))
+    user_input = conform(controls, UserInput, place) if controls or "edits" not in plain else None
+    return InputRecord(step, user_input, edits_from_plain(plain.get("edits", []), f"{place}.edits"))

@@ -16,11 +16,11 @@ from tangency.player.user_input import UserView
 from tangency.scene.edits import Edit
 from tangency.world.frame import ContactArrays, Frame, QueryTrace, Singles
 
-_SINGLE, _INDEX = np.dtype("<f4"), np.dtype("<u4")
+_FLOAT32, _INDEX = np.dtype("<f4"), np.dtype("<u4")
 _LARGEST_INTEGER = 2**63
 
 
-class Measures(Struct):
+class PlotData(Struct):
     """The part of a packed frame that plots need. The rest is skipped when this is read."""
 
     step: int
@@ -44,7 +44,7 @@ class _Run(Struct, array_like=True):
     wires: list[tuple[str, str]]
 
 
-class _Packed(Measures, omit_defaults=True):
+class _Packed(PlotData, omit_defaults=True):
     blocks: memoryview
     points: memoryview
     normals: memoryview
@@ -65,7 +65,7 @@ def _builtin(value: Any) -> Any:
 
 
 _ENCODER = msgspec.msgpack.Encoder(enc_hook=_builtin)
-read_measures = msgspec.msgpack.Decoder(Measures).decode
+read_plot_data = msgspec.msgpack.Decoder(PlotData).decode
 _read_packed = msgspec.msgpack.Decoder(_Packed).decode
 
 
@@ -95,28 +95,28 @@ def indices(data: memoryview) -> NDArray[np.uint32]:
     return np.frombuffer(data, _INDEX)
 
 
-def singles(data: memoryview, *shape: int) -> Singles:
-    return np.frombuffer(data, _SINGLE).reshape(shape)
+def float32s(data: memoryview, *shape: int) -> Singles:
+    return np.frombuffer(data, _FLOAT32).reshape(shape)
 
 
 class Packer:
-    """Ids are written as their places in `names`, which only grows."""
+    """Owns the table of ids. A frame holds indices into `names`, which only grows."""
 
     def __init__(self, names: Sequence[str] = ()) -> None:
         self.names = list(names)
         self.numbers = {name: number for number, name in enumerate(names)}
-        self._last: dict[str, tuple[Sequence[str], memoryview]] = {}
+        self._last_encoded: dict[str, tuple[Sequence[str], memoryview]] = {}
 
     def pack(self, frame: Frame) -> bytes:
-        """All but its edits."""
+        """Everything in the frame but its edits."""
         touches, activity = frame.touches, frame.activity
         packed = _Packed(
             step=frame.step,
             time=frame.time,
-            moved=self._numbered("moved", frame.moved),
+            moved=self._encode_ids("moved", frame.moved),
             poses=_bytes(frame.matrices[:, :3]),
-            first=self._numbered("first", touches.first),
-            second=self._numbered("second", touches.second),
+            first=self._encode_ids("first", touches.first),
+            second=self._encode_ids("second", touches.second),
             impulses=_bytes(touches.impulses),
             variables={str(name): value for name, value in frame.variables.items()},
             seconds=frame.seconds_by_phase,
@@ -139,17 +139,17 @@ class Packer:
     def unpack(self, data: bytes, edits: tuple[Edit, ...] = ()) -> Frame:
         """Raises ValueError or IndexError for data that `pack` did not write."""
         packed = _read_packed(data)
-        moved, first, second = map(self._named, (packed.moved, packed.first, packed.second))
+        moved, first, second = map(self._decode_ids, (packed.moved, packed.first, packed.second))
         matrices = np.zeros((len(moved), 4, 4), np.float32)
-        matrices[:, :3], matrices[:, 3, 3] = singles(packed.poses, len(moved), 3, 4), 1
+        matrices[:, :3], matrices[:, 3, 3] = float32s(packed.poses, len(moved), 3, 4), 1
         count = len(first)
         touches = ContactArrays(
             first,
             second,
             np.frombuffer(packed.blocks, np.uint8).reshape(len(second)).reshape(count) != 0,
-            singles(packed.points, count, 3),
-            singles(packed.normals, count, 3),
-            singles(packed.impulses, count),
+            float32s(packed.points, count, 3),
+            float32s(packed.normals, count, 3),
+            float32s(packed.impulses, count),
         )
         runs = tuple(
             Run(
@@ -180,22 +180,23 @@ class Packer:
             seconds_by_phase=packed.seconds,
         )
 
-    def _numbered(self, column: str, ids: Sequence[str]) -> memoryview:
-        last = self._last.get(column)
+    def _encode_ids(self, column: str, ids: Sequence[str]) -> memoryview:
+        """A column often equals the last frame's, and is then not encoded again."""
+        last = self._last_encoded.get(column)
         if last is None or (last[0] is not ids and last[0] != ids):
             for name in sorted(set(ids).difference(self.numbers)):
                 self.numbers[name] = len(self.names)
                 self.names.append(name)
             numbers = np.fromiter(map(self.numbers.__getitem__, ids), _INDEX, len(ids))
-            last = self._last[column] = ids, memoryview(numbers.tobytes())
+            last = self._last_encoded[column] = ids, memoryview(numbers.tobytes())
         return last[1]
 
-    def _named(self, data: memoryview) -> list[str]:
+    def _decode_ids(self, data: memoryview) -> list[str]:
         return list(map(self.names.__getitem__, indices(data).tolist()))
 
 
 def _bytes(array: Singles) -> memoryview:
-    return memoryview(array.astype(_SINGLE, copy=False).tobytes())
+    return memoryview(array.astype(_FLOAT32, copy=False).tobytes())
 
 
 def _packed_run(run: Run) -> _Run:

@@ -1,4 +1,4 @@
-"""A place in a recording, with the scene as it was there."""
+"""A step of a recording, with the scene as it was then."""
 
 from contextlib import suppress
 
@@ -8,7 +8,7 @@ from tangency.scene.errors import SceneError
 
 
 class Playhead:
-    """It moves by making and undoing the edits on the way, so `scene` is always the one object."""
+    """Owns one scene, which it moves in time by applying and undoing the recorded edits."""
 
     def __init__(self, recording: Recording) -> None:
         self.recording = recording

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from tangency.recording.inputs import InputRecord, add_input, replaying
+from tangency.recording.inputs import InputRecord, add_input, replay_steps
 from tangency.recording.packing import Packer, encoded
 from tangency.recording.tracks import Tracks
 from tangency.recording.written_edits import edit_to_plain, edits_from_plain
@@ -19,16 +19,18 @@ from tangency.world.frame import Frame, merged
 from tangency.world.world import World
 
 BUDGET = 256 * 2**20
-"""Bytes. Past it the oldest steps are let go. The input is always kept whole."""
-_BYTES_A_STEP = 50
-_BYTES_AN_INPUT = 300
-_BYTES_A_NAME = 150
+"""Bytes. Past it the oldest steps are dropped. The input is always kept whole."""
+# Estimates of what Python's own objects add to each.
+_BYTES_PER_STEP = 50
+_BYTES_PER_INPUT = 300
+_BYTES_PER_NAME = 150
 _COPY_NUMBER = re.compile(r"#\d+")
 
 
 class Recording:
-    """`scene` is what was played: the file `source`, if it had one, after the edits `setup`.
+    """Owns the packed frames, the edits, the input and the timeline's tracks of one play.
 
+    `scene` is what was played: the file `source`, if it had one, after the edits `setup`.
     `opens_at` is the step to show first, `note` says why, and `about` are the slots to select.
     """
 
@@ -65,17 +67,17 @@ class Recording:
     @property
     def size(self) -> int:
         """The bytes that it holds, apart from the scene."""
-        extras = len(self.inputs) * _BYTES_AN_INPUT + len(self.packer.names) * _BYTES_A_NAME
+        extras = len(self.inputs) * _BYTES_PER_INPUT + len(self.packer.names) * _BYTES_PER_NAME
         return self._packed_size + self.tracks.size + extras
 
-    def add_input(self, given: InputRecord) -> None:
-        add_input(self.inputs, given)
+    def add_input(self, record: InputRecord) -> None:
+        add_input(self.inputs, record)
 
     def add(self, frame: Frame) -> None:
         """Takes the next step's frame, or the last one's again after an edit."""
         if frame.step not in (self.last_step, self.last_step + 1):
             raise SceneError(f"a recording needs every step: {frame.step} follows {self.last_step}")
-        self.tracks.follow(frame)
+        self.tracks.add_frame(frame)
         if self._latest and frame.step == self.last_step:
             queries = frame.queries or self._latest.queries
             frame = msgspec.structs.replace(merged([self._latest, frame]), queries=queries)
@@ -85,7 +87,7 @@ class Recording:
         edits = encoded(list(map(edit_to_plain, frame.edits))) if frame.edits else None
         self.add_packed(self.packer.pack(frame), edits)
         if self.size > self.budget:
-            self._let_go()
+            self._drop_oldest()
 
     def add_packed(self, step: bytes, edits: bytes | None) -> None:
         self.steps.append(step)
@@ -107,7 +109,7 @@ class Recording:
         """Plays the scene again with the same input, and yields each step's frame from step 0."""
         with World(self.scene, allow_scripts=allow_scripts, watch=True) as world:
             yield world.frame()
-            for _ in replaying(world, self.inputs, self.last_step):
+            for _ in replay_steps(world, self.inputs, self.last_step):
                 yield world.frame()
 
     def collider_label(self, collider_id: str) -> str:
@@ -122,11 +124,11 @@ class Recording:
         return self.scene.slots[template].label + number if known else slot_id
 
     def _size_of(self, step: int) -> int:
-        edits = len(self.edits[step]) + 2 * _BYTES_A_STEP if step in self.edits else 0
-        return len(self.steps[step - self.first_step]) + _BYTES_A_STEP + edits
+        edits = len(self.edits[step]) + 2 * _BYTES_PER_STEP if step in self.edits else 0
+        return len(self.steps[step - self.first_step]) + _BYTES_PER_STEP + edits
 
-    def _let_go(self) -> None:
-        """A tenth at a time, so that it is seldom done."""
+    def _drop_oldest(self) -> None:
+        """Drops steps down to nine tenths of the budget, so that it is seldom needed."""
         if self.base is self.scene:
             self.base = self.scene.copy()
         step, excess = self.first_step, self.size - self.budget * 0.9
@@ -140,7 +142,7 @@ class Recording:
             step += 1
         del self.steps[: step - self.first_step]
         self.first_step = step
-        self.tracks.forget_before(step)
+        self.tracks.drop_before(step)
 
 
 def record(
@@ -151,7 +153,7 @@ def record(
     recording.inputs = list(inputs)
     with World(scene, allow_scripts=allow_scripts, watch=True) as world:
         recording.add(world.frame())
-        for _ in replaying(world, recording.inputs, steps):
+        for _ in replay_steps(world, recording.inputs, steps):
             recording.add(world.frame())
     return recording
 

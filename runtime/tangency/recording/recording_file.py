@@ -44,7 +44,7 @@ FORMAT = "tangency.recording"
 VERSION = 1
 SUFFIX = ".recording"
 _HEADER, _SCENE, _BASE, _STEPS = "recording.json", "scene.json", "base.json", "steps.msgpack"
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError)
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError)
 
 
 class _Header(Record, frozen=True):
@@ -101,7 +101,7 @@ def open_recording(path: str | PathLike[str]) -> Recording:
             return _read(archive, folder_of(file))
     except SceneError as error:
         raise error.in_file(file) from None
-    except (*_DAMAGE, ValueError, LookupError) as error:
+    except (*_ZIP_ERRORS, ValueError, LookupError) as error:
         cause = f"it is not a recording, or it is damaged ({str(error)[:120]})"
         raise SceneError(cause, file=str(file)) from None
 
@@ -122,18 +122,18 @@ def _read(archive: zipfile.ZipFile, folder: Path) -> Recording:
         scene.folder = (source := source.resolve()).parent
     else:
         source, files = None, _unpacked_meshes(archive, header.meshes)
-    moved = partial(_with_meshes, files=files)
+    relink = partial(_with_mesh_paths, files=files)
     if files:
-        scene = scene_from_plain(moved(document(_SCENE)), folder)
+        scene = scene_from_plain(relink(document(_SCENE)), folder)
     recording = Recording(scene, source, setup if source else ())
-    recording.inputs, recording.note = inputs_from_plain(moved(header.input or [])), header.note
+    recording.inputs, recording.note = inputs_from_plain(relink(header.input or [])), header.note
     recording.about = header.about
     if header.first_step < 0:
         raise SceneError("must be at least 0", "first_step")
     if header.first_step:
         recording.first_step = header.first_step
-        recording.base = scene_from_plain(moved(document(_BASE)), scene.folder)
-    _take_steps(recording, msgspec.msgpack.decode(_member(archive, _STEPS), type=_Steps), moved)
+        recording.base = scene_from_plain(relink(document(_BASE)), scene.folder)
+    _read_steps(recording, msgspec.msgpack.decode(_member(archive, _STEPS), type=_Steps), relink)
     if header.opens_at is not None:
         recording.opens_at = min(max(header.opens_at, recording.first_step), recording.last_step)
     return recording
@@ -145,14 +145,14 @@ def _member(archive: zipfile.ZipFile, name: str) -> bytes:
         return member.read(archive.getinfo(name).file_size)
 
 
-def _take_steps(recording: Recording, steps: _Steps, moved: Callable[[Any], Any]) -> None:
+def _read_steps(recording: Recording, steps: _Steps, relink: Callable[[Any], Any]) -> None:
     """Each is read once now, so that damage shows at once and not in the middle of a scrub."""
     recording.packer, recording.tracks = Packer(steps.names), Tracks(steps.tracks)
     if not steps.frames:
         raise SceneError("it has no steps")
     for step, data in enumerate(steps.frames, recording.first_step):
         edits = steps.edits.get(step)
-        recording.add_packed(data, edits and encoded(moved(msgspec.msgpack.decode(edits))))
+        recording.add_packed(data, edits and encoded(relink(msgspec.msgpack.decode(edits))))
         if recording.frame(step).step != step:
             raise SceneError("the steps are out of order", f"step {step}")
 
@@ -191,14 +191,15 @@ def _unpacked_meshes(archive: zipfile.ZipFile, references: tuple[str, ...]) -> d
     return files
 
 
-def _with_meshes(plain: Any, files: dict[str, str]) -> Any:
+def _with_mesh_paths(plain: Any, files: dict[str, str]) -> Any:
+    """JSON with each "mesh" path replaced as `files` says."""
     if isinstance(plain, list) and files:
-        return [_with_meshes(each, files) for each in plain]
+        return [_with_mesh_paths(each, files) for each in plain]
     if not (isinstance(plain, dict) and files):
         return plain
     return {
         key: files.get(item, item)
         if key == "mesh" and isinstance(item, str)
-        else _with_meshes(item, files)
+        else _with_mesh_paths(item, files)
         for key, item in plain.items()
     }

@@ -11,9 +11,10 @@ from tangency.scene.choices import EndReason, Phase
 from tangency.scene.edits import RemoveSlots
 from tangency.world.frame import Frame
 
-BYTES_A_BAR = 140
-BYTES_A_TRACK = 500
-_MOST_EMPTY_TRACKS = 10_000
+# Estimates of the memory that each takes.
+_BYTES_PER_BAR = 140
+_BYTES_PER_TRACK = 500
+_MAX_EMPTY_TRACKS = 10_000
 
 
 class TrackKind(StrEnum):
@@ -38,7 +39,7 @@ class Bar(Struct, array_like=True, gc=False):
 class Track(Struct, eq=False):
     """`names` are two colliders, or else an event's name and the slot that it was sent to.
 
-    `slots` are the owners. `first_step` is kept when the earliest bars are let go.
+    `slots` are the owners. `first_step` is kept when the earliest bars are dropped.
     """
 
     kind: TrackKind
@@ -57,17 +58,19 @@ class Track(Struct, eq=False):
 
 
 class Tracks:
+    """Owns the timeline's tracks, which it builds from each frame's events."""
+
     def __init__(self, tracks: Iterable[Track] = ()) -> None:
         self.all = list(tracks)
         self._by_key = {(track.kind, *track.names): track for track in self.all}
         self._bar_count = sum(len(track.bars) for track in self.all)
-        self._lasting = {each: None for each in self.all if each.bars and each.bars[-1].end is None}
+        self._open = {each: None for each in self.all if each.bars and each.bars[-1].end is None}
 
     @property
     def size(self) -> int:
-        return len(self.all) * BYTES_A_TRACK + self._bar_count * BYTES_A_BAR
+        return len(self.all) * _BYTES_PER_TRACK + self._bar_count * _BYTES_PER_BAR
 
-    def follow(self, frame: Frame) -> None:
+    def add_frame(self, frame: Frame) -> None:
         for event in frame.events:
             self._contact(event)
         for named in frame.named_events:
@@ -82,16 +85,16 @@ class Tracks:
         if any(isinstance(edit, RemoveSlots) for edit in frame.edits):
             self._end_orphans(frame)
 
-    def forget_before(self, step: int) -> None:
+    def drop_before(self, step: int) -> None:
         for track in self.all:
             track.bars = [bar for bar in track.bars if bar.end is None or bar.end >= step]
-        if len(self.all) > _MOST_EMPTY_TRACKS:
+        if len(self.all) > _MAX_EMPTY_TRACKS:
             self.all = [track for track in self.all if track.bars]
             self._by_key = {(track.kind, *track.names): track for track in self.all}
         self._bar_count = sum(len(track.bars) for track in self.all)
 
     def _contact(self, event: ContactEvent) -> None:
-        """Both sides tell of a contact, and it gets one bar."""
+        """Both sides get an event, but a contact has only one bar."""
         names, slots = (event.collider, event.other), (event.slot, event.other_slot)
         if names[0] > names[1]:
             names, slots = (names[1], names[0]), (slots[1], slots[0])
@@ -99,19 +102,19 @@ class Tracks:
         if event.phase is Phase.End:
             if track.bars:
                 self._end(track, event.step, event.reason)
-        elif track not in self._lasting:
-            self._lasting[track] = None
+        elif track not in self._open:
+            self._open[track] = None
             self._add(track, Bar(event.step, None, event.response.value, event.impulse))
 
     def _end_orphans(self, frame: Frame) -> None:
-        """When both sides are destroyed, nobody is left to get the End of the next step."""
+        """Ends the contacts whose two sides were both destroyed, since no End event will come."""
         touching = set(zip(frame.touches.first, frame.touches.second, strict=True))
-        for track in [each for each in self._lasting if each.names not in touching]:
+        for track in [each for each in self._open if each.names not in touching]:
             if track.names[::-1] not in touching:
                 self._end(track, frame.step + 1, EndReason.destroyed)
 
     def _end(self, track: Track, step: int, reason: EndReason | None) -> None:
-        self._lasting.pop(track, None)
+        self._open.pop(track, None)
         track.bars[-1].end, track.bars[-1].reason = step, reason
 
     def _track(

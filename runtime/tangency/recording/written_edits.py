@@ -1,4 +1,4 @@
-"""Edits as JSON would give them, for recordings and scene tests."""
+"""Edits to and from JSON, for recordings and scene tests."""
 
 from collections.abc import Callable
 from typing import Any

@@ -13,11 +13,11 @@ import msgspec
 import numpy as np
 from msgspec import Struct, inspect, structs
 
-from tangency.scene.errors import SceneError, suggestion
+from tangency.scene.errors import SceneError, suggestion, suggestion_or_choices
 from tangency.scene.fields import LARGEST, REQUIRED, Field, Role, fields_of, folded, kind_of
 
 T = TypeVar("T")
-_Sequence = (list, tuple, np.ndarray)
+_SEQUENCES = (list, tuple, np.ndarray)
 _HEX_COLOR = re.compile(r"#?((?:[0-9a-fA-F]{2}){3,4})")
 
 
@@ -36,6 +36,7 @@ def conform_quickly(value: object, declared: type[T], place: str = "") -> T:
 
 
 def conform_to(value: Any, declared: inspect.Type, place: str) -> Any:
+    """As `conform`, for a type as `msgspec.inspect` describes it."""
     return _CONFORMERS[type(declared)](value, declared, place)
 
 
@@ -49,12 +50,12 @@ def field_named(record: type[Struct], name: object, place: str) -> Field:
     fields = fields_of(record)
     if not isinstance(name, str) or name not in fields:
         owner = kind_of(record) or "this object"
-        hint = suggestion(str(name), fields) or f". It has: {', '.join(fields)}"
+        hint = suggestion_or_choices(str(name), fields)
         raise SceneError(f'{owner} has no field "{name}"{hint}', place)
     return fields[name]
 
 
-def inside(place: str, key: object) -> str:
+def place_within(place: str, key: object) -> str:
     """The place of a field, key or item within `place`."""
     if isinstance(key, int):
         return f"{place}[{key}]"
@@ -66,10 +67,10 @@ def _type_info(declared: Any) -> inspect.Type:
     return inspect.type_info(declared)
 
 
-def _shown(value: object) -> str:
+def _describe(value: object) -> str:
     if isinstance(value, Mapping):
         return "an object"
-    if isinstance(value, _Sequence):
+    if isinstance(value, _SEQUENCES):
         return "a list"
     if value is None or isinstance(value, bool):
         return {None: "null", True: "true", False: "false"}[value]
@@ -78,7 +79,8 @@ def _shown(value: object) -> str:
 
 
 def expected(what: str, value: object, place: str) -> SceneError:
-    return SceneError(f"expected {what}, but found {_shown(value)}", place)
+    """The error for a value of the wrong type."""
+    return SceneError(f"expected {what}, but found {_describe(value)}", place)
 
 
 def _is_number(value: object) -> bool:
@@ -89,11 +91,11 @@ def _check_range(value: float, declared: inspect.FloatType | inspect.IntType, pl
     if value != value or abs(value) == float("inf"):
         raise expected("a finite number", value, place)
     if declared.gt is not None and value <= declared.gt:
-        raise SceneError(f"must be more than {declared.gt:g}, but is {_shown(value)}", place)
+        raise SceneError(f"must be more than {declared.gt:g}, but is {_describe(value)}", place)
     if declared.ge is not None and value < declared.ge:
-        raise SceneError(f"must be at least {declared.ge:g}, but is {_shown(value)}", place)
+        raise SceneError(f"must be at least {declared.ge:g}, but is {_describe(value)}", place)
     if declared.le is not None and value > declared.le:
-        raise SceneError(f"must be at most {declared.le:g}, but is {_shown(value)}", place)
+        raise SceneError(f"must be at most {declared.le:g}, but is {_describe(value)}", place)
 
 
 def _float(value: Any, declared: inspect.FloatType, place: str) -> float:
@@ -134,7 +136,9 @@ def _choice(value: Any, declared: inspect.EnumType, place: str) -> Enum:
     except ValueError:
         names = [str(member.value) for member in declared.cls]
         hint = suggestion(value, names) if isinstance(value, str) else ""
-        raise SceneError(f"{_shown(value)} is not one of {', '.join(names)}{hint}", place) from None
+        raise SceneError(
+            f"{_describe(value)} is not one of {', '.join(names)}{hint}", place
+        ) from None
 
 
 def _items(value: Any, types: Iterable[inspect.Type], place: str) -> tuple[Any, ...]:
@@ -144,15 +148,15 @@ def _items(value: Any, types: Iterable[inspect.Type], place: str) -> tuple[Any, 
 
 def _fixed_tuple(value: Any, declared: inspect.TupleType, place: str) -> tuple[Any, ...]:
     count = len(declared.item_types)
-    if not isinstance(value, _Sequence):
+    if not isinstance(value, _SEQUENCES):
         raise expected(f"a list of {count} values", value, place)
     if len(value) != count:
         raise SceneError(f"expected {count} values, but found {len(value)}", place)
     return _items(value, declared.item_types, place)
 
 
-def _any_tuple(value: Any, declared: inspect.VarTupleType, place: str) -> tuple[Any, ...]:
-    if not isinstance(value, _Sequence):
+def _variable_tuple(value: Any, declared: inspect.VarTupleType, place: str) -> tuple[Any, ...]:
+    if not isinstance(value, _SEQUENCES):
         raise expected("a list", value, place)
     least, most = declared.min_length or 0, declared.max_length or len(value)
     if not least <= len(value) <= most:
@@ -165,7 +169,7 @@ def _dict(value: Any, declared: inspect.DictType, place: str) -> dict[Any, Any]:
         raise expected("an object", value, place)
     return {
         conform_to(key, declared.key_type, f"{place} (a name)"): conform_to(
-            item, declared.value_type, inside(place, key)
+            item, declared.value_type, place_within(place, key)
         )
         for key, item in value.items()
     }
@@ -193,13 +197,13 @@ def _one_of_records(value: Any, records: list[type[Struct]], place: str) -> Stru
     for name, record in kinds.items():
         if folded(name) == folded(kind):
             return _build(record, given, place)
-    cause = f"{_shown(kind)} is not one of {', '.join(kinds)}{suggestion(kind, kinds)}"
-    raise SceneError(cause, inside(place, "kind"))
+    cause = f"{_describe(kind)} is not one of {', '.join(kinds)}{suggestion(kind, kinds)}"
+    raise SceneError(cause, place_within(place, "kind"))
 
 
 def _build(record: type[Struct], given: Mapping[str, Any], place: str) -> Struct:
     values = {
-        name: conform_field(item, field_named(record, name, place), inside(place, name))
+        name: conform_field(item, field_named(record, name, place), place_within(place, name))
         for name, item in given.items()
     }
     for field in fields_of(record).values():
@@ -208,17 +212,19 @@ def _build(record: type[Struct], given: Mapping[str, Any], place: str) -> Struct
     return record(**values)
 
 
-_TAKES: dict[type[inspect.Type], Any] = {
+# Which values pick each member of a union.
+_PYTHON_TYPES: dict[type[inspect.Type], Any] = {
     inspect.BoolType: bool | np.bool_,
     inspect.IntType: Integral,
     inspect.FloatType: Real,
     inspect.StrType: str | PathLike,
-    inspect.TupleType: _Sequence,
-    inspect.VarTupleType: _Sequence,
+    inspect.TupleType: _SEQUENCES,
+    inspect.VarTupleType: _SEQUENCES,
 }
 
 
 def bare(declared: inspect.Type) -> inspect.Type:
+    """The type without its annotations."""
     return declared.type if isinstance(declared, inspect.Metadata) else declared
 
 
@@ -227,7 +233,7 @@ def _union(value: Any, declared: inspect.UnionType, place: str) -> Any:
         return None
     options = [bare(each) for each in declared.types if not isinstance(each, inspect.NoneType)]
     for option in options:
-        if isinstance(value, _TAKES.get(type(option), ())):
+        if isinstance(value, _PYTHON_TYPES.get(type(option), ())):
             return conform_to(value, option, place)
     records = [each.cls for each in options if isinstance(each, inspect.StructType)]
     if records:
@@ -246,7 +252,7 @@ _CONFORMERS: dict[type[inspect.Type], Callable[[Any, Any, str], Any]] = {
     inspect.StrType: _str,
     inspect.EnumType: _choice,
     inspect.TupleType: _fixed_tuple,
-    inspect.VarTupleType: _any_tuple,
+    inspect.VarTupleType: _variable_tuple,
     inspect.DictType: _dict,
     inspect.StructType: _record,
     inspect.UnionType: _union,

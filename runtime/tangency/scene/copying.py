@@ -1,4 +1,4 @@
-"""Copies of slots, with fresh ids and with the references among them following."""
+"""Copies of slots, with new ids and with the references among them remapped."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ def fresh_ids(scene: Scene, slots: Sequence[Slot], suffix: str = "") -> dict[Rol
     fresh: dict[str, str] = {}
     counts: dict[str, int] = {}
 
-    def claim(old: str, wanted: str) -> None:
+    def reserve(old: str, wanted: str) -> None:
         if old not in fresh:
             # Each stem counts on from where it left off, so that many copies stay quick.
             name, count = wanted, counts.get(wanted, 1)
@@ -28,11 +28,11 @@ def fresh_ids(scene: Scene, slots: Sequence[Slot], suffix: str = "") -> dict[Rol
 
     for slot in slots:
         in_use = not suffix and slot.id in scene.slots
-        claim(slot.id, (slot.id.rstrip("0123456789") or slot.id) if in_use else slot.id + suffix)
+        reserve(slot.id, (slot.id.rstrip("0123456789") or slot.id) if in_use else slot.id + suffix)
         for collider in filter(lambda each: each.id, slot.colliders):
             own = collider.id.removeprefix(f"{slot.id}.")
             named_after_slot = own != collider.id
-            claim(collider.id, f"{fresh[slot.id]}.{own}" if named_after_slot else own + suffix)
+            reserve(collider.id, f"{fresh[slot.id]}.{own}" if named_after_slot else own + suffix)
     colliders = (each.id for slot in slots for each in slot.colliders if each.id)
     return {
         Role.SLOT: {slot.id: fresh[slot.id] for slot in slots},
@@ -41,5 +41,5 @@ def fresh_ids(scene: Scene, slots: Sequence[Slot], suffix: str = "") -> dict[Rol
 
 
 def copies(slots: Sequence[Slot], names: Names, entries: EntryRoles | None = None) -> list[Slot]:
-    """The slots under new ids, with their references to each other following."""
+    """The slots under new ids, with their references to each other remapped."""
     return [replace(renamed(slot, names, entries), id=names[Role.SLOT][slot.id]) for slot in slots]

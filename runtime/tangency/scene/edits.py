@@ -17,7 +17,7 @@ from tangency.scene.conform import (
     conform_to,
     expected,
     field_named,
-    inside,
+    place_within,
 )
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import Role, fields_of, kind_of
@@ -120,8 +120,8 @@ def apply_edit(scene: SceneTree, edit: Edit) -> Edit:
         case RemoveSlots():
             order = list(scene.slots)
             removed = {slot.id: slot for slot in scene.remove(edit.ids)}
-            places = tuple(place for place, each in enumerate(order) if each in removed)
-            return AddSlots(tuple(removed[order[place]] for place in places), places)
+            places = tuple(index for index, each in enumerate(order) if each in removed)
+            return AddSlots(tuple(removed[order[index]] for index in places), places)
         case AddComponent() | RemoveComponent() | MoveComponent():
             old = scene.slot(edit.slot)
             try:
@@ -252,7 +252,7 @@ def _with_value(
     key, rest = path[0], path[1:]
     if isinstance(holder, Struct):
         field = field_named(type(holder), key, place)
-        place = inside(place, key)
+        place = place_within(place, key)
         if rest:
             value = _with_value(scene, getattr(holder, field.name), field.type, rest, value, place)
         else:
@@ -260,7 +260,7 @@ def _with_value(
             value = conform_field(named, field, place)
         return replace(holder, **{field.name: value})
     item_type = _item_type(holder, declared, key, place)
-    place = inside(place, key)
+    place = place_within(place, key)
     if isinstance(holder, dict) and value is ABSENT and not rest:
         return {name: item for name, item in holder.items() if name != key}
     if not rest:
@@ -286,4 +286,4 @@ def _item_type(holder: Any, declared: inspect.Type, key: str | int, place: str) 
             return option.item_type
         if has_item and isinstance(option, inspect.TupleType):
             return option.item_types[int(key)]
-    raise SceneError("there is no such entry", inside(place, key))
+    raise SceneError("there is no such entry", place_within(place, key))

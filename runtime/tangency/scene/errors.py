@@ -1,7 +1,11 @@
 """The one error that bad input raises."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+
+# Fuzzy matching is slow, and an error in a huge scene must still come at once.
+_MAX_CHOICES_COMPARED = 5000
+_MAX_LETTERS_COMPARED = 100
 
 
 class SceneError(ValueError):
@@ -20,7 +24,7 @@ class SceneError(ValueError):
         return SceneError(self.cause, self.place, self.file or str(file))
 
     def under(self, place: str) -> "SceneError":
-        """The same error, seen from the thing that holds the faulty one."""
+        """The same error, with `place` put before its own."""
         joined = f"{place}, {self.place}" if self.place else place
         return type(self)(self.cause, joined, self.file)
 
@@ -30,17 +34,34 @@ class UnknownIdError(SceneError, KeyError):
 
 
 def as_scene_error(error: SceneError | MemoryError) -> SceneError:
-    """A MemoryError seldom has a message of its own."""
+    """Gives a MemoryError a message, since it seldom has one."""
     if isinstance(error, SceneError):
         return error
     return SceneError("there is not enough memory: close other programs, or use a smaller scene")
 
 
+def describe_error(error: BaseException) -> str:
+    """A SceneError speaks for itself. Any other is named by its type."""
+    return str(error) if isinstance(error, SceneError) else f"{type(error).__name__}: {error}"
+
+
+def closest_match(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """The choice of which `word` looks like a misspelling. `cutoff` is a similarity from 0 to 1."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    candidates = list(by_folded)[:_MAX_CHOICES_COMPARED]
+    close = get_close_matches(word.casefold()[:_MAX_LETTERS_COMPARED], candidates, 1, cutoff)
+    return by_folded[close[0]] if close else None
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """A sentence to append to an error when `word` looks like a misspelt choice."""
-    by_folded = {choice.casefold(): choice for choice in choices}
-    close = get_close_matches(word.casefold()[:100], list(by_folded)[:5000], n=1)
-    return f'. Did you mean "{by_folded[close[0]]}"?' if close else ""
+    match = closest_match(word, choices)
+    return "" if match is None else f'. Did you mean "{match}"?'
+
+
+def suggestion_or_choices(word: str, choices: Collection[str]) -> str:
+    """As `suggestion`, but with no close match it lists the choices."""
+    return suggestion(word, choices) or f". It has: {', '.join(choices) or 'none'}"
 
 
 def unknown(what: str, name: object, choices: Iterable[str]) -> UnknownIdError:

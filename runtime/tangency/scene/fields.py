@@ -71,12 +71,14 @@ class Role(StrEnum):
 
 
 def about(help: str, *, unit: str = "", role: Role | None = None) -> Meta:
+    """A field's line of help, with its unit and role."""
     return Meta(description=help, extra={"unit": unit, "role": role})
 
 
 def number(
     help: str, unit: str = "", *, gt: float | None = None, ge: float = -LARGEST, le: float = LARGEST
 ) -> Meta:
+    """As `about`, for a number with a range."""
     if gt is None:
         return Meta(description=help, extra={"unit": unit}, ge=ge, le=le)
     return Meta(description=help, extra={"unit": unit}, gt=gt, le=le)

@@ -30,20 +30,20 @@ def _file_error(verb: str, path: Path, error: OSError | ValueError) -> SceneErro
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Replaces the file in one step, keeping its permissions. If that fails, it is whole."""
+    """Replaces the file in one step, keeping its permissions. A failure leaves it as it was."""
     try:
         target = Path(os.path.realpath(path))
-        draft = target.with_name(f".{secrets.token_hex(6)}.tmp")
+        temporary = target.with_name(f".{secrets.token_hex(6)}.tmp")
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(0, "the file is read-only")
         try:
-            draft.touch(exist_ok=False)
-            same_owner = not target.is_file() or _copy_permissions(target, draft)
-            _write_through(draft, data)
+            temporary.touch(exist_ok=False)
+            same_owner = not target.is_file() or _copy_permissions(target, temporary)
+            _write_and_sync(temporary, data)
             if same_owner or not _overwrite(target, data):
-                draft.replace(target)
+                temporary.replace(target)
         finally:
-            draft.unlink(missing_ok=True)
+            temporary.unlink(missing_ok=True)
     except (OSError, ValueError) as error:
         raise _file_error("saved", path, error) from None
 
@@ -62,14 +62,14 @@ def _copy_permissions(source: Path, copy: Path) -> bool:
 
 
 def _overwrite(target: Path, data: bytes) -> bool:
-    """Writes into another user's file, which so stays theirs. The draft is complete by now."""
+    """Writes in place, so that another user's file stays theirs. Says whether that worked."""
     with suppress(OSError):
-        _write_through(target, data)
+        _write_and_sync(target, data)
         return True
     return False
 
 
-def _write_through(path: Path, data: bytes) -> None:
+def _write_and_sync(path: Path, data: bytes) -> None:
     with path.open("wb") as file:
         file.write(data)
         file.flush()
@@ -80,8 +80,8 @@ def write_into(folder: Path, files: Mapping[str, bytes]) -> None:
     """Writes files by their paths within `folder`, which must exist, making the folders between."""
     for name, data in files.items():
         try:
-            for between in reversed(Path(name).parents[:-1]):
-                (folder / between).mkdir(exist_ok=True)
+            for parent in reversed(Path(name).parents[:-1]):
+                (folder / parent).mkdir(exist_ok=True)
         except (OSError, ValueError) as error:
             raise _file_error("saved", folder / name, error) from None
         write_atomically(folder / name, data)

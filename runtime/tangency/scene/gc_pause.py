@@ -1,4 +1,4 @@
-"""For work that makes very many objects at once."""
+"""Pauses the garbage collector during work that makes very many objects."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def gc_paused() -> Iterator[None]:
-    """Python would search the growing heap for cycles again and again, doubling the time."""
+    """The collector would scan the growing heap again and again, which doubles the time."""
     was_running = gc.isenabled()
     gc.disable()
     try:

@@ -45,36 +45,43 @@ def _kind_and_defaults(record: type[Struct]) -> tuple[str | None, list[tuple[str
     return kind_of(record), [(name, field.default) for name, field in fields_of(record).items()]
 
 
-def lay_out(document: dict[str, Any], spread: Set[str]) -> str:
-    """JSON text in which the document, and what the keys in `spread` hold, has an entry a line."""
-    return _spread(document, spread, "") + "\n"
+def lay_out(document: dict[str, Any], multiline_keys: Set[str]) -> str:
+    """JSON text with a line for each entry of the document, and of the values of these keys."""
+    return _multiline(document, multiline_keys, "") + "\n"
 
 
-def _spread(value: Any, spread: Set[str], indent: str) -> str:
+def _multiline(value: Any, multiline_keys: Set[str], indent: str) -> str:
     inner = indent + "  "
     if isinstance(value, list):
-        lines = [inner + _record(item, spread, inner) for item in value]
+        lines = [inner + _record(item, multiline_keys, inner) for item in value]
     elif indent:
-        lines = [f"{inner}{_on_one_line(k)}: {_record(v, spread, inner)}" for k, v in value.items()]
+        lines = [
+            f"{inner}{_on_one_line(k)}: {_record(v, multiline_keys, inner)}"
+            for k, v in value.items()
+        ]
     else:
-        lines = [inner + _entry(key, item, spread, inner) for key, item in value.items()]
+        lines = [inner + _entry(key, item, multiline_keys, inner) for key, item in value.items()]
     opening, closing = "[]" if isinstance(value, list) else "{}"
     return opening + "\n" + ",\n".join(lines) + "\n" + indent + closing
 
 
-def _record(value: Any, spread: Set[str], indent: str) -> str:
-    if not isinstance(value, dict) or spread.isdisjoint(value):
+def _record(value: Any, multiline_keys: Set[str], indent: str) -> str:
+    if not isinstance(value, dict) or multiline_keys.isdisjoint(value):
         return _on_one_line(value)
     # Neighbours that stay on the line are encoded in one call, which is what takes the time.
     parts: list[str] = []
-    for is_spread, keys in groupby(value, spread.__contains__):
-        if is_spread:
-            parts += [_entry(key, value[key], spread, indent) for key in keys]
+    for is_multiline, keys in groupby(value, multiline_keys.__contains__):
+        if is_multiline:
+            parts += [_entry(key, value[key], multiline_keys, indent) for key in keys]
         else:
             parts.append(_on_one_line({key: value[key] for key in keys})[1:-1])
     return "{" + ", ".join(parts) + "}"
 
 
-def _entry(key: str, value: Any, spread: Set[str], indent: str) -> str:
-    text = _spread(value, spread, indent) if key in spread and value else _on_one_line(value)
+def _entry(key: str, value: Any, multiline_keys: Set[str], indent: str) -> str:
+    text = (
+        _multiline(value, multiline_keys, indent)
+        if key in multiline_keys and value
+        else _on_one_line(value)
+    )
     return f"{_on_one_line(key)}: {text}"

@@ -1,4 +1,4 @@
-"""How a path in a scene, a test or a model leads to a file."""
+"""Resolves the paths in scenes, tests and models, and makes them relative again."""
 
 import os
 import re
@@ -26,19 +26,25 @@ def folder_of(file: Path) -> Path:
 
 
 def real_path(path: str | PathLike[str]) -> Path:
-    """Absolute, with links followed. An impossible name is left for opening to refuse."""
+    """Absolute, with links followed. An invalid name is kept, so that opening it reports it."""
     with suppress(ValueError):
         return Path(os.path.realpath(path))
     return Path(path).absolute()
 
 
 def folder_for(file: Path, references: Iterable[str]) -> Path:
-    """Where the paths in a file start: its real folder, unless they lead only from a link to it."""
-    real, named = folder_of(file), real_path(file.parent)
-    if real == named:
+    """Where a file's relative paths start.
+
+    That is its real folder. If the file is a link, and more of `references` exist beside the link,
+    it is the link's folder.
+    """
+    real, link_folder = folder_of(file), real_path(file.parent)
+    if real == link_folder:
         return real
     local = [each for each in references if not is_remote(each)]
-    return max(real, named, key=lambda at: sum(os.path.lexists(resolve_path(at, r)) for r in local))
+    return max(
+        real, link_folder, key=lambda at: sum(os.path.lexists(resolve_path(at, r)) for r in local)
+    )
 
 
 def relative_path(folder: Path, file: Path) -> str:

@@ -1,4 +1,4 @@
-"""Keeping a scene's paths true when it moves to another folder."""
+"""Rewrites a scene's relative paths when it moves to another folder."""
 
 from pathlib import Path
 

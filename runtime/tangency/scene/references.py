@@ -33,11 +33,11 @@ class Reference(NamedTuple):
 def references(record: Struct, *roles: Role, entries: EntryRoles | None = None) -> list[Reference]:
     found: list[Reference] = []
 
-    def note(reference: Reference) -> str:
+    def collect(reference: Reference) -> str:
         found.append(reference)
         return reference.name
 
-    _Walker(frozenset(roles), note, entries).record(record, ())
+    _Walker(frozenset(roles), collect, entries).record(record, ())
     return found
 
 
@@ -86,7 +86,7 @@ class _Walker:
 
     def record(self, record: R, path: FieldPath) -> R:
         changes = {}
-        for name, role in _fields_toward(type(record), self._followed):
+        for name, role in _fields_with_roles(type(record), self._followed):
             old = getattr(record, name)
             if old and (new := self._field(record, old, role, (*path, name))) is not old:
                 changes[name] = new
@@ -98,7 +98,7 @@ class _Walker:
             return value if keys == list(value) else dict(zip(keys, value.values(), strict=True))
         if role is Role.ENTRIES:
             return self._entry_values(holder, value, path)
-        return self._name(value, role, path) if role else self._within(value, path)
+        return self._name(value, role, path) if role else self._nested(value, path)
 
     def _name(self, value: Any, role: Role | None, path: FieldPath) -> Any:
         if role is None or role not in self._roles or not (value and isinstance(value, str)):
@@ -113,7 +113,7 @@ class _Walker:
         new = {key: self._name(each, roles.get(key), (*path, key)) for key, each in values.items()}
         return values if new == values else new
 
-    def _within(self, value: Any, path: FieldPath) -> Any:
+    def _nested(self, value: Any, path: FieldPath) -> Any:
         if isinstance(value, Struct):
             return self.record(value, path)
         pairs = list(value.items() if isinstance(value, dict) else enumerate(value))
@@ -124,13 +124,18 @@ class _Walker:
 
 
 @cache
-def _fields_toward(record: type[Struct], roles: frozenset[Role]) -> list[tuple[str, Role | None]]:
+def _fields_with_roles(
+    record: type[Struct], roles: frozenset[Role]
+) -> list[tuple[str, Role | None]]:
     """The fields that have one of the roles, or that hold records with such a field."""
     return [
         (name, field.role)
         for name, field in fields_of(record).items()
         if field.role in roles
-        or (not field.role and any(_fields_toward(each, roles) for each in _records_in(field.type)))
+        or (
+            not field.role
+            and any(_fields_with_roles(each, roles) for each in _records_in(field.type))
+        )
     ]
 
 

@@ -28,7 +28,7 @@ VERSION = 1
 SUFFIX = ".scene.json"
 
 _ENVELOPE = ("$schema", "format", "version", "slots")
-_SPREAD = {
+_MULTILINE_KEYS = {
     *("variables", "profiles", "collision_tables", "filters"),
     *("graphs", "nodes", "wires", "comments", "slots", "components"),
 }
@@ -65,7 +65,7 @@ def scene_bytes(scene: Scene) -> bytes:
 
 def scene_text(scene: Scene, *, keep_transient: bool = False) -> str:
     with gc_paused():
-        return lay_out(scene_to_plain(scene, keep_transient=keep_transient), _SPREAD)
+        return lay_out(scene_to_plain(scene, keep_transient=keep_transient), _MULTILINE_KEYS)
 
 
 def scene_to_plain(scene: Scene, *, keep_transient: bool = False) -> dict[str, Any]:
@@ -115,6 +115,7 @@ def _read_slots(plain: list[Any]) -> list[Slot]:
 
 
 def persistent_part(slot: Slot) -> Slot:
+    """The slot without the components that a save leaves out."""
     if all(each.persistent for each in slot.components):
         return slot
     keyed = keyed_components(slot)

@@ -1,4 +1,4 @@
-"""Text and JSON, however they were saved or typed."""
+"""Reads text in any Unicode encoding, and JSON with comments and trailing commas."""
 
 import re
 import warnings
@@ -15,11 +15,12 @@ from tangency.scene.file_io import read_bytes
 
 _LEGACY = "Windows-1252"
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", _LEGACY)
-"""A few names are too little to tell one legacy encoding from another, so only one is on offer."""
+"""A scene has too little text to tell legacy encodings apart, so only one is tried."""
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
-_WORD_LENGTH = 30
+_CONTEXT_LENGTH = 30
+"""Characters quoted on each side of the first one that may have been misread."""
 # NaN is let through so that its field can be named. A file's name can hold a lone surrogate.
-_PLAIN = allow.TRAILING_COMMA | allow.NAN_AND_INFINITY | allow.SURROGATES
+_WITHOUT_COMMENTS = allow.TRAILING_COMMA | allow.NAN_AND_INFINITY | allow.SURROGATES
 
 
 class Text(NamedTuple):
@@ -30,7 +31,7 @@ class Text(NamedTuple):
 
 
 def decode_text(data: bytes) -> Text:
-    """The text has plain line ends."""
+    """Detects the encoding, and turns every line end into "\\n"."""
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
     encoding = found["encoding"] or "utf-8"
     is_legacy = encoding.lower() in (_LEGACY.lower(), "cp1252")
@@ -46,7 +47,10 @@ def parse_json(text: str) -> Any:
     """JSON that may have comments and trailing commas. A repeated key is an error."""
     try:
         return jsonyx.loads(
-            text, allow=_PLAIN | allow.COMMENTS, cache_keys=True, hooks={"object": _without_repeats}
+            text,
+            allow=_WITHOUT_COMMENTS | allow.COMMENTS,
+            cache_keys=True,
+            hooks={"object": _without_repeats},
         )
     except jsonyx.JSONSyntaxError as error:
         near = text.split("\n")[(error.lineno or 1) - 1][error.colno - 1 :][:20]
@@ -75,7 +79,7 @@ def has_comments(path: Path) -> bool:
     try:
         text = decode_text(read_bytes(path)).text
         if "//" in text or "/*" in text:
-            jsonyx.loads(text, allow=_PLAIN)
+            jsonyx.loads(text, allow=_WITHOUT_COMMENTS)
     except jsonyx.JSONSyntaxError as error:
         return text.split("\n")[(error.lineno or 1) - 1][error.colno - 1 :].startswith("/")
     except (ValueError, RecursionError):
@@ -93,8 +97,8 @@ def _legacy_warning(text: str) -> str:
     if not (first := _NOT_ASCII.search(text)):
         return ""
     at, line = first.start(), text.count("\n", 0, first.start()) + 1
-    before = re.split(r'["\n]', text[max(at - _WORD_LENGTH, 0) : at])[-1]
-    name = before + re.split(r'["\n]', text[at : at + _WORD_LENGTH])[0]
+    before = re.split(r'["\n]', text[max(at - _CONTEXT_LENGTH, 0) : at])[-1]
+    name = before + re.split(r'["\n]', text[at : at + _CONTEXT_LENGTH])[0]
     return (
         f'it is not Unicode, so it was read as {_LEGACY}: line {line} has "{name.strip()}". '
         "If that looks wrong, save the file as UTF-8"

@@ -90,7 +90,7 @@ class SceneTree:
             raise SceneError(f"{profile} is no profile: call register_profiles with its enum first")
         return name or str(profile.value)
 
-    # The methods below are what edits are made of. Each checks first, so a refusal changes nothing.
+    # Edits are built on the methods below. Each validates first, so a refusal changes nothing.
 
     def set_settings(self, settings: Settings) -> None:
         validate_settings(settings)
@@ -118,12 +118,12 @@ class SceneTree:
             if len(siblings) > 1:
                 siblings[:] = [id for id, each in self._slots.items() if each.parent == slot.parent]
 
-    def insert(self, slots: Sequence[Slot], places: Sequence[int] = ()) -> None:
-        """Adds slots at the end, or so that they stand at the rising indices `places`."""
+    def insert(self, slots: Sequence[Slot], indices: Sequence[int] = ()) -> None:
+        """Adds slots at the end, or so that they end up at the rising `indices`."""
         total = len(self._slots) + len(slots)
         check_limit(total, MAX_SLOTS, "slots", "slots")
-        rising = all(a < b for a, b in pairwise((-1, *places, total)))
-        if places and (len(places) != len(slots) or not rising):
+        rising = all(a < b for a, b in pairwise((-1, *indices, total)))
+        if indices and (len(indices) != len(slots) or not rising):
             raise SceneError("each new slot needs one place in the scene, in rising order")
         added: dict[str, Slot] = {}
         for slot in slots:
@@ -133,9 +133,9 @@ class SceneTree:
         self._check_tree(added)
         slots, claimed = self._claim_collider_ids(list(added.values()))
         self._collider_slots |= claimed
-        if places and places[0] < len(self._slots):
-            old, new = iter(self._slots.values()), dict(zip(places, slots, strict=True))
-            ordered = [new.get(place) or next(old) for place in range(total)]
+        if indices and indices[0] < len(self._slots):
+            old, new = iter(self._slots.values()), dict(zip(indices, slots, strict=True))
+            ordered = [new.get(index) or next(old) for index in range(total)]
             self._slots, self._children, slots = {}, {}, ordered
         for slot in slots:
             self._slots[slot.id] = slot

@@ -1,4 +1,4 @@
-"""Each expectation watches a run, and says at its end what went wrong, if anything did."""
+"""Monitors a run for each expectation, and says at the end what went wrong, if anything did."""
 
 from contextlib import suppress
 from math import inf
@@ -14,11 +14,11 @@ from tangency.testing.scene_test import Expectation, Inside, NeverTouches, Touch
 from tangency.testing.wording import in_words, value_in_words
 from tangency.world.world import World
 
-_MOST_STEPS_LISTED = 5
+_MAX_STEPS_LISTED = 5
 
 
 class Failure(Struct, frozen=True):
-    """`step` is where to look. `reasons` is the explainer's account at that step."""
+    """`step` is where to look. `reasons` is the explanation at that step."""
 
     expected: str
     happened: str
@@ -34,7 +34,7 @@ class Failure(Struct, frozen=True):
 
 
 class IdAliases:
-    """Every id that a run has had, and what each collider answers to even once it is destroyed."""
+    """The ids by which a test may name each collider, even once that has been destroyed."""
 
     def __init__(self, world: World) -> None:
         self._world = world
@@ -47,7 +47,8 @@ class IdAliases:
     def hint(self, name: str) -> str:
         return suggestion(name, [*self._first.slots, *self._first.collider_slots])
 
-    def joins(self, event: ContactEvent, a: str, b: str) -> bool:
+    def is_between(self, event: ContactEvent, a: str, b: str) -> bool:
+        """Whether the event is of a contact between what these two ids name."""
         own = self._names(event.collider, event.slot)
         other = self._names(event.other, event.other_slot)
         return (a in own and b in other) or (b in own and a in other)
@@ -66,17 +67,15 @@ class IdAliases:
 
 
 class ExpectationMonitor:
-    """With `explains`, it asks the explainer as the run goes, which makes the run slower."""
+    """Checks one expectation. With `explains`, it asks the explainer each step, which is slow."""
 
     def __init__(
         self, expected: Expectation, world: World, aliases: IdAliases, *, explains: bool
     ) -> None:
-        self._expected, self._world, self._aliases, self._explains = (
-            expected,
-            world,
-            aliases,
-            explains,
-        )
+        self._expected = expected
+        self._world = world
+        self._aliases = aliases
+        self._explains = explains
         self._starts: list[int] = []
         self._closest: tuple[float, int, Explanation] | None = None
         match expected:
@@ -84,7 +83,7 @@ class ExpectationMonitor:
                 self._pair: tuple[str, ...] = (a, b)
             case _:
                 self._pair = ()
-        self._unseen = {name for name in self._pair if not aliases.is_known(name)}
+        self._unknown_ids = {name for name in self._pair if not aliases.is_known(name)}
         self._values: list[tuple[int, object]] = []
 
     def after_step(self, starts: list[ContactEvent]) -> None:
@@ -94,45 +93,54 @@ class ExpectationMonitor:
             if not self._values or self._values[-1][1] != value:
                 self._values = [*self._values[-1:], (step, value)]
             return
-        began = any(self._aliases.joins(event, *self._pair) for event in starts)
+        began = any(self._aliases.is_between(event, *self._pair) for event in starts)
         if began:
             self._starts.append(step)
-        if self._unseen:
-            self._unseen = {x for x in self._unseen if not began and not self._aliases.is_known(x)}
+        if self._unknown_ids:
+            self._unknown_ids = {
+                x for x in self._unknown_ids if not began and not self._aliases.is_known(x)
+            }
         if isinstance(expected, NeverTouches) and began and len(self._starts) == 1:
-            self._note_nearness()
+            self._record_closest()
         elif isinstance(expected, Touches) and not self._is_met(expected):
             first, last = expected.between or (1, inf)
             if first <= step <= last:
-                self._note_nearness()
+                self._record_closest()
 
     def failure(self) -> Failure | None:
         expected, step = self._expected, self._world.step_count
-        if self._unseen:
-            name = min(self._unseen)
+        if self._unknown_ids:
+            name = min(self._unknown_ids)
             happened = f'there was never a slot or collider "{name}"{self._aliases.hint(name)}'
             return Failure(in_words(expected), happened, step)
         match expected:
             case Variable():
-                return self._of_variable(expected)
+                return self._variable_failure(expected)
             case Inside():
-                return self._of_inside(expected)
+                return self._inside_failure(expected)
             case NeverTouches() if self._starts:
-                return self._explained(f"they started touching {self._listed()}", self._starts[0])
+                return self._explained(
+                    f"they started touching {self._start_steps_in_words()}", self._starts[0]
+                )
             case Touches() if not self._is_met(expected):
-                return self._of_touch(expected)
+                return self._touch_failure(expected)
         return None
 
     def _is_met(self, expected: Touches) -> bool:
         first, last = expected.between or (1, inf)
         return any(first <= step <= last for step in self._starts)
 
-    def _of_touch(self, expected: Touches) -> Failure:
-        happened = f"they started touching {self._listed()}" if self._starts else "they never did"
+    def _touch_failure(self, expected: Touches) -> Failure:
+        happened = (
+            f"they started touching {self._start_steps_in_words()}"
+            if self._starts
+            else "they never did"
+        )
         step = min(expected.between[1] if expected.between else inf, self._world.step_count)
         if self._closest is None:
-            gone = "; in those steps one of them was not in the scene" * self._explains
-            return self._explained(happened + gone, int(step))
+            if self._explains:
+                happened += "; in those steps one of them was not in the scene"
+            return self._explained(happened, int(step))
         gap = self._closest[0]
         if gap <= 0:
             happened += f", though their shapes overlapped at step {self._closest[1]}"
@@ -140,19 +148,19 @@ class ExpectationMonitor:
             happened += f"; the closest they came in those steps was {length_in_words(gap)}"
         return self._explained(happened, int(step))
 
-    def _of_inside(self, expected: Inside) -> Failure | None:
+    def _inside_failure(self, expected: Inside) -> Failure | None:
         world = self._world
-        if any(self._aliases.joins(each, *self._pair) for each in world.contacts()):
+        if any(self._aliases.is_between(each, *self._pair) for each in world.contacts()):
             return None
-        self._note_nearness()
-        happened = f"it ended outside, having entered {self._listed()}"
+        self._record_closest()
+        happened = f"it ended outside, having entered {self._start_steps_in_words()}"
         if not world.has_slot(expected.slot) and expected.slot not in world.scene.collider_slots:
             happened = "it was destroyed"
         elif not self._starts:
             happened = "it never entered"
         return self._explained(happened, world.step_count)
 
-    def _of_variable(self, expected: Variable) -> Failure | None:
+    def _variable_failure(self, expected: Variable) -> Failure | None:
         variables, (step, value) = self._world.variables, self._values[-1]
         if expected.name not in variables:
             hint = suggestion(expected.name, map(str, variables))
@@ -166,7 +174,7 @@ class ExpectationMonitor:
             happened = f"it ended at {value_in_words(value)}, last changing at step {step}"
         return Failure(in_words(expected), happened, step)
 
-    def _note_nearness(self) -> None:
+    def _record_closest(self) -> None:
         if not self._explains or (self._closest and self._closest[0] <= 0):
             return
         with suppress(SceneError):  # One of them is not in the scene at this step.
@@ -179,10 +187,11 @@ class ExpectationMonitor:
         step, why = self._closest[1:] if self._closest else (step, "")
         return Failure(in_words(self._expected), happened, step, str(why), self._pair)
 
-    def _listed(self) -> str:
-        steps = ", ".join(map(str, self._starts[:_MOST_STEPS_LISTED]))
-        more = " and later" * (len(self._starts) > _MOST_STEPS_LISTED)
-        return f"at step{'s' * (len(self._starts) > 1)} {steps}{more}"
+    def _start_steps_in_words(self) -> str:
+        steps = ", ".join(map(str, self._starts[:_MAX_STEPS_LISTED]))
+        if len(self._starts) > _MAX_STEPS_LISTED:
+            steps += " and later"
+        return f"at steps {steps}" if len(self._starts) > 1 else f"at step {steps}"
 
 
 def _is_close(value: object, wanted: object, within: float) -> bool:

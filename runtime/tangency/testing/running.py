@@ -10,7 +10,7 @@ from msgspec import Struct
 from tangency.behaviour.activity import Fault
 from tangency.events.types import ContactEvent
 from tangency.recording import recording_file
-from tangency.recording.inputs import replaying
+from tangency.recording.inputs import replay_steps
 from tangency.recording.recording import Recording
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
@@ -35,10 +35,10 @@ class Outcome(Struct, frozen=True):
         return not (self.failures or self.error)
 
     def __str__(self) -> str:
-        kept = [f"To see it: tangency {_quoted(self.recording)}"] * bool(self.recording)
-        return "\n\n".join(
-            filter(None, [self.error, *map(str, self.failures), *self.notices, *kept])
-        )
+        parts = [self.error, *map(str, self.failures), *self.notices]
+        if self.recording:
+            parts.append(f"To see it: tangency {_quoted(self.recording)}")
+        return "\n\n".join(filter(None, parts))
 
 
 def run_test(
@@ -46,39 +46,37 @@ def run_test(
 ) -> Outcome:
     """A failure is recorded in `recording`, or else beside the test. A pass removes that file."""
     file, began = Path(path), perf_counter()
-    kept = recording or failure_recording(file)
+    recording_path = recording or failure_recording(file)
     try:
         test = load_test(file)
-        scene = _prepared(test)
+        scene = _scene_after_setup(test)
         failures, notices = _play(test, scene, allow_scripts, None)
         if not failures:
             with suppress(OSError):
-                kept.unlink(missing_ok=True)
+                recording_path.unlink(missing_ok=True)
             return Outcome(str(file), perf_counter() - began, notices=notices)
-        # A run is the same every time, so only one that has failed pays for watching.
+        # A run is the same every time, so only a failed test is run again to record it.
         recorded = Recording(scene, test.scene, test.setup)
         recorded.inputs = list(test.input)
         failures = _play(test, scene, allow_scripts, recorded)[0] or failures
     except SceneError as error:
         return Outcome(str(file), perf_counter() - began, error=str(error.in_file(file)))
     first = failures[0]
-    recorded.opens_at, recorded.note = (
-        first.step,
-        f"Expected: {first.expected}. But {first.happened}.",
-    )
+    recorded.opens_at = first.step
+    recorded.note = f"Expected: {first.expected}. But {first.happened}."
     recorded.about = tuple(scene.collider_slots.get(each, each) for each in first.about)
     try:
-        recording_file.save_recording(recorded, kept)
+        recording_file.save_recording(recorded, recording_path)
     except SceneError as error:
         return Outcome(str(file), perf_counter() - began, failures, notices=(*notices, str(error)))
-    return Outcome(str(file), perf_counter() - began, failures, "", str(kept), notices)
+    return Outcome(str(file), perf_counter() - began, failures, "", str(recording_path), notices)
 
 
 def failure_recording(test: Path) -> Path:
     return test.with_name(f"{test.name.removesuffix(SUFFIX)}.failed{recording_file.SUFFIX}")
 
 
-def _prepared(test: SceneTest) -> Scene:
+def _scene_after_setup(test: SceneTest) -> Scene:
     scene = load(test.scene)
     try:
         scene.apply(*test.setup)
@@ -93,38 +91,38 @@ def _play(
     watch = recording is not None
     with World(scene, allow_scripts=allow_scripts, watch=watch) as world:
         aliases = IdAliases(world)
-        watchers = [
+        monitors = [
             ExpectationMonitor(each, world, aliases, explains=watch) for each in test.expect
         ]
-        starts = _Starts(world)
+        starts = _StartCollector(world)
         if recording:
             recording.add(world.frame())
-        for _ in replaying(world, test.input, test.steps):
-            for watcher in watchers:
-                watcher.after_step(starts.events)
+        for _ in replay_steps(world, test.input, test.steps):
+            for monitor in monitors:
+                monitor.after_step(starts.events)
             starts.events.clear()
             if recording:
                 recording.add(world.frame())
         # A contact that went wrong is the likely cause of a variable that did, so it comes first.
         unmet = sorted(
-            filter(None, map(ExpectationMonitor.failure, watchers)), key=lambda x: not x.about
+            filter(None, map(ExpectationMonitor.failure, monitors)), key=lambda x: not x.about
         )
         notices = *test.warnings, *scene.warnings, *world.notices
-        return (*map(_of_fault, world.faults[:1]), *unmet), notices
+        return (*map(_fault_failure, world.faults[:1]), *unmet), notices
 
 
-class _Starts:
-    """Its handler is ours, so the explainer does not count it as a listener."""
+class _StartCollector:
+    """Its handler is in this package, so the explainer does not list it as a listener."""
 
     def __init__(self, world: World) -> None:
         self.events: list[ContactEvent] = []
-        world.on_contact(self._note, phases=["Start"])
+        world.on_contact(self._collect, phases=["Start"])
 
-    def _note(self, event: ContactEvent) -> None:
+    def _collect(self, event: ContactEvent) -> None:
         self.events.append(event)
 
 
-def _of_fault(fault: Fault) -> Failure:
+def _fault_failure(fault: Fault) -> Failure:
     return Failure("no graph or script raises an error", str(fault), fault.step)
 
 

@@ -23,6 +23,7 @@ from tangency_pytest import discovery
 FORMAT = "tangency.test"
 VERSION = 1
 SUFFIX = discovery.SUFFIX
+_MULTILINE_KEYS = {"expect", "setup", "input", "add"}
 _Step = Annotated[int, Meta(ge=1, le=10**7)]
 
 
@@ -72,7 +73,7 @@ class SceneTest(Struct, frozen=True):
     warnings: tuple[str, ...] = ()
 
 
-class _Written(Record, frozen=True):
+class _TestFile(Record, frozen=True):
     format: str
     version: int
     scene: Name
@@ -87,7 +88,7 @@ def load_test(path: str | PathLike[str]) -> SceneTest:
     try:
         plain, warning = read_json(file)
         check_envelope(plain, FORMAT, VERSION)
-        written = conform(plain, _Written)
+        written = conform(plain, _TestFile)
         _validate(written)
         return SceneTest(
             resolve_path(folder_for(file, [written.scene]), written.scene),
@@ -112,11 +113,8 @@ def save_test(test: SceneTest, path: str | PathLike[str]) -> None:
         "setup": list(map(edit_to_plain, test.setup)),
         "input": inputs_to_plain(test.input),
     }
-    text = lay_out({key: item for key, item in document.items() if item}, _SPREAD)
+    text = lay_out({key: item for key, item in document.items() if item}, _MULTILINE_KEYS)
     write_atomically(file, text.encode(errors="backslashreplace"))
-
-
-_SPREAD = {"expect", "setup", "input", "add"}
 
 
 def tests_under(path: Path) -> Iterator[Path]:
@@ -130,7 +128,7 @@ def tests_under(path: Path) -> Iterator[Path]:
             yield file
 
 
-def _validate(written: _Written) -> None:
+def _validate(written: _TestFile) -> None:
     if not written.expect:
         raise SceneError("a test must expect something", "expect")
     for index, each in enumerate(written.expect):

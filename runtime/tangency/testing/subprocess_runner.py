@@ -12,13 +12,14 @@ from tangency.testing.monitors import Failure
 from tangency.testing.running import Outcome, run_test
 
 TIMEOUT = 300.0
-_LINES_OF_A_CRASH = 10
+"""Seconds."""
+_CRASH_LINES_SHOWN = 10
 
 
 def command_for(file: Path, *, allow_scripts: bool, recording: Path | None = None) -> list[str]:
-    """Its standard output is for `outcome_from`."""
+    """The command that runs one test. `outcome_from` reads what it prints."""
     # -P keeps the working folder, which may be a stranger's project, off the import path.
-    options = [str(file), "scripts" * allow_scripts, str(recording or "")]
+    options = [str(file), "scripts" if allow_scripts else "", str(recording or "")]
     return [
         sys.executable,
         "-P",
@@ -34,8 +35,8 @@ def outcome_from(file: Path, output: bytes, printed: bytes) -> Outcome:
     try:
         return msgspec.msgpack.decode(output, type=Outcome)
     except msgspec.DecodeError:
-        last = printed.decode(errors="replace").splitlines()[-_LINES_OF_A_CRASH:]
-        return _cut_short(file, "\n".join(["its process crashed or exited", *last]))
+        last = printed.decode(errors="replace").splitlines()[-_CRASH_LINES_SHOWN:]
+        return _aborted(file, "\n".join(["its process crashed or exited", *last]))
 
 
 def run_in_subprocess(
@@ -47,19 +48,19 @@ def run_in_subprocess(
             command, stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout
         )
     except subprocess.TimeoutExpired:
-        return _cut_short(file, f"it was stopped after {timeout:g} s")
+        return _aborted(file, f"it was stopped after {timeout:g} s")
     return outcome_from(file, done.stdout, done.stderr)
 
 
-def _cut_short(file: Path, why: str) -> Outcome:
+def _aborted(file: Path, why: str) -> Outcome:
     return Outcome(str(file), failures=(Failure("the test runs to its end", why, 0),))
 
 
 def _main(file: str, scripts: str, recording: str) -> None:
     with os.fdopen(os.dup(1), "wb") as output:
         os.dup2(2, 1)  # What a script prints must not get into the answer.
-        kept = Path(recording) if recording else None
-        output.write(encoded(run_test(file, allow_scripts=bool(scripts), recording=kept)))
+        recording_path = Path(recording) if recording else None
+        output.write(encoded(run_test(file, allow_scripts=bool(scripts), recording=recording_path)))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The expectations that a recorded play bears out, for its author to choose from."""
+"""Expectations that a recorded play meets, for the author of a test to choose from."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -16,10 +16,11 @@ from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
 from tangency.testing.scene_test import Expectation, Inside, NeverTouches, Touches, Variable
 
-MOST_OF_A_KIND = 200
-SLACK_SECONDS = 0.25
-_MOST_ACTORS = 5
-_MOST_LIKELY = 12
+_MAX_OF_A_KIND = 200
+_SLACK_SECONDS = 0.25
+"""How much earlier or later a touch may come, so that a small edit does not fail the test."""
+_MAX_ACTORS = 5
+_MAX_LIKELY_TOUCHES = 12
 
 
 class Suggestion(NamedTuple):
@@ -44,7 +45,7 @@ def suggestions(recording: Recording, steps: int) -> list[Suggestion]:
         _insides(playhead.scene, contacts, steps),
         _never_touches(recording.scene, contacts),
     )
-    return [each for kind in kinds for each in islice(kind, MOST_OF_A_KIND)]
+    return [each for kind in kinds for each in islice(kind, _MAX_OF_A_KIND)]
 
 
 def _variables(recording: Recording, steps: int) -> Iterator[Suggestion]:
@@ -63,7 +64,7 @@ def _variables(recording: Recording, steps: int) -> Iterator[Suggestion]:
 def _touches(recording: Recording, contacts: list[Track], steps: int) -> Iterator[Suggestion]:
     """Those that something listens to come first, and then those of triggers."""
     scene, index = recording.scene, ListenerIndex(recording.scene)
-    slack = max(round(SLACK_SECONDS * scene.settings.physics.step_rate), 1)
+    slack = max(round(_SLACK_SECONDS * scene.settings.physics.step_rate), 1)
 
     def interest(track: Track) -> tuple[bool, bool]:
         known = [scene.locate(each) for each in track.names if each in scene.collider_slots]
@@ -73,9 +74,9 @@ def _touches(recording: Recording, contacts: list[Track], steps: int) -> Iterato
     ranked = sorted(
         ((interest(each), each) for each in contacts), key=lambda pair: pair[0], reverse=True
     )
-    for place, ((is_heard, overlaps), track) in enumerate(ranked):
+    for rank, ((is_heard, overlaps), track) in enumerate(ranked):
         between = max(track.first_step - slack, 1), min(track.first_step + slack, steps)
-        likely = place < _MOST_LIKELY and (is_heard or overlaps) and track.first_step > 1
+        likely = rank < _MAX_LIKELY_TOUCHES and (is_heard or overlaps) and track.first_step > 1
         yield Suggestion(Touches(*track.names, between), likely)
 
 
@@ -97,7 +98,7 @@ def _never_touches(scene: Scene, contacts: list[Track]) -> Iterator[Suggestion]:
         for slot in slots
         if (slot.enabled(Body) or slot.enabled(CharacterController)) and scene.is_active(slot.id)
     ]
-    for actor in actors[:_MOST_ACTORS]:
+    for actor in actors[:_MAX_ACTORS]:
         family = set(scene.subtree(actor.id))
         met = {name for each in contacts if family & {*each.slots} for name in each.names}
         for slot in slots:

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from tangency.behaviour.activity import Change, Debugging, Pause
+from tangency.behaviour.generate_docs import node_reference
 from tangency.behaviour.instance import BUDGET
 from tangency.behaviour.library import NODE_TYPES
-from tangency.behaviour.reference import node_reference
 from tangency.behaviour.tracing import MAX_RUNS
 from tangency.scene.edits import ABSENT, SetField
 from tests.runtime.behaviour.building import at_start, ball, box, empty, graph, logged, node, runs

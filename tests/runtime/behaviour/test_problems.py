@@ -1,6 +1,6 @@
 import pytest
 
-from tangency.behaviour.contact_listeners import ContactListener, contact_listeners
+from tangency.behaviour.contact_listeners import ContactListener, ListenerIndex
 from tangency.behaviour.problems import behaviour_problems
 from tangency.behaviour.references import GraphRoles
 from tangency.scene.fields import Role
@@ -71,7 +71,7 @@ def test_listeners_and_references_are_read_from_the_graph():
     }
     main = graph("a gone", "tag.value b.other_tag", **nodes)
     scene = scene_of(main, box("door", runs(), runs(enabled=False)))
-    assert contact_listeners(scene, "door") == [
+    assert ListenerIndex(scene).of_slot(scene.slot("door")) == [
         ContactListener("door", "Start", "door.shape", "player", "Overlap", "main", "a"),
         ContactListener("door", "End", graph="main", node="b", wired=False, certain=False),
     ]

@@ -5,7 +5,7 @@ from textwrap import dedent
 import pytest
 
 import tangency
-from tangency.behaviour.contact_listeners import contact_listeners
+from tangency.behaviour.contact_listeners import ListenerIndex
 from tests.runtime.behaviour.building import ball, box, empty, scene_of
 
 DIARY = """
@@ -132,7 +132,8 @@ def test_nothing_runs_without_trust_or_from_outside_the_project(play, tmp_path):
     scene = scene_of(None, empty("host", script(), active=False), folder=project)
     with pytest.raises(tangency.SceneError, match=r"thing\.py.*--allow-scripts"):
         tangency.World(scene)
-    assert [each.phase for each in contact_listeners(scene, "host")] == ["Start", "Stay", "End"]
+    listeners = ListenerIndex(scene).of_slot(scene.slot("host"))
+    assert [each.phase for each in listeners] == ["Start", "Stay", "End"]
 
     dormant = empty("host", script() | {"enabled": False})
     world = play(None, dormant, folder=project, faulty=True)

@@ -4,8 +4,8 @@ import random
 import pytest
 from jsonschema import Draft202012Validator
 
+from tangency.scene.generate_docs import generated_files
 from tangency.scene.json_schema import scene_schema
-from tangency.scene.reference import generated_files
 from tangency.scene.scene_file import scene_text
 from tests.random_scenes import random_scene
 from tests.samples import ROOT
@@ -17,7 +17,7 @@ VALIDATOR = Draft202012Validator(scene_schema())
 @pytest.mark.parametrize("name", ["components.md", "scene.schema.json"])
 def test_the_generated_docs_are_current(name):
     published = (ROOT / "docs" / name).read_text(encoding="utf-8")
-    assert published == generated_files()[name], "run: python -m tangency.scene.reference docs"
+    assert published == generated_files()[name], "run: python -m tangency.scene.generate_docs docs"
 
 
 def test_the_schema_accepts_the_examples_the_kits_and_whatever_is_saved():

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tangency.behaviour.declaration import action, value
-from tangency.behaviour.instance import Instance, needed
+from tangency.behaviour.instance import Instance, required_slot
 from tangency.behaviour.kinds import SlotId
 from tangency.behaviour.nodes.slots import slot_property
 from tangency.behaviour.nodes.vectors import add_vectors
@@ -27,13 +27,13 @@ class HapticOutputs(NamedTuple):
 @action("Characters")
 def move_character(it: Instance, slot: SlotId, direction: Vector) -> None:
     """Sets the way that a character walks, until it is set again. Length 1 is full speed."""
-    it.world.character(needed(slot)).move(direction)
+    it.world.character(required_slot(slot)).move(direction)
 
 
 @action("Characters")
 def jump(it: Instance, slot: SlotId) -> None:
     """Makes a character jump, if it can."""
-    it.world.character(needed(slot)).jump()
+    it.world.character(required_slot(slot)).jump()
 
 
 @action("Characters", changes=slot_property("position"))
@@ -45,7 +45,7 @@ def teleport(it: Instance, slot: SlotId, destination: SlotId, offset: Vector) ->
 @value("Characters")
 def character_state(it: Instance, slot: SlotId) -> CharacterOutputs:
     """Whether a character is on the ground or against a wall, and its velocity."""
-    character = it.world.character(needed(slot))
+    character = it.world.character(required_slot(slot))
     return CharacterOutputs(character.on_ground, character.on_wall, character.velocity)
 
 
@@ -54,13 +54,13 @@ def set_launch_response(
     it: Instance, slot: SlotId, surface: SlotId, response: LaunchResponse = LaunchResponse.Bounce
 ) -> None:
     """Says what hitting one slot does to one character, whatever that slot's Surface says."""
-    it.world.character(needed(slot)).set_launch_response(needed(surface), response)
+    it.world.character(required_slot(slot)).set_launch_response(required_slot(surface), response)
 
 
 @action("Characters")
 def clear_launch_response(it: Instance, slot: SlotId, surface: SlotId) -> None:
     """Takes back a Set Launch Response."""
-    it.world.character(needed(slot)).clear_launch_response(needed(surface))
+    it.world.character(required_slot(slot)).clear_launch_response(required_slot(surface))
 
 
 @action("Characters")
@@ -68,36 +68,36 @@ def set_slope_response(
     it: Instance, slot: SlotId, surface: SlotId, max_slope: float = 45, friction: float = 1
 ) -> None:
     """Says how one slot feels under one character. A friction of 0 is ice."""
-    character = it.world.character(needed(slot))
-    character.set_slope_response(needed(surface), max_slope=max_slope, friction=friction)
+    character = it.world.character(required_slot(slot))
+    character.set_slope_response(required_slot(surface), max_slope=max_slope, friction=friction)
 
 
 @action("Characters")
 def clear_slope_response(it: Instance, slot: SlotId, surface: SlotId) -> None:
     """Takes back a Set Slope Response."""
-    it.world.character(needed(slot)).clear_slope_response(needed(surface))
+    it.world.character(required_slot(slot)).clear_slope_response(required_slot(surface))
 
 
 @action("Characters")
 def set_locomotion(it: Instance, slot: SlotId, locomotion: Locomotion) -> None:
     """Makes a user walk, fly or pass through everything."""
-    it.world.character(needed(slot)).locomotion = Locomotion(locomotion)
+    it.world.character(required_slot(slot)).locomotion = Locomotion(locomotion)
 
 
 @action("Characters")
 def anchor_user(it: Instance, slot: SlotId, anchor: SlotId) -> None:
     """Seats a user in a slot that has an Anchor."""
-    it.world.character(needed(slot)).anchor(needed(anchor))
+    it.world.character(required_slot(slot)).anchor(required_slot(anchor))
 
 
 @action("Characters")
 def release_user(it: Instance, slot: SlotId) -> None:
     """Lets a user out of an anchor."""
-    it.world.character(needed(slot)).release()
+    it.world.character(required_slot(slot)).release()
 
 
 @value("Characters")
 def read_haptics(it: Instance, slot: SlotId) -> HapticOutputs:
     """What a slot's HapticPointSampler feels, each from 0 to 1."""
-    felt = it.world.haptics(needed(slot))
-    return HapticOutputs(*(felt[sensation] for sensation in Sensation))
+    strengths = it.world.haptics(required_slot(slot))
+    return HapticOutputs(*(strengths[sensation] for sensation in Sensation))

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from tangency.behaviour.clock import Cancellable
 from tangency.behaviour.declaration import Fire, event, value
-from tangency.behaviour.instance import Instance, needed
+from tangency.behaviour.instance import Instance, required_slot
 from tangency.behaviour.kinds import ColliderId, Items, SlotId
 from tangency.events.listeners import with_tie_break
 from tangency.events.types import ContactEvent
@@ -134,17 +134,17 @@ def _on_occupancy(
     response: ResponseFilter,
     wanted: Phase,
 ) -> Cancellable:
-    def visitor(contact: ContactEvent) -> str:
+    def occupant(contact: ContactEvent) -> str:
         return contact.other if collider else contact.other_slot
 
     def count(contact: ContactEvent) -> None:
         was_empty = not inside
-        (inside.add if contact.phase is Phase.Start else inside.discard)(visitor(contact))
+        (inside.add if contact.phase is Phase.Start else inside.discard)(occupant(contact))
         if contact.phase is wanted and was_empty != (not inside):
             fire(contact)
 
     before = _touching(it, it.slot_id, collider, other_tag, response) if it.clock.step else []
-    inside = set(map(visitor, before))
+    inside = set(map(occupant, before))
     return _listen(it, count, collider, other_tag, response, Phase.Start, Phase.End)
 
 
@@ -152,12 +152,14 @@ def _touching(
     it: Instance, slot: str | None, collider: str | None, tag: str, response: ResponseFilter
 ) -> list[ContactEvent]:
     world = it.world
-    contacts = world.contacts(collider=collider) if collider else world.contacts(slot=needed(slot))
-    slots, holders = world.scene.slots, world.scene.collider_slots
+    contacts = (
+        world.contacts(collider=collider) if collider else world.contacts(slot=required_slot(slot))
+    )
+    slots, collider_slots = world.scene.slots, world.scene.collider_slots
     return [
         each
         for each in contacts
         if response in ("Any", each.response)
-        and each.other in holders
-        and (not tag or tag in slots[holders[each.other]].tags + slots[each.other_slot].tags)
+        and each.other in collider_slots
+        and (not tag or tag in slots[collider_slots[each.other]].tags + slots[each.other_slot].tags)
     ]

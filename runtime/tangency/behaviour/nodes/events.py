@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
-from tangency.behaviour.clock import Cancellable, Subscription, together
+from tangency.behaviour.clock import Cancellable, Subscription, combined
 from tangency.behaviour.declaration import Fire, action, event
-from tangency.behaviour.instance import Instance, Memory, needed
+from tangency.behaviour.instance import Instance, Memory, required_slot
 from tangency.behaviour.kinds import ColliderId, SlotId, VariableName
 from tangency.events.listeners import with_tie_break
 from tangency.events.table_events import EVENT_NAMES
@@ -16,9 +16,9 @@ from tangency.scene.errors import SceneError
 from tangency.scene.fields import ZERO
 
 SEND_COST = 20
-"""What sending an event takes from the budget, since it may set off many listeners."""
+"""What sending an event takes from the budget, in nodes: it may run many listeners."""
 
-Audience = Literal["Slot", "Space", "Both"]
+Recipient = Literal["Slot", "Space", "Both"]
 
 
 class Tick(NamedTuple):
@@ -68,35 +68,35 @@ def on_start(it: Instance, memory: Memory, fire: Fire) -> Cancellable:
             memory.value = True
             fire()
 
-    return it.clock.starting.add(it.rank, start)
+    return it.clock.start_calls.add(it.rank, start)
 
 
 @event(Tick)
 def on_step(it: Instance, fire: Fire) -> Cancellable:
     """Every step, before the solver. `dt` is the step's length in seconds."""
     tick = Tick(it.world.dt)
-    return it.clock.stepping.add(it.rank, lambda: fire(tick))
+    return it.clock.step_calls.add(it.rank, lambda: fire(tick))
 
 
 @event()
 def on_timer(it: Instance, fire: Fire, seconds: float = 1, repeat: bool = True) -> Cancellable:
     """After some seconds, and then again each time as long. It comes at most once a step."""
-    started, rung, running = it.clock.now, 0, [True]
+    started, fired, running = it.clock.now, 0, [True]
 
-    def wind() -> None:
+    def schedule() -> None:
         # Counted from the start, so that rounding to steps does not add up.
-        due = started + it.context.steps_in(seconds * (rung + 1))
-        it.clock.after(due - it.clock.now, it.rank, ring)
+        due = started + it.context.steps_in(seconds * (fired + 1))
+        it.clock.after(due - it.clock.now, it.rank, expire)
 
-    def ring() -> None:
-        nonlocal rung
+    def expire() -> None:
+        nonlocal fired
         if running:
-            rung += 1
+            fired += 1
             if repeat:
-                wind()
+                schedule()
             fire()
 
-    wind()
+    schedule()
     return Subscription(running.clear)
 
 
@@ -124,7 +124,7 @@ def on_laser_press(it: Instance, fire: Fire) -> Cancellable:
 
 
 @event(Message)
-def on_event(it: Instance, fire: Fire, name: str, sent_to: Audience = "Both") -> Cancellable:
+def on_event(it: Instance, fire: Fire, name: str, sent_to: Recipient = "Both") -> Cancellable:
     """A named event: from Send Event, Broadcast or a table's block, or FellOut or Crushed.
 
     `slot` is the one that it was sent to, or that fell or was crushed. FellOut and Crushed also go
@@ -141,7 +141,7 @@ def on_event(it: Instance, fire: Fire, name: str, sent_to: Audience = "Both") ->
 
 @event(GroupContact)
 def on_group_collision(
-    it: Instance, fire: Fire, phase: Literal["Start", "Persisted", "End"], sent_to: Audience
+    it: Instance, fire: Fire, phase: Literal["Start", "Persisted", "End"], sent_to: Recipient
 ) -> Cancellable:
     """A block of the active collision table sends its event. If that is renamed, use On Event."""
     name = EVENT_NAMES[BlockPhase(phase)]
@@ -150,7 +150,7 @@ def on_group_collision(
 
 @event(GroupContact)
 def on_pre_solve(
-    it: Instance, fire: Fire, name: str = "GroupCollisionPreSolve", sent_to: Audience = "Slot"
+    it: Instance, fire: Fire, name: str = "GroupCollisionPreSolve", sent_to: Recipient = "Slot"
 ) -> Cancellable:
     """A table's PreSolve block, before the solver sees the contact.
 
@@ -176,7 +176,7 @@ def on_variable_changed(it: Instance, fire: Fire, variable: VariableName) -> Can
 def send_event(it: Instance, name: str, slot: SlotId, value: Any) -> None:
     """Sends a named event to one slot. It arrives after this step's contact events."""
     it.budget -= SEND_COST - 1
-    it.world.send_event(name, slot=needed(slot), value=value)
+    it.world.send_event(name, slot=required_slot(slot), value=value)
 
 
 @action("Flow")
@@ -213,7 +213,7 @@ def _contact(named: NamedEvent) -> GroupContact:
 
 
 def _listen(
-    it: Instance, name: str, audience: Audience, handler: Callable[[NamedEvent], None]
+    it: Instance, name: str, sent_to: Recipient, handler: Callable[[NamedEvent], None]
 ) -> Cancellable:
     receivers: dict[str, list[str | None]]
     receivers = {"Slot": [it.slot_id], "Space": [None], "Both": [it.slot_id, None]}
@@ -226,5 +226,5 @@ def _listen(
             last = named
             handler(named)
 
-    listen, order, heard = it.world.on_event, it.rank[0], with_tie_break(once, it.rank[1])
-    return together(*(listen(name, heard, slot=to, order=order) for to in receivers[audience]))
+    listen, order, ordered = it.world.on_event, it.rank[0], with_tie_break(once, it.rank[1])
+    return combined(*(listen(name, ordered, slot=to, order=order) for to in receivers[sent_to]))

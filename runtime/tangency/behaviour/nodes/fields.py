@@ -25,7 +25,7 @@ def check_field(component: str, field: str) -> None:
         field_named(COMPONENTS[component], field.partition(".")[0], "")
 
 
-def _field(it: Instance, inputs: Mapping[str, Any]) -> tuple[str | None, str, Any]:
+def _probe_field(it: Instance, inputs: Mapping[str, Any]) -> tuple[str | None, str, Any]:
     slot, component, field, index = (inputs[key] for key in ("slot", "component", "field", "index"))
     return slot, f"{component}.{field}", get_field(it, slot, component, field, index)
 
@@ -51,7 +51,7 @@ def get_field(
     return _as_value(found)
 
 
-@action("Slots", changes=_field)
+@action("Slots", changes=_probe_field)
 def set_field(
     it: Instance,
     slot: SlotId,
@@ -71,14 +71,14 @@ def set_field(
 
 
 def _path(it: Instance, slot: str | None, component: str, field: str, index: float) -> FieldPath:
-    held = it.world.scene.slot(it.slot(slot).id).components
-    places = [place for place, each in enumerate(held) if kind_of(each) == component]
-    if not 0 <= index < len(places):
+    components = it.world.scene.slot(it.slot(slot).id).components
+    indices = [i for i, each in enumerate(components) if kind_of(each) == component]
+    if not 0 <= index < len(indices):
         raise SceneError(f'the slot "{slot}" has no {component} of index {index:g}')
     keys = field.split(".")
     if any(key.startswith("_") for key in keys):
         raise SceneError(f'this {component} has no "{field}"')
-    return ("components", places[int(index)], *(int(k) if k.isdecimal() else k for k in keys))
+    return ("components", indices[int(index)], *(int(k) if k.isdecimal() else k for k in keys))
 
 
 def _as_value(found: Any) -> Any:

@@ -154,7 +154,7 @@ def random_number(
 
     The series depends only on the seed, the slot's id and the node's id, so every play repeats it.
     """
-    return low + (high - low) * _draw(it, memory, seed)
+    return low + (high - low) * _next_random(it, memory, seed)
 
 
 @value("Maths")
@@ -165,7 +165,7 @@ def random_integer(
     least, most = math.ceil(low), math.floor(high)
     if least > most:
         raise SceneError(f"there is no whole number from {low:g} to {high:g}")
-    return as_number(least + int((most - least + 1) * _draw(it, memory, seed)))
+    return as_number(least + int((most - least + 1) * _next_random(it, memory, seed)))
 
 
 @value("Maths")
@@ -188,7 +188,7 @@ def _divisor(number: float) -> float:
     return number
 
 
-def _draw(it: Instance, memory: Memory, seed: float) -> float:
+def _next_random(it: Instance, memory: Memory, seed: float) -> float:
     if memory.value is None or memory.value[0] != seed:
         memory.value = seed, Random(ascii((float(seed), it.slot_id, memory.key)))
     generator: Random = memory.value[1]

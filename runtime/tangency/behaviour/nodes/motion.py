@@ -93,13 +93,13 @@ def tween(
     target = it.slot(slot)
     start = target.position
 
-    def go(before: float, share: float) -> None:
+    def advance(before: float, share: float) -> None:
         if relative:
             target.move_by(mix_vectors(ZERO, position, share - before))
         else:
             target.move_to(mix_vectors(start, position, share))
 
-    yield from _tween(it, (target.id, "position"), seconds, easing, go)
+    yield from _tween(it, (target.id, "position"), seconds, easing, advance)
 
 
 @flow("Motion")
@@ -115,37 +115,37 @@ def tween_rotation(
     target = it.slot(slot)
     start = target.rotation
 
-    def go(before: float, share: float) -> None:
+    def advance(before: float, share: float) -> None:
         if relative:
             target.move_by(rotation=mix_rotations(NO_ROTATION, rotation, share - before))
         else:
             target.move_to(rotation=mix_rotations(start, rotation, share))
 
-    yield from _tween(it, (target.id, "rotation"), seconds, easing, go)
+    yield from _tween(it, (target.id, "rotation"), seconds, easing, advance)
 
 
 def _tween(
     it: Instance,
-    what: tuple[str, str],
+    key: tuple[str, str],
     seconds: float,
     easing: Easing,
-    go: Callable[[float, float], None],
+    advance: Callable[[float, float], None],
 ) -> Iterator[TweenExit | Wait]:
-    """`go` is given the shares of the way that are done before and after each step."""
+    """`advance` is given the eased progress, from 0 to 1, before and after each step."""
     tweens, steps = it.context.tweens, max(it.context.steps_in(seconds), 1)
-    claim = tweens[what] = object()
+    token = tweens[key] = object()
     try:
         yield "next"
         for step in range(1, steps + 1):
-            if tweens.get(what) is not claim or not it.world.has_slot(what[0]):
+            if tweens.get(key) is not token or not it.world.has_slot(key[0]):
                 return
-            go(_EASINGS[easing]((step - 1) / steps), _EASINGS[easing](step / steps))
+            advance(_EASINGS[easing]((step - 1) / steps), _EASINGS[easing](step / steps))
             yield Wait(1)
-        if tweens.get(what) is claim:
+        if tweens.get(key) is token:
             yield "done"
     finally:
-        if tweens.get(what) is claim:
-            del tweens[what]
+        if tweens.get(key) is token:
+            del tweens[key]
 
 
 @action("Motion", changes=slot_property("velocity"))

@@ -12,7 +12,7 @@ from tangency.scene.fields import ZERO
 
 DOWN: Vector = (0.0, -1.0, 0.0)
 QUERY_COST = 10
-"""What a query takes from the budget."""
+"""What a query takes from the budget, in nodes."""
 
 
 class HitOutputs(NamedTuple):
@@ -24,7 +24,7 @@ class HitOutputs(NamedTuple):
     distance: float
 
 
-class Overlapped(NamedTuple):
+class OverlapOutputs(NamedTuple):
     slots: Items
     colliders: Items
     count: float  # type: ignore[assignment]
@@ -45,8 +45,8 @@ def raycast(
 
     With no hit, `distance` is `max_distance`. A hit on the endless ground has no slot.
     """
-    only = _filter(it, profile, include_blocks, include_overlaps, skip_self)
-    return _struck(it.world.raycast(origin, direction, max_distance, **only), max_distance)
+    options = _query_options(it, profile, include_blocks, include_overlaps, skip_self)
+    return _hit_outputs(it.world.raycast(origin, direction, max_distance, **options), max_distance)
 
 
 @action("Queries")
@@ -62,9 +62,9 @@ def sweep_sphere(
     skip_self: bool = True,
 ) -> HitOutputs:
     """Finds the first thing that a moving sphere would touch."""
-    only = _filter(it, profile, include_blocks, include_overlaps, skip_self)
-    hit = it.world.sweep_sphere(origin, radius, direction, max_distance, **only)
-    return _struck(hit, max_distance)
+    options = _query_options(it, profile, include_blocks, include_overlaps, skip_self)
+    hit = it.world.sweep_sphere(origin, radius, direction, max_distance, **options)
+    return _hit_outputs(hit, max_distance)
 
 
 @action("Queries")
@@ -76,22 +76,23 @@ def overlap_sphere(
     include_blocks: bool = True,
     include_overlaps: bool = False,
     skip_self: bool = True,
-) -> Overlapped:
+) -> OverlapOutputs:
     """Finds the colliders that a sphere touches, and their owners. `count` is of the owners."""
-    only = _filter(it, profile, include_blocks, include_overlaps, skip_self)
-    colliders = tuple(it.world.overlap_sphere(center, radius, **only))
-    holders = it.world.scene.collider_slots
-    slots = tuple(dict.fromkeys(_owner(it, holders[each]) for each in colliders))
-    return Overlapped(slots, colliders, len(slots))
+    options = _query_options(it, profile, include_blocks, include_overlaps, skip_self)
+    colliders = tuple(it.world.overlap_sphere(center, radius, **options))
+    collider_slots = it.world.scene.collider_slots
+    slots = tuple(dict.fromkeys(_owner(it, collider_slots[each]) for each in colliders))
+    return OverlapOutputs(slots, colliders, len(slots))
 
 
 def _owner(it: Instance, slot_id: str) -> str:
     return context_of(it.world.scene, slot_id).owner or slot_id
 
 
-def _filter(
+def _query_options(
     it: Instance, profile: str, blocks: bool, overlaps: bool, skip_self: bool
 ) -> dict[str, Any]:
+    """A query's filter arguments. It also charges the query to the budget."""
     it.budget -= QUERY_COST - 1
     skipped = [_owner(it, it.slot_id)] if skip_self and it.world.has_slot(it.slot_id) else []
     return {
@@ -102,7 +103,7 @@ def _filter(
     }
 
 
-def _struck(hit: Hit | None, max_distance: float) -> HitOutputs:
+def _hit_outputs(hit: Hit | None, max_distance: float) -> HitOutputs:
     if hit is None:
         return HitOutputs(False, None, None, ZERO, ZERO, max_distance)
     return HitOutputs(True, hit.slot, hit.collider, hit.point, hit.normal, hit.distance)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from tangency.behaviour.declaration import Probe, action, value
-from tangency.behaviour.instance import Instance, needed
+from tangency.behaviour.instance import Instance, required_slot
 from tangency.behaviour.kinds import ColliderId, Color, Items, SlotId, TemplateId
 from tangency.geometry.transforms import Vector
 from tangency.scene.errors import SceneError
@@ -14,13 +14,13 @@ MAX_SPAWNS = 2_000
 """In one step, by all graphs together."""
 
 
-class Found(NamedTuple):
+class FindOutputs(NamedTuple):
     slot: SlotId
     found: bool
     slots: Items
 
 
-class SlotFacts(NamedTuple):
+class SlotInfoOutputs(NamedTuple):
     exists: bool
     name: str
     active: bool
@@ -29,6 +29,8 @@ class SlotFacts(NamedTuple):
 
 
 def slot_property(name: str) -> Probe:
+    """The probe of a node that changes this property of its `slot`."""
+
     def probe(it: Instance, inputs: Mapping[str, Any]) -> tuple[str | None, str, Any]:
         slot = it.slot(inputs["slot"], missing_ok=name == "exists")
         return slot.id, name, getattr(slot, name)
@@ -43,20 +45,20 @@ def slot_reference(slot: SlotId) -> SlotId:
 
 
 @value("Slots")
-def find(it: Instance, name: str, tag: str) -> Found:
+def find(it: Instance, name: str, tag: str) -> FindOutputs:
     """The active slots with a name, a tag or both. `slot` is the first of them."""
     slots = tuple(it.world.find(name=name or None, tag=tag or None))
-    return Found(slots[0] if slots else None, bool(slots), slots)
+    return FindOutputs(slots[0] if slots else None, bool(slots), slots)
 
 
 @value("Slots")
-def slot_info(it: Instance, slot: SlotId) -> SlotFacts:
+def slot_info(it: Instance, slot: SlotId) -> SlotInfoOutputs:
     """Whether a slot exists and is active, its name, and its place in the tree."""
     scene = it.world.scene
     if slot is None or slot not in scene.slots:
-        return SlotFacts(False, "", False, None, ())
+        return SlotInfoOutputs(False, "", False, None, ())
     found, children = scene.slots[slot], tuple(scene.children(slot))
-    return SlotFacts(True, found.label, scene.is_active(slot), found.parent, children)
+    return SlotInfoOutputs(True, found.label, scene.is_active(slot), found.parent, children)
 
 
 @value("Slots")
@@ -87,13 +89,13 @@ def spawn(it: Instance, template: TemplateId, position: Vector, at_template: boo
     if at_template:
         x, y, z = it.slot(template).position
         position = (x + position[0], y + position[1], z + position[2])
-    return it.world.spawn(needed(template), position=position).id
+    return it.world.spawn(required_slot(template), position=position).id
 
 
 @action("Slots", changes=slot_property("exists"))
 def destroy_slot(it: Instance, slot: SlotId) -> None:
     """Destroys a slot and all below it. It is harmless twice, and this impulse goes on."""
-    if it.world.has_slot(needed(slot)):
+    if it.world.has_slot(required_slot(slot)):
         it.slot(slot).destroy()
 
 
@@ -106,7 +108,7 @@ def set_active(it: Instance, slot: SlotId, active: bool = True) -> None:
 @action("Slots", changes=slot_property("parent"))
 def set_parent(it: Instance, slot: SlotId, parent: SlotId, to_root: bool) -> None:
     """Moves a slot below another, or to the top of the tree, keeping its world pose."""
-    it.slot(slot).parent = None if to_root else needed(parent)
+    it.slot(slot).parent = None if to_root else required_slot(parent)
 
 
 @action("Slots", changes=slot_property("tags"))

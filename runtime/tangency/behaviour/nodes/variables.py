@@ -9,7 +9,7 @@ from tangency.behaviour.kinds import SlotId, VariableName, as_number
 from tangency.scene.errors import SceneError, unknown
 
 
-def _variable(it: Instance, inputs: Mapping[str, Any]) -> tuple[str | None, str, Any]:
+def _probe_variable(it: Instance, inputs: Mapping[str, Any]) -> tuple[str | None, str, Any]:
     store = it.store_of(inputs["variable"], inputs["slot"])
     return (
         None if store is it.shared else inputs["slot"],
@@ -32,7 +32,7 @@ def get_variable(it: Instance, variable: VariableName = "count", slot: SlotId = 
         raise unknown("variable", variable, [*it.variables, *it.shared]) from None
 
 
-@action("Variables", changes=_variable)
+@action("Variables", changes=_probe_variable)
 def set_variable(
     it: Instance, variable: VariableName = "count", value: Any = None, slot: SlotId = None
 ) -> None:
@@ -40,7 +40,7 @@ def set_variable(
     it.write(it.store_of(variable, slot), variable, value)
 
 
-@action("Variables", "value", _variable)
+@action("Variables", "value", _probe_variable)
 def increment(
     it: Instance, variable: VariableName = "count", amount: float = 1, slot: SlotId = None
 ) -> float:

@@ -9,7 +9,7 @@ from tangency.scene.errors import SceneError
 
 SCREEN_LINES = 20
 LOG_COST = 10
-"""What a line of the log takes from the budget."""
+"""What a line of the log takes from the budget, in nodes."""
 
 
 class Times(NamedTuple):

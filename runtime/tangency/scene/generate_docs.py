@@ -1,4 +1,4 @@
-"""Writes the JSON Schema and the component reference: `python -m tangency.scene.reference docs`."""
+"""Writes the JSON Schema and components.md: `python -m tangency.scene.generate_docs docs`."""
 
 import json
 import sys
@@ -23,7 +23,7 @@ _INTRODUCTION = """\
 Every component and field, under the names that a scene file uses. [Formats](formats.md) describes
 the file. No number may exceed 1e9. Enum values match in any letter case.
 
-This page is generated: `python -m tangency.scene.reference docs`.
+This page is generated: `python -m tangency.scene.generate_docs docs`.
 """
 _SECTIONS: dict[str, tuple[type[Struct], ...]] = {
     "Slots": (Slot,),
@@ -64,8 +64,12 @@ def _record_section(record: type[Struct], choices: dict[type[Choice], None]) -> 
         f"| `{each.name}` | {_in_words(each.type, choices)} | {_default(each)} | {each.help} |\n"
         for each in fields
     ]
-    table = "".join(["| Field | Type | Default | Meaning |\n|---|---|---|---|\n", *rows])
-    return f"### {title}\n" + f"\n{help}\n" * bool(help) + f"\n{table}" * bool(rows)
+    parts = [f"### {title}\n"]
+    if help:
+        parts.append(f"{help}\n")
+    if rows:
+        parts.append("".join(["| Field | Type | Default | Meaning |\n|---|---|---|---|\n", *rows]))
+    return "\n".join(parts)
 
 
 def _default(field: Field) -> str:

@@ -1,4 +1,4 @@
-"""Prints the node reference: `python -m tangency.behaviour.reference > docs/nodes.md`."""
+"""Prints the node reference: `python -m tangency.behaviour.generate_docs > docs/nodes.md`."""
 
 import sys
 from itertools import groupby
@@ -13,7 +13,7 @@ _INTRODUCTION = """\
 Every node, with the type and port names that a scene file uses. [Graphs](graphs.md) explains the
 language. A slot input that is left empty means the behaviour's own slot.
 
-This page is generated: `python -m tangency.behaviour.reference > docs/nodes.md`.
+This page is generated: `python -m tangency.behaviour.generate_docs > docs/nodes.md`.
 """
 
 

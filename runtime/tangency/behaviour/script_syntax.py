@@ -1,4 +1,4 @@
-"""What a script's text shows, without running it."""
+"""What a script's syntax tree shows, without running it."""
 
 import ast
 from pathlib import Path
@@ -9,7 +9,7 @@ from tangency.scene.errors import SceneError
 from tangency.scene.file_io import read_bytes
 
 
-def outline(folder: Path, script: Script) -> ast.Module:
+def parse_script(folder: Path, script: Script) -> ast.Module:
     """Raises SceneError if it cannot be read, or is not Python."""
     source = read_bytes(script_file(folder, script.path))
     try:

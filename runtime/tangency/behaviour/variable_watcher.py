@@ -15,7 +15,7 @@ class _Watch:
         self.value = self.previous = store.get(name)
         self.listeners = CallList()
 
-    def tell(self, listener: Callable[[Any, Any], object]) -> None:
+    def notify(self, listener: Callable[[Any, Any], object]) -> None:
         listener(self.value, self.previous)
 
     def check(self) -> bool:
@@ -35,7 +35,7 @@ def _equal(a: Any, b: Any) -> bool:
 
 
 class VariableWatcher:
-    """Scene variables are compared once a step, by name. An instance's own are when written."""
+    """Compares watched scene variables once a step, and an instance's own only after a write."""
 
     def __init__(self, shared: Store) -> None:
         self._shared = shared
@@ -48,7 +48,7 @@ class VariableWatcher:
         """`listener` gets the new value and the one before."""
         watches = self._watches.setdefault(id(store), {})
         watch = watches.setdefault(name, _Watch(store, name))
-        listening = watch.listeners.add(rank, partial(watch.tell, listener))
+        listening = watch.listeners.add(rank, partial(watch.notify, listener))
 
         def cancel() -> None:
             listening.cancel()
