@@ -127,7 +127,7 @@ def _table_reasons(scene: Scene, a: Subject, b: Subject, response: Response) -> 
             or (block.send_to_a and found.group_a == found.group_b),
             "the space": block.send_to_space,
         }
-        to = " and ".join(name for name, sent in recipients.items() if sent)
+        to = " and ".join(who for who, sent in recipients.items() if sent)
         if to and (block.phase is not BlockPhase.PreSolve or response is Response.Block):
             name = block.event_override or EVENT_NAMES[block.phase]
             yield Reason(STAGE, f'The table sends "{name}" to {to}.', Mark.PASSES)

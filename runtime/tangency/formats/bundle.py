@@ -23,37 +23,37 @@ from tangency.scene.references import names_used, rename_edits
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import SUFFIX, scene_bytes
 
-_OUTSIDERS = "meshes"
-_COMPANION_SUFFIXES = (".bin", ".glbin", ".glbuf", ".mtl", ".png", ".jpg", ".jpeg", ".webp")
-"""A model can name any file, and a private one must not travel with it unseen."""
+_EXTERNAL_FOLDER = "meshes"
+_DEPENDENCY_SUFFIXES = (".bin", ".glbin", ".glbuf", ".mtl", ".png", ".jpg", ".jpeg", ".webp")
+"""Only these are copied: a model can name any file, even a private one."""
 
 
 def bundle_files(
     scene: Scene, scripts: Mapping[str, bytes], name: str, notes: Notes
 ) -> dict[str, bytes]:
-    """What the bundle holds, by path. Files of the scene's own folder keep their places."""
+    """What the bundle holds, by path. Files of the scene's own folder keep their paths."""
     scene = with_scripts_at(scene, scripts, scene.folder)
     root, files = scene.folder, dict(scripts)
     sources = {each: split_reference(each)[0] for each in names_used(scene, Role.MESH)}
-    places: dict[str, str] = {}
-    homes: set[str] = set()
+    new_paths: dict[str, str] = {}
+    folders: set[str] = set()
     for reference in dict.fromkeys(sources.values()):
         contents = {} if is_remote(reference) else _read_model(root, reference, notes)
         if not contents:
             notes.add("Meshes that cannot be read were not copied", reference)
             continue
-        model, start, home = next(iter(contents)), root, Path()
+        model, start, folder = next(iter(contents)), root, Path()
         if not all(each.is_relative_to(root) for each in contents):
             start = Path(os.path.commonpath([each.parent for each in contents]))
-            taken = {each.name.casefold() for each in (root / _OUTSIDERS).glob("*")}
-            home = Path(_OUTSIDERS, unique_name(model.stem.casefold(), homes, taken))
-            homes.add(home.name)
-        files |= {(home / f.relative_to(start)).as_posix(): data for f, data in contents.items()}
-        places[reference] = (home / model.relative_to(start)).as_posix()
+            taken = {each.name.casefold() for each in (root / _EXTERNAL_FOLDER).glob("*")}
+            folder = Path(_EXTERNAL_FOLDER, unique_name(model.stem.casefold(), folders, taken))
+            folders.add(folder.name)
+        files |= {(folder / f.relative_to(start)).as_posix(): data for f, data in contents.items()}
+        new_paths[reference] = (folder / model.relative_to(start)).as_posix()
     moved = {
-        source: places[file] + source.removeprefix(file)
+        source: new_paths[file] + source.removeprefix(file)
         for source, file in sources.items()
-        if file in places
+        if file in new_paths
     }
     scene.apply(*rename_edits(scene, {Role.MESH: moved}))
     return files | {name.removesuffix(".scene") + SUFFIX: scene_bytes(scene)}
@@ -70,7 +70,7 @@ def write_zip(files: Mapping[str, bytes], path: Path) -> None:
 
 
 def write_folder(files: Mapping[str, bytes], folder: Path) -> None:
-    """The user named only the folder, so no file in it is replaced by another."""
+    """Refuses to overwrite a file that differs, since the user named only the folder."""
     for name, data in files.items():
         if os.path.lexists(folder / name) and read_bytes(folder / name) != data:
             cause = f'it already holds a different "{name}": choose a new or an empty folder'
@@ -82,12 +82,12 @@ def _read_model(root: Path, reference: str, notes: Notes) -> dict[Path, bytes]:
     """The model first, then what is there of the files that it names; or nothing."""
     contents: dict[Path, bytes] = {}
     with suppress(SceneError):
-        model, *companions = map(
+        model, *dependencies = map(
             without_parent_steps, files_of_model(resolve_path(root, reference))
         )
         contents[model] = read_bytes(model)
-        for file in companions:
-            if file.suffix.lower() in _COMPANION_SUFFIXES:
+        for file in dependencies:
+            if file.suffix.lower() in _DEPENDENCY_SUFFIXES:
                 with suppress(SceneError):
                     contents[file] = read_bytes(file)
             elif file.is_file():

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from tangency.scene.errors import SceneError
+from tangency.scene.paths import resolve_path
 
 MAX_TRIANGLES = 20_000_000
 MAX_VERTICES = 3 * MAX_TRIANGLES
@@ -13,8 +14,8 @@ MAX_FILTERS = 1_000
 _NOT_RELATIVE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|[/\\]")
 
 
-def companion_file(folder: Path, reference: str) -> Path:
+def dependency_path(folder: Path, reference: str) -> Path:
     """A file that a model in `folder` names. URLs and network shares are never opened."""
     if _NOT_RELATIVE.match(reference):
         raise SceneError(f'"{reference[:80]}" is not a relative path; no URL is ever fetched')
-    return folder / reference.replace("\\", "/")
+    return resolve_path(folder, reference)

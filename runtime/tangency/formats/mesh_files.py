@@ -19,14 +19,14 @@ from tangency.scene.paths import folder_of, real_path
 
 GLTF_SUFFIXES = (".glb", ".gltf")
 MESH_SUFFIXES = (*GLTF_SUFFIXES, ".obj", ".stl")
-_WITH_PART = re.compile(
+_WITH_FRAGMENT = re.compile(
     r"(.*\.(?:glb|gltf|obj|stl))#((?:mesh|node|object)=[^/\\]*)", re.IGNORECASE | re.DOTALL
 )
 
 
 def split_reference(reference: str) -> tuple[str, str]:
-    """The file, and the part of it after a #, such as "mesh=Floor". The part may be empty."""
-    found = _WITH_PART.fullmatch(reference)
+    """The file, and the fragment after a #, such as "mesh=Floor". That may be empty."""
+    found = _WITH_FRAGMENT.fullmatch(reference)
     return (found[1], found[2]) if found else (reference, "")
 
 
@@ -39,25 +39,25 @@ def open_model(path: Path, *, textured: bool = True) -> GltfFile | ModelFile:
 
 
 def read_mesh(
-    path: Path, part: str = "", opener: Callable[[Path], GltfFile | ModelFile] = open_model
+    path: Path, fragment: str = "", opener: Callable[[Path], GltfFile | ModelFile] = open_model
 ) -> TriangleMesh:
     """Every triangle, and only the vertices that they use. Raises SceneError."""
     try:
         file = opener(path)
         if isinstance(file, GltfFile):
             with np.errstate(all="ignore"):  # Bad numbers are refused below, in one place.
-                mesh = read_gltf_mesh(file, part)
+                mesh = read_gltf_mesh(file, fragment)
         else:
-            mesh = file.object_mesh(unquote(part.partition("=")[2])) if part else file.mesh
-        return _checked(mesh, part)
+            mesh = file.object_mesh(unquote(fragment.partition("=")[2])) if fragment else file.mesh
+        return _checked(mesh, fragment)
     except (SceneError, MemoryError) as error:
         raise as_scene_error(error).in_file(path) from None
 
 
 def files_of_model(path: Path) -> list[Path]:
-    """The model, then the buffers, pictures and material files that it names."""
-    named = open_model(path).companions
-    # A model that is a link may have its companions beside its target.
+    """The model, then the buffers, images and material files that it names."""
+    named = open_model(path).dependencies
+    # A model that is a link may have its dependencies beside its target.
     is_at_target = named and all(each.is_relative_to(folder_of(path)) for each in named)
     return [real_path(path) if is_at_target else path, *named]
 
@@ -68,14 +68,14 @@ def _suffix(path: Path) -> str:
     return path.suffix.lower()
 
 
-def _checked(mesh: TriangleMesh, part: str) -> TriangleMesh:
+def _checked(mesh: TriangleMesh, fragment: str) -> TriangleMesh:
     if not len(mesh.triangles):
-        raise SceneError(f"{part or 'the file'} has no triangles")
+        raise SceneError(f"{fragment or 'the file'} has no triangles")
     used = np.zeros(len(mesh.vertices), dtype=bool)
     used[mesh.triangles] = True
     vertices = mesh.vertices[used]
     if not (np.abs(vertices) <= LARGEST).all():
         cause = f"a vertex is not a number, or is more than {LARGEST:g} from the origin"
-        raise SceneError(cause, part)
+        raise SceneError(cause, fragment)
     colors = None if mesh.colors is None else np.clip(np.nan_to_num(mesh.colors), 0, 1)
     return TriangleMesh(vertices, (np.cumsum(used) - 1)[mesh.triangles], colors)

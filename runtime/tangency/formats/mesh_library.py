@@ -17,7 +17,10 @@ _Stamp = tuple[int, int] | None
 
 
 class MeshLibrary:
-    """With `textured` off, no picture is decoded, which suits those who never draw."""
+    """Owns the meshes that have been read, and their files' stamps, by which changes are seen.
+
+    With `textured` off no image is decoded, which saves time when nothing is drawn.
+    """
 
     def __init__(self, folder: Path, *, textured: bool = True) -> None:
         self.folder = folder
@@ -39,12 +42,12 @@ class MeshLibrary:
         return found
 
     def file(self, path: Path) -> GltfFile | ModelFile:
-        """A level names many meshes of one file, which is opened once for all of them."""
-        self._note(path)
+        """The opened file. The last few stay open, since a level names many meshes of one."""
+        self._stamp(path)
         file = self._open(path)
         self._notes[path] = file.notes
-        for companion in file.companions:
-            self._note(companion)
+        for dependency in file.dependencies:
+            self._stamp(dependency)
         return file
 
     def gltf(self, path: Path) -> GltfFile:
@@ -61,7 +64,7 @@ class MeshLibrary:
         now = {path: file_stamp(path) for path in list(self._stamps)}
         return {path: stamp for path, stamp in now.items() if stamp != self._stamps[path]}
 
-    def _note(self, path: Path) -> None:
+    def _stamp(self, path: Path) -> None:
         if path not in self._stamps:
             self._stamps[path] = file_stamp(path)
 
@@ -70,8 +73,8 @@ class MeshLibrary:
             return triangle_mesh(source.vertices, source.triangles)
         if is_remote(source):
             raise SceneError("no URL or network share is ever opened", file=source)
-        file, part = split_reference(source)
-        return read_mesh(resolve_path(self.folder, file), part, self.file)
+        file, fragment = split_reference(source)
+        return read_mesh(resolve_path(self.folder, file), fragment, self.file)
 
 
 def file_stamp(path: Path | None) -> _Stamp:

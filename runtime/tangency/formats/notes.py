@@ -1,8 +1,8 @@
 """What an import or an export has to tell the user: one line for each topic."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
-_MOST_NAMES = 100
+_MAX_NAMES = 100
 
 
 class Notes:
@@ -23,10 +23,17 @@ class Notes:
         for topic, names in other._topics.items():
             self._topics.setdefault(topic, {}).update(names)
 
-    def lines(self, most_names: int = _MOST_NAMES) -> list[str]:
+    def lines(self, max_names: int = _MAX_NAMES) -> list[str]:
         lines = []
         for topic, names in self._topics.items():
-            shown = list(names)[:most_names]
-            more = f" and {len(names) - len(shown):,} more" * (len(shown) < len(names))
-            lines.append(f"{topic}: {', '.join(shown)}{more}" if names else topic)
+            listed = ", ".join(list(names)[:max_names])
+            if len(names) > max_names:
+                listed += f" and {len(names) - max_names:,} more"
+            lines.append(f"{topic}: {listed}" if names else topic)
         return lines
+
+
+def group_label(labels: Collection[str]) -> str:
+    """Names things that behave alike by the first of them."""
+    first = next(iter(labels))
+    return f"{first} and {len(labels) - 1:,} like it" if len(labels) > 1 else first

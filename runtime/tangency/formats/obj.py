@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from tangency.formats.colors import UNPAINTED, screen_colors
+from tangency.formats.colors import DEFAULT_COLOR, linear_to_srgb
 from tangency.formats.limits import (
     MAX_POLYGON_CORNERS,
     MAX_TRIANGLES,
     MAX_VERTICES,
-    companion_file,
+    dependency_path,
 )
 from tangency.formats.model_file import ModelFile, triangles_by_object
 from tangency.formats.notes import Notes
@@ -28,16 +28,16 @@ from tangency.scene.names import unique_name
 from tangency.scene.paths import folder_for
 from tangency.scene.text_files import decode_text
 
-_NAMING = re.compile(r"\s*(usemtl|newmtl|mtllib|o|g)\s", re.IGNORECASE)
-_REMARK = re.compile(r"\s#(?!\d).*")
+_NAMES_SOMETHING = re.compile(r"\s*(usemtl|newmtl|mtllib|o|g)\s", re.IGNORECASE)
+_COMMENT = re.compile(r"\s#(?!\d).*")
 
 
 _UNNAMED = "Unnamed"
-_UNREAD = {
+_UNSUPPORTED = {
     **dict.fromkeys(("l", "p"), "Points and lines are not drawn"),
     **dict.fromkeys(("curv", "curv2", "surf"), "Curves and free-form surfaces are not read"),
 }
-_KNOWN = {
+_IGNORED = {
     *("vt", "vn", "vp", "s", "mg", "lod", "bevel", "c_interp", "d_interp", "usemap", "maplib"),
     *("shadow_obj", "trace_obj", "ctech", "stech", "cstype", "deg", "bmat", "step", "parm"),
     *("trim", "hole", "scrv", "sp", "end", "con"),
@@ -46,13 +46,13 @@ _KNOWN = {
 
 
 def read_obj(path: Path) -> ModelFile:
-    model = _Model(path)
-    for line, keyword, words in _statements(path, model.notes):
+    reader = _ObjReader(path)
+    for line, keyword, words in _statements(path, reader.notes):
         try:
-            model.take(line, keyword, words)
+            reader.read_statement(line, keyword, words)
         except SceneError as error:
             raise error.under(f"line {line}") from None
-    return model.finished()
+    return reader.finish()
 
 
 def _libraries(model: Path, words: list[str]) -> set[Path]:
@@ -61,7 +61,7 @@ def _libraries(model: Path, words: list[str]) -> set[Path]:
     folder = folder_for(model, names)
     for name in names:
         with suppress(SceneError):
-            files.add(companion_file(folder, name))
+            files.add(dependency_path(folder, name))
     return files
 
 
@@ -72,7 +72,8 @@ def _statements(path: Path, notes: Notes) -> Iterator[tuple[int, str, list[str]]
         notes.add(f"{path.name}: {warning}")
     for number, line in enumerate(text.split("\n"), 1):
         # 3ds Max names its materials like "Material #25".
-        line = (_REMARK.sub("", line) if _NAMING.match(line) else line.partition("#")[0]).rstrip()
+        line = _COMMENT.sub("", line) if _NAMES_SOMETHING.match(line) else line.partition("#")[0]
+        line = line.rstrip()
         if line.endswith("\\"):
             carried += line[:-1] + " "
         elif words := (carried + line).split():
@@ -89,11 +90,11 @@ def _diffuse_colors(path: Path, notes: Notes) -> dict[str, Floats | None]:
         elif keyword == "kd":
             with suppress(ValueError):  # It may also be a spectrum.
                 red, green, blue = map(float, (words * 3)[:3])
-                colors[name] = screen_colors(floats([red, green, blue]))
+                colors[name] = linear_to_srgb(floats([red, green, blue]))
     return colors
 
 
-class _Model:
+class _ObjReader:
     def __init__(self, path: Path) -> None:
         self.notes = Notes()
         self._path = path
@@ -113,7 +114,7 @@ class _Model:
         self._libraries: set[Path] = set()
         """Those of the named files that could be read."""
 
-    def take(self, line: int, keyword: str, words: list[str]) -> None:
+    def read_statement(self, line: int, keyword: str, words: list[str]) -> None:
         if keyword == "v":
             self._add_vertex(words)
         elif keyword == "f":
@@ -124,9 +125,9 @@ class _Model:
             self._read_materials(words)
         elif keyword in self._starts:
             self._starts[keyword].append((line, " ".join(words)))
-        elif keyword in _UNREAD:
-            self.notes.add(_UNREAD[keyword], f"line {line}")
-        elif keyword not in _KNOWN and keyword.isprintable():
+        elif keyword in _UNSUPPORTED:
+            self.notes.add(_UNSUPPORTED[keyword], f"line {line}")
+        elif keyword not in _IGNORED and keyword.isprintable():
             self.notes.add("Statements that OBJ does not have are passed over", keyword[:20])
 
     def _read_materials(self, words: list[str]) -> None:
@@ -168,7 +169,7 @@ class _Model:
         corners = [number - 1 if number > 0 else count + number for number in numbers]
         self._faces[len(corners)].extend((line, self._material, *corners))
 
-    def finished(self) -> ModelFile:
+    def finish(self) -> ModelFile:
         vertices = floats(self._vertices).reshape(-1, 3)
         highest, line = self._highest
         if highest > len(vertices):
@@ -208,4 +209,5 @@ class _Model:
         palette = [self._colors.get(name) for name in self._materials]
         if all(color is None for color in palette):
             return None
-        return floats([floats(UNPAINTED) if each is None else each for each in palette])[materials]
+        filled = floats([floats(DEFAULT_COLOR) if each is None else each for each in palette])
+        return filled[materials]

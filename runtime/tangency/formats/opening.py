@@ -10,7 +10,7 @@ from tangency.formats.gltf.importer import import_gltf
 from tangency.formats.imported import Imported
 from tangency.formats.mesh_files import GLTF_SUFFIXES, MESH_SUFFIXES
 from tangency.formats.mesh_library import MeshLibrary
-from tangency.formats.model_file import ModelFile, quoted_part
+from tangency.formats.model_file import ModelFile, quoted_fragment
 from tangency.formats.notes import Notes
 from tangency.formats.plain_models import ModelOptions, with_model_options
 from tangency.formats.script_copies import unpacked
@@ -51,7 +51,7 @@ def _import_objects(name: str, meshes: MeshLibrary) -> Imported:
     if len(file.objects) > 1:
         slots = [Slot(stem, stem)]
         for number, each in enumerate(file.objects, 1):
-            visual = Visual(mesh=f"{name}#object={quoted_part(each)}")
+            visual = Visual(mesh=f"{name}#object={quoted_fragment(each)}")
             slots.append(Slot(f"{stem}_{number}", each, stem, components=(visual,)))
     return Imported(Scene(slots, folder=meshes.folder), meshes, is_plain=True)
 

@@ -1,4 +1,4 @@
-"""Gives a model with no physics its colliders, its size and its way up."""
+"""Gives a model with no physics its colliders, its unit and its up axis."""
 
 from dataclasses import dataclass, replace
 

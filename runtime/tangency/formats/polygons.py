@@ -15,11 +15,13 @@ def triangulate(vertices: Floats, polygons: Ints) -> tuple[Ints, Ints]:
     areas = np.cross(spokes[:, :-1], spokes[:, 1:])
     normals = areas.sum(axis=1)
     # A fan from the first corner is right unless one of its triangles faces backward.
-    folded = (dots(areas, normals[:, None]) < 0).any(axis=1) & np.isfinite(normals).all(axis=1)
+    needs_clipping = (dots(areas, normals[:, None]) < 0).any(axis=1) & np.isfinite(normals).all(
+        axis=1
+    )
     fan = np.array([(0, corner, corner + 1) for corner in range(1, sides - 1)])
-    triangles = [polygons[~folded][:, fan].reshape(-1, 3)]
-    owners = [np.repeat(np.flatnonzero(~folded), sides - 2)]
-    for index in np.flatnonzero(folded):
+    triangles = [polygons[~needs_clipping][:, fan].reshape(-1, 3)]
+    owners = [np.repeat(np.flatnonzero(~needs_clipping), sides - 2)]
+    for index in np.flatnonzero(needs_clipping):
         ears = _clip_ears(vertices[polygons[index]], normals[index])
         triangles.append(polygons[index][ears])
         owners.append(np.full(len(ears), index))

@@ -1,4 +1,4 @@
-"""Scripts run only from their scene's own folder, so they have to travel with it."""
+"""Copies scripts along with a scene, since they run only from the scene's own folder."""
 
 import ast
 from collections.abc import Iterator, Mapping
@@ -29,14 +29,14 @@ def project_scripts(scene: Scene, notes: Notes) -> dict[str, bytes]:
     root, found = scene.folder.resolve(), dict[str, bytes]()
     named = set(map(_script_name, names_used(scene, Role.SCRIPT)))
     waiting = [(name, PurePosixPath(name).parent) for name in sorted(named)]
-    for name, home in waiting:
+    for name, base in waiting:
         with suppress(OSError, ValueError, RuntimeError):
             inside = is_script_name(name) and (root / name).resolve().is_relative_to(root)
             if inside and name not in found:
                 found[name] = read_bytes(root / name)
-                waiting += [(each, home) for each in _modules_imported(name, found[name], home)]
-    left_behind = sorted(named - found.keys())
-    notes.add_each("Scripts that are missing or outside the project were not copied", left_behind)
+                waiting += [(each, base) for each in _modules_imported(name, found[name], base)]
+    not_copied = sorted(named - found.keys())
+    notes.add_each("Scripts that are missing or outside the project were not copied", not_copied)
     return found
 
 
@@ -44,11 +44,13 @@ def unpacked(scene: Scene, scripts: Mapping[str, bytes], folder: Path, name: str
     """The scene as seen from `folder`, with its scripts there. No file is overwritten."""
     if _holds(folder, scripts):
         return with_scripts_at(scene, scripts, folder)
-    # In a folder of their own, they cannot stand in for a module that something else imports.
-    homes = (f"{name}_scripts{number if number > 1 else ''}" for number in count(1))
-    home = next(h for h in homes if not (folder / h).exists() or _holds(folder / h, scripts))
-    write_into(folder, {f"{home}/{path}": code for path, code in scripts.items()})
-    return with_scripts_at(scene, scripts, folder, f"{home}/")
+    # In a folder of their own, they cannot shadow a module that something else imports.
+    names = (f"{name}_scripts{number if number > 1 else ''}" for number in count(1))
+    subfolder = next(
+        each for each in names if not (folder / each).exists() or _holds(folder / each, scripts)
+    )
+    write_into(folder, {f"{subfolder}/{path}": code for path, code in scripts.items()})
+    return with_scripts_at(scene, scripts, folder, f"{subfolder}/")
 
 
 def with_scripts_at(
@@ -76,8 +78,8 @@ def _holds(folder: Path, scripts: Mapping[str, bytes]) -> bool:
         return False
 
 
-def _modules_imported(name: str, code: bytes, home: PurePosixPath) -> Iterator[str]:
-    """The files that a module's imports could mean. `home` is where the script itself is."""
+def _modules_imported(name: str, code: bytes, base: PurePosixPath) -> Iterator[str]:
+    """The files that a module's imports could mean. Absolute ones start at `base`."""
     try:
         statements = list(ast.walk(ast.parse(code)))
     except (SyntaxError, MemoryError):
@@ -85,11 +87,11 @@ def _modules_imported(name: str, code: bytes, home: PurePosixPath) -> Iterator[s
     for statement in statements:
         if not isinstance(statement, ast.Import | ast.ImportFrom):
             continue
-        start, package = home, ""
+        start, package = base, ""
         if isinstance(statement, ast.ImportFrom):
             package = statement.module or ""
             start = PurePosixPath(*PurePosixPath(name).parts[: -statement.level or None])
-            start = start if statement.level else home
+            start = start if statement.level else base
         for alias in statement.names:
             path = start
             for part in filter(None, f"{package}.{alias.name}".split(".")):

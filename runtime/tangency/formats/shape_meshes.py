@@ -11,6 +11,7 @@ from tangency.geometry.transforms import Floats, as_vector
 from tangency.scene.shapes import Box, Capsule, Cone, Cylinder, InlineMesh, Shape, Sphere
 
 _THINNEST = 0.01
+"""Metres: the thickness given to a flat side, since a shape must have some."""
 
 
 def mesh_of(shape: Shape, meshes: MeshLibrary, segments: int = primitives.SEGMENTS) -> TriangleMesh:
@@ -30,7 +31,7 @@ def mesh_of(shape: Shape, meshes: MeshLibrary, segments: int = primitives.SEGMEN
 
 
 def sized(kind: Any, size: Floats) -> Shape:
-    """The primitive of a kind that reaches the sides of a box."""
+    """The primitive of this kind that is fitted to a bounding box of this size."""
     x, y, z = as_vector(np.where(size > 1e-6, size, _THINNEST).round(6))
     if kind is Box:
         return Box((x, y, z))

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from tangency.formats.limits import MAX_TRIANGLES
+from tangency.formats.mesh_ops import welded
 from tangency.formats.model_file import ModelFile, triangles_by_object
-from tangency.geometry.mesh import TriangleMesh, triangle_mesh
 from tangency.geometry.transforms import Floats, Ints, floats
 from tangency.scene.errors import SceneError
 from tangency.scene.file_io import read_bytes
@@ -24,24 +24,13 @@ _SOLID = re.compile(r"\s*solid", re.IGNORECASE)
 def read_stl(path: Path) -> ModelFile:
     data = read_bytes(path)
     if not _is_text(data):
-        return ModelFile(_welded(_binary_corners(data).reshape(-1, 3)))
+        return ModelFile(welded(_binary_corners(data).reshape(-1, 3)))
     text, warning = decode_text(data)
     corners, solids = _text_corners(text)
-    model = ModelFile(_welded(corners.reshape(-1, 3)), solids)
+    model = ModelFile(welded(corners.reshape(-1, 3)), solids)
     if warning:
         model.notes.add(f"{path.name}: {warning}")
     return model
-
-
-def _welded(points: Floats) -> TriangleMesh:
-    """STL repeats a vertex for each triangle that uses it. This is `np.unique`, but faster."""
-    order = np.lexsort(points.T)
-    ordered = points[order]
-    is_new = np.ones(len(points), dtype=bool)
-    is_new[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)
-    corners = np.empty_like(order)
-    corners[order] = np.cumsum(is_new) - 1
-    return triangle_mesh(ordered[is_new], corners)
 
 
 def _claimed_facets(data: bytes) -> int:

@@ -28,7 +28,7 @@ class Series:
         self._slot, self._colliders = slot, colliders
         self._last: tuple[float, list[float] | None] = (0.0, None)
 
-    def catch_up(self, most_steps: int) -> bool:
+    def catch_up(self, max_steps: int) -> bool:
         """Reads up to that many more steps, and says whether it has reached the end."""
         recording = self._recording
         if (dropped := recording.first_step - self.first_step) > 0:
@@ -40,7 +40,7 @@ class Series:
         own = np.zeros(len(recording.packer.names), np.bool_)
         own[[numbers[each] for each in self._colliders if each in numbers]] = True
         done = len(self.speed)
-        for data in recording.steps[done : done + most_steps]:
+        for data in recording.steps[done : done + max_steps]:
             plot_data = read_plot_data(data)
             self._read_timings_and_variables(plot_data)
             involved = own[indices(plot_data.first)] | own[indices(plot_data.second)]

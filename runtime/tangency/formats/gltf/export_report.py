@@ -15,7 +15,7 @@ from tangency.scene.fields import kind_of
 from tangency.scene.settings import Physics, Settings
 from tangency.scene.slot import Slot
 
-_USUAL = Body()
+_DEFAULT_BODY = Body()
 
 
 def note_settings(settings: Settings, for_godot: bool, notes: Notes) -> None:
@@ -39,7 +39,7 @@ def note_slot(slot: Slot, is_active: bool, for_godot: bool, notes: Notes) -> Non
     if slot.tags:
         notes.add("Tags", slot.label)
     for component in slot.components:
-        for topic in _unseen(component):
+        for topic in _losses(component):
             notes.add(topic, slot.label)
 
 
@@ -68,15 +68,15 @@ def note_owner(
             notes.add(topic, slot.label)
 
 
-def _unseen(component: Component) -> Iterator[str]:
+def _losses(component: Component) -> Iterator[str]:
     if not component.enabled:
         yield "Disabled components"
     elif isinstance(component, Collider):
         if component.type in HAPTIC_TYPES or component.type is ColliderType.NoCollision:
             yield "Haptic and NoCollision colliders"
     elif isinstance(component, Body):
-        unsaid = ("lock_position", "lock_rotation", "linear_damping", "angular_damping")
-        if any(getattr(component, name) != getattr(_USUAL, name) for name in unsaid):
+        unwritten = ("lock_position", "lock_rotation", "linear_damping", "angular_damping")
+        if any(getattr(component, name) != getattr(_DEFAULT_BODY, name) for name in unwritten):
             yield "Locked axes and damping"
     elif isinstance(component, CharacterController):
         yield "Characters become kinematic bodies"

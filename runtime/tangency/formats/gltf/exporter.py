@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from tangency.formats.gltf import export_report, extras
-from tangency.formats.gltf.mass import body_volumes, slot_settings
+from tangency.formats.gltf.mass import body_volumes, slot_contexts
 from tangency.formats.gltf.meshes_out import MeshExporter, drawn
 from tangency.formats.gltf.physics_out import PhysicsExporter
-from tangency.formats.gltf.poses_out import Placement, Pose
+from tangency.formats.gltf.poses_out import ColliderPlacer, Pose
 from tangency.formats.gltf_core.writer import GltfWriter, Json, without_empties
 from tangency.formats.mesh_files import split_reference
 from tangency.formats.mesh_library import MeshLibrary
@@ -52,6 +52,8 @@ def export_gltf(
 
 
 class _Exporter:
+    """Owns the JSON of the nodes. Meshes and physics have exporters of their own."""
+
     def __init__(self, scene: Scene, for_godot: bool, notes: Notes) -> None:
         self.writer = GltfWriter()
         self._scene, self._for_godot, self._notes = scene, for_godot, notes
@@ -59,7 +61,7 @@ class _Exporter:
         self._meshes = MeshExporter(self.writer, library, notes)
         self._physics = PhysicsExporter(self._meshes, scene.settings, for_godot, notes)
         self._numbers = {slot_id: number for number, slot_id in enumerate(scene.slots)}
-        self._placement = Placement(scene)
+        self._placer = ColliderPlacer(scene)
         bodies = {s.id for s in scene.slots.values() if _is_dynamic(s)} if for_godot else ()
         self._centroids = {id: v.centroid for id, v in body_volumes(scene, bodies, library).items()}
         self._nodes = list(map(self._slot_node, scene.slots.values()))
@@ -67,21 +69,21 @@ class _Exporter:
     def contents(self, mesh_files: list[str], scripts: Mapping[str, bytes]) -> Json:
         scene = self._scene
         export_report.note_settings(scene.settings, self._for_godot, self._notes)
-        for source in mesh_files:  # Even one that no node shows must be there for the way back.
+        for source in mesh_files:  # A reimport needs each one, even if no node shows it.
             self._meshes.index(Mesh(source))
         moving: dict[str | None, bool] = {None: False}
-        for slot, setting in slot_settings(scene):
-            export_report.note_slot(slot, setting.active, self._for_godot, self._notes)
+        for slot, context in slot_contexts(scene):
+            export_report.note_slot(slot, context.active, self._for_godot, self._notes)
             moving[slot.id] = moving[slot.parent]
-            if not setting.active:
+            if not context.active:
                 continue
-            if setting.owner == slot.id:
+            if context.owner == slot.id:
                 moving[slot.id] |= self._add_motion(slot)
-                is_scaled = self._placement.is_scaled(slot.id)
+                is_scaled = self._placer.is_scaled(slot.id)
                 export_report.note_owner(
                     slot, moving[slot.parent], is_scaled, self._for_godot, self._notes
                 )
-            self._furnish(slot, setting)
+            self._add_colliders_and_meshes(slot, context)
         root = {
             "nodes": [self._numbers[each] for each in scene.children(None)],
             "extras": {extras.KEY: extras.scene_extras(scene, scripts)},
@@ -106,7 +108,7 @@ class _Exporter:
         return node
 
     def _add_motion(self, slot: Slot) -> bool:
-        matrix = self._placement.world_matrix(slot.id)
+        matrix = self._placer.world_matrix(slot.id)
         if motion := self._physics.motion(slot, matrix, self._centroids.get(slot.id)):
             node = self._nodes[self._numbers[slot.id]]
             node["extensions"] = {self._physics.extension: {"motion": motion}}
@@ -114,11 +116,11 @@ class _Exporter:
             _record(node).update(without_empties(written))
         return bool(motion)
 
-    def _furnish(self, slot: Slot, setting: SlotContext) -> None:
+    def _add_colliders_and_meshes(self, slot: Slot, context: SlotContext) -> None:
         own = self._nodes[self._numbers[slot.id]]
         solids: dict[int, Json] = {}
         for index, each in enumerate(slot.components):
-            if isinstance(each, Collider) and (node := self._add_collider(slot, setting, each)):
+            if isinstance(each, Collider) and (node := self._add_collider(slot, context, each)):
                 _record(own).setdefault("colliders", []).append(index)
                 if not each.is_trigger:
                     solids[index] = node
@@ -138,16 +140,16 @@ class _Exporter:
         if traits_of(collider, slot, setting).absence or collider.type in HAPTIC_TYPES:
             return None
         # Godot wants a body's shapes directly below it.
-        holder = setting.owner if self._for_godot and setting.owner else slot.id
-        pose, baked = self._placement.below(holder, slot.id, collider.offset)
-        as_mesh = self._placement.distorts(slot.id, collider.shape)
+        parent = setting.owner if self._for_godot and setting.owner else slot.id
+        pose, baked = self._placer.below(parent, slot.id, collider.offset)
+        as_mesh = self._placer.distorts(slot.id, collider.shape)
         if not (geometry := self._physics.geometry(collider, setting, as_mesh, baked)):
             return None
         node = self._nodes[self._numbers[slot.id]]
         is_taken = extras.COLLIDER in node["extras"][extras.KEY]
         if self._for_godot or baked or is_taken or pose != Pose():
             kind = "trigger" if collider.is_trigger else "collider"
-            node = self._part(slot, holder, collider.name or kind, pose)
+            node = self._part(slot, parent, collider.name or kind, pose)
         volume, written = geometry
         self._physics.add_volume(node, _record(node), volume, collider, slot, setting)
         node["extras"][extras.KEY][extras.COLLIDER] = collider.id

@@ -62,7 +62,7 @@ class MeshRecord(Struct):
     """The file of which it is an exact copy."""
     made_from: str | None = None
     outline: Annotated[tuple[AnyFinite, ...], Meta(min_length=20, max_length=20)] | None = None
-    """See `mesh_fit.short_outline`."""
+    """The mesh's `mesh_fit.short_signature`."""
 
 
 class SceneExtras(NamedTuple):
@@ -71,7 +71,7 @@ class SceneExtras(NamedTuple):
     slot_ids: tuple[str, ...]
 
 
-def ours(holder: Property) -> dict[str, Any]:
+def own_extras(holder: Property) -> dict[str, Any]:
     found = holder.extras.get(KEY) if isinstance(holder.extras, dict) else None
     return found if isinstance(found, dict) else {}
 
@@ -79,12 +79,16 @@ def ours(holder: Property) -> dict[str, Any]:
 def scene_extras(scene: Scene, scripts: Mapping[str, bytes]) -> dict[str, Any]:
     texts = {path: code.decode(errors="surrogateescape") for path, code in scripts.items()}
     lists = {"scripts": texts, "slot_ids": list(scene.slots)}
-    carried = {key: value for key, value in lists.items() if value}
-    return {"format": FORMAT, "version": VERSION, **to_plain(scene.settings), **carried}
+    present = {key: value for key, value in lists.items() if value}
+    return {"format": FORMAT, "version": VERSION, **to_plain(scene.settings), **present}
 
 
 def read_scene_extras(document: Document, folder: Path) -> SceneExtras:
-    given = dict(ours(entry(document.scenes, document.scene, "scenes"))) if document.scenes else {}
+    given = (
+        dict(own_extras(entry(document.scenes, document.scene, "scenes")))
+        if document.scenes
+        else {}
+    )
     if not given:
         return SceneExtras(Settings(), {}, ())
     try:
@@ -103,7 +107,7 @@ def read_scene_extras(document: Document, folder: Path) -> SceneExtras:
 
 def slot_extras(slot: Slot, rotation: object) -> dict[str, Any]:
     """`rotation` is the node's. It must have length 1, so it may differ from the slot's."""
-    told_by_node = {"parent", "position", "scale"}
+    on_node = {"parent", "position", "scale"}
     if rotation == slot.rotation:
-        told_by_node.add("rotation")
-    return {key: value for key, value in to_plain(slot).items() if key not in told_by_node}
+        on_node.add("rotation")
+    return {key: value for key, value in to_plain(slot).items() if key not in on_node}

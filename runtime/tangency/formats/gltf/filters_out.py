@@ -1,4 +1,4 @@
-"""Profiles and the active table, as collision filters: a yes or a no for each pair of systems."""
+"""Profiles and the active table as collision filters, where a pair either meets or does not."""
 
 from typing import NamedTuple
 
@@ -11,8 +11,8 @@ from tangency.scene.names import unique_name
 from tangency.scene.settings import Settings
 
 
-class System(NamedTuple):
-    """Triggers are apart because Overlap means yes for them, and no for solids."""
+class CollisionSystem(NamedTuple):
+    """A layer of the file's filters. Triggers get their own: only they meet on an Overlap."""
 
     profile: str
     group: str
@@ -29,16 +29,16 @@ class SystemRules:
         self._rules = Rulebook(settings)
         self._filtered = {name for f in self._rules.filters for name in (f.group_a, f.group_b)}
 
-    def system_of(self, collider: Collider, is_trigger: bool) -> System:
+    def system_of(self, collider: Collider, is_trigger: bool) -> CollisionSystem:
         group = collider.group if collider.group in self._filtered else ""
-        return System(self._rules.known(collider.profile), group, is_trigger)
+        return CollisionSystem(self._rules.known(collider.profile), group, is_trigger)
 
-    def response(self, a: System, b: System) -> Response:
+    def response(self, a: CollisionSystem, b: CollisionSystem) -> Response:
         response = self._rules.between(a.profile, b.profile)
         found = self._rules.filter_for(a.group, b.group)
         return weakest(response, MODE_RESPONSES[found.mode]) if found else response
 
-    def meet(self, a: System, b: System) -> bool:
+    def meet(self, a: CollisionSystem, b: CollisionSystem) -> bool:
         if a.is_trigger or b.is_trigger:
             return self.response(a, b) is not Response.Ignore
         return self.response(a, b) is Response.Block
@@ -47,13 +47,13 @@ class SystemRules:
 class FilterExporter:
     def __init__(self, rules: SystemRules, notes: Notes) -> None:
         self._rules, self._notes = rules, notes
-        self._systems: dict[System, int] = {}
+        self._systems: dict[CollisionSystem, int] = {}
 
-    def index(self, system: System) -> int:
+    def index(self, system: CollisionSystem) -> int:
         return self._systems.setdefault(system, len(self._systems))
 
     def filters(self) -> list[Json]:
-        names: dict[str, System] = {}
+        names: dict[str, CollisionSystem] = {}
         for system in self._systems:
             names[unique_name(system.name, names)] = system
         return [
@@ -66,7 +66,7 @@ class FilterExporter:
             for name, one in names.items()
         ]
 
-    def _meet(self, a: System, b: System) -> bool:
+    def _meet(self, a: CollisionSystem, b: CollisionSystem) -> bool:
         meet = self._rules.meet(a, b)
         if not meet and self._rules.response(a, b) is Response.Overlap:
             pair = " with ".join(sorted((a.name, b.name)))

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 from tangency.formats.gltf import extras, unsupported
 from tangency.formats.gltf.covered_colliders import hide_covered_colliders
 from tangency.formats.gltf.mass import body_volumes
-from tangency.formats.gltf.mesh_references import References
-from tangency.formats.gltf.physics_in import NodeReading, PhysicsReader
+from tangency.formats.gltf.mesh_references import MeshReferences
+from tangency.formats.gltf.physics_in import ImportedPhysics, PhysicsReader
 from tangency.formats.gltf.poses_in import posed
-from tangency.formats.gltf.reimport.filters import Filtered, FilterMerger
-from tangency.formats.gltf.reimport.merge import Contents, Reimport
-from tangency.formats.gltf.reimport.report import Report
+from tangency.formats.gltf.reimport.filters import FilteredCollider, FilterMerger
+from tangency.formats.gltf.reimport.merge import Reimport, SlotContents
+from tangency.formats.gltf.reimport.report import ChangeReport
 from tangency.formats.gltf_core.meshes import has_surface
 from tangency.formats.gltf_core.nodes import PlacedNode, walk
 from tangency.formats.imported import Imported
@@ -40,28 +40,31 @@ def import_gltf(name: str, meshes: MeshLibrary) -> Imported:
 
 
 class _Importer:
+    """Owns the slots made so far. A node from one of our exports goes through `Reimport`."""
+
     def __init__(self, name: str, meshes: MeshLibrary) -> None:
         self._meshes, self._notes = meshes, Notes()
         self._file = meshes.gltf(meshes.folder / name)
         self._document = document = self._file.document
         unsupported.refuse_what_cannot_be_read(document)
-        self._references = References(name, self._file, meshes)
+        self._references = MeshReferences(name, self._file, meshes)
         self._extras = extras.read_scene_extras(document, meshes.folder)
         self._physics = PhysicsReader(
             document, self._references, self._notes, self._extras.settings.profiles
         )
-        self._bringers: dict[str, int] = {}
-        """For each id of ours, the first node that brings it. A later one is a copy."""
+        self._first_node_with_id: dict[str, int] = {}
+        """By exported slot id. A later node with the same id is a copy."""
         for number, node in enumerate(document.nodes):
-            if isinstance(brought := extras.ours(node).get("id"), str):
-                self._bringers.setdefault(brought, number)
-        self._is_ours = bool(self._bringers) or any(map(extras.ours, document.scenes))
-        self._report = Report()
+            if isinstance(slot_id := extras.own_extras(node).get("id"), str):
+                self._first_node_with_id.setdefault(slot_id, number)
+        has_own_scene = any(map(extras.own_extras, document.scenes))
+        self._is_own_export = has_own_scene or bool(self._first_node_with_id)
+        self._report = ChangeReport()
         self._ids: dict[int | None, str | None] = {None: None}
         self._slots: dict[int, list[Slot]] = {}
         self._unreadable: set[int] = set()
         self._massless: set[str] = set()
-        self._filtered: list[Filtered] = []
+        self._filtered: list[FilteredCollider] = []
 
     def run(self) -> Imported:
         nodes = list(walk(self._document))
@@ -71,14 +74,14 @@ class _Importer:
         )
         for placed in nodes:
             try:
-                self._take(placed, physics[placed.number] or NodeReading(), reimport)
+                self._add_node(placed, physics[placed.number] or ImportedPhysics(), reimport)
             except SceneError as error:
                 raise error.under(f"nodes[{placed.number}]") from None
         scene = self._scene()
-        self._find_meshes(scene, reimport.meshes.copies())
+        self._use_embedded_copies(scene, reimport.meshes.copies())
         self._compute_masses(scene)
-        hide_covered_colliders(scene, self._bringers)
-        if self._is_ours:
+        hide_covered_colliders(scene, self._first_node_with_id)
+        if self._is_own_export:
             self._merge_filters(scene, reimport.is_from_blender)
             for slot_id in self._extras.slot_ids:
                 if slot_id not in scene.slots:
@@ -87,54 +90,56 @@ class _Importer:
             self._physics.materials.note_missing_modes()
         self._report.write(self._notes)
         unsupported.note_file(self._file, self._notes)
-        is_plain = not (self._physics.found_any or self._is_ours)
+        is_plain = not (self._physics.found_any or self._is_own_export)
         return Imported(scene, self._meshes, self._notes, is_plain, self._extras.scripts)
 
-    def _read_physics(self, placed: PlacedNode) -> NodeReading | None:
+    def _read_physics(self, placed: PlacedNode) -> ImportedPhysics | None:
         label = placed.node.name or f"node{placed.number}"
         try:
             return self._physics.read(placed, label)
         except SceneError as error:
-            if extras.ours(placed.node).keys().isdisjoint(("id", extras.PART_OF)):
+            if extras.own_extras(placed.node).keys().isdisjoint(("id", extras.PART_OF)):
                 raise error.under(f"nodes[{placed.number}]") from None
             # Blender fits a shape of no size to a flat mesh. The extras still have the right one.
             self._report.refused("physics that cannot be read", f"{label} ({error})")
             self._unreadable.add(placed.number)
             return None
 
-    def _take(self, placed: PlacedNode, physics: NodeReading, reimport: Reimport) -> None:
+    def _add_node(self, placed: PlacedNode, physics: ImportedPhysics, reimport: Reimport) -> None:
         number, node, exported = placed.number, placed.node, reimport.nodes.get(placed.number)
-        if exported and exported.whole and not node.children:
+        if exported and exported.slot_node and not node.children:
             return
-        spare_id = unique_name(f"node{number}", self._bringers)
+        new_id = unique_name(f"node{number}", self._first_node_with_id)
         pose = reimport.poses.in_slot_space(placed)
-        above, slot = posed(Slot(spare_id, node.name), pose, self._notes)
+        shear, slot = posed(Slot(new_id, node.name), pose, self._notes)
         if exported is None:
             contents = self._plain_contents(placed, physics, reimport)
-            if self._is_ours:
+            if self._is_own_export:
                 self._report.note("Added slots", slot.label)
-        elif exported.whole:
-            contents = Contents([], {}, [])
+        elif exported.slot_node:
+            contents = SlotContents([], {}, [])
         else:
-            is_copy = self._bringers.get(exported.authored.id) != number
+            is_copy = self._first_node_with_id.get(exported.authored.id) != number
             slot = reimport.restored(exported, slot, is_copy)
-            slot = replace(slot, id=spare_id) if is_copy else slot
+            slot = replace(slot, id=new_id) if is_copy else slot
             contents = reimport.contents(exported, is_copy)
         unsupported.note_node(self._document, node, slot.label, self._notes)
         self._ids[number] = slot.id
         slot = replace(slot, components=tuple(contents.components))
-        self._slots[number] = self._below(self._ids[placed.parent], above, slot, spare_id)
+        self._slots[number] = self._parented(self._ids[placed.parent], shear, slot, new_id)
         for source, at, visual in contents.meshes:
-            mesh_id = unique_name(f"node{source}_mesh", self._bringers)
+            mesh_id = unique_name(f"node{source}_mesh", self._first_node_with_id)
             shown = Slot(mesh_id, f"{slot.label} mesh", components=(visual,))
-            self._slots[number] += self._below(slot.id, *posed(shown, at, self._notes), mesh_id)
-        self._filtered += [Filtered(slot.id, i, each.filter) for i, each in contents.read.items()]
+            self._slots[number] += self._parented(slot.id, *posed(shown, at, self._notes), mesh_id)
+        self._filtered += [
+            FilteredCollider(slot.id, i, each.filter) for i, each in contents.read.items()
+        ]
         if physics.needs_mass:
             self._massless.add(slot.id)
 
     def _plain_contents(
-        self, placed: PlacedNode, physics: NodeReading, reimport: Reimport
-    ) -> Contents:
+        self, placed: PlacedNode, physics: ImportedPhysics, reimport: Reimport
+    ) -> SlotContents:
         mesh = placed.node.mesh
         components: list[Component] = []
         if mesh is not None and has_surface(self._document, mesh):
@@ -143,16 +148,19 @@ class _Importer:
             components.append(physics.body)
         read = dict(enumerate(physics.colliders, len(components)))
         components += [reimport.colliders.new(each.collider) for each in physics.colliders]
-        return Contents(components, read, [])
+        return SlotContents(components, read, [])
 
-    def _below(self, parent: str | None, shear: Slot | None, slot: Slot, stem: str) -> list[Slot]:
+    def _parented(
+        self, parent: str | None, shear: Slot | None, slot: Slot, stem: str
+    ) -> list[Slot]:
+        """The slot under `parent`, with its shear slot between them if it has one."""
         if shear is None:
             return [replace(slot, parent=parent)]
-        shear_id = unique_name(f"{stem}_shear", self._bringers)
+        shear_id = unique_name(f"{stem}_shear", self._first_node_with_id)
         return [replace(shear, id=shear_id, parent=parent), replace(slot, parent=shear_id)]
 
     def _scene(self) -> Scene:
-        numbers = sorted(self._slots, key=self._place_in_order)
+        numbers = sorted(self._slots, key=self._scene_order)
         slots = [slot for each in numbers for slot in self._slots[each]]
         if not slots and self._document.meshes:
             slots = [Slot("node0", components=(Visual(mesh=self._references.whole_file()),))]
@@ -161,12 +169,12 @@ class _Importer:
         profiles = settings.profiles | self._physics.filters.profiles(used)
         return Scene(slots, replace(settings, profiles=profiles), self._meshes.folder)
 
-    def _place_in_order(self, number: int) -> tuple[float, int]:
-        order = extras.ours(self._document.nodes[number]).get(extras.ORDER)
+    def _scene_order(self, number: int) -> tuple[float, int]:
+        order = extras.own_extras(self._document.nodes[number]).get(extras.ORDER)
         return order if isinstance(order, int) else inf, number
 
     def _merge_filters(self, scene: Scene, is_from_blender: bool) -> None:
-        """The profile that was made for a new collider's filter may then be left unused."""
+        """Merges the filters, and drops the imported profiles that this leaves unused."""
         made = scene.settings.profiles.keys() - self._extras.settings.profiles.keys()
         FilterMerger(scene, self._filtered, self._report).run(is_from_blender)
         if made:
@@ -184,7 +192,7 @@ class _Importer:
                 scene.apply(SetField(slot_id, ("components", index, "mass"), mass))
                 self._notes.add(f"Bodies with no mass weigh {_DENSITY:g} kg/m³", slot.label)
 
-    def _find_meshes(self, scene: Scene, copies: dict[str, str]) -> None:
+    def _use_embedded_copies(self, scene: Scene, copies: dict[str, str]) -> None:
         for path in names_used(scene, Role.MESH):
             if path in copies:
                 self._report.replaced_file(path)

@@ -26,13 +26,13 @@ class BodyVolume(NamedTuple):
     """In the world."""
 
 
-def slot_settings(scene: Scene) -> Iterator[tuple[Slot, SlotContext]]:
+def slot_contexts(scene: Scene) -> Iterator[tuple[Slot, SlotContext]]:
     """Each slot with what it inherits, parents first."""
-    settings: dict[str | None, SlotContext] = {None: ROOT}
+    contexts: dict[str | None, SlotContext] = {None: ROOT}
     for slot_id in (each for root in scene.children(None) for each in scene.subtree(root)):
         slot = scene.slots[slot_id]
-        settings[slot_id] = context_below(settings[slot.parent], slot)
-        yield slot, settings[slot_id]
+        contexts[slot_id] = context_below(contexts[slot.parent], slot)
+        yield slot, contexts[slot_id]
 
 
 def body_volumes(
@@ -44,11 +44,11 @@ def body_volumes(
     matrices = dict(zip(scene.slots, world_matrices(scene), strict=True))
     shapes: dict[Shape, tuple[float, Floats]] = {}
     sums: dict[str, tuple[float, Floats]] = {}
-    for slot, setting in slot_settings(scene):
-        if setting.owner is None or setting.owner not in bodies:
+    for slot, context in slot_contexts(scene):
+        if context.owner is None or context.owner not in bodies:
             continue
         for collider in slot.colliders:
-            traits = traits_of(collider, slot, setting)
+            traits = traits_of(collider, slot, context)
             if traits.absence or traits.is_body_part or collider.type not in SOLID_TYPES:
                 continue
             with suppress(SceneError):  # A mesh that cannot be read weighs nothing.
@@ -57,8 +57,8 @@ def body_volumes(
                 (volume, centroid), matrix = shapes[collider.shape], matrices[slot.id]
                 volume *= abs(float(np.linalg.det(matrix)))
                 centroid = transform_points(matrix, centroid + collider.offset)
-                total, moment = sums.get(setting.owner, (0.0, np.zeros(3)))
-                sums[setting.owner] = total + volume, moment + volume * centroid
+                total, moment = sums.get(context.owner, (0.0, np.zeros(3)))
+                sums[context.owner] = total + volume, moment + volume * centroid
     return {
         owner: BodyVolume(total, moment / total)
         for owner, (total, moment) in sums.items()
@@ -81,7 +81,7 @@ def _volume_and_centroid(shape: Shape, meshes: MeshLibrary) -> tuple[float, Floa
         case _:
             made = solid.from_mesh(meshes.mesh(shape.mesh).hull, solid.ShapeKind.HULL)
     try:
-        bulk = mass_properties(made)
+        properties = mass_properties(made)
     except ZeroDivisionError:  # So small that its volume rounds to nothing.
         return 0.0, np.zeros(3)
-    return bulk.volume, bulk.centre + made.centre
+    return properties.volume, properties.centre + made.centre

@@ -11,8 +11,9 @@ from tangency.scene.components import Collider
 from tangency.scene.conform import conform
 from tangency.scene.errors import SceneError
 
-MOST_FRICTION, _MOST_RESTITUTION = 10.0, 2.0
+MAX_FRICTION, _MAX_RESTITUTION = 10.0, 2.0
 _DEFAULT_FRICTION = 0.6
+"""The extensions' default."""
 
 
 class MaterialReader:
@@ -30,12 +31,12 @@ class MaterialReader:
             raise SceneError("friction and restitution must be at least 0")
         if len(set(frictions)) > 1:
             self._notes.add("Static friction is not supported, so dynamic friction is used", label)
-        if friction > MOST_FRICTION or given.restitution > _MOST_RESTITUTION:
+        if friction > MAX_FRICTION or given.restitution > _MAX_RESTITUTION:
             self._notes.add("Friction is held to 10, and restitution to 2", label)
         collider = replace(
             collider,
-            friction=min(friction, MOST_FRICTION),
-            restitution=min(given.restitution, _MOST_RESTITUTION),
+            friction=min(friction, MAX_FRICTION),
+            restitution=min(given.restitution, _MAX_RESTITUTION),
             friction_combine=_mode(given.friction_combine, is_omi, "frictionCombine"),
             restitution_combine=_mode(given.restitution_combine, is_omi, "restitutionCombine"),
         )

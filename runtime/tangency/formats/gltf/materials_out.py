@@ -1,7 +1,7 @@
 """Friction and restitution as physics materials, which give each pair the value that it has here.
 
 Every material names its combine modes, because programs disagree on the default. A collider that
-chooses no mode gives way to the other's, which glTF cannot say, so a stand-in is picked for it.
+chooses no mode gives way to the other's, which glTF cannot say, so a substitute is picked for it.
 """
 
 from collections.abc import Callable, Iterator
@@ -9,27 +9,29 @@ from itertools import chain, combinations_with_replacement, islice, product
 from math import isclose, sqrt
 from typing import NamedTuple
 
-from tangency.formats.gltf.filters_out import System, SystemRules
-from tangency.formats.gltf_core.writer import Json, Listing
-from tangency.formats.notes import Notes
+from tangency.formats.gltf.filters_out import CollisionSystem, SystemRules
+from tangency.formats.gltf_core.writer import Json, UniqueList
+from tangency.formats.notes import Notes, group_label
 from tangency.rules.materials import pair_friction, pair_restitution
 from tangency.scene.choices import Combine
 from tangency.scene.components import Collider
 
 
-class Solid(NamedTuple):
+class SolidCollider(NamedTuple):
     """A collider that needs a material, with its extension's JSON and its node's record."""
 
     collider: Collider
     label: str
     owner: str
-    system: System
+    system: CollisionSystem
     is_dynamic: bool
     volume: Json
     record: Json
 
 
-class _StandIn(NamedTuple):
+class _Substitute(NamedTuple):
+    """What is written for a collider with no mode. With `is_root`, its value's square root."""
+
     mode: Combine
     is_root: bool = False
 
@@ -38,26 +40,30 @@ class _Value(NamedTuple):
     number: float
     mode: Combine | None
 
-    def written(self, stand_in: _StandIn) -> "_Value":
+    def written(self, substitute: _Substitute) -> "_Value":
         if self.mode:
             return self
-        return _Value(sqrt(self.number) if stand_in.is_root else self.number, stand_in.mode)
+        return _Value(sqrt(self.number) if substitute.is_root else self.number, substitute.mode)
 
 
 class _Quantity(NamedTuple):
-    """The first stand-in is exact between two colliders that choose no mode."""
+    """The first substitute is exact between two colliders that choose no mode."""
 
     name: str
     of: Callable[[Collider], _Value]
     of_pair: Callable[[_Value, _Value], float]
-    stand_ins: tuple[_StandIn, ...]
+    substitutes: tuple[_Substitute, ...]
 
 
 _FRICTION = _Quantity(
     "Friction",
     lambda collider: _Value(collider.friction, collider.friction_combine),
     lambda *pair: pair_friction(*(Collider(friction=n, friction_combine=m) for n, m in pair)),
-    (_StandIn(Combine.Multiply, True), _StandIn(Combine.Multiply), _StandIn(Combine.Maximum)),
+    (
+        _Substitute(Combine.Multiply, True),
+        _Substitute(Combine.Multiply),
+        _Substitute(Combine.Maximum),
+    ),
 )
 _RESTITUTION = _Quantity(
     "Restitution",
@@ -65,15 +71,15 @@ _RESTITUTION = _Quantity(
     lambda *pair: pair_restitution(
         *(Collider(restitution=n, restitution_combine=m) for n, m in pair)
     ),
-    (_StandIn(Combine.Maximum), _StandIn(Combine.Multiply)),
+    (_Substitute(Combine.Maximum), _Substitute(Combine.Multiply)),
 )
 
 
-def write_materials(solids: list[Solid], rules: SystemRules, notes: Notes) -> list[Json]:
+def write_materials(solids: list[SolidCollider], rules: SystemRules, notes: Notes) -> list[Json]:
     """Gives each solid its material, and returns the list of them."""
-    for_friction = _Pairs(_FRICTION, solids, rules).best_stand_in(notes)
-    for_restitution = _Pairs(_RESTITUTION, solids, rules).best_stand_in(notes)
-    materials = Listing()
+    for_friction = _Pairs(_FRICTION, solids, rules).best_substitute(notes)
+    for_restitution = _Pairs(_RESTITUTION, solids, rules).best_substitute(notes)
+    materials = UniqueList()
     for solid in solids:
         friction = _FRICTION.of(solid.collider).written(for_friction)
         restitution = _RESTITUTION.of(solid.collider).written(for_restitution)
@@ -96,23 +102,25 @@ def write_materials(solids: list[Solid], rules: SystemRules, notes: Notes) -> li
 
 class _Class(NamedTuple):
     value: _Value
-    system: System
+    system: CollisionSystem
     is_dynamic: bool
 
 
 class _Pairs:
-    """Solids that behave alike form a class, so that a crowd costs no more than one of them."""
+    """Compares classes of solids that behave alike, so that many cost no more than one."""
 
-    def __init__(self, quantity: _Quantity, solids: list[Solid], rules: SystemRules) -> None:
+    def __init__(
+        self, quantity: _Quantity, solids: list[SolidCollider], rules: SystemRules
+    ) -> None:
         self._quantity, self._rules = quantity, rules
         self._labels: dict[_Class, dict[str, str]] = {}
         for solid in solids:
             key = _Class(quantity.of(solid.collider), solid.system, solid.is_dynamic)
             self._labels.setdefault(key, {}).setdefault(solid.owner, solid.label)
 
-    def best_stand_in(self, notes: Notes) -> _StandIn:
+    def best_substitute(self, notes: Notes) -> _Substitute:
         """The one that gets the fewest pairs wrong. Those go in the report."""
-        best, *others = self._quantity.stand_ins
+        best, *others = self._quantity.substitutes
         wrong = list(self._mismatches(best))
         for other in others:
             if len(found := list(islice(self._mismatches(other), len(wrong)))) < len(wrong):
@@ -120,15 +128,15 @@ class _Pairs:
         notes.add_each(f"{self._quantity.name} differs where combine modes are mixed", wrong)
         return best
 
-    def _mismatches(self, stand_in: _StandIn) -> Iterator[str]:
+    def _mismatches(self, substitute: _Substitute) -> Iterator[str]:
         unset = [each for each in self._labels if not each.value.mode]
         pairs: Iterator[tuple[_Class, _Class]]
         pairs = product((each for each in self._labels if each.value.mode), unset)
-        if stand_in is not self._quantity.stand_ins[0]:
+        if substitute is not self._quantity.substitutes[0]:
             pairs = chain(combinations_with_replacement(unset, 2), pairs)
         for a, b in filter(self._can_meet, pairs):
             here = self._quantity.of_pair(a.value, b.value)
-            there = self._quantity.of_pair(a.value.written(stand_in), b.value.written(stand_in))
+            there = self._quantity.of_pair(a.value.written(substitute), b.value.written(substitute))
             if not isclose(here, there):
                 yield f"{self._name(a)} with {self._name(b)} ({there:.3g} for {here:.3g})"
 
@@ -141,6 +149,4 @@ class _Pairs:
         return not one_owner and self._rules.meet(a.system, b.system)
 
     def _name(self, key: _Class) -> str:
-        labels = self._labels[key]
-        first = next(iter(labels.values()))
-        return f"{first} and {len(labels) - 1:,} like it" if len(labels) > 1 else first
+        return group_label(self._labels[key].values())

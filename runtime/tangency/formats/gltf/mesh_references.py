@@ -1,7 +1,7 @@
 """How an imported scene refers to the meshes in its glTF file."""
 
 from tangency.formats.gltf_core.container import GltfFile
-from tangency.formats.gltf_core.meshes import check_size, has_surface, mesh_part, read_points
+from tangency.formats.gltf_core.meshes import check_size, has_surface, mesh_fragment, read_points
 from tangency.formats.gltf_core.schema import entry
 from tangency.formats.limits import MAX_TRIANGLES
 from tangency.formats.mesh_library import MeshLibrary
@@ -11,8 +11,8 @@ from tangency.scene.limits import check_limit
 from tangency.scene.shapes import ConvexHull, Mesh, Shape
 
 
-class References:
-    """Each mesh is read as it is named, so that a damaged file is refused at once."""
+class MeshReferences:
+    """Makes paths such as "level.glb#mesh=3", and reads each at once to find any damage."""
 
     def __init__(self, name: str, file: GltfFile, meshes: MeshLibrary) -> None:
         self.meshes = meshes
@@ -26,7 +26,7 @@ class References:
         return self._checked(self._name)
 
     def mesh(self, index: int) -> str:
-        reference = f"{self._name}#{mesh_part(self._file, index)}"
+        reference = f"{self._name}#{mesh_fragment(self._file, index)}"
         self._indices[reference] = index
         return self._checked(reference)
 

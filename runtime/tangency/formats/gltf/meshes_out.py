@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from tangency.formats.gltf import extras
-from tangency.formats.gltf.mesh_fit import short_outline
+from tangency.formats.gltf.mesh_fit import short_signature
 from tangency.formats.gltf_core.writer import GltfWriter, Json
 from tangency.formats.mesh_files import split_reference
 from tangency.formats.mesh_library import MeshLibrary
@@ -48,7 +48,7 @@ class MeshExporter:
         file, part = split_reference(source)
         name = unique_name(part.partition("=")[2] or PurePosixPath(file).stem, self._names)
         self._names.add(name)
-        record: Json = {"made_from": source, "outline": short_outline(mesh)}
+        record: Json = {"made_from": source, "outline": short_signature(mesh)}
         if isinstance(shape, Mesh) and color is None and baked is None:
             record["source"] = source
         return self._writer.add_mesh(mesh, color, name=name, extras={extras.KEY: record})

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from tangency.formats.gltf.filters_in import FilterProfiles
 from tangency.formats.gltf.materials_in import MaterialReader
-from tangency.formats.gltf.mesh_references import References
+from tangency.formats.gltf.mesh_references import MeshReferences
 from tangency.formats.gltf.physics_schema import (
     OMI_BODIES,
     OMI_COLLIDER,
@@ -23,13 +23,12 @@ from tangency.formats.gltf.physics_schema import (
     Volume,
 )
 from tangency.formats.gltf.shapes_in import Plane, plane_as_box, scene_shape
-from tangency.formats.gltf_core.nodes import PlacedNode, stretch_of
+from tangency.formats.gltf_core.nodes import PlacedNode, scale_and_shear, world_rotation
 from tangency.formats.gltf_core.schema import Document, entry, typed
 from tangency.formats.notes import Notes
 from tangency.geometry.transforms import (
     as_quaternion,
     as_vector,
-    decompose,
     floats,
     from_matrix,
     rotate,
@@ -49,17 +48,17 @@ _MOTIONS = {
 }
 
 
-class ReadCollider(NamedTuple):
+class ImportedCollider(NamedTuple):
     collider: Collider
     filter: CollisionFilter | None = None
     has_material: bool = False
 
 
-class NodeReading(NamedTuple):
+class ImportedPhysics(NamedTuple):
     """What the extensions say of one node. `motion` is what `body` was made from."""
 
     body: Body | None = None
-    colliders: tuple[ReadCollider, ...] = ()
+    colliders: tuple[ImportedCollider, ...] = ()
     motion: MotionProperties | None = None
     is_omi: bool = False
 
@@ -71,10 +70,10 @@ class NodeReading(NamedTuple):
 
 
 class PhysicsReader:
-    """Give it the nodes parents first."""
+    """Owns a file's shapes, materials and filters as they are read. Read parents first."""
 
     def __init__(
-        self, document: Document, references: References, notes: Notes, profiles: Container[str]
+        self, document: Document, references: MeshReferences, notes: Notes, profiles: Container[str]
     ) -> None:
         self.filters = FilterProfiles(profiles)
         self.materials = MaterialReader(notes)
@@ -86,7 +85,7 @@ class PhysicsReader:
         self._in_old_trigger: set[int | None] = set()
         self._compound_filters: dict[int, int] = {}
 
-    def read(self, placed: PlacedNode, label: str) -> NodeReading | None:
+    def read(self, placed: PlacedNode, label: str) -> ImportedPhysics | None:
         """None is a node with no physics extension."""
         extensions = placed.node.extensions
         family = next((name for name in SHAPES_OF_BODIES if name in extensions), "")
@@ -108,9 +107,9 @@ class PhysicsReader:
         colliders = [self._collider(v, t, family, placed, label) for v, t in volumes if v]
         if OMI_COLLIDER in extensions:
             colliders.append(self._old_collider(extensions[OMI_COLLIDER], placed, label))
-        return NodeReading(body, tuple(filter(None, colliders)), motion, family == OMI_BODIES)
+        return ImportedPhysics(body, tuple(filter(None, colliders)), motion, family == OMI_BODIES)
 
-    def _root(self, extension: str) -> Resources:
+    def _resources_of(self, extension: str) -> Resources:
         if extension not in self._resources:
             plain = self._document.extensions.get(extension, {})
             self._resources[extension] = typed(plain, Resources, extension)
@@ -118,7 +117,7 @@ class PhysicsReader:
 
     def _collider(
         self, volume: Volume, is_trigger: bool, family: str, placed: PlacedNode, label: str
-    ) -> ReadCollider | None:
+    ) -> ImportedCollider | None:
         filter_index = volume.collision_filter
         if is_trigger and filter_index < 0:
             filter_index = self._compound_filters.get(placed.number, -1)
@@ -128,31 +127,32 @@ class PhysicsReader:
             return None
         if isinstance(shape, Cone | Plane) and family != OMI_BODIES and placed.node.scale[1] < 0:
             self._notes.add("A negative scale flips these shapes, though KHR ignores it", label)
-        collider, root, given = self._new(shape, is_trigger, placed), self._root(family), None
+        collider = self._new(shape, is_trigger, placed)
+        resources, given = self._resources_of(family), None
         if filter_index >= 0:
-            given = entry(root.collision_filters, filter_index, "collisionFilters")
+            given = entry(resources.collision_filters, filter_index, "collisionFilters")
             collider = replace(collider, profile=self.filters.name_of(given))
             if not given.collision_systems:
                 self._notes.add("Filters with no collisionSystems pass every other filter", label)
         if (index := volume.physics_material) >= 0:
-            material = entry(root.physics_materials, index, "physicsMaterials")
+            material = entry(resources.physics_materials, index, "physicsMaterials")
             try:
                 collider = self.materials.applied(collider, material, family == OMI_BODIES, label)
             except SceneError as error:
                 raise error.under(f"physicsMaterials[{index}]") from None
-        return ReadCollider(collider, given, index >= 0)
+        return ImportedCollider(collider, given, index >= 0)
 
-    def _old_collider(self, plain: Any, placed: PlacedNode, label: str) -> ReadCollider | None:
+    def _old_collider(self, plain: Any, placed: PlacedNode, label: str) -> ImportedCollider | None:
         given = typed(plain, OldCollider, OMI_COLLIDER)
         if given.collider is not None:
-            given = entry(self._root(OMI_COLLIDER).colliders, given.collider, "colliders")
+            given = entry(self._resources_of(OMI_COLLIDER).colliders, given.collider, "colliders")
         if given.type == "capsule" and given.radius is None:
             given = replace(given, radius=0.5)
         in_trigger = not self._in_old_trigger.isdisjoint((placed.number, placed.parent))
         shape = scene_shape(given, True, self._references, self._notes, label)
         if shape is None:
             return None
-        return ReadCollider(self._new(shape, given.is_trigger or in_trigger, placed))
+        return ImportedCollider(self._new(shape, given.is_trigger or in_trigger, placed))
 
     def _new(self, shape: Shape | Plane, is_trigger: bool, placed: PlacedNode) -> Collider:
         offset = ZERO
@@ -177,7 +177,7 @@ class PhysicsReader:
         if given.shape < 0:
             return None
         if self._shapes.get((family, given.shape)) is None:
-            listed = (self._root(each).shapes for each in SHAPES_OF_BODIES[family])
+            listed = (self._resources_of(each).shapes for each in SHAPES_OF_BODIES[family])
             shapes: tuple[ImplicitShape, ...] = next(filter(None, listed), ())
             implicit, is_omi = entry(shapes, given.shape, "shapes"), family == OMI_BODIES
             try:
@@ -207,8 +207,8 @@ def _body(given: MotionProperties, placed: PlacedNode, is_omi: bool) -> Body:
     if is_omi:
         return _with_omi_centre(_with_omi_inertia(body, given), placed)
     if any(body.velocity + body.angular_velocity) and abs(np.linalg.det(placed.world_matrix)) > 0:
-        turn = decompose(placed.world_matrix, placed.node.scale)[1]
-        linear, angular = rotate(turn, [body.velocity, body.angular_velocity]).round(12) + 0.0
+        rotation = world_rotation(placed.world_matrix, placed.node.scale)
+        linear, angular = rotate(rotation, [body.velocity, body.angular_velocity]).round(12) + 0.0
         return replace(body, velocity=as_vector(linear), angular_velocity=as_vector(angular))
     return body
 
@@ -219,7 +219,7 @@ def _with_omi_centre(body: Body, placed: PlacedNode) -> Body:
         return replace(body, center_of_mass=ZERO) if body.motion is Motion.dynamic else body
     if not 0 < abs(np.linalg.det(placed.world_matrix)) < np.inf:
         return body
-    stretch = stretch_of(placed.world_matrix, placed.node.scale)
+    stretch = scale_and_shear(placed.world_matrix, placed.node.scale)
     centre = np.linalg.lstsq(stretch, floats(body.center_of_mass))[0].round(12) + 0.0
     return replace(body, center_of_mass=as_vector(centre))
 
@@ -229,8 +229,8 @@ def _with_omi_inertia(body: Body, given: MotionProperties) -> Body:
     tensor = floats(given.inertia_tensor)
     if body.inertia is None and len(tensor) == 9 and np.isfinite(tensor).all():
         moments, axes = np.linalg.eigh(tensor.reshape(3, 3))
-        turn = as_quaternion(from_matrix(axes * np.linalg.det(axes)))
-        body = replace(body, inertia=as_vector(moments), inertia_rotation=turn)
+        rotation = as_quaternion(from_matrix(axes * np.linalg.det(axes)))
+        body = replace(body, inertia=as_vector(moments), inertia_rotation=rotation)
     if body.inertia and min(body.inertia) <= 0:
         return replace(body, inertia=None, inertia_rotation=Body().inertia_rotation)
     return body

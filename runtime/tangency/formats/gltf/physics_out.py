@@ -3,13 +3,13 @@
 import numpy as np
 
 from tangency.formats.gltf.filters_out import FilterExporter, SystemRules
-from tangency.formats.gltf.materials_out import Solid, write_materials
+from tangency.formats.gltf.materials_out import SolidCollider, write_materials
 from tangency.formats.gltf.meshes_out import Baked, MeshExporter
 from tangency.formats.gltf.physics_schema import KHR_BODIES, KHR_SHAPES, OMI_BODIES, OMI_SHAPES
-from tangency.formats.gltf_core.nodes import stretch_of
-from tangency.formats.gltf_core.writer import Json, Listing, without_empties
+from tangency.formats.gltf_core.nodes import scale_and_shear, world_rotation
+from tangency.formats.gltf_core.writer import Json, UniqueList, without_empties
 from tangency.formats.notes import Notes
-from tangency.geometry.transforms import Floats, conjugate, decompose, normalised, rotate
+from tangency.geometry.transforms import Floats, conjugate, normalised, rotate
 from tangency.rules.traits import SlotContext, is_built_as_hull
 from tangency.scene.choices import SOLID_TYPES, Motion
 from tangency.scene.components import Body, BodyPart, CharacterController, Collider
@@ -26,8 +26,8 @@ class PhysicsExporter:
         self._meshes, self._for_godot, self._notes = meshes, for_godot, notes
         self._rules = SystemRules(settings)
         self._filters = FilterExporter(self._rules, notes)
-        self._shapes = Listing()
-        self._solids: list[Solid] = []
+        self._shapes = UniqueList()
+        self._solids: list[SolidCollider] = []
 
     def root_extensions(self) -> Json:
         """Call it once, after the last `add_volume`."""
@@ -56,7 +56,7 @@ class PhysicsExporter:
         else:
             kind = {"isKinematic": True} if body.motion is Motion.kinematic else {}
             if velocities.any():
-                back = conjugate(decompose(world_matrix, slot.scale)[1])
+                back = conjugate(world_rotation(world_matrix, slot.scale))
                 velocities = rotate(back, velocities).round(12) + 0.0
         linear, angular = (each.tolist() if each.any() else None for each in velocities)
         return kind | without_empties(
@@ -72,7 +72,7 @@ class PhysicsExporter:
         )
 
     def geometry(
-        self, collider: Collider, setting: SlotContext, as_mesh: bool, baked: Baked
+        self, collider: Collider, context: SlotContext, as_mesh: bool, baked: Baked
     ) -> tuple[Json, Json] | None:
         """What a node says of the shape, and its record. None if the mesh cannot be read."""
         shape = collider.shape
@@ -82,12 +82,12 @@ class PhysicsExporter:
         else:
             if (mesh := self._meshes.index(shape, baked=baked)) is None:
                 return None
-            as_hull = is_built_as_hull(collider, setting) or not isinstance(shape, Mesh)
+            as_hull = is_built_as_hull(collider, context) or not isinstance(shape, Mesh)
             record = without_empties({"convex_hull": as_hull, "baked": baked})
             geometry = {"mesh": mesh, "convexHull": as_hull}
             if self._for_godot:
-                typed = _typed("convex" if as_hull else "trimesh", mesh=mesh)
-                geometry = {"shape": self._shapes.index(typed)}
+                mesh_shape = _shape_json("convex" if as_hull else "trimesh", mesh=mesh)
+                geometry = {"shape": self._shapes.index(mesh_shape)}
         return geometry if self._for_godot else {"geometry": geometry}, record
 
     def add_volume(
@@ -97,7 +97,7 @@ class PhysicsExporter:
         volume: Json,
         collider: Collider,
         slot: Slot,
-        setting: SlotContext,
+        context: SlotContext,
     ) -> None:
         """Puts a `geometry` on a node as a collider or a trigger, with its filter."""
         is_trigger = is_written_as_trigger(collider, slot)
@@ -106,27 +106,29 @@ class PhysicsExporter:
         physics = node.setdefault("extensions", {}).setdefault(self.extension, {})
         physics["trigger" if is_trigger else "collider"] = volume
         if not is_trigger:
-            owner, is_dynamic = setting.owner or slot.id, setting.motion is Motion.dynamic
+            owner, is_dynamic = context.owner or slot.id, context.motion is Motion.dynamic
             label = collider.name or slot.label
-            self._solids.append(Solid(collider, label, owner, system, is_dynamic, volume, record))
+            self._solids.append(
+                SolidCollider(collider, label, owner, system, is_dynamic, volume, record)
+            )
 
     def _implicit(self, shape: Shape) -> Json | None:
         match shape:
             case Box(size):
-                return _typed("box", size=size)
+                return _shape_json("box", size=size)
             case Sphere(radius):
-                return _typed("sphere", radius=radius)
+                return _shape_json("sphere", radius=radius)
             case Capsule(height, radius) if height <= 2 * radius:
-                return _typed("sphere", radius=radius)
+                return _shape_json("sphere", radius=radius)
             case Capsule(height, radius) | Cylinder(height, radius) if self._for_godot:
-                return _typed(type(shape).__name__.lower(), height=height, radius=radius)
+                return _shape_json(type(shape).__name__.lower(), height=height, radius=radius)
             case Capsule(height, radius):
                 between = height - 2 * radius
-                return _typed("capsule", height=between, radiusTop=radius, radiusBottom=radius)
+                return _shape_json("capsule", height=between, radiusTop=radius, radiusBottom=radius)
             case Cylinder(height, radius):
-                return _typed("cylinder", height=height, radiusTop=radius, radiusBottom=radius)
+                return _shape_json("cylinder", height=height, radiusTop=radius, radiusBottom=radius)
             case Cone(height, radius) if not self._for_godot:
-                return _typed("cylinder", height=height, radiusTop=0, radiusBottom=radius)
+                return _shape_json("cylinder", height=height, radiusTop=0, radiusBottom=radius)
         return None
 
 
@@ -141,9 +143,9 @@ def _omi_centre(
 ) -> list[float] | None:
     """OMI's is in metres, and is the node's origin unless it is written."""
     if body.center_of_mass is not None:
-        centre = stretch_of(world_matrix, slot.scale) @ body.center_of_mass
+        centre = scale_and_shear(world_matrix, slot.scale) @ body.center_of_mass
     elif centroid is not None and np.abs(centroid - world_matrix[:3, 3]).max() > 1e-9:
-        back = conjugate(decompose(world_matrix, slot.scale)[1])
+        back = conjugate(world_rotation(world_matrix, slot.scale))
         centre = rotate(back, centroid - world_matrix[:3, 3])
     else:
         return None
@@ -151,5 +153,5 @@ def _omi_centre(
     return centre.tolist() if centre.any() else None
 
 
-def _typed(kind: str, **dimensions: object) -> Json:
+def _shape_json(kind: str, **dimensions: object) -> Json:
     return {"type": kind, kind: dimensions}

@@ -19,14 +19,18 @@ from tangency.scene.fields import LARGEST, ONE
 from tangency.scene.slot import Slot
 from tangency.scene.validation import SMALLEST_SCALE
 
-_FLATTEST = 1e-4
+_FLAT_SCALE = 1e-4
+"""What replaces a scale of zero, which a slot cannot have."""
 
 
 def posed(slot: Slot, node: Node, notes: Notes) -> tuple[Slot | None, Slot]:
-    """A sheared node needs a slot above its own: any matrix is a turn, a scale and a turn."""
+    """The slot with the node's pose, after the parent that it needs if the node is sheared.
+
+    Any matrix is a rotation, a scale and a rotation, and two slots can hold those.
+    """
     if node.matrix is None:
         own = replace(slot, position=node.translation, rotation=node.rotation, scale=node.scale)
-        return None, _unflattened(own, slot.label, notes)
+        return None, _without_zero_scale(own, slot.label, notes)
     matrix = local_matrix(node)
     if not (np.abs(matrix) <= LARGEST).all():
         raise SceneError(f"each number must be finite, and at most {LARGEST:g}", "matrix")
@@ -46,15 +50,15 @@ def posed(slot: Slot, node: Node, notes: Notes) -> tuple[Slot | None, Slot]:
         scale=as_vector(stretch * signs.prod()),
     )
     own = replace(slot, rotation=as_quaternion(from_matrix(before * signs[1])))
-    return _unflattened(above, slot.label, notes), own
+    return _without_zero_scale(above, slot.label, notes), own
 
 
-def _unflattened(slot: Slot, label: str, notes: Notes) -> Slot:
+def _without_zero_scale(slot: Slot, label: str, notes: Notes) -> Slot:
     flat = [abs(each) < SMALLEST_SCALE for each in slot.scale]
     if all(flat):
         notes.add("Nodes with a scale of zero became inactive slots", label)
         return replace(slot, scale=ONE, active=False)
     if any(flat):
-        notes.add(f"A scale of zero along an axis became {_FLATTEST:g}", label)
-        return replace(slot, scale=as_vector(np.where(flat, _FLATTEST, slot.scale)))
+        notes.add(f"A scale of zero along an axis became {_FLAT_SCALE:g}", label)
+        return replace(slot, scale=as_vector(np.where(flat, _FLAT_SCALE, slot.scale)))
     return slot

@@ -1,4 +1,4 @@
-"""Where a collider's node goes, so that programs which bend no shape see it where it is here."""
+"""Places colliders' nodes for programs that cannot shear or unevenly scale a shape."""
 
 from typing import NamedTuple, cast
 
@@ -22,7 +22,7 @@ from tangency.scene.shapes import Capsule, Cone, Cylinder, Shape, Sphere
 from tangency.scene.validation import place_of
 
 _TOLERANCE = 1e-4
-"""Of shear and of uneven scale, as a share of the size."""
+"""Shear and uneven scale below this share of the size are ignored."""
 
 
 class Pose(NamedTuple):
@@ -31,7 +31,9 @@ class Pose(NamedTuple):
     scale: Vec3 = ONE
 
 
-class Placement:
+class ColliderPlacer:
+    """Owns every slot's world matrix, and knows which are sheared."""
+
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         matrices = world_matrices(scene)

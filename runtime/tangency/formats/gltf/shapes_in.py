@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tangency.formats.gltf.mesh_references import References
+from tangency.formats.gltf.mesh_references import MeshReferences
 from tangency.formats.gltf.physics_schema import Dimensions, ImplicitShape
 from tangency.formats.notes import Notes
 from tangency.formats.shape_meshes import inline
@@ -17,7 +17,8 @@ from tangency.scene.fields import LARGEST, ONE, Vec3, folded
 from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Cylinder, Shape, Sphere
 
 _TYPES = ("box", "sphere", "capsule", "cylinder", "plane", "convex", "trimesh")
-_ENDLESS = 2000.0
+_ENDLESS_WIDTH = 2000.0
+"""Metres: the side of the box that replaces an endless plane."""
 _SEGMENTS = 24
 _HEIGHT_AND_RADIUS = {
     ("capsule", False): (0.5, 0.25),
@@ -29,16 +30,16 @@ _HEIGHT_AND_RADIUS = {
 
 
 class Plane(NamedTuple):
-    """None is endless."""
+    """A size of None is endless."""
 
     size_x: float | None
     size_z: float | None
 
 
 def scene_shape(
-    given: ImplicitShape, is_omi: bool, references: References, notes: Notes, label: str
+    given: ImplicitShape, is_omi: bool, references: MeshReferences, notes: Notes, label: str
 ) -> Shape | Plane | None:
-    """None is a type that is not known."""
+    """None if the type is not supported."""
     kind = "convex" if folded(given.type) == "hull" else folded(given.type)
     if kind not in _TYPES:
         if hint := suggestion(kind, _TYPES):
@@ -51,14 +52,14 @@ def scene_shape(
             raise SceneError(f'a {kind} shape needs a "mesh"')
         return references.mesh_shape(size.mesh, as_hull=kind == "convex")
     if kind == "plane":
-        notes.add(f"Planes became boxes, {_ENDLESS:g} m wide where they were endless", label)
+        notes.add(f"Planes became boxes, {_ENDLESS_WIDTH:g} m wide where they were endless", label)
         return Plane(size.size_x, size.size_z)
     if kind == "box":
-        whole = as_vector(floats(size.extents) * 2) if size.extents else ONE
-        return conform(Box(size.size or whole), Box)
+        from_extents = as_vector(floats(size.extents) * 2) if size.extents else ONE
+        return conform(Box(size.size or from_extents), Box)
     if kind == "sphere":
         return conform(Sphere(_first(size.radius, 0.5)), Sphere)
-    return _upright(kind, size, is_omi)
+    return _capsule_or_cylinder(kind, size, is_omi)
 
 
 def plane_as_box(plane: Plane, world_matrix: Floats) -> tuple[Box, Vec3]:
@@ -66,14 +67,16 @@ def plane_as_box(plane: Plane, world_matrix: Floats) -> tuple[Box, Vec3]:
     x, y, z = world_matrix[:3, :3].T
     normal = np.cross(x, z)
     scale = floats((lengths(x), abs(y @ normal) / lengths(normal), lengths(z)))
-    wanted = floats((_ENDLESS, 0.05 if plane.size_x and plane.size_z else 1.0, _ENDLESS))
+    wanted = floats(
+        (_ENDLESS_WIDTH, 0.05 if plane.size_x and plane.size_z else 1.0, _ENDLESS_WIDTH)
+    )
     scale = np.where(np.isfinite(scale) & (scale > 0), scale, 1.0)
     width, depth, length = as_vector(np.minimum(wanted / scale, LARGEST))
     box = Box((plane.size_x or width, depth, plane.size_z or length))
     return conform(box, Box), (0.0, -depth / 2, 0.0)
 
 
-def _upright(kind: str, size: Dimensions, is_omi: bool) -> Shape:
+def _capsule_or_cylinder(kind: str, size: Dimensions, is_omi: bool) -> Shape:
     height, radius = _HEIGHT_AND_RADIUS[kind, is_omi]
     top = _first(size.radius_top, size.radius, radius)
     bottom = _first(size.radius_bottom, size.radius, radius)

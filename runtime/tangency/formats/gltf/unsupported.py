@@ -7,23 +7,29 @@ from tangency.formats.gltf_core.schema import Document, Node, Property
 from tangency.formats.notes import Notes
 from tangency.scene.errors import SceneError
 
-_READ = {*PHYSICS_EXTENSIONS, *COMPRESSIONS, "KHR_mesh_quantization", "KHR_texture_transform"}
+_SUPPORTED = {*PHYSICS_EXTENSIONS, *COMPRESSIONS, "KHR_mesh_quantization", "KHR_texture_transform"}
 _ON_NODES = {
     "KHR_lights_punctual": "Lights are not supported",
     "OMI_physics_joint": "Joints are not supported",
     "EXT_mesh_gpu_instancing": "EXT_mesh_gpu_instancing is not supported, so one copy is shown",
 }
-_ONLY_LOOKS = ("KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_", "OMI_physics_")
-_EARLY_PHYSICS = ("msftrigidbodies", "msftcollisionprimitives", "msftphysics")
+_IGNORABLE_PREFIXES = (
+    "KHR_materials_",
+    "KHR_texture_",
+    "EXT_texture_",
+    "KHR_lights_",
+    "OMI_physics_",
+)
+_MSFT_PHYSICS = ("msftrigidbodies", "msftcollisionprimitives", "msftphysics")
 
 
 def refuse_what_cannot_be_read(document: Document) -> None:
     on_nodes = (name for node in document.nodes for name in node.extensions)
     for name in dict.fromkeys([*document.extensions_used, *document.extensions, *on_nodes]):
-        if name.replace("_", "").lower() in _EARLY_PHYSICS:
+        if name.replace("_", "").lower() in _MSFT_PHYSICS:
             raise SceneError(f"{name} is not supported: export as KHR_physics_rigid_bodies")
     for name in document.extensions_required:
-        if name not in _READ and not name.startswith(_ONLY_LOOKS):
+        if name not in _SUPPORTED and not name.startswith(_IGNORABLE_PREFIXES):
             raise SceneError(f"the file requires {name[:80]}, which is not supported")
 
 
@@ -46,9 +52,9 @@ def note_file(file: GltfFile, notes: Notes) -> None:
     scenes = _names(document.scenes, "scene")
     others = (name for index, name in enumerate(scenes) if index != document.scene)
     notes.add_each("Only the default scene is read, and not", others)
-    unread = (name for name in document.extensions_used if name not in {*_READ, *_ON_NODES})
+    unread = (name for name in document.extensions_used if name not in {*_SUPPORTED, *_ON_NODES})
     notes.add_each("These extensions are not supported", unread)
-    notes.add_each("Textures that are missing or cannot be used", file.unusable_pictures())
+    notes.add_each("Textures that are missing or cannot be used", file.unusable_images())
 
 
 def _names(entries: tuple[Property, ...], kind: str) -> list[str]:

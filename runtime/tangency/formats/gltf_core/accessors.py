@@ -12,7 +12,7 @@ from tangency.scene.errors import SceneError
 from tangency.scene.limits import check_limit
 
 MAX_IMPLIED_ZEROS = 10_000
-"""An accessor with no data stands for zeros, so its count is only a claim."""
+"""An accessor with no data stands for zeros, so the file's size does not bound its count."""
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
@@ -65,10 +65,10 @@ def _values(file: GltfFile, accessor: Accessor) -> NDArray[Any]:
         return values
     at, new = sparse.indices, sparse.values
     index_type = _component(at.component_type)
-    places = _array(file, at.buffer_view, at.byte_offset, (sparse.count, 1), index_type)
+    indices = _array(file, at.buffer_view, at.byte_offset, (sparse.count, 1), index_type)
     changed = _array(file, new.buffer_view, new.byte_offset, (sparse.count, width), component)
     values = values.copy()
-    values[_as_indices(places, accessor.count)] = changed
+    values[_as_indices(indices, accessor.count)] = changed
     return values
 
 

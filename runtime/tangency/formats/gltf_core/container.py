@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from tangency.formats.gltf_core.images import Pixels, decode_picture
+from tangency.formats.gltf_core.images import Pixels, decode_image
 from tangency.formats.gltf_core.schema import Buffer, Document, Property, entry, typed
-from tangency.formats.limits import companion_file
+from tangency.formats.limits import dependency_path
 from tangency.formats.notes import Notes
 from tangency.scene.errors import SceneError
 from tangency.scene.file_io import read_bytes
@@ -29,7 +29,7 @@ _CHUNK_HEADER = struct.Struct("<I4s")
 
 
 class GltfFile:
-    """A buffer or a picture is read when it is first asked for."""
+    """Owns a file's document. A buffer or an image is read when it is first asked for."""
 
     def __init__(self, path: Path, *, textured: bool = True) -> None:
         data = read_bytes(path)
@@ -40,11 +40,11 @@ class GltfFile:
             self.notes.add(f"{path.name}: {warning}")
         self.document = _document(parse_json(decoded))
         uris = [b.uri for b in self.document.buffers] + [i.uri for i in self.document.images]
-        self._named = [unquote(uri) for uri in uris if uri and not _is_data(uri)]
-        self._folder = folder_for(path, self._named)
+        self._external_uris = [unquote(uri) for uri in uris if uri and not _is_data(uri)]
+        self._folder = folder_for(path, self._external_uris)
         self._buffers: dict[str | None, memoryview] = {}
         self._textured = textured
-        self._pictures: dict[int, Pixels | None] = {}
+        self._images: dict[int, Pixels | None] = {}
 
     @cached_property
     def named_meshes(self) -> dict[str, int]:
@@ -53,28 +53,28 @@ class GltfFile:
         return {m.name: i for i, m in enumerate(self.document.meshes) if uses[m.name] == 1}
 
     @cached_property
-    def companions(self) -> list[Path]:
+    def dependencies(self) -> list[Path]:
         """The other files that it names."""
         found = []
-        for name in self._named:
+        for name in self._external_uris:
             with suppress(SceneError):
-                found.append(companion_file(self._folder, name))
+                found.append(dependency_path(self._folder, name))
         return found
 
     def pixels(self, index: int) -> Pixels | None:
         """One of `images`, or None if it is missing or damaged."""
-        if self._textured and index not in self._pictures:
+        if self._textured and index not in self._images:
             image = entry(self.document.images, index, "images")
-            self._pictures[index] = None
+            self._images[index] = None
             with suppress(SceneError):
                 view = image.buffer_view
-                data = self._fetch(image.uri or "") if view is None else self.view(view)
-                self._pictures[index] = decode_picture(bytes(data))
-        return self._pictures.get(index)
+                data = self._read_uri(image.uri or "") if view is None else self.view(view)
+                self._images[index] = decode_image(bytes(data))
+        return self._images.get(index)
 
-    def unusable_pictures(self) -> list[str]:
-        """The names of those that were asked for in vain."""
-        images = {i: self.document.images[i] for i, p in self._pictures.items() if p is None}
+    def unusable_images(self) -> list[str]:
+        """The names of the images that were needed, but are missing or damaged."""
+        images = {i: self.document.images[i] for i, p in self._images.items() if p is None}
         return [
             image.uri if image.uri and not _is_data(image.uri) else image.name or f"image {index}"
             for index, image in images.items()
@@ -100,11 +100,11 @@ class GltfFile:
             if self._embedded is None:
                 raise SceneError("it has no uri, and the file has no binary chunk")
             return self._embedded
-        return self._fetch(buffer.uri)
+        return self._read_uri(buffer.uri)
 
-    def _fetch(self, uri: str) -> memoryview:
+    def _read_uri(self, uri: str) -> memoryview:
         if not _is_data(uri):
-            return memoryview(read_bytes(companion_file(self._folder, unquote(uri))))
+            return memoryview(read_bytes(dependency_path(self._folder, unquote(uri))))
         try:
             return memoryview(base64.b64decode(unquote(uri.partition(";base64,")[2])))
         except ValueError:

@@ -6,15 +6,16 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from tangency.formats.colors import UNPAINTED, screen_colors
+from tangency.formats.colors import linear_to_srgb
 from tangency.formats.gltf_core.accessors import read_floats, read_indices
 from tangency.formats.gltf_core.container import GltfFile
 from tangency.formats.gltf_core.nodes import walk
 from tangency.formats.gltf_core.schema import Document, Primitive, entry
-from tangency.formats.gltf_core.textures import texture_light
+from tangency.formats.gltf_core.textures import texture_colors
 from tangency.formats.limits import MAX_TRIANGLES, MAX_VERTICES
-from tangency.formats.model_file import quoted_part
-from tangency.geometry.mesh import TriangleMesh, triangle_mesh
+from tangency.formats.mesh_ops import joined
+from tangency.formats.model_file import quoted_fragment
+from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import Floats, Ints, floats
 from tangency.scene.errors import SceneError, unknown
 from tangency.scene.fields import LARGEST
@@ -24,17 +25,17 @@ _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 _INSTANCING = "EXT_mesh_gpu_instancing"
 
 
-def read_gltf_mesh(file: GltfFile, part: str = "") -> TriangleMesh:
-    """A `part` is "mesh=NAME", "mesh=INDEX" or "node=INDEX".
+def read_gltf_mesh(file: GltfFile, fragment: str = "") -> TriangleMesh:
+    """A `fragment` is "mesh=NAME", "mesh=INDEX" or "node=INDEX".
 
     With none, it is all that the default scene shows, or else every mesh as it is stored.
     """
     document = file.document
-    kind, _, name = part.lower().partition("=")
+    kind, _, name = fragment.lower().partition("=")
     if kind == "mesh":
-        placed = [(_part_index(part, file.named_meshes), np.eye(4))]
+        placed = [(_fragment_index(fragment, file.named_meshes), np.eye(4))]
     elif name:
-        placed = _placed_meshes(document, _part_index(part, {}))
+        placed = _placed_meshes(document, _fragment_index(fragment, {}))
     else:
         placed = _placed_meshes(document) or [(i, np.eye(4)) for i in range(len(document.meshes))]
     check_size(document, [index for index, _ in placed])
@@ -42,16 +43,16 @@ def read_gltf_mesh(file: GltfFile, part: str = "") -> TriangleMesh:
     return joined([meshes[index].transformed(at[:3, :3], at[:3, 3]) for index, at in placed])
 
 
-def mesh_part(file: GltfFile, index: int) -> str:
+def mesh_fragment(file: GltfFile, index: int) -> str:
     """How a path names one mesh. A name outlasts a new export of the file; an index may not."""
     name = entry(file.document.meshes, index, "meshes").name
     if not name or name.isdigit() or name not in file.named_meshes or not name.isprintable():
         return f"mesh={index}"
-    return f"mesh={quoted_part(name)}"
+    return f"mesh={quoted_fragment(name)}"
 
 
-def _part_index(part: str, named: Mapping[str, int]) -> int:
-    kind, _, name = part.partition("=")
+def _fragment_index(fragment: str, named: Mapping[str, int]) -> int:
+    kind, _, name = fragment.partition("=")
     if re.fullmatch("[0-9]{1,10}", name):
         return int(name)
     if unquote(name) not in named:
@@ -148,35 +149,17 @@ def _colors(file: GltfFile, primitive: Primitive, triangles: Ints, count: int) -
     layers = []
     if primitive.material is not None:
         material = entry(file.document.materials, primitive.material, "materials")
-        paint = material.pbr_metallic_roughness
-        factor, use = paint.base_color_factor, paint.base_color_texture
-        textured = texture_light(file, use, primitive, triangles) if use else None
+        pbr = material.pbr_metallic_roughness
+        factor, use = pbr.base_color_factor, pbr.base_color_texture
+        textured = texture_colors(file, use, primitive, triangles) if use else None
         if textured is not None:
             layers.append(textured)
         # White under a texture that is missing says nothing of the colour.
         if not use or factor[:3] != (1, 1, 1):
             layers.append(np.tile(floats(factor[:3]), (len(triangles), 1)))
     if "COLOR_0" in primitive.attributes:
-        painted = read_floats(file, primitive.attributes["COLOR_0"], "VEC3", "VEC4")
-        if len(painted) != count:
-            raise SceneError(f"there are {len(painted)} colours for {count} vertices")
-        layers.append(painted[triangles, :3].mean(axis=1))
-    return screen_colors(np.prod(layers, axis=0)) if layers else None
-
-
-def joined(parts: Sequence[TriangleMesh]) -> TriangleMesh:
-    if not parts:
-        return triangle_mesh([], [])
-    starts = np.cumsum([0, *(len(part.vertices) for part in parts[:-1])])
-    triangles = [part.triangles + start for part, start in zip(parts, starts, strict=True)]
-    colors = None
-    if any(part.colors is not None for part in parts):
-        colors = np.concatenate([_painted(part) for part in parts])
-    vertices = np.concatenate([part.vertices for part in parts])
-    return TriangleMesh(vertices, np.concatenate(triangles), colors)
-
-
-def _painted(part: TriangleMesh) -> Floats:
-    return (
-        np.tile(floats(UNPAINTED), (len(part.triangles), 1)) if part.colors is None else part.colors
-    )
+        vertex_colors = read_floats(file, primitive.attributes["COLOR_0"], "VEC3", "VEC4")
+        if len(vertex_colors) != count:
+            raise SceneError(f"there are {len(vertex_colors)} colours for {count} vertices")
+        layers.append(vertex_colors[triangles, :3].mean(axis=1))
+    return linear_to_srgb(np.prod(layers, axis=0)) if layers else None

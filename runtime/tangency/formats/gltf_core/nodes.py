@@ -6,8 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from tangency.formats.gltf_core.schema import Document, Node, Triple, entry
-from tangency.geometry.transforms import Floats, compose, decompose, floats, rotation_matrices
+from tangency.geometry.transforms import (
+    Floats,
+    Quaternion,
+    compose,
+    decompose,
+    floats,
+    rotation_matrices,
+)
 from tangency.scene.errors import SceneError
+from tangency.scene.fields import ONE
 
 
 class PlacedNode(NamedTuple):
@@ -23,9 +31,14 @@ def local_matrix(node: Node) -> Floats:
     return compose(node.translation, node.rotation, node.scale)
 
 
-def stretch_of(world_matrix: Floats, own_scale: Triple) -> Floats:
+def world_rotation(world_matrix: Floats, own_scale: Triple = ONE) -> Quaternion:
+    """The signs of the node's own scale say which of its axes a mirror is on."""
+    return decompose(world_matrix, own_scale)[1]
+
+
+def scale_and_shear(world_matrix: Floats, own_scale: Triple) -> Floats:
     """The 3x3 scale and shear that are left of a world matrix without its rotation."""
-    return rotation_matrices(decompose(world_matrix, own_scale)[1]).T @ world_matrix[:3, :3]
+    return rotation_matrices(world_rotation(world_matrix, own_scale)).T @ world_matrix[:3, :3]
 
 
 def root_nodes(document: Document) -> tuple[int, ...]:

@@ -153,6 +153,7 @@ def typed(plain: Any, declared: type[T], place: str = "") -> T:
     try:
         return msgspec.convert(plain, declared, strict=False)
     except msgspec.ValidationError as error:
+        # msgspec gives the place of an error only as the end of its message.
         cause, _, within = str(error).partition(" - at `$")
         raise SceneError(cause.replace("`", '"'), (place + within).strip(".`")) from None
     except UnicodeError:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tangency.formats.colors import linear_colors
+from tangency.formats.colors import srgb_to_linear
 from tangency.formats.gltf_core.accessors import read_floats
 from tangency.formats.gltf_core.container import GltfFile
 from tangency.formats.gltf_core.schema import Primitive, TextureUse, entry
@@ -12,12 +12,12 @@ from tangency.scene.errors import SceneError
 _CLAMP, _MIRROR = 33071, 33648
 
 
-def texture_light(
+def texture_colors(
     file: GltfFile, use: TextureUse, primitive: Primitive, triangles: Ints
 ) -> Floats | None:
     """Linear colours, or None if the texture is missing or unusable."""
-    document, shift = file.document, use.extensions.texture_transform
-    layer = use.tex_coord if shift.tex_coord is None else shift.tex_coord
+    document, transform = file.document, use.extensions.texture_transform
+    layer = use.tex_coord if transform.tex_coord is None else transform.tex_coord
     try:
         texture = entry(document.textures, use.index, "textures")
         pixels = None if texture.source is None else file.pixels(texture.source)
@@ -27,14 +27,14 @@ def texture_light(
         sampler = None if texture.sampler is None else document.samplers[texture.sampler]
     except (SceneError, LookupError):
         return None
-    cos, sin = np.cos(shift.rotation), np.sin(shift.rotation)
-    u, v = (corners.mean(axis=1) * shift.scale @ [[cos, -sin], [sin, cos]] + shift.offset).T
+    cos, sin = np.cos(transform.rotation), np.sin(transform.rotation)
+    u, v = (corners.mean(axis=1) * transform.scale @ [[cos, -sin], [sin, cos]] + transform.offset).T
     rows = _texels(v, sampler.wrap_t if sampler else 0, pixels.shape[0])
     columns = _texels(u, sampler.wrap_s if sampler else 0, pixels.shape[1])
-    return linear_colors(pixels[rows, columns] / 255)
+    return srgb_to_linear(pixels[rows, columns] / 255)
 
 
-def _texels(places: Floats, wrap: int, size: int) -> Ints:
+def _texels(coordinates: Floats, wrap: int, size: int) -> Ints:
     if wrap != _CLAMP:
-        places = 1 - np.abs(places % 2 - 1) if wrap == _MIRROR else places % 1
-    return np.clip(np.nan_to_num(places * size), 0, size - 1).astype(np.int64)
+        coordinates = 1 - np.abs(coordinates % 2 - 1) if wrap == _MIRROR else coordinates % 1
+    return np.clip(np.nan_to_num(coordinates * size), 0, size - 1).astype(np.int64)

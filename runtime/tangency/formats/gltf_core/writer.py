@@ -11,35 +11,42 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tangency.formats.colors import linear_colors
+from tangency.formats.colors import srgb_to_linear
+from tangency.formats.mesh_ops import submesh
 from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import floats
 from tangency.scene.errors import SceneError
 from tangency.scene.limits import MAX_FILE_BYTES
 
 Json = dict[str, Any]
-_MOST_MATERIALS = 64
+_ARRAY_BUFFER, _ELEMENT_ARRAY_BUFFER = 34962, 34963
+_UNSIGNED_INT, _FLOAT = 5125, 5126
+_GLB_OVERHEAD = 32
+"""Bytes of headers and padding, at most."""
+_MAX_MATERIALS = 64
 """A mesh that changes colour more often than this gets vertex colours."""
 
 
-class Listing:
-    """A list of JSON objects in which equal ones share a place."""
+class UniqueList:
+    """A list of JSON objects in which equal ones share an index."""
 
     def __init__(self) -> None:
         self.items: list[Json] = []
-        self._places: dict[Hashable, int] = {}
+        self._indices: dict[Hashable, int] = {}
 
     def index(self, item: Json) -> int:
-        place = self._places.setdefault(repr(item), len(self.items))
-        if place == len(self.items):
+        index = self._indices.setdefault(repr(item), len(self.items))
+        if index == len(self.items):
             self.items.append(item)
-        return place
+        return index
 
 
 class GltfWriter:
+    """Owns the file's meshes, materials and accessors, and the buffer behind them."""
+
     def __init__(self) -> None:
         self.meshes: list[Json] = []
-        self._materials = Listing()
+        self._materials = UniqueList()
         self._accessors: list[Json] = []
         self._views: list[Json] = []
         self._buffer = bytearray()
@@ -51,11 +58,11 @@ class GltfWriter:
         else:
             changes = np.flatnonzero(np.diff(mesh.colors, axis=0).any(axis=1)) + 1
             runs = pairwise([0, *changes, len(mesh.colors)])
-            if len(changes) < _MOST_MATERIALS:
+            if len(changes) < _MAX_MATERIALS:
                 primitives = [self._primitive(mesh, slice(a, b), mesh.colors[a]) for a, b in runs]
             else:
-                painted = np.repeat(linear_colors(mesh.colors), 3, axis=0).clip(0, 1)
-                arrays = {"POSITION": mesh.corners.reshape(-1, 3), "COLOR_0": painted}
+                colors = np.repeat(srgb_to_linear(mesh.colors), 3, axis=0).clip(0, 1)
+                arrays = {"POSITION": mesh.corners.reshape(-1, 3), "COLOR_0": colors}
                 attributes = {name: self._vectors(array) for name, array in arrays.items()}
                 primitives = [{"attributes": attributes, "material": self._material((1, 1, 1))}]
         self.meshes.append({**fields, "primitives": primitives})
@@ -76,7 +83,8 @@ class GltfWriter:
         asset = {"version": "2.0", "generator": f"Tangency {version('tangency')}"}
         document = {"asset": asset, "scene": 0, **without_empties(contents | lists)}
         data = json.dumps(document, separators=(",", ":"), allow_nan=False).encode()
-        if len(data) + len(self._buffer) * as_glb + 32 > MAX_FILE_BYTES:
+        size = len(data) + len(self._buffer) if as_glb else len(data)
+        if size + _GLB_OVERHEAD > MAX_FILE_BYTES:
             raise SceneError(f"the file would be over the limit of {MAX_FILE_BYTES // 2**20} MiB")
         if not as_glb:
             return data
@@ -85,22 +93,23 @@ class GltfWriter:
         return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
 
     def _primitive(self, mesh: TriangleMesh, run: slice, color: Any) -> Json:
-        used, corners = np.unique(mesh.triangles[run], return_inverse=True)
-        indices = self._accessor(corners.ravel().astype("<u4"), 34963, 5125, type="SCALAR")
-        painted = {} if color is None else {"material": self._material(color)}
-        attributes = {"POSITION": self._vectors(mesh.vertices[used])}
-        return {"attributes": attributes, "indices": indices, **painted}
+        part = submesh(mesh, run)
+        corners = part.triangles.ravel().astype("<u4")
+        indices = self._accessor(corners, _ELEMENT_ARRAY_BUFFER, _UNSIGNED_INT, type="SCALAR")
+        material = {} if color is None else {"material": self._material(color)}
+        attributes = {"POSITION": self._vectors(part.vertices)}
+        return {"attributes": attributes, "indices": indices, **material}
 
     def _material(self, color: Any) -> int:
         alpha = float(color[3]) if len(color) > 3 else 1.0
-        factor = [*linear_colors(floats(color[:3])).round(6).tolist(), alpha]
+        factor = [*srgb_to_linear(floats(color[:3])).round(6).tolist(), alpha]
         material: Json = {"pbrMetallicRoughness": {"baseColorFactor": factor, "metallicFactor": 0}}
         return self._materials.index(material | ({"alphaMode": "BLEND"} if alpha < 1 else {}))
 
     def _vectors(self, values: NDArray[Any]) -> int:
         array = values.astype("<f4")
         least, most = array.min(axis=0).tolist(), array.max(axis=0).tolist()
-        return self._accessor(array, 34962, 5126, type="VEC3", min=least, max=most)
+        return self._accessor(array, _ARRAY_BUFFER, _FLOAT, type="VEC3", min=least, max=most)
 
     def _accessor(self, array: NDArray[Any], target: int, component: int, **fields: Any) -> int:
         view = {"buffer": 0, "byteOffset": len(self._buffer), "byteLength": array.nbytes}

@@ -5,11 +5,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tangency.formats.gltf.mesh_fit import is_invertible
-from tangency.formats.gltf.mesh_references import References
+from tangency.formats.gltf.mesh_references import MeshReferences
 from tangency.formats.gltf.meshes_out import file_of, shape_of
-from tangency.formats.gltf.physics_in import ReadCollider
+from tangency.formats.gltf.physics_in import ImportedCollider
 from tangency.formats.gltf.physics_out import is_written_as_trigger
-from tangency.formats.gltf.reimport.materials import merged_material, squared
+from tangency.formats.gltf.reimport.materials import merged_material, with_friction_squared
 from tangency.formats.gltf.reimport.matrices import (
     Matrix,
     product,
@@ -19,7 +19,7 @@ from tangency.formats.gltf.reimport.matrices import (
 from tangency.formats.gltf.reimport.meshes import MeshComparer
 from tangency.formats.gltf.reimport.nodes import ExportedNode
 from tangency.formats.gltf.reimport.poses import baked_matrix, displacement, node_to_slot
-from tangency.formats.gltf.reimport.report import Report, describe
+from tangency.formats.gltf.reimport.report import ChangeReport, describe
 from tangency.formats.gltf.reimport.shapes import (
     PlacedShape,
     is_convex,
@@ -34,41 +34,45 @@ from tangency.scene.errors import SceneError
 from tangency.scene.fields import ZERO
 from tangency.scene.shapes import ConvexHull, Mesh, Primitive, Shape
 
-_COLLAPSE = 20
+_COLLAPSE_RATIO = 20
 """A shape that is this many times smaller than it was, in every direction, is taken for damage."""
-_OF_A_SOLID = (
+_SOLID_FIELDS = (
     *("type", "character_collider"),
     *("friction", "friction_combine", "restitution", "restitution_combine"),
 )
 
 
-class Merged(NamedTuple):
+class MergedCollider(NamedTuple):
     collider: Collider
-    read: ReadCollider | None = None
+    read: ImportedCollider | None = None
     """What the file's physics says of it, if anything."""
     is_reshaped: bool = False
 
 
 class ColliderMerger:
-    """`has_roots` says whether the export wrote frictions as square roots."""
+    """Decides for each collider between the authored one and the file's, and reports changes."""
 
     def __init__(
         self,
-        references: References,
+        references: MeshReferences,
         meshes: MeshComparer,
-        report: Report,
+        report: ChangeReport,
         *,
         is_from_blender: bool,
-        has_roots: bool,
+        frictions_are_roots: bool,
     ) -> None:
         self._references, self._library, self._meshes = references, references.meshes, meshes
-        self._report, self._is_from_blender, self._has_roots = report, is_from_blender, has_roots
+        self._report, self._is_from_blender, self._frictions_are_roots = (
+            report,
+            is_from_blender,
+            frictions_are_roots,
+        )
 
-    def new(self, theirs: Collider) -> Collider:
+    def new(self, imported: Collider) -> Collider:
         """A collider that the export did not write, which may share a material that it did."""
-        return squared(theirs) if self._has_roots else theirs
+        return with_friction_squared(imported) if self._frictions_are_roots else imported
 
-    def merged(self, own: Collider, index: int, slot: ExportedNode) -> list[Merged]:
+    def merged(self, own: Collider, index: int, slot: ExportedNode) -> list[MergedCollider]:
         """What has become of one component: nothing if it was deleted, or more if it was copied."""
         if index not in slot.record.colliders:
             return [self._from_meshes(own, index, slot)]
@@ -76,7 +80,7 @@ class ColliderMerger:
         for node in (slot, *slot.parts):
             if node.collider != index:
                 continue
-            if read := volume_of(node):
+            if read := imported_collider_of(node):
                 found.append(self._from_physics(own, read, node))
             elif node.keeps_physics:
                 found.append(self._from_meshes(own, index, node))
@@ -88,110 +92,119 @@ class ColliderMerger:
             m._replace(collider=replace(m.collider, id="", key="")) for m in found[1:]
         ]
 
-    def added(self, slot: ExportedNode) -> list[Merged]:
+    def added(self, slot: ExportedNode) -> list[MergedCollider]:
         found = []
         for node in (slot, *slot.parts):
             for read in node.physics.colliders if node.physics else ():
-                if read is not volume_of(node):
-                    shape, offset = self._under(_placed(read.collider), node_to_slot(node), node)
+                if read is not imported_collider_of(node):
+                    shape, offset = self._transformed(
+                        _placed(read.collider), node_to_slot(node), node
+                    )
                     collider = replace(self.new(read.collider), shape=shape, offset=offset)
-                    found.append(Merged(collider, read))
+                    found.append(MergedCollider(collider, read))
                     self._report.note("Added colliders", node.label)
         return found
 
-    def _from_meshes(self, own: Collider, index: int, node: ExportedNode) -> Merged:
+    def _from_meshes(self, own: Collider, index: int, node: ExportedNode) -> MergedCollider:
         """With no physics to go by, a collider follows the mesh that shows it."""
-        slot = node.whole or node
+        slot = node.slot_node or node
         shown = next((n for n in (node, slot, *slot.parts) if _shows(n, own, index)), None)
         if shown is None or shown.mesh is None:
-            return self._following(own, node)
+            return self._moved_with_node(own, node)
         if shown.draws_original:
-            return self._following(own, shown if shown.whole and shown.has_moved else node)
+            return self._moved_with_node(
+                own, shown if shown.slot_node and shown.has_moved else node
+            )
         if isinstance(own.shape, Primitive):
             kind = ConvexHull if is_convex(self._library.mesh(shown.mesh)) else Mesh
         else:
             kind = type(own.shape)
         return self._with_mesh(own, kind(shown.mesh), None, shown.has_edited_mesh, shown)
 
-    def _from_physics(self, own: Collider, read: ReadCollider, node: ExportedNode) -> Merged:
-        theirs, damage = read.collider, ""
-        if not isinstance(theirs.shape, Primitive):
-            merged = self._from_mesh_geometry(own, theirs.shape, node)
-        elif node.record.convex_hull is None and same_shape(theirs.shape, own.shape):
-            merged = self._following(own, node)
+    def _from_physics(
+        self, own: Collider, read: ImportedCollider, node: ExportedNode
+    ) -> MergedCollider:
+        imported, damage = read.collider, ""
+        if not isinstance(imported.shape, Primitive):
+            merged = self._from_mesh_geometry(own, imported.shape, node)
+        elif node.record.convex_hull is None and same_shape(imported.shape, own.shape):
+            merged = self._moved_with_node(own, node)
         else:
-            new = self._under(_placed(theirs), node_to_slot(node), node)
-            if not new.matches(self._under(_placed(own), displacement(node), node)):
-                damage = self._damage(own, theirs.shape, new, node)
+            new = self._transformed(_placed(imported), node_to_slot(node), node)
+            if not new.matches(self._transformed(_placed(own), displacement(node), node)):
+                damage = self._damage(own, imported.shape, new, node)
             if damage:
                 node.is_refitted = True
-                self._report.refused(damage, f"{node.label} ({describe(theirs.shape)})")
-            merged = self._following(own, node) if damage else self._reshaped(own, new, node)
+                self._report.refused(damage, f"{node.label} ({describe(imported.shape)})")
+            merged = self._moved_with_node(own, node) if damage else self._reshaped(own, new, node)
         collider = merged.collider
-        if theirs.is_trigger != is_written_as_trigger(own, node.authored):
-            collider = self._with_new_type(collider, theirs, node)
-        elif not theirs.is_trigger:
+        if imported.is_trigger != is_written_as_trigger(own, node.authored):
+            collider = self._with_new_type(collider, imported, node)
+        elif not imported.is_trigger:
             collider = merged_material(collider, read, node, self._report)
-        return Merged(collider, read, merged.is_reshaped)
+        return MergedCollider(collider, read, merged.is_reshaped)
 
     def _from_mesh_geometry(
-        self, own: Collider, theirs: Mesh | ConvexHull, node: ExportedNode
-    ) -> Merged:
-        record, index = node.record, self._references.index_of(theirs.mesh)
-        if node.whole and record.pose is None:  # Release 0.1.0 may have baked anything into it.
-            return self._following(own, node)
-        if index is None or record.convex_hull is not isinstance(theirs, ConvexHull):
-            return self._with_mesh(own, theirs, None, True, node)
+        self, own: Collider, imported: Mesh | ConvexHull, node: ExportedNode
+    ) -> MergedCollider:
+        record, index = node.record, self._references.index_of(imported.mesh)
+        if node.slot_node and record.pose is None:  # Release 0.1.0 may have baked anything into it.
+            return self._moved_with_node(own, node)
+        if index is None or record.convex_hull is not isinstance(imported, ConvexHull):
+            return self._with_mesh(own, imported, None, True, node)
         found = self._meshes.compare(index, own.shape, record.baked, node.applied)
         if not found.is_edited:
             if found.matrix is None and (found.has_original or record.baked):
-                return self._following(own, node)
+                return self._moved_with_node(own, node)
             if found.has_original:
                 matrix = product(node_to_slot(node), found.matrix, baked_matrix(node))
-                new = self._under(PlacedShape(own.shape, ZERO), matrix, node)
+                new = self._transformed(PlacedShape(own.shape, ZERO), matrix, node)
                 return self._reshaped(own, new, node)
         # A Mesh on a dynamic body is written as a hull, and is still a Mesh.
-        shape = Mesh(theirs.mesh) if isinstance(own.shape, Mesh) else theirs
+        shape = Mesh(imported.mesh) if isinstance(own.shape, Mesh) else imported
         if found.matrix is None and not found.is_edited:
             return self._with_mesh(own, shape, node.applied, False, node)
         is_edited = found.is_edited or not same_matrix(found.matrix, node.applied)
         return self._with_mesh(own, shape, None, is_edited, node)
 
     def _damage(
-        self, own: Collider, theirs: Primitive, new: PlacedShape, node: ExportedNode
+        self, own: Collider, imported: Primitive, new: PlacedShape, node: ExportedNode
     ) -> str:
+        """Why a new shape looks like damage by another program, or "" if it looks intended."""
         if node.has_edited_mesh and not own.is_trigger:
             return ""
-        fitted = node.mesh and is_fitted_to(theirs, self._library.mesh(node.mesh))
-        if fitted and same_kind(theirs, own.shape):
+        fitted = node.mesh and is_fitted_to(imported, self._library.mesh(node.mesh))
+        if fitted and same_kind(imported, own.shape):
             return "a shape was refitted to its mesh"
-        old, now = own.shape, new.shape if isinstance(new.shape, Primitive) else theirs
-        if isinstance(old, Primitive) and largest_side(now) * _COLLAPSE < largest_side(old):
+        old, now = own.shape, new.shape if isinstance(new.shape, Primitive) else imported
+        if isinstance(old, Primitive) and largest_side(now) * _COLLAPSE_RATIO < largest_side(old):
             return "a shape shrank to almost nothing"
         return ""
 
-    def _with_new_type(self, own: Collider, theirs: Collider, node: ExportedNode) -> Collider:
-        if not own.is_trigger and not (theirs.is_trigger and own.type in SOLID_TYPES):
+    def _with_new_type(self, own: Collider, imported: Collider, node: ExportedNode) -> Collider:
+        if not own.is_trigger and not (imported.is_trigger and own.type in SOLID_TYPES):
             self._report.refused("a part of a character changed its Type", node.label)
             return own
         if own.is_trigger and node.mesh and (self._is_from_blender or node.is_refitted):
             self._report.refused("a trigger with a mesh became solid", node.label)
             return own
-        self._report.changed("type", node.label, own.type, theirs.type)
-        if theirs.is_trigger:
+        self._report.changed("type", node.label, own.type, imported.type)
+        if imported.is_trigger:
             return replace(own, type=ColliderType.Trigger)
-        theirs = self.new(theirs)
-        return replace(own, **{field: getattr(theirs, field) for field in _OF_A_SOLID})
+        imported = self.new(imported)
+        return replace(own, **{field: getattr(imported, field) for field in _SOLID_FIELDS})
 
-    def _following(self, own: Collider, node: ExportedNode) -> Merged:
-        """The authored shape, where the node has taken it."""
-        if (matrix := displacement(node)) is None and displacement(node.whole or node) is None:
-            return Merged(own)
-        return self._reshaped(own, self._under(_placed(own), matrix, node), node)
+    def _moved_with_node(self, own: Collider, node: ExportedNode) -> MergedCollider:
+        """The authored shape, moved as its node was."""
+        if (matrix := displacement(node)) is None and displacement(node.slot_node or node) is None:
+            return MergedCollider(own)
+        return self._reshaped(own, self._transformed(_placed(own), matrix, node), node)
 
-    def _reshaped(self, own: Collider, new: PlacedShape, node: ExportedNode) -> Merged:
-        """Lists how `new` differs from the collider, once that has followed its slot's node."""
-        shape, offset = old = self._under(_placed(own), displacement(node.whole or node), node)
+    def _reshaped(self, own: Collider, new: PlacedShape, node: ExportedNode) -> MergedCollider:
+        """Takes `new`, and reports what differs beyond the move of the slot's own node."""
+        shape, offset = old = self._transformed(
+            _placed(own), displacement(node.slot_node or node), node
+        )
         if not same_shape(new.shape, old.shape):
             shape = new.shape
             self._report.changed("shape", node.label, old.shape, shape)
@@ -199,33 +212,33 @@ class ColliderMerger:
             offset = new.offset
             self._report.changed("offset", node.label, old.offset, offset)
         is_reshaped = PlacedShape(shape, offset) != old
-        return Merged(replace(own, shape=shape, offset=offset), None, is_reshaped)
+        return MergedCollider(replace(own, shape=shape, offset=offset), None, is_reshaped)
 
     def _with_mesh(
         self, own: Collider, mesh: Shape, in_node: Matrix, is_edited: bool, node: ExportedNode
-    ) -> Merged:
+    ) -> MergedCollider:
         """Takes one of the file's meshes: an edited one, or the copy of a file that has gone."""
         matrix = product(node_to_slot(node), in_node)
-        shape, offset = self._under(PlacedShape(mesh, ZERO), matrix, node)
-        is_reshaped = is_edited or (node.whole is not None and node.has_moved)
+        shape, offset = self._transformed(PlacedShape(mesh, ZERO), matrix, node)
+        is_reshaped = is_edited or (node.slot_node is not None and node.has_moved)
         if is_reshaped:
             self._report.changed("shape", node.label, own.shape, shape)
         if source := None if is_edited else file_of(own.shape):
             self._report.replaced_file(source)
-        return Merged(replace(own, shape=shape, offset=offset), None, is_reshaped)
+        return MergedCollider(replace(own, shape=shape, offset=offset), None, is_reshaped)
 
-    def _under(self, placed: PlacedShape, matrix: Matrix, node: ExportedNode) -> PlacedShape:
+    def _transformed(self, placed: PlacedShape, matrix: Matrix, node: ExportedNode) -> PlacedShape:
         if matrix is not None and not is_invertible(matrix):
             self._report.refused("a collider was flattened", node.label)
             return placed
         try:
-            return placed.under(matrix, self._library)
+            return placed.transformed(matrix, self._library)
         except SceneError:
             self._report.note("Not resized, because the mesh file cannot be read", node.label)
             return placed
 
 
-def volume_of(node: ExportedNode) -> ReadCollider | None:
+def imported_collider_of(node: ExportedNode) -> ImportedCollider | None:
     """The collider or trigger on the node that stands for the one that was written there."""
     if node.collider is None or not node.physics or not node.physics.colliders:
         return None

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tangency.formats.gltf.filters_in import filter_key, filters_meet
-from tangency.formats.gltf.filters_out import System, SystemRules
+from tangency.formats.gltf.filters_out import CollisionSystem, SystemRules
 from tangency.formats.gltf.physics_out import is_written_as_trigger
 from tangency.formats.gltf.physics_schema import CollisionFilter
-from tangency.formats.gltf.reimport.report import Report
+from tangency.formats.gltf.reimport.report import ChangeReport
+from tangency.formats.notes import group_label
 from tangency.scene.choices import Response
 from tangency.scene.components import DEFAULT_GROUP, Collider
 from tangency.scene.names import unique_name
@@ -18,7 +19,7 @@ from tangency.scene.scene import Scene
 from tangency.scene.settings import BUILT_IN_PROFILES, Profile
 
 
-class Filtered(NamedTuple):
+class FilteredCollider(NamedTuple):
     """A collider that the file's physics has, and its filter there."""
 
     slot_id: str
@@ -27,7 +28,7 @@ class Filtered(NamedTuple):
 
 
 class _Class(NamedTuple):
-    system: System
+    system: CollisionSystem
     filter: object
 
 
@@ -36,10 +37,12 @@ _Changes = dict[tuple[_Class, _Class], bool]
 
 
 class FilterMerger:
-    def __init__(self, scene: Scene, colliders: list[Filtered], report: Report) -> None:
+    def __init__(
+        self, scene: Scene, colliders: list[FilteredCollider], report: ChangeReport
+    ) -> None:
         self._scene, self._colliders, self._report = scene, colliders, report
         self._rules = SystemRules(scene.settings)
-        self._members: dict[_Class, list[Filtered]] = {}
+        self._members: dict[_Class, list[FilteredCollider]] = {}
 
     def run(self, is_from_blender: bool) -> None:
         """Afterwards, two colliders meet in the scene if and only if they do in the file."""
@@ -70,41 +73,41 @@ class FilterMerger:
         if changes:
             self._split_profiles(changes)
 
-    def _collider(self, at: Filtered) -> Collider:
-        collider = self._scene.slots[at.slot_id].components[at.component]
+    def _collider(self, entry: FilteredCollider) -> Collider:
+        collider = self._scene.slots[entry.slot_id].components[entry.component]
         assert isinstance(collider, Collider)
         return collider
 
-    def _system(self, at: Filtered) -> System:
-        collider = self._collider(at)
-        is_trigger = is_written_as_trigger(collider, self._scene.slots[at.slot_id])
+    def _system(self, entry: FilteredCollider) -> CollisionSystem:
+        collider = self._collider(entry)
+        is_trigger = is_written_as_trigger(collider, self._scene.slots[entry.slot_id])
         return self._rules.system_of(collider, is_trigger)
 
     def _label(self, key: _Class) -> str:
-        first, *others = self._members[key]
-        label = self._scene.slots[first.slot_id].label
-        return f"{label} and {len(others):,} like it" if others else label
+        return group_label([self._scene.slots[each.slot_id].label for each in self._members[key]])
 
-    def _set(self, at: Filtered, **fields: str) -> None:
-        slot = self._scene.slots[at.slot_id]
+    def _set(self, entry: FilteredCollider, **fields: str) -> None:
+        slot = self._scene.slots[entry.slot_id]
         components = list(slot.components)
-        components[at.component] = replace(self._collider(at), **fields)
+        components[entry.component] = replace(self._collider(entry), **fields)
         self._scene.set_slot(replace(slot, components=tuple(components)))
 
-    def _follow_named_system(self, at: Filtered, named: dict[str, System]) -> None:
-        """A collider that was given the filter of another takes that one's profile and group."""
-        if at.filter is None or len(at.filter.collision_systems) != 1:
+    def _follow_named_system(
+        self, entry: FilteredCollider, named: dict[str, CollisionSystem]
+    ) -> None:
+        """A collider that was given another's filter takes that one's profile and group."""
+        if entry.filter is None or len(entry.filter.collision_systems) != 1:
             return
-        (name,), own = at.filter.collision_systems, self._system(at)
+        (name,), own = entry.filter.collision_systems, self._system(entry)
         if name == own.name or (wanted := named.get(name)) is None:
             return
-        label = self._scene.slots[at.slot_id].label
+        label = self._scene.slots[entry.slot_id].label
         if wanted.profile != own.profile:
-            self._report.changed("profile", label, self._collider(at).profile, wanted.profile)
-            self._set(at, profile=wanted.profile)
+            self._report.changed("profile", label, self._collider(entry).profile, wanted.profile)
+            self._set(entry, profile=wanted.profile)
         if wanted.group != own.group:
-            self._report.changed("group", label, self._collider(at).group, wanted.group or None)
-            self._set(at, group=wanted.group or DEFAULT_GROUP)
+            self._report.changed("group", label, self._collider(entry).group, wanted.group or None)
+            self._set(entry, group=wanted.group or DEFAULT_GROUP)
 
     def _split_profiles(self, changes: _Changes) -> None:
         """Each class with a change gets a copy of its profile, so no other pair is affected."""
@@ -128,6 +131,8 @@ class FilterMerger:
 
 
 def _extended(profile: Profile, copies: Iterable[tuple[str, str]]) -> Profile:
-    """The profile, saying to each copy what it says to the original."""
-    said = {name: profile.responses[base] for name, base in copies if base in profile.responses}
-    return replace(profile, responses=profile.responses | said)
+    """The profile, with the same response to each copy as to its original."""
+    responses = {
+        name: profile.responses[base] for name, base in copies if base in profile.responses
+    }
+    return replace(profile, responses=profile.responses | responses)

@@ -11,12 +11,12 @@ from tangency.scene.shapes import ConvexHull, Mesh
 
 
 def infer_records(nodes: Mapping[int, ExportedNode]) -> None:
-    """Give it the nodes parents first."""
+    """Parents must come before their children."""
     inactive: set[int | None] = set()
     for number, node in nodes.items():
         if not node.authored.active or node.placed.parent in inactive:
             inactive.add(number)
-        elif not node.has_record and node.whole is None:
+        elif not node.has_record and node.slot_node is None:
             _infer_slot(node)
 
 
@@ -33,7 +33,7 @@ def _infer_slot(node: ExportedNode) -> None:
     with_mesh = [each for each in nodes if each.placed.node.mesh is not None]
     if len(shown) == len(with_mesh):
         record.drawn = tuple(shown)
-        if node in with_mesh:  # It took the first that has no offset.
+        if node in with_mesh:  # The slot's own node got the first mesh with no offset.
             unmoved = (i for i in shown if not any(getattr(slot.components[i], "offset", ())))
             first = next(unmoved, shown[0])
             shown.sort(key=lambda index: index != first)

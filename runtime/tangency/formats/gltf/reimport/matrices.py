@@ -10,11 +10,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tangency.formats.gltf.mesh_fit import IDENTITY
-from tangency.geometry.transforms import Floats, affine, floats, lengths
+from tangency.geometry.transforms import (
+    Floats,
+    affine,
+    as_vector,
+    floats,
+    lengths,
+    transform_points,
+)
+from tangency.scene.fields import Vec3
 
 Matrix = Floats | None
 TOLERANCE = 1e-4
-"""Of a size or a direction, as a share, once it has been through several matrices."""
+"""The relative error of a size or a direction that has been through several matrices."""
 
 
 def product(*matrices: Matrix) -> Matrix:
@@ -23,14 +31,14 @@ def product(*matrices: Matrix) -> Matrix:
 
 
 def inverse(matrix: Matrix) -> Matrix:
-    """A matrix that flattens has no inverse, and gets the nearest thing to one."""
+    """A singular matrix gets its pseudo-inverse."""
     if matrix is None:
         return None
     linear = floats(np.linalg.pinv(matrix[:3, :3]))
     return affine(linear, -linear @ matrix[:3, 3])
 
 
-def full(matrix: Matrix) -> Floats:
+def or_identity(matrix: Matrix) -> Floats:
     return IDENTITY if matrix is None else matrix
 
 
@@ -38,7 +46,13 @@ def translation(offset: tuple[float, ...]) -> Matrix:
     return affine(np.eye(3), offset) if any(offset) else None
 
 
+def transformed_point(matrix: Matrix, point: Vec3) -> Vec3:
+    """Rounded to micrometres."""
+    return point if matrix is None else as_vector(transform_points(matrix, point).round(6) + 0.0)
+
+
 def same_position(a: ArrayLike, b: ArrayLike) -> bool:
+    """To within 0.05 mm, plus the rounding of 32 bits far from the origin."""
     return bool(np.abs(floats(a) - floats(b)).max() <= 5e-5 + 2e-6 * np.abs(b).max())
 
 
@@ -49,7 +63,7 @@ def same_linear(a: Floats, b: Floats) -> bool:
 def same_matrix(a: Matrix, b: Matrix) -> bool:
     if a is b:
         return True
-    a, b = full(a), full(b)
+    a, b = or_identity(a), or_identity(b)
     return same_linear(a, b) and same_position(a[:3, 3], b[:3, 3])
 
 
@@ -65,7 +79,7 @@ def same_numbers(a: Any, b: Any, tolerance: float = 1e-5) -> bool:
 
 
 def rounded(values: ArrayLike) -> Any:
-    """A tuple of them to seven digits of the largest, which is all that 32 bits hold."""
+    """A tuple, rounded to seven digits of the largest value, which is all that 32 bits hold."""
     array = floats(values)
     largest = np.abs(array).max()
     places = 6 - int(np.floor(np.log10(largest))) if 1e-30 < largest < 1e30 else 0

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tangency.formats.gltf.mesh_references import References
-from tangency.formats.gltf.physics_in import NodeReading, ReadCollider
+from tangency.formats.gltf.mesh_references import MeshReferences
+from tangency.formats.gltf.physics_in import ImportedCollider, ImportedPhysics
 from tangency.formats.gltf.reimport.bodies import merged_body
-from tangency.formats.gltf.reimport.colliders import ColliderMerger, volume_of
+from tangency.formats.gltf.reimport.colliders import ColliderMerger, imported_collider_of
 from tangency.formats.gltf.reimport.legacy_records import infer_records
-from tangency.formats.gltf.reimport.matrices import full, same_numbers
+from tangency.formats.gltf.reimport.matrices import or_identity, same_numbers
 from tangency.formats.gltf.reimport.meshes import MeshComparer
 from tangency.formats.gltf.reimport.nodes import ExportedNode, exported_nodes
 from tangency.formats.gltf.reimport.poses import PoseTracker, has_new_parent, node_at, node_to_slot
-from tangency.formats.gltf.reimport.report import Report
+from tangency.formats.gltf.reimport.report import ChangeReport
 from tangency.formats.gltf.reimport.visuals import VisualMerger
 from tangency.formats.gltf_core.nodes import PlacedNode
 from tangency.formats.gltf_core.schema import Document, Node
@@ -29,25 +29,28 @@ _NUMBERED = re.compile(r"\.[0-9]{3,}$")
 """Blender's suffix for a name that is taken."""
 
 
-class Contents(NamedTuple):
+class SlotContents(NamedTuple):
     components: list[Component]
-    read: dict[int, ReadCollider]
+    read: dict[int, ImportedCollider]
     """What the file's physics says of the colliders, by their index."""
     meshes: list[tuple[int, Node, Visual]]
     """Those that need slots below this one: each with its node's number and its pose."""
 
 
 class Reimport:
-    """`unreadable` is the nodes of ours whose physics has an error."""
+    """Owns the exported nodes of one file, and the mergers that compare them with their records.
+
+    `unreadable` is the numbers of the exported nodes whose physics has an error.
+    """
 
     def __init__(
         self,
         document: Document,
         placed: Sequence[PlacedNode],
-        physics: Mapping[int, NodeReading | None],
+        physics: Mapping[int, ImportedPhysics | None],
         unreadable: Container[int],
-        references: References,
-        report: Report,
+        references: MeshReferences,
+        report: ChangeReport,
     ) -> None:
         self.nodes = exported_nodes(placed, physics)
         self.is_from_blender = "blender" in str(document.asset.generator).lower()
@@ -60,7 +63,7 @@ class Reimport:
             self.meshes,
             report,
             is_from_blender=self.is_from_blender,
-            has_roots=any(each.record.friction_is_root for each in self.nodes.values()),
+            frictions_are_roots=any(each.record.friction_is_root for each in self.nodes.values()),
         )
         infer_records(self.nodes)
         self._find_lost_physics(unreadable)
@@ -97,12 +100,12 @@ class Reimport:
             active=slot.active and of_node.active,
         )
 
-    def contents(self, node: ExportedNode, is_copy: bool) -> Contents:
+    def contents(self, node: ExportedNode, is_copy: bool) -> SlotContents:
         components: list[Component] = []
-        read: dict[int, ReadCollider] = {}
+        read: dict[int, ImportedCollider] = {}
         visuals = VisualMerger(node, self._report)
 
-        def add(component: Component | None, given: ReadCollider | None = None) -> None:
+        def add(component: Component | None, given: ImportedCollider | None = None) -> None:
             if given:
                 read[len(components)] = given
             if component:
@@ -124,21 +127,21 @@ class Reimport:
             add(each.collider, each.read)
         components += visuals.finish(components)
         meshes = [
-            (each.placed.number, node_at(full(node_to_slot(each))), Visual(mesh=each.mesh))
+            (each.placed.number, node_at(or_identity(node_to_slot(each))), Visual(mesh=each.mesh))
             for each in visuals.detached
         ]
-        return Contents(components, read, meshes)
+        return SlotContents(components, read, meshes)
 
     def _find_lost_physics(self, unreadable: Container[int]) -> None:
         """A program that knows no physics drops all of it, which deletes nothing."""
         had = [n for n in self.nodes.values() if n.record.has_motion or n.collider is not None]
-        # The few that have some may have been given it afterwards.
+        # Under a quarter may still have physics, since the user may have added some since.
         was_dropped = sum(each.physics is not None for each in had) * 4 < len(had)
         if was_dropped:
             self._report.note("The file has lost its physics extensions, so the extras were used")
         for node in had:
             lacks_motion = node.record.has_motion and not (node.physics and node.physics.body)
-            if not lacks_motion and (node.collider is None or volume_of(node)):
+            if not lacks_motion and (node.collider is None or imported_collider_of(node)):
                 continue
             if node.placed.number in unreadable or (was_dropped and node.physics is None):
                 node.keeps_physics = True

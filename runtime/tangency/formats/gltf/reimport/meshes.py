@@ -3,11 +3,17 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from tangency.formats.gltf.extras import MeshRecord, ours
-from tangency.formats.gltf.mesh_fit import IDENTITY, fit_mesh, fit_outline, has_outline, outline
-from tangency.formats.gltf.mesh_references import References
+from tangency.formats.gltf.extras import MeshRecord, own_extras
+from tangency.formats.gltf.mesh_fit import (
+    IDENTITY,
+    fit_mesh,
+    fit_signature,
+    has_signature,
+    signature,
+)
+from tangency.formats.gltf.mesh_references import MeshReferences
 from tangency.formats.gltf.meshes_out import Baked, exported_mesh, file_of
-from tangency.formats.gltf.reimport.matrices import Matrix, full, unless_identity
+from tangency.formats.gltf.reimport.matrices import Matrix, or_identity, unless_identity
 from tangency.formats.gltf_core.schema import Document, typed
 from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import floats
@@ -15,7 +21,7 @@ from tangency.scene.errors import SceneError
 from tangency.scene.shapes import Mesh, Shape
 
 
-class Comparison(NamedTuple):
+class MeshComparison(NamedTuple):
     """Unless it `is_edited`, the file's mesh is the exported one under `matrix`."""
 
     is_edited: bool = False
@@ -25,22 +31,28 @@ class Comparison(NamedTuple):
 
 
 class MeshComparer:
-    """Release 0.1.0 recorded no outlines, so in its exports a mesh that differs from its file
-    may be either's change. It is taken for the mesh's only if Blender could have applied it.
+    """Compares each mesh with the scene's own shape or file, and with its recorded signature.
+
+    Release 0.1.0 recorded no signatures, so in its exports either the mesh or its source file may
+    have changed. The mesh is taken to have changed only if Blender could have applied a transform.
     """
 
     def __init__(
-        self, document: Document, references: References, has_records: bool, is_from_blender: bool
+        self,
+        document: Document,
+        references: MeshReferences,
+        has_records: bool,
+        is_from_blender: bool,
     ) -> None:
         self._has_records, self._is_from_blender = has_records, is_from_blender
         self._references, self._library = references, references.meshes
         self._records = [
-            typed(ours(mesh), MeshRecord, f"meshes[{index}].extras")
+            typed(own_extras(mesh), MeshRecord, f"meshes[{index}].extras")
             for index, mesh in enumerate(document.meshes)
         ]
-        self._unmoved: dict[tuple[int, Shape, Baked], Comparison] = {}
+        self._unmoved: dict[tuple[int, Shape, Baked], MeshComparison] = {}
 
-    def compare(self, index: int, shape: Shape, baked: Baked, guess: Matrix) -> Comparison:
+    def compare(self, index: int, shape: Shape, baked: Baked, guess: Matrix) -> MeshComparison:
         """`guess` is the matrix that the mesh has taken, if its node's change was applied to it."""
         if found := self._unmoved.get((index, shape, baked)):
             return found
@@ -56,7 +68,7 @@ class MeshComparer:
             if record.source is not None:
                 copy = self._references.mesh(index)
                 mesh = self._library.mesh(copy)
-                if record.outline is None or has_outline(mesh, floats(record.outline)):
+                if record.outline is None or has_signature(mesh, floats(record.outline)):
                     intact.setdefault(record.source, []).append(copy)
         return {
             source: copies[0]
@@ -70,25 +82,25 @@ class MeshComparer:
             return False
         if self._is_from_blender and not self._has_records:
             return fit_mesh(self._library.mesh(copy), original, IDENTITY) is not None
-        return has_outline(self._library.mesh(copy), outline(original))
+        return has_signature(self._library.mesh(copy), signature(original))
 
     def _original(self, shape: Shape, baked: Baked) -> TriangleMesh | None:
         with suppress(SceneError):
             return exported_mesh(shape, baked, self._library)
         return None
 
-    def _compare(self, index: int, shape: Shape, baked: Baked, guess: Matrix) -> Comparison:
+    def _compare(self, index: int, shape: Shape, baked: Baked, guess: Matrix) -> MeshComparison:
         mesh = self._library.mesh(self._references.mesh(index))
         original, record = self._original(shape, baked), self._records[index]
         source = file_of(shape)
         if source and record.made_from == source and record.outline:
             recorded = floats(record.outline)
-            if original is None or not has_outline(original, recorded):
-                matrix = fit_outline(mesh, recorded, full(guess))
-                return Comparison(matrix is None, unless_identity(matrix))
-        matrix = None if original is None else fit_mesh(mesh, original, full(guess))
+            if original is None or not has_signature(original, recorded):
+                matrix = fit_signature(mesh, recorded, or_identity(guess))
+                return MeshComparison(matrix is None, unless_identity(matrix))
+        matrix = None if original is None else fit_mesh(mesh, original, or_identity(guess))
         if source and not self._has_records:
             is_applied = matrix is not None and self._is_from_blender
             if not is_applied and matrix is not IDENTITY:
-                return Comparison()
-        return Comparison(matrix is None, unless_identity(matrix), original is not None)
+                return MeshComparison()
+        return MeshComparison(matrix is None, unless_identity(matrix), original is not None)

@@ -11,14 +11,15 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from tangency.formats.gltf.extras import ours
+from tangency.formats.gltf.extras import own_extras
 from tangency.formats.gltf.mesh_fit import is_invertible
-from tangency.formats.gltf.mesh_references import References
+from tangency.formats.gltf.mesh_references import MeshReferences
 from tangency.formats.gltf.meshes_out import shape_of
+from tangency.formats.gltf.poses_out import Pose
 from tangency.formats.gltf.reimport.matrices import (
     Matrix,
-    full,
     inverse,
+    or_identity,
     product,
     rounded,
     same_linear,
@@ -28,44 +29,45 @@ from tangency.formats.gltf.reimport.matrices import (
     translation,
     unless_identity,
 )
-from tangency.formats.gltf.reimport.meshes import Comparison, MeshComparer
+from tangency.formats.gltf.reimport.meshes import MeshComparer, MeshComparison
 from tangency.formats.gltf.reimport.nodes import ExportedNode
-from tangency.formats.gltf.reimport.report import Report
+from tangency.formats.gltf.reimport.report import ChangeReport
 from tangency.formats.gltf_core.meshes import has_surface
 from tangency.formats.gltf_core.nodes import PlacedNode, local_matrix
 from tangency.formats.gltf_core.schema import Document, Node
 from tangency.geometry.transforms import Floats, affine, compose, decompose, floats, lengths
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import NO_ROTATION, ONE, ZERO, Quat
+from tangency.scene.fields import ONE, ZERO, Quat
 
 _Pose = tuple[Any, Any, Any]
 """Translation, rotation and scale."""
-_IDENTITY = ZERO, NO_ROTATION, ONE
 
 
 class PoseTracker:
+    """Sets `mesh`, `comparison`, `applied`, `frame` and `has_moved` on each exported node."""
+
     def __init__(
         self,
         document: Document,
         nodes: Mapping[int, ExportedNode],
-        references: References,
+        references: MeshReferences,
         meshes: MeshComparer,
-        report: Report,
+        report: ChangeReport,
     ) -> None:
         self._document, self._nodes, self._references = document, nodes, references
         self._meshes, self._report = meshes, report
 
     def track(self, node: ExportedNode) -> None:
-        """Give it the nodes parents first."""
+        """Parents must come before their children."""
         placed, written = node.placed, self._written_pose(node)
         if not np.abs(placed.world_matrix).max() < 1e60:
             raise SceneError("its transform is not a number, or is too large")
         parent = self._parent(placed)
         above = parent.applied if parent else None
-        # What its contents have taken on, if it has not really moved.
+        # If the change of pose was applied, and not a move, its contents took this matrix.
         guess = None
         if written and (above is not None or written != _pose_of(placed.node)):
-            now = _within(above, placed)
+            now = _in_old_parent_space(above, placed)
             if not same_matrix(now, compose(*written)):
                 guess = product(inverse(now), compose(*written))
 
@@ -73,12 +75,12 @@ class PoseTracker:
         node.comparison = found = self._compare(node, guess)
         has_new_pose = written is None or guess is not None
         if found and not found.is_edited:
-            # With its pose as it was, and physics to say where it collides, it is only a new look.
+            # With the same pose and its own physics, a transformed mesh changes only the drawing.
             if has_new_pose or not node.physics:
                 node.applied = found.matrix
         elif written and has_new_pose:
-            node.applied = self._lost_transform(node, _within(above, placed), written)
-        if node.whole is None and (node.mesh is None or node.draws_original):
+            node.applied = self._infer_applied(node, _in_old_parent_space(above, placed), written)
+        if node.slot_node is None and (node.mesh is None or node.draws_original):
             node.frame = node.applied
 
         if node.applied is not None and has_new_pose:
@@ -86,7 +88,9 @@ class PoseTracker:
         if written is None:
             node.has_moved = node.has_record
         elif has_new_pose or node.applied is not None:
-            self._note_move(node, _within(above, placed) @ full(node.applied), written)
+            self._note_move(
+                node, _in_old_parent_space(above, placed) @ or_identity(node.applied), written
+            )
 
     def in_slot_space(self, placed: PlacedNode) -> Node:
         """Any node, with the pose that its slot has within its parent's slot."""
@@ -95,7 +99,9 @@ class PoseTracker:
         written = self._written_pose(node) if node else None
         if above is None and frame is None and written in (None, _pose_of(placed.node)):
             return placed.node
-        return node_at(_within(above, placed) @ full(frame), written, placed.node)
+        return node_at(
+            _in_old_parent_space(above, placed) @ or_identity(frame), written, placed.node
+        )
 
     def _parent(self, placed: PlacedNode) -> ExportedNode | None:
         return None if placed.parent is None else self._nodes.get(placed.parent)
@@ -113,14 +119,14 @@ class PoseTracker:
             return None
         return self._references.mesh(index)
 
-    def _compare(self, node: ExportedNode, guess: Matrix) -> Comparison | None:
+    def _compare(self, node: ExportedNode, guess: Matrix) -> MeshComparison | None:
         index, shows = node.placed.node.mesh, node.record.shows
         if index is None or shows is None or not (node.mesh or self._mesh_of(node)):
             return None
         shape = shape_of(node.authored.components[shows])
         return self._meshes.compare(index, shape, None, guess) if shape else None
 
-    def _lost_transform(self, node: ExportedNode, now: Floats, written: _Pose) -> Matrix:
+    def _infer_applied(self, node: ExportedNode, now: Floats, written: _Pose) -> Matrix:
         """With no mesh to tell, what was reset to the identity is taken to have been applied."""
         if not is_invertible(now) or not all(map(self._is_changed, self._drawn_below(node))):
             return None
@@ -143,8 +149,8 @@ class PoseTracker:
             pose[1] = written[1]
         if same_numbers(tuple(map(abs, scale)), ONE):
             pose[2] = written[2]
-        lost = full(inverse(now)) @ compose(*pose)
-        return None if same_matrix(compose(*pose), seen) or not is_invertible(lost) else lost
+        applied = or_identity(inverse(now)) @ compose(*pose)
+        return None if same_matrix(compose(*pose), seen) or not is_invertible(applied) else applied
 
     def _drawn_below(self, node: ExportedNode) -> Iterator[ExportedNode]:
         """The nearest nodes with meshes, which a transform applied to this one would change."""
@@ -182,14 +188,14 @@ class PoseTracker:
             is_group and self._any_mesh_took_a_transform
         )
         if node.mesh or above is not None or is_confirmed:
-            self._report.note("Transforms were applied to these", (node.whole or node).label)
+            self._report.note("Transforms were applied to these", (node.slot_node or node).label)
         else:
             self._report.refused("the transform of a node with no mesh was reset", node.label)
 
     def _note_move(self, node: ExportedNode, now: Floats, written: _Pose) -> None:
         """A part's move is listed as what it does to its collider."""
         node.has_moved = not same_matrix(now, compose(*written))
-        if node.whole or not node.has_moved or not is_invertible(now):
+        if node.slot_node or not node.has_moved or not is_invertible(now):
             return
         pose = _nearest_pose(now, written)
         for field, old, new in zip(("position", "rotation", "scale"), written, pose, strict=True):
@@ -201,14 +207,14 @@ def has_new_parent(node: ExportedNode, document: Document) -> bool:
     number = node.placed.parent
     if number is None:
         return node.record.parent is not None
-    return bool(ours(document.nodes[number]).get("id", "") != node.record.parent)
+    return bool(own_extras(document.nodes[number]).get("id", "") != node.record.parent)
 
 
 def node_at(matrix: Floats, written: _Pose | None = None, like: Node | None = None) -> Node:
     """A node with this transform, which keeps the exact numbers of the parts that are unchanged."""
     node = like or Node()
     if is_invertible(matrix):
-        pose = _nearest_pose(matrix, written or _IDENTITY)
+        pose = _nearest_pose(matrix, written or Pose())
         if same_linear(compose(*pose), matrix):
             return replace(node, matrix=None, translation=pose[0], rotation=pose[1], scale=pose[2])
     return replace(node, matrix=tuple(matrix.T.ravel().tolist()))
@@ -216,9 +222,9 @@ def node_at(matrix: Floats, written: _Pose | None = None, like: Node | None = No
 
 def displacement(node: ExportedNode) -> Matrix:
     """How what was written on the node has moved, within its slot."""
-    if node.whole is None:
+    if node.slot_node is None:
         return None if node.frame is node.applied else node.applied
-    slot = node.whole
+    slot = node.slot_node
     carried = displacement(slot)
     if not node.has_moved:
         return carried
@@ -244,9 +250,9 @@ def _to_exported_space(node: ExportedNode) -> Matrix:
     return product(translation(node.offset), inverse(product(node.applied, baked_matrix(node))))
 
 
-def _within(above: Matrix, placed: PlacedNode) -> Floats:
+def _in_old_parent_space(above: Matrix, placed: PlacedNode) -> Floats:
     """The node's transform in the space that its parent had before `above` was applied."""
-    return full(inverse(above)) @ local_matrix(placed.node)
+    return or_identity(inverse(above)) @ local_matrix(placed.node)
 
 
 def _pose_of(node: Node) -> tuple[object, ...]:
@@ -257,9 +263,9 @@ def _nearest_pose(matrix: Floats, written: _Pose) -> _Pose:
     position, rotation, scale = decompose(matrix, written[2])
     is_unscaled = same_linear(np.diag(scale), np.diag(written[2]))
     return (
-        written[0] if same_position(position, written[0]) else _digits(position),
+        written[0] if same_position(position, written[0]) else _seven_digits(position),
         written[1] if _same_rotation(rotation, written[1]) else rounded(rotation),
-        written[2] if is_unscaled else _digits(scale),
+        written[2] if is_unscaled else _seven_digits(scale),
     )
 
 
@@ -267,5 +273,5 @@ def _same_rotation(a: Quat, b: Quat) -> bool:
     return same_linear(compose(ZERO, a, ONE), compose(ZERO, b, ONE))
 
 
-def _digits(values: tuple[float, ...]) -> tuple[float, ...]:
+def _seven_digits(values: tuple[float, ...]) -> tuple[float, ...]:
     return tuple(float(f"{round(each, 9):.7g}") + 0.0 for each in values)

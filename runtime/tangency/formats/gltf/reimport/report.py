@@ -9,13 +9,13 @@ from tangency.scene.fields import kind_of
 from tangency.scene.shapes import ConvexHull, Mesh
 
 
-class Report:
+class ChangeReport:
     def __init__(self) -> None:
         self._refused: list[tuple[str, str]] = []
-        self._taken: list[tuple[str, str]] = []
+        self._accepted: list[tuple[str, str]] = []
 
     def note(self, topic: str, label: str = "") -> None:
-        self._taken.append((topic, label))
+        self._accepted.append((topic, label))
 
     def changed(self, field: str, label: str, old: object, new: object) -> None:
         before, after = describe(old), describe(new)
@@ -30,7 +30,7 @@ class Report:
         self._refused.append((f"Looks like damage, and was not taken up: {what}", label))
 
     def write(self, notes: Notes) -> None:
-        for topic, label in self._refused + self._taken:
+        for topic, label in self._refused + self._accepted:
             notes.add(topic, label)
 
 

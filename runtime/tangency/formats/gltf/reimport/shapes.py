@@ -12,11 +12,12 @@ from tangency.formats.gltf.reimport.matrices import (
     same_linear,
     same_numbers,
     same_position,
+    transformed_point,
 )
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.shape_meshes import inline, mesh_of
 from tangency.geometry.mesh import TriangleMesh
-from tangency.geometry.transforms import Floats, lengths, transform_points
+from tangency.geometry.transforms import Floats, lengths
 from tangency.scene.fields import Vec3
 from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Mesh, Primitive, Shape, Sphere
 
@@ -30,19 +31,19 @@ class PlacedShape(NamedTuple):
             return True
         return same_shape(self.shape, other.shape) and same_position(self.offset, other.offset)
 
-    def under(self, matrix: Matrix, meshes: MeshLibrary) -> "PlacedShape":
+    def transformed(self, matrix: Matrix, meshes: MeshLibrary) -> "PlacedShape":
         """A collider has no rotation, so a primitive that is turned off its axes becomes a hull."""
         if matrix is None:
             return self
-        x, y, z = (transform_points(matrix, self.offset).round(6) + 0.0).tolist()
+        offset = transformed_point(matrix, self.offset)
         shape, linear = self.shape, matrix[:3, :3]
         if same_linear(linear, np.eye(3)):
-            return PlacedShape(shape, (x, y, z))
+            return PlacedShape(shape, offset)
         if isinstance(shape, Primitive) and (resized := _resized(shape, linear)):
-            return PlacedShape(resized, (x, y, z))
+            return PlacedShape(resized, offset)
         mesh = mesh_of(shape, meshes).transformed(linear)
         shape = Mesh(inline(mesh)) if isinstance(shape, Mesh) else ConvexHull(inline(mesh.hull))
-        return PlacedShape(shape, (x, y, z))
+        return PlacedShape(shape, offset)
 
 
 def same_shape(a: Shape, b: Shape) -> bool:
@@ -50,7 +51,7 @@ def same_shape(a: Shape, b: Shape) -> bool:
     if a == b or type(a) is not type(b) or not isinstance(a, Primitive):
         return a == b
     sizes = zip(np.ravel(astuple(a)), np.ravel(astuple(b)), strict=True)
-    return all(same_numbers(mine, theirs, TOLERANCE) for mine, theirs in sizes)
+    return all(same_numbers(size_a, size_b, TOLERANCE) for size_a, size_b in sizes)
 
 
 def same_kind(a: Shape, b: Shape) -> bool:
@@ -65,13 +66,13 @@ def largest_side(shape: Primitive) -> float:
 
 def is_fitted_to(shape: Primitive, mesh: TriangleMesh) -> bool:
     """Whether it is the smallest of its kind round the mesh, with its centre at the origin."""
-    reach = np.abs(mesh.vertices).max(axis=0)
+    half_extents = np.abs(mesh.vertices).max(axis=0)
     if isinstance(shape, Box):
-        return same_numbers(shape.size, tuple(2 * reach), 1e-3)
+        return same_numbers(shape.size, tuple(2 * half_extents), 1e-3)
     if isinstance(shape, Sphere):
         return same_numbers(shape.radius, lengths(mesh.vertices).max(), 1e-3)
-    radii = lengths(mesh.vertices[:, ::2]).max(), reach[::2].max()
-    heights = 2 * reach[1], np.ptp(mesh.vertices[:, 1])
+    radii = lengths(mesh.vertices[:, ::2]).max(), half_extents[::2].max()
+    heights = 2 * half_extents[1], np.ptp(mesh.vertices[:, 1])
     # A capsule's ends may stand out beyond the mesh.
     is_as_high = isinstance(shape, Capsule) or any(
         same_numbers(shape.height, each, 1e-3) for each in heights
@@ -80,10 +81,12 @@ def is_fitted_to(shape: Primitive, mesh: TriangleMesh) -> bool:
 
 
 def is_convex(mesh: TriangleMesh) -> bool:
-    """Whether it is closed round the whole of its hull."""
+    """Whether it encloses the same volume as its hull."""
     middle = mesh.vertices.mean(axis=0)
-    own, whole = (abs(np.linalg.det(each.corners - middle).sum()) for each in (mesh, mesh.hull))
-    return bool(abs(own - whole) <= 1e-5 * whole)
+    of_mesh, of_hull = (
+        abs(np.linalg.det(each.corners - middle).sum()) for each in (mesh, mesh.hull)
+    )
+    return bool(abs(of_mesh - of_hull) <= 1e-5 * of_hull)
 
 
 def _simplest(shape: Shape) -> Shape:
@@ -93,6 +96,7 @@ def _simplest(shape: Shape) -> Shape:
 
 
 def _resized(shape: Primitive, linear: Floats) -> Primitive | None:
+    """The primitive under a 3x3 matrix, or None if no primitive has that shape."""
     scale = lengths(linear.T)
     axes = linear / scale
     if not same_linear(axes.T @ axes, np.eye(3)):

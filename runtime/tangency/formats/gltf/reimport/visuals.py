@@ -4,10 +4,10 @@ from msgspec.structs import replace
 
 from tangency.formats.gltf.covered_colliders import CLEAR
 from tangency.formats.gltf.meshes_out import file_of, shape_of
-from tangency.formats.gltf.reimport.colliders import Merged
+from tangency.formats.gltf.reimport.colliders import MergedCollider
 from tangency.formats.gltf.reimport.nodes import ExportedNode
 from tangency.formats.gltf.reimport.poses import displacement, node_to_slot
-from tangency.formats.gltf.reimport.report import Report
+from tangency.formats.gltf.reimport.report import ChangeReport
 from tangency.scene.components import Collider, Component, Visual
 from tangency.scene.shapes import Mesh, Primitive
 
@@ -15,12 +15,12 @@ from tangency.scene.shapes import Mesh, Primitive
 class VisualMerger:
     """For one slot. Give it each component, then call `finish`."""
 
-    def __init__(self, slot: ExportedNode, report: Report) -> None:
+    def __init__(self, slot: ExportedNode, report: ChangeReport) -> None:
         self._slot, self._report = slot, report
         self._nodes = [each for each in (slot, *slot.parts) if each.mesh]
         self.detached: list[ExportedNode] = []
         """The nodes whose meshes no component can draw. Each needs a slot of its own."""
-        self._has_lost_one = self._draws_a_collider = False
+        self._has_lost_a_mesh = self._draws_a_collider = False
 
     def merged(self, own: Visual, index: int) -> Visual | None:
         if index not in self._slot.record.drawn:
@@ -32,7 +32,7 @@ class VisualMerger:
         if node.draws_original and displacement(node) is None:
             return own
         if node_to_slot(node) is not None:
-            self._has_lost_one = True
+            self._has_lost_a_mesh = True
             self._detach([node])
             return None
         if node.has_edited_mesh:
@@ -41,20 +41,20 @@ class VisualMerger:
             self._report.replaced_file(source)
         return replace(own, mesh=node.mesh, shape=None)
 
-    def check_collider(self, index: int, merged: list[Merged]) -> None:
+    def check_collider(self, index: int, merged: list[MergedCollider]) -> None:
         """A slot with no Visual is drawn as its solids, which may now differ from its meshes."""
         if index not in self._slot.record.drawn:
             return
         is_solid = any(not each.collider.is_trigger for each in merged)
         is_reshaped = any(each.is_reshaped for each in merged)
         for count, node in enumerate(self._showing(index)):
-            is_apart = node.whole is not None and node.collider is None
-            has_changed = node.has_edited_mesh or (is_apart and node.has_moved)
+            is_mesh_only_part = node.slot_node is not None and node.collider is None
+            has_changed = node.has_edited_mesh or (is_mesh_only_part and node.has_moved)
             if not is_solid:
-                self._has_lost_one = True
+                self._has_lost_a_mesh = True
                 self.detached.append(node)
-            elif (has_changed and not is_reshaped) or (is_apart and count):
-                self._has_lost_one = True
+            elif (has_changed and not is_reshaped) or (is_mesh_only_part and count):
+                self._has_lost_a_mesh = True
                 self._detach([node])
             else:
                 self._draws_a_collider = True
@@ -71,12 +71,12 @@ class VisualMerger:
             self.detached.remove(slot)
             return [visual]
         has_solid = any(isinstance(each, Collider) and not each.is_trigger for each in components)
-        return [CLEAR] if self._has_lost_one and has_solid and not visuals else []
+        return [CLEAR] if self._has_lost_a_mesh and has_solid and not visuals else []
 
     def _showing(self, index: int) -> list[ExportedNode]:
         nodes = [each for each in self._nodes if each.record.shows == index]
         if not nodes:
-            self._has_lost_one = True
+            self._has_lost_a_mesh = True
             self._report.note("Removed meshes", self._slot.label)
         return nodes
 
