@@ -9,33 +9,33 @@ ODD_VALUES = [
 ]
 
 
-def places(value):
+def entries(value):
     """Every container in a JSON value, with each of its keys."""
     keys = value if isinstance(value, dict) else range(len(value))
     for key in keys:
         yield value, key
         if isinstance(value[key], dict | list):
-            yield from places(value[key])
+            yield from entries(value[key])
 
 
-def mutated(document, chance):
+def mutated(document, rng):
     """A copy with one value removed, replaced by an odd one, or replaced by another of its own."""
     changed = copy.deepcopy(document)
-    everywhere = list(places(changed))
-    holder, key = chance.choice(everywhere)
-    donor, donor_key = chance.choice(everywhere)
-    roll = chance.random()
+    everywhere = list(entries(changed))
+    holder, key = rng.choice(everywhere)
+    donor, donor_key = rng.choice(everywhere)
+    roll = rng.random()
     if roll < 0.15:
         del holder[key]
     else:
-        holder[key] = copy.deepcopy(donor[donor_key] if roll < 0.35 else chance.choice(ODD_VALUES))
+        holder[key] = copy.deepcopy(donor[donor_key] if roll < 0.35 else rng.choice(ODD_VALUES))
     return changed
 
 
-def damaged(data, chance):
+def damaged(data, rng):
     """Bytes with a few changed, added or taken out, or cut short."""
     changed = bytearray(data)
-    at = chance.randrange(len(changed))
-    junk = chance.choice([b"", b"9", b"-1", b"e99", b"\xff\xff", chance.randbytes(1)])
-    changed[at : at + chance.choice([0, 1, len(junk), len(changed)])] = junk
+    at = rng.randrange(len(changed))
+    junk = rng.choice([b"", b"9", b"-1", b"e99", b"\xff\xff", rng.randbytes(1)])
+    changed[at : at + rng.choice([0, 1, len(junk), len(changed)])] = junk
     return bytes(changed)

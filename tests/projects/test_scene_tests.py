@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 import tangency
-from tangency.scene.edits import SetField
+from tangency import SetField
 from tangency.testing.running import run_test
 from tangency.testing.scene_test import Touches, load_test, save_test
 from tests.samples import ROOT

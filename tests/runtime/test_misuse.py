@@ -6,14 +6,10 @@ import sys
 import pytest
 
 import tangency
+from tangency import Scene, Script, SetField, Slot, player_slots
 from tangency.cli.main import main
 from tangency.physics.bullet.client import load_bullet
 from tangency.scene import scene_file
-from tangency.scene.components import Script
-from tangency.scene.edits import SetField
-from tangency.scene.presets import player_slots
-from tangency.scene.scene import Scene
-from tangency.scene.slot import Slot
 from tests.scenes import ball, floor, scene, world
 
 FILLING_MEMORY = """
@@ -74,8 +70,7 @@ def test_a_closed_world_answers_or_says_that_it_is_closed(use):
 
 
 def test_input_may_be_a_dictionary():
-    level = scene(floor())
-    level.insert(player_slots())
+    level = scene(floor(), *player_slots())
     with tangency.World(level) as running:
         running.set_input({"move": [0, 0, 1], "locomotion": "fly"})
         running.step(60)

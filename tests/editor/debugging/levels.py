@@ -1,5 +1,7 @@
 """Scenes for the debugging panels' tests."""
 
+from msgspec.structs import replace
+
 from tests.scenes import ball, box, scene, sphere, thing
 
 COUNT = {
@@ -14,11 +16,13 @@ SETTINGS = {"graphs": {"count": COUNT}, "variables": {"n": 0}}
 
 def zone(**fields):
     counts = {"kind": "Behaviour", "graph": "count"}
-    return thing("zone", (0, 0, 0), box(1), counts, type="Trigger", **fields) | {"name": "Zone"}
+    return replace(thing("zone", (0, 0, 0), box(1), counts, type="Trigger", **fields), name="Zone")
 
 
 def still_ball_in_a_zone():
-    return scene(zone(), thing("ball", (0, 0, 0), sphere(0.25)) | {"name": "<b>Ball"}, **SETTINGS)
+    return scene(
+        zone(), replace(thing("ball", (0, 0, 0), sphere(0.25)), name="<b>Ball"), **SETTINGS
+    )
 
 
 def ball_through_a_zone(*more, **fields):

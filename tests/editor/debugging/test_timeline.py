@@ -2,6 +2,7 @@ import csv
 import json
 
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QTreeWidgetItemIterator
@@ -121,7 +122,7 @@ def test_scrubbing_pauses_a_play_which_then_goes_on_with_no_event_lost_or_double
 
 
 def test_a_walk_is_saved_as_a_test_whose_failure_opens_in_the_editor(designer, tmp_path):
-    wide = zone() | {"position": [0, 1, -3], "scale": [9, 2, 1]}
+    wide = replace(zone(), position=[0, 1, -3], scale=[9, 2, 1])
     designer.document.open(scene(floor(), wide, **SETTINGS))
     designer.add("Player", at=(0, 0, 0))
     press("F5")
@@ -154,7 +155,7 @@ def test_a_walk_is_saved_as_a_test_whose_failure_opens_in_the_editor(designer, t
 
 def test_a_test_keeps_the_visitor_of_play_from_here_and_the_edits_made_in_play(designer, tmp_path):
     level = tmp_path / "level.scene.json"
-    tangency.save(scene(zone() | {"scale": [99, 99, 99], "active": False}, **SETTINGS), level)
+    tangency.save(scene(zone(scale=[99, 99, 99], active=False), **SETTINGS), level)
     designer.open(level)
     press("Shift+F5")
     designer.until(lambda frame: frame.step > 3)

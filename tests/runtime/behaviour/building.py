@@ -2,17 +2,29 @@
 
 from itertools import pairwise
 
-from tangency.behaviour.library import NODE_TYPES
-from tangency.scene.conform import conform
-from tangency.scene.scene import Scene
-from tangency.scene.settings import Settings
-from tangency.scene.slot import Slot
+from msgspec.structs import replace
 
-WEIGHTLESS = {"gravity": [0, 0, 0]}
+from tangency import (
+    Behaviour,
+    Body,
+    Box,
+    Collider,
+    Graph,
+    Node,
+    Physics,
+    Scene,
+    Settings,
+    Slot,
+    Sphere,
+)
+from tangency.behaviour.library import NODE_TYPES
+
+WEIGHTLESS = Physics(gravity=(0, 0, 0))
 
 
 def node(type, /, **inputs):
-    return {"type": type, "inputs": inputs}
+    """Its id is its type, until `graph` names it."""
+    return Node(type, type, inputs)
 
 
 def graph(*wires, variables=None, **nodes):
@@ -21,15 +33,15 @@ def graph(*wires, variables=None, **nodes):
     def end(text, port):
         return text if "." in text else f"{text}.{port}"
 
-    return {
-        "variables": variables or {},
-        "nodes": [{"id": name} | each for name, each in nodes.items()],
-        "wires": [
-            [end(start, "next"), end(target, "run")]
+    return Graph(
+        variables or {},
+        tuple(replace(each, id=name) for name, each in nodes.items()),
+        tuple(
+            (end(start, "next"), end(target, "run"))
             for wire in wires
             for start, target in pairwise(wire.split())
-        ],
-    }
+        ),
+    )
 
 
 def at_start(*actions):
@@ -44,40 +56,38 @@ def keeping(source, *outputs, after=None):
     """
     nodes = {"when": after} if after else {}
     nodes["source"] = source
-    chain = [*nodes] if NODE_TYPES[source["type"]].exits else ["when"]
+    chain = [*nodes] if NODE_TYPES[source.type].exits else ["when"]
     nodes |= {f"keep_{name}": node("SetVariable", variable=name) for name in outputs}
     wires = [f"source.{name} keep_{name}.value" for name in outputs]
     return graph(" ".join([*chain, *(f"keep_{name}" for name in outputs)]), *wires, **nodes)
 
 
 def runs(name="main", **fields):
-    return {"kind": "Behaviour", "graph": name} | fields
+    return Behaviour(name, **fields)
 
 
 def box(id, *components, size=(1, 1, 1), type="Static", collider=None, **fields):
-    shape = {"kind": "Box", "size": size}
-    solid = {"kind": "Collider", "id": f"{id}.shape", "shape": shape, "type": type}
-    solid |= {"character_collider": type == "Static"} | (collider or {})
-    return {"id": id, "components": [solid, *components]} | fields
+    """`collider` is a dictionary of more fields for its Collider."""
+    solid = Collider(f"{id}.shape", shape=Box(size), type=type, character_collider=type == "Static")
+    return Slot(id, components=(replace(solid, **collider or {}), *components), **fields)
 
 
 def ball(id, *components, velocity=(0, 0, 0), collider=None, **fields):
     """Of radius 0.25 and mass 2."""
-    body = {"kind": "Body", "mass": 2, "velocity": velocity, "angular_damping": 0}
-    sphere = {"shape": {"kind": "Sphere", "radius": 0.25}} | (collider or {})
+    body = Body(mass=2, velocity=velocity, angular_damping=0)
+    sphere = {"shape": Sphere(0.25)} | (collider or {})
     return box(id, body, *components, type="Active", collider=sphere, **fields)
 
 
 def empty(id, *components, **fields):
-    return {"id": id, "components": components} | fields
+    return Slot(id, components=components, **fields)
 
 
 def scene_of(main, *slots, folder=None, graphs=None, **settings):
     """`main` is the graph of that name. With no slots, an empty one called "host" runs it."""
     graphs = ({"main": main} if main else {}) | (graphs or {})
-    settings = conform({"physics": WEIGHTLESS, "graphs": graphs} | settings, Settings)
-    slots = slots or [empty("host", runs())]
-    return Scene([conform(each, Slot) for each in slots], settings, folder)
+    settings = Settings(**{"physics": WEIGHTLESS, "graphs": graphs} | settings)
+    return Scene(slots or [empty("host", runs())], settings, folder)
 
 
 def logged(world):

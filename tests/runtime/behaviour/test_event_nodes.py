@@ -1,6 +1,7 @@
 import pytest
 
 import tangency
+from tangency import CollisionTable, Filter, FilterBlock, Physics
 from tangency.player.user_input import UserInput
 from tests.runtime.behaviour.building import ball, box, graph, keeping, logged, node, runs
 
@@ -17,9 +18,9 @@ def crossing(id="ball", start=-1.0, **fields):
 
 
 def table(*blocks, mode="Resolve"):
-    filters = [{"group_a": "Hot", "group_b": "Default", "mode": mode, "blocks": blocks}]
-    physics = {"gravity": [0, 0, 0], "collision_table": "rules"}
-    return {"collision_tables": {"rules": {"filters": filters}}, "physics": physics}
+    filters = [Filter("Hot", "Default", mode=mode, blocks=blocks)]
+    physics = Physics(gravity=[0, 0, 0], collision_table="rules")
+    return {"collision_tables": {"rules": CollisionTable(filters)}, "physics": physics}
 
 
 def test_the_pickup_of_the_manual_counts_once_and_goes(tmp_path):
@@ -120,7 +121,7 @@ def test_touching_lists_and_counts(play):
 
 def test_a_tables_events_reach_graphs_under_either_name(play):
     slots = [box("lava", runs(), collider={"group": "Hot"}), crossing()]
-    blocks = [{"phase": "Start"}, {"phase": "End", "event_override": "Cooled"}]
+    blocks = [FilterBlock("Start"), FilterBlock("End", event_override="Cooled")]
     rules = table(*blocks, mode="SkipResolution")
     for event in (node("OnGroupCollision"), node("OnEvent", name="Cooled")):
         world = play(keeping(event, "other_slot"), *slots, steps=60, **rules)
@@ -134,7 +135,7 @@ def test_a_tables_events_reach_graphs_under_either_name(play):
 def test_pre_solve_changes_the_contact(play, answer, speed):
     main = graph("before answer", before=node("OnPreSolve"), answer=answer)
     slots = [box("wall", runs(), collider={"group": "Hot"}), crossing()]
-    world = play(main, *slots, steps=60, **table({"phase": "PreSolve"}))
+    world = play(main, *slots, steps=60, **table(FilterBlock("PreSolve")))
     assert world.slot("ball").velocity[0] == pytest.approx(speed, abs=0.2)
 
 

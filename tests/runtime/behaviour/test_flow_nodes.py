@@ -3,7 +3,7 @@ import pytest
 from tests.runtime.behaviour.building import at_start, empty, graph, logged, node, runs
 
 
-def says(*words):
+def log_nodes(*words):
     return {word: node("Log", text=word) for word in words}
 
 
@@ -13,26 +13,28 @@ def steps_logged(world):
 
 @pytest.mark.parametrize(("condition", "said"), [(True, "yes"), (False, "no")])
 def test_if_takes_one_exit(play, condition, said):
-    nodes = {"go": node("OnStart"), "test": node("If", condition=condition)} | says("yes", "no")
+    nodes = {"go": node("OnStart"), "test": node("If", condition=condition)} | log_nodes(
+        "yes", "no"
+    )
     assert logged(play(graph("go test", "test.then yes", "test.else no", **nodes))) == [said]
 
 
 def test_sequence_finishes_each_exit_before_the_next_but_does_not_wait(play):
     wires = ["go order", "order.first a b", "order.second wait late", "order.fourth c"]
     nodes = {"go": node("OnStart"), "order": node("Sequence"), "wait": node("Delay", seconds=0.5)}
-    world = play(graph(*wires, **nodes, **says("a", "b", "c", "late")), steps=60)
+    world = play(graph(*wires, **nodes, **log_nodes("a", "b", "c", "late")), steps=60)
     assert logged(world) == ["a", "b", "c", "late"]
     assert steps_logged(world) == [1, 1, 1, 30]
 
 
 def test_wires_from_one_exit_run_in_their_order(play):
-    main = graph("go a b", "go c", go=node("OnStart"), **says("c", "b", "a"))
+    main = graph("go a b", "go c", go=node("OnStart"), **log_nodes("c", "b", "a"))
     assert logged(play(main)) == ["a", "b", "c"]
 
 
 def test_once_passes_one_impulse_until_it_is_reset(play):
     nodes = {"tick": node("OnStep"), "only": node("Once"), "timer": node("OnTimer", seconds=0.5)}
-    world = play(graph("tick only a", "timer only.reset", **nodes, **says("a")), steps=45)
+    world = play(graph("tick only a", "timer only.reset", **nodes, **log_nodes("a")), steps=45)
     assert steps_logged(world) == [1, 31]
 
 
@@ -40,7 +42,7 @@ def test_gate_opens_closes_and_toggles(play):
     orders = {word: node("OnEvent", name=word) for word in ("open", "close", "toggle")}
     wires = ["tick gate a", *(f"{word} gate.{word}" for word in orders)]
     gate = node("Gate", starts_open=False)
-    world = play(graph(*wires, tick=node("OnStep"), gate=gate, **orders, **says("a")))
+    world = play(graph(*wires, tick=node("OnStep"), gate=gate, **orders, **log_nodes("a")))
     for word in ("open", "close", "toggle", "toggle", "close"):
         world.send_event(word)
         world.step()
@@ -49,7 +51,7 @@ def test_gate_opens_closes_and_toggles(play):
 
 def test_cooldown_turns_impulses_away_for_its_time(play):
     nodes = {"tick": node("OnStep"), "rest": node("Cooldown", seconds=0.5), "no": node("Increment")}
-    world = play(graph("tick rest a", "rest.blocked no", **nodes, **says("a")), steps=61)
+    world = play(graph("tick rest a", "rest.blocked no", **nodes, **log_nodes("a")), steps=61)
     assert (steps_logged(world), world.variables["count"]) == ([1, 31, 61], 58)
 
 
@@ -64,13 +66,13 @@ def test_cooldown_turns_impulses_away_for_its_time(play):
 )
 def test_loops_run_their_body_and_then_finish(play, loop, output, said):
     wires = ["go loop", "loop.each say", f"loop.{output} say.text", "loop.done end"]
-    main = graph(*wires, go=node("OnStart"), loop=loop, **says("say", "end"))
+    main = graph(*wires, go=node("OnStart"), loop=loop, **log_nodes("say", "end"))
     assert logged(play(main)) == [*said, "end"]
 
 
 def test_each_delayed_impulse_keeps_the_values_that_it_saw(play):
     nodes = {"hear": node("OnEvent", name="n"), "wait": node("Delay", seconds=0.1)}
-    world = play(graph("hear wait say", "hear.value say.text", **nodes, **says("say")))
+    world = play(graph("hear wait say", "hear.value say.text", **nodes, **log_nodes("say")))
     for value in ("first", "second"):
         world.send_event("n", value=value)
         world.step()
@@ -91,7 +93,7 @@ def test_a_wait_outlasts_being_inactive_but_not_being_destroyed(play):
 
 def test_a_timer_does_not_drift_and_may_ring_once(play):
     def rings(**inputs):
-        main = graph("timer a", timer=node("OnTimer", **inputs), **says("a"))
+        main = graph("timer a", timer=node("OnTimer", **inputs), **log_nodes("a"))
         return steps_logged(play(main, steps=60))
 
     assert rings(seconds=0.5) == [30, 60]
@@ -105,7 +107,7 @@ def test_events_go_to_one_slot_or_to_the_space(play):
         hear = node("OnEvent", name="ping", sent_to=audience)
         text = node("FormatText", template=f"{audience} {{a}}")
         wires = ["hear say", "hear.value text.a", "text.text say.text"]
-        return graph(*wires, hear=hear, text=text, **says("say"))
+        return graph(*wires, hear=hear, text=text, **log_nodes("say"))
 
     main = at_start(
         node("SendEvent", name="ping", slot="near", value=1),
@@ -127,7 +129,7 @@ def test_a_change_of_a_variable_is_heard_once_with_both_values(play, own):
         add=node("Increment"),
         watch=node("OnVariableChanged", variable="count"),
         text=node("FormatText", template="{a} to {count}"),
-        **says("say"),
+        **log_nodes("say"),
     )
     world = play(main, variables={"count": 0})
     world.send_event("add")

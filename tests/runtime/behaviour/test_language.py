@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
+from tangency import ABSENT, Graph, Node, SetField
 from tangency.behaviour.activity import Change, Debugging, Pause
 from tangency.behaviour.generate_docs import node_reference
 from tangency.behaviour.instance import BUDGET
 from tangency.behaviour.library import NODE_TYPES
 from tangency.behaviour.tracing import MAX_RUNS
-from tangency.scene.edits import ABSENT, SetField
 from tests.runtime.behaviour.building import at_start, ball, box, empty, graph, logged, node, runs
 from tests.samples import ROOT
 
@@ -86,8 +86,8 @@ def test_a_broken_node_is_reported_and_the_rest_runs(play):
 
 def test_users_text_is_never_code(play):
     evil = "'\"); raise SystemExit #\n{0.__class__}"
-    main = {"nodes": [{"id": "go", "type": "OnStart"}, {"id": evil} | node("Log", text=evil)]}
-    main["wires"] = [["go.next", f"{evil}.run"]]
+    nodes = [Node("go", "OnStart"), Node(evil, "Log", {"text": evil})]
+    main = Graph(nodes=nodes, wires=[["go.next", f"{evil}.run"]])
     assert logged(play(None, empty(evil, runs(evil)), graphs={evil: main})) == [evil]
 
 

@@ -2,10 +2,11 @@
 
 import pytest
 
+from tangency import Physics
 from tests.runtime.behaviour.building import ball, box, empty, graph, logged, node, runs
 
 
-def saying(**events):
+def logging_graph(**events):
     """Each event logs its own name."""
     logs = {f"say_{name}": node("Log", text=name) for name in events}
     return graph(*(f"{name} say_{name}" for name in events), **events, **logs)
@@ -14,7 +15,7 @@ def saying(**events):
 @pytest.mark.parametrize("when", ["OnStart", "OnStep", "OnContactStart"])
 @pytest.mark.parametrize("how", [node("Spawn", template="new"), node("SetActive", slot="new")])
 def test_on_start_comes_before_all_else_in_what_is_brought_into_play(play, when, how):
-    newcomer = saying(
+    newcomer = logging_graph(
         start=node("OnStart"),
         step=node("OnStep"),
         touch=node("OnContactStart"),
@@ -41,7 +42,9 @@ def test_on_start_comes_before_all_else_in_what_is_brought_into_play(play, when,
 )
 def test_a_slot_keeps_its_turn_when_it_is_switched_off_and_on(play, event):
     slots = empty("a", runs("a")), empty("b", runs("b")), box("zone", type="Trigger"), ball("ball")
-    world = play(None, *slots, graphs={"a": saying(a=event), "b": saying(b=event)}, steps=0)
+    world = play(
+        None, *slots, graphs={"a": logging_graph(a=event), "b": logging_graph(b=event)}, steps=0
+    )
     world.slot("a").active = False
     world.slot("a").active = True
     world.send_event("Hello")
@@ -53,5 +56,5 @@ def test_an_event_for_the_slot_and_the_space_is_heard_once_and_names_its_slot(pl
     tell = graph(
         "fell say", "fell.slot say.text", fell=node("OnEvent", name="FellOut"), say=node("Log")
     )
-    world = play(tell, ball("ball", runs()), physics={"kill_y": -1}, steps=60)
+    world = play(tell, ball("ball", runs()), physics=Physics(kill_y=-1), steps=60)
     assert logged(world) == ["ball"]

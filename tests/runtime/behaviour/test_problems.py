@@ -1,5 +1,6 @@
 import pytest
 
+from tangency import Script
 from tangency.behaviour.contact_listeners import ContactListener, ListenerIndex
 from tangency.behaviour.problems import behaviour_problems
 from tangency.behaviour.references import GraphRoles
@@ -55,7 +56,7 @@ def test_near_misses_are_no_problem():
 
 
 def test_components_that_name_nothing_are_problems(tmp_path):
-    slot = empty("door", runs("mane"), {"kind": "Script", "path": "gone.py"})
+    slot = empty("door", runs("mane"), Script("gone.py"))
     assert list(map(str, behaviour_problems(scene_of(graph(), slot, folder=tmp_path)))) == [
         'slot "door": there is no graph "mane". Did you mean "main"?',
         'slot "door": gone.py: there is no such file',

@@ -21,19 +21,19 @@ def fits(port, value):
     return True
 
 
-def random_graph(chance):
+def random_graph(rng):
     """Nodes of any type with odd values, each wired from those before it."""
     nodes, wires, outputs = {}, [], []
-    types = [NODE_TYPES["OnStep"], *chance.sample(list(NODE_TYPES.values()), 25)]
+    types = [NODE_TYPES["OnStep"], *rng.sample(list(NODE_TYPES.values()), 25)]
     for index, each in enumerate(types):
         inputs = {}
         for name, port in each.ports_in.items():
             sources = [end for end, kind in outputs if not mismatch(kind, port.kind)]
             values = [value for value in VALUES if fits(port, value)]
-            if sources and (name in each.entries or chance.random() < 0.3):
-                wires.append(f"{chance.choice(sources[:4] + sources)} n{index}.{name}")
-            elif values and chance.random() < 0.6:
-                inputs[name] = chance.choice(values)
+            if sources and (name in each.entries or rng.random() < 0.3):
+                wires.append(f"{rng.choice(sources[:4] + sources)} n{index}.{name}")
+            elif values and rng.random() < 0.6:
+                inputs[name] = rng.choice(values)
         nodes[f"n{index}"] = node(each.name, **inputs)
         if each.style is not Style.EVENT or not index:
             outputs += [(f"n{index}.{name}", port.kind) for name, port in each.ports_out.items()]

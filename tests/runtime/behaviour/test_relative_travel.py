@@ -3,6 +3,7 @@
 import pytest
 from scipy.spatial.transform import Rotation
 
+from tangency import Body, Mover
 from tests.runtime.behaviour.building import at_start, empty, graph, node, runs
 
 
@@ -30,13 +31,13 @@ def test_moves_and_turns_in_one_step_add_up(play):
     ],
 )
 def test_a_door_that_rises_on_a_lift_goes_along_with_it(play, main):
-    lift = empty("lift", {"kind": "Body", "motion": "kinematic", "velocity": [1, 0, 0]})
+    lift = empty("lift", Body(motion="kinematic", velocity=[1, 0, 0]))
     world = play(main, lift, empty("door", runs(), parent="lift"), steps=60)
     assert world.slot("door").position == pytest.approx((1, 1, 0))
 
 
 def test_a_door_that_swings_on_a_turntable_turns_with_it(play):
-    table = empty("table", {"kind": "Mover", "spin": [0, 20, 0]})
+    table = empty("table", Mover(spin=[0, 20, 0]))
     swing = at_start(node("TweenRotation", rotation=[0, 90, 0], relative=True))
     world = play(swing, table, empty("door", runs(), parent="table"), steps=60)
     assert yaw(world, "door") == pytest.approx((0, 110, 0))

@@ -3,8 +3,10 @@ from contextlib import suppress
 from textwrap import dedent
 
 import pytest
+from msgspec.structs import replace
 
 import tangency
+from tangency import Script
 from tangency.behaviour.contact_listeners import ListenerIndex
 from tests.runtime.behaviour.building import ball, box, empty, scene_of
 
@@ -25,7 +27,7 @@ class Thing:
 
 
 def script(path="thing.py", class_name="Thing"):
-    return {"kind": "Script", "path": path, "class_name": class_name}
+    return Script(path, class_name=class_name)
 
 
 @pytest.fixture
@@ -135,7 +137,7 @@ def test_nothing_runs_without_trust_or_from_outside_the_project(play, tmp_path):
     listeners = ListenerIndex(scene).of_slot(scene.slot("host"))
     assert [each.phase for each in listeners] == ["Start", "Stay", "End"]
 
-    dormant = empty("host", script() | {"enabled": False})
+    dormant = empty("host", replace(script(), enabled=False))
     world = play(None, dormant, folder=project, faulty=True)
     world.slot("host").component("Script").enabled = True
     world.step()

@@ -3,12 +3,13 @@
 import pytest
 
 import tangency
+from tangency import Mover
 from tests.runtime.behaviour.building import graph, node, runs
 from tests.scenes import scene, slot, thing
 
 
 def shown(*wires, **nodes):
-    """Logs the variable "label", and keeps the variable "target" in whatever way is given."""
+    """A graph that logs the variable "label", and uses the variable "target" as given."""
     return graph(
         "start log",
         "label.value log.text",
@@ -85,7 +86,7 @@ def test_a_child_that_was_parented_in_play_is_copied_where_it_stands(placed):
 
 
 def test_a_child_with_a_mover_is_copied_at_the_start_of_its_path():
-    mover = {"kind": "Mover", "waypoints": [[0, 4, 0]]}
+    mover = Mover(waypoints=[[0, 4, 0]])
     with tangency.World(scene(slot("shaft"), slot("lift", (1, 0, 0), mover, parent="shaft"))) as w:
         w.step(60)
         w.spawn("shaft", (0, 0, 5))

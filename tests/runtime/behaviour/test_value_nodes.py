@@ -88,7 +88,7 @@ SLOTS = (
 )
 
 
-@pytest.mark.parametrize(("source", "expected"), OUTPUTS, ids=[each[0]["type"] for each in OUTPUTS])
+@pytest.mark.parametrize(("source", "expected"), OUTPUTS, ids=[each[0].type for each in OUTPUTS])
 def test_a_value_node_gives_its_outputs(play, source, expected):
     world = play(keeping(source, *expected, after=node("OnStart")), *SLOTS, variables={"lives": 3})
     for name, value in expected.items():

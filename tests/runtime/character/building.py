@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from tangency import CharacterController, Surface
 from tests.scenes import (
     box,
     thing,
@@ -18,7 +19,8 @@ SHAPES = {
 
 
 def hero(feet=(0, 0, 0), shape="capsule", id="hero", stops=False, group="Default", **fields):
-    controller = {"kind": "CharacterController", **fields}
+    """A character. With `stops`, it blocks other characters."""
+    controller = CharacterController(**fields)
     return thing(
         id,
         feet,
@@ -48,10 +50,11 @@ def slope(degrees, *components):
 
 
 def surface(**fields):
-    return {"kind": "Surface", **fields}
+    return Surface(**fields)
 
 
 def track(w, steps, move=None):
+    """The hero's position after each step."""
     if move is not None:
         w.character("hero").move(move)
     places = []

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from tangency import CollisionTable, Filter, FilterBlock, Mesh, Mover, Physics
 from tests.runtime.character.building import RATES, SHAPES, hero, slope, solid, surface, track
 from tests.scenes import (
     box,
@@ -21,7 +22,7 @@ from tests.scenes import (
 @pytest.mark.parametrize("rate", RATES)
 @pytest.mark.parametrize("shape", SHAPES)
 def test_idle_on_a_slope_does_not_creep_or_shake(shape, rate):
-    w = world(slope(30), hero((0, 0.5, 0), shape), physics={"step_rate": rate})
+    w = world(slope(30), hero((0, 0.5, 0), shape), physics=Physics(step_rate=rate))
     w.step(rate)
     assert np.ptp(track(w, rate), axis=0).max() < 1e-6
     assert w.character("hero").on_ground
@@ -60,9 +61,9 @@ def test_pressed_into_a_corner_it_does_not_shake(degrees):
 )
 def test_idle_on_a_lift_or_a_turntable_stays_at_one_spot(mover, rate):
     w = world(
-        solid("deck", (0, -0.25, 0), (6, 0.5, 6), {"kind": "Mover", **mover}),
+        solid("deck", (0, -0.25, 0), (6, 0.5, 6), Mover(**mover)),
         hero((2, 0.001, 0)),
-        physics={"step_rate": rate},
+        physics=Physics(step_rate=rate),
     )
     deck, spots = w.slot("deck"), []
     w.step(rate // 2)
@@ -85,7 +86,7 @@ def test_steps(height, climbs, shape, rate):
         floor(),
         solid("step", (7, height / 2, 0), (10, height, 9)),
         hero(shape=shape),
-        physics={"step_rate": rate},
+        physics=Physics(step_rate=rate),
     )
     w.step(rate // 10)
     places = track(w, rate, (1, 0, 0))
@@ -121,19 +122,21 @@ def test_a_ramp_under_a_low_ceiling_stops_it_and_it_can_walk_back():
 
 @pytest.mark.parametrize("rate", RATES)
 def test_starting_inside_a_wall_it_is_eased_out(rate):
-    w = world(floor(), solid("wall", (1.1, 2, 0), (2, 4, 9)), hero(), physics={"step_rate": rate})
+    w = world(
+        floor(), solid("wall", (1.1, 2, 0), (2, 4, 9)), hero(), physics=Physics(step_rate=rate)
+    )
     places = track(w, rate)
     assert places[-1] == pytest.approx((-0.3, 0, 0), abs=0.01)
     assert np.abs(np.diff(places[:, 0])).max() * rate < 2
 
 
 @pytest.mark.parametrize("rate", RATES)
-@pytest.mark.parametrize("shape", [box(9, 0.02, 9), {"kind": "Mesh", "mesh": grid_mesh(6, 1.1)}])
+@pytest.mark.parametrize("shape", [box(9, 0.02, 9), Mesh(grid_mesh(6, 1.1))])
 def test_falling_at_eighty_metres_a_second_it_lands(shape, rate):
     w = world(
         thing("sheet", shape=shape, character_collider=True),
         hero((0, 20, 0)),
-        physics={"step_rate": rate},
+        physics=Physics(step_rate=rate),
     )
     events = listen(w, collider="sheet")
     w.slot("hero").velocity = (0, -80, 0)
@@ -150,7 +153,7 @@ def test_drops_on_a_bounce_pad_each_come_back_to_three_metres(rate, drops):
     w = world(
         solid("pad", (0, -0.5, 0), (4, 1, 4), surface(launch="Bounce")),
         hero((0, 3, 0)),
-        physics={"step_rate": rate},
+        physics=Physics(step_rate=rate),
     )
     y = np.array(heights(w, "hero", int((1.6 * drops + 0.5) * rate)))
     peaks = y[1:-1][(y[1:-1] > y[:-2]) & (y[1:-1] >= y[2:])]
@@ -229,7 +232,7 @@ def test_it_slides_along_a_wall():
 
 @pytest.mark.parametrize("rate", RATES)
 def test_a_jump_is_as_high_as_its_speed_gives(rate):
-    w = world(hero(), physics={"ground": True, "step_rate": rate})
+    w = world(hero(), physics=Physics(ground=True, step_rate=rate))
     w.step(3)
     w.character("hero").jump()
     assert max(heights(w, "hero", rate)) == pytest.approx(36 / 2 / 9.81, abs=0.01)
@@ -276,16 +279,14 @@ def test_on_ice_it_keeps_sliding():
 @pytest.mark.parametrize("kind", ["mesh", "boxes"])
 def test_seams_do_not_slow_or_turn_it(kind, direction):
     tiles = [solid(f"t{x}{z}", (x, -0.5, z), (1, 1, 1)) for x in range(6) for z in range(6)]
-    mesh = [
-        thing("mesh", shape={"kind": "Mesh", "mesh": grid_mesh(30, 0.35)}, character_collider=True)
-    ]
+    mesh = [thing("mesh", shape=Mesh(grid_mesh(30, 0.35)), character_collider=True)]
     w = world(*(mesh if kind == "mesh" else tiles), hero())
     w.step(5)
     assert track(w, 60, direction)[-1] == pytest.approx(np.multiply(direction, 4), abs=0.01)
 
 
 def test_it_falls_out_and_is_put_back_at_its_start():
-    w = world(hero((1, 2, 3)), physics={"kill_y": -3})
+    w = world(hero((1, 2, 3)), physics=Physics(kill_y=-3))
     events = []
     w.on_event("FellOut", events.append)
     while not events:
@@ -294,13 +295,13 @@ def test_it_falls_out_and_is_put_back_at_its_start():
 
 
 def test_presolve_makes_a_one_way_platform_for_it():
-    filters = [{"group_a": "Hero", "group_b": "Ledge", "blocks": [{"phase": "PreSolve"}]}]
+    filters = [Filter("Hero", "Ledge", blocks=[FilterBlock("PreSolve")])]
     w = world(
         floor(),
         solid("ledge", (0, 2.4, 0), (4, 0.2, 4), group="Ledge"),
         hero(group="Hero", jump_speed=8),
-        collision_tables={"t": {"filters": filters}},
-        physics={"collision_table": "t"},
+        collision_tables={"t": CollisionTable(filters)},
+        physics=Physics(collision_table="t"),
     )
     w.on_event(
         "GroupCollisionPreSolve",

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from tangency import Mover
 from tests.runtime.character.building import hero, solid, track
 from tests.scenes import (
     ball,
@@ -97,7 +98,7 @@ def test_a_travelling_wall_pushes_it(speed):
             "ram",
             (-2, 1, 0),
             (0.1, 2, 4),
-            {"kind": "Mover", "waypoints": [[5, 0, 0]], "speed": speed, "mode": "Once"},
+            Mover(waypoints=[[5, 0, 0]], speed=speed, mode="Once"),
         ),
         hero(),
     )
@@ -106,7 +107,7 @@ def test_a_travelling_wall_pushes_it(speed):
 
 @pytest.mark.parametrize("press", [((0, 3, 0), (0, -2, 0)), ((-3, 1, 0), (2.6, 0, 0))])
 def test_squeezed_with_no_way_out_it_stays_put_and_is_crushed_once(press):
-    mover = {"kind": "Mover", "waypoints": [press[1]], "speed": 2, "mode": "Once"}
+    mover = Mover(waypoints=[press[1]], speed=2, mode="Once")
     w = world(
         floor(),
         solid("wall", (0.91, 1, 0), (1, 2, 4)),

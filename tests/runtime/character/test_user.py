@@ -1,16 +1,14 @@
 import pytest
 
 import tangency
-from tangency import UserInput
-from tangency.scene.layout import to_plain
-from tangency.scene.presets import player_slots
+from tangency import Anchor, HapticVolume, UserInput, player_slots
 from tests.scenes import body, box, floor, listen, scene, slot, sphere, thing
 
 EYE = 1.65
 
 
 def playing(*slots):
-    w = tangency.World(scene(floor(), *to_plain(player_slots("me")), *slots), watch=True)
+    w = tangency.World(scene(floor(), *player_slots("me"), *slots), watch=True)
     w.step(3)
     return w
 
@@ -65,7 +63,7 @@ def test_an_anchored_user_rides_its_seat_and_meets_only_active_colliders():
     seat = slot(
         "seat",
         (5, 0.5, 0),
-        {"kind": "Anchor", "exit_offset": [0, 0, 2]},
+        Anchor(exit_offset=[0, 0, 2]),
         body("kinematic", velocity=[0.1, 0, 0]),
     )
     around = [
@@ -81,7 +79,7 @@ def test_an_anchored_user_rides_its_seat_and_meets_only_active_colliders():
 
 
 def test_a_user_whose_seat_is_destroyed_is_released():
-    w = playing(slot("seat", (5, 2, 0), {"kind": "Anchor"}))
+    w = playing(slot("seat", (5, 2, 0), Anchor()))
     w.character("me").anchor("seat")
     w.slot("seat").destroy()
     assert hold(w, 60) == pytest.approx((5, 0, 0), abs=0.01)
@@ -114,12 +112,7 @@ def test_a_hand_reaches_along_the_laser_and_comes_back():
 
 
 def volume(id, position, sensation, intensity, kind="HapticTrigger", falloff=False):
-    felt = {
-        "kind": "HapticVolume",
-        "sensation": sensation,
-        "intensity": intensity,
-        "falloff": falloff,
-    }
+    felt = HapticVolume(sensation=sensation, intensity=intensity, falloff=falloff)
     return thing(id, position, sphere(0.4), felt, type=kind)
 
 

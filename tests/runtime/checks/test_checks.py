@@ -3,12 +3,27 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
 import tangency
+from tangency import (
+    Behaviour,
+    BodyPart,
+    CharacterController,
+    CollisionTable,
+    Filter,
+    FilterBlock,
+    Graph,
+    Mesh,
+    Mover,
+    Node,
+    Physics,
+    Profile,
+    Script,
+    User,
+    player_slots,
+)
 from tangency.cli.main import main
-from tangency.scene.edits import apply_edits
-from tangency.scene.layout import to_plain
-from tangency.scene.presets import player_slots
 from tests.samples import ROOT
 from tests.scenes import (
     ball,
@@ -26,21 +41,21 @@ from tests.scenes import (
     upright,
 )
 
-RUNS = {"kind": "Behaviour", "graph": "g"}
-CHARACTER = {"kind": "CharacterController"}
-MESH = {"kind": "Mesh", "mesh": cube_mesh()}
+RUNS = Behaviour("g")
+CHARACTER = CharacterController()
+MESH = Mesh(cube_mesh())
 SHAPE = {"type": "CharacterController"}
-GROUND = {"ground": True}
+GROUND = Physics(ground=True)
 
 
 def player(position=(0, 0, 0), hand_tags=()):
-    slots = to_plain(player_slots("player", position))
-    return [*slots[:-1], slots[-1] | {"tags": list(hand_tags)}]
+    slots = player_slots("player", position)
+    return [*slots[:-1], replace(slots[-1], tags=hand_tags)]
 
 
 def listening(*more, **inputs):
-    nodes = [{"id": "on", "type": "OnContactStart", "inputs": inputs}, {"id": "log", "type": "Log"}]
-    return {"g": {"nodes": [*nodes, *more], "wires": [["on.next", "log.run"]]}}
+    nodes = [Node("on", "OnContactStart", inputs), Node("log", "Log")]
+    return {"g": Graph(nodes=[*nodes, *more], wires=[["on.next", "log.run"]])}
 
 
 def zone(**fields):
@@ -48,32 +63,32 @@ def zone(**fields):
 
 
 def tables(*groups, active="t", names="t"):
-    filters = [{"group_a": each, "group_b": "Default"} for each in groups]
-    held = {name: {"filters": filters} for name in names}
-    return {"collision_tables": held, "physics": {"collision_table": active}}
+    filters = [Filter(each, "Default") for each in groups]
+    held = {name: CollisionTable(filters) for name in names}
+    return {"collision_tables": held, "physics": Physics(collision_table=active)}
 
 
-def says(back):
-    ignoring = {"G.A": {"responses": {"G.B": "Ignore"}}}
-    return {"profiles": ignoring | {"G.B": {"responses": {"G.A": back}}}}
+def profiles_answering(back):
+    ignoring = {"G.A": Profile(responses={"G.B": "Ignore"})}
+    return {"profiles": ignoring | {"G.B": Profile(responses={"G.A": back})}}
 
 
 def only_node(kind, **inputs):
-    return {"graphs": {"g": {"nodes": [{"id": "n", "type": kind, "inputs": inputs}]}}}
+    return {"graphs": {"g": Graph(nodes=[Node("n", kind, inputs)])}}
 
 
 def scripted(path, class_name=""):
-    return slot("scripted", (0, 0, 0), {"kind": "Script", "path": path, "class_name": class_name})
+    return slot("scripted", (0, 0, 0), Script(path, class_name=class_name))
 
 
 def waiting_for(*nodes, blocks=()):
-    listed = [{"id": kind, "type": kind, "inputs": inputs} for kind, inputs in nodes]
-    filters = [{"group_a": "Default", "group_b": "Default", "blocks": list(blocks)}]
+    listed = [Node(kind, kind, inputs) for kind, inputs in nodes]
+    filters = [Filter("Default", "Default", blocks=list(blocks))]
     return scene(
         slot("host", (0, 0, 0), RUNS),
-        graphs={"g": {"nodes": listed}},
-        collision_tables={"t": {"filters": filters}},
-        physics={"collision_table": "t"},
+        graphs={"g": Graph(nodes=listed)},
+        collision_tables={"t": CollisionTable(filters)},
+        physics=Physics(collision_table="t"),
     )
 
 
@@ -89,7 +104,7 @@ CASES = {
         zone(),
         ball(),
         graphs=listening(
-            {"id": "t", "type": "SetTag", "inputs": {"tag": "cold" if bad else "hot"}},
+            Node("t", "SetTag", {"tag": "cold" if bad else "hot"}),
             other_tag="hot",
         ),
     ),
@@ -103,15 +118,15 @@ CASES = {
         ("OnEvent", {"name": "Gaol" if bad else "Goal"}), ("Broadcast", {"name": "Goal"})
     ),
     "listener-never-fires: no block": lambda bad: waiting_for(
-        ("OnGroupCollision", {"phase": "End" if bad else "Start"}), blocks=[{"phase": "Start"}]
+        ("OnGroupCollision", {"phase": "End" if bad else "Start"}), blocks=[FilterBlock("Start")]
     ),
     "listener-never-fires: no PreSolve block": lambda bad: waiting_for(
-        ("OnPreSolve", {}), blocks=[{"phase": "Start" if bad else "PreSolve"}]
+        ("OnPreSolve", {}), blocks=[FilterBlock("Start" if bad else "PreSolve")]
     ),
     "bad-script: syntax": lambda bad: scene(scripted("broken.py" if bad else "there.py")),
     "bad-script: class": lambda bad: scene(scripted("there.py", "Thnig" if bad else "Thing")),
     "starts-inside: a mesh floor": lambda bad: scene(
-        thing("floor", shape={"kind": "Mesh", "mesh": grid_mesh(1, 20)}),
+        thing("floor", shape=Mesh(grid_mesh(1, 20))),
         thing("post", (0, 0.2 if bad else 0.9, 0), upright("Capsule", 1.8, 0.3), body()),
     ),
     "listener-never-fires: response": lambda bad: scene(
@@ -129,9 +144,7 @@ CASES = {
     "listener-never-fires: only a template": lambda bad: scene(
         zone(),
         ball(active=False),
-        graphs=listening(
-            *[{"id": "s", "type": "Spawn", "inputs": {"template": "ball"}}] * (not bad)
-        ),
+        graphs=listening(*[Node("s", "Spawn", {"template": "ball"})] * (not bad)),
     ),
     "hand-only-trigger: tag": lambda bad: scene(
         zone(type="Trigger" if bad else "Active"),
@@ -142,15 +155,12 @@ CASES = {
     "hand-only-trigger: profile": lambda bad: scene(
         thing("button", (0, 9, 0), type="Trigger", profile="G.Button"),
         *player(),
-        thing(
-            "glove", (0, 0, 0), sphere(), {"kind": "BodyPart"}, parent="player", profile="G.Hand"
-        ),
+        thing("glove", (0, 0, 0), sphere(), BodyPart(), parent="player", profile="G.Hand"),
         profiles={
             "G.Hand": {},
-            "G.Button": {
-                "default_response": "Ignore" if bad else "Overlap",
-                "responses": {"G.Hand": "Overlap"},
-            },
+            "G.Button": Profile(
+                default_response="Ignore" if bad else "Overlap", responses={"G.Hand": "Overlap"}
+            ),
         },
         physics=GROUND,
     ),
@@ -158,7 +168,7 @@ CASES = {
     "user-without-floor: beside": lambda bad: scene(
         *player((20.5 if bad else 20.1, 3, 0)), floor()
     ),
-    "user-without-floor: ground": lambda bad: scene(*player(), physics={"ground": not bad}),
+    "user-without-floor: ground": lambda bad: scene(*player(), physics=Physics(ground=not bad)),
     "user-without-floor: profile": lambda bad: scene(
         *player(), floor(profile="Engine.OverlapAll" if bad else "Engine.BlockAll")
     ),
@@ -179,13 +189,13 @@ CASES = {
         thing("a", profile="Engine.Pwan" if bad else "Engine.Pawn")
     ),
     "unknown-profile: response": lambda bad: scene(
-        profiles={"G.A": {"responses": {"Engine.Pwan" if bad else "Engine.Pawn": "Overlap"}}}
+        profiles={"G.A": Profile(responses={"Engine.Pwan" if bad else "Engine.Pawn": "Overlap"})}
     ),
     "unknown-group: collider": lambda bad: scene(
         thing("a", group="Ghost"), thing("b", group="Gohst" if bad else "Ghost"), **tables("Ghost")
     ),
     "unknown-group: filter": lambda bad: scene(groups=["Ghost"] * (not bad), **tables("Ghost")),
-    "asymmetric-ignore": lambda bad: scene(**says("Overlap" if bad else "Ignore")),
+    "asymmetric-ignore": lambda bad: scene(**profiles_answering("Overlap" if bad else "Ignore")),
     "inactive-table": lambda bad: scene(**tables(active=None if bad else "t")),
     "mesh-as-hull: body": lambda bad: scene(
         thing("a", (0, 0, 0), MESH, body("dynamic" if bad else "kinematic"))
@@ -197,7 +207,7 @@ CASES = {
         ball(), thing("z", parent="ball", type="StaticTrigger" if bad else "StaticTriggerAuto")
     ),
     "static-trigger-moves: mover": lambda bad: scene(
-        thing("z", (0, 0, 0), box(), {"kind": "Mover", "enabled": bad}, type="StaticTrigger")
+        thing("z", (0, 0, 0), box(), Mover(enabled=bad), type="StaticTrigger")
     ),
     "second-character-collider": lambda bad: scene(
         slot("a", (0, 0, 0), CHARACTER, collider(**SHAPE), collider(**SHAPE, enabled=bad))
@@ -208,9 +218,7 @@ CASES = {
     "character-without-shape": lambda bad: scene(
         thing("a", (0, 0, 0), box(), CHARACTER, **({} if bad else SHAPE))
     ),
-    "user-without-character": lambda bad: scene(
-        slot("a", (0, 0, 0), {"kind": "User", "enabled": bad})
-    ),
+    "user-without-character": lambda bad: scene(slot("a", (0, 0, 0), User(enabled=bad))),
     "flag-without-effect: character": lambda bad: scene(
         thing("a", type="Trigger" if bad else "Active", character_collider=True)
     ),
@@ -223,18 +231,18 @@ CASES = {
             "a",
             (0, 0, 0),
             box(),
-            CHARACTER | {"launch_responses": {"b" if bad else "a": 2}},
+            CharacterController(launch_responses={"b" if bad else "a": 2}),
             **SHAPE,
         )
     ),
     "missing-mesh": lambda bad: scene(
-        thing("a", (0, 0, 0), {"kind": "Mesh", "mesh": "absent.obj" if bad else "there.obj"})
+        thing("a", (0, 0, 0), Mesh("absent.obj" if bad else "there.obj"))
     ),
     "missing-script": lambda bad: scene(
-        slot("a", (0, 0, 0), {"kind": "Script", "path": "absent.py" if bad else "there.py"})
+        slot("a", (0, 0, 0), Script("absent.py" if bad else "there.py"))
     ),
     "unknown-graph": lambda bad: scene(
-        slot("a", (0, 0, 0), RUNS), graphs={"h" if bad else "g": {}}
+        slot("a", (0, 0, 0), RUNS), graphs={"h" if bad else "g": Graph()}
     ),
     "unknown-node": lambda bad: scene(**only_node("Lgo" if bad else "Log")),
     "missing-slot": lambda bad: scene(
@@ -278,9 +286,9 @@ def test_every_fix_mends_its_problem_and_can_be_undone(case):
     (problem,) = tangency.check(faulty)
     assert problem.fixes
     for fix in problem.fixes:
-        undo = apply_edits(faulty, fix.edits)
+        undo = faulty.apply(*fix.edits)
         assert problem.code not in codes(faulty), fix.label
-        apply_edits(faulty, undo)
+        faulty.apply(*undo)
         assert faulty == CASES[case](True)
 
 
@@ -316,6 +324,6 @@ def test_the_command_fails_only_for_errors(tmp_path, capsys):
 @pytest.mark.parametrize("place", [(0, 0.2, 0), (5, 0, 0)])
 def test_a_body_sunk_in_a_mesh_floor_is_lifted_onto_it(place):
     post = thing("post", place, upright("Capsule", 1.8, 0.3), body())
-    level = scene(thing("floor", shape={"kind": "Mesh", "mesh": grid_mesh(1, 20)}), post)
+    level = scene(thing("floor", shape=Mesh(grid_mesh(1, 20))), post)
     tangency.check(level)[0].fixes[0].apply(level)
     assert level.slot("post").position == pytest.approx((place[0], 0.9, 0), abs=0.002)

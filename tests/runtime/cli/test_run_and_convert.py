@@ -5,30 +5,31 @@ import sys
 import pytest
 
 import tangency
+from tangency import Behaviour, Graph, Mesh, Node, Physics, Profile, Script
 from tangency.cli.main import main
 from tests.runtime.formats.building import OMI, cube_obj, gltf, json_of, physics
 from tests.scenes import ball, document, floor, slot, sphere, thing
 
-PICKUP = {
-    "nodes": [
-        {"id": "touch", "type": "OnContactStart", "inputs": {"other_tag": "player"}},
-        {"id": "count", "type": "Increment", "inputs": {"variable": "score"}},
-        {"id": "gone", "type": "DestroySlot"},
+PICKUP = Graph(
+    nodes=[
+        Node("touch", "OnContactStart", {"other_tag": "player"}),
+        Node("count", "Increment", {"variable": "score"}),
+        Node("gone", "DestroySlot"),
     ],
-    "wires": [["touch.next", "count.run"], ["count.next", "gone.run"]],
-}
-RUNS_PICKUP = {"kind": "Behaviour", "graph": "pickup"}
+    wires=[["touch.next", "count.run"], ["count.next", "gone.run"]],
+)
+RUNS_PICKUP = Behaviour("pickup")
 COIN_LEVEL = document(
     thing("coin", (0, 1, 0), sphere(0.3), RUNS_PICKUP, type="Trigger", profile="Game.Pickup"),
     ball(position=(0, 4, 0), type="Active", profile="Engine.Pawn", tags=["player"]),
-    physics={"ground": True},
+    physics=Physics(ground=True),
     variables={"score": 0},
     profiles={
-        "Game.Pickup": {"default_response": "Ignore", "responses": {"Engine.Pawn": "Overlap"}}
+        "Game.Pickup": Profile(default_response="Ignore", responses={"Engine.Pawn": "Overlap"})
     },
     graphs={"pickup": PICKUP},
 )
-SCRIPTED = document(floor(), ball(), slot("a", (0, 0, 0), {"kind": "Script", "path": "a.py"}))
+SCRIPTED = document(floor(), ball(), slot("a", (0, 0, 0), Script("a.py")))
 
 
 @pytest.fixture
@@ -134,7 +135,7 @@ def test_what_is_not_supported_is_named_on_standard_error(cli, tmp_path, line):
     ],
 )
 def test_bad_input_gives_status_2_a_message_and_no_file(cli, tmp_path, line, message):
-    shapes = {"bad": sphere(-1), "meshless": {"kind": "Mesh", "mesh": "gone.obj"}}
+    shapes = {"bad": sphere(-1), "meshless": Mesh("gone.obj")}
     for name, shape in shapes.items():
         (tmp_path / f"{name}.scene.json").write_text(json.dumps(document(thing("a", shape=shape))))
     before = sorted(tmp_path.iterdir())

@@ -3,7 +3,9 @@
 import math
 
 import pytest
+from msgspec.structs import replace
 
+from tangency import Mesh, Physics
 from tests.scenes import (
     UNIT_SHAPES,
     ball,
@@ -23,7 +25,7 @@ from tests.scenes import (
 
 RATES = [30, 60, 240]
 TRIGGERS = ["Trigger", "StaticTrigger", "StaticTriggerAuto"]
-NO_GRAVITY = {"gravity": [0, 0, 0]}
+NO_GRAVITY = Physics(gravity=[0, 0, 0])
 
 
 def is_asleep(running, slot_id):
@@ -101,7 +103,7 @@ def test_fast_body_crosses_a_thin_trigger(shape, rate):
     w = world(
         thing("gate", (10, 0, 0), box(0.05, 4, 4), type="Trigger"),
         thing("shot", (0.1, 0, 0), UNIT_SHAPES[shape], body(velocity=[200, 0, 0]), scale=[0.2] * 3),
-        physics={**NO_GRAVITY, "step_rate": rate},
+        physics=Physics(gravity=[0, 0, 0], step_rate=rate),
     )
     events = listen(w, collider="gate")
     w.step(rate // 5)
@@ -116,7 +118,7 @@ def wall_of(kind):
         return thing("wall", (10, 0, 0), box(0.05, 60, 60))
     quarter = [0, 0, math.sqrt(0.5), math.sqrt(0.5)]
     rough = grid_mesh(12, 5, lambda x, z: 0.02 * math.sin(x * z) * (kind == "Rough"))
-    return thing("wall", (10, 0.4, 0.3), {"kind": "Mesh", "mesh": rough}, rotation=quarter)
+    return thing("wall", (10, 0.4, 0.3), Mesh(rough), rotation=quarter)
 
 
 SHOTS = {
@@ -132,7 +134,7 @@ def test_fast_body_stays_on_its_side_of_a_thin_wall(shot, wall, rate, speed):
     w = world(
         wall_of(wall),
         slot("shot", (0.1, 0, 0), body(velocity=[speed, 0, 0]), *SHOTS[shot], scale=[0.2] * 3),
-        physics={**NO_GRAVITY, "step_rate": rate},
+        physics=Physics(gravity=[0, 0, 0], step_rate=rate),
     )
     events = listen(w, collider="wall")
     for _ in range(int(10 / speed * rate) + 6):
@@ -318,7 +320,7 @@ def test_restitution_of_point_eight_rises_to_1_28(shape, bouncy, rate):
         thing(
             "ball", (0, 2.5, 0), UNIT_SHAPES[shape], body(), restitution=0.8 * (bouncy == "ball")
         ),
-        physics={"step_rate": rate},
+        physics=Physics(step_rate=rate),
     )
     assert max(heights(w, "ball", int(1.5 * rate))[int(0.7 * rate) :]) - 0.5 == pytest.approx(
         2 * 0.8**2, rel=0.05
@@ -330,10 +332,10 @@ def test_ten_stacked_boxes_stand_for_a_minute(support):
     under = {
         "floor": [floor()],
         "ground": [],
-        "mesh": [thing("floor", shape={"kind": "Mesh", "mesh": grid_mesh(8, 1.3)})],
+        "mesh": [thing("floor", shape=Mesh(grid_mesh(8, 1.3)))],
     }
     boxes = [thing(f"box{i}", (0, 0.5 + i, 0), box(), body()) for i in range(10)]
-    w = world(*under[support], *boxes, physics={"ground": support == "ground"})
+    w = world(*under[support], *boxes, physics=Physics(ground=support == "ground"))
     events = listen(w)
     w.step(3600)
     assert w.slot("box9").position == pytest.approx((0, 9.5, 0), abs=0.05)
@@ -345,10 +347,10 @@ def flat_floors(kind):
         return [thing(f"tile{i}", (i, -0.5, 0), box(1, 1, 4)) for i in range(-1, 16)]
     mesh = grid_mesh(44, 0.7)
     if kind == "notched mesh":
-        del mesh["triangles"][:7]
+        mesh = replace(mesh, triangles=mesh.triangles[7:])
     if kind == "L-shaped mesh":
-        del mesh["triangles"][:8]
-    return [thing("floor", shape={"kind": "Mesh", "mesh": mesh})]
+        mesh = replace(mesh, triangles=mesh.triangles[8:])
+    return [thing("floor", shape=Mesh(mesh))]
 
 
 @pytest.mark.parametrize("rate", RATES)
@@ -359,7 +361,7 @@ def test_ball_rolls_flat_and_straight_over_seams(under, speed, rate):
     w = world(
         *flat_floors(under),
         thing("ball", (0, 0.1, 0.13), sphere(0.1), rolling),
-        physics={"step_rate": rate},
+        physics=Physics(step_rate=rate),
     )
     assert heights(w, "ball", 2 * rate) == pytest.approx([0.1] * 2 * rate, abs=0.01)
     assert w.slot("ball").position == pytest.approx((2 * speed, 0.1, 0.13), rel=0.02, abs=0.02)
@@ -377,7 +379,7 @@ def test_flat_sided_bodies_slide_without_sinking_or_catching(shape, under):
         scale=[0.4, 0.2, 0.4],
         friction=0,
     )
-    w = world(*floors, sliding, physics={"ground": under == "ground"})
+    w = world(*floors, sliding, physics=Physics(ground=under == "ground"))
     assert heights(w, "puck", 120) == pytest.approx([0.1] * 120, abs=0.01)
     assert w.slot("puck").position == pytest.approx((10, 0.1, 0.13), abs=0.1)
 
@@ -397,9 +399,9 @@ def test_flat_sided_bodies_that_skid_over_rough_ground_do_not_sink_through():
         for i in range(10)
     ]
     w = world(
-        thing("land", shape={"kind": "Mesh", "mesh": grid_mesh(70, 0.7, height)}),
+        thing("land", shape=Mesh(grid_mesh(70, 0.7, height))),
         *sleds,
-        physics={"step_rate": 30},
+        physics=Physics(step_rate=30),
     )
     w.step(90)
     assert min(y - height(x, z) for x, y, z in w.positions(f"sled{i}" for i in range(10))) > 0

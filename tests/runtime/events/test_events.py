@@ -3,6 +3,7 @@ import sys
 import pytest
 
 import tangency
+from tangency import CollisionTable, Cone, Cylinder, Filter, FilterBlock, Physics
 from tangency.physics.bullet.client import load_bullet
 from tests.scenes import (
     ball,
@@ -20,7 +21,7 @@ from tests.scenes import (
     world,
 )
 
-NO_GRAVITY = {"gravity": [0, 0, 0]}
+NO_GRAVITY = Physics(gravity=[0, 0, 0])
 ALL = ("Start", "Stay", "End")
 
 
@@ -66,7 +67,7 @@ def test_stay_carries_the_weight_and_end_the_last_point():
 
 
 @pytest.mark.parametrize(("gap", "starts"), [(0.0009, True), (0.0015, False), (-0.7, True)])
-@pytest.mark.parametrize("shape", [box(), sphere(), {"kind": "Cylinder"}, {"kind": "Cone"}])
+@pytest.mark.parametrize("shape", [box(), sphere(), Cylinder(), Cone()])
 def test_touching_starts_at_one_millimetre(shape, gap, starts):
     w = world(
         thing("zone", (0, -2, 0), box(4), type="Trigger"),
@@ -244,10 +245,12 @@ def test_a_cancelled_listener_hears_no_more():
 
 
 def table_world(*blocks, slots=None, mode="Resolve", groups=("Ghost", "Default")):
-    filters = [{"group_a": groups[0], "group_b": groups[1], "mode": mode, "blocks": list(blocks)}]
+    filters = [Filter(groups[0], groups[1], mode=mode, blocks=list(blocks))]
     slots = slots or [floor(), ball(position=(0, 0.3, 0), group="Ghost")]
     return world(
-        *slots, collision_tables={"main": {"filters": filters}}, physics={"collision_table": "main"}
+        *slots,
+        collision_tables={"main": CollisionTable(filters)},
+        physics=Physics(collision_table="main"),
     )
 
 
@@ -257,9 +260,9 @@ def table_world(*blocks, slots=None, mode="Resolve", groups=("Ghost", "Default")
 def test_blocks_send_to_a_b_and_the_space(to):
     sends = dict(zip(("send_to_a", "send_to_b", "send_to_space"), to, strict=True))
     w = table_world(
-        {"phase": "Start", **sends},
-        {"phase": "Persisted", **sends},
-        {"phase": "End", "event_override": "Left", **sends},
+        FilterBlock("Start", **sends),
+        FilterBlock("Persisted", **sends),
+        FilterBlock("End", event_override="Left", **sends),
         mode="SkipResolution",
     )
     contacts, heard = listen(w, collider="ball", phases=ALL), {"ball": [], "floor": [], None: []}
@@ -277,7 +280,7 @@ def test_blocks_send_to_a_b_and_the_space(to):
 
 def test_of_equal_groups_a_is_the_earlier_in_scene_order():
     w = table_world(
-        {"phase": "Start", "send_to_b": False},
+        FilterBlock("Start", send_to_b=False),
         slots=[ball(position=(0, 0.25, 0)), floor()],
         groups=("Default", "Default"),
     )
@@ -289,7 +292,7 @@ def test_of_equal_groups_a_is_the_earlier_in_scene_order():
 
 
 def presolved(handler, *slots):
-    w = table_world({"phase": "PreSolve"}, slots=list(slots))
+    w = table_world(FilterBlock("PreSolve"), slots=list(slots))
     w.on_event("GroupCollisionPreSolve", handler, slot="ball")
     return w
 

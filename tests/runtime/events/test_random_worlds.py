@@ -9,7 +9,7 @@ from scipy.optimize import nnls
 from scipy.spatial.transform import Rotation
 
 import tangency
-from tangency.scene.edits import SetField
+from tangency import ConvexHull, InlineMesh, SetField
 from tests.scenes import body, box, collider, floor, listen, scene, slot, sphere, upright
 
 TYPES = [
@@ -27,17 +27,15 @@ CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 
 def random_shape(rng):
     size = lambda: rng.uniform(0.3, 1.4)  # noqa: E731
-    hull = {
-        "vertices": [
-            [rng.uniform(-0.2, 0.2) + part for part in corner] for corner in CORNERS.tolist()
-        ]
-    }
+    hull = InlineMesh(
+        [[rng.uniform(-0.2, 0.2) + part for part in corner] for corner in CORNERS.tolist()]
+    )
     return rng.choice(
         [
             box(size(), size(), size()),
             sphere(size() / 2),
             upright("Capsule", 1 + size(), size() / 3),
-            {"kind": "ConvexHull", "mesh": hull},
+            ConvexHull(hull),
         ]
     )
 
@@ -119,7 +117,7 @@ def core_of(w, collider_id):
 
 
 def gap_between(first, second):
-    """The nearest point to the origin of the hull of all differences, by least squares."""
+    """The distance from the origin to the Minkowski difference, by least squares."""
     differences = (first[0][:, None] - second[0][None]).reshape(-1, 3)
     weights = nnls(
         np.vstack([differences.T, np.ones(len(differences))]), [0, 0, 0, 1], maxiter=5000

@@ -1,8 +1,21 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
 import tangency
+from tangency import (
+    Behaviour,
+    CharacterController,
+    CollisionTable,
+    Filter,
+    Graph,
+    Mesh,
+    Node,
+    Physics,
+    Profile,
+    Script,
+)
 from tangency.cli.main import main
 from tests.scenes import (
     ball,
@@ -20,7 +33,7 @@ from tests.scenes import (
     world,
 )
 
-CHARACTER = {"kind": "CharacterController"}
+CHARACTER = CharacterController()
 
 
 def zone(*components, **fields):
@@ -29,18 +42,18 @@ def zone(*components, **fields):
 
 def counting(**inputs):
     nodes = [
-        {"id": "touch", "type": "OnContactStart", "inputs": inputs},
-        {"id": "add", "type": "Increment", "inputs": {"variable": "n"}},
+        Node("touch", "OnContactStart", inputs),
+        Node("add", "Increment", {"variable": "n"}),
     ]
-    graph = {"nodes": nodes, "wires": [["touch.next", "add.run"]]}
+    graph = Graph(nodes=nodes, wires=[["touch.next", "add.run"]])
     return {"graphs": {"count": graph}, "variables": {"n": 0}}
 
 
-COUNTS = {"kind": "Behaviour", "graph": "count"}
+COUNTS = Behaviour("count")
 
 
 def test_a_static_ball_in_a_trigger_is_mended_by_making_it_active():
-    still = thing("ball", (0, 0, 0), sphere(0.25)) | {"name": "Ball"}
+    still = replace(thing("ball", (0, 0, 0), sphere(0.25)), name="Ball")
     with world(zone(COUNTS), still, **counting()) as w:
         w.step(3)
         why = w.explain("ball", "zone")
@@ -54,8 +67,8 @@ def test_a_static_ball_in_a_trigger_is_mended_by_making_it_active():
         assert w.explain("ball", "zone").summary.endswith("touch, and it is heard.")
 
 
-TABLE = {"t": {"filters": [{"group_a": "A", "group_b": "Default", "mode": "SkipDetection"}]}}
-DEAF = {"Game.Deaf": {"default_response": "Ignore"}}
+TABLE = {"t": CollisionTable([Filter("A", "Default", mode="SkipDetection")])}
+IGNORING = {"Game.Deaf": Profile(default_response="Ignore")}
 
 
 @pytest.mark.parametrize(
@@ -73,13 +86,13 @@ DEAF = {"Game.Deaf": {"default_response": "Ignore"}}
         ),
         (
             {"profile": "Game.Deaf"},
-            {"profiles": DEAF},
+            {"profiles": IGNORING},
             "Profiles",
             "Make Game.Deaf say Overlap to Engine.WorldStatic",
         ),
         (
             {"group": "A"},
-            {"collision_tables": TABLE, "physics": {"collision_table": "t"}},
+            {"collision_tables": TABLE, "physics": Physics(collision_table="t")},
             "Table",
             "Set A with Default to SkipResolution",
         ),
@@ -139,7 +152,7 @@ def test_watching_a_world_is_not_listening():
 
 
 def test_the_gap_follows_the_world_and_is_measured_to_a_meshs_triangles():
-    cube = thing("cube", (0, 0, 0), {"kind": "Mesh", "mesh": cube_mesh(2)}, type="Active")
+    cube = thing("cube", (0, 0, 0), Mesh(cube_mesh(2)), type="Active")
     with world(cube, thing("dot", (9, 0, 0), sphere(0.5))) as w:
         why = w.explain("cube", "dot")
         assert (why.gap, why.receivers) == (pytest.approx(7.5, abs=0.005), ("dot",))
@@ -171,9 +184,10 @@ def test_a_character_that_falls_through_is_told_of_character_collider():
 
 
 def test_the_command_prints_the_deciding_line_and_needs_no_trust(tmp_path, capsys):
-    script = {"kind": "Script", "path": "absent.py"}
+    script = Script("absent.py")
     file = tmp_path / "a.scene.json"
-    file.write_text(json.dumps(document(zone(script), thing("rock", (5, 0, 0)) | {"name": "Rock"})))
+    rock = replace(thing("rock", (5, 0, 0)), name="Rock")
+    file.write_text(json.dumps(document(zone(script), rock)))
     assert main(["explain", str(file), "Rock", "zone"]) == 0
     printed = capsys.readouterr().out
     assert printed.startswith("Ignore")

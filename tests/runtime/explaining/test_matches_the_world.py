@@ -3,7 +3,21 @@
 import random
 
 import tangency
-from tangency.scene.choices import ColliderType, FilterMode, Response
+from tangency import (
+    Behaviour,
+    BodyPart,
+    CharacterController,
+    ColliderType,
+    CollisionTable,
+    Filter,
+    FilterMode,
+    Graph,
+    Node,
+    Physics,
+    Profile,
+    Response,
+    User,
+)
 from tests.scenes import UNIT_SHAPES, body, collider, listen, scene, slot
 
 TYPES = [*ColliderType, *["Static", "Active", "Trigger"] * 4]
@@ -17,58 +31,58 @@ PROFILES = ["Engine.Pawn"] * 5 + [
 LOCKED = {"lock_position": [True] * 3, "lock_rotation": [True] * 3}
 
 
-def random_side(dice, name, x):
-    role = dice.choice(["plain"] * 3 + ["dynamic"] * 2 + ["kinematic", "character", "part"])
+def random_side(rng, name, x):
+    role = rng.choice(["plain"] * 3 + ["dynamic"] * 2 + ["kinematic", "character", "part"])
     own = collider(
-        UNIT_SHAPES[dice.choice(list(UNIT_SHAPES))],
+        UNIT_SHAPES[rng.choice(list(UNIT_SHAPES))],
         id=name,
-        type="CharacterController" if role == "character" else dice.choice(TYPES),
-        profile=dice.choice(PROFILES),
-        group=dice.choice("XY"),
-        character_collider=dice.random() < 0.5,
-        enabled=dice.random() < 0.95,
+        type="CharacterController" if role == "character" else rng.choice(TYPES),
+        profile=rng.choice(PROFILES),
+        group=rng.choice("XY"),
+        character_collider=rng.random() < 0.5,
+        enabled=rng.random() < 0.95,
     )
-    locomotion = dice.choice(["Fly"] * 5 + ["NoClip"])
-    user = [{"kind": "CharacterController"}, {"kind": "User", "locomotion": locomotion}]
+    locomotion = rng.choice(["Fly"] * 5 + ["NoClip"])
+    user = [CharacterController(), User(locomotion=locomotion)]
     above = {"dynamic": [body(**LOCKED)], "kinematic": [body("kinematic")], "part": user}
-    here = {"character": user, "part": [{"kind": "BodyPart"}]}.get(role, [])
-    listens = {"kind": "Behaviour", "graph": name}
-    tags = ["t"] * (dice.random() < 0.5)
+    here = {"character": user, "part": [BodyPart()]}.get(role, [])
+    listens = Behaviour(name)
+    tags = ["t"] * (rng.random() < 0.5)
     return [
-        slot(f"{name}_root", (x, 0, 0), *above.get(role, []), active=dice.random() < 0.95),
+        slot(f"{name}_root", (x, 0, 0), *above.get(role, []), active=rng.random() < 0.95),
         slot(f"{name}_slot", (0, 0, 0), own, listens, *here, parent=f"{name}_root", tags=tags),
     ]
 
 
-def random_listener(dice):
+def random_listener(rng):
     inputs = {
-        "other_tag": dice.choice(["", "", "t"]),
-        "response": dice.choice(["Any", "Any", "Block", "Overlap"]),
+        "other_tag": rng.choice(["", "", "t"]),
+        "response": rng.choice(["Any", "Any", "Block", "Overlap"]),
     }
     nodes = [
-        {"id": "on", "type": "OnContactStart", "inputs": inputs},
-        {"id": "add", "type": "Increment", "inputs": {"variable": "heard"}},
+        Node("on", "OnContactStart", inputs),
+        Node("add", "Increment", {"variable": "heard"}),
     ]
-    return {"nodes": nodes, "wires": [["on.next", "add.run"]]}
+    return Graph(nodes=nodes, wires=[["on.next", "add.run"]])
 
 
 def random_pair(seed):
-    dice = random.Random(seed)
+    rng = random.Random(seed)
     profiles = {
-        name: {
-            "default_response": dice.choice([*Response, "Block"]),
-            "responses": {dice.choice(["G.A", "G.B", "Engine.Pawn"]): dice.choice([*Response])},
-        }
+        name: Profile(
+            default_response=rng.choice([*Response, "Block"]),
+            responses={rng.choice(["G.A", "G.B", "Engine.Pawn"]): rng.choice([*Response])},
+        )
         for name in ("G.A", "G.B")
     }
-    filters = [{"group_a": "X", "group_b": "Y", "mode": dice.choice([*FilterMode])}]
+    filters = [Filter("X", "Y", mode=rng.choice([*FilterMode]))]
     return scene(
-        *random_side(dice, "a", 0),
-        *random_side(dice, "b", dice.choice([0.55] * 4 + [3])),
-        physics={"gravity": [0, 0, 0], "collision_table": dice.choice(["t", None])},
+        *random_side(rng, "a", 0),
+        *random_side(rng, "b", rng.choice([0.55] * 4 + [3])),
+        physics=Physics(gravity=[0, 0, 0], collision_table=rng.choice(["t", None])),
         profiles=profiles,
-        collision_tables={"t": {"filters": filters}},
-        graphs={name: random_listener(dice) for name in "ab"},
+        collision_tables={"t": CollisionTable(filters)},
+        graphs={name: random_listener(rng) for name in "ab"},
         variables={"heard": 0},
     )
 

@@ -57,28 +57,28 @@ def test_with_physics_off_no_ray_hits():
 
 
 def test_it_says_hit_exactly_when_the_ray_hits():
-    dice, hits = random.Random(7), 0
+    rng, hits = random.Random(7), 0
     types = ["Static", "Static", "Active", "Trigger", "HapticTrigger", "NoCollision"]
     slots = [
         thing(
             f"c{i}",
             (1.5 * i, 0, 0),
             shape,
-            type=dice.choice(types),
-            ignore_raycasts=dice.random() < 0.15,
+            type=rng.choice(types),
+            ignore_raycasts=rng.random() < 0.15,
         )
         for i, shape in enumerate([*UNIT_SHAPES.values()] * 2)
     ]
     with world(*slots) as w:
         for _ in range(40):
-            start = (dice.uniform(-1, 20), dice.uniform(-0.5, 0.5), dice.uniform(-0.4, 0.4))
-            ray = start, (dice.choice([-1, 1]), 0, 0), dice.uniform(1, 9)
-            options = {"include_overlaps": dice.random() < 0.5}
+            start = (rng.uniform(-1, 20), rng.uniform(-0.5, 0.5), rng.uniform(-0.4, 0.4))
+            ray = start, (rng.choice([-1, 1]), 0, 0), rng.uniform(1, 9)
+            options = {"include_overlaps": rng.random() < 0.5}
             hit = w.raycast(*ray, **options)
             told = [
-                each["id"]
+                each.id
                 for each in slots
-                if "hits" in w.explain_ray(each["id"], *ray, **options).summary
+                if "hits" in w.explain_ray(each.id, *ray, **options).summary
             ]
             assert told == ([hit.collider] if hit else [])
             hits += bool(hit)

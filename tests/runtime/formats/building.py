@@ -11,8 +11,8 @@ from tangency.formats.saving import write_any
 from tests.scenes import cube_mesh
 
 KHR, OMI = "KHR_physics_rigid_bodies", "OMI_physics_body"
-CORNERS = np.array(cube_mesh()["vertices"], "<f4")
-TRIANGLES = np.array(cube_mesh()["triangles"], "<u2")
+CORNERS = np.array(cube_mesh().vertices, "<f4")
+TRIANGLES = np.array(cube_mesh().triangles, "<u2")
 
 
 def data_uri(data):
@@ -63,7 +63,7 @@ def json_of(path):
     return json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]] if is_glb else data)
 
 
-def as_others_see(level, folder, dialect):
+def reimported_without_extras(level, folder, dialect):
     """The exported scene, read again from the standard parts alone."""
     write_any(level, folder / "a.gltf", dialect)
     document = json_of(folder / "a.gltf")

@@ -24,7 +24,7 @@ class Export:
         self.json = json_of(level)
         self.family = OMI if dialect == "godot" else KHR
 
-    def back(self):
+    def reimported(self):
         """The scene, and the lines of the report."""
         self.path.write_text(json.dumps(self.json))
         imported = read_any(self.path)

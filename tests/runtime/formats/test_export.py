@@ -7,16 +7,38 @@ import numpy as np
 import pytest
 
 import tangency
-from tangency import Box, Capsule, SceneError, Sphere
+from tangency import (
+    Body,
+    Box,
+    Capsule,
+    CollisionTable,
+    ConvexHull,
+    Filter,
+    Graph,
+    Mesh,
+    Mover,
+    Physics,
+    Profile,
+    SceneError,
+    Script,
+    Sphere,
+    Visual,
+)
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.opening import opened, read_any
 from tangency.formats.saving import write_any
 from tangency.rules.materials import pair_friction
-from tangency.scene.components import Body, Visual
 from tangency.scene.scene_file import persistent_part
 from tests.mutation import mutated
 from tests.random_scenes import random_scene
-from tests.runtime.formats.building import KHR, OMI, as_others_see, cube_obj, gltf, json_of
+from tests.runtime.formats.building import (
+    KHR,
+    OMI,
+    cube_obj,
+    gltf,
+    json_of,
+    reimported_without_extras,
+)
 from tests.samples import ROOT
 from tests.scenes import (
     UNIT_SHAPES,
@@ -37,7 +59,7 @@ TURN = [0, 0.6, 0, 0.8]
 dialects = pytest.mark.parametrize("dialect", ["khr", "godot"])
 
 
-def course(level, steps=150):
+def play_through(level, steps=150):
     with tangency.World(level, allow_scripts=True) as world:
         events = listen(world)
         world.set_input(tangency.UserInput(move=(0, 0, -1), keys=("Up",)))
@@ -48,13 +70,13 @@ def course(level, steps=150):
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.parent.name)
 def test_an_example_survives_with_the_same_events(example, tmp_path):
-    expected = course(tangency.load(example))
+    expected = play_through(tangency.load(example))
     assert expected[0]
     for name, dialect in (("a.glb", "khr"), ("b.gltf", "godot")):
         write_any(tangency.load(example), tmp_path / name, dialect)
         with opened(tmp_path / name) as back:
             assert not back.notes.lines()
-            assert course(back.scene) == expected
+            assert play_through(back.scene) == expected
 
 
 @dialects
@@ -85,7 +107,7 @@ def test_other_programs_see_every_shape_where_it_is(dialect, tmp_path):
     )
     with (
         tangency.World(level) as ours,
-        tangency.World(as_others_see(level, tmp_path, dialect)) as theirs,
+        tangency.World(reimported_without_extras(level, tmp_path, dialect)) as theirs,
     ):
         for x, _, z in ours.positions(
             [each for each in level.slots if each in level.collider_slots]
@@ -106,15 +128,13 @@ def test_other_programs_see_bodies_materials_triggers_and_filters(dialect, tmp_p
         ball("mist", (9, 1, 0), group="Mist"),
         thing("zone", (5, -2, 0), type="Trigger"),
         thing("unseen", active=False),
-        physics={"collision_table": "main"},
-        profiles={"Game.Spirit": {"default_response": "Overlap"}},
+        physics=Physics(collision_table="main"),
+        profiles={"Game.Spirit": Profile(default_response="Overlap")},
         collision_tables={
-            "main": {
-                "filters": [{"group_a": "Mist", "group_b": "Default", "mode": "SkipDetection"}]
-            }
+            "main": CollisionTable([Filter("Mist", "Default", mode="SkipDetection")])
         },
     )
-    theirs = as_others_see(level, tmp_path, dialect)
+    theirs = reimported_without_extras(level, tmp_path, dialect)
     ground, _, spirit, mist, zone = (c for s in theirs.slots.values() for c in s.colliders)
     assert pair_friction(ground, spirit) == pytest.approx((0.9 * 0.5) ** 0.5)
     assert (ground.restitution, zone.type) == (0.25, "Trigger")
@@ -155,9 +175,9 @@ def test_each_dialect_has_its_own_words(tmp_path):
 
 def test_the_report_lists_what_others_will_not_see(tmp_path):
     level = scene(
-        slot("lift", (0, 0, 0), {"kind": "Mover"}, collider(persistent=False), name="Lift"),
-        thing("rock", shape={"kind": "Mesh", "mesh": "gone.obj"}),
-        graphs={"pickup": {}},
+        slot("lift", (0, 0, 0), Mover(), collider(persistent=False), name="Lift"),
+        thing("rock", shape=Mesh("gone.obj")),
+        graphs={"pickup": Graph()},
     )
     level.folder = tmp_path
     assert write_any(level, tmp_path / "a.glb").lines() == [
@@ -192,9 +212,9 @@ def test_what_another_program_changes_is_kept(tmp_path):
 @pytest.mark.filterwarnings("error")
 def test_a_damaged_export_gives_a_scene_or_a_clear_error(project, tmp_path):
     write_any(project, tmp_path / "a.gltf", "godot")
-    whole, chance, refused = json_of(tmp_path / "a.gltf"), random.Random(8), 0
+    whole, rng, refused = json_of(tmp_path / "a.gltf"), random.Random(8), 0
     for _ in range(300):
-        (tmp_path / "a.gltf").write_text(json.dumps(mutated(whole, chance)))
+        (tmp_path / "a.gltf").write_text(json.dumps(mutated(whole, rng)))
         try:
             read_any(tmp_path / "a.gltf")
         except SceneError:
@@ -223,13 +243,11 @@ def project(tmp_path):
     for path, text in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
-    rock = {"kind": "Mesh", "mesh": "art\\rock.obj"}
+    rock = Mesh("art\\rock.obj")
     level = scene(
-        thing("rock", (0, 0, 0), rock, {"kind": "Visual", "mesh": rock["mesh"]}),
-        thing(
-            "crate", (5, 0, 0), {"kind": "ConvexHull", "mesh": "../library/crate.gltf#mesh=Cube"}
-        ),
-        thing("ball", (0, 2, 0), box(0.5), body(), {"kind": "Script", "path": "code/count.py"}),
+        thing("rock", (0, 0, 0), rock, Visual(mesh=rock.mesh)),
+        thing("crate", (5, 0, 0), ConvexHull("../library/crate.gltf#mesh=Cube")),
+        thing("ball", (0, 2, 0), box(0.5), body(), Script("code/count.py")),
     )
     level.folder = home
     return level
@@ -278,7 +296,7 @@ def test_an_import_uses_the_original_files_while_they_are_the_same(project, tmp_
 
 def test_a_script_outside_the_project_is_not_carried(project, tmp_path):
     (tmp_path / "work" / "secret.py").write_text("TOKEN = 1")
-    level = scene(slot("a", (0, 0, 0), {"kind": "Script", "path": "../secret.py"}))
+    level = scene(slot("a", (0, 0, 0), Script("../secret.py")))
     level.folder = project.folder
     assert "not copied: ../secret.py" in write_any(level, tmp_path / "out").lines()[0]
     assert [each.name for each in (tmp_path / "out").iterdir()] == ["out.scene.json"]
@@ -300,12 +318,12 @@ def test_colours_are_exported_for_visuals_and_for_bare_colliders(tmp_path):
         rainbow + "".join(f"f {i} {i + 1} {i + 2}\n" for i in range(1, 99))
     )
     level = scene(
-        thing("wall", (0, 0, 0), box(2), {"kind": "Visual", "color": [0.2, 0.4, 1]}),
-        slot("band", (0, 0, 0), {"kind": "Visual", "mesh": "band.obj"}),
+        thing("wall", (0, 0, 0), box(2), Visual(color=[0.2, 0.4, 1])),
+        slot("band", (0, 0, 0), Visual(mesh="band.obj")),
         thing("zone", type="Trigger"),
     )
     level.folder = tmp_path
-    theirs, meshes = as_others_see(level, tmp_path, "khr"), MeshLibrary(tmp_path)
+    theirs, meshes = reimported_without_extras(level, tmp_path, "khr"), MeshLibrary(tmp_path)
     wall, band, zone = (each.enabled(Visual) for each in theirs.slots.values())
     assert np.allclose(meshes.mesh(wall.mesh).colors, (0.2, 0.4, 1), atol=1e-4)
     assert np.allclose(meshes.mesh(band.mesh).colors[:, 0], np.arange(1, 99) / 100, atol=1e-4)
@@ -316,7 +334,7 @@ def test_a_file_of_an_unusual_kind_that_a_model_names_is_reported_and_left_behin
     (tmp_path / "diary.txt").write_text("private")
     buffers = [{"byteLength": 7, "uri": "diary.txt"}]
     (tmp_path / "a.gltf").write_text(json.dumps({"asset": {"version": "2.0"}, "buffers": buffers}))
-    level = scene(slot("a", (0, 0, 0), {"kind": "Visual", "mesh": "a.gltf"}))
+    level = scene(slot("a", (0, 0, 0), Visual(mesh="a.gltf")))
     level.folder = tmp_path
     assert "not copied: diary.txt" in write_any(level, tmp_path / "out").lines()[0]
     assert {each.name for each in (tmp_path / "out").iterdir()} == {"out.scene.json", "a.gltf"}

@@ -6,10 +6,9 @@ from math import cos, pi, radians, sin
 import pytest
 
 import tangency
-from tangency import SceneError
+from tangency import Body, SceneError
 from tangency.formats.opening import read_any
 from tangency.rules.materials import pair_friction, pair_restitution
-from tangency.scene.components import Body
 from tests.runtime.formats.building import KHR, OMI, gltf, physics, shape, with_shapes
 
 

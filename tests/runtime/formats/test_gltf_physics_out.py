@@ -9,7 +9,7 @@ import tangency
 from tangency.formats.opening import read_any
 from tangency.formats.saving import write_any
 from tangency.rules.materials import pair_friction, pair_restitution
-from tests.runtime.formats.building import as_others_see, shape
+from tests.runtime.formats.building import reimported_without_extras, shape
 from tests.runtime.formats.editing import Export, matrix_of
 from tests.scenes import UNIT_SHAPES, ball, body, box, floor, scene, slot, sphere, thing
 
@@ -31,7 +31,7 @@ def test_a_crate_slides_as_far_on_ice_elsewhere(dialect, tmp_path):
         (0, "multiply"),
         (pytest.approx(0.5**0.5), "multiply"),
     ]
-    with tangency.World(as_others_see(level, tmp_path, dialect)) as world:
+    with tangency.World(reimported_without_extras(level, tmp_path, dialect)) as world:
         world.step(60)
         assert world.slot("node1").position[0] == pytest.approx(4, abs=0.02)
 
@@ -57,7 +57,7 @@ def test_every_pair_has_the_same_material_elsewhere_and_the_scene_comes_back(mat
             (pair_friction(*pair), pair_restitution(*pair))
             for pair in combinations((s.colliders[0] for s in each.slots.values()), 2)
         ]
-        for each in (level, as_others_see(level, tmp_path, "khr"))
+        for each in (level, reimported_without_extras(level, tmp_path, "khr"))
     )
     assert np.allclose(theirs, ours)
 
@@ -93,7 +93,7 @@ def test_godot_is_told_the_centre_of_mass_in_metres(of_body, fields, expected, t
     level = scene(thing("a", (5, 5, 5), fields.pop("shape", None), body(**of_body), **fields))
     export = Export(level, tmp_path, "godot")
     assert export.physics("a")["motion"].get("centerOfMass") == expected
-    assert export.back() == (level, [])
+    assert export.reimported() == (level, [])
 
 
 def test_what_a_dialect_does_to_a_body_is_reported(tmp_path):
@@ -135,8 +135,8 @@ def test_a_round_shape_that_its_parent_stretches_is_a_hull(
 ):
     level = scene(slot("parent", scale=scale), thing("a", shape=UNIT_SHAPES[kind], parent="parent"))
     export = Export(level, tmp_path, dialect)
-    assert export.back() == (level, [])
-    theirs = as_others_see(level, tmp_path, dialect)
+    assert export.reimported() == (level, [])
+    theirs = reimported_without_extras(level, tmp_path, dialect)
     (seen,) = map(theirs.collider, theirs.collider_slots)
     assert type(seen.shape).__name__ == (kind if is_implicit else "ConvexHull")
 
@@ -144,7 +144,7 @@ def test_a_round_shape_that_its_parent_stretches_is_a_hull(
 def test_a_squashed_ball_rests_on_its_short_radius_elsewhere(tmp_path):
     level = scene(floor(), thing("pebble", (0, 0.6, 0), sphere(), body(), scale=[2, 1, 2]))
     assert Export(level, tmp_path).listed("shapes") == [shape("box", size=[40, 1, 40])]
-    with tangency.World(as_others_see(level, tmp_path, "khr")) as world:
+    with tangency.World(reimported_without_extras(level, tmp_path, "khr")) as world:
         world.step(60)
         assert world.slot("node1").position[1] == pytest.approx(0.5, abs=0.01)
 
@@ -159,10 +159,10 @@ def test_a_sheared_shape_is_baked_into_a_node_with_no_shear(kind, dialect, tmp_p
     export = Export(level, tmp_path, dialect)
     world = np.linalg.multi_dot([matrix_of(export.node(n)) for n in ("parent", "a", "a collider")])
     assert np.allclose(world[:3, :3].T @ world[:3, :3], np.eye(3))
-    assert export.back() == (level, [])
+    assert export.reimported() == (level, [])
     ray = (3.4, 9, 2.1), (0, -1, 0), 20
     with (
         tangency.World(level) as ours,
-        tangency.World(as_others_see(level, tmp_path, dialect)) as theirs,
+        tangency.World(reimported_without_extras(level, tmp_path, dialect)) as theirs,
     ):
         assert theirs.raycast(*ray).distance == pytest.approx(ours.raycast(*ray).distance, abs=1e-4)

@@ -7,11 +7,21 @@ import pytest
 from PIL import Image
 
 import tangency
-from tangency import Box, Capsule, Cone, ConvexHull, Cylinder, Mesh, SceneError, Sphere
+from tangency import (
+    Body,
+    Box,
+    Capsule,
+    Cone,
+    ConvexHull,
+    Cylinder,
+    Mesh,
+    SceneError,
+    Sphere,
+    Visual,
+)
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.opening import read_any
 from tangency.formats.plain_models import ModelOptions, with_model_options
-from tangency.scene.components import Body, Visual
 from tangency.scene.placement import world_matrix
 from tests.mutation import mutated
 from tests.runtime.formats.building import (
@@ -292,10 +302,10 @@ def test_a_damaged_file_gives_a_scene_or_a_clear_error(read, family):
         physics(family, trigger={"shape": 1}, collider={"geometry": {"node": 0}}, node=second),
         **resources,
     )
-    chance, refused = random.Random(family), 0
+    rng, refused = random.Random(family), 0
     for _ in range(400):
         try:
-            with_model_options(read(mutated(whole, chance)), ModelOptions("box"))
+            with_model_options(read(mutated(whole, rng)), ModelOptions("box"))
         except SceneError as error:
             assert error.file
             refused += 1

@@ -7,9 +7,9 @@ import zipfile
 import pytest
 
 import tangency
+from tangency import Mesh, Scene
 from tangency.cli.main import main
 from tangency.scene import file_io
-from tangency.scene.scene import Scene
 from tangency.testing.running import run_test
 from tangency.testing.scene_test import SceneTest, Variable, save_test
 from tests.scenes import document, thing
@@ -26,7 +26,7 @@ def level(tmp_path):
     (tmp_path / "link").symlink_to(tmp_path / "deep/er/out")
     (tmp_path / "art/rock.obj").write_text(ROCK)
     (tmp_path / "art/rock.mtl").write_text("newmtl red\nKd 1 0 0\n")
-    rock = thing("rock", shape={"kind": "Mesh", "mesh": "../art/rock.obj"})
+    rock = thing("rock", shape=Mesh("../art/rock.obj"))
     (tmp_path / "project/a.scene.json").write_text(json.dumps(document(rock, variables={"n": 1})))
     return tmp_path / "project/a.scene.json"
 

@@ -7,8 +7,8 @@ import tracemalloc
 import numpy as np
 import pytest
 
+from tangency import SceneError
 from tangency.formats.mesh_files import MESH_SUFFIXES, read_mesh
-from tangency.scene.errors import SceneError
 from tests.mutation import damaged
 from tests.samples import sample
 
@@ -202,10 +202,10 @@ def test_bad_files_are_refused_with_their_cause(read, name, content, message):
     ids=range(5),
 )
 def test_a_damaged_file_gives_a_sound_mesh_or_a_clear_error(read, name, whole):
-    chance, refused = random.Random(1), 0
+    rng, refused = random.Random(1), 0
     for _ in range(250):
         try:
-            mesh = read(name, damaged(whole, chance))
+            mesh = read(name, damaged(whole, rng))
         except SceneError:
             refused += 1
         else:

@@ -3,11 +3,9 @@
 import pytest
 
 import tangency
+from tangency import Scene, Slot, Visual
 from tangency.formats.opening import read_any
 from tangency.formats.plain_models import ModelOptions, with_model_options
-from tangency.scene.components import Visual
-from tangency.scene.scene import Scene
-from tangency.scene.slot import Slot
 
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
 

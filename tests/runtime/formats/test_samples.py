@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 import tangency
-from tangency import Box, Capsule, ConvexHull, Cylinder, Mesh, SceneError, Sphere
+from tangency import Box, Capsule, ConvexHull, Cylinder, Mesh, SceneError, Sphere, Visual
 from tangency.formats.mesh_files import MESH_SUFFIXES, read_mesh
 from tangency.formats.opening import opened
 from tangency.geometry.transforms import compose, transform_points
-from tangency.scene.components import Visual
 from tangency.scene.placement import world_matrix
 from tests.samples import sample
 

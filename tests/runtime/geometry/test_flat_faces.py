@@ -18,7 +18,8 @@ def is_over(slabs, points):
 def test_slabs_cover_exactly_the_cells_of_a_floor_with_holes(seed):
     rng = np.random.default_rng(seed)
     turn = Rotation.random(rng=rng).as_matrix()
-    whole = triangle_mesh(**grid_mesh(8, 0.7)).transformed(turn, (3, -2, 5))
+    grid = grid_mesh(8, 0.7)
+    whole = triangle_mesh(grid.vertices, grid.triangles).transformed(turn, (3, -2, 5))
     kept = np.repeat(rng.random(64) > 0.12, 2)
     slabs, rest = slabs_of(triangle_mesh(whole.vertices, whole.triangles[kept]))
     assert len(rest) == 0
@@ -27,8 +28,7 @@ def test_slabs_cover_exactly_the_cells_of_a_floor_with_holes(seed):
 
 def test_a_face_with_a_slanted_outline_keeps_its_triangles():
     mesh = grid_mesh(4, 1)
-    del mesh["triangles"][0]
-    slabs, rest = slabs_of(triangle_mesh(**mesh))
+    slabs, rest = slabs_of(triangle_mesh(mesh.vertices, mesh.triangles[1:]))
     assert (slabs, len(rest)) == ([], 31)
 
 

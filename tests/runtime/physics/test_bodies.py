@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import tangency
-from tangency.scene.edits import SetField
+from tangency import ConvexHull, Mesh, Mover, Physics, SetField
 from tests.scenes import (
     UNIT_SHAPES,
     ball,
@@ -24,7 +24,7 @@ from tests.scenes import (
     world,
 )
 
-NO_GRAVITY = {"gravity": [0, 0, 0]}
+NO_GRAVITY = Physics(gravity=[0, 0, 0])
 
 
 def turn(axis, degrees):
@@ -55,7 +55,7 @@ def test_a_body_rests_at_the_height_that_its_shape_implies(shape, scale):
             0.6 * 7 / 12 + 0.4 * (2 / 5 + 1 + 3 / 4),
             0.6 / 2 + 0.4 * 2 / 5,
         ),
-        ([collider({"kind": "ConvexHull", "mesh": cube_mesh(2)})], 8 / 12, 8 / 12),
+        ([collider(ConvexHull(cube_mesh(2)))], 8 / 12, 8 / 12),
         ([collider(offset=[0, y, 0]) for y in (-1, 1)], 1 / 6 + 1, 1 / 6),
         ([collider(), collider(box(9), type="Trigger", offset=[4, 0, 0])], 1 / 6, 1 / 6),
         ([collider(box(9), type="Trigger")], 2 / 5, 2 / 5),
@@ -93,7 +93,7 @@ def test_given_centre_of_mass_and_inertia_win():
 
 
 def test_a_body_of_only_triggers_falls_through_everything():
-    w = world(floor(), ball(type="Trigger"), physics={"ground": True})
+    w = world(floor(), ball(type="Trigger"), physics=Physics(ground=True))
     w.step(60)
     assert w.slot("ball").position[1] == pytest.approx(2 - 4.99, abs=0.01)
 
@@ -168,7 +168,7 @@ def test_locked_axes_hold():
 
 
 def test_a_body_below_kill_y_falls_out_and_is_destroyed():
-    w = world(ball(), physics={"kill_y": -3})
+    w = world(ball(), physics=Physics(kill_y=-3))
     events = []
     w.on_event("FellOut", events.append, slot="ball")
     w.step(120)
@@ -180,7 +180,7 @@ def travelling(how):
     """A platform that goes along X at 1 m/s, and what to call before each step."""
     extra = {
         "velocity": [body("kinematic", velocity=[1, 0, 0])],
-        "mover": [{"kind": "Mover", "waypoints": [[50, 0, 0]]}],
+        "mover": [Mover(waypoints=[[50, 0, 0]])],
         "kinematic move_to": [body("kinematic")],
         "move_to": [],
     }[how]
@@ -280,22 +280,14 @@ def test_reparenting_keeps_the_world_pose_and_size():
 )
 def test_mover_modes(mode, places):
     w = world(
-        slot(
-            "lift", (5, 0, 0), {"kind": "Mover", "waypoints": [[0, 2, 0]], "mode": mode, "wait": 1}
-        ),
-        physics={"step_rate": 10},
+        slot("lift", (5, 0, 0), Mover(waypoints=[[0, 2, 0]], mode=mode, wait=1)),
+        physics=Physics(step_rate=10),
     )
     assert heights(w, "lift", 70)[9::10] == pytest.approx(places, abs=1e-9)
 
 
 def test_a_mover_opens_closes_and_spins():
-    mover = {
-        "kind": "Mover",
-        "waypoints": [[0, 1, 0]],
-        "mode": "OpenClose",
-        "speed": 2,
-        "spin": [0, 45, 0],
-    }
+    mover = Mover(waypoints=[[0, 1, 0]], mode="OpenClose", speed=2, spin=[0, 45, 0])
     w = world(slot("door", (0, 0, 0), mover))
     for is_open in (True, False):
         w.slot("door").component("Mover").open = is_open
@@ -318,7 +310,7 @@ def test_settings_and_body_fields_act_on_the_next_step():
 
 
 def test_the_ground_blocks_and_sends_no_events():
-    w = world(ball(position=(900, 2, -900)), physics={"ground": True})
+    w = world(ball(position=(900, 2, -900)), physics=Physics(ground=True))
     events = listen(w)
     w.step(90)
     assert (w.slot("ball").position[1], events, w.contacts()) == (
@@ -331,7 +323,7 @@ def test_the_ground_blocks_and_sends_no_events():
 def test_a_mesh_past_bullets_limit_is_split():
     mesh = grid_mesh(160, 0.5, lambda x, z: 0.01 * math.sin(x + 2 * z))
     w = world(
-        thing("land", shape={"kind": "Mesh", "mesh": mesh}),
+        thing("land", shape=Mesh(mesh)),
         ball("first", (-39, 1, 0)),
         ball("last", (39, 1, 0)),
     )

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from tangency import Mover
 from tests.scenes import ball, body, box, thing, upright, world
 
 
 def spinning(degrees):
-    return {"kind": "Mover", "spin": [0, degrees, 0]}
+    return Mover(spin=[0, degrees, 0])
 
 
 @pytest.mark.parametrize(("length", "degrees", "radius"), [(3, 360, 0.1), (1, 1080, 0.05)])
@@ -48,7 +49,7 @@ def test_a_fast_thin_wall_keeps_a_body_in_front_of_it(shape, speed):
 
 @pytest.mark.parametrize("speed", [10, 30])
 def test_a_ram_does_not_drive_a_body_through_a_wall_in_one_blow(speed):
-    stroke = {"kind": "Mover", "waypoints": [[2.4, 0, 0]], "speed": speed, "mode": "Once"}
+    stroke = Mover(waypoints=[[2.4, 0, 0]], speed=speed, mode="Once")
     for seed in range(10):
         turn = Rotation.random(rng=np.random.default_rng(seed)).as_quat().tolist()
         w = world(

@@ -6,6 +6,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import tangency
+from tangency import InlineMesh, Mesh, Physics, Profile
 from tests.samples import sample
 from tests.scenes import UNIT_SHAPES, ball, body, floor, slot, sphere, thing, world
 
@@ -79,8 +80,8 @@ def layers():
         thing("shy", (0, 4, 0), profile="Game.Shy"),
         slot("cart", (0, 2, 0), body("kinematic")),
         thing("solid", parent="cart"),
-        profiles={"Game.Shy": {"responses": {"Engine.Pawn": "Ignore"}}},
-        physics={"ground": True},
+        profiles={"Game.Shy": Profile(responses={"Engine.Pawn": "Ignore"})},
+        physics=Physics(ground=True),
     )
 
 
@@ -162,7 +163,7 @@ def test_many_rays_agree_with_arithmetic():
         lambda w: setattr(
             w.collider("ball"),
             "shape",
-            tangency.ConvexHull({"vertices": [[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0]]}),
+            tangency.ConvexHull(InlineMesh([[0, 0, 0], [1, 0, 0], [0, 1, 0], [1, 1, 0]])),
         ),
         lambda w: setattr(w.collider("ball"), "type", 11),
         lambda w: setattr(w.collider("ball"), "frition", 1),
@@ -185,7 +186,7 @@ def test_a_bad_value_is_refused_and_changes_nothing(call):
 
 
 def test_balls_roll_off_the_roof_of_a_house():
-    house = thing("house", shape={"kind": "Mesh", "mesh": str(sample("props/house.glb"))})
+    house = thing("house", shape=Mesh(str(sample("props/house.glb"))))
     probe = world(house)
     tops = probe.raycast_many(
         [(x, 50, z) for x in np.linspace(-9, 9, 181) for z in np.linspace(-9, 9, 181)], DOWN

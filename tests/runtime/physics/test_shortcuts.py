@@ -1,10 +1,18 @@
-"""What is worked out in bulk, or not measured at all, comes out as it would the long way."""
+"""Batched and skipped measurements give the same results as measuring each pair."""
 
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from tangency import SceneError
+from tangency import (
+    CollisionTable,
+    ConvexHull,
+    Filter,
+    FilterBlock,
+    InlineMesh,
+    Physics,
+    SceneError,
+)
 from tangency.geometry.box_faces import AgainstBoxes, balls_against, room_on_faces
 from tests.scenes import (
     ball,
@@ -27,7 +35,7 @@ CUBE = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)]) 
 TUMBLERS = [
     (box(0.4), CUBE, 0),
     (upright("Capsule", 0.7, 0.2), np.array([[0, 0.15, 0], [0, -0.15, 0]]), 0.2),
-    ({"kind": "ConvexHull", "mesh": {"vertices": OCTAHEDRON.tolist()}}, OCTAHEDRON, 0),
+    (ConvexHull(InlineMesh(OCTAHEDRON.tolist())), OCTAHEDRON, 0),
 ]
 
 
@@ -105,7 +113,7 @@ def test_a_crowd_of_tumblers_lands_as_each_would_alone(seed):
 
     together, w = landings(*tumblers)
     for each in tumblers:
-        alone, crowded = landings(each)[0][each["id"]], together[each["id"]]
+        alone, crowded = landings(each)[0][each.id], together[each.id]
         assert crowded.step == alone.step
         assert crowded.point[::2] == pytest.approx(alone.point[::2], abs=0.005)
     w.step(200)
@@ -174,13 +182,13 @@ def test_a_ball_that_spins_on_the_spot_does_not_sleep():
 @pytest.mark.parametrize("cause", ["spin", "torque", "kick", "friction", "presolve"])
 def test_a_ball_that_skids_turns_once_something_turns_it(cause):
     sliding = body(velocity=[7, 0, 0], angular_damping=0)
-    asks = {"group_a": "Asks", "group_b": "Default", "blocks": [{"phase": "PreSolve"}]}
+    asks = Filter("Asks", "Default", blocks=[FilterBlock("PreSolve")])
     w = world(
         floor(size=80),
         thing("ball", (0, 0.5, 0), sphere(), sliding, friction=0, group="Asks"),
         ball("other", (0, 0.25, 5), velocity=(1, 0, 0), friction=0),
-        collision_tables={"main": {"filters": [asks] * (cause == "presolve")}},
-        physics={"collision_table": "main"},
+        collision_tables={"main": CollisionTable([asks] * (cause == "presolve"))},
+        physics=Physics(collision_table="main"),
     )
     it = w.slot("ball")
     w.step(10)

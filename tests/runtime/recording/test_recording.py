@@ -9,14 +9,13 @@ import numpy as np
 import pytest
 
 import tangency
-from tangency import SceneError, UserInput
+from tangency import Mesh, RemoveSlots, SceneError, SetField, UserInput
 from tangency.recording.csv_export import as_csv
 from tangency.recording.inputs import InputRecord, add_input
 from tangency.recording.playhead import Playhead
 from tangency.recording.recording import Recording, record
 from tangency.recording.recording_file import open_recording, save_recording
 from tangency.recording.series import Series
-from tangency.scene.edits import RemoveSlots, SetField
 from tests.samples import ROOT
 from tests.scenes import ball, box, document, floor, scene, thing
 
@@ -25,19 +24,19 @@ def example(name):
     return tangency.load(ROOT / "projects" / name / f"{name}.scene.json")
 
 
-def mashing(seed, steps):
-    dice = random.Random(seed)
+def random_inputs(seed, steps):
+    rng = random.Random(seed)
     return [
         InputRecord(
             step,
             UserInput(
-                move=(dice.uniform(-0.3, 0.3), 0, 1),
-                yaw=dice.uniform(-15, 15),
-                jump=dice.random() < 0.3,
-                keys=tuple(key for key in ("Space", "Left", "Right") if dice.random() < 0.5),
+                move=(rng.uniform(-0.3, 0.3), 0, 1),
+                yaw=rng.uniform(-15, 15),
+                jump=rng.random() < 0.3,
+                keys=tuple(key for key in ("Space", "Left", "Right") if rng.random() < 0.5),
             ),
         )
-        for step in sorted(dice.choices(range(1, steps), k=30))
+        for step in sorted(rng.choices(range(1, steps), k=30))
     ]
 
 
@@ -50,7 +49,7 @@ def drop(**fields):
 @pytest.mark.parametrize("name", ["pinball", "obstacle_course"])
 def test_a_saved_recording_replays_to_the_same_events_and_poses(name, tmp_path):
     slower = InputRecord(50, edits=(SetField(None, ("physics", "gravity"), (0, -7.5, 0)),))
-    played = record(example(name), 120, [*mashing(3, 120), slower])
+    played = record(example(name), 120, [*random_inputs(3, 120), slower])
     save_recording(played, tmp_path / "a.recording")
     opened, events = open_recording(tmp_path / "a.recording"), 0
     for again in opened.replay():
@@ -163,7 +162,7 @@ def test_it_brings_its_meshes_and_finds_its_scene_file_only_if_that_is_unchanged
     (project := tmp_path / "project").mkdir()
     (project / "m.obj").write_text("v -5 0 -5\nv 5 0 -5\nv 0 0 5\nf 1 3 2\n")
     file = project / "a.scene.json"
-    ramp = thing("ramp", (0, 0, 0), {"kind": "Mesh", "mesh": "m.obj"})
+    ramp = thing("ramp", (0, 0, 0), Mesh("m.obj"))
     file.write_text(json.dumps(document(ramp, ball())))
     played = record(tangency.load(file), 60)
     played.source = file
@@ -180,7 +179,7 @@ def test_it_brings_its_meshes_and_finds_its_scene_file_only_if_that_is_unchanged
 
 
 def test_a_damaged_or_newer_file_is_refused_with_its_name(tmp_path):
-    file, dice = tmp_path / "a.recording", random.Random(1)
+    file, rng = tmp_path / "a.recording", random.Random(1)
     save_recording(
         record(drop(), 45, [InputRecord(3, edits=(SetField("zone", ("name",), "Z"),))]), file
     )
@@ -197,10 +196,10 @@ def test_a_damaged_or_newer_file_is_refused_with_its_name(tmp_path):
         open_recording(file)
     refused = 0
     for _ in range(60):
-        name = dice.choice(list(members))
+        name = rng.choice(list(members))
         data = bytearray(members[name])
         for _ in range(4):
-            data[dice.randrange(len(data))] = dice.randrange(256)
+            data[rng.randrange(len(data))] = rng.randrange(256)
         rewrite(name, bytes(data))
         try:
             open_recording(file)

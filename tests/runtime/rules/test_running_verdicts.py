@@ -6,10 +6,11 @@ import random
 from enum import Enum
 
 import pytest
+from msgspec.structs import replace
 
 import tangency
+from tangency import CharacterController, CollisionTable, Filter, Mesh, Physics, Profile, SetField
 from tangency.rules.rulebook import Rulebook
-from tangency.scene.edits import SetField
 from tests.scenes import (
     ball,
     body,
@@ -27,7 +28,7 @@ from tests.scenes import (
 TYPES = [str(each) for each in tangency.ColliderType]
 TRIGGERS, HAPTIC_TRIGGERS, SOLIDS = TYPES[2:5], TYPES[7:10], ["Static", "Active"]
 RESPONSES = ["Ignore", "Overlap", "Block"]
-NO_GRAVITY = {"gravity": [0, 0, 0]}
+NO_GRAVITY = Physics(gravity=[0, 0, 0])
 
 
 def expected(a, b):
@@ -62,7 +63,7 @@ def expected(a, b):
 
 def subject(name, position, traits):
     kind, carrier, stops = traits
-    extra = {None: [], "character": [{"kind": "CharacterController"}]}.get(carrier, [body(carrier)])
+    extra = {None: [], "character": [CharacterController()]}.get(carrier, [body(carrier)])
     return thing(name, position, box(), *extra, type=kind, character_collider=stops)
 
 
@@ -101,7 +102,7 @@ def test_every_pair_of_types_with_and_without_a_body(physics):
             assert apart == bool(response == "Block" and movable), (a, b)
 
 
-MESH = {"kind": "Mesh", "mesh": cube_mesh()}
+MESH = Mesh(cube_mesh())
 
 
 @pytest.mark.parametrize(
@@ -131,7 +132,7 @@ MESH = {"kind": "Mesh", "mesh": cube_mesh()}
     ],
 )
 def test_mesh_rules(mesh, other, hearers):
-    w = world(mesh, {**other, "position": [0.7, 0.2, 0.1]}, physics=NO_GRAVITY)
+    w = world(mesh, replace(other, position=(0.7, 0.2, 0.1)), physics=NO_GRAVITY)
     events = listen(w, phases=["Start"])
     w.step()
     assert {event.collider for event in events} == hearers
@@ -165,15 +166,13 @@ def test_the_weakest_of_both_profiles_and_the_table_wins(says, answers, mode):
         floor(profile="Game.Floor", group="Floors"),
         ball(position=(0, 0.5, 0), profile="Game.Ball"),
         profiles={
-            "Game.Ball": {"default_response": says},
-            "Game.Floor": {"default_response": "Ignore", "responses": {"Game.Ball": answers}},
+            "Game.Ball": Profile(default_response=says),
+            "Game.Floor": Profile(default_response="Ignore", responses={"Game.Ball": answers}),
         },
         collision_tables={
-            "main": {
-                "filters": [{"group_a": "Floors", "group_b": "Default", "mode": mode}] * bool(mode)
-            }
+            "main": CollisionTable([Filter("Floors", "Default", mode=mode)] * bool(mode))
         },
-        physics={"collision_table": "main"},
+        physics=Physics(collision_table="main"),
     )
     assert drop_and_judge(w, ["ball"]) == [min(says, answers, MODES[mode], key=RESPONSES.index)]
 
@@ -199,7 +198,7 @@ def test_an_unknown_profile_is_answered_as_world_static():
     w = world(
         floor(profile="No.Such"),
         ball(position=(0, 0.5, 0), profile="Game.Ball"),
-        profiles={"Game.Ball": {"responses": {"Engine.WorldStatic": "Overlap"}}},
+        profiles={"Game.Ball": Profile(responses={"Engine.WorldStatic": "Overlap"})},
     )
     assert drop_and_judge(w, ["ball"]) == ["Overlap"]
 
@@ -217,18 +216,15 @@ def test_two_hundred_profiles_and_groups_are_exact():
     for i, j in enumerate(partner):
         slots += [thing(f"floor{i}", (3 * i, -0.5, 0), profile=f"P.{j}", group=f"G{j}")]
         slots += [ball(f"ball{i}", (3 * i, 0.5, 0), profile=f"P.{i}", group=f"G{i}")]
-    filters = [
-        {"group_a": f"G{min(pair)}", "group_b": f"G{max(pair)}", "mode": mode}
-        for pair, mode in modes.items()
-    ]
+    filters = [Filter(f"G{min(pair)}", f"G{max(pair)}", mode=mode) for pair, mode in modes.items()]
     w = world(
         *slots,
         profiles={
-            f"P.{i}": {"responses": {f"P.{j}": says[i][j] for j in range(count)}}
+            f"P.{i}": Profile(responses={f"P.{j}": says[i][j] for j in range(count)})
             for i in range(count)
         },
-        collision_tables={"main": {"filters": filters}},
-        physics={"collision_table": "main"},
+        collision_tables={"main": CollisionTable(filters)},
+        physics=Physics(collision_table="main"),
     )
     wanted = [
         min(says[i][j], says[j][i], MODES[modes[frozenset((i, j))]], key=RESPONSES.index)
@@ -268,7 +264,7 @@ def test_colliders_of_one_owner_never_meet_but_nested_bodies_do():
 
 
 def test_an_inactive_table_does_nothing_until_it_is_made_active():
-    table = {"filters": [{"group_a": "Default", "group_b": "Default", "mode": "SkipResolution"}]}
+    table = CollisionTable([Filter("Default", "Default", mode="SkipResolution")])
     w = world(floor(), ball(position=(0, 0.25, 0)), collision_tables={"soft": table})
     w.step(200)
     events = listen(w, collider="ball")
@@ -343,9 +339,9 @@ def test_profiles_from_an_enum_and_a_response_table(tmp_path):
 
 def test_asymmetric_ignore_and_pure_sensors():
     profiles = {
-        "A.Shy": {"default_response": "Ignore"},
+        "A.Shy": Profile(default_response="Ignore"),
         "A.Keen": {},
-        "A.Soft": {"default_response": "Overlap", "responses": {"A.Shy": "Ignore"}},
+        "A.Soft": Profile(default_response="Overlap", responses={"A.Shy": "Ignore"}),
     }
     level = scene(
         thing("soft", profile="A.Soft"), thing("keen", profile="A.Keen"), profiles=profiles

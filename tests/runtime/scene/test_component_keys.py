@@ -6,21 +6,22 @@ import random
 import pytest
 
 import tangency
-from tangency.recording.written_edits import edit_to_plain, edits_from_plain
-from tangency.scene.component_keys import keyed_components
-from tangency.scene.components import Body, Collider, Visual
-from tangency.scene.edits import (
+from tangency import (
     AddComponent,
+    Body,
+    Collider,
     MoveComponent,
     RemoveComponent,
+    Scene,
+    SceneError,
     SetField,
-    apply_edit,
-    apply_edits,
+    Slot,
+    Visual,
 )
-from tangency.scene.errors import SceneError
-from tangency.scene.scene import Scene
+from tangency.recording.written_edits import edit_to_plain, edits_from_plain
+from tangency.scene.component_keys import keyed_components
+from tangency.scene.edits import apply_edit, apply_edits
 from tangency.scene.scene_file import scene_from_plain, scene_text
-from tangency.scene.slot import Slot
 
 RED, GREEN = Visual(color=(1, 0, 0)), Visual(color=(0, 1, 0))
 
@@ -55,7 +56,7 @@ def test_an_index_and_a_key_name_the_same_component(level):
         (RemoveComponent("a", "Visaul"), 'no component "Visaul". Did you mean "Visual"'),
         (AddComponent("a", Body()), "only one Body"),
         (AddComponent("a", Visual(key="Visual")), 'two components have the key "Visual"'),
-        (AddComponent("a", {"kind": "Visual", "color": 7}), "expected a list"),
+        (AddComponent("a", Visual(color=7)), "expected a list"),
         (MoveComponent("a", "Body", "Body"), "ahead of itself"),
         (SetField("a", ("components", "Body", "key"), "b"), "key cannot change"),
     ],
@@ -69,15 +70,15 @@ def test_a_bad_edit_is_refused_and_changes_nothing(level, edit, cause):
 
 @pytest.mark.parametrize("seed", range(10))
 def test_keys_survive_any_edits_and_a_save_and_undo_gives_the_same_bytes(level, seed):
-    chance, first, inverses = random.Random(seed), scene_text(level), []
+    rng, first, inverses = random.Random(seed), scene_text(level), []
     expected = {key: each.update_order for key, each in keyed_components(level.slot("a")).items()}
     for mark in range(1, 30):
-        key = chance.choice([*expected, None])
-        before = chance.choice([*(each for each in expected if each != key), None])
-        if key is None or chance.random() < 0.3:
-            edit = AddComponent("a", chance.choice([Visual, Collider])(update_order=mark), before)
+        key = rng.choice([*expected, None])
+        before = rng.choice([*(each for each in expected if each != key), None])
+        if key is None or rng.random() < 0.3:
+            edit = AddComponent("a", rng.choice([Visual, Collider])(update_order=mark), before)
         else:
-            edit = chance.choice([RemoveComponent("a", key), MoveComponent("a", key, before)])
+            edit = rng.choice([RemoveComponent("a", key), MoveComponent("a", key, before)])
         (written,) = edits_from_plain(json.loads(json.dumps([edit_to_plain(edit)])), "")
         inverses.append(apply_edit(level, written))
         if isinstance(edit, AddComponent):

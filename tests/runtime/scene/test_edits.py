@@ -4,13 +4,11 @@ import numpy as np
 import pytest
 from msgspec import Struct
 
-from tangency import SceneError
+from tangency import AddSlots, RemoveSlots, Scene, SceneError, SetField, Slot
 from tangency.scene.copying import copies, fresh_ids
-from tangency.scene.edits import AddSlots, RemoveSlots, SetField, apply_edit, apply_edits
+from tangency.scene.edits import apply_edit, apply_edits
 from tangency.scene.fields import fields_of
 from tangency.scene.placement import reparent_edits, world_matrices, world_matrix
-from tangency.scene.scene import Scene
-from tangency.scene.slot import Slot
 from tests.mutation import ODD_VALUES
 from tests.random_scenes import random_record, random_scene, random_value
 from tests.scenes import ball, scene, slot, thing
@@ -26,8 +24,8 @@ def level():
     )
 
 
-def everything(level):
-    """What a scene answers, its indices included."""
+def snapshot(level):
+    """A scene's settings, slots and indices."""
     children = {each: list(level.children(each)) for each in (None, *level.slots)}
     return level.settings, list(level.slots.values()), children, dict(level.collider_slots)
 
@@ -42,44 +40,44 @@ def declared_fields(value, path=()):
             yield from declared_fields(item, (*path, key))
 
 
-def random_edit(level, chance):
-    ids, roll = [None, *level.slots], chance.random()
-    target = chance.choice(ids)
+def random_edit(level, rng):
+    ids, roll = [None, *level.slots], rng.random()
+    target = rng.choice(ids)
     if roll < 0.15:
-        new = random_record(Slot, chance, id=f"n{chance.randrange(99)}", parent=target)
-        return AddSlots((new,), (chance.randrange(len(ids)),))
+        new = random_record(Slot, rng, id=f"n{rng.randrange(99)}", parent=target)
+        return AddSlots((new,), (rng.randrange(len(ids)),))
     if target and roll < 0.22:
-        return RemoveSlots((target, chance.choice(ids[1:])))
+        return RemoveSlots((target, rng.choice(ids[1:])))
     if target and roll < 0.4:
-        return SetField(target, ("parent",), chance.choice(ids))
+        return SetField(target, ("parent",), rng.choice(ids))
     holder = level.slot(target) if target else level.settings
-    path, field = chance.choice(list(declared_fields(holder)))
-    odd = chance.choice(ODD_VALUES)
+    path, field = rng.choice(list(declared_fields(holder)))
+    odd = rng.choice(ODD_VALUES)
     if roll < 0.5:
-        return SetField(target, (*path, chance.choice([0, -1, 7, "a"])), odd)
-    return SetField(target, path, odd if roll < 0.65 else random_value(field.type, chance))
+        return SetField(target, (*path, rng.choice([0, -1, 7, "a"])), odd)
+    return SetField(target, path, odd if roll < 0.65 else random_value(field.type, rng))
 
 
 @pytest.mark.parametrize("seed", range(25))
 def test_any_edits_undo_and_redo_exactly_and_a_refusal_changes_nothing(seed, tmp_path):
-    chance = random.Random(seed)
-    level = random_scene(chance, tmp_path)
+    rng = random.Random(seed)
+    level = random_scene(rng, tmp_path)
     done = []
     for _ in range(80):
-        before = everything(level)
+        before = snapshot(level)
         try:
-            done.append((before, apply_edit(level, random_edit(level, chance))))
+            done.append((before, apply_edit(level, random_edit(level, rng))))
         except SceneError:
-            assert everything(level) == before
+            assert snapshot(level) == before
     assert len(done) > 20
-    last = everything(level)
-    assert everything(Scene(level.slots.values(), level.settings)) == last
+    last = snapshot(level)
+    assert snapshot(Scene(level.slots.values(), level.settings)) == last
     redo = []
     for before, inverse in reversed(done):
         redo.append(apply_edit(level, inverse))
-        assert everything(level) == before
+        assert snapshot(level) == before
     apply_edits(level, reversed(redo))
-    assert everything(level) == last
+    assert snapshot(level) == last
 
 
 def test_removing_takes_the_children_and_undo_restores_their_places(level):
@@ -116,16 +114,16 @@ def test_a_key_is_added_and_removed(level):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_one_refused_edit_takes_back_the_whole_batch(level, edit, message):
-    before = everything(level)
+    before = snapshot(level)
     with pytest.raises(SceneError, match=message):
         apply_edits(level, [SetField("cart", ("name",), "Cart"), edit])
-    assert everything(level) == before
+    assert snapshot(level) == before
 
 
 def test_a_copy_is_independent(level):
-    before = everything(level)
+    before = snapshot(level)
     apply_edits(level.copy(), [SetField("ball", ("parent",), "cart"), RemoveSlots(("cart",))])
-    assert everything(level) == before
+    assert snapshot(level) == before
 
 
 def test_reparenting_keeps_the_world_pose(level):

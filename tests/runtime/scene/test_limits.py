@@ -3,10 +3,9 @@ import json
 import pytest
 
 import tangency
-from tangency import SceneError
+from tangency import AddSlots, SceneError, SetField, Slot
 from tangency.scene import file_io, limits, scene_file
-from tangency.scene.edits import AddSlots, SetField, apply_edit
-from tangency.scene.slot import Slot
+from tangency.scene.edits import apply_edit
 from tests.scenes import ball, document, listen, scene, slot, thing
 
 

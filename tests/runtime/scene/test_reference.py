@@ -36,7 +36,7 @@ def test_the_schema_accepts_the_examples_the_kits_and_whatever_is_saved():
     [
         {"slots": []},
         document() | {"version": 2},
-        document(slot("a", postion=[0, 0, 0])),
+        document({"id": "a", "postion": [0, 0, 0]}),
         document(slot("a", (0, 0))),
         document(thing("a", shape=sphere(0))),
         document(thing("a", type="Triger")),

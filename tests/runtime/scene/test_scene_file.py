@@ -7,10 +7,24 @@ import random
 from enum import Enum
 
 import pytest
+from msgspec.structs import replace
 
 import tangency
-from tangency import SceneError
-from tangency.scene.edits import SetField, apply_edit
+from tangency import (
+    Behaviour,
+    CollisionTable,
+    ConvexHull,
+    Filter,
+    FilterBlock,
+    Graph,
+    Mesh,
+    Node,
+    Physics,
+    Profile,
+    SceneError,
+    SetField,
+)
+from tangency.scene.edits import apply_edit
 from tangency.scene.scene_file import persistent_part, scene_text
 from tests.mutation import damaged, mutated
 from tests.random_scenes import random_scene
@@ -19,19 +33,17 @@ from tests.scenes import ball, collider, cube_mesh, document, floor, scene, slot
 LEVEL = document(
     floor(),
     ball(type="Active", profile="Game.Ball", tags=["мяч"]),
-    slot("coin", (0, 1, 0), {"kind": "Behaviour", "graph": "pickup"}, name="Pièce // 1,]"),
-    thing("rock", (3, 0, 0), {"kind": "ConvexHull", "mesh": cube_mesh()}, parent="floor"),
-    physics={"collision_table": "main"},
+    slot("coin", (0, 1, 0), Behaviour("pickup"), name="Pièce // 1,]"),
+    thing("rock", (3, 0, 0), ConvexHull(cube_mesh()), parent="floor"),
+    physics=Physics(collision_table="main"),
     variables={"score": 0},
-    profiles={"Game.Ball": {"responses": {"Engine.Pawn": "Overlap"}}},
-    collision_tables={
-        "main": {"filters": [{"group_a": "A", "group_b": "B", "blocks": [{"phase": "Start"}]}]}
-    },
+    profiles={"Game.Ball": Profile(responses={"Engine.Pawn": "Overlap"})},
+    collision_tables={"main": CollisionTable([Filter("A", "B", blocks=[FilterBlock("Start")])])},
     graphs={
-        "pickup": {
-            "nodes": [{"id": "a", "type": "OnContactStart"}, {"id": "b", "type": "DestroySlot"}],
-            "wires": [["a.next", "b.run"]],
-        }
+        "pickup": Graph(
+            nodes=[Node("a", "OnContactStart"), Node("b", "DestroySlot")],
+            wires=[["a.next", "b.run"]],
+        )
     },
 )
 TEXT = json.dumps(LEVEL, indent=1, ensure_ascii=False)
@@ -168,7 +180,7 @@ def test_a_file_reads_as_people_save_and_type_it(load, content):
         (TEXT.replace('"name"', '"name": "", "name"'), 'id "coin"', '"name" is given twice'),
         (TEXT.replace("b.run", "c.run"), "graphs.pickup.wires[0]", '"c.run" is not'),
         (
-            document(thing("a", shape={"kind": "Mesh", "mesh": cube_mesh() | {"vertices": []}})),
+            document(thing("a", shape=Mesh(replace(cube_mesh(), vertices=())))),
             "mesh.triangles[0]",
             "out of range",
         ),
@@ -184,10 +196,10 @@ def test_an_error_names_the_file_the_place_and_the_cause(load, file, content, pl
 
 
 def test_a_damaged_scene_loads_whole_or_gives_a_clear_error(load):
-    chance, refused = random.Random(8), 0
+    rng, refused = random.Random(8), 0
     for turn in range(600):
         try:
-            loaded = load(mutated(LEVEL, chance) if turn % 3 else damaged(TEXT.encode(), chance))
+            loaded = load(mutated(LEVEL, rng) if turn % 3 else damaged(TEXT.encode(), rng))
         except SceneError as error:
             assert error.file and error.cause
             refused += 1
@@ -217,7 +229,7 @@ def test_a_path_that_cannot_be_used_is_a_clear_error(tmp_path, name):
 
 def test_missing_meshes_are_kept_and_paths_follow_the_scene(load, tmp_path):
     paths = ["art\\rock.obj", "level.glb#Floor", "https://example.invalid/a.glb"]
-    level = load(document(*(thing(p, shape={"kind": "Mesh", "mesh": p}) for p in paths)))
+    level = load(document(*(thing(p, shape=Mesh(p)) for p in paths)))
     (tmp_path / "copy").mkdir()
     tangency.save(level, tmp_path / "copy" / "b.scene.json")
     copy = tangency.load(tmp_path / "copy" / "b.scene.json")
@@ -240,10 +252,10 @@ def test_profiles_come_from_an_enum_and_a_table_and_go_back_to_one(file):
 
 
 def test_a_damaged_profile_table_loads_or_changes_nothing(file):
-    chance, refused = random.Random(8), 0
+    rng, refused = random.Random(8), 0
     for turn in range(300):
-        text = json.dumps(mutated(TABLE, chance) if turn % 2 else TABLE).encode()
-        file.write_bytes(text if turn % 2 else damaged(text, chance))
+        text = json.dumps(mutated(TABLE, rng) if turn % 2 else TABLE).encode()
+        file.write_bytes(text if turn % 2 else damaged(text, rng))
         level = scene()
         try:
             level.load_profiles(file)

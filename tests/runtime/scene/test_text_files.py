@@ -1,4 +1,4 @@
-"""Encodings, comments and `$schema`: nothing is misread or dropped without a word."""
+"""Encodings, comments and `$schema`: nothing is misread or dropped without a warning."""
 
 import json
 

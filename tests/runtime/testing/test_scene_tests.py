@@ -7,25 +7,33 @@ from xml.etree import ElementTree
 import pytest
 
 import tangency
-from tangency import UserInput
+from tangency import (
+    AddSlots,
+    Behaviour,
+    Graph,
+    Node,
+    RemoveSlots,
+    Script,
+    SetField,
+    UserInput,
+    player_slots,
+)
 from tangency.cli.main import main
 from tangency.recording.inputs import InputRecord
 from tangency.recording.recording import record
 from tangency.recording.recording_file import open_recording
-from tangency.scene.edits import AddSlots, RemoveSlots, SetField
-from tangency.scene.presets import player_slots
 from tangency.testing.running import run_test
 from tangency.testing.scene_test import SceneTest, Variable, load_test, save_test
 from tangency.testing.suggestions import suggestions
 from tests.scenes import ball, box, document, slot, thing
 
-COUNT = {
-    "nodes": [
-        {"id": "on", "type": "OnContactStart"},
-        {"id": "add", "type": "Increment", "inputs": {"variable": "n"}},
+COUNT = Graph(
+    nodes=[
+        Node("on", "OnContactStart"),
+        Node("add", "Increment", {"variable": "n"}),
     ],
-    "wires": [["on.next", "add.run"]],
-}
+    wires=[["on.next", "add.run"]],
+)
 
 
 def touches(a="ball", b="zone", **more):
@@ -37,7 +45,7 @@ def write(tmp_path):
     """The ball enters the zone on step 38, leaves on 83, and passes 2.25 m from the pit."""
 
     def write(*expect, name="a", steps=60, zone=None, extra=(), **fields):
-        counts = {"kind": "Behaviour", "graph": "count"}
+        counts = Behaviour("count")
         level = document(
             ball(position=(0, 2, 0), velocity=(0, -2, 0), gravity_scale=0),
             thing("zone", (0, 0, 0), box(1), counts, type="Trigger", **(zone or {})),
@@ -163,9 +171,7 @@ def test_the_command_runs_a_folder_and_survives_its_scripts(write, tmp_path, cap
     write(touches(), name="good")
     write(touches(b="pit"), name="bad")
     (tmp_path / "die.py").write_text("import os\nprint('noise')\nos._exit(3)")
-    write(
-        touches(), name="dies", extra=[slot("s", (0, 0, 0), {"kind": "Script", "path": "die.py"})]
-    )
+    write(touches(), name="dies", extra=[slot("s", (0, 0, 0), Script("die.py"))])
     report, kept = tmp_path / "out" / "junit.xml", tmp_path / "kept"
     options = ["--allow-scripts", "--junit", str(report), "--recordings", str(kept)]
     assert main(["test", str(tmp_path), *options]) == 1
