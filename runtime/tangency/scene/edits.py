@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, ValuesView
 from enum import Enum
 from numbers import Integral
+from operator import is_not
 from typing import Any
 
 from msgspec import UNSET, Struct, inspect
@@ -203,10 +204,14 @@ def _with_profile_names(scene: SceneTree, value: Any) -> Any:
     match value:
         case Collider(profile=Enum() as member):
             return replace(value, profile=scene.profile_name(member))
-        case Slot(components=components) if components:
-            return replace(value, components=_with_profile_names(scene, components))
-        case list() | tuple():
-            return [_with_profile_names(scene, each) for each in value]
+        case Slot():
+            components = _with_profile_names(scene, value.components)
+            if components is not value.components:
+                return replace(value, components=components)
+        case tuple() | list():
+            items = [_with_profile_names(scene, each) for each in value]
+            if any(map(is_not, items, value)):
+                return items
     return value
 
 
