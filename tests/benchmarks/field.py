@@ -88,11 +88,9 @@ class Tangency(Counter):
         self.world = tangency.World(
             scene(thing("floor", centre, box(*size)), *bodies, *triggers, *boxes)
         )
-        self.ids = [each["id"] for each in bodies]
+        self.ids = [each.id for each in bodies]
         for each in triggers:
-            self.world.on_contact(
-                lambda event: self.note(event.phase == "Start"), collider=each["id"]
-            )
+            self.world.on_contact(lambda event: self.note(event.phase == "Start"), collider=each.id)
 
     def step(self):
         self.world.step()

@@ -10,7 +10,7 @@ from tangency.checks.problem import Problem, Severity
 from tangency.checks.scene_index import IndexedCollider, SceneIndex
 from tangency.explaining.excerpt import excerpt
 from tangency.explaining.explanation import Fix, length_in_words
-from tangency.explaining.fixes import remedies
+from tangency.explaining.fixes import verified_fixes
 from tangency.geometry.box_tree import BoxTree
 from tangency.geometry.transforms import Floats, Vector, as_vector, floats, normalised, turned
 from tangency.rules.filter_classes import FilterClasses, is_solid
@@ -156,7 +156,7 @@ def _users_without_floor(layout: _Layout) -> Iterator[Problem]:
         if judged:
             (floor, verdict), other = judged[0], below[0].slot.id
             why = f"It falls through {floor.label}. {verdict.deciding.text}"
-            fixes = remedies(scene_index.scene, one, floor, verdict)[:1]
+            fixes = verified_fixes(scene_index.scene, one, floor, verdict)[:1]
         elif down[1] < 0 < centre[1]:
             fixes = (Fix("Turn the ground on", (SetField(None, ("physics", "ground"), True),)),)
         text = f"{member.slot.label} has no floor. {why}"

@@ -6,21 +6,22 @@ from msgspec import Struct
 
 from tangency.scene.choices import Response
 from tangency.scene.component_keys import key_of
-from tangency.scene.edits import Edit, SetField, apply_edits
+from tangency.scene.edits import Edit, SetField
 from tangency.scene.scene import Scene
 
 
 class Fix(Struct, frozen=True):
-    """A remedy. Give its `edits` to `World.apply`, or call `apply` with a scene."""
+    """Edits with a label. Give its `edits` to `World.apply`, or call `apply` with a scene."""
 
     label: str
     edits: tuple[Edit, ...]
 
     def apply(self, scene: Scene) -> None:
-        apply_edits(scene, self.edits)
+        scene.apply(*self.edits)
 
 
 def setting_collider(scene: Scene, collider_id: str, label: str, **fields: object) -> Fix:
+    """A fix that sets fields of a collider."""
     slot, index = scene.locate(collider_id)
     key = key_of(slot, index)
     edits = (SetField(slot.id, ("components", key, name), to) for name, to in fields.items())
@@ -36,7 +37,18 @@ class Mark(StrEnum):
     NOTES = "notes"
 
 
+class Topic(StrEnum):
+    """The headings of a pair's lines that are no step of the verdict."""
+
+    PAIR = "Pair"
+    GAP = "Gap"
+    EVENTS = "Events"
+    LISTENERS = "Listeners"
+
+
 class Reason(Struct, frozen=True):
+    """One line. `stage` is its heading, such as a `VerdictStep` or a `Topic`."""
+
     stage: str
     text: str
     mark: Mark

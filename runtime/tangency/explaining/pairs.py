@@ -9,9 +9,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from tangency.explaining.excerpt import owner_of
-from tangency.explaining.explanation import Explanation, Mark, Reason, length_in_words
-from tangency.explaining.fixes import adding, progress, remedies
-from tangency.explaining.listeners import STAGE, Handlers, audience
+from tangency.explaining.explanation import Explanation, Mark, Reason, Topic, length_in_words
+from tangency.explaining.fixes import component_fix, progress, verified_fixes
+from tangency.explaining.listeners import Handlers, listener_reasons
 from tangency.physics.contacts import END_GAP, START_GAP
 from tangency.physics.system import PhysicsSystem
 from tangency.rules.rulebook import Rulebook
@@ -86,18 +86,22 @@ def explain_pair(scene: Scene, a: Selection, b: Selection, at: ExplainContext) -
     verdict = pair.verdict
     lines = [Reason(each.stage.value, each.text, _MARKS[each.allows]) for each in verdict.lines]
     held = verdict.lines.index(verdict.deciding)
-    lines[held] = deciding = replace(lines[held], fixes=remedies(scene, pair.a, pair.b, verdict))
+    lines[held] = deciding = replace(
+        lines[held], fixes=verified_fixes(scene, pair.a, pair.b, verdict)
+    )
     if len(pairs) > 1:
         lines.insert(0, _choice(pair, pairs))
     lines.append(_gap(pair, at.physics))
     sides = ((pair.a, verdict.a_hears), (pair.b, verdict.b_hears))
     receivers = [each for each, hears in sides if hears]
     lines.append(_receivers(receivers))
-    listeners = audience(scene, pair.a, pair.b, verdict, at.handlers)
+    listeners = listener_reasons(scene, pair.a, pair.b, verdict, at.handlers)
     heard = any(line.mark is Mark.PASSES for line in listeners)
     if listeners and receivers and not heard:
         deciding = max(listeners, key=lambda line: bool(line.fixes))
-    lines += listeners or [Reason(STAGE, "Nothing listens to either of them.", Mark.NOTES)]
+    lines += listeners or [
+        Reason(Topic.LISTENERS.value, "Nothing listens to either of them.", Mark.NOTES)
+    ]
     return Explanation(
         verdict.response,
         _summary(pair, heard),
@@ -111,7 +115,9 @@ def explain_pair(scene: Scene, a: Selection, b: Selection, at: ExplainContext) -
 
 def without_collider(scene: Scene, slot_id: str) -> Explanation:
     slot = scene.slot(slot_id)
-    fix = adding(slot, f"Give {slot.label} a Box collider", Collider(character_collider=True))
+    fix = component_fix(
+        slot, f"Give {slot.label} a Box collider", Collider(character_collider=True)
+    )
     line = Reason(VerdictStep.PRESENT.value, f"{slot.label} has no collider.", Mark.STOPS, (fix,))
     return Explanation(Response.Ignore, f"Ignore: {line.text}", (line,), line)
 
@@ -155,7 +161,7 @@ def _choice(pair: _Pair, pairs: list[_Pair]) -> Reason:
         f"Of {which}{len(pairs)} pairs of colliders ({tally}), "
         f"this is {pair.a.label} with {pair.b.label}."
     )
-    return Reason("Pair", text, Mark.NOTES)
+    return Reason(Topic.PAIR.value, text, Mark.NOTES)
 
 
 def _gap(pair: _Pair, physics: PhysicsSystem) -> Reason:
@@ -163,22 +169,28 @@ def _gap(pair: _Pair, physics: PhysicsSystem) -> Reason:
     if pair.gap is None:
         both = pair.a.traits.is_mesh and pair.b.traits.is_mesh
         why = "both are Meshes" if both else "a mesh cannot be read"
-        return Reason("Gap", f"The gap cannot be measured: {why}.", Mark.NOTES)
+        return Reason(Topic.GAP.value, f"The gap cannot be measured: {why}.", Mark.NOTES)
     if pair.gap < -START_GAP:
-        return Reason("Gap", f"{what} overlap by {length_in_words(-pair.gap)}.", Mark.PASSES)
+        return Reason(
+            Topic.GAP.value, f"{what} overlap by {length_in_words(-pair.gap)}.", Mark.PASSES
+        )
     if pair.touches:
-        return Reason("Gap", f"{what} touch.", Mark.PASSES)
+        return Reason(Topic.GAP.value, f"{what} touch.", Mark.PASSES)
     start = f"A contact starts at {START_GAP * 1000:g} mm."
-    return Reason("Gap", f"{what} are {length_in_words(pair.gap)} apart. {start}", Mark.LIMITS)
+    return Reason(
+        Topic.GAP.value, f"{what} are {length_in_words(pair.gap)} apart. {start}", Mark.LIMITS
+    )
 
 
 def _receivers(receivers: list[Subject]) -> Reason:
     match receivers:
         case [one, other]:
-            return Reason("Events", f"{one.label} and {other.label} both get events.", Mark.PASSES)
+            return Reason(
+                Topic.EVENTS.value, f"{one.label} and {other.label} both get events.", Mark.PASSES
+            )
         case [one]:
-            return Reason("Events", f"Only {one.label} gets events.", Mark.LIMITS)
-    return Reason("Events", "Neither gets events.", Mark.STOPS)
+            return Reason(Topic.EVENTS.value, f"Only {one.label} gets events.", Mark.LIMITS)
+    return Reason(Topic.EVENTS.value, "Neither gets events.", Mark.STOPS)
 
 
 def _summary(pair: _Pair, heard: bool) -> str:

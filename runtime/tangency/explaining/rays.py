@@ -14,7 +14,7 @@ from tangency.explaining.explanation import (
     length_in_words,
     setting_collider,
 )
-from tangency.explaining.fixes import presence_fixes, profile_fixes, retyping, saying
+from tangency.explaining.fixes import presence_fixes, profile_fixes, response_fix, type_fix
 from tangency.explaining.pairs import Selection, without_collider
 from tangency.geometry.solid import ShapeKind
 from tangency.geometry.transforms import Floats, floats
@@ -100,11 +100,11 @@ class RayInquiry:
         rules = self._rules
         if rules.says(profile, one.traits.profile) is not Response.Block:
             if profile not in BUILT_IN_PROFILES:
-                yield saying(profile, rules.known(one.traits.profile), Response.Block)
+                yield response_fix(profile, rules.known(one.traits.profile), Response.Block)
         elif rules.says(one.traits.profile, profile) is not Response.Block:
             yield from profile_fixes(self._scene, one, profile, Response.Block)
         elif one.traits.type in TRIGGER_TYPES:
-            yield retyping(self._scene, one, ColliderType.Static)
+            yield type_fix(self._scene, one, ColliderType.Static)
 
     def _path(self, one: Subject) -> Iterator[Reason]:
         ahead = self._queries.ray_distance(one.id, self._origin, self._way)

@@ -68,59 +68,59 @@ ROOT = SlotContext()
 
 
 def context_below(above: SlotContext, slot: Slot) -> SlotContext:
-    """The setting of `slot`, given that of its parent."""
-    setting = above if slot.active else above._replace(active=False)
+    """The context of `slot`, given that of its parent."""
+    context = above if slot.active else above._replace(active=False)
     if slot.enabled(CharacterController):
         shapes = (
             each.id
             for each in slot.colliders
             if each.enabled and each.type is ColliderType.CharacterController
         )
-        setting = setting._replace(
+        context = context._replace(
             owner=slot.id, motion=Motion.static, character_shape=next(shapes, None)
         )
         if user := slot.enabled(User):
-            setting = setting._replace(user=slot.id, no_clip=user.locomotion is Locomotion.NoClip)
+            context = context._replace(user=slot.id, no_clip=user.locomotion is Locomotion.NoClip)
     elif body := slot.enabled(Body):
-        setting = setting._replace(
+        context = context._replace(
             owner=slot.id, motion=body.effective_motion, character_shape=None
         )
-    return setting
+    return context
 
 
 def context_of(scene: Scene, slot_id: str | None) -> SlotContext:
-    setting = ROOT
+    context = ROOT
     for slot in reversed(list(scene.lineage(slot_id))):
-        setting = context_below(setting, slot)
-    return setting
+        context = context_below(context, slot)
+    return context
 
 
 def traits_of(
-    collider: Collider, slot: Slot, setting: SlotContext, anchored: bool = False
+    collider: Collider, slot: Slot, context: SlotContext, anchored: bool = False
 ) -> Traits:
     return Traits(
         collider.type,
         collider.profile,
         collider.group,
         collider.character_collider,
-        setting.motion,
-        type(collider.shape) is Mesh and not is_built_as_hull(collider, setting),
-        collider.id == setting.character_shape,
+        context.motion,
+        type(collider.shape) is Mesh and not is_built_as_hull(collider, context),
+        collider.id == context.character_shape,
         len(slot.components) > 1
         and collider.type in SOLID_TYPES
         and slot.enabled(BodyPart) is not None,
         anchored,
-        _absence(collider, setting),
+        _absence(collider, context),
     )
 
 
-def is_built_as_hull(collider: Collider, setting: SlotContext) -> bool:
+def is_built_as_hull(collider: Collider, context: SlotContext) -> bool:
     """Whether a Mesh shape on this collider would need an inside, which only a hull has."""
     return (
         collider.type in TRIGGER_TYPES
         or collider.type in HAPTIC_TYPES
         or collider.type is ColliderType.CharacterController
-        or setting.motion is Motion.dynamic
+        or context.motion is Motion.dynamic
     )
 
 
@@ -128,21 +128,21 @@ def subject_of(
     scene: Scene, collider_id: str, anchored_users: frozenset[str] = frozenset()
 ) -> Subject:
     slot, collider = scene.locate(collider_id)[0], scene.collider(collider_id)
-    setting = context_of(scene, slot.id)
-    traits = traits_of(collider, slot, setting, setting.user in anchored_users)
+    context = context_of(scene, slot.id)
+    traits = traits_of(collider, slot, context, context.user in anchored_users)
     label = collider.name or (slot.label if len(slot.colliders) == 1 else collider.id)
-    return Subject(collider.id, label, setting.owner or slot.id, traits)
+    return Subject(collider.id, label, context.owner or slot.id, traits)
 
 
-def _absence(collider: Collider, setting: SlotContext) -> Absence | None:
+def _absence(collider: Collider, context: SlotContext) -> Absence | None:
     if not collider.enabled:
         return Absence.DISABLED
-    if not setting.active:
+    if not context.active:
         return Absence.INACTIVE
     if collider.type is ColliderType.NoCollision:
         return Absence.NO_COLLISION
-    if setting.no_clip:
+    if context.no_clip:
         return Absence.NO_CLIP
-    if collider.type is ColliderType.CharacterController and collider.id != setting.character_shape:
+    if collider.type is ColliderType.CharacterController and collider.id != context.character_shape:
         return Absence.SPARE_SHAPE
     return None

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from tangency.scene.component_keys import keyed_components, with_components
-from tangency.scene.conform import conform, conform_quickly
+from tangency.scene.conform import conform
 from tangency.scene.errors import SceneError, as_scene_error, suggestion
 from tangency.scene.fields import fields_of
 from tangency.scene.file_io import write_atomically
@@ -21,14 +21,14 @@ from tangency.scene.scene import Scene
 from tangency.scene.settings import Settings
 from tangency.scene.slot import Slot
 from tangency.scene.text_files import read_json, warn_of_comments
-from tangency.scene.validation import place_of
+from tangency.scene.validation import conform_slots
 
 FORMAT = "tangency.scene"
 VERSION = 1
 SUFFIX = ".scene.json"
 
 _ENVELOPE = ("$schema", "format", "version", "slots")
-_SPREAD = {
+_MULTILINE_KEYS = {
     *("variables", "profiles", "collision_tables", "filters"),
     *("graphs", "nodes", "wires", "comments", "slots", "components"),
 }
@@ -65,7 +65,7 @@ def scene_bytes(scene: Scene) -> bytes:
 
 def scene_text(scene: Scene, *, keep_transient: bool = False) -> str:
     with gc_paused():
-        return lay_out(scene_to_plain(scene, keep_transient=keep_transient), _SPREAD)
+        return lay_out(scene_to_plain(scene, keep_transient=keep_transient), _MULTILINE_KEYS)
 
 
 def scene_to_plain(scene: Scene, *, keep_transient: bool = False) -> dict[str, Any]:
@@ -107,21 +107,15 @@ def check_envelope(document: Any, format: str, version: int) -> None:
 
 
 def _read_slots(plain: list[Any]) -> list[Slot]:
+    """One call converts a well-formed list. Any other is gone through slot by slot."""
     try:
         return msgspec.convert(plain, list[Slot])
     except (msgspec.ValidationError, UnicodeError):
-        return list(map(_read_slot, plain, range(len(plain))))
-
-
-def _read_slot(plain: Any, index: int) -> Slot:
-    try:
-        return conform_quickly(plain, Slot, f"slots[{index}]")
-    except SceneError as error:
-        slot_id = plain.get("id") if isinstance(plain, dict) else None
-        raise (error.under(place_of(slot_id)) if isinstance(slot_id, str) else error) from None
+        return conform_slots(plain)
 
 
 def persistent_part(slot: Slot) -> Slot:
+    """The slot without the components that a save leaves out."""
     if all(each.persistent for each in slot.components):
         return slot
     keyed = keyed_components(slot)

@@ -1,6 +1,7 @@
 import pytest
 
-from tangency.behaviour.contact_listeners import ContactListener, contact_listeners
+from tangency import Script
+from tangency.behaviour.contact_listeners import ContactListener, ListenerIndex
 from tangency.behaviour.problems import behaviour_problems
 from tangency.behaviour.references import GraphRoles
 from tangency.scene.fields import Role
@@ -55,7 +56,7 @@ def test_near_misses_are_no_problem():
 
 
 def test_components_that_name_nothing_are_problems(tmp_path):
-    slot = empty("door", runs("mane"), {"kind": "Script", "path": "gone.py"})
+    slot = empty("door", runs("mane"), Script("gone.py"))
     assert list(map(str, behaviour_problems(scene_of(graph(), slot, folder=tmp_path)))) == [
         'slot "door": there is no graph "mane". Did you mean "main"?',
         'slot "door": gone.py: there is no such file',
@@ -71,7 +72,7 @@ def test_listeners_and_references_are_read_from_the_graph():
     }
     main = graph("a gone", "tag.value b.other_tag", **nodes)
     scene = scene_of(main, box("door", runs(), runs(enabled=False)))
-    assert contact_listeners(scene, "door") == [
+    assert ListenerIndex(scene).of_slot(scene.slot("door")) == [
         ContactListener("door", "Start", "door.shape", "player", "Overlap", "main", "a"),
         ContactListener("door", "End", graph="main", node="b", wired=False, certain=False),
     ]

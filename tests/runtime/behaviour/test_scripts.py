@@ -3,9 +3,11 @@ from contextlib import suppress
 from textwrap import dedent
 
 import pytest
+from msgspec.structs import replace
 
 import tangency
-from tangency.behaviour.contact_listeners import contact_listeners
+from tangency import Script
+from tangency.behaviour.contact_listeners import ListenerIndex
 from tests.runtime.behaviour.building import ball, box, empty, scene_of
 
 DIARY = """
@@ -25,7 +27,7 @@ class Thing:
 
 
 def script(path="thing.py", class_name="Thing"):
-    return {"kind": "Script", "path": path, "class_name": class_name}
+    return Script(path, class_name=class_name)
 
 
 @pytest.fixture
@@ -132,9 +134,10 @@ def test_nothing_runs_without_trust_or_from_outside_the_project(play, tmp_path):
     scene = scene_of(None, empty("host", script(), active=False), folder=project)
     with pytest.raises(tangency.SceneError, match=r"thing\.py.*--allow-scripts"):
         tangency.World(scene)
-    assert [each.phase for each in contact_listeners(scene, "host")] == ["Start", "Stay", "End"]
+    listeners = ListenerIndex(scene).of_slot(scene.slot("host"))
+    assert [each.phase for each in listeners] == ["Start", "Stay", "End"]
 
-    dormant = empty("host", script() | {"enabled": False})
+    dormant = empty("host", replace(script(), enabled=False))
     world = play(None, dormant, folder=project, faulty=True)
     world.slot("host").component("Script").enabled = True
     world.step()

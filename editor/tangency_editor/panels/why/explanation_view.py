@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QBoxLayout, QFrame, QLabel, QScrollArea, QWidget
 
-from tangency.explaining.explanation import Explanation, Fix, Mark, Reason
+from tangency.explaining.explanation import Explanation, Fix, Mark, Reason, Topic
 from tangency_editor.panels.fix_buttons import fix_button
 from tangency_editor.widgets import style
 from tangency_editor.widgets.labels import plain_label, styled_label
@@ -17,7 +17,6 @@ _MARKS = {
     Mark.STOPS: ("close-circle", style.ERROR),
     Mark.NOTES: ("information-outline", style.MUTED),
 }
-_ON_THE_RIGHT = ("Pair", "Gap", "Events", "Listeners")
 _MOST_LINES = 40
 
 
@@ -29,7 +28,7 @@ class ReasonRow(QFrame):
         icon, stage = QLabel(), styled_label(line.stage, wrap=False)
         self.text = plain_label(wrap=True)
         icon.setPixmap(style.icon(name, color).pixmap(16, 16))
-        stage.setFixedWidth(stage.fontMetrics().horizontalAdvance("Listeners") + 4)
+        stage.setFixedWidth(stage.fontMetrics().horizontalAdvance(Topic.LISTENERS) + 4)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.text.setMinimumWidth(120)
         body = column(self.text, spacing=3)
@@ -86,7 +85,7 @@ class ExplanationView(QScrollArea):
             clear_layout(layout)
         for view, line in zip(self.lines, lines, strict=True):
             left, right = self._columns
-            (right if line.stage in _ON_THE_RIGHT else left).addWidget(view)
+            (right if line.stage in tuple(Topic) else left).addWidget(view)
         for layout in self._columns:
             layout.addStretch(1)
         QTimer.singleShot(0, self, self._reveal_deciding)

@@ -4,8 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
 
-from tangency.explaining.explanation import Explanation, Fix, Mark
-from tangency.explaining.listeners import STAGE as LISTENERS_STAGE
+from tangency.explaining.explanation import Explanation, Fix, Mark, Topic
 from tangency.explaining.pairs import Selection, selection_of_slot
 from tangency.rules.traits import subject_of
 from tangency.scene.errors import SceneError
@@ -76,7 +75,7 @@ class WhyPanel(LazyPanel):
             self.summary.setText(explanation.summary)
             self.summary.setToolTip(tooltip(explanation.summary))
             self.explanation_view.present(explanation)
-            listeners = [line for line in explanation.lines if line.stage == LISTENERS_STAGE]
+            listeners = [line for line in explanation.lines if line.stage == Topic.LISTENERS]
             unheard = [line.mark for line in listeners] == [Mark.NOTES]
             self.listen.setVisible(
                 unheard and bool(explanation.receivers) and not self._document.reviewing
