@@ -1,8 +1,9 @@
 """Tangency's runtime: build or load a scene, step it and listen to its contacts. It needs no Qt."""
 
+from tangency import compiled as _compiled  # noqa: F401 - It must be first, to find the build.
 from tangency.checks.checking import check
 from tangency.checks.problem import Problem, Severity
-from tangency.events.listeners import Listener
+from tangency.events.listener import Listener
 from tangency.events.types import ContactEvent, NamedEvent, ObjectEvent
 from tangency.explaining.explanation import Explanation, Fix, Reason
 from tangency.physics.hit import Hit, Hits

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import tangency
 from tangency.physics.bullet.client import load_bullet
-from tangency.physics.state.bodies import Y_TO_Z
+from tangency.physics.state.mass import Y_TO_Z
 from tests.scenes import body, box, scene, sphere, thing, upright
 
 STEPS = 300
@@ -120,7 +120,7 @@ class BareBullet(Counter):
         ]
         for each in self.bodies[1::3] if field.tumbling else ():
             at = self.call("getBasePositionAndOrientation", each)[0]
-            self.call("resetBasePositionAndOrientation", each, at, Y_TO_Z.tolist())
+            self.call("resetBasePositionAndOrientation", each, at, Y_TO_Z)
         for each, spin in zip(self.bodies, field.spins(), strict=True):
             self.call(
                 "changeDynamics",

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tangency.geometry.box_tree import BoxTree
 from tangency.geometry.transforms import Floats, Ints, floats
+from tangency.kernel.box_tree import tree_of
 from tangency_editor.render.palette import Palette
 from tangency_editor.render.picking import drawn, instance_mesh, opaque, rows_in_column
 
@@ -29,7 +29,7 @@ def drop_distance(palette: Palette, slot_id: str, ignored: Ints) -> float:
     on_ground = render_scene.scene.settings.physics.ground and middle_y >= 0
     best = low[1] if on_ground else np.inf
 
-    footprints = BoxTree(*_footprints(corners))
+    footprints = tree_of(*_footprints(corners))
     rows = np.setdiff1d(opaque(palette, drawn(palette, rows_in_column(table, low, high))), ignored)
     centres, half_sizes = table.boxes(rows)
     under = _under(centres - half_sizes, centres + half_sizes, low, high, middle_y)
@@ -39,7 +39,7 @@ def drop_distance(palette: Palette, slot_id: str, ignored: Ints) -> float:
         floor = instance_mesh(palette, int(row)).corners
         floor = floor[_under(floor.min(axis=1), floor.max(axis=1), low, high, middle_y)]
         if len(floor):
-            below, above = footprints.overlapping(*_footprints(floor))
+            below, above = footprints.overlapping_each(*_footprints(floor))
             best = _least_gap(corners, floor, above, below, middle_y, best)
     return float(low[1] if best == np.inf else best)
 

@@ -9,7 +9,7 @@ from typing import Any
 from tangency.behaviour.clock import Cancellable
 from tangency.behaviour.context import BehaviourContext
 from tangency.behaviour.script_files import ScriptFiles
-from tangency.events.listeners import with_tie_break
+from tangency.events.ordered_handler import with_tie_break
 from tangency.events.types import ContactEvent
 from tangency.scene.choices import EndReason, Phase
 from tangency.scene.components import Script

@@ -1,1 +1,1 @@
-"""Characters, the surfaces they walk on, the user and haptics."""
+"""Characters: their state, the pure function that moves one, and the system that runs them."""

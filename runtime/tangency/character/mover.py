@@ -1,173 +1,188 @@
 """A character's moves against its surroundings. It knows shapes, not jumps or velocities."""
 
-from collections.abc import Callable
+from typing import Final, final
 
-import numpy as np
+from mypy_extensions import trait
 
-from tangency.character.surfaces import SurfaceResponse
-from tangency.geometry.planes import Plane, solve_planes
-from tangency.geometry.transforms import Floats, lengths, normalised
-from tangency.physics.character_access import (
-    LEVEL,
-    NONE,
-    SKIN,
-    UP,
-    CharacterContact,
-    CharacterQueries,
+from tangency.character.response import response_of
+from tangency.character.surroundings import SKIN, CharacterContact, Surroundings
+from tangency.kernel.planes import Plane, solve_planes
+from tangency.kernel.rays import raycast
+from tangency.kernel.vectors import (
+    FAR,
+    Vec,
+    add,
+    add_scaled,
+    dot,
+    is_zero,
+    length,
+    level,
+    neg,
+    scale,
+    sub,
+    unit,
+    zero,
 )
 
-TOUCHING = SKIN + 1e-4
-_MOST_SLIDES = 5
-_NO_MOVE = 1e-7
-_SQUEEZE = 0.01
-"""How far into a solid a character may be pressed before it counts as crushed."""
+TOUCHING: Final = SKIN + 1e-4
+_LEAST_TREAD: Final = 0.1
+"""Metres. A ledge that is narrower than this is part of a wall, and no step."""
+_MOST_SLIDES: Final = 5
+_NO_MOVE: Final = 1e-7
 
 
+@trait
+class StopRule:
+    def stops_at(self, contact: CharacterContact) -> bool:
+        raise NotImplementedError
+
+
+def is_gentle(contact: CharacterContact) -> bool:
+    return contact.normal[1] >= response_of(contact.obstacle).least_up
+
+
+def top_face(contact: CharacterContact) -> Vec:
+    """The normal of the face just behind an edge that the character rests on, or else zero."""
+    x, y, z = add_scaled(contact.point, unit(level(contact.normal)), -0.01)
+    obstacle = contact.obstacle
+    return raycast(obstacle.shape, obstacle.pose, (x, y + 0.03, z), (0.0, -1.0, 0.0), 0.06)[1]
+
+
+@final
 class CharacterMover:
     """`at` is the centre of the character's shape. `met` gathers what has stopped it."""
 
-    def __init__(
-        self,
-        around: CharacterQueries,
-        at: Floats,
-        surface: Callable[[int], SurfaceResponse],
-        step_height: float,
-    ) -> None:
+    def __init__(self, around: Surroundings, at: Vec, step_height: float) -> None:
         self.around = around
         self.at = at
         self.met: list[CharacterContact] = []
-        self.surface = surface
         self._step_height = step_height
 
-    def is_gentle(self, contact: CharacterContact) -> bool:
-        return bool(contact.normal[1] >= self.surface(contact.row).least_up)
+    def feet(self) -> Vec:
+        return self.at[0], self.at[1] - self.around.half[1], self.at[2]
 
     def can_stand(self, contact: CharacterContact) -> bool:
-        """On a gentle slope, or on the edge of a top face that is no higher than a step."""
-        if self.is_gentle(contact):
+        """On a gentle slope, or on the edge of a tread that is no higher than a step."""
+        if is_gentle(contact):
             return True
-        above_feet = contact.point[1] - (self.at[1] - self.around.half[1])
-        if contact.normal[1] < 0.02 or above_feet > self._step_height + SKIN:
+        floor = self.feet()[1]
+        if contact.normal[1] < 0.02 or contact.point[1] - floor > self._step_height + SKIN:
             return False
-        top = self.around.top_face(contact)
-        return top is not None and bool(top[1] >= self.surface(contact.row).least_up)
+        is_flat = top_face(contact)[1] >= response_of(contact.obstacle).least_up
+        return is_flat and self._has_tread(contact, floor)
 
-    def slide(
-        self,
-        move: Floats,
-        *,
-        climbs: bool = True,
-        stops_at: Callable[[CharacterContact], bool] = lambda _: False,
-        without: int = NONE,
-    ) -> CharacterContact | None:
-        """Moves along whatever is in the way, and returns the contact that `stops_at` chose.
+    def slide(self, move: Vec, climbs: bool, rule: StopRule | None) -> CharacterContact | None:
+        """Moves along whatever is in the way, and returns the contact that `rule` stopped at.
 
         Unless it `climbs`, a steep slope is also a wall.
         """
-        wanted = move
         extra: list[CharacterContact] = []
         for _ in range(_MOST_SLIDES):
-            if lengths(wanted) < _NO_MOVE:
+            if length(move) < _NO_MOVE:
                 break
-            near = self.around.near(self.at, TOUCHING, without) + extra
-            against = [contact for contact in near if contact.normal @ wanted < -_NO_MOVE]
+            near = self.around.near(self.at, TOUCHING) + extra
+            against = [contact for contact in near if dot(contact.normal, move) < -_NO_MOVE]
             self.met += against
-            if stop := next(filter(stops_at, against), None):
-                return stop
-            allowed = solve_planes(
-                wanted, [plane for contact in near for plane in self._planes(contact, climbs)]
-            )
-            if allowed is None or lengths(allowed) < _NO_MOVE:
+            for contact in against:
+                if rule is not None and rule.stops_at(contact):
+                    return contact
+            found, allowed = solve_planes(move, _planes(near, climbs)) if against else (True, move)
+            if not found or length(allowed) < _NO_MOVE:
                 break
-            share, hit = self.around.sweep(self.at, allowed, without)
-            self.at = self.at + allowed * share
+            share, hit = self.around.sweep(self.at, allowed)
+            self.at = add_scaled(self.at, allowed, share)
             if hit is None:
                 break
-            wanted, extra = wanted * (1 - share), [*(extra if share == 0 else ()), hit]
+            move, extra = scale(move, 1.0 - share), [*extra, hit] if share == 0.0 else [hit]
         return None
 
     def walk(
-        self, move: Floats, ground: CharacterContact, may_step: Callable[[CharacterContact], bool]
+        self, move: Vec, ground: CharacterContact, climbs_props: bool
     ) -> CharacterContact | None:
         """Takes a level move along the ground and up a step, and returns the ground after it."""
-        start, seen, length = self.at, len(self.met), float(lengths(move))
-        along = move
-        if self.is_gentle(ground):
-            along = normalised(move - UP * (ground.normal @ move) / ground.normal[1]) * length
-        self.slide(along, climbs=False)
-        walls = [contact for contact in self.met[seen:] if not self.is_gentle(contact)]
-        if walls and all(map(may_step, walls)) and (top := self._step_up(start, move, ground)):
-            self.met[seen:] = [
-                contact for contact in self.met[seen:] if contact.point[1] > top.point[1] + SKIN
-            ]
-            return top
-        return self.find_ground(self._step_height + min(length, 0.5))
+        start, seen, along = self.at, len(self.met), move
+        if is_gentle(ground):
+            rise = -dot(ground.normal, move) / ground.normal[1]
+            along = scale(unit((move[0], rise, move[2])), length(move))
+        self.slide(along, False, None)
+        walls = self.walls_since(seen)
+        if walls and self._may_climb(walls, ground, climbs_props):
+            top = self._step_up(start, move, ground)
+            if top is not None:
+                level_of_top = top.point[1] + SKIN
+                self.met[seen:] = [each for each in self.met[seen:] if each.point[1] > level_of_top]
+                return top
+        return self.find_ground(self._step_height + min(length(move), 0.5))
+
+    def walls_since(self, count: int) -> list[CharacterContact]:
+        return [self.met[at] for at in range(count, len(self.met)) if not is_gentle(self.met[at])]
 
     def find_ground(self, drop: float) -> CharacterContact | None:
         """What the character stands on, after going down by `drop` at most."""
-        near = sorted(self.around.near(self.at, TOUCHING), key=lambda contact: -contact.normal[1])
-        if ground := next(filter(self.can_stand, near), None):
+        ground: CharacterContact | None = None
+        for contact in self.around.near(self.at, TOUCHING):
+            if (ground is None or contact.normal[1] > ground.normal[1]) and self.can_stand(contact):
+                ground = contact
+        if ground is not None:
             return ground
-        start = self.at
-        share, hit = self.around.sweep(start, -UP * (drop + SKIN))
-        self.at = start - UP * (drop + SKIN) * share
-        if hit and self.can_stand(hit):
+        start, down = self.at, (0.0, -drop - SKIN, 0.0)
+        share, hit = self.around.sweep(start, down)
+        self.at = add_scaled(start, down, share)
+        if hit is not None and self.can_stand(hit):
             return hit
         self.at = start
         return None
 
-    def get_clear(
-        self, allowance: Callable[[CharacterContact], float | None]
-    ) -> CharacterContact | None:
-        """Moves out of what it is in, and returns what crushes it if there is no way out.
+    def _has_tread(self, riser: CharacterContact, floor: float) -> bool:
+        """Whether there is room behind a riser, at the height of the highest step."""
+        x, _, z = add_scaled(riser.point, unit(level(riser.normal)), SKIN)
+        origin, inward = (
+            (x, floor + self._step_height + 2.0 * SKIN, z),
+            neg(unit(level(riser.normal))),
+        )
+        reach, normal = self.around.ray(origin, inward, _LEAST_TREAD)
+        return reach == FAR or normal[1] >= response_of(riser.obstacle).least_up
 
-        `allowance` is how far a contact may push in this step, or None if it does not push.
-        """
-        rams = self.around.rammed_by(self.at)
-        rammers = {contact.row for contact, _ in rams}
-        near = [
-            (contact, allowance(contact))
-            for contact in self.around.near(self.at, TOUCHING)
-            if contact.row not in rammers
-        ]
-        solid = [(contact, most) for contact, most in near if most is not None]
-        if not rams and all(contact.gap > SKIN / 2 for contact, _ in solid):
-            return None
-        for margin in (SKIN, -_SQUEEZE):
-            planes = [(contact.normal, min(margin - contact.gap, most)) for contact, most in solid]
-            planes += [(contact.normal, push + margin - SKIN) for contact, push in rams]
-            move = solve_planes(np.zeros(3), planes)
-            if move is not None and lengths(move) <= 12 * max(
-                max(least for _, least in planes), SKIN
-            ):
-                self.met += [contact for contact, _ in rams] + [
-                    contact for contact, _ in solid if contact.gap < SKIN / 2
-                ]
-                self.at = (
-                    self.at + move * self.around.sweep(self.at, move, next(iter(rammers), NONE))[0]
-                )
-                return None
-        return rams[0][0] if rams else max(solid, key=lambda each: (each[1], -each[0].gap))[0]
+    def _may_climb(
+        self, walls: list[CharacterContact], ground: CharacterContact, climbs_props: bool
+    ) -> bool:
+        for wall in walls:
+            is_pushed = (
+                response_of(wall.obstacle).is_pushed and wall.obstacle is not ground.obstacle
+            )
+            if is_pushed and not climbs_props:
+                return False
+        return True
 
-    def _planes(self, contact: CharacterContact, climbs: bool) -> list[Plane]:
-        planes = [(contact.normal, 0.0)]
-        if not climbs and contact.normal[1] > 1e-6 and not self.is_gentle(contact):
-            planes.append((normalised(contact.normal * LEVEL), 0.0))
-        return planes
-
-    def _step_up(
-        self, start: Floats, move: Floats, ground: CharacterContact
-    ) -> CharacterContact | None:
+    def _step_up(self, start: Vec, move: Vec, ground: CharacterContact) -> CharacterContact | None:
         """Tries up, forward and down. It keeps the result only if that gets farther."""
-        blocked, met = self.at, list(self.met)
-        rise = self._step_height + max(ground.point[1] - (start[1] - self.around.half[1]), 0)
-        rise *= self.around.sweep(start, UP * rise)[0]
-        self.at = start + UP * rise
-        self.slide(move, climbs=False)
-        farther = (self.at - blocked) @ move > 1e-3 * (move @ move)
-        top = self.find_ground(rise) if farther and rise > SKIN else None
+        blocked, met = self.at, self.met
+        rise = self._step_height + max(ground.point[1] - (start[1] - self.around.half[1]), 0.0)
+        rise *= self.around.sweep(start, (0.0, rise, 0.0))[0]
+        self.at, self.met = add(start, (0.0, rise, 0.0)), []
+        self.slide(move, False, None)
+        is_farther = dot(sub(self.at, blocked), move) > 1e-3 * dot(move, move)
+        top = self.find_ground(rise) if is_farther and rise > SKIN else None
         self.met = met
-        if top and top.point[1] - ground.point[1] <= self._step_height + SKIN:
-            return top
+        if top is not None and top.point[1] - ground.point[1] <= self._step_height + SKIN:
+            riser = CharacterContact(top.obstacle, 0.0, self._facing(move), top.point)
+            if top.point[1] - ground.point[1] <= SKIN or self._has_tread(riser, ground.point[1]):
+                return top
         self.at = blocked
         return None
+
+    def _facing(self, move: Vec) -> Vec:
+        """The normal of the wall that most opposes a move."""
+        normal = zero()
+        for wall in self.walls_since(0):
+            if is_zero(normal) or dot(wall.normal, move) < dot(normal, move):
+                normal = wall.normal
+        return normal
+
+
+def _planes(contacts: list[CharacterContact], climbs: bool) -> list[Plane]:
+    planes = [Plane(contact.normal, 0.0) for contact in contacts]
+    for contact in contacts:
+        if not climbs and contact.normal[1] > 1e-6 and not is_gentle(contact):
+            planes.append(Plane(unit(level(contact.normal)), 0.0))
+    return planes

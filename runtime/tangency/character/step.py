@@ -1,282 +1,336 @@
 """One step of one character: riding, walking, jumping, falling and what it hits."""
 
-from functools import cache
+import math
+from typing import Final, final
 
-import numpy as np
+from librt.vecs import append, vec
+from mypy_extensions import i64
 
-from tangency.character.character import Character
-from tangency.character.mover import TOUCHING, CharacterMover
+from tangency.character import riding
+from tangency.character.clearing import get_clear
+from tangency.character.mover import TOUCHING, CharacterMover, StopRule, is_gentle, top_face
+from tangency.character.response import response_of
+from tangency.character.state import NOTHING, CharacterInput, CharacterSettings, CharacterState
 from tangency.character.steering import steer_in_air, steer_on_ground
-from tangency.character.surfaces import SurfaceResponse, surface_response
-from tangency.geometry.planes import solve_planes
-from tangency.geometry.transforms import (
-    Floats,
-    conjugate,
-    floats,
-    lengths,
-    multiply,
-    normalised,
-    rotate,
-    to_rotation_vector,
+from tangency.character.surroundings import CharacterContact, Surroundings
+from tangency.kernel.planes import Plane, solve_planes
+from tangency.kernel.vectors import (
+    FAR,
+    Vec,
+    add,
+    add_scaled,
+    around,
+    dot,
+    is_zero,
+    length,
+    level,
+    scale,
+    sub,
+    turn_between,
+    unit,
+    zero,
 )
-from tangency.physics.character_access import (
-    LEVEL,
-    UP,
-    CharacterContact,
-    CharacterQueries,
-    Pushing,
-)
-from tangency.physics.contacts import END_GAP
-from tangency.scene.choices import LaunchResponse
-from tangency.scene.scene import Scene
+from tangency.physics.contact_settings import END_GAP
+from tangency.physics.obstacle import Obstacle
 
-_EASE_OUT_SPEED = 1.5
-_SLOWEST_BOUNCE = 0.5
-_REEL_SECONDS = 0.25
+_SLOWEST_BOUNCE: Final = 0.5
+_REEL_SECONDS: Final = 0.25
+_TURN_TO_UNSTICK: Final = 0.7071
+"""The cosine of 45 degrees."""
+_GIVING_WAY: Final = 0.1
+_PATIENCE: Final = 0.15
+"""A prop that gives way at less than `_GIVING_WAY` m/s for this many seconds is climbed."""
 
 
-class CharacterStep:
-    """After `take`, `walker.at` is where the shape ends, and `turn` how far its platform turned."""
+def move(
+    state: CharacterState,
+    given: CharacterInput,
+    settings: CharacterSettings,
+    obstacles: list[Obstacle],
+) -> "CharacterStep":
+    """Takes a character through one step. It changes none of its arguments."""
+    step = CharacterStep(state.copy(), given, settings, obstacles)
+    step.take()
+    return step
+
+
+def travel_bound(
+    state: CharacterState, given: CharacterInput, settings: CharacterSettings
+) -> float:
+    """How far a character can go by itself in a step. `move` needs the obstacles within that."""
+    speed = length(state.velocity) + length(state.carried) + length(given.scripted_velocity)
+    speed += settings.speed + length(settings.gravity) * settings.dt
+    return (speed + settings.jump_speed if given.jump else speed) * settings.dt
+
+
+@final
+class CharacterStep(StopRule):
+    """A step's result: the new `state`, and what the world must be told."""
 
     def __init__(
-        self, scene: Scene, character: Character, around: CharacterQueries, pushing: Pushing
+        self,
+        state: CharacterState,
+        given: CharacterInput,
+        settings: CharacterSettings,
+        obstacles: list[Obstacle],
     ) -> None:
-        self.turn = 0.0
+        self.state = state
+        self.ground: CharacterContact | None = None
         self.crusher: CharacterContact | None = None
-        self._scene, self._me, self._around, self._pushing = scene, character, around, pushing
-        self._dt = 1 / scene.settings.physics.step_rate
-        self._surface = cache(self._look_up)
-        self.mover = CharacterMover(
-            around, around.centre, self._surface, character.controller.step_height
-        )
+        self.walls: list[CharacterContact] | None = None
+        """What it pushes at, with the velocity `intent` in its frame."""
+        self.intent = zero()
+        self.shoved = zero()
+        """How far obstacles pushed it."""
+        self.turn = 0.0
+        """Radians about the vertical, by which its platform turned."""
+        self._given = given
+        self._settings = settings
+        self._around = Surroundings(settings.shape, state.pose[1], obstacles)
+        self._mover = CharacterMover(self._around, state.pose[0], settings.step_height)
+        self._lands = False
 
-    def take(self, *, flying: bool) -> None:
-        me, mover = self._me, self.mover
-        start = mover.at
+    def contacts(self) -> list[CharacterContact]:
+        """All that it touches. An obstacle may come more than once."""
+        return self._mover.met
+
+    def take(self) -> None:
+        me, mover, given, settings = self.state, self._mover, self._given, self._settings
+        reach = travel_bound(me, given, settings) + END_GAP
+        rise = settings.step_height + reach if me.on_ground else 0.0
+        self._around.gather(around(mover.at, add(self._around.half, (reach, reach + rise, reach))))
         self._ride()
-        self.crusher = self._still_pinned() or mover.get_clear(self._allowance)
-        if self.crusher:
-            mover.at, me.velocity = start, np.zeros(3)
+        carried_to = mover.at
+        self.crusher = self._still_pinned() or get_clear(mover, me.pose, settings)
+        me.crushed_by = NOTHING if self.crusher is None else self.crusher.obstacle.number
+        if self.crusher is not None:
+            me.velocity = zero()
             return
-        if me.scripted_velocity:
-            mover.slide(me.scripted_velocity[0] * self._dt)
-        elif flying:
+        self.shoved = sub(mover.at, carried_to)
+        if given.scripted:
+            mover.slide(scale(given.scripted_velocity, settings.dt), True, None)
+            self.ground = self._contact_with(me.ground)
+        elif given.flying:
             self._fly()
         elif not self._stays_stuck():
-            # One that was just put down is at rest, and may be standing already.
-            if me.ground or me.velocity[1] == 0:
-                me.ground = mover.find_ground(END_GAP)
-            self._jump()
-            if me.ground:
-                self._walk(me.ground)
-            else:
-                self._fall()
+            self._walk_or_fall()
         self._note_contacts()
+        me.pose = mover.at, me.pose[1]
 
-    def _look_up(self, row: int) -> SurfaceResponse:
-        return surface_response(self._scene, self._me.controller, self._around.slot_of(row))
+    def stops_at(self, contact: CharacterContact) -> bool:
+        return self._is_special(contact) or (self._lands and self._mover.can_stand(contact))
 
     def _ride(self) -> None:
-        """Follows what it stands on or sticks to. A platform that teleports leaves it behind."""
-        me = self._me
-        support, me.carried = me.stuck_to or me.ground, np.zeros(3)
-        if support is None or support.row not in self.mover.around or me.ground_pose is None:
+        """Moves with its frame. A platform that teleports leaves it behind."""
+        me, mover, dt = self.state, self._mover, self._settings.dt
+        support = self._around.find(me.support())
+        if support is not None:
+            me.carried = riding.carried_by(support, mover.feet(), me.carried, dt)
+            if support.moves and response_of(support).grip == FAR:
+                self.turn = turn_between(support.start[1], support.pose[1])[1]
+        elif self._given.flying or self._given.scripted:
+            me.carried = zero()
+        if is_zero(me.carried):
             return
-        row = support.row
-        before, now = me.ground_pose, self._around.pose(row)
-        if not self._around.is_dynamic(row) or lengths(before[0] - now[0]) > 1:
-            before = self._around.pose(row, at_start=True)
-        if np.array_equal(before[0], now[0]) and np.array_equal(before[1], now[1]):
-            return
-        turn = multiply(now[1], conjugate(before[1]))
-        feet = self.mover.at - UP * self.mover.around.half[1]
-        move = now[0] + rotate(turn, feet - before[0]) - feet
-        self.mover.slide(move, without=row)
-        me.carried, self.turn = move / self._dt, float(to_rotation_vector(turn)[1])
+        # What moves meets the character afterwards, by their relative motion.
+        self._around.ignored = [each for each in self._around.obstacles if each.moves]
+        mover.slide(scale(me.carried, dt), True, None)
+        self._around.ignored = None
+        if support is None and mover.met:
+            # In the air it has met something still, and that is the frame from now on.
+            mover.at, mover.met = me.pose[0], []
+            riding.leave_frame(me)
+
+    def _contact_with(self, number: int) -> CharacterContact | None:
+        for contact in self._around.near(self._mover.at, END_GAP) if number != NOTHING else []:
+            if contact.obstacle.number == number:
+                return contact
+        return None
 
     def _still_pinned(self) -> CharacterContact | None:
         """What crushed it holds it until that leaves, or until it tries to walk out."""
-        crusher, mover = self._me.crusher, self.mover
-        if crusher is None or self._me.wish.any():
-            return None
-        inside = (each for each in mover.around.near(mover.at, 0) if each.row == crusher.row)
-        return next(inside, None)
-
-    def _allowance(self, contact: CharacterContact) -> float | None:
-        """A travelling solid pushes as fast as it comes. A dynamic body is the one to give way."""
-        if self._around.is_dynamic(contact.row) and contact.normal[1] < 0.7:
-            return None
-        return _EASE_OUT_SPEED * self._dt + self._around.advance(contact)
+        if self.state.crushed_by != NOTHING and is_zero(self._given.wish):
+            for contact in self._around.near(self._mover.at, 0.0):
+                if contact.obstacle.number == self.state.crushed_by:
+                    return contact
+        return None
 
     def _stays_stuck(self) -> bool:
-        me = self._me
-        if me.stuck_to is None:
+        """A jump, a fresh move or a sharp turn frees it."""
+        me, wish = self.state, level(self._given.wish)
+        if me.stuck_to == NOTHING:
             return False
-        row = me.stuck_to.row
-        holds = any(
-            contact.row == row for contact in self.mover.around.near(self.mover.at, END_GAP)
-        )
-        if holds and self._surface(row).launch is LaunchResponse.Stop and not me.wants_free():
-            self.mover.met.append(me.stuck_to)
+        hold, is_idle = self._contact_with(me.stuck_to), length(wish) < 1e-6
+        if is_idle:
+            me.stuck_wish = zero()
+        is_steady = is_idle or dot(unit(wish), unit(me.stuck_wish)) >= _TURN_TO_UNSTICK
+        if hold and response_of(hold.obstacle).sticks and is_steady and not self._given.jump:
+            self._mover.met.append(hold)
+            self.ground = self._contact_with(me.ground)
             return True
-        if me.wants_jump:
-            me.velocity, me.ground, me.wants_jump = UP * me.controller.jump_speed, None, False
-        me.stuck_to = None
+        if self._given.jump:
+            me.velocity = 0.0, self._settings.jump_speed, 0.0
+            me.ground, me.on_ground = NOTHING, False
+        me.stuck_to = NOTHING
         return False
 
-    def _jump(self) -> None:
-        me = self._me
-        if me.ground and me.wants_jump:
-            steer_on_ground(me, self._surface(me.ground.row).friction, self._dt)
-        if me.wants_jump and (me.ground or me.on_ground):
-            me.velocity = me.velocity * LEVEL + UP * me.controller.jump_speed
-            me.ground = None
-        if me.ground is None and me.on_ground:
-            self._leave_ground()
+    def _walk_or_fall(self) -> None:
+        me, given = self.state, self._given
+        ground: CharacterContact | None = None
+        # One that was just put down is at rest, and may be standing already.
+        if me.ground != NOTHING or me.velocity[1] == 0.0:
+            ground = self._mover.find_ground(END_GAP + self._slack())
+        if ground is not None:
+            steer_on_ground(me, given.wish, response_of(ground.obstacle).friction, self._settings)
+        if given.jump and (ground is not None or me.on_ground):
+            me.velocity, ground = (me.velocity[0], self._settings.jump_speed, me.velocity[2]), None
+        me.on_ground = False
+        if ground is None:
+            self._fall()
+        else:
+            self._walk(ground)
 
-    def _leave_ground(self) -> None:
-        me = self._me
-        me.launched |= bool(lengths(me.carried * LEVEL) > 0.01)
-        me.velocity = me.velocity + me.carried * LEVEL + UP * max(me.carried[1], 0)
-        me.carried, me.on_ground = np.zeros(3), False
+    def _slack(self) -> float:
+        """How far a prop underfoot may have dropped or rolled away without the character."""
+        support = self._around.find(self.state.ground)
+        if support is None or not support.moves or response_of(support).grip == FAR:
+            return 0.0
+        return END_GAP
 
     def _walk(self, ground: CharacterContact) -> None:
-        me, mover = self._me, self.mover
-        steer_on_ground(me, self._surface(ground.row).friction, self._dt)
-        start, seen = mover.at, len(mover.met)
-        if lengths(me.velocity) > 1e-6:
-            me.ground = mover.walk(me.velocity * self._dt, ground, self._pushing.is_too_heavy)
-        walls = [contact for contact in mover.met[seen:] if not mover.is_gentle(contact)]
-        met = [*walls, me.ground] if me.ground else walls
-        if special := next(filter(self._is_special, met), None):
-            self._respond(special)
-        else:
-            self._push(walls)
-            level = [
-                contact._replace(normal=normalised(contact.normal * LEVEL)) for contact in walls
-            ]
-            self._clip(level, self._ground_gained(level, start))
-        if me.ground is None:
-            self._leave_ground()
+        me, mover, dt = self.state, self._mover, self._settings.dt
+        start, seen, self.ground = mover.at, len(mover.met), ground
+        if length(me.velocity) > 1e-6:
+            self.ground = mover.walk(scale(me.velocity, dt), ground, me.blocked_for >= _PATIENCE)
+        walls = mover.walls_since(seen)
+        for contact in walls if self.ground is None else [*walls, self.ground]:
+            if self._is_special(contact):
+                self._respond(contact)
+                return
+        was_blocked_for, me.blocked_for = me.blocked_for, 0.0
+        for wall in walls:
+            if response_of(wall.obstacle).is_pushed and self._gained(wall, start) < _GIVING_WAY:
+                me.blocked_for = was_blocked_for + dt
+        self._lean_on(walls, start, True)
 
     def _fall(self) -> None:
-        me, mover, dt = self._me, self.mover, self._dt
-        gravity, start, seen = (
-            floats(self._scene.settings.physics.gravity),
-            mover.at,
-            len(mover.met),
-        )
-        steer_in_air(me, dt)
+        me, mover, gravity, dt = self.state, self._mover, self._settings.gravity, self._settings.dt
+        start, seen = mover.at, len(mover.met)
+        steer_in_air(me, self._given.wish, self._settings)
         before = me.velocity
-        move, me.velocity = before * dt + gravity * dt * dt / 2, before + gravity * dt
-        hit = self._soar(move)
-        if hit and self._is_special(hit):
+        motion = add_scaled(scale(before, dt), gravity, dt * dt / 2.0)
+        me.velocity, me.blocked_for = add_scaled(before, gravity, dt), 0.0
+        hit = self._soar(motion)
+        if hit is not None and self._is_special(hit):
             # The speed that the height gives, so that a bounce neither gains nor loses.
-            speed = np.sqrt(max(before[1] ** 2 + 2 * gravity[1] * (mover.at[1] - start[1]), 0))
-            me.velocity[1] = np.copysign(speed, move[1])
+            squared = before[1] * before[1] + 2.0 * gravity[1] * (mover.at[1] - start[1])
+            speed = math.copysign(math.sqrt(max(squared, 0.0)), motion[1])
+            me.velocity = me.velocity[0], speed, me.velocity[2]
             self._respond(hit)
-        elif hit:
-            me.ground, me.velocity = hit, me.velocity * LEVEL
-        else:
-            self._clip(mover.met[seen:], self._push(mover.met[seen:]))
-            me.velocity[1] = min(me.velocity[1], max(before[1], 0) + max(gravity[1] * dt, 0))
+        elif hit is not None:
+            riding.change_frame(me, riding.frame_on_meeting(me, hit.obstacle, mover.feet(), dt))
+            self.ground, me.velocity = hit, level(me.velocity)
+        elif len(mover.met) > seen:
+            self._lean_on(mover.met[seen:], start, False)
+            fastest = max(before[1], 0.0) + max(gravity[1] * dt, 0.0)
+            me.velocity = me.velocity[0], min(me.velocity[1], fastest), me.velocity[2]
             # Wedged between steep slopes, it has no ground, yet must be able to jump out.
-            me.on_ground = bool(
-                move[1] < 0 and len(mover.met) > seen + 1 and abs(mover.at[1] - start[1]) < 1e-6
-            )
+            is_held = abs(mover.at[1] - start[1]) < 1e-6
+            me.on_ground = motion[1] < 0.0 and len(mover.met) > seen + 1 and is_held
 
-    def _soar(self, move: Floats) -> CharacterContact | None:
+    def _soar(self, motion: Vec) -> CharacterContact | None:
         """Moves through the air, up before across or across before down, to clear ledges."""
-        mover, special = self.mover, self._is_special
-        if move[1] > 0:
-            hit = mover.slide(UP * move[1], stops_at=special)
-            return hit or mover.slide(move * LEVEL, climbs=False, stops_at=special)
-        hit = mover.slide(move * LEVEL, climbs=False, stops_at=special)
-        return hit or mover.slide(
-            UP * move[1], stops_at=lambda each: special(each) or mover.can_stand(each)
-        )
+        mover, vertical = self._mover, (0.0, motion[1], 0.0)
+        if motion[1] > 0.0:
+            return mover.slide(vertical, True, self) or mover.slide(level(motion), False, self)
+        hit = mover.slide(level(motion), False, self)
+        self._lands = True
+        return hit or mover.slide(vertical, True, self)
 
     def _fly(self) -> None:
-        me, mover = self._me, self.mover
-        me.velocity, me.stuck_to, seen = me.wish * me.controller.speed, None, len(mover.met)
-        start = mover.at
-        mover.slide(me.velocity * self._dt)
-        self._push(mover.met[seen:])
-        self._clip(mover.met[seen:], self._ground_gained(mover.met[seen:], start))
-        me.ground = next(filter(mover.is_gentle, mover.around.near(mover.at, TOUCHING)), None)
+        me, mover = self.state, self._mover
+        start, seen = mover.at, len(mover.met)
+        me.velocity, me.stuck_to = scale(self._given.wish, self._settings.speed), NOTHING
+        mover.slide(scale(me.velocity, self._settings.dt), True, None)
+        self._lean_on(mover.met[seen:], start, False)
+        for contact in self._around.near(mover.at, TOUCHING):
+            if self.ground is None and is_gentle(contact):
+                self.ground = contact
         me.on_ground = False
 
     def _is_special(self, contact: CharacterContact) -> bool:
-        surface = self._surface(contact.row)
-        if surface.launch is LaunchResponse.Bounce:
-            leaving = self._bounce_normal(contact) @ self._me.velocity
-            return bool(leaving < (surface.launch_speed / 2 or -_SLOWEST_BOUNCE))
-        return surface.launch is LaunchResponse.Stop and contact.row not in self._me.touched
+        me, response = self.state, response_of(contact.obstacle)
+        if response.bounces:
+            frame = riding.frame_on_meeting(me, contact.obstacle, contact.point, self._settings.dt)
+            leaving = dot(self._bounce_normal(contact), add(me.velocity, sub(me.carried, frame)))
+            return leaving < (response.launch_speed / 2.0 or -_SLOWEST_BOUNCE)
+        return response.sticks and contact.obstacle.number not in me.touched
 
-    def _bounce_normal(self, contact: CharacterContact) -> Floats:
+    def _bounce_normal(self, contact: CharacterContact) -> Vec:
         """The rim of a pad launches as its top does, not back the way that the character came."""
-        top = self.mover.around.top_face(contact) if self.mover.can_stand(contact) else None
-        return contact.normal if top is None else top
+        top = top_face(contact) if self._mover.can_stand(contact) else zero()
+        return contact.normal if is_zero(top) else top
 
     def _respond(self, contact: CharacterContact) -> None:
-        me, surface = self._me, self._surface(contact.row)
-        self.mover.met.append(contact)
-        if surface.launch is LaunchResponse.Stop:
-            me.stick(contact)
-            me.ground = contact if self.mover.is_gentle(contact) else me.ground
+        me, obstacle, response = self.state, contact.obstacle, response_of(contact.obstacle)
+        self._mover.met.append(contact)
+        frame = riding.frame_on_meeting(me, obstacle, contact.point, self._settings.dt)
+        riding.change_frame(me, frame)
+        if response.sticks:
+            me.velocity, me.stuck_to, me.stuck_wish = (
+                zero(),
+                obstacle.number,
+                level(self._given.wish),
+            )
+            self.ground = contact if is_gentle(contact) else self.ground
             return
         normal = self._bounce_normal(contact)
-        into = float(normal @ me.velocity)
-        me.velocity = me.velocity + normal * (max(abs(into), surface.launch_speed) - into)
-        me.launched, me.reeling_for = True, _REEL_SECONDS * (normal[1] < 0.95)
+        into = dot(normal, me.velocity)
+        me.velocity = add_scaled(me.velocity, normal, max(abs(into), response.launch_speed) - into)
+        me.launched, me.reeling_for = True, _REEL_SECONDS if normal[1] < 0.95 else 0.0
         if me.velocity[1] > 1e-3:
-            me.ground = None
+            self.ground = None
 
-    def _push(self, contacts: list[CharacterContact]) -> dict[int, float]:
-        me = self._me
+    def _gained(self, wall: CharacterContact, start: Vec) -> float:
+        """The speed at which it has followed a wall in this step."""
+        return dot(wall.normal, sub(start, self._mover.at)) / self._settings.dt
 
-        def speed_along(way: Floats) -> float:
-            return max(float(way @ me.velocity), float(way @ me.wish) * me.controller.speed)
-
-        return self._pushing.push(
-            [contact for contact in contacts if not self.mover.is_gentle(contact)], speed_along
-        )
-
-    def _ground_gained(self, walls: list[CharacterContact], start: Floats) -> dict[int, float]:
-        """By collider, the speed at which it has followed each wall that can move."""
-        velocity = (self.mover.at - start) / self._dt
-        return {
-            row: float(-normal @ velocity)
-            for row, _, normal, _ in walls
-            if self._around.can_move(row)
-        }
-
-    def _clip(self, walls: list[CharacterContact], giving_way: dict[int, float]) -> None:
-        planes = [
-            (contact.normal, -max(giving_way.get(contact.row, 0.0), 0.0)) for contact in walls
-        ]
-        kept = solve_planes(self._me.velocity, planes)
-        self._me.velocity = np.zeros(3) if kept is None else kept.copy()
+    def _lean_on(self, walls: list[CharacterContact], start: Vec, upright: bool) -> None:
+        """Takes from its velocity what the walls stop. One that gives way leaves it some."""
+        me = self.state
+        if not walls:
+            return
+        self.walls, self.intent = [each for each in walls if not is_gentle(each)], me.velocity
+        planes: list[Plane] = []
+        for wall in walls:
+            normal, other = unit(level(wall.normal)) if upright else wall.normal, wall.obstacle
+            can_move = other.moves or other.mass > 0.0 or other.is_character
+            speed = max(self._gained(wall, start), 0.0) if can_move else 0.0
+            planes.append(
+                Plane(normal, -speed - (0.0 if upright else response_of(other).yield_speed))
+            )
+        found, kept = solve_planes(me.velocity, planes)
+        me.velocity = kept if found else zero()
 
     def _note_contacts(self) -> None:
-        me, mover = self._me, self.mover
-        near = mover.around.near(mover.at, END_GAP)
-        # As for any pair, a contact lasts until the gap is wide, but here it is judged before
-        # the other side has moved off.
-        lasting = me.touched - {contact.row for contact in mover.met}
-        mover.met += [contact for contact in near if contact.row in lasting]
-        me.touched = {contact.row for contact in mover.met}
-        me.on_wall = any(
-            contact.gap <= TOUCHING and contact.normal[1] > -0.7 and not mover.can_stand(contact)
-            for contact in near
-        )
-        me.on_ground |= me.ground is not None
-        steep = [
-            contact.normal for contact in near if contact.normal[1] > 0.02 and not me.on_ground
-        ]
-        me.downhill = normalised(steep[0] * LEVEL) if steep else None
-        me.reeling_for = max(me.reeling_for - self._dt, 0)
-        if support := me.stuck_to or me.ground:
-            mover.met.append(support)
-            me.touched.add(support.row)
-            me.ground_pose = self._around.pose(support.row)
+        me, mover, ground = self.state, self._mover, self.ground
+        me.ground = NOTHING if ground is None else ground.obstacle.number
+        me.on_ground = me.on_ground or ground is not None
+        me.on_wall, me.downhill = False, zero()
+        me.reeling_for = max(me.reeling_for - self._settings.dt, 0.0)
+        if ground is not None:
+            mover.met.append(ground)
+        touched = vec[i64]()
+        for contact in mover.met:
+            if contact.obstacle.number not in touched:
+                touched = append(touched, contact.obstacle.number)
+        for contact in self._around.near(mover.at, END_GAP):
+            # As for any pair, a contact lasts until the gap is wide.
+            if contact.obstacle.number in me.touched and contact.obstacle.number not in touched:
+                touched = append(touched, contact.obstacle.number)
+                mover.met.append(contact)
+            if contact.gap <= TOUCHING and contact.normal[1] > -0.7 and not me.on_wall:
+                me.on_wall = not mover.can_stand(contact)
+            if contact.normal[1] > 0.02 and not me.on_ground and is_zero(me.downhill):
+                me.downhill = unit(level(contact.normal))
+        me.touched = touched

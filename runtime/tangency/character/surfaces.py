@@ -1,25 +1,36 @@
-"""How each slot treats a character: its launch response and its slope response."""
+"""Works out an obstacle's response from the scene's Surfaces, overrides and masses."""
 
 from math import cos, radians
-from typing import NamedTuple
 
+from tangency.character.response import PROP_GRIP, SurfaceResponse
+from tangency.kernel.vectors import length
+from tangency.physics.character_access import SHOVING_RATIO
+from tangency.physics.obstacle import Obstacle
 from tangency.scene.choices import LaunchResponse
 from tangency.scene.components import CharacterController, SlopeResponse, Surface
 from tangency.scene.scene import Scene
 
-
-class SurfaceResponse(NamedTuple):
-    """`least_up` is the smallest upward part of a normal that can be stood on."""
-
-    launch: LaunchResponse
-    launch_speed: float
-    least_up: float
-    friction: float
+_PLATFORM_RATIO = 0.25
+"""A loose body of less than this share of a character's mass is a prop, and not a platform."""
 
 
 def surface_response(
-    scene: Scene, controller: CharacterController, slot_id: str | None
+    scene: Scene, controller: CharacterController, half_width: float, obstacle: Obstacle
 ) -> SurfaceResponse:
+    response = _of_slot(scene, controller, obstacle.slot_id)
+    if mass := obstacle.mass:
+        response.is_pushed = (
+            mass * length(scene.settings.physics.gravity) <= 2 * controller.push_force
+        )
+        response.yield_speed = controller.push_force / mass / scene.settings.physics.step_rate
+        response.pushes = mass >= SHOVING_RATIO * controller.mass
+        if obstacle.radius and mass < _PLATFORM_RATIO * controller.mass:
+            # One that is smaller than the character's feet takes it nowhere.
+            response.grip = PROP_GRIP if obstacle.radius > half_width else 0.0
+    return response
+
+
+def _of_slot(scene: Scene, controller: CharacterController, slot_id: str | None) -> SurfaceResponse:
     """Looks from the slot upward. The character's own overrides win over any Surface."""
     lineage = list(scene.lineage(slot_id))
     surfaces = [surface for slot in lineage if (surface := slot.enabled(Surface))]
@@ -28,9 +39,12 @@ def surface_response(
     nearest = surfaces[0] if surfaces else Surface()
     steepest = [*(each.max_slope for each in slopes), *(each.max_slope for each in surfaces)]
     max_slope = next((each for each in steepest if each is not None), controller.max_slope)
-    return SurfaceResponse(
-        next((each for each in launches if each is not None), nearest.launch),
-        nearest.launch_speed,
-        max(cos(radians(max_slope)) - 1e-4, 0.01),
-        next((each.friction for each in slopes if each.friction is not None), nearest.friction),
+    friction = next(
+        (each.friction for each in slopes if each.friction is not None), nearest.friction
     )
+    launch = next((each for each in launches if each is not None), nearest.launch)
+    response = SurfaceResponse(max(cos(radians(max_slope)) - 1e-4, 0.01), friction)
+    response.sticks = launch is LaunchResponse.Stop
+    response.bounces = launch is LaunchResponse.Bounce
+    response.launch_speed = nearest.launch_speed
+    return response

@@ -1,34 +1,33 @@
 """All the characters of a world."""
 
-import numpy as np
+from typing import final
 
 from tangency.character.character import Character
-from tangency.character.step import CharacterStep
+from tangency.character.state import NOTHING
+from tangency.character.surroundings import CharacterContact
 from tangency.events.bus import EventBus
 from tangency.events.types import NamedEvent
-from tangency.geometry.transforms import (
-    Floats,
-    as_vector,
-    floats,
-    from_rotation_vector,
-    lengths,
-    multiply,
-    normalised,
-)
-from tangency.physics.character_access import LEVEL, UP, CharacterContact
+from tangency.kernel.vectors import Vec, scale
+from tangency.physics.character_access import CharacterAccess
 from tangency.physics.system import PhysicsSystem
-from tangency.scene.choices import Locomotion
-from tangency.scene.components import CharacterController, User
+from tangency.scene.components import CharacterController
+from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
 
 
+@final
 class CharacterSystem:
-    """Owns each character's state, and moves it when the physics step asks."""
+    """Owns each character, and moves it when the physics step asks."""
 
     def __init__(self, physics: PhysicsSystem, bus: EventBus) -> None:
         self.by_id: dict[str, Character] = {}
         self.step_count = 0
-        self._physics, self._bus = physics, bus
+        self._physics = physics
+        self._access: CharacterAccess = physics.character_access
+        self._scene: Scene = physics.scene
+        self._bus = bus
+        self._active: list[Character] = []
+        self._read_at = -1
         physics.drive_characters_with(self)
 
     def __contains__(self, slot_id: str) -> bool:
@@ -36,90 +35,91 @@ class CharacterSystem:
 
     def follow(self, slot: Slot) -> None:
         """Catches up with a slot's components."""
-        slots = self._physics.slots
-        if controller := slot.enabled(CharacterController):
-            home = floats(slots.position(slot.id)), floats(slots.rotation(slot.id))
-            self.by_id.setdefault(slot.id, Character(slot.id, controller, home))
-            self.by_id[slot.id].controller = controller
-        elif (gone := self.by_id.pop(slot.id, None)) and gone.anchor is not None:
+        controller = slot.enabled(CharacterController)
+        if controller is not None:
+            if slot.id not in self.by_id:
+                self.by_id[slot.id] = Character(slot.id, controller, self._access.body_of(slot.id))
+            self.by_id[slot.id].controller, self._read_at = controller, -1
+        elif slot.id in self.by_id and self.by_id.pop(slot.id).anchor is not None:
             self._physics.set_anchored(slot.id, False)
 
     def active(self) -> list[Character]:
         """In update order, then scene order."""
-        slots = self._physics.slots
-        found = [each for each in self.by_id.values() if slots.context(each.id).active]
-        return sorted(found, key=lambda each: (each.controller.update_order, slots.rank(each.id)))
+        if self._read_at != self._physics.edit_count:
+            self._read_at, slots = self._physics.edit_count, self._physics.slots
+            found = [each for each in self.by_id.values() if slots.context(each.id).active]
+            self._active = sorted(found, key=self._order)
+            for character in found:
+                character.read_scene(self._scene)
+        return self._active
 
-    def velocity(self, slot_id: str, *, with_carried: bool) -> Floats:
-        character = self.by_id[slot_id]
-        return character.velocity + character.carried if with_carried else character.velocity
+    def velocity(self, slot_id: str) -> Vec:
+        return self.by_id[slot_id].velocity()
 
-    def launch(self, slot_id: str, velocity: Floats) -> None:
+    def launch(self, slot_id: str, velocity: Vec) -> None:
         self.by_id[slot_id].launch(velocity)
 
-    def steer(self, slot_id: str, velocity: Floats, angular_velocity: Floats) -> None:
-        self.by_id[slot_id].scripted_velocity = velocity, angular_velocity
+    def apply_impulse(self, slot_id: str, impulse: Vec) -> None:
+        character = self.by_id[slot_id]
+        character.speed_up(scale(impulse, 1.0 / character.controller.mass))
+
+    def steer(self, slot_id: str, velocity: Vec, angular_velocity: Vec) -> None:
+        character = self.by_id[slot_id]
+        character.given.scripted, character.given.scripted_velocity = True, velocity
+        character.scripted_spin = angular_velocity
 
     def teleported(self, slot_id: str) -> None:
         self.by_id[slot_id].reset()
 
-    def step(self, dt: float) -> None:
+    def before_solve(self, dt: float) -> None:
         for character in self.active():
-            if character.anchor is None:
-                self._move(character, dt)
-            character.wants_jump, character.scripted_velocity, character.facing = False, None, None
+            if character.anchor is None and character.body.is_blocked_by_things():
+                character.before_solve(dt)
 
-    def travel(self, character: Character, position: Floats, rotation: Floats) -> None:
-        slots = self._physics.slots
-        pose = slots.position(character.id), slots.rotation(character.id)
-        if not (np.array_equal(position, pose[0]) and np.array_equal(rotation, pose[1])):
-            slots.travel_now(character.id, position, normalised([rotation])[0])
+    def step(self, dt: float) -> None:
+        """One that stands on another moves after it, and is no obstacle to it."""
+        free = [each for each in self.active() if each.anchor is None]
+        riders = _riders(free)
+        in_order = _supports_first(free, riders) if riders else free
+        for character in in_order:
+            if character.body.is_blocked_by_things():
+                character.expect_carry(dt)
+        for character in in_order:
+            own = [each.body.number() for each in riders.get(character, [])]
+            crusher = character.step(self._scene, own, dt)
+            if crusher is not None:
+                self._send_crushed(character, crusher)
+        for character in self._active:
+            character.forget_orders()
 
-    def _move(self, me: Character, dt: float) -> None:
-        physics, scripted = self._physics, me.scripted_velocity
-        user = physics.scene.slots[me.id].enabled(User)
-        walking = user is None or user.locomotion is Locomotion.Walk
-        turn = scripted[1] * dt if scripted else np.zeros(3)
-        speed = (
-            lengths(me.velocity) + lengths(me.carried) + (lengths(scripted[0]) if scripted else 0)
-        )
-        speed += (
-            me.controller.speed
-            + me.controller.jump_speed * me.wants_jump
-            + lengths(floats(physics.scene.settings.physics.gravity)) * dt
-        )
-        around = physics.character_access.around(
-            me.id, float(speed * dt), me.controller.step_height
-        )
-        if around is None:
-            me.reset()
-            wanted = me.wish * me.controller.speed * (LEVEL if walking else 1)
-            me.velocity = scripted[0] if scripted else wanted
-            shift = me.velocity * dt
-        else:
-            step = CharacterStep(
-                physics.scene,
-                me,
-                around,
-                physics.character_access.pushing(me.controller.push_force),
-            )
-            step.take(flying=not walking)
-            shift, turn = step.mover.at - around.centre, turn + UP * step.turn
-            physics.character_access.report(around, step.mover.met)
-            if step.crusher and not me.crusher:
-                self._send_crushed(me, step.crusher, *around.ids_of(step.crusher.row))
-            me.crusher = step.crusher
-        rotation = floats(physics.slots.rotation(me.id))
-        if turn.any():
-            rotation = multiply(from_rotation_vector(turn), rotation)
-        position = physics.slots.position(me.id) + shift
-        self.travel(me, position, rotation if me.facing is None else me.facing)
+    def _order(self, character: Character) -> tuple[int, int]:
+        return character.controller.update_order, self._physics.slots.rank(character.id)
 
-    def _send_crushed(
-        self, me: Character, crusher: CharacterContact, other: str | None, owner: str | None
-    ) -> None:
-        shape = self._physics.slots.context(me.id).character_shape
-        event = NamedEvent("Crushed", self.step_count, me.id, collider=shape, other=other)
-        event.other_slot = owner
-        event.point, event.normal = as_vector(crusher.point), as_vector(crusher.normal)
+    def _send_crushed(self, me: Character, crusher: CharacterContact) -> None:
+        shape, other = self._physics.slots.context(me.id).character_shape, crusher.obstacle
+        event = NamedEvent(
+            "Crushed", self.step_count, me.id, collider=shape, other=other.collider_id
+        )
+        event.other_slot, event.point, event.normal = other.owner_id, crusher.point, crusher.normal
         self._bus.enqueue(event, me.id, None)
+
+
+def _riders(characters: list[Character]) -> dict[Character, list[Character]]:
+    riders: dict[Character, list[Character]] = {}
+    if any(each.stands_on_a_character() for each in characters):
+        by_number = {each.body.number(): each for each in characters}
+        for character in characters:
+            support = by_number.get(character.state.ground)
+            if support is not None and character.state.ground != NOTHING:
+                riders.setdefault(support, []).append(character)
+    return riders
+
+
+def _supports_first(
+    characters: list[Character], riders: dict[Character, list[Character]]
+) -> list[Character]:
+    carried = {rider for each in riders.values() for rider in each}
+    in_order = [each for each in characters if each not in carried]
+    for character in in_order:
+        in_order += riders.get(character, [])
+    return in_order + [each for each in characters if each not in in_order]

@@ -11,8 +11,8 @@ from tangency.checks.scene_index import IndexedCollider, SceneIndex
 from tangency.explaining.excerpt import excerpt
 from tangency.explaining.explanation import Fix, length_in_words
 from tangency.explaining.fixes import verified_fixes
-from tangency.geometry.box_tree import BoxTree
 from tangency.geometry.transforms import Floats, Vector, as_vector, floats, normalised, turned
+from tangency.kernel.box_tree import tree_of
 from tangency.rules.filter_classes import FilterClasses, is_solid
 from tangency.rules.verdict import judge
 from tangency.scene.choices import Locomotion, Motion, Response
@@ -48,7 +48,7 @@ class _Layout:
         linear = matrices[:, :3, :3]
         self.centres = matrices[:, :3, 3] + turned(linear, local[:, 0] + offsets)
         self.halves = turned(np.abs(linear), local[:, 1])
-        self.tree = BoxTree(self.centres - self.halves, self.centres + self.halves)
+        self.tree = tree_of(self.centres - self.halves, self.centres + self.halves)
 
     def built(self, members: Iterable[IndexedCollider]) -> closing[QueryWorld]:
         slot_ids = dict.fromkeys(each.slot.id for each in members)
@@ -86,7 +86,7 @@ def _bodies_inside(layout: _Layout) -> Iterator[Problem]:
         depths = [queries.depth(a, b) if queries.has(a) and queries.has(b) else 0.0 for a, b in ids]
         told: set[frozenset[str]] = set()
         deepest_first = sorted(range(len(pairs)), key=lambda index: -depths[index])
-        for index in deepest_first if world.physics.solving else ():
+        for index in deepest_first:
             (body, other), depth = pairs[index], depths[index]
             owners = frozenset((body.owner, other.owner))
             if depth > _DEEPEST_HARMLESS and owners not in told:
@@ -103,7 +103,7 @@ def _bodies_inside(layout: _Layout) -> Iterator[Problem]:
                 )
 
 
-def _moving(scene_index: SceneIndex, slot: Slot, way: Floats) -> Fix:
+def _moving(scene_index: SceneIndex, slot: Slot, way: Vector) -> Fix:
     into_parent = np.linalg.inv(world_matrix(scene_index.scene, slot.parent)[:3, :3])
     place = np.round(slot.position + into_parent @ way, 6) + 0.0
     return Fix(f"Move {slot.label} out", (SetField(slot.id, ("position",), as_vector(place)),))
@@ -120,7 +120,7 @@ def _solved_neighbours(layout: _Layout) -> list[tuple[IndexedCollider, IndexedCo
     for start in range(0, len(bodies), 256):
         part = slice(start, start + 256)
         centres = layout.centres[bodies[part]]
-        asking, others = layout.tree.overlapping(centres - inner[part], centres + inner[part])
+        asking, others = layout.tree.overlapping_each(centres - inner[part], centres + inner[part])
         own = bodies[part][asking]
         once = ~is_dynamic[others] | (own > others)
         for a, b in zip(own[once].tolist(), others[once].tolist(), strict=True):
@@ -165,12 +165,11 @@ def _users_without_floor(layout: _Layout) -> Iterator[Problem]:
 
 def _below(layout: _Layout, origins: Floats, down: Floats, owner: str) -> list[IndexedCollider]:
     """The solid colliders under these points, nearest first."""
-    ways, limits = np.broadcast_to(down, origins.shape), np.full(len(origins), _FAR)
-    asking, rows = layout.tree.crossed(origins, ways, limits)
     tried = [
-        (ray, member)
-        for ray, member in zip(asking.tolist(), map(layout.members.__getitem__, rows), strict=True)
-        if member.owner != owner
+        (origin, layout.members[row])
+        for origin in map(as_vector, origins)
+        for row in layout.tree.crossed(origin, as_vector(down * _FAR), (0, 0, 0))
+        if layout.members[row].owner != owner
     ]
     if not tried:
         return []
@@ -178,10 +177,10 @@ def _below(layout: _Layout, origins: Floats, down: Floats, owner: str) -> list[I
         queries = world.physics.queries
         # One whose mesh is missing gets the benefit of the doubt: that is reported anyway.
         distances = [
-            queries.ray_distance(each.collider.id, origins[ray], down)
+            queries.ray_distance(each.collider.id, origin, as_vector(down))
             if queries.has(each.collider.id)
             else _FAR
-            for ray, each in tried
+            for origin, each in tried
         ]
     hit = [tried[index][1] for index in np.argsort(distances) if distances[index] < np.inf]
     return list({member.collider.id: member for member in hit}.values())

@@ -1,37 +1,30 @@
-"""Calls handlers, and delivers the events that go by name."""
+"""Delivers the events that go by name."""
 
 from collections import deque
 from collections.abc import Callable
-from typing import Any
+from typing import Final, final
 
-from tangency.events.listeners import Listener, ListenerRegistry
+from tangency.events.listener import Report
+from tangency.events.registry import ListenerRegistry
 from tangency.events.types import NamedEvent
 
-MOST_EVENTS_A_STEP = 200_000
+MOST_EVENTS_A_STEP: Final = 200_000
 
 
+@final
 class EventBus:
-    """`report` is told of a handler that raised, and the slot that it listened to."""
-
-    def __init__(self, report: Callable[[Exception, str | None], None]) -> None:
+    def __init__(self, report: Report) -> None:
         self.registry = ListenerRegistry()
         self.journal: list[NamedEvent] | None = None
-        self._report = report
+        self.report = report
         self._queue: deque[tuple[NamedEvent, tuple[str | None, ...]]] = deque()
-
-    def call(self, listener: Listener, event: Any) -> None:
-        if not listener.cancelled:
-            try:
-                listener.handler(event)
-            except Exception as error:
-                self._report(error, listener.slot or getattr(event, "slot", None))
 
     def send(self, event: NamedEvent, *to: str | None) -> None:
         """Delivers now, to the listeners on these slots. None is the space."""
         if self.journal is not None and event.phase not in ("Stay", "PreSolve"):
             self.journal.append(event)
-        for listener in self.registry.named(event, tuple(dict.fromkeys(to))):
-            self.call(listener, event)
+        for listener in self.registry.named(event.name, tuple(dict.fromkeys(to))):
+            listener.call(event, self.report)
 
     def enqueue(self, event: NamedEvent, *to: str | None) -> None:
         self._queue.append((event, to))
@@ -45,7 +38,7 @@ class EventBus:
             self.send(event, *to)
         cause = f'over {MOST_EVENTS_A_STEP:,} events in a step: stopped at "{event.name}"'
         self._queue.clear()
-        self._report(RuntimeError(cause), event.slot)
+        self.report(RuntimeError(cause), event.slot)
 
     def clear(self) -> None:
         self._queue.clear()

@@ -5,10 +5,12 @@ from math import isfinite
 
 from tangency.events.bus import EventBus
 from tangency.events.contact import Side
-from tangency.events.listeners import Call, Subscriber
+from tangency.events.listener import Report
+from tangency.events.subscribers import Subscriber
 from tangency.events.types import NamedEvent
 from tangency.geometry.transforms import Vector
-from tangency.physics.contacts import ColliderInfo, ContactSettings
+from tangency.physics.contact_changes import ColliderInfo
+from tangency.physics.contact_settings import ContactSettings
 from tangency.rules.filter_classes import Pairing
 from tangency.scene.choices import BlockPhase, Phase
 from tangency.scene.settings import Filter, FilterBlock
@@ -64,7 +66,6 @@ class TableSubscriber(Subscriber):
         super().__init__(lambda _: None, 0, None)
         self._bus = bus
 
-    @property
     def is_aimed(self) -> bool:
         return True
 
@@ -75,13 +76,13 @@ class TableSubscriber(Subscriber):
     def wants_stay(self, side: Side) -> bool:
         return bool(_blocks(side.contact.pairing, BlockPhase.Persisted))
 
-    def rejoin(self, side: Side, step: int, call: Call) -> None:
+    def rejoin(self, side: Side, step: int, report: Report) -> None:
         if self.matches(side):
-            self.join(side, late=True)
+            self.join(side, True)
 
-    def deliver(self, side: Side, phase: Phase, step: int, call: Call) -> None:
+    def deliver(self, side: Side, phase: Phase, step: int, report: Report) -> None:
         contact = side.contact
-        other_hears = contact.sides[side.is_first].hears
+        other_hears = side.opposite().hears
         seen = side.event(phase, step)
         for name, slot, to in _addressed(
             contact.pairing, _BLOCK_PHASES[phase], side.own, side.other, other_hears=other_hears

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tangency.behaviour.contact_listeners import ContactListener, ListenerIndex
 from tangency.behaviour.library import NODE_TYPES
-from tangency.events.listeners import Subscriber
+from tangency.events.subscribers import Subscriber
 from tangency.events.table_events import EVENT_NAMES
 from tangency.explaining.excerpt import chain_of
 from tangency.explaining.explanation import Fix, Mark, Reason, Topic

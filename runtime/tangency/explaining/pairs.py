@@ -12,7 +12,7 @@ from tangency.explaining.excerpt import owner_of
 from tangency.explaining.explanation import Explanation, Mark, Reason, Topic, length_in_words
 from tangency.explaining.fixes import component_fix, progress, verified_fixes
 from tangency.explaining.listeners import Handlers, listener_reasons
-from tangency.physics.contacts import END_GAP, START_GAP
+from tangency.physics.contact_settings import END_GAP, START_GAP
 from tangency.physics.system import PhysicsSystem
 from tangency.rules.rulebook import Rulebook
 from tangency.rules.traits import Subject, subject_of
@@ -125,9 +125,7 @@ def without_collider(scene: Scene, slot_id: str) -> Explanation:
 def _judged(scene: Scene, a: Selection, b: Selection, at: ExplainContext) -> list[_Pair]:
     queries, rules = at.physics.queries, Rulebook(scene.settings)
     first, second = (
-        np.array(
-            [queries.placed(c).position if queries.has(c) else ZERO for c in selection.colliders]
-        )
+        np.array([queries.placed(c)[1] if queries.has(c) else ZERO for c in selection.colliders])
         for selection in (a, b)
     )
     distances = np.linalg.norm(first[:, None] - second[None], axis=2)

@@ -1,9 +1,8 @@
 """Why a ray did or did not hit a collider."""
 
 from collections.abc import Iterator
-from math import inf
+from math import dist, inf
 
-import numpy as np
 from msgspec.structs import replace
 
 from tangency.explaining.explanation import (
@@ -16,8 +15,9 @@ from tangency.explaining.explanation import (
 )
 from tangency.explaining.fixes import presence_fixes, profile_fixes, response_fix, type_fix
 from tangency.explaining.pairs import Selection, without_collider
-from tangency.geometry.solid import ShapeKind
-from tangency.geometry.transforms import Floats, floats
+from tangency.geometry.transforms import Vector
+from tangency.kernel.shapes import MESH
+from tangency.kernel.vectors import add_scaled, neg
 from tangency.physics.hit import Hit
 from tangency.physics.system import PhysicsSystem
 from tangency.rules.query_filter import QueryFilter, query_response
@@ -31,14 +31,13 @@ class RayInquiry:
     """One ray, with a unit direction, in a world as it stands."""
 
     def __init__(
-        self, physics: PhysicsSystem, ray: tuple[Floats, Floats, float], query: QueryFilter
+        self, physics: PhysicsSystem, ray: tuple[Vector, Vector, float], query: QueryFilter
     ) -> None:
         self._physics, self._scene, self._queries = physics, physics.scene, physics.queries
         self._rules = Rulebook(physics.scene.settings)
         self._origin, self._way, self._limit = ray
         self._query = query
-        limits = floats([self._limit])
-        self._hit = physics.queries.rays(self._origin[None], self._way[None], limits, query)[0]
+        self._hit = physics.queries.ray(*ray, query)
 
     def explain(self, selection: Selection) -> Explanation:
         """Of a slot's colliders, it speaks of the one that the ray comes closest to hitting."""
@@ -122,15 +121,13 @@ class RayInquiry:
 
     def _why_not_ahead(self, collider_id: str, label: str) -> str:
         shape, centre, _ = self._queries.placed(collider_id)
-        size = 2 * float(shape.reach + shape.convex_radius) + 1
-        back = size + float(np.linalg.norm(floats(centre) - self._origin))
-        enters = self._queries.ray_distance(collider_id, self._origin - self._way * back, self._way)
+        origin, way = self._origin, self._way
+        back = 2 * (shape.bounding_radius + shape.convex_radius) + 1 + dist(centre, origin)
+        enters = self._queries.ray_distance(collider_id, add_scaled(origin, way, -back), way)
         if enters == inf:
             return f"The ray passes beside {label}."
-        leaves = self._queries.ray_distance(
-            collider_id, self._origin + self._way * back, -self._way
-        )
-        if leaves <= back and shape.kind != ShapeKind.MESH:
+        leaves = self._queries.ray_distance(collider_id, add_scaled(origin, way, back), neg(way))
+        if leaves <= back and shape.kind != MESH:
             return f"The ray starts inside {label}, and skips a convex shape that it starts in."
         return f"{label} is behind the start of the ray."
 

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tangency.geometry.mesh import TriangleMesh
-from tangency.geometry.solid import BakedShape, ShapeKind
 from tangency.geometry.transforms import Floats, floats
+from tangency.kernel import shapes
+from tangency.kernel.shapes import BakedShape
 
 
 class MassProperties(NamedTuple):
@@ -31,15 +32,15 @@ class MassProperties(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def mass_properties(solid: BakedShape) -> MassProperties:
-    if solid.mesh is not None:
-        return _bulk_of_closed_mesh(solid.mesh)
-    x, y, z = solid.half_extents
-    if solid.kind is ShapeKind.BOX:
+def mass_properties(shape: BakedShape) -> MassProperties:
+    if shape.mesh is not None:
+        return _of_closed_mesh(shape.mesh)
+    x, y, z = shape.half_extents
+    if shape.kind == shapes.BOX:
         return _centred(8 * x * y * z, x * x / 3, y * y / 3, z * z / 3)
-    if solid.kind is ShapeKind.CYLINDER:
+    if shape.kind == shapes.CYLINDER:
         return _centred(2 * pi * x * x * y, x * x / 4, y * y / 3, x * x / 4)
-    r = solid.convex_radius
+    r = shape.convex_radius
     tube, ball = 2 * pi * r * r * y, 4 / 3 * pi * r**3
     across = (tube * r * r / 4 + ball * r * r / 5) / (tube + ball)
     along = (tube * y * y / 3 + ball * (r * r / 5 + y * y + 3 / 4 * y * r)) / (tube + ball)
@@ -63,7 +64,7 @@ def _centred(volume: float, *spread: float) -> MassProperties:
     return MassProperties(volume, np.zeros(3), np.diag(spread))
 
 
-def _bulk_of_closed_mesh(mesh: TriangleMesh) -> MassProperties:
+def _of_closed_mesh(mesh: TriangleMesh) -> MassProperties:
     """Sums the tetrahedra from the origin to each triangle."""
     volumes = np.linalg.det(mesh.corners) / 6
     shares = volumes / volumes.sum()

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tangency.geometry.transforms import Floats, Ints, dots, floats, normalised
+from tangency.kernel import shapes
+from tangency.kernel.shapes import BakedShape
 
 FLAT_HULL_THICKNESS = 0.002
 
@@ -50,6 +52,13 @@ class TriangleMesh:
 def triangle_mesh(vertices: ArrayLike, triangles: ArrayLike) -> TriangleMesh:
     indices = np.asarray(triangles, dtype=np.int64).reshape(-1, 3)
     return TriangleMesh(floats(vertices).reshape(-1, 3), indices)
+
+
+def baked(mesh: TriangleMesh, *, convex: bool) -> BakedShape:
+    """The shape that collides. A convex mesh must be closed."""
+    shape = (shapes.hull if convex else shapes.triangle_mesh)(mesh.vertices, mesh.triangles)
+    shape.mesh = TriangleMesh(mesh.vertices - shape.centre, mesh.triangles)
+    return shape
 
 
 def weld(points: Floats) -> tuple[Ints, Ints]:

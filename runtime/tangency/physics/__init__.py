@@ -1,1 +1,1 @@
-"""Bodies and colliders as arrays, and the Bullet solver that moves them."""
+"""Poses, colliders, bodies and contacts, and the Bullet solver that moves them."""

@@ -1,69 +1,201 @@
 """What moving a character needs of the physics system."""
 
-import numpy as np
+from typing import Final, cast, final
 
-from tangency.geometry.transforms import as_vector
+from tangency.kernel.distance import distance, flipped
+from tangency.kernel.shapes import BakedShape, bounds_of
+from tangency.kernel.vectors import Pose, Vec, add, is_zero, length, overlap, zero
 from tangency.physics.collision.broad_phase import BroadPhase
-from tangency.physics.collision.narrow_phase import NarrowPhase
-from tangency.physics.collision.pair_cache import pair_key
-from tangency.physics.collision.queries import Queries
-from tangency.physics.collision.time_of_impact import ShapeHit
-from tangency.physics.dynamics.character_queries import (
-    LEVEL,
-    SKIN,
-    UP,
-    CharacterContact,
-    CharacterQueries,
-)
-from tangency.physics.dynamics.contact_state import ContactState
-from tangency.physics.dynamics.pushing import Pushing
+from tangency.physics.collision.pair_cache import PairCache
+from tangency.physics.dynamics import pushing
+from tangency.physics.dynamics.presolve import PreSolving
 from tangency.physics.dynamics.step import Dynamics
-from tangency.physics.state.columns import NONE
+from tangency.physics.obstacle import Obstacle
+from tangency.physics.state.objects import NONE, Collider, Pair, Transform
 from tangency.physics.state.physics_scene import PhysicsScene
 
-__all__ = [
-    "LEVEL",
-    "NONE",
-    "SKIN",
-    "UP",
-    "CharacterAccess",
-    "CharacterContact",
-    "CharacterQueries",
-    "Pushing",
-]
+SHOVING_RATIO: Final = pushing.SHOVING_RATIO
 
 
+@final
 class CharacterAccess:
     def __init__(
         self,
         state: PhysicsScene,
         broad: BroadPhase,
-        narrow: NarrowPhase,
+        pairs: PairCache,
+        presolving: PreSolving,
         dynamics: Dynamics | None,
-        queries: Queries,
-        contacts: ContactState,
     ) -> None:
-        self._state, self._broad, self._narrow = state, broad, narrow
-        self._dynamics, self._queries, self._contacts = dynamics, queries, contacts
+        self.state = state
+        self.broad = broad
+        self.pairs = pairs
+        self.presolving = presolving
+        self.dynamics = dynamics
 
-    def around(self, slot_id: str, travel: float, step_height: float) -> CharacterQueries | None:
-        """None if nothing can stop the character."""
-        slots, colliders = self._state.slots, self._state.colliders
-        shape = colliders.rows.get(slots.setting[slots.rows[slot_id]].character_shape)
-        if self._dynamics is None or shape is None or not colliders.present[shape]:
-            return None
-        self._broad.cover(np.flatnonzero(colliders.moving))
-        parts = self._state, self._broad, self._narrow, self._dynamics, self._queries
-        return CharacterQueries(*parts, shape, travel, step_height, self._contacts.settings_for)
+    def body_of(self, slot_id: str) -> "CharacterBody":
+        return CharacterBody(self, self.state.slots[slot_id])
 
-    def pushing(self, force: float) -> Pushing:
-        assert self._dynamics
-        return Pushing(self._state, self._dynamics, force)
 
-    def report(self, around: CharacterQueries, met: list[CharacterContact]) -> None:
-        """Notes what stopped a character, so that those pairs touch."""
-        for row, gap, normal, point in met:
-            hit = ShapeHit(
-                1.0, gap, as_vector(normal if around.shape < row else -normal), as_vector(point)
-            )
-            self._contacts.character_hits[pair_key(around.shape, row)] = hit
+@final
+class CharacterBody:
+    """One character's place in the physics system."""
+
+    def __init__(self, access: CharacterAccess, slot: Transform) -> None:
+        self._access = access
+        self._slot = slot
+        self._collider: Collider | None = None
+        self._found_at = NONE
+        self._pressed: Obstacle | None = None
+        self._load = 0.0
+        self._sinking_speed = 0.0
+
+    def pose(self) -> Pose:
+        return self._slot.pose
+
+    def is_blocked_by_things(self) -> bool:
+        """False with no shape, in NoClip, or with physics off. The rest needs it to be true."""
+        state = self._access.state
+        if self._found_at != state.edit_count:
+            self._found_at = state.edit_count
+            self._collider = state.colliders.get(self._slot.context.character_shape or "")
+        collider = self._collider
+        return collider is not None and collider.present and self._access.dynamics is not None
+
+    def number(self) -> int:
+        """The `number` of the obstacle that it is to others."""
+        return NONE if self._collider is None else self._collider.number
+
+    def shape(self) -> BakedShape:
+        return self._own().shape
+
+    def shape_pose(self) -> Pose:
+        return self._own().pose
+
+    def expect(self, displacement: Vec) -> None:
+        """Says where it will be carried in this step, for those that move before it does."""
+        own = self._own()
+        if own.moving or not is_zero(displacement):
+            centre = add(own.pose[0], displacement)
+            self._access.state.poses.expect(own, (centre, own.pose[1]), centre)
+
+    def displacement_under(self, number: int, point: Vec) -> Vec:
+        """How far an obstacle that it touches carries a point in this step."""
+        own = self._own()
+        for pair in own.pairs:
+            if pair.other(own).number == number:
+                return self._obstacle(pair).displacement_of(point)
+        return zero()
+
+    def obstacles(self, travel: float, margin: float) -> list[Obstacle]:
+        """What could stop or push it if it goes as far as `travel`, in scene order."""
+        access, own, pushed = self._access, self._own(), 0.0
+        for pair in own.pairs:
+            other = pair.other(own)
+            if pair.blocks and other.moving:
+                pushed = max(pushed, length(other.displacement) + min(other.angular_bound, 1.0))
+        reach = bounds_of(own.shape, own.pose, travel + pushed + margin)
+        access.broad.cover(own, reach, zero())
+        access.pairs.refresh()
+        found: list[Obstacle] = []
+        for pair in own.pairs:
+            is_near = pair.blocks and overlap(reach, pair.other(own).fat_bounds)
+            if is_near and not (pair.has_presolve and self._is_skipped(pair, travel + pushed)):
+                _insert(found, self._obstacle(pair))
+        return found
+
+    def travel(self, pose: Pose) -> None:
+        access, own = self._access, self._collider
+        if pose != self._slot.pose:
+            access.state.poses.travel(self._slot, pose, pose[0])
+            if own is not None and access.dynamics is not None:
+                access.dynamics.sleep.wake_sides(own.pairs)
+        elif own is not None and own.moving:
+            self.expect(zero())
+
+    def report(self, obstacle: Obstacle, gap: float, normal: Vec, point: Vec) -> None:
+        """Notes that an obstacle stopped or holds the character, so that the two touch."""
+        pair = cast(Pair, obstacle.source)
+        pair.hit = 1.0, gap, pair.normal_toward(self._own(), normal), point
+        pair.pressed_at = self._access.state.step_count
+        self._access.pairs.stale.append(pair)
+
+    def push(self, obstacle: Obstacle, point: Vec, way: Vec, speed: float, impulse: float) -> None:
+        body, dynamics = self._other(obstacle).body, self._access.dynamics
+        if body is not None and dynamics is not None:
+            pushing.push(dynamics, body, point, way, speed, impulse)
+
+    def stand_on(self, obstacle: Obstacle, point: Vec, mass: float) -> None:
+        """Before the solver runs: its weight, in place of a contact that nothing could lift."""
+        body, dynamics = self._other(obstacle).body, self._access.dynamics
+        if body is None or dynamics is None:
+            return
+        self._access.presolving.skip(cast(Pair, obstacle.source))
+        speed = -pushing.velocity_at(body, point)[1]
+        if self._pressed is None or self._other(self._pressed).body is not body:
+            self._load, self._sinking_speed = 0.0, speed
+        sinking = (speed - self._sinking_speed) / dynamics.solver.dt
+        self._load = pushing.press(dynamics, body, point, mass, self._load, sinking)
+        self._pressed, self._sinking_speed = obstacle, speed
+
+    def stand_on_nothing(self) -> None:
+        self._pressed = None
+
+    def shove(self, mass: float, frame: Vec, yielding: Vec, dt: float) -> Vec:
+        return pushing.shove(self._own(), mass, frame, yielding, dt)
+
+    def _own(self) -> Collider:
+        assert self._collider is not None
+        return self._collider
+
+    def _other(self, obstacle: Obstacle) -> Collider:
+        return cast(Collider, obstacle.collider)
+
+    def _obstacle(self, pair: Pair) -> Obstacle:
+        """The same object from step to step, until the scene is edited."""
+        state, own = self._access.state, self._own()
+        other = pair.other(own)
+        obstacle = pair.seen_from_a if own is pair.a else pair.seen_from_b
+        if obstacle is None or obstacle.made_at != state.edit_count:
+            obstacle = _described(other, other is state.ground)
+            obstacle.source, obstacle.made_at = pair, state.edit_count
+            if own is pair.a:
+                pair.seen_from_a = obstacle
+            else:
+                pair.seen_from_b = obstacle
+        obstacle.start, obstacle.pose = other.start, other.end
+        obstacle.moves = other.moving and other.start != other.end
+        return obstacle
+
+    def _is_skipped(self, pair: Pair, reach: float) -> bool:
+        own = self._own()
+        other = pair.other(own)
+        found = distance(own.shape, own.pose, other.shape, other.end, reach, True, zero())
+        if found[0] > reach:
+            return False
+        gap, normal, point = found if own is pair.a else flipped(found)
+        self._access.presolving.ask(pair, (0.0, gap, normal, point))
+        return pair.skip
+
+
+def _described(collider: Collider, is_ground: bool) -> Obstacle:
+    obstacle, body = Obstacle(collider.number, collider.shape), collider.body
+    obstacle.rank, obstacle.is_character, obstacle.collider = (
+        collider.rank,
+        collider.walks,
+        collider,
+    )
+    if not is_ground:
+        obstacle.collider_id, obstacle.slot_id = collider.id, collider.slot.id
+        obstacle.owner_id = collider.owner.id
+    if body is not None:
+        obstacle.mass = body.mass
+        obstacle.radius = 0.0 if any(body.record.lock_position) else body.radius
+    return obstacle
+
+
+def _insert(obstacles: list[Obstacle], new: Obstacle) -> None:
+    index = len(obstacles)
+    while index > 0 and obstacles[index - 1].rank > new.rank:
+        index -= 1
+    obstacles.insert(index, new)

@@ -1,15 +1,14 @@
-"""Applies edits to a running scene, and keeps its tables in step."""
+"""Applies edits to a running scene, and keeps physics in step."""
 
 from collections.abc import Iterable, Sequence
 
-import numpy as np
-
-from tangency.geometry.transforms import floats, normalised
-from tangency.physics.dynamics.contact_state import ContactState
+from tangency.kernel.vectors import unit_quat
+from tangency.physics.bullet.client import Progress
+from tangency.physics.collision.pair_cache import PairCache
 from tangency.physics.dynamics.slot_motion import ANGULAR, LINEAR, SlotMotion
 from tangency.physics.dynamics.step import Dynamics
-from tangency.physics.state.columns import rows_of
 from tangency.physics.state.physics_scene import PhysicsScene
+from tangency.physics.state.transforms import world_pose
 from tangency.scene.components import Body, BodyPart, CharacterController, Collider, Mover, User
 from tangency.scene.edits import AddSlots, Edit, FieldEdit, RemoveSlots, apply_edit
 from tangency.scene.errors import SceneError
@@ -23,13 +22,18 @@ class Editing:
     def __init__(
         self,
         state: PhysicsScene,
+        pairs: PairCache,
         dynamics: Dynamics | None,
         motion: SlotMotion,
-        contacts: ContactState,
     ) -> None:
         self._state, self._scene = state, state.scene
-        self._dynamics, self._motion, self._contacts = dynamics, motion, contacts
-        self._start_movers(state.scene.slots.values())
+        self._dynamics, self._motion, self._pairs = dynamics, motion, pairs
+
+    def load(self, progress: Progress | None) -> None:
+        self._state.add(list(self._scene.slots))
+        self._start_movers(self._scene.slots.values())
+        if self._dynamics:
+            self._dynamics.solver.prepare_meshes(list(self._state.colliders.values()), progress)
 
     def apply(self, edit: Edit) -> None:
         if isinstance(edit, AddSlots):
@@ -47,14 +51,13 @@ class Editing:
         try:
             self._state.add(ids)
         except SceneError:
-            self._state.remove(slot.id for slot in self._scene.remove(ids))
+            self._state.remove([slot.id for slot in self._scene.remove(ids)])
             raise
         self._start_movers(map(self._scene.slot, ids))
 
     def _remove(self, ids: Sequence[str]) -> None:
         removed = [slot.id for slot in self._scene.remove(ids)]
-        for each in removed:
-            self._motion.kinematic.forget(self._state.slots.rows[each])
+        self._motion.forget(removed)
         self._state.anchored_users.difference_update(removed)
         self._state.remove(removed)
 
@@ -64,7 +67,9 @@ class Editing:
         new = self._scene.settings
         if _rules(new) != _rules(old):
             state.classes.set_rules(new)
-            state.colliders.mark_changed(np.flatnonzero(state.colliders.in_use))
+            self._pairs.forget_rules()
+            for collider in state.colliders.values():
+                state.mark_changed(collider)
         if new.physics.ground != old.physics.ground:
             state.update_ground()
         if self._dynamics and (new.physics != old.physics or _rules(new) != _rules(old)):
@@ -81,20 +86,20 @@ class Editing:
             self._follow(field, new, old)
             raise
         if field in ("active", "parent", "tags"):
-            below = rows_of(self._state.slots.rows[each] for each in self._scene.subtree(slot_id))
-            self._contacts.forget_infos(self._state.colliders.of_slots(below).tolist())
+            for collider in self._state.colliders_below(slot_id):
+                collider.info = None
         elif field == "components":
             self._set_mover(new)
             self._follow_velocity(edit, old, new)
 
     def _follow(self, field: str | int, old: Slot, new: Slot) -> None:
         if field in ("position", "rotation"):
-            rows = rows_of([self._state.slots.rows[new.id]])
-            local = floats([new.position]), normalised([new.rotation])
-            position, rotation = (part[0] for part in self._state.slots.world_pose(rows, *local))
+            local = new.position, unit_quat(new.rotation)
+            position, rotation = world_pose(self._state.slots[new.id], local)
             pose = (position, None) if field == "position" else (None, rotation)
             self._motion.teleport(new.id, *pose)
         elif field in ("scale", "parent"):
+            self._motion.kinematic.reorder()
             self._state.restretch(new.id)
         elif old.active != new.active or _physical(old) != _physical(new):
             self._state.refresh(new.id)
@@ -106,14 +111,14 @@ class Editing:
 
     def _set_mover(self, slot: Slot) -> None:
         mover = next((each for each in slot.components if isinstance(each, Mover)), None)
-        self._motion.kinematic.set_mover(self._state.slots.rows[slot.id], mover)
+        self._motion.kinematic.set_mover(self._state.slots[slot.id], mover)
 
     def _follow_velocity(self, edit: FieldEdit, old: Slot, new: Slot) -> None:
         before, body = old.enabled(Body), new.enabled(Body)
-        if before and body and self._state.slots.rows[new.id] in self._state.bodies.rows:
+        if before and body and self._state.slots[new.id].body:
             for part, name in ((LINEAR, "velocity"), (ANGULAR, "angular_velocity")):
                 if name in edit.path or getattr(before, name) != getattr(body, name):
-                    self._motion.set_velocity(new.id, part, floats(getattr(body, name)))
+                    self._motion.set_velocity(new.id, part, getattr(body, name))
 
 
 def _physical(slot: Slot) -> list[object]:

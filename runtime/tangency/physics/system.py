@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-from tangency.physics.bullet.client import BulletUnavailableError, Client
-from tangency.physics.bullet.closest_points import ExactShapes
+from tangency.compiled import IS_COMPILED, SLOW_NOTICE
+from tangency.physics.bullet.client import BulletUnavailableError, Client, Progress
 from tangency.physics.character_access import CharacterAccess
 from tangency.physics.collision.broad_phase import BroadPhase
-from tangency.physics.collision.narrow_phase import BoundingBoxes, NarrowPhase
 from tangency.physics.collision.pair_cache import PairCache
 from tangency.physics.collision.queries import Queries
-from tangency.physics.contacts import ContactChanges, PreSolve
+from tangency.physics.contact_changes import ContactChanges
 from tangency.physics.dynamics.contact_state import ContactState
+from tangency.physics.dynamics.presolve import PreSolve, PreSolving
 from tangency.physics.dynamics.slot_motion import ANGULAR, LINEAR, CharacterDriver, SlotMotion
 from tangency.physics.dynamics.step import Dynamics
 from tangency.physics.editing import Editing
@@ -19,7 +19,7 @@ from tangency.scene.edits import Edit
 from tangency.scene.gc_pause import gc_paused
 from tangency.scene.scene import Scene
 
-__all__ = ["ANGULAR", "LINEAR", "PhysicsSystem", "SlotMotion"]
+__all__ = ["ANGULAR", "LINEAR", "ContactState", "PhysicsSystem", "Progress", "SlotMotion"]
 
 
 class PhysicsSystem:
@@ -28,44 +28,56 @@ class PhysicsSystem:
     `apply` takes edits and `step` gives contact changes. Between steps, `slots` has poses and
     velocities, `contacts` what touches, and `queries` rays and distances. All go by ids.
 
-    With `solving` off nothing falls, and bounding boxes give the contacts. `notice` says so if that
-    was not by choice. With `lenient`, a collider whose mesh cannot be read is left out.
+    With `solving` off nothing falls, and bounding boxes give the contacts. With `for_queries` it
+    is never stepped, so it needs no Bullet, and leaves out a collider whose mesh cannot be read.
     """
 
-    def __init__(self, scene: Scene, *, solving: bool, lenient: bool = False) -> None:
-        self.scene, self.notice = scene, ""
+    def __init__(
+        self,
+        scene: Scene,
+        *,
+        solving: bool,
+        for_queries: bool = False,
+        progress: Progress | None = None,
+    ) -> None:
+        self.scene = scene
+        self.notices = [] if IS_COMPILED else [SLOW_NOTICE]
         self._client: Client | None = None
         try:
-            self._client = Client() if solving else None
+            self._client = Client() if solving and not for_queries else None
         except BulletUnavailableError as error:
-            self.notice = f"Physics is off, because pybullet would not load: {error}"
-        client, self.solving = self._client, self._client is not None
+            self.notices.append(f"Physics is off, because pybullet would not load: {error}")
+        self.solving = for_queries or self._client is not None
+        self._state = state = PhysicsScene(scene, self.solving, for_queries)
+        self._broad = broad = BroadPhase(state.poses)
+        self._presolving, pairs = PreSolving(state), PairCache(state, broad)
+        client = self._client
+        self._dynamics = dynamics = (
+            Dynamics(state, pairs, self._presolving, client) if client else None
+        )
+        self.slots = SlotMotion(state, dynamics)
+        self.contacts = ContactState(state, pairs, dynamics)
+        self.queries = Queries(state, broad)
+        self.character_access = CharacterAccess(state, broad, pairs, self._presolving, dynamics)
+        self._editing = Editing(state, pairs, dynamics, self.slots)
         try:
             with gc_paused():
-                self._state = state = PhysicsScene(scene, solving=self.solving, lenient=lenient)
+                self._editing.load(progress)
         except BaseException:
             self.close()
             raise
-        colliders = state.colliders
-        broad = BroadPhase(colliders)
-        narrow: NarrowPhase = ExactShapes(colliders, client) if client else BoundingBoxes(colliders)
-        pairs = PairCache(colliders, state.classes, broad, narrow)
-        self._dynamics = dynamics = (
-            Dynamics(state, broad, narrow, pairs, client) if client else None
-        )
-        self.slots = SlotMotion(state, dynamics)
-        self.contacts = ContactState(state, broad, narrow, pairs, dynamics)
-        self.queries = Queries(state, broad, narrow, solving=self.solving)
-        self.character_access = CharacterAccess(
-            state, broad, narrow, dynamics, self.queries, self.contacts
-        )
-        self._editing = Editing(state, dynamics, self.slots, self.contacts)
+
+    @property
+    def edit_count(self) -> int:
+        """It changes with every edit, so tells when something read from the scene is out of date."""
+        return self._state.edit_count
 
     def drive_characters_with(self, driver: CharacterDriver) -> None:
         self.slots.characters = driver
 
     def apply(self, edit: Edit) -> None:
         """Changes the scene. Raises SceneError, and changes nothing, if it could not be run."""
+        self._state.edit_count += 1
         self._editing.apply(edit)
 
     def set_anchored(self, user: str, anchored: bool) -> None:
@@ -77,13 +89,18 @@ class PhysicsSystem:
 
     def step(self, presolve: PreSolve, after_solve: Callable[[], None]) -> ContactChanges:
         """`after_solve` may move slots that follow what the solver has moved."""
-        dt = 1 / self.scene.settings.physics.step_rate
+        dt, characters = 1 / self.scene.settings.physics.step_rate, self.slots.characters
+        self._state.step_count += 1
+        self._presolving.begin_step(presolve)
         self.slots.move_kinematic(dt)
-        self.contacts.absorb_edits(presolve)
-        if self.slots.characters is not None:
-            self.slots.characters.step(dt)
+        self.contacts.absorb_edits()
         if self._dynamics:
-            self._dynamics.step(self.contacts.settings_for)
+            if characters is not None:
+                characters.before_solve(dt)
+            self._dynamics.step()
+        if characters is not None:
+            self._broad.cover_motion()
+            characters.step(dt)
         after_solve()
         changes = self.contacts.update()
         self.slots.end_step()
@@ -91,7 +108,8 @@ class PhysicsSystem:
 
     def forget_edits(self) -> None:
         """For a system that is never stepped, which would otherwise keep what was removed."""
-        self._state.settle()
+        self._broad.take_refitted()
+        self._state.forget_changes()
 
     def close(self) -> None:
         if self._client:

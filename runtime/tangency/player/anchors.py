@@ -2,7 +2,7 @@
 
 from tangency.character.character import Character
 from tangency.character.system import CharacterSystem
-from tangency.geometry.transforms import Floats, floats, normalised, rotate
+from tangency.kernel.vectors import Quat, scale, sub, to_world, unit_quat, zero
 from tangency.physics.system import PhysicsSystem
 from tangency.scene.components import Anchor
 
@@ -14,11 +14,11 @@ class Anchors:
     def set(self, character: Character, anchor: str | None) -> None:
         """None releases it, upright and at the exit of its anchor."""
         slots = self._physics.slots
-        if seat := self._physics.scene.slots.get(anchor or character.anchor or ""):
-            component = seat.enabled(Anchor)
-            offset = component.exit_offset if component and anchor is None else (0, 0, 0)
-            turn = floats(slots.rotation(seat.id))
-            place = slots.position(seat.id) + rotate(turn, offset)
+        if slot := self._physics.scene.slots.get(anchor or character.anchor or ""):
+            component = slot.enabled(Anchor)
+            offset = component.exit_offset if component and anchor is None else zero()
+            turn = slots.rotation(slot.id)
+            place = to_world((slots.position(slot.id), turn), offset)
             slots.teleport(character.id, place, turn if anchor else _upright(turn))
         character.reset()
         character.anchor = anchor
@@ -34,9 +34,9 @@ class Anchors:
         slots = self._physics.slots
         for character in self._characters.by_id.values():
             if character.anchor is not None and character.anchor in self._physics.scene.slots:
-                place = floats(slots.position(character.anchor))
-                character.carried = (place - slots.position(character.id)) / dt
-                self._characters.travel(character, place, floats(slots.rotation(character.anchor)))
+                place = slots.position(character.anchor)
+                character.state.carried = scale(sub(place, slots.position(character.id)), 1 / dt)
+                slots.travel_now(character.id, place, slots.rotation(character.anchor))
 
     def _holds(self, anchor: str) -> bool:
         slot = self._physics.scene.slots.get(anchor)
@@ -45,7 +45,6 @@ class Anchors:
         return slot.index_of(Anchor) is None or slot.enabled(Anchor) is not None
 
 
-def _upright(rotation: Floats) -> Floats:
+def _upright(rotation: Quat) -> Quat:
     """The part of a rotation that is about the vertical."""
-    twist = rotation * (0, 1, 0, 1)
-    return normalised(twist) if twist.any() else floats((0, 0, 0, 1))
+    return unit_quat((0.0, rotation[1], 0.0, rotation[3]))

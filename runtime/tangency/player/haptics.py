@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from tangency.geometry.solid import ShapeKind
-from tangency.geometry.transforms import conjugate, floats, lengths, rotate
+from tangency.geometry.transforms import floats, lengths
+from tangency.kernel import shapes
+from tangency.kernel.vectors import to_local
 from tangency.physics.system import PhysicsSystem
 from tangency.scene.choices import ColliderType, Sensation
 from tangency.scene.components import HapticPointSampler, HapticVolume
@@ -27,8 +28,8 @@ def sensations_at(physics: PhysicsSystem, slot_id: str) -> dict[str, float]:
 def _share_to_edge(physics: PhysicsSystem, zone: str, sampler: str) -> float:
     """0 at the zone's centre, and 1 at its surface."""
     shape, centre, rotation = physics.queries.placed(zone)
-    local = rotate(conjugate(rotation), floats(physics.queries.placed(sampler).position) - centre)
+    local = to_local((centre, rotation), physics.queries.placed(sampler)[1])
     shares = np.abs(local) / (floats(shape.half_extents) + shape.convex_radius)
-    if shape.kind == ShapeKind.CYLINDER:
+    if shape.kind == shapes.CYLINDER:
         return float(max(np.hypot(shares[0], shares[2]), shares[1]))
-    return float(lengths(shares) if shape.kind <= ShapeKind.CAPSULE else shares.max())
+    return float(lengths(shares) if shape.kind <= shapes.CAPSULE else shares.max())

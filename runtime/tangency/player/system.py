@@ -4,12 +4,11 @@ from tangency.character.character import Character
 from tangency.character.system import CharacterSystem
 from tangency.events.bus import EventBus
 from tangency.events.types import NamedEvent
-from tangency.geometry.transforms import from_euler
 from tangency.physics.system import PhysicsSystem
 from tangency.player.anchors import Anchors
 from tangency.player.controls import Controls
 from tangency.player.user_input import UserView
-from tangency.player.view import Player
+from tangency.player.view import Player, looking
 from tangency.scene.components import User
 
 
@@ -18,15 +17,19 @@ class PlayerSystem:
         self.controls = Controls()
         self.anchors = Anchors(physics, characters)
         self._physics, self._characters, self._bus = physics, characters, bus
+        self._player: Player | None = None
+        self._found_at = -1
         self._reaching: Character | None = None
         """The user whose hand is away from where it rests."""
 
     def player(self) -> Player | None:
         """The first active user."""
-        for character in self._characters.active():
-            if user := self._physics.scene.slots[character.id].enabled(User):
-                return Player(self._physics, character, user, self.controls.held)
-        return None
+        if self._found_at != self._physics.edit_count:
+            self._found_at, self._player = self._physics.edit_count, None
+            for character in reversed(self._characters.active()):
+                if user := self._physics.scene.slots[character.id].enabled(User):
+                    self._player = Player(self._physics, character, user, self.controls)
+        return self._player
 
     def view(self) -> UserView | None:
         player = self.player()
@@ -39,9 +42,9 @@ class PlayerSystem:
             self._bus.enqueue(NamedEvent(name, step, None, key), None)
         if controls.is_fresh and (player := self.player()):
             player.steer()
-            player.character.wants_jump |= controls.jumped
+            player.character.given.jump |= controls.jumped
             if controls.held.yaw is not None:
-                player.character.facing = from_euler((0, controls.held.yaw, 0))
+                player.character.facing = looking(controls.held.yaw, 0.0)
             if controls.pressed:
                 self._press(player, step)
         controls.clear()

@@ -1,120 +1,117 @@
 """The player's character: its view, its head and hands, and its laser."""
 
-import numpy as np
+from math import atan2, degrees, dist, radians
 
 from tangency.character.character import Character
-from tangency.geometry.transforms import (
-    Floats,
-    as_vector,
-    floats,
-    from_euler,
-    lengths,
+from tangency.kernel.vectors import (
+    Quat,
+    Vec,
+    add,
+    add_scaled,
+    from_rotation_vector,
+    length,
+    lerp,
     multiply,
-    normalised,
     rotate,
+    turn_between,
+    unit,
+    unit_quat,
 )
-from tangency.physics.character_access import UP
 from tangency.physics.hit import Hit
 from tangency.physics.system import PhysicsSystem
-from tangency.player.user_input import UserInput, UserView
+from tangency.player.controls import Controls
+from tangency.player.user_input import UserView
 from tangency.rules.query_filter import QueryFilter
 from tangency.scene.choices import Locomotion, Part
 from tangency.scene.components import BodyPart, User
 
-_FORWARD = floats((0, 0, -1))
+_FORWARD = (0.0, 0.0, -1.0)
 _HAND_SPEED = 6.0
 _EYE_BELOW_TOP = 0.15
 
 
+def looking(yaw: float, pitch: float) -> Quat:
+    """From degrees to the left and upward."""
+    turn = from_rotation_vector((0.0, radians(yaw), 0.0))
+    return multiply(turn, from_rotation_vector((radians(pitch), 0.0, 0.0))) if pitch else turn
+
+
 class Player:
-    """A view of one user, made when it is needed."""
+    """A view of one user, which holds until the scene is edited."""
 
     def __init__(
-        self, physics: PhysicsSystem, character: Character, user: User, held: UserInput
+        self, physics: PhysicsSystem, character: Character, user: User, controls: Controls
     ) -> None:
         self.character = character
         self._physics, self._slots = physics, physics.slots
         self._user = user
-        self._held = held
-        below = map(
-            physics.scene.slots.__getitem__, reversed(physics.scene.subtree(character.id)[1:])
-        )
+        self._controls = controls
+        below = [physics.scene.slots[each] for each in physics.scene.subtree(character.id)[:0:-1]]
         self._parts = {part.part: slot for slot in below if (part := slot.enabled(BodyPart))}
 
     @property
     def yaw(self) -> float:
-        if self._held.yaw is not None:
-            return self._held.yaw
+        if (yaw := self._controls.held.yaw) is not None:
+            return yaw
         x, _, z = rotate(self._slots.rotation(self.character.id), _FORWARD)
-        return float(np.degrees(np.arctan2(-x, -z)))
+        return degrees(atan2(-x, -z))
 
     @property
-    def look(self) -> Floats:
-        return from_euler((self._held.pitch, self.yaw, 0))
+    def look(self) -> Quat:
+        return looking(self.yaw, self._controls.held.pitch)
 
     @property
-    def eye(self) -> Floats:
+    def eye(self) -> Vec:
         own, queries = self.character.id, self._physics.queries
         shape = self._slots.context(own).character_shape
         if head := self._parts.get(Part.Head):
-            return floats(self._slots.position(head.id))
+            return self._slots.position(head.id)
         if shape is None or not queries.has(shape):
-            return floats(self._slots.position(own))
+            return self._slots.position(own)
         baked, centre, _ = queries.placed(shape)
         top = baked.half_extents[1] + baked.convex_radius
-        return floats(centre) + UP * max(top - _EYE_BELOW_TOP, 0)
+        return add(centre, (0.0, max(top - _EYE_BELOW_TOP, 0.0), 0.0))
 
     def steer(self) -> None:
-        right, up, forward = self._held.move
+        right, up, forward = self._controls.held.move
         if self._user.locomotion is Locomotion.Walk:
-            wish = rotate(from_euler((0, self.yaw, 0)), (right, 0, -forward))
+            wish = rotate(looking(self.yaw, 0.0), (right, 0.0, -forward))
         else:
-            wish = rotate(self.look, (right, 0, -forward)) + UP * up
-        self.character.wish = wish / max(float(lengths(wish)), 1)
+            wish = add(rotate(self.look, (right, 0.0, -forward)), (0.0, up, 0.0))
+        self.character.given.wish = wish if length(wish) <= 1 else unit(wish)
 
     def laser(self) -> Hit | None:
         query, way = QueryFilter(excluded=(self.character.id,)), rotate(self.look, _FORWARD)
-        length = floats([self._user.laser_length])
-        return self._physics.queries.rays(self.eye[None], way[None], length, query)[0]
+        return self._physics.queries.ray(self.eye, way, self._user.laser_length, query)
 
     def turn_head(self) -> None:
-        head, slots = self._parts.get(Part.Head), self._slots
-        if head and (self._held.yaw is not None or self._held.pitch):
-            wanted = multiply(self.look, normalised(head.rotation))
-            if not np.allclose(wanted, slots.rotation(head.id), rtol=0, atol=1e-9):
-                slots.travel_now(head.id, floats(slots.position(head.id)), wanted)
+        head, slots, held = self._parts.get(Part.Head), self._slots, self._controls.held
+        if head and (held.yaw is not None or held.pitch):
+            wanted = multiply(self.look, unit_quat(head.rotation))
+            if length(turn_between(slots.rotation(head.id), wanted)) > 1e-9:
+                slots.travel_now(head.id, slots.position(head.id), wanted)
 
     def move_hand(self, dt: float, *, was_out: bool) -> bool:
         """Moves the right hand out along the laser or back, and says whether it is out."""
-        hand, slots, reach = self._parts.get(Part.RightHand), self._slots, self._held.reach
-        if hand is None or not (reach or was_out):
+        slots, reach = self._slots, self._controls.held.reach
+        if not (reach or was_out) or (hand := self._parts.get(Part.RightHand)) is None:
             return False
-        target, place = floats(slots.authored_position(hand)), floats(slots.position(hand.id))
+        target, place = slots.authored_position(hand), slots.position(hand.id)
         if reach:
             hit = self.laser()
-            length = min(hit.distance if hit else np.inf, self._user.reach)
-            target = self.eye + rotate(self.look, _FORWARD) * length
-        gap = float(lengths(target - place))
+            target = self._ahead(min(hit.distance, self._user.reach) if hit else self._user.reach)
+        gap = dist(target, place)
         if gap <= 1e-9:
             return reach
-        place += (target - place) * min(_HAND_SPEED * dt / gap, 1)
-        slots.travel_now(hand.id, place, floats(slots.rotation(hand.id)))
+        place = lerp(place, target, min(_HAND_SPEED * dt / gap, 1.0))
+        slots.travel_now(hand.id, place, slots.rotation(hand.id))
         return True
 
     def view(self) -> UserView:
-        hit, eye, me = self.laser(), self.eye, self.character
-        end = (
-            hit.point
-            if hit
-            else as_vector(eye + rotate(self.look, _FORWARD) * self._user.laser_length)
-        )
-        return UserView(
-            me.id,
-            as_vector(eye),
-            self.yaw,
-            self._held.pitch,
-            self._user.locomotion,
-            me.anchor,
-            end,
-            hit,
-        )
+        hit, me, user = self.laser(), self.character, self._user
+        end = hit.point if hit else self._ahead(user.laser_length)
+        pitch = self._controls.held.pitch
+        return UserView(me.id, self.eye, self.yaw, pitch, user.locomotion, me.anchor, end, hit)
+
+    def _ahead(self, distance: float) -> Vec:
+        return add_scaled(self.eye, rotate(self.look, _FORWARD), distance)

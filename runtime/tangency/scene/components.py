@@ -134,6 +134,7 @@ class CharacterController(BaseComponent, frozen=True):
         dict[str, SlopeResponse],
         about("How a slot feels under this character.", role=Role.SLOT_KEYS),
     ] = field(default_factory=dict)
+    mass: Annotated[float, number("Weighs down bodies, and resists shoves.", "kg", gt=0)] = 70.0
 
 
 class Surface(BaseComponent, frozen=True):

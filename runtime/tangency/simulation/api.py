@@ -6,9 +6,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from tangency.events.listeners import Listener, ObjectSubscriber, Subscriber
+from tangency.events.listener import Listener
+from tangency.events.subscribers import ObjectSubscriber, Subscriber, ranks_of
 from tangency.events.types import ContactEvent, NamedEvent, ObjectEvent
-from tangency.geometry.transforms import Floats
+from tangency.geometry.transforms import Floats, floats
 from tangency.player.haptics import sensations_at
 from tangency.player.user_input import UserInput
 from tangency.scene.choices import Phase, Response
@@ -60,7 +61,7 @@ class WorldApi(WorldQueries):
     @property
     def notices(self) -> list[str]:
         """What the user should be told about this world, such as that physics is off."""
-        return [notice] if (notice := self._physics.notice) else []
+        return list(self._physics.notices)
 
     @property
     def logs(self) -> list[LogLine]:
@@ -121,7 +122,7 @@ class WorldApi(WorldQueries):
 
     def positions(self, slot_ids: Iterable[str]) -> Floats:
         """The slots' world positions, as an (n, 3) array."""
-        return self._physics.slots.positions(slot_ids)
+        return floats(self._physics.slots.positions(slot_ids))
 
     def spawn(
         self, template: str, position: Numbers | None = None, rotation: Numbers | None = None
@@ -129,7 +130,7 @@ class WorldApi(WorldQueries):
         """An active copy of a slot and all below it as they stand now, beside it in the tree."""
         scene, simulation = self.scene, self._simulation
         first, *others = (scene.slots[each] for each in scene.subtree(scene.slot(template).id))
-        slots = [first, *self._physics.slots.as_they_stand(others)]
+        slots = [first, *map(self._physics.slots.as_it_stands, others)]
         names = fresh_ids(scene, slots, f"#{next(self._copies)}")
         top, *below = simulation.behaviours.copies(slots, names)
         here = self.slot(template)
@@ -201,7 +202,7 @@ class WorldApi(WorldQueries):
             slot and self.scene.slot(slot).id, collider and self.scene.collider(collider).id
         )
         events.describe([side.contact for side in sides])
-        sides.sort(key=lambda side: (side.own.rank, side.other.rank))
+        sides.sort(key=ranks_of)
         return [side.event(Phase.Stay, self.step_count) for side in sides if side.hears]
 
     def haptics(self, slot_id: str) -> dict[str, float]:
@@ -220,6 +221,6 @@ class WorldApi(WorldQueries):
         subscriber.response = None if response is None else conform(response, Response, "response")
         subscriber.other_tag = other_tag
         listed = [phases] if isinstance(phases, str) else phases
-        subscriber.phases = frozenset(conform(phase, Phase, "phases") for phase in listed)
+        subscriber.phases = [conform(phase, Phase, "phases") for phase in listed]
         self._simulation.events.active.subscribe(subscriber)
         return subscriber

@@ -5,7 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from tangency.geometry.transforms import Floats, floats, lengths
+from tangency.geometry.transforms import (
+    Floats,
+    Quaternion,
+    Vector,
+    as_quaternion,
+    as_vector,
+    floats,
+    lengths,
+)
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import LARGEST
 
@@ -29,8 +37,14 @@ def numbers(value: Any, name: str, *shape: int) -> Floats:
     return array
 
 
-def vector(value: Any, name: str) -> Floats:
-    return numbers(value, name, 3)
+def vector(value: Any, name: str) -> Vector:
+    try:  # Graphs and scripts call this in every step, nearly always with a plain tuple.
+        x, y, z = value if type(value) is tuple else ()
+        if abs(x) + abs(y) + abs(z) <= LARGEST:
+            return float(x), float(y), float(z)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    return as_vector(numbers(value, name, 3))
 
 
 def unit(array: Floats, name: str) -> Floats:
@@ -40,8 +54,8 @@ def unit(array: Floats, name: str) -> Floats:
     return floats(array / largest / lengths(array / largest)[..., None])
 
 
-def quaternion(value: Any, name: str) -> Floats:
-    return unit(numbers(value, name, 4), name)
+def quaternion(value: Any, name: str) -> Quaternion:
+    return as_quaternion(unit(numbers(value, name, 4), name))
 
 
 def each(value: Any, name: str, count: int, size: int) -> Floats:
@@ -70,6 +84,6 @@ def distance(value: Any, name: str) -> float:
     return float(distances(value, name, 1)[0])
 
 
-def ray(origin: Numbers, direction: Numbers, max_distance: float) -> tuple[Floats, Floats, float]:
-    way = unit(vector(direction, "direction"), "direction")
+def ray(origin: Numbers, direction: Numbers, max_distance: float) -> tuple[Vector, Vector, float]:
+    way = as_vector(unit(numbers(direction, "direction", 3), "direction"))
     return vector(origin, "origin"), way, distance(max_distance, "max_distance")

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from tangency.character.character import Character
-from tangency.geometry.transforms import Vector, as_vector, lengths
+from tangency.geometry.transforms import Vector
+from tangency.kernel.vectors import length, unit
 from tangency.scene.choices import LaunchResponse, Locomotion
 from tangency.scene.components import CharacterController, SlopeResponse, User
 from tangency.scene.edits import ABSENT, SetField
@@ -25,16 +26,16 @@ class CharacterHandle:
 
     @property
     def on_ground(self) -> bool:
-        return self._character().on_ground
+        return self._character().state.on_ground
 
     @property
     def on_wall(self) -> bool:
-        return self._character().on_wall
+        return self._character().state.on_wall
 
     @property
     def velocity(self) -> Vector:
         """Its own, plus that of what it rides."""
-        return as_vector(self._character().velocity + self._character().carried)
+        return self._character().velocity()
 
     @velocity.setter
     def velocity(self, velocity: Numbers) -> None:
@@ -59,13 +60,12 @@ class CharacterHandle:
     def move(self, direction: Numbers) -> None:
         """In world axes, and held until changed. A length of 1, or more, is full speed."""
         wish = arguments.vector(direction, "direction")
-        self._change(
-            lambda character: setattr(character, "wish", wish / max(float(lengths(wish)), 1))
-        )
+        wish = wish if length(wish) <= 1 else unit(wish)
+        self._change(lambda character: setattr(character.given, "wish", wish))
 
     def jump(self) -> None:
         """Jumps in the next step, if it is then on the ground or stuck to something."""
-        self._change(lambda character: setattr(character, "wants_jump", True))
+        self._change(lambda character: setattr(character.given, "jump", True))
 
     def anchor(self, slot: str) -> None:
         """Holds the user at a slot's pose until it is released."""
@@ -93,10 +93,10 @@ class CharacterHandle:
         self._override("slope_responses", slot, ABSENT)
 
     def _character(self) -> Character:
-        simulation = self._simulation
-        if simulation.scene.slot(self.id).id not in simulation.characters:
-            raise SceneError("it has no enabled CharacterController", place_of(self.id))
-        return simulation.characters.by_id[self.id]
+        if character := self._simulation.characters.by_id.get(self.id):
+            return character
+        self._simulation.scene.slot(self.id)
+        raise SceneError("it has no enabled CharacterController", place_of(self.id))
 
     def _user_index(self) -> int:
         index = self._simulation.scene.slot(self.id).index_of(User)

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from tangency.geometry.transforms import Floats, Quaternion, Vector, as_vector
+from tangency.geometry.transforms import Quaternion, Vector
 from tangency.physics.system import ANGULAR, LINEAR, SlotMotion
 from tangency.scene.choices import SOLID_TYPES, TRIGGER_TYPES, ColliderType
 from tangency.scene.components import Collider, Component, Visual
 from tangency.scene.conform import conform, field_named
 from tangency.scene.edits import AddComponent, FieldPath, SetField
 from tangency.scene.errors import SceneError, UnknownIdError, suggestion
-from tangency.scene.fields import fields_of, kind_of
+from tangency.scene.fields import ZERO, fields_of, kind_of
 from tangency.scene.slot import Slot
 from tangency.scene.validation import place_of
 from tangency.simulation import arguments
@@ -195,7 +195,7 @@ class SlotHandle(_Handle):
 
     @property
     def velocity(self) -> Vector:
-        return as_vector(self._motion.velocity(self._record().id, LINEAR))
+        return self._motion.velocity(self._record().id, LINEAR)
 
     @velocity.setter
     def velocity(self, velocity: Numbers) -> None:
@@ -204,7 +204,7 @@ class SlotHandle(_Handle):
 
     @property
     def angular_velocity(self) -> Vector:
-        return as_vector(self._motion.velocity(self._record().id, ANGULAR))
+        return self._motion.velocity(self._record().id, ANGULAR)
 
     @angular_velocity.setter
     def angular_velocity(self, spin: Numbers) -> None:
@@ -267,17 +267,17 @@ class SlotHandle(_Handle):
 
     def apply_force(self, force: Numbers, point: Numbers | None = None) -> None:
         """In newtons, throughout the next step."""
-        self._push(arguments.vector(force, "force"), _point(point), np.zeros(3))
+        self._push(arguments.vector(force, "force"), _point(point), ZERO)
 
     def apply_torque(self, torque: Numbers) -> None:
         """In newton-metres, throughout the next step."""
-        self._push(np.zeros(3), None, arguments.vector(torque, "torque"))
+        self._push(ZERO, None, arguments.vector(torque, "torque"))
 
     def destroy(self) -> None:
         """Removes the slot and all below it. Doing so twice is harmless."""
         self._simulation.change(lambda: self._simulation.destroy(self.id))
 
-    def _push(self, force: Floats, point: Floats | None, torque: Floats) -> None:
+    def _push(self, force: Vector, point: Vector | None, torque: Vector) -> None:
         self._change(lambda slot: self._motion.apply_force(slot, force, point, torque))
 
     def _last_record(self) -> Slot:
@@ -298,5 +298,5 @@ class SlotHandle(_Handle):
             self._simulation.apply(SetField(self._slot_id, ("scale",), change * self.scale))
 
 
-def _point(point: Numbers | None) -> Floats | None:
+def _point(point: Numbers | None) -> Vector | None:
     return None if point is None else arguments.vector(point, "point")

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from enum import Enum
 from math import inf
 
-import numpy as np
-
-from tangency.geometry.transforms import Floats, as_vector
+from tangency.geometry.transforms import Vector, as_vector
+from tangency.kernel.vectors import add_scaled
 from tangency.physics.hit import Hit, Hits
 from tangency.physics.system import PhysicsSystem
 from tangency.rules.query_filter import QUERY_PROFILE, QueryFilter
@@ -43,7 +42,7 @@ class WorldQueries:
         """The nearest hit. A ray skips any convex shape that it starts inside."""
         query = self._query(profile, include_blocks, include_overlaps, exclude)
         start, way, limit = arguments.ray(origin, direction, max_distance)
-        hit = self._queries.rays(start[None], way[None], np.full(1, limit), query)[0]
+        hit = self._queries.ray(start, way, limit, query)
         self._trace(start, way, limit, 0, hit, query)
         return hit
 
@@ -67,7 +66,8 @@ class WorldQueries:
         limits = arguments.distances(max_distance, "max_distance", len(starts))
         hits = self._queries.rays(starts, ways, limits, query)
         for index in range(min(len(starts), MOST_QUERIES) if self._traces is not None else 0):
-            self._trace(starts[index], ways[index], limits[index], 0, hits[index], query)
+            ray = as_vector(starts[index]), as_vector(ways[index]), limits[index]
+            self._trace(*ray, 0, hits[index], query)
         return hits
 
     def sweep_sphere(
@@ -118,15 +118,14 @@ class WorldQueries:
 
     def _trace(
         self,
-        start: Floats,
-        way: Floats,
+        start: Vector,
+        way: Vector,
         limit: float,
         radius: float,
         hit: Hit | None,
         ray: QueryFilter | None = None,
     ) -> None:
         if self._traces is not None and len(self._traces) < MOST_QUERIES:
-            end = start + way * (hit.distance if hit else min(limit, _LONGEST_TRACE))
-            aim = RayArguments(as_vector(way), float(limit), *ray) if ray else None
-            trace = QueryTrace(as_vector(start), as_vector(end), float(radius), hit, aim)
-            self._traces.append(trace)
+            end = add_scaled(start, way, hit.distance if hit else min(float(limit), _LONGEST_TRACE))
+            aim = RayArguments(way, float(limit), *ray) if ray else None
+            self._traces.append(QueryTrace(start, end, float(radius), hit, aim))

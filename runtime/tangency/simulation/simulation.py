@@ -11,8 +11,9 @@ from tangency.events.contact_events import ContactEvents
 from tangency.events.table_events import send_presolve
 from tangency.events.types import NamedEvent
 from tangency.geometry.transforms import Vector
-from tangency.physics.contacts import ContactChanges, ContactSettings, TouchingPair
-from tangency.physics.system import PhysicsSystem
+from tangency.physics.contact_changes import ContactChanges, TouchingPair
+from tangency.physics.contact_settings import ContactSettings
+from tangency.physics.system import PhysicsSystem, Progress
 from tangency.player.system import PlayerSystem
 from tangency.scene.choices import MOVED_TYPES, ColliderType
 from tangency.scene.components import Behaviour, HapticPointSampler, Script
@@ -46,10 +47,12 @@ class Simulation:
 
     behaviours: BehaviourRunner
 
-    def __init__(self, scene: Scene, *, physics: bool, watch: bool) -> None:
+    def __init__(
+        self, scene: Scene, *, physics: bool, watch: bool, progress: Progress | None
+    ) -> None:
         self.authored = scene.copy()
         self.scene = scene.copy()
-        self.physics = PhysicsSystem(self.scene, solving=physics)
+        self.physics = PhysicsSystem(self.scene, solving=physics, progress=progress)
         self.bus = EventBus(self._report_exception)
         self.events = ContactEvents(self.physics, self.bus)
         self.characters = CharacterSystem(self.physics, self.bus)

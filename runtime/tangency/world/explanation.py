@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from math import inf
 
 from tangency.events.contact import Contact
-from tangency.events.listeners import Subscriber
+from tangency.events.subscribers import Subscriber
 from tangency.explaining.explanation import Explanation
 from tangency.explaining.pairs import ExplainContext, explain_pair, selection_named
 from tangency.explaining.rays import RayInquiry
@@ -37,8 +37,8 @@ def explain(simulation: Simulation, a: str, b: str) -> Explanation:
     scene, physics = simulation.scene, simulation.physics
 
     def handlers(own: str, other: str) -> Iterable[Subscriber]:
-        contact = Contact(*physics.contacts.pair_of(own, other))
-        return simulation.bus.registry.candidates(contact.sides[0])
+        contact = Contact(physics.contacts.pair_of(own, other))
+        return simulation.bus.registry.candidates(contact.first)
 
     first, second = selection_named(scene, a), selection_named(scene, b)
     sides = simulation.events.active.sides(first.slot, None)

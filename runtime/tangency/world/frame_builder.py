@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from tangency.behaviour.activity import Activity
 from tangency.behaviour.tracing import plain
-from tangency.events.listeners import Subscriber
+from tangency.events.subscribers import Subscriber
 from tangency.events.types import ContactEvent
 from tangency.player.haptics import sensations_at
 from tangency.scene.choices import Phase
@@ -18,27 +18,24 @@ class FrameBuilder:
     def __init__(self, simulation: Simulation, log: StepLog) -> None:
         self._simulation, self._log = simulation, log
         self._events: list[ContactEvent] = []
-        self._moved: tuple[str, ...] = ()
         simulation.bus.journal = []
         everything = Subscriber(self._note, 0, None)
-        everything.phases = frozenset((Phase.Start, Phase.End))
+        everything.phases = [Phase.Start, Phase.End]
         simulation.events.active.subscribe(everything)
 
     def frame(self, activity: Activity) -> Frame:
         simulation, log, physics = self._simulation, self._log, self._simulation.physics
         moved, matrices = physics.slots.moved()
-        if moved != self._moved:  # The same tuple again lets a recording skip comparing it.
-            self._moved = moved
         named = simulation.bus.journal or []
-        first, second, blocks, *measures = physics.contacts.all()
-        points, normals, impulses = (np.array(each, np.float32) for each in measures)
+        first, second, table = physics.contacts.all()
+        measures = (each.copy() for each in (table[:, :3], table[:, 3:6], table[:, 6]))
         frame = Frame(
             step=simulation.step_count,
             time=simulation.time,
             edits=tuple(log.edits),
-            moved=self._moved,
+            moved=moved,
             matrices=matrices.astype(np.float32),
-            touches=ContactArrays(first, second, blocks, points, normals, impulses),
+            touches=ContactArrays(first, second, table[:, 7] > 0, *measures),
             events=tuple(self._events),
             # A script can send any object with an event, even one that cannot leave its process.
             named_events=tuple(replace(each, value=plain(each.value)) for each in named),

@@ -31,7 +31,7 @@ class QueryWorld(ExplainingQueries):
     """It holds its own copy of the scene. A collider whose mesh is missing is left out."""
 
     def __init__(self, scene: Scene) -> None:
-        self.physics = PhysicsSystem(scene.copy(), solving=True, lenient=True)
+        self.physics = PhysicsSystem(scene.copy(), solving=True, for_queries=True)
         super().__init__(self.physics, None)
 
     def close(self) -> None:

@@ -1,6 +1,7 @@
 """A running scene."""
 
 import weakref
+from collections.abc import Callable
 from typing import Self
 
 from tangency.behaviour.runner import Behaviours
@@ -19,7 +20,8 @@ class World(WorldApi, ExplainingQueries):
     """Runs a copy of `scene` at its fixed step. Use it in a `with` block, or call `close`.
 
     With `physics` off nothing is solved, and bounding boxes drive the events. Scripts run only with
-    `allow_scripts`. With `watch`, `frame` tells everything that a viewer needs.
+    `allow_scripts`. With `watch`, `frame` tells everything that a viewer needs. `progress` is told,
+    from 0 to 1, how far the scene's meshes have been prepared.
     """
 
     def __init__(
@@ -29,8 +31,9 @@ class World(WorldApi, ExplainingQueries):
         allow_scripts: bool = False,
         *,
         watch: bool = False,
+        progress: Callable[[float], object] | None = None,
     ) -> None:
-        simulation = Simulation(scene, physics=physics, watch=watch)
+        simulation = Simulation(scene, physics=physics, watch=watch, progress=progress)
         super().__init__(simulation)
         self._close = weakref.finalize(self, simulation.physics.close)
         self._closing = False

@@ -29,8 +29,7 @@ NO_GRAVITY = Physics(gravity=[0, 0, 0])
 
 
 def is_asleep(running, slot_id):
-    stage = running._simulation.physics._state
-    return not stage.bodies.awake[stage.bodies.rows[stage.slots.rows[slot_id]]]
+    return not running._simulation.physics._state.slots[slot_id].body.awake
 
 
 @pytest.mark.parametrize("switched", ["crate", "zone"])

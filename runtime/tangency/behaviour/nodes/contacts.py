@@ -7,7 +7,7 @@ from tangency.behaviour.clock import Cancellable
 from tangency.behaviour.declaration import Fire, event, value
 from tangency.behaviour.instance import Instance, required_slot
 from tangency.behaviour.kinds import ColliderId, Items, SlotId
-from tangency.events.listeners import with_tie_break
+from tangency.events.ordered_handler import with_tie_break
 from tangency.events.types import ContactEvent
 from tangency.geometry.transforms import Vector
 from tangency.scene.choices import EndReason, Phase, Response

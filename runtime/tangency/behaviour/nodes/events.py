@@ -7,7 +7,7 @@ from tangency.behaviour.clock import Cancellable, Subscription, combined
 from tangency.behaviour.declaration import Fire, action, event
 from tangency.behaviour.instance import Instance, Memory, required_slot
 from tangency.behaviour.kinds import ColliderId, SlotId, VariableName
-from tangency.events.listeners import with_tie_break
+from tangency.events.ordered_handler import with_tie_break
 from tangency.events.table_events import EVENT_NAMES
 from tangency.events.types import NamedEvent
 from tangency.geometry.transforms import Vector

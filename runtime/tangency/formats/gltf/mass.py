@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tangency.formats.mesh_library import MeshLibrary
-from tangency.geometry import solid
 from tangency.geometry.mass import mass_properties
+from tangency.geometry.mesh import baked
 from tangency.geometry.transforms import Floats, floats, transform_points
+from tangency.kernel import shapes
 from tangency.rules.traits import ROOT, SlotContext, context_below, traits_of
 from tangency.scene.choices import SOLID_TYPES
 from tangency.scene.errors import SceneError
@@ -42,7 +43,7 @@ def body_volumes(
     if not bodies:
         return {}
     matrices = dict(zip(scene.slots, world_matrices(scene), strict=True))
-    shapes: dict[Shape, tuple[float, Floats]] = {}
+    known: dict[Shape, tuple[float, Floats]] = {}
     sums: dict[str, tuple[float, Floats]] = {}
     for slot, context in slot_contexts(scene):
         if context.owner is None or context.owner not in bodies:
@@ -52,9 +53,9 @@ def body_volumes(
             if traits.absence or traits.is_body_part or collider.type not in SOLID_TYPES:
                 continue
             with suppress(SceneError):  # A mesh that cannot be read weighs nothing.
-                if collider.shape not in shapes:
-                    shapes[collider.shape] = _volume_and_centroid(collider.shape, meshes)
-                (volume, centroid), matrix = shapes[collider.shape], matrices[slot.id]
+                if collider.shape not in known:
+                    known[collider.shape] = _volume_and_centroid(collider.shape, meshes)
+                (volume, centroid), matrix = known[collider.shape], matrices[slot.id]
                 volume *= abs(float(np.linalg.det(matrix)))
                 centroid = transform_points(matrix, centroid + collider.offset)
                 total, moment = sums.get(context.owner, (0.0, np.zeros(3)))
@@ -69,17 +70,17 @@ def body_volumes(
 def _volume_and_centroid(shape: Shape, meshes: MeshLibrary) -> tuple[float, Floats]:
     match shape:
         case Box(size):
-            made = solid.box(*size)
+            made = shapes.box(*size)
         case Sphere(radius):
-            made = solid.sphere(radius)
+            made = shapes.sphere(radius)
         case Capsule(height, radius):
-            made = solid.capsule(height, radius)
+            made = shapes.capsule(height, radius)
         case Cylinder(height, radius):
-            made = solid.cylinder(height, radius)
+            made = shapes.cylinder(height, radius)
         case Cone(height, radius):
             return pi * radius * radius * height / 3, floats((0, -height / 4, 0))
         case _:
-            made = solid.from_mesh(meshes.mesh(shape.mesh).hull, solid.ShapeKind.HULL)
+            made = baked(meshes.mesh(shape.mesh).hull, convex=True)
     try:
         properties = mass_properties(made)
     except ZeroDivisionError:  # So small that its volume rounds to nothing.

@@ -1,50 +1,42 @@
 """Taking out of a bounce the speed that Bullet would add to it."""
 
-import numpy as np
-
-from tangency.geometry.transforms import Floats, cross, floats
+from tangency.kernel.vectors import Vec, add, add_scaled, cross, dot, scale, sub, times
+from tangency.physics.bullet.proxies import is_multibody
 from tangency.physics.bullet.solver import PUSH_OUT, PUSHES_OUT_WITHIN, Solver
-from tangency.physics.collision.impacts import SLOWEST_BOUNCE, Impact
-from tangency.physics.contacts import ContactSettings
-from tangency.physics.state.columns import NONE, rows_of
-from tangency.physics.state.physics_scene import PhysicsScene
+from tangency.physics.collision.impacts import SLOWEST_BOUNCE
+from tangency.physics.state.objects import Body, Collider, Pair
 
 
-def less_push_out(
-    stage: PhysicsScene, solver: Solver, impact: Impact, surfaces: ContactSettings
-) -> ContactSettings:
+def take_out_push(solver: Solver, pair: Pair) -> None:
     """Bullet adds the speed that parts an overlap to that of the bounce, so that is made less."""
-    depth = -impact.touch.gap
-    if not (surfaces.restitution and 0 < depth < PUSHES_OUT_WITHIN):
-        return surfaces
-    first, second = (_velocity_at(stage, solver, side, impact) for side in (impact.a, impact.b))
-    closing = float((second - first) @ floats(impact.touch.normal))
-    excess = PUSH_OUT * depth / solver.dt / max(closing, SLOWEST_BOUNCE)
-    return surfaces._replace(restitution=max(surfaces.restitution - excess, 0.0))
+    depth = -pair.hit[1]
+    if 0.0 < depth < PUSHES_OUT_WITHIN:
+        relative = sub(_velocity_at(solver, pair.b, pair), _velocity_at(solver, pair.a, pair))
+        closing = max(dot(relative, pair.hit[2]), SLOWEST_BOUNCE)
+        pair.restitution = max(pair.restitution - PUSH_OUT * depth / solver.dt / closing, 0.0)
 
 
-def hold_back_gravity(stage: PhysicsScene, solver: Solver, bounces: list[Impact]) -> None:
-    """Bullet reflects a compound's speed after adding a step of gravity, and any other's before."""
-    bodies, done = stage.bodies, set()
-    for impact in bounces:
-        none, row = sorted(stage.colliders.body[[impact.a, impact.b]].tolist())
-        if none != NONE or len(bodies.parts[row]) < 2 or row in done or not bodies.awake[row]:
+def hold_back_gravity(solver: Solver, bounces: list[Pair]) -> None:
+    """With a multibody, Bullet reflects the speed after a step of gravity, and otherwise before."""
+    done: set[Body] = set()
+    for pair in bounces:
+        body = pair.a.body or pair.b.body
+        is_one_sided = pair.a.body is None or pair.b.body is None
+        if body is None or not (is_one_sided and body.awake) or body in done:
             continue
-        handle, normal = int(bodies.handle[row]), floats(impact.touch.normal)
-        motion = solver.proxies.velocity(handle)
-        pull = normal @ solver.gravity * bodies.gravity_scale[row] * solver.dt
-        if abs(normal @ motion[0] + pull) > SLOWEST_BOUNCE:
-            motion[0] -= normal * pull * bodies.free_position[row]
-            solver.proxies.set_velocity(handle, *motion)
-            done.add(row)
+        if is_multibody(pair.a) or is_multibody(pair.b):
+            (velocity, spin), normal = solver.proxies.velocity(body), pair.hit[2]
+            pull = dot(normal, solver.gravity) * body.gravity_scale * solver.dt
+            if abs(dot(normal, velocity) + pull) > SLOWEST_BOUNCE:
+                velocity = add_scaled(velocity, times(normal, body.free_position), -pull)
+                solver.proxies.write_velocity(body, velocity, spin)
+                done.add(body)
 
 
-def _velocity_at(stage: PhysicsScene, solver: Solver, side: int, impact: Impact) -> Floats:
-    bodies, row = stage.bodies, stage.colliders.body[side]
-    if row == NONE:
-        return floats(stage.colliders.shift[side] / solver.dt)
-    if not bodies.awake[row]:
-        return np.zeros(3)
-    velocity, spin = solver.proxies.velocity(int(bodies.handle[row]))
-    centre = bodies.pose(rows_of([row]))[0][0] + velocity * (solver.dt * impact.touch.time)
-    return floats(velocity + cross(spin, floats(impact.touch.point) - centre))
+def _velocity_at(solver: Solver, side: Collider, pair: Pair) -> Vec:
+    (time, _, _, point), body = pair.hit, side.body
+    if body is None:
+        return scale(side.displacement_at(point, time), 1.0 / solver.dt)
+    velocity, spin = solver.proxies.velocity(body)
+    centre = add_scaled(body.pose()[0], velocity, solver.dt * time)
+    return add(velocity, cross(spin, sub(point, centre)))

@@ -1,257 +1,272 @@
-"""The bodies that Bullet holds: those that are awake, and the solids that they are near."""
+"""What Bullet holds: the bodies that are awake, and the solids that they are near."""
 
-from typing import Any
+import math
+import os
+from typing import Any, Final, final
 
-import numpy as np
-
-from tangency.geometry.solid import ShapeKind, sphere
-from tangency.geometry.transforms import (
-    Floats,
-    Ints,
-    conjugate,
-    floats,
-    from_matrix,
-    multiply,
-    rotate,
-)
+from tangency.kernel.shapes import sphere
+from tangency.kernel.vectors import Pose, Vec, identity, is_zero, multiply, relative, zero
 from tangency.physics.bullet.client import Client
 from tangency.physics.collision.pair_cache import MASKED_CLASSES, SEEN_GAP
-from tangency.physics.state.bodies import bullet_turn
-from tangency.physics.state.columns import NONE, rows_of
-from tangency.physics.state.physics_scene import PhysicsScene
-from tangency.scene.components import Body
+from tangency.physics.state.mass import bullet_turn, rounded
+from tangency.physics.state.objects import NONE, Body, Collider, Pair
+from tangency.rules.filter_classes import FilterClasses
 
-IMMOVABLE = 1e12
-"""The mass of a solid that travels: only a body with mass carries what rests on it."""
-_ROUND_SIGHT = 6.5e-4
+_IMMOVABLE: Final = 1e12
+"""The mass of a kinematic solid: only a body with mass carries what rests on it."""
+_ROUND_SIGHT: Final = 6.5e-4
 """How far the solver looks from a round shape, as a share of its radius.
 
 Any farther and it trips on flush seams. Any nearer and it loses the floor of a triangle mesh.
 """
-_LEAST_FRICTION = 1e-8
-_ALL_BITS = 2 ** (MASKED_CLASSES + 1) - 1
-_ORIGIN, _UNTURNED = (0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0)
+_LEAST_FRICTION: Final = 1e-8
+
+PAD_RADIUS: Final = 0.01
+_LOCKED_MASS: Final = 1e8
+"""How many times heavier Bullet is told that a body is, if it is locked in place."""
 
 Link = tuple[int, int]
 
 
+def bullet_mass(body: Body) -> float:
+    return body.mass * _LOCKED_MASS if is_zero(body.free_position) else body.mass
+
+
+def root_friction(collider: Collider) -> float:
+    """Bullet multiplies two frictions, so their roots give the geometric mean."""
+    return max(math.sqrt(collider.record.friction), _LEAST_FRICTION)
+
+
+def is_multibody(collider: Collider) -> bool:
+    """A compound is one so that its parts can differ, and a mesh so that its edges are smoothed."""
+    body = collider.body
+    return collider.is_mesh() and not collider.is_driven if body is None else len(body.parts) > 1
+
+
+@final
 class BulletProxies:
-    def __init__(self, stage: PhysicsScene, client: Client) -> None:
-        self.links: dict[int, list[Link]] = {}
-        self.collider_of: dict[Link, int] = {}
-        self.fixed: set[int] = set()
-        self.kinematic_colliders: set[int] = set()
-        self.version = 0
-        self._stage = stage
+    """Owns the bodies in Bullet, and knows which collider each link stands for."""
+
+    def __init__(self, classes: FilterClasses, client: Client) -> None:
+        self.collider_of: dict[Link, Collider] = {}
+        self.solids: dict[Collider, None] = {}
+        """The colliders that Bullet has and does not move."""
+        self._classes = classes
         self._client = client
-        self._parts: dict[int, list[int]] = {}
+        self._parts: dict[Body, list[Collider]] = {}
         self._masks: dict[int, int] = {}
-        self._materials: dict[int, tuple[float | None, float | None]] = {}
+        self._materials: dict[Collider, tuple[float, float]] = {}
         self._forbidden: set[tuple[Link, Link]] = set()
         self._has_rules: set[int] = set()
+        self._spare_pads: list[int] = []
+        self._pad_shape = sphere(PAD_RADIUS)
 
     def remove_all(self) -> None:
-        self.remove_bodies(rows_of(self._parts))
-        self.remove_fixed(self.fixed)
+        for body in list(self._parts):
+            self.remove_body(body)
+        for solid in list(self.solids):
+            self.remove_solid(solid)
         self._masks.clear()
 
     def forget_rules(self) -> None:
         self._has_rules.clear()
+        self._spare_pads = []
 
-    def add_bodies(self, rows: Ints) -> None:
-        bodies = self._stage.bodies
-        for row, centre, axes in zip(rows.tolist(), *bodies.pose(rows), strict=True):
-            parts = self._parts[row] = bodies.parts[row].tolist()
-            handle = bodies.handle[row] = self._create_body(row, parts, centre, axes)
-            for index, part in enumerate(parts):
-                self._register(part, [(handle, index if len(parts) > 1 else -1)], restitution=0)
-            self.place(handle, centre, axes, bodies.velocity[row], bodies.spin[row])
+    def take_pad(self) -> int:
+        if self._spare_pads:
+            return self._spare_pads.pop()
+        shape, more = self._client.shapes(self._pad_shape)[0], {"useMaximalCoordinates": True}
+        handle = self._create(_IMMOVABLE, shape, (zero(), identity()), more)
+        self._set_mass(handle, _IMMOVABLE, zero(), 0.0, 0.0)
+        return handle
 
-    def remove_bodies(self, rows: Ints) -> None:
-        bodies = self._stage.bodies
-        for row in rows[bodies.handle[rows] != NONE].tolist():
-            bodies.velocity[row], bodies.spin[row] = self.velocity(bodies.handle[row])
-            self._remove([int(bodies.handle[row])], self._parts.pop(row))
-            bodies.handle[row] = NONE
+    def place_pad(self, handle: int, solid: Collider, centre: Vec, velocity: Vec) -> None:
+        """It stands for a part of the solid."""
+        if self.collider_of.get((handle, -1)) is not solid:
+            self._set_surface((handle, -1), solid, {"restitution": 1.0})
+        self.reset(handle, (centre, identity()), velocity, zero())
 
-    def add_fixed(self, row: int, *, carrier: bool) -> None:
-        """Adds a collider that Bullet does not move. A carrier is given its pose every step."""
-        client, colliders = self._client, self._stage.colliders
-        position = colliders.position[row]
-        rotation = multiply(colliders.rotation[row], bullet_turn(colliders.kind[row]))
-        solid = colliders.solid[row]
-        shapes = (
-            [(each, None) for each in client.shapes(solid)]
-            if carrier
-            else client.fixed_shapes(solid)
-        )
-        handles = []
-        for shape, slab in shapes:
-            pose = (position, rotation)
-            if slab is not None:
-                pose = (
-                    position + rotate(rotation, slab.centre),
-                    multiply(rotation, from_matrix(slab.axes)),
-                )
-            # Only a multibody gets Bullet's smoothing of the edges between triangles.
-            rigid = carrier or slab is not None or solid.kind is not ShapeKind.MESH
-            handles.append(
-                self._create(IMMOVABLE * carrier, shape, *pose, useMaximalCoordinates=rigid)
-            )
-            if carrier:
-                self._set_mass(handles[-1], IMMOVABLE, np.zeros(3), 0, 0)
-        self._register(row, [(handle, -1) for handle in handles], restitution=1)
-        self.fixed.add(row)
-        if carrier:
-            self.kinematic_colliders.add(row)
+    def put_away_pad(self, handle: int) -> None:
+        self.collider_of.pop((handle, -1), None)
+        self._client.remove(handle, retire=False)
 
-    def remove_fixed(self, rows: set[int]) -> None:
-        for row in sorted(rows & self.fixed):
-            self._remove([handle for handle, _ in self.links[row]], [row])
-            self.fixed.remove(row)
-            self.kinematic_colliders.discard(row)
+    def add_body(self, body: Body) -> None:
+        parts = self._parts[body] = body.parts
+        body.handle = self._create_compound(body) if len(parts) > 1 else self._create_rigid(body)
+        for index, part in enumerate(parts):
+            self._register(part, [(body.handle, index if len(parts) > 1 else -1)], 0.0)
+        self.place(body, body.pose())
+        body.is_anchored = False
 
-    def place(
-        self, handle: int, position: Floats, rotation: Floats, velocity: Floats, spin: Floats
-    ) -> None:
+    def remove_body(self, body: Body) -> None:
+        if body.handle != NONE:
+            self.read_velocity(body)
+            self._remove([body.handle], self._parts.pop(body))
+            body.handle = NONE
+
+    def add_solid(self, solid: Collider, driven: bool) -> None:
+        """One that is driven is given its pose and its velocity in every step."""
+        pose, solid.is_driven = bullet_pose(solid, solid.pose), driven
+        mass, is_rigid = _IMMOVABLE if driven else 0.0, not is_multibody(solid)
+        links = []
+        for shape in self._client.shapes(solid.shape):
+            handle = self._create(mass, shape, pose, {"useMaximalCoordinates": is_rigid})
+            links.append((handle, -1))
+            if driven:
+                self._set_mass(handle, _IMMOVABLE, zero(), 0.0, 0.0)
+        self._register(solid, links, 1.0)
+        self.solids[solid] = None
+
+    def remove_solid(self, solid: Collider) -> None:
+        if solid in self.solids:
+            self._remove([handle for handle, _ in solid.links or []], [solid])
+            del self.solids[solid]
+            solid.is_driven = False
+
+    def place(self, body: Body, pose: Pose) -> None:
+        """Gives Bullet this pose, and the body's velocity."""
+        if body.handle != NONE:
+            self.reset(body.handle, pose, body.velocity, body.spin)
+
+    def reset(self, handle: int, pose: Pose, velocity: Vec, spin: Vec) -> None:
         client = self._client
-        client.api.resetBasePositionAndOrientation(
-            handle, position.tolist(), rotation.tolist(), client.id
-        )
-        self.set_velocity(handle, velocity, spin)
+        client.api.resetBasePositionAndOrientation(handle, pose[0], pose[1], client.id)
+        client.api.resetBaseVelocity(handle, velocity, spin, client.id)
 
-    def velocity(self, handle: int) -> Floats:
-        """The velocity and the spin, as two rows."""
-        return floats(self._client.api.getBaseVelocity(handle, self._client.id))
+    def velocity(self, body: Body) -> tuple[Vec, Vec]:
+        """The exact velocity and spin. Asking changes nothing."""
+        if body.handle == NONE:
+            return body.velocity, body.spin
+        exact: tuple[Vec, Vec] = self._client.api.getBaseVelocity(body.handle, self._client.id)
+        return exact
 
-    def set_velocity(self, handle: int, velocity: Floats, spin: Floats) -> None:
-        self._client.api.resetBaseVelocity(
-            handle, velocity.tolist(), spin.tolist(), self._client.id
-        )
+    def read_velocity(self, body: Body) -> None:
+        """Replaces the body's estimates."""
+        body.velocity, body.spin = self.velocity(body)
 
-    def root_friction(self, row: int) -> float:
-        """Bullet multiplies two frictions, so their roots give the geometric mean."""
-        return max(float(self._stage.colliders.record(row).friction ** 0.5), _LEAST_FRICTION)
+    def write_velocity(self, body: Body, velocity: Vec, spin: Vec) -> None:
+        if body.handle != NONE:
+            self._client.api.resetBaseVelocity(body.handle, velocity, spin, self._client.id)
 
-    def set_materials(self, frictions: dict[int, float], restitutions: dict[int, float]) -> None:
-        """Overrides for dynamic colliders, in force until the next call."""
-        wanted = {
-            row: (frictions.get(row), restitutions.get(row)) for row in (*frictions, *restitutions)
-        }
-        for row in wanted | self._materials:
-            if wanted.get(row) != self._materials.get(row) and row in self.links:
-                friction = frictions.get(row, self.root_friction(row))
-                values = {"lateralFriction": friction, "restitution": restitutions.get(row, 0)}
-                self._client.call("changeDynamics", *self.links[row][0], **values)
+    def set_materials(self, wanted: dict[Collider, tuple[float, float]]) -> None:
+        """A friction and a restitution for some dynamic colliders, until the next call."""
+        for collider in wanted | self._materials:
+            links = collider.links
+            if links and wanted.get(collider) != self._materials.get(collider):
+                friction, restitution = wanted.get(collider, (root_friction(collider), 0.0))
+                values = {"lateralFriction": friction, "restitution": restitution}
+                self._client.call("changeDynamics", *links[0], **values)
         self._materials = wanted
 
-    def forbid(self, pairs: list[tuple[int, int]]) -> None:
+    def forbid(self, pairs: list[Pair]) -> None:
         """Pairs that must not collide though their masks agree, until the next call."""
-        links = self.links
-        wanted = {
-            (one, other) for a, b in pairs for one in links.get(a, ()) for other in links.get(b, ())
-        }
+        if not (pairs or self._forbidden):
+            return
+        wanted = {(a, b) for pair in pairs for a in pair.a.links or [] for b in pair.b.links or []}
         for rule in sorted(wanted ^ self._forbidden):
             (a, link_a), (b, link_b) = rule
             self._client.call("setCollisionFilterPair", a, b, link_a, link_b, rule not in wanted)
             self._has_rules |= {a, b}
         self._forbidden = wanted
 
-    def _create(
-        self, mass: float, shape: int, position: Floats, rotation: Floats, **more: Any
-    ) -> int:
-        self.version += 1
-        pose = position.tolist(), rotation.tolist()
-        return int(self._client.call("createMultiBody", mass, shape, -1, *pose, **more))
+    def _create(self, mass: float, shape: int, pose: Pose, more: dict[str, Any]) -> int:
+        return int(self._client.call("createMultiBody", mass, shape, -1, pose[0], pose[1], **more))
 
-    def _create_body(self, row: int, parts: list[int], centre: Floats, axes: Floats) -> int:
-        client, colliders = self._client, self._stage.colliders
-        record: Body = self._stage.bodies.record[row]
-        inertia = self._stage.bodies.inertia[row]
-        shapes = [client.dynamic_shape(colliders.solid[part]) for part in parts]
-        fixes = floats([bullet_turn(colliders.kind[part]) for part in parts]).reshape(-1, 4)
-        places = np.round(rotate(conjugate(axes), colliders.position[parts] - centre), 12)
-        turns = np.round(multiply(conjugate(axes), multiply(colliders.rotation[parts], fixes)), 12)
-        if len(parts) > 1:
-            handle = self._create(
-                record.mass, -1, centre, axes, **self._fixed_links(shapes, places, turns)
-            )
-            client.call("changeDynamics", handle, -1, maxJointVelocity=IMMOVABLE)
-            # A multibody takes no zero for infinite inertia, and damps by a law of its own.
-            self._set_mass(
-                handle, record.mass, np.where(inertia > 0, inertia, 1e8 * record.mass), 0, 0
-            )
-            return handle
-        frame = {"useMaximalCoordinates": True}
-        if parts:
-            back = conjugate(turns[0])
-            frame["baseInertialFramePosition"] = rotate(back, -places[0]).tolist()
-            frame["baseInertialFrameOrientation"] = back.tolist()
-        shape = shapes[0] if parts else client.shapes(sphere(0.01))[0]
-        handle = self._create(record.mass, shape, centre, axes, **frame)
-        self._set_mass(handle, record.mass, inertia, record.linear_damping, record.angular_damping)
-        if not parts:
+    def _create_rigid(self, body: Body) -> int:
+        client, record = self._client, body.record
+        more: dict[str, Any] = {"useMaximalCoordinates": True}
+        shape = body.parts[0].shape if body.parts else sphere(0.01)
+        if body.parts:
+            frame = rounded(relative(bullet_pose(body.parts[0], body.parts[0].pose), body.pose()))
+            more["baseInertialFramePosition"], more["baseInertialFrameOrientation"] = frame
+        handle = self._create(bullet_mass(body), client.shapes(shape)[0], body.pose(), more)
+        self._set_mass(
+            handle, bullet_mass(body), body.inertia, record.linear_damping, record.angular_damping
+        )
+        if not body.parts:
             client.call("setCollisionFilterGroupMask", handle, -1, 0, 0)
         return handle
 
-    def _fixed_links(self, shapes: list[int], places: Floats, turns: Floats) -> dict[str, Any]:
-        count = len(shapes)
-        return {
+    def _create_compound(self, body: Body) -> int:
+        client, count = self._client, len(body.parts)
+        poses = [
+            rounded(relative(body.pose(), bullet_pose(each, each.pose))) for each in body.parts
+        ]
+        links = {
             "linkMasses": [0] * count,
-            "linkCollisionShapeIndices": shapes,
+            "linkCollisionShapeIndices": [client.shapes(each.shape)[0] for each in body.parts],
             "linkVisualShapeIndices": [-1] * count,
-            "linkPositions": places.tolist(),
-            "linkOrientations": turns.tolist(),
-            "linkInertialFramePositions": [_ORIGIN] * count,
-            "linkInertialFrameOrientations": [_UNTURNED] * count,
+            "linkPositions": [pose[0] for pose in poses],
+            "linkOrientations": [pose[1] for pose in poses],
+            "linkInertialFramePositions": [zero()] * count,
+            "linkInertialFrameOrientations": [identity()] * count,
             "linkParentIndices": [0] * count,
-            "linkJointTypes": [self._client.api.JOINT_FIXED] * count,
+            "linkJointTypes": [client.api.JOINT_FIXED] * count,
             "linkJointAxis": [(0, 0, 1)] * count,
         }
+        handle = self._create(bullet_mass(body), -1, body.pose(), links)
+        client.call("changeDynamics", handle, -1, maxJointVelocity=_IMMOVABLE)
+        # A multibody takes no zero for infinite inertia, and damps by a law of its own.
+        x, y, z = [moment or 1e8 * body.mass for moment in body.inertia]
+        self._set_mass(handle, bullet_mass(body), (x, y, z), 0.0, 0.0)
+        return handle
 
     def _set_mass(
-        self, handle: int, mass: float, inertia: Floats, linear: float, angular: float
+        self, handle: int, mass: float, inertia: Vec, linear: float, angular: float
     ) -> None:
-        values = {
-            "localInertiaDiagonal": inertia.tolist(),
-            "linearDamping": linear,
-            "angularDamping": angular,
-        }
-        self._client.call("changeDynamics", handle, -1, mass=mass, **values)
+        damping = {"linearDamping": linear, "angularDamping": angular}
+        self._client.call(
+            "changeDynamics", handle, -1, mass=mass, localInertiaDiagonal=inertia, **damping
+        )
 
-    def _register(self, row: int, links: list[Link], restitution: float) -> None:
-        colliders = self._stage.colliders
-        number = int(colliders.number[row])
-        values = {"lateralFriction": self.root_friction(row), "restitution": restitution}
-        if colliders.kind[row] <= ShapeKind.CAPSULE:
-            query = _ROUND_SIGHT * colliders.convex_radius[row]
-            values["contactProcessingThreshold"] = max(SEEN_GAP, query)
+    def _register(self, collider: Collider, links: list[Link], restitution: float) -> None:
+        values = {"restitution": restitution}
+        if collider.is_round():
+            sight = _ROUND_SIGHT * collider.shape.convex_radius
+            values["contactProcessingThreshold"] = max(SEEN_GAP, sight)
+        elif collider.is_mesh():
+            values["contactProcessingThreshold"] = float(os.environ.get("MESHCPT", "0.0002"))
         for link in links:
-            self._client.call("changeDynamics", *link, **values)
-            bit = 1 << min(number, MASKED_CLASSES)
-            self._client.call("setCollisionFilterGroupMask", *link, bit, self._mask(number))
-            self.collider_of[link] = row
-        self.links[row] = links
-        colliders.in_bullet[row] = True
+            self._set_surface(link, collider, values)
+        collider.links = links
+
+    def set_anchored(self, body: Body, anchored: bool) -> None:
+        """Friction anchors keep a stack from creeping, but would steer a body that slides."""
+        body.is_anchored = anchored
+        for part in body.parts:
+            for link in part.links or []:
+                if not part.is_round():
+                    self._client.call("changeDynamics", *link, frictionAnchor=anchored)
+
+    def _set_surface(self, link: Link, collider: Collider, values: dict[str, float]) -> None:
+        client, number = self._client, collider.filter_class
+        client.call("changeDynamics", *link, lateralFriction=root_friction(collider), **values)
+        bit = 1 << min(number, MASKED_CLASSES)
+        client.call("setCollisionFilterGroupMask", *link, bit, self._mask(number))
+        self.collider_of[link] = collider
 
     def _mask(self, number: int) -> int:
         """Both sides must agree, so a class need only rule out those up to itself."""
         if number not in self._masks:
-            earlier = range(min(number + 1, MASKED_CLASSES))
-            pairing = self._stage.classes.pairing
-            refused = sum(1 << other for other in earlier if not pairing(other, number).solved)
-            self._masks[number] = _ALL_BITS - refused
+            mask = (2 << MASKED_CLASSES) - 1
+            for other in range(min(number + 1, MASKED_CLASSES)):
+                if not self._classes.pairing(other, number).solved:
+                    mask -= 1 << other
+            self._masks[number] = mask
         return self._masks[number]
 
-    def _remove(self, handles: list[int], rows: list[int]) -> None:
-        self.version += 1
+    def _remove(self, handles: list[int], colliders: list[Collider]) -> None:
         for handle in handles:
             self._client.remove(handle, retire=handle in self._has_rules)
         if self._forbidden:
             gone = set(handles)
             self._forbidden = {(a, b) for a, b in self._forbidden if not gone & {a[0], b[0]}}
-        for row in rows:
-            for link in self.links.pop(row):
+        for collider in colliders:
+            for link in collider.links or []:
                 del self.collider_of[link]
-            self._materials.pop(row, None)
-            self._stage.colliders.in_bullet[row] = False
+            self._materials.pop(collider, None)
+            collider.links = None
+
+
+def bullet_pose(collider: Collider, pose: Pose) -> Pose:
+    return pose[0], multiply(pose[1], bullet_turn(collider.shape))

@@ -1,238 +1,183 @@
 """One step of Bullet: what is handed over before it, and what is read back."""
 
-from collections import defaultdict
-from typing import NamedTuple
+import os
+from typing import Final, final
 
-import numpy as np
-
-from tangency.geometry.transforms import (
-    Bools,
-    Floats,
-    Ints,
-    blend,
-    conjugate,
-    floats,
-    from_rotation_vector,
-    multiply,
-    to_rotation_vector,
+from tangency.kernel.vectors import (
+    Pose,
+    Vec,
+    add,
+    add_scaled,
+    is_zero,
+    length,
+    scale,
+    sub,
+    times,
+    turn_between,
+    zero,
 )
-from tangency.physics.bullet.client import Client
-from tangency.physics.bullet.proxies import BulletProxies
-from tangency.physics.bullet.read_back import read_ball_centres, read_motions, read_poses
+from tangency.physics.bullet.client import Client, Progress
+from tangency.physics.bullet.pads import Pads
+from tangency.physics.bullet.proxies import BulletProxies, bullet_mass, bullet_pose
 from tangency.physics.collision.impacts import SLOWEST_BOUNCE
-from tangency.physics.collision.pair_cache import PairCache, pair_key
-from tangency.physics.collision.toi_plan import ToiPlan
-from tangency.physics.state.bodies import bullet_turn
-from tangency.physics.state.columns import NONE, put
+from tangency.physics.collision.pair_cache import needs_rule, pair_key
+from tangency.physics.state.objects import NONE, Body, Collider, Pair
 from tangency.physics.state.physics_scene import PhysicsScene
-from tangency.physics.state.transforms import Pose
 
-PUSH_OUT, PUSHES_OUT_WITHIN = 0.15, 0.04
-"""The share of an overlap that a step undoes by adding speed. Deeper ones are just moved apart."""
-_CROWD = 128
-_SPARE_FIXED = 256
-_FEW_PAIRS = 24
-
-
-class _Effort(NamedTuple):
-    """The solver stops once no contact's speed changes by more than `settled`, in m/s."""
-
-    iterations: int
-    settled: float
+PUSH_OUT = float(os.environ.get("ERP", "0.03"))
+"""The share of an overlap that a step undoes by adding speed. More makes tall stacks sway."""
+PUSHES_OUT_WITHIN: Final = 0.04
+"""Metres. A deeper overlap is moved apart with no added speed."""
+_ITERATIONS = int(os.environ.get("ITER", "20"))
+_SETTLED = float(os.environ.get("SETTLED", "3.2e-4"))
+"""Metres a second. An island is solved once no iteration changes a contact's speed by this."""
+_RESTING_SPEED = float(os.environ.get("REST", "0.2"))
+_SPARE_SOLIDS: Final = 256
+_FEW_PAIRS: Final = 24
 
 
-# A tall stack needs many iterations to settle, but a great pile cannot afford them.
-_EFFORT, _EFFORT_IN_A_CROWD = _Effort(50, 3.2e-4), _Effort(16, 3e-3)
-
-
+@final
 class Solver:
-    def __init__(self, stage: PhysicsScene, pairs: PairCache, client: Client) -> None:
-        self.proxies = BulletProxies(stage, client)
-        self.gravity = np.zeros(3)
+    """Owns the Bullet client. Its settings are constant, so no body affects a distant one."""
+
+    def __init__(self, state: PhysicsScene, client: Client) -> None:
+        self.proxies = BulletProxies(state.classes, client)
+        self.pads = Pads(self.proxies)
+        self.gravity = zero()
         self.dt = 0.0
-        self._stage = stage
-        self._pairs = pairs
+        self._state = state
         self._client = client
-        self._admitted_for = (-1, -1)
-        self._riders: set[int] = set()
-        self._unmasked: list[tuple[int, int]] = []
-        self._effort = _EFFORT
+        self._driven: list[Collider] = []
         self.configure()
 
     def configure(self) -> None:
-        physics = self._stage.scene.settings.physics
-        self.gravity, self.dt = floats(physics.gravity), 1 / physics.step_rate
+        physics = self._state.scene.settings.physics
+        self.gravity, self.dt = physics.gravity, 1.0 / physics.step_rate
         self._client.call("setGravity", *physics.gravity)
         self._client.call(
             "setPhysicsEngineParameter",
             fixedTimeStep=self.dt,
-            numSolverIterations=self._effort.iterations,
-            solverResidualThreshold=self._effort.settled**2,
-            warmStartingFactor=0.8,
+            numSolverIterations=_ITERATIONS,
+            solverResidualThreshold=_SETTLED * _SETTLED,
+            warmStartingFactor=float(os.environ.get("WARM", "0.95")),
             contactERP=PUSH_OUT,
             useSplitImpulse=1,
             restitutionVelocityThreshold=SLOWEST_BOUNCE,
-            deterministicOverlappingPairs=1,
-            # Each island stops iterating as soon as it is solved.
+            deterministicOverlappingPairs=int(os.environ.get("DET", "1")),
             minimumSolverIslandSize=1,
             collisionFilterMode=0,
             enableFileCaching=0,
         )
 
+    def prepare_meshes(self, colliders: list[Collider], progress: Progress | None) -> None:
+        meshes = [each.shape for each in colliders if each.is_mesh() and not each.removed]
+        if meshes:
+            self._client.prepare(meshes, progress)
+
     def renew_if_over_budget(self) -> None:
-        if self._client.is_over_budget(len(self._stage.colliders.rows)):
+        if self._client.is_over_budget(len(self._state.colliders)):
             self.proxies.remove_all()
             self.proxies.forget_rules()
+            self.pads.forget_all()
             self._client.reset()
             self.configure()
+            self.prepare_meshes(list(self._state.colliders.values()), None)
 
-    def add_proxies(self, awake: Ints) -> None:
-        """Gives Bullet the awake bodies and the solids that they are near."""
-        proxies, pairs, colliders = self.proxies, self._pairs, self._stage.colliders
-        if len(absent := awake[self._stage.bodies.handle[awake] == NONE]):
-            proxies.add_bodies(absent)
-        proxies.remove_fixed(
-            {row for row in proxies.kinematic_colliders if not colliders.moving[row]}
-        )
-        proxies.remove_fixed(self._riders)
-        self._riders = set()
-        if (pairs.version, proxies.version) == self._admitted_for:
-            return
-        busy = colliders.in_bullet & (colliders.body != NONE)
-        rows = np.flatnonzero(pairs.solved & (busy[pairs.a] | busy[pairs.b]))
-        sides = np.concatenate([pairs.a[rows], pairs.b[rows]])
-        needed = np.unique(sides[colliders.body[sides] == NONE])
-        if len(proxies.fixed) > 2 * len(needed) + _SPARE_FIXED:
-            proxies.remove_fixed(proxies.fixed - set(needed.tolist()))
-        for row in needed[~colliders.in_bullet[needed]].tolist():
-            proxies.add_fixed(row, carrier=bool(colliders.moving[row]))
-        unmasked = ~pairs.solved & pairs.needs_rule(pairs.a, pairs.b)
-        self._unmasked = list(
-            zip(pairs.a[unmasked].tolist(), pairs.b[unmasked].tolist(), strict=True)
-        )
-        self._admitted_for = (pairs.version, proxies.version)
+    def add_proxies(self, awake: list[Body], pairs: list[Pair]) -> None:
+        """Gives Bullet the awake bodies and the solids that they are near, as they are now."""
+        proxies, step, needed = self.proxies, self._state.step_count, 0
+        for body in awake:
+            if body.handle == NONE:
+                proxies.add_body(body)
+        was_driven, self._driven = self._driven, []
+        forbidden: list[Pair] = []
+        for pair in pairs:
+            if pair.skip or (not pair.solved and needs_rule(pair.a, pair.b)):
+                forbidden.append(pair)
+            solid = pair.a if pair.a.body is None else pair.b
+            if pair.solved and solid.body is None and solid.needed_at != step:
+                near = pair.other(solid).body
+                if near is not None and near.awake:
+                    solid.needed_at, needed = step, needed + 1
+                    self._add_solid(solid)
+        is_crowded = len(proxies.solids) > 2 * needed + _SPARE_SOLIDS
+        for solid in list(proxies.solids) if is_crowded else was_driven:
+            if solid.needed_at != step:
+                proxies.remove_solid(solid)
+        proxies.forbid(forbidden)
 
-    def note_riders(self, rows: Ints) -> None:
-        """Notes solids that a dynamic body took along, which Bullet has at their old poses."""
-        self._riders = set(rows.tolist())
+    def _add_solid(self, solid: Collider) -> None:
+        is_driven = solid.moving or solid.walks
+        if solid.links is None or solid.is_driven != is_driven:
+            self.proxies.remove_solid(solid)
+            self.proxies.add_solid(solid, is_driven)
+        if is_driven:
+            self._driven.append(solid)
 
-    def forbid(self, skipped: list[tuple[int, int]]) -> None:
-        self.proxies.forbid(self._unmasked + skipped)
+    def drop_moved_solids(self) -> None:
+        """After a step, takes out the solids that have left where Bullet has them standing."""
+        for collider in self._state.poses.moving:
+            if collider.body is None and collider.links is not None and not collider.is_driven:
+                self.proxies.remove_solid(collider)
 
-    def drive_carriers(self, rows: Ints, plan: ToiPlan) -> None:
-        """Gives each travelling solid its pose for the solver, and the velocity of its travel."""
-        proxies, colliders = self.proxies, self._stage.colliders
-        if not len(rows):
-            return
-        start, end = colliders.start_rotation[rows], colliders.rotation[rows]
-        # A character has made its move already, and pushes by its own rules.
-        walks = colliders.walks[rows]
-        times = floats(
-            [
-                plan.kinematic_colliders.get(row, walk)
-                for row, walk in zip(rows.tolist(), walks, strict=True)
-            ]
-        )
-        positions = colliders.start_position[rows] + colliders.shift[rows] * times[:, None]
-        fixes = floats([bullet_turn(kind) for kind in colliders.kind[rows]])
-        rotations = multiply(blend(start, end, times), fixes)
-        rate = ~walks[:, None] / self.dt
-        velocities = colliders.shift[rows] * rate - self.gravity * self.dt
-        spins = to_rotation_vector(multiply(end, conjugate(start))) * rate
-        for row, *state in zip(rows.tolist(), positions, rotations, velocities, spins, strict=True):
-            if row not in proxies.kinematic_colliders:
-                proxies.remove_fixed({row})
-                proxies.add_fixed(row, carrier=True)
-            for handle, _ in proxies.links[row]:
-                proxies.place(handle, *state)
+    def drive_solids(self) -> list[Collider]:
+        """Gives each kinematic solid its pose for the solver, and the velocity of its motion."""
+        for solid in self._driven:
+            pose, solid.toi = bullet_pose(solid, solid.pose_at(min(solid.toi, 1.0))), -1.0
+            velocity = sub(scale(solid.displacement, 1.0 / self.dt), scale(self.gravity, self.dt))
+            spin = scale(turn_between(solid.start[1], solid.end[1]), 1.0 / self.dt)
+            for handle, _ in solid.links or []:
+                self.proxies.reset(handle, pose, velocity, spin)
+        return self._driven
 
-    def push(self, rows: Ints, centres: Floats, forces: dict[int, Floats]) -> None:
+    def apply_forces(self, body: Body, centre: Vec) -> None:
         """Adds what Bullet lacks: scaled gravity, locked axes, forces and a compound's damping."""
-        bodies, client = self._stage.bodies, self._client
-        unusual = bodies.unusual[rows]
-        if forces:
-            unusual |= np.isin(rows, list(forces))
-        elif not unusual.any():
-            return
-        for row, centre in zip(rows[unusual].tolist(), centres[unusual], strict=True):
-            record, handle = bodies.record[row], int(bodies.handle[row])
-            force, torque = forces.get(row, np.zeros((2, 3)))
-            weight = self.gravity * record.mass
-            force = (force + weight * record.gravity_scale) * bodies.free_position[row] - weight
+        client, is_compound = self._client, len(body.parts) > 1
+        speed = length(body.velocity) + length(body.spin) * body.radius
+        if speed > 2.0 * _RESTING_SPEED if body.is_anchored else speed < _RESTING_SPEED:
+            self.proxies.set_anchored(body, not body.is_anchored)
+        if body.gravity_scale != 1.0 or body.locked or not is_zero(body.force):
+            force = add_scaled(body.force, self.gravity, body.mass * body.gravity_scale)
+            force = add(times(force, body.free_position), body.lock_force)
+            weight = scale(self.gravity, bullet_mass(body))
             frame = client.api.WORLD_FRAME
-            client.call("applyExternalForce", handle, -1, force.tolist(), centre.tolist(), frame)
-            compound = len(bodies.parts[row]) > 1
-            if compound or torque.any():
-                damping = floats([[record.linear_damping], [record.angular_damping]]) * compound
-                motion = self.proxies.velocity(handle) * (1 - damping) ** self.dt
-                if torque.any():
-                    motion += bodies.response(row, np.zeros(3), torque * self.dt)
-                self.proxies.set_velocity(handle, *motion)
+            client.api.applyExternalForce(
+                body.handle, -1, sub(force, weight), centre, frame, client.id
+            )
+        if is_compound or not is_zero(body.torque):
+            velocity, spin = self.proxies.velocity(body)
+            if is_compound:
+                velocity = scale(velocity, (1.0 - body.record.linear_damping) ** self.dt)
+                spin = scale(spin, (1.0 - body.record.angular_damping) ** self.dt)
+            spin = add(spin, body.spin_from(scale(body.torque, self.dt)))
+            self.proxies.write_velocity(body, velocity, spin)
 
-    def step(self, rows: Ints, start: Pose, turning: Bools) -> Pose:
-        """Runs Bullet, and returns these bodies' centres and axes. Only balls may not turn."""
-        client, handles = self._client, self._stage.bodies.handle[rows]
-        effort = _EFFORT_IN_A_CROWD if len(rows) > _CROWD else _EFFORT
-        if effort != self._effort:
-            self._effort = effort
-            self.configure()
+    def step(self, bodies: list[Body]) -> None:
+        """Runs Bullet, and gives each body the `end` that it has come to."""
+        client = self._client
         client.api.stepSimulation(client.id)
-        if turning.all():
-            return read_poses(client, handles)
-        centres, axes = np.empty_like(start[0]), start[1].copy()
-        put(centres, (~turning).nonzero()[0], read_ball_centres(client, handles[~turning]))
-        if turning.any():
-            centres[turning], axes[turning] = read_poses(client, handles[turning])
-        return centres, axes
+        read, number = client.api.getBasePositionAndOrientation, client.id
+        for body in bodies:
+            pose: Pose = read(body.handle, number)
+            body.end = pose
 
-    def hold_locks(self, rows: Ints, before: Pose, after: Pose) -> None:
-        """Takes back, in `after`, the motion along locked axes."""
-        bodies = self._stage.bodies
-        for index in np.flatnonzero(bodies.locked[rows]).tolist():
-            row = rows[index]
-            free = floats([bodies.free_position[row], bodies.free_rotation[row]])
-            turn = to_rotation_vector(multiply(after[1][index], conjugate(before[1][index])))
-            after[0][index] = np.where(free[0], after[0][index], before[0][index])
-            after[1][index] = multiply(from_rotation_vector(turn * free[1]), before[1][index])
-            handle = int(bodies.handle[row])
-            motion = self.proxies.velocity(handle) * free
-            self.proxies.place(handle, after[0][index], after[1][index], *motion)
-
-    def impulses(self, keys: list[int]) -> list[float]:
-        """The impulse that the last step put between each of these pairs of colliders."""
-        proxies = self.proxies
-        if len(keys) > _FEW_PAIRS:
-            points = self._client.call("getContactPoints")
+    def read_impulses(self, pairs: list[Pair]) -> None:
+        """Gives each pair the impulse that the last step put between its sides."""
+        client, collider_of = self._client, self.proxies.collider_of
+        by_key = {pair_key(pair.a, pair.b): pair for pair in pairs}
+        if len(pairs) > _FEW_PAIRS:
+            points = client.call("getContactPoints")
         else:
-            links = proxies.links
             handles = {
-                (min(one[0], other[0]), max(one[0], other[0]))
-                for key in keys
-                for one in links.get(key >> 32, ())
-                for other in links.get(key & 0xFFFFFFFF, ())
+                (min(a, b), max(a, b))
+                for pair in pairs
+                for a, _ in pair.a.links or []
+                for b, _ in pair.b.links or []
             }
-            points = [
-                point
-                for pair in sorted(handles)
-                for point in self._client.call("getContactPoints", *pair)
-            ]
-        forces: dict[int, float] = defaultdict(float)
-        collider_of = proxies.collider_of
+            points = [p for each in sorted(handles) for p in client.call("getContactPoints", *each)]
         for point in points:
-            if point[9]:
+            force: float = point[9]
+            if force != 0.0:
                 key = pair_key(collider_of[point[1], point[3]], collider_of[point[2], point[4]])
-                forces[key] += point[9]
-        return [forces.get(key, 0.0) * self.dt for key in keys]
-
-    def hand_over(self, rows: Ints, pose: Pose) -> None:
-        """Gives these poses, and the table's velocities, to the bodies that Bullet holds."""
-        bodies = self._stage.bodies
-        for row, centre, axes in zip(rows.tolist(), *pose, strict=True):
-            if (handle := int(bodies.handle[row])) != NONE:
-                self.proxies.place(handle, centre, axes, bodies.velocity[row], bodies.spin[row])
-
-    def read_velocities(self, rows: Ints) -> None:
-        """Replaces these bodies' estimated velocities with the exact ones."""
-        bodies = self._stage.bodies
-        rows = rows[bodies.handle[rows] != NONE]
-        bodies.velocity[rows], bodies.spin[rows] = read_motions(self._client, bodies.handle[rows])
+                if key in by_key:
+                    by_key[key].impulse += force * self.dt

@@ -1,135 +1,175 @@
 """Which colliders are near each other, from bounds with room to move in."""
 
+from typing import Final, final
+
 import numpy as np
+from librt.vecs import extend, vec
 
-from tangency.geometry.box_tree import BoxTree
-from tangency.geometry.transforms import Floats, Ints, lengths
-from tangency.physics.state.colliders import ColliderTable
-from tangency.physics.state.columns import Columns, flags, numbers, rows_of
+from tangency.kernel.box_tree import BoxTree
+from tangency.kernel.shapes import bounds_of, half_bounds
+from tangency.kernel.vectors import (
+    Bounds,
+    Vec,
+    add,
+    contains,
+    highest,
+    length,
+    lowest,
+    padded,
+    scale,
+    sub,
+    union,
+    zero,
+)
+from tangency.physics.state.objects import NONE, Collider
+from tangency.physics.state.poses import Poses
 
-NEAR = 0.02
-"""Colliders within twice this of each other are always found."""
-_ROOM = 0.1
-_LOOK_AHEAD_STEPS = 24
-_LONGEST_LOOK_AHEAD = 2.5
+NEAR: Final = 0.02
+"""Metres. Colliders within twice this of each other are always found."""
+_ROOM: Final = 0.1
+_LOOK_AHEAD_STEPS: Final = 24.0
+_LONGEST_LOOK_AHEAD: Final = 2.0
+_COMPACT: Final = 1.0
+"""Metres. A turning shape of no more than this radius gets bounds that hold it at any angle."""
 
 
-class _Boxes(Columns):
+@final
+class _Tree:
     def __init__(self) -> None:
-        self.low = numbers(3)
-        self.high = numbers(3)
-        # Where the centre may go, and how much more the collider may turn, within the box.
-        self.least = numbers(3)
-        self.most = numbers(3)
-        self.swing_left = numbers()
-        self.is_loose = flags()
-        self.is_refitted = flags()
+        self.boxes = BoxTree()
+        self.colliders: list[Collider | None] = []
+        self._leaves: list[int] = []
+        self._spare: list[int] = []
+
+    def insert_all(self, colliders: list[Collider]) -> None:
+        if self.colliders or len(colliders) < 2:
+            for collider in colliders:
+                self.insert(collider)
+            return
+        corners = vec[float](capacity=6 * len(colliders))
+        for item, collider in enumerate(colliders):
+            low, high = collider.fat_bounds
+            corners = extend(corners, (low[0], low[1], low[2], high[0], high[1], high[2]))
+            collider.tree_item = item
+        self.boxes.build(np.asarray(corners).reshape(-1, 6), np.arange(len(colliders)))
+        self.colliders += colliders
+        self._leaves += range(len(colliders))
+
+    def insert(self, collider: Collider) -> None:
+        if not self._spare:
+            self._spare.append(len(self.colliders))
+            self.colliders.append(None)
+            self._leaves.append(NONE)
+        item = collider.tree_item = self._spare.pop()
+        self.colliders[item] = collider
+        self._leaves[item] = self.boxes.insert(collider.fat_bounds, item)
+
+    def remove(self, collider: Collider) -> None:
+        item, collider.tree_item = collider.tree_item, NONE
+        self.boxes.remove(self._leaves[item])
+        self.colliders[item] = None
+        self._spare.append(item)
+
+    def add_overlapping(self, box: Bounds, found: list[Collider]) -> None:
+        for item in self.boxes.overlapping(box):
+            collider = self.colliders[item]
+            assert collider is not None
+            found.append(collider)
+
+    def add_crossed(self, origin: Vec, motion: Vec, half: Vec, found: list[Collider]) -> None:
+        for item in self.boxes.crossed(origin, motion, half):
+            collider = self.colliders[item]
+            assert collider is not None
+            found.append(collider)
 
 
-class _Group:
-    def __init__(self, rows: Ints, boxes: _Boxes) -> None:
-        self.rows = rows
-        self.tree = BoxTree(boxes.low.take(rows, axis=0), boxes.high.take(rows, axis=0))
-
-
+@final
 class BroadPhase:
-    """Colliders that stay still are in one tree, built rarely. The loose ones are in another."""
+    """Owns two trees. Every pair has a side that seeks, so the rest never search each other."""
 
-    def __init__(self, colliders: ColliderTable) -> None:
-        self._colliders = colliders
-        self._boxes = _Boxes()
-        self._settled = _Group(rows_of(()), self._boxes)
-        self._loose: _Group | None = None
-        self._any_refitted = False
+    def __init__(self, poses: Poses) -> None:
+        self._poses = poses
+        self._seekers = _Tree()
+        self._others = _Tree()
+        self._refitted: list[Collider] = []
 
-    def cover(self, rows: Ints) -> None:
-        """Makes sure that the boxes of moving colliders hold all of this step's motion."""
+    def cover_motion(self) -> None:
+        """Makes sure that the bounds of the moving colliders hold all of this step's motion."""
         self._catch_up()
-        colliders, boxes = self._colliders, self._boxes
-        ends = colliders.start_position.take(rows, axis=0) + colliders.shift.take(rows, axis=0)
-        room = np.minimum(
-            ends - boxes.least.take(rows, axis=0), boxes.most.take(rows, axis=0) - ends
-        )
-        swing_room = boxes.swing_left[rows] - colliders.angular_bound[rows]
-        if len(rows) and min(room.min(), swing_room.min()) < 0:
-            # Those about to need it go along, so that refits come in a few large batches.
-            soon = (room < 4 * np.abs(colliders.shift[rows]) * (room < _ROOM / 2)).any(axis=1)
-            self._refit(rows[soon | (room < 0).any(axis=1) | (swing_room < 0)])
+        for collider in self._poses.moving:
+            if collider.present:
+                self.cover(collider, _swept_bounds(collider), collider.displacement)
 
-    def spend_swing(self, rows: Ints) -> None:
-        self._boxes.swing_left[rows] -= self._colliders.angular_bound[rows]
+    def cover(self, collider: Collider, needed: Bounds, displacement: Vec) -> None:
+        if contains(collider.fat_bounds, needed):
+            return
+        steps = min(_LONGEST_LOOK_AHEAD / max(length(displacement), 1e-9), _LOOK_AHEAD_STEPS)
+        ahead = scale(displacement, steps)
+        room = _ROOM + min(collider.angular_bound * steps, _ROOM)
+        low, high = add(needed[0], lowest(ahead, zero())), add(needed[1], highest(ahead, zero()))
+        tree = self._tree_of(collider)
+        tree.remove(collider)
+        collider.fat_bounds = padded(low, -room), padded(high, room)
+        tree.insert(collider)
+        self._note_refitted(collider)
 
-    def new_neighbours(self) -> tuple[Ints, Ints, Ints]:
-        """The colliders refitted since the last call, and every overlap that one of them is in."""
+    def take_refitted(self) -> list[Collider]:
+        """The colliders whose bounds have changed since the last call."""
         self._catch_up()
-        colliders, boxes = self._colliders, self._boxes
-        if not self._any_refitted:
-            return rows_of(()), rows_of(()), rows_of(())
-        refitted = np.flatnonzero(boxes.is_refitted)
-        boxes.is_refitted[refitted] = self._any_refitted = False
-        asking = refitted[colliders.present[refitted]]
-        if len(asking) > 64 and not colliders.seeks[asking].all():
-            seekers = np.flatnonzero(colliders.seeks)
-            asking = seekers if len(seekers) < len(asking) else asking
-        queries, others = self.overlapping(boxes.low[asking], boxes.high[asking])
-        return refitted, asking[queries], others
+        refitted, self._refitted = self._refitted, []
+        for collider in refitted:
+            collider.is_refitted = False
+        return refitted
 
-    def overlapping(self, low: Floats, high: Floats) -> tuple[Ints, Ints]:
-        """Every (query, collider) whose boxes overlap."""
-        return self._merge([group.tree.overlapping(low, high) for group in self._groups()])
+    def neighbours(self, collider: Collider) -> list[Collider]:
+        found: list[Collider] = []
+        self._seekers.add_overlapping(collider.fat_bounds, found)
+        if collider.seeks:
+            self._others.add_overlapping(collider.fat_bounds, found)
+        return found
 
-    def crossed(
-        self, origins: Floats, directions: Floats, limits: Floats, radius: float = 0.0
-    ) -> tuple[Ints, Ints]:
-        """Every (ray, collider) where the ray crosses the collider's box."""
-        trees = [group.tree for group in self._groups()]
-        return self._merge([tree.crossed(origins, directions, limits, radius) for tree in trees])
-
-    def _groups(self) -> tuple[_Group, _Group]:
+    def overlapping(self, box: Bounds) -> list[Collider]:
         self._catch_up()
-        if self._loose is None:
-            boxes, present = self._boxes, self._colliders.present
-            moving = self._colliders.moving
-            if np.count_nonzero(boxes.is_loose & ~moving) > 256 + len(self._settled.rows) // 16:
-                boxes.is_loose &= moving
-                self._settled = _Group(np.flatnonzero(present & ~boxes.is_loose), boxes)
-            self._loose = _Group(np.flatnonzero(present & boxes.is_loose), boxes)
-        return self._settled, self._loose
+        found: list[Collider] = []
+        self._seekers.add_overlapping(box, found)
+        self._others.add_overlapping(box, found)
+        return found
 
-    def _merge(self, found: list[tuple[Ints, Ints]]) -> tuple[Ints, Ints]:
-        (queries, leaves), (loose_queries, loose_leaves) = found
-        assert self._loose is not None
-        rows = self._settled.rows[leaves]
-        current = ~self._boxes.is_loose[rows]
-        return (
-            np.concatenate([queries[current], loose_queries]),
-            np.concatenate([rows[current], self._loose.rows[loose_leaves]]),
-        )
+    def crossed(self, origin: Vec, motion: Vec, radius: float) -> list[Collider]:
+        self._catch_up()
+        found: list[Collider] = []
+        self._seekers.add_crossed(origin, motion, (radius, radius, radius), found)
+        self._others.add_crossed(origin, motion, (radius, radius, radius), found)
+        return found
 
     def _catch_up(self) -> None:
-        if missing := len(self._colliders.in_use) - len(self._boxes.low):
-            self._boxes.append_zeros(missing)
-        if misplaced := self._colliders.misplaced:
-            self._refit(rows_of(misplaced))
-            misplaced.clear()
+        if not self._poses.misplaced:
+            return
+        misplaced, self._poses.misplaced = self._poses.misplaced, {}
+        for collider in misplaced:
+            if collider.tree_item != NONE:
+                self._tree_of(collider).remove(collider)
+            collider.in_seeker_tree = collider.seeks
+            collider.fat_bounds = bounds_of(collider.shape, collider.pose, NEAR)
+            self._note_refitted(collider)
+        self._seekers.insert_all([each for each in misplaced if each.present and each.seeks])
+        self._others.insert_all([each for each in misplaced if each.present and not each.seeks])
 
-    def _refit(self, rows: Ints) -> None:
-        colliders, boxes = self._colliders, self._boxes
-        start, shift, angular_bound = (
-            colliders.start_position[rows],
-            colliders.shift[rows],
-            colliders.angular_bound[rows],
-        )
-        steps = _LONGEST_LOOK_AHEAD / np.maximum(lengths(shift), 1e-9)
-        ahead = shift * np.clip(steps, 1, _LOOK_AHEAD_STEPS)[:, None]
-        room = np.where(colliders.moving[rows], _ROOM, 0)[:, None]
-        boxes.least[rows] = least = start + np.minimum(ahead, 0) - room
-        boxes.most[rows] = most = start + np.maximum(ahead, 0) + room
-        allowance = (angular_bound * _LOOK_AHEAD_STEPS)[:, None] + room
-        half = colliders.half_bounds(rows, colliders.start_rotation[rows]) + allowance
-        any_turn = (colliders.reach[rows] + colliders.convex_radius[rows])[:, None]
-        boxes.swing_left[rows] = np.where((half >= any_turn).all(axis=1), np.inf, allowance[:, 0])
-        half = np.minimum(half, any_turn) + colliders.detour[rows, None] + NEAR
-        boxes.low[rows], boxes.high[rows] = least - half, most + half
-        boxes.is_loose[rows] = boxes.is_refitted[rows] = self._any_refitted = True
-        self._loose = None
+    def _tree_of(self, collider: Collider) -> _Tree:
+        return self._seekers if collider.in_seeker_tree else self._others
+
+    def _note_refitted(self, collider: Collider) -> None:
+        if not collider.is_refitted:
+            collider.is_refitted = True
+            self._refitted.append(collider)
+
+
+def _swept_bounds(collider: Collider) -> Bounds:
+    shape = collider.shape
+    radius = shape.bounding_radius + shape.convex_radius
+    half = radius, radius, radius
+    if radius > _COMPACT or collider.angular_bound == 0.0:
+        half = lowest(half, padded(half_bounds(shape, collider.end[1]), collider.angular_bound))
+    half = padded(half, collider.detour + NEAR)
+    start, end = collider.start[0], collider.end[0]
+    return union((sub(start, half), add(start, half)), (sub(end, half), add(end, half)))

@@ -1,242 +1,192 @@
 """The pairs of colliders that are near enough to matter, with bounds on their gaps.
 
 A pair's gap cannot have shrunk by more than its sides have moved along its last normal, nor grown
-by more than they have moved at all. So most pairs cost some array arithmetic a step, and only
-those whose bounds allow a change are measured.
+by more than they have moved at all. So most pairs cost a little arithmetic a step, and only those
+whose bounds allow a change are measured.
 """
 
-import numpy as np
+from typing import Final, final
 
-from tangency.geometry.box_faces import room_on_faces
-from tangency.geometry.solid import ShapeKind
-from tangency.geometry.transforms import Bools, Floats, Ints, dots, lengths
+from tangency.kernel.distance import distance
+from tangency.kernel.shapes import BOX, SPHERE
+from tangency.kernel.vectors import FAR, dot, length, overlap, sub, zero
 from tangency.physics.collision.broad_phase import NEAR, BroadPhase
-from tangency.physics.collision.narrow_phase import Gaps, NarrowPhase, bound_gaps
-from tangency.physics.contacts import END_GAP, START_GAP
-from tangency.physics.state.colliders import ColliderTable
-from tangency.physics.state.columns import (
-    Columns,
-    boxed,
-    flags,
-    integers,
-    numbers,
-    objects,
-    put,
-    rows_of,
-)
-from tangency.rules.filter_classes import FilterClasses
+from tangency.physics.state.objects import NONE, Collider, Pair
+from tangency.physics.state.physics_scene import PhysicsScene
+from tangency.rules.filter_classes import Pairing
 from tangency.scene.choices import Response
 
-SEEN_GAP = 5e-5
-"""The solver is sure to see a contact with a gap of no more than this."""
-MASKED_CLASSES = 29
+SEEN_GAP: Final = 5e-5
+"""Metres. The solver is sure to see a contact with a gap of no more than this."""
+MASKED_CLASSES: Final = 29
 """Classes past this many share one bit of Bullet's masks, and need a rule for each pair."""
+_MESH_REACH: Final = 0.05
+"""Metres. A mesh is searched this far past a step's motion, which saves some later searches."""
 
 
-class RelativeMotion:
-    """How some pairs' sides move against each other in this step."""
-
-    def __init__(self, pairs: "PairCache", colliders: ColliderTable, rows: Ints) -> None:
-        self.rows = rows
-        self.a, self.b = a, b = pairs.a[rows], pairs.b[rows]
-        self.shift = colliders.shift.take(a, axis=0) - colliders.shift.take(b, axis=0)
-        self.angular_bound = colliders.angular_bound[a] + colliders.angular_bound[b]
-        self.distance = lengths(self.shift)
-        self.travel = self.distance + self.angular_bound
-        # A mesh has no one normal, so all motion counts as approach.
-        along = -dots(self.shift, pairs.normal.take(rows, axis=0))
-        self.approach: Floats = np.where(pairs.has_mesh[rows], self.distance, along)
-        self.start_gap = pairs.lower[rows]
-        self.end_gap: Floats = self.start_gap - self.approach - self.angular_bound
+def pair_key(a: Collider, b: Collider) -> int:
+    return min(a.number, b.number) << 31 | max(a.number, b.number)
 
 
-class PairCache(Columns):
-    """Sorted by `key`, with `a` < `b`. The normal points from `b` toward `a`."""
+def is_seen_by_solver(pair: Pair) -> bool:
+    return max(pair.lower, pair.gap) <= SEEN_GAP
 
-    def __init__(
-        self,
-        colliders: ColliderTable,
-        classes: FilterClasses,
-        broad: BroadPhase,
-        narrow: NarrowPhase,
-    ) -> None:
-        self.key = integers()
-        self.a = integers()
-        self.b = integers()
-        self.pairing = objects()
-        self.meets = flags()
-        self.blocks = flags()
-        self.solved = flags()
-        self.has_presolve = flags()
-        self.has_mesh = flags()
-        self.gap = numbers()
-        self.lower = numbers()
-        self.upper = numbers()
-        self.normal = numbers(3)
-        # The smaller side, which the point of contact goes along with.
-        self.rider = integers()
-        # A ball that lies on a box has an exact `lower` bound until it has used up its `room`.
-        self.glides = flags()
-        self.room = numbers()
-        # What events tell of the contact. `facing` is `normal`, unless they only met in passing.
-        self.point = numbers(3)
-        self.facing = numbers(3)
-        self.touching = flags()
-        self.passing = flags()
-        # To be looked at after this step whether or not it moves.
-        self.stale = flags()
-        self.version = 0
-        self._colliders = colliders
-        self._classes = classes
+
+def needs_rule(a: Collider, b: Collider) -> bool:
+    """Whether Bullet's masks cannot tell if these two collide."""
+    is_unmasked = min(a.filter_class, b.filter_class) >= MASKED_CLASSES
+    return is_unmasked and a.is_solid and b.is_solid and a.owner is not b.owner
+
+
+def measure(pair: Pair) -> None:
+    """Sets the pair's gap and normal as its sides stand. An overlap may be given as too shallow."""
+    if pair.measured_version != pair.version():
+        a, b = pair.a, pair.b
+        reach = pair.distance + pair.angular_bound + _MESH_REACH if pair.has_mesh else FAR
+        found = distance(a.shape, a.pose, b.shape, b.pose, reach, pair.may_sink, pair.normal)
+        pair.gap, pair.normal, pair.measured_version = found[0], found[1], pair.version()
+
+
+@final
+class _Rule:
+    def __init__(self, pairing: Pairing) -> None:
+        self.pairing = pairing
+        self.meets = pairing.response is not Response.Ignore
+        self.blocks = pairing.response is Response.Block
+        self.solved = pairing.solved
+        self.has_presolve = pairing.has_presolve
+
+
+@final
+class PairCache:
+    """Owns the pairs. Each is in `by_key`, and in the `pairs` of both its colliders."""
+
+    def __init__(self, state: PhysicsScene, broad: BroadPhase) -> None:
+        self.by_key: dict[int, Pair] = {}
+        self.with_presolve: dict[Pair, None] = {}
+        self.stale: list[Pair] = []
+        """Those to be looked at after this step, whether or not they move."""
+        self._state = state
         self._broad = broad
-        self._narrow = narrow
+        self._rules: dict[int, _Rule] = {}
+        self._visits = 0
 
-    def find(self, keys: Ints) -> Ints:
-        return np.searchsorted(self.key, keys)
+    def forget_rules(self) -> None:
+        self._rules = {}
 
-    def involving(self, colliders: Ints) -> Ints:
-        marked = np.zeros(len(self._colliders.in_use), np.bool_)
-        marked[colliders] = True
-        return np.flatnonzero(marked[self.a] | marked[self.b])
+    def pairing(self, a: Collider, b: Collider) -> Pairing:
+        return self._rule(a, b).pairing
 
-    def in_motion(self) -> Bools:
-        moving = self._colliders.moving
-        return moving[self.a] | moving[self.b]
+    def in_motion(self) -> list[Pair]:
+        """The pairs that have a moving side, each with its relative motion worked out."""
+        self._broad.cover_motion()
+        self.refresh()
+        self._visits += 1
+        found: list[Pair] = []
+        for collider in self._state.poses.moving:
+            for pair in collider.pairs:
+                self._visit(pair, found)
+        return found
 
-    def seen_by_solver(self, rows: Ints | slice) -> Bools:
-        return np.maximum(self.lower[rows], self.gap[rows]) <= SEEN_GAP
+    def in_motion_or_stale(self) -> list[Pair]:
+        found = self.in_motion()
+        stale, self.stale = self.stale, []
+        for pair in stale:
+            if pair.index_in_a != NONE:
+                self._visit(pair, found)
+        return found
 
-    def rejudge(self, rows: Ints) -> None:
-        colliders, a, b = self._colliders, self.a[rows], self.b[rows]
-        both = colliders.number[a] << 32 | colliders.number[b]
-        distinct, members = np.unique(both, return_inverse=True)
-        found = [self._classes.pairing(key >> 32, key & 0xFFFFFFFF) for key in distinct.tolist()]
-        facts = [
-            (
-                p.response is not Response.Ignore,
-                p.response is Response.Block,
-                p.solved,
-                p.has_presolve,
+    def involving(self, colliders: list[Collider]) -> list[Pair]:
+        return list({pair: None for collider in colliders for pair in collider.pairs})
+
+    def judge(self, pair: Pair) -> None:
+        a, b = pair.a, pair.b
+        rule, can_meet = self._rule(a, b), a.present and b.present and a.owner is not b.owner
+        pair.pairing, pair.has_mesh = rule.pairing, a.is_mesh() or b.is_mesh()
+        pair.meets, pair.blocks = can_meet and rule.meets, can_meet and rule.blocks
+        pair.solved, pair.has_presolve = can_meet and rule.solved, can_meet and rule.has_presolve
+        part, solid = (a, b) if b.body is None else (b, a)
+        is_exact = part.shape.kind == SPHERE or part.shape.kind == solid.shape.kind == BOX
+        pair.may_sink = pair.solved and solid.body is None and not (solid.walks or is_exact)
+        if pair.has_presolve and pair.solved:
+            self.with_presolve[pair] = None
+        elif self.with_presolve:
+            self.with_presolve.pop(pair, None)
+
+    def reset_bounds(self, pair: Pair) -> None:
+        """Starts a pair's bounds afresh, from the poses at the start of the step."""
+        if pair.meets:
+            a, b = pair.a, pair.b
+            reach = 2.0 * NEAR if pair.has_mesh else FAR
+            gap, normal, _ = distance(
+                a.shape, a.start, b.shape, b.start, reach, pair.may_sink, zero()
             )
-            for p in found
-        ]
-        apart = (
-            colliders.present[a] & colliders.present[b] & (colliders.owner[a] != colliders.owner[b])
-        )
-        table = np.array(facts, np.bool_).reshape(-1, 4)[members] & apart[:, None]
-        self.meets[rows], self.blocks[rows], self.solved[rows], self.has_presolve[rows] = table.T
-        self.pairing[rows] = boxed(found)[members]
-        least, most = np.sort([colliders.kind[a], colliders.kind[b]], axis=0)
-        self.has_mesh[rows] = most == ShapeKind.MESH
-        self.glides[rows] = (
-            self.solved[rows] & (least == ShapeKind.SPHERE) & (most == ShapeKind.BOX)
-        )
-        self.rider[rows] = np.where(colliders.reach[a] <= colliders.reach[b], a, b)
-        self.version += 1
-
-    def remeasure(self, rows: Ints) -> None:
-        """Starts these pairs' bounds afresh, from the poses at the start of the step."""
-        rows = rows[self.meets[rows]]
-        gap, normal, _ = bound_gaps(self._colliders, self.a[rows], self.b[rows], at_start=True)
-        self.gap[rows] = self.lower[rows] = gap
-        self.normal[rows], self.upper[rows], self.stale[rows] = normal, np.inf, True
-        self.room[rows] = 0
-        if len(near := rows[gap < NEAR]):
-            reach = np.full(len(near), NEAR)
-            found = self._narrow.measure(self.a[near], self.b[near], reach, at_start=True)
-            self.gap[near] = self.lower[near] = found.gap
-            self.normal[near] = found.normal
-
-    def advance(self, closing: RelativeMotion) -> Bools:
-        """Loosens the bounds by a step's motion, and says which pairs must now be measured."""
-        rows, touching = closing.rows, self.touching[closing.rows]
-        self.room[rows] = room = (self.room[rows] - closing.distance) * (closing.angular_bound == 0)
-        self.lower[rows], upper = closing.end_gap, self.upper[rows] + closing.travel
-        if len(gliding := (room > 0).nonzero()[0]):
-            self.gap[rows[gliding]] = upper[gliding] = closing.end_gap[gliding]
-        self.upper[rows] = upper
-        # The solver must know of a gap that has opened under something, however small.
-        rising = self.solved[rows] & (closing.approach < -1e-5)
-        least = np.minimum(closing.start_gap, closing.end_gap)
-        doubtful = np.where(touching, (upper > END_GAP) | rising, least <= START_GAP)
-        if len(riding := rows[touching & ~doubtful]):
-            shifts = self._colliders.shift.take(self.rider[riding], axis=0)
-            put(self.point, riding, self.point.take(riding, axis=0) + shifts)
-        return doubtful
-
-    def store(self, rows: Ints, found: Gaps) -> None:
-        self.gap[rows] = self.lower[rows] = self.upper[rows] = found.gap
-        put(self.normal, rows, found.normal)
-        put(self.facing, rows, found.normal)
-        put(self.point, rows, found.point)
-        self.room[rows] = 0
-        if len(rows := rows[self.glides[rows] & (found.gap <= START_GAP)]):
-            colliders, ball = self._colliders, self.rider[rows]
-            box = self.a[rows] + self.b[rows] - ball
-            pose = colliders.position[box], colliders.rotation[box]
-            self.room[rows] = room_on_faces(
-                colliders.position[ball], colliders.half_extents[box], *pose
-            )
+            pair.gap, pair.lower, pair.upper = gap, gap, FAR
+            pair.normal = pair.bound_normal = normal
+            pair.measured_version = NONE
+            self.stale.append(pair)
 
     def refresh(self) -> None:
         """Adds and drops pairs to match the broad phase. A pair that touches is never dropped."""
-        refitted, first, second = self._broad.new_neighbours()
-        if not len(refitted):
+        for collider in self._broad.take_refitted():
+            for index in range(len(collider.pairs) - 1, -1, -1):
+                pair = collider.pairs[index]
+                is_near = pair.touching or overlap(pair.a.fat_bounds, pair.b.fat_bounds)
+                if not (is_near and (pair.meets or needs_rule(pair.a, pair.b))):
+                    self._drop(pair)
+            if collider.present:
+                for other in self._broad.neighbours(collider):
+                    if other.owner is not collider.owner:
+                        self._add(collider, other)
+
+    def _visit(self, pair: Pair, found: list[Pair]) -> None:
+        if pair.visited_at != self._visits:
+            pair.visited_at = self._visits
+            motion = sub(pair.a.displacement, pair.b.displacement)
+            pair.distance = length(motion)
+            pair.angular_bound = pair.a.angular_bound + pair.b.angular_bound
+            # A mesh has no one normal, so all motion counts as approach.
+            pair.approach = pair.distance if pair.has_mesh else -dot(motion, pair.bound_normal)
+            found.append(pair)
+
+    def _rule(self, a: Collider, b: Collider) -> _Rule:
+        key = a.filter_class << 31 | b.filter_class
+        rule = self._rules.get(key)
+        if rule is None:
+            pairing = self._state.classes.pairing(a.filter_class, b.filter_class)
+            rule = self._rules[key] = _Rule(pairing)
+        return rule
+
+    def _add(self, a: Collider, b: Collider) -> None:
+        if a.number > b.number:
+            a, b = b, a
+        key = pair_key(a, b)
+        if key in self.by_key:
             return
-        found = self._candidates(first, second)
-        doubtful = self.involving(refitted)
-        keep = np.ones(len(self.key), np.bool_)
-        keep[doubtful] = self.touching[doubtful] | among(self.key[doubtful], found)
-        keep &= self.meets | self.needs_rule(self.a, self.b)
-        self._rebuild(np.flatnonzero(keep), found[~among(found, self.key[keep])])
+        rule = self._rule(a, b)
+        if rule.meets or needs_rule(a, b):
+            pair = self.by_key[key] = Pair(a, b, rule.pairing)
+            pair.index_in_a, pair.index_in_b = len(a.pairs), len(b.pairs)
+            a.pairs.append(pair)
+            b.pairs.append(pair)
+            self.judge(pair)
+            self.reset_bounds(pair)
 
-    def needs_rule(self, a: Ints, b: Ints) -> Bools:
-        """Whether Bullet's masks cannot tell if these pairs collide."""
-        colliders = self._colliders
-        if len(self._classes.traits) <= MASKED_CLASSES:
-            return np.zeros(len(a), np.bool_)
-        unmasked = colliders.is_solid & (colliders.number >= MASKED_CLASSES)
-        return np.asarray(unmasked[a] & unmasked[b] & (colliders.owner[a] != colliders.owner[b]))
-
-    def _candidates(self, first: Ints, second: Ints) -> Ints:
-        colliders = self._colliders
-        possible = (colliders.seeks[first] | colliders.seeks[second]) & colliders.present[second]
-        possible &= colliders.owner[first] != colliders.owner[second]
-        first, second = first[possible], second[possible]
-        keys = np.sort(np.minimum(first, second) << 32 | np.maximum(first, second))
-        keys = keys[np.diff(keys, prepend=-1) != 0]
-        a, b = keys >> 32, keys & 0xFFFFFFFF
-        distinct, members = np.unique(
-            colliders.number[a] << 32 | colliders.number[b], return_inverse=True
-        )
-        pairings = (self._classes.pairing(key >> 32, key & 0xFFFFFFFF) for key in distinct.tolist())
-        meets = np.fromiter((each.response is not Response.Ignore for each in pairings), np.bool_)
-        return np.asarray(keys[meets[members] | self.needs_rule(a, b)])
-
-    def _rebuild(self, kept: Ints, new_keys: Ints) -> None:
-        if len(kept) == len(self.key) and not len(new_keys):
-            return
-        size = len(self.key)
-        self.append_zeros(len(new_keys))
-        self.key[size:], self.a[size:], self.b[size:] = (
-            new_keys,
-            new_keys >> 32,
-            new_keys & 0xFFFFFFFF,
-        )
-        new = rows_of(range(size, len(self.key)))
-        self.rejudge(new)
-        self.remeasure(new)
-        rows = np.concatenate([kept, new])
-        rows = rows[np.argsort(self.key[rows], kind="stable")]
-        for name, column in self.columns().items():
-            setattr(self, name, column.take(rows, axis=0))
+    def _drop(self, pair: Pair) -> None:
+        del self.by_key[pair_key(pair.a, pair.b)]
+        if self.with_presolve:
+            self.with_presolve.pop(pair, None)
+        _unlink(pair.a, pair.index_in_a)
+        _unlink(pair.b, pair.index_in_b)
+        pair.index_in_a = pair.index_in_b = NONE
 
 
-def pair_key(a: int, b: int) -> int:
-    return min(a, b) << 32 | max(a, b)
-
-
-def among(keys: Ints, sorted_keys: Ints) -> Bools:
-    if not len(sorted_keys):
-        return np.zeros(len(keys), np.bool_)
-    return np.asarray(sorted_keys.take(np.searchsorted(sorted_keys, keys), mode="clip") == keys)
+def _unlink(collider: Collider, index: int) -> None:
+    """Moves the collider's last pair into the place of the one that goes."""
+    last = collider.pairs.pop()
+    if index < len(collider.pairs):
+        collider.pairs[index] = last
+        if last.a is collider:
+            last.index_in_a = index
+        else:
+            last.index_in_b = index

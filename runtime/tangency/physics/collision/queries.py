@@ -1,248 +1,193 @@
 """Rays, sphere sweeps and overlap tests against the colliders as they are now."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable
+from typing import Any, Final, final
 
 import numpy as np
+from librt.vecs import vec
 
-from tangency.geometry import rays
-from tangency.geometry.rays import Rays
-from tangency.geometry.solid import ShapeKind
-from tangency.geometry.transforms import (
-    Bools,
-    Floats,
-    Ints,
-    Vector,
-    as_vector,
-    floats,
-    rotation_matrices,
-    turned,
-    turned_back,
-)
+from tangency.kernel.cast import no_hit, shape_cast
+from tangency.kernel.distance import distance, gap_between_bounds
+from tangency.kernel.gjk import Closest
+from tangency.kernel.rays import RayHit, raycast
+from tangency.kernel.shapes import BakedShape, bounds_of, sphere
+from tangency.kernel.vectors import FAR, Quat, Vec, add, add_scaled, identity, scale, zero
 from tangency.physics.collision.broad_phase import BroadPhase
-from tangency.physics.collision.depenetration import way_out
-from tangency.physics.collision.narrow_phase import NarrowPhase, Placed, bound_gaps
-from tangency.physics.collision.time_of_impact import PROBE, Sweep, path_of, time_of_impact
-from tangency.physics.contacts import END_GAP, START_GAP
+from tangency.physics.collision.way_out import way_out
+from tangency.physics.contact_settings import END_GAP, START_GAP
 from tangency.physics.hit import Hit, Hits
-from tangency.physics.state.columns import NONE, Objects, grouped, rows_of
+from tangency.physics.state.contact_points import contact_point
+from tangency.physics.state.objects import Collider
 from tangency.physics.state.physics_scene import PhysicsScene
 from tangency.rules.filter_classes import GROUND
 from tangency.rules.query_filter import QueryFilter, query_response
 from tangency.scene.choices import Response
 
-_FARTHEST = 5000.0
-_UNTURNED = (0.0, 0.0, 0.0, 1.0)
+_FARTHEST: Final = 5000.0
 
 
+@final
+class _Filter:
+    """A query's filter, which judges each class of collider once."""
+
+    def __init__(self, state: PhysicsScene, query: QueryFilter) -> None:
+        self._state = state
+        self._query = query
+        self._excluded = [state.slots[each] for each in query.excluded]
+        self._seen: dict[int, bool] = {}
+
+    def sees(self, collider: Collider) -> bool:
+        for slot in self._excluded:
+            if collider.owner is slot or collider.slot is slot:
+                return False
+        number = collider.filter_class
+        is_seen = self._seen.get(number)
+        if is_seen is None:
+            classes = self._state.classes
+            response = query_response(self._query, classes.traits[number], classes.rules)
+            is_included = self._query.includes(Response.Block if number == GROUND else response)
+            is_seen = self._seen[number] = is_included and self._state.solving
+        return is_seen
+
+
+@final
 class Queries:
-    def __init__(
-        self, state: PhysicsScene, broad: BroadPhase, narrow: NarrowPhase, *, solving: bool
-    ) -> None:
-        self._stage, self._broad, self._narrow = state, broad, narrow
-        self._colliders, self._solving = state.colliders, solving
+    """Directions are unit vectors. Of two hits at one distance, the earlier in the scene wins."""
+
+    def __init__(self, state: PhysicsScene, broad: BroadPhase) -> None:
+        self._state = state
+        self._broad = broad
 
     def has(self, collider_id: str) -> bool:
         """False for a collider whose mesh could not be read."""
-        return collider_id in self._colliders.rows
+        return collider_id in self._state.colliders
 
-    def placed(self, collider_id: str) -> Placed:
-        colliders, row = self._colliders, self._colliders.rows[collider_id]
-        pose = colliders.position[row].tolist(), colliders.rotation[row].tolist()
-        return Placed(colliders.solid[row], *pose)
+    def placed(self, collider_id: str) -> tuple[BakedShape, Vec, Quat]:
+        collider = self._state.colliders[collider_id]
+        return collider.true_shape, collider.pose[0], collider.slot.pose[1]
 
-    def ray_distance(self, collider_id: str, origin: Floats, direction: Floats) -> float:
+    def ray_distance(self, collider_id: str, origin: Vec, direction: Vec) -> float:
         """To one collider, whatever the filters say. It is infinite for a miss."""
-        rows = rows_of([self._colliders.rows[collider_id]])
-        return float(self.against(origin[None], direction[None], floats([1e6]), rows)[0][0])
+        shape, position, rotation = self.placed(collider_id)
+        found = raycast(shape, (position, rotation), origin, direction, 1e6)[0]
+        return found if found < FAR else math.inf
 
     def gap(self, a: str, b: str) -> float | None:
         """Negative where they overlap. None for two Meshes, or for a mesh that cannot be read."""
-        colliders = self._colliders
-        if a not in colliders.rows or b not in colliders.rows:
+        first, second = self._state.colliders.get(a), self._state.colliders.get(b)
+        if first is None or second is None or (first.is_mesh() and second.is_mesh()):
             return None
-        first, second = rows_of([colliders.rows[a]]), rows_of([colliders.rows[b]])
-        meshes = [colliders.kind[rows[0]] == ShapeKind.MESH for rows in (first, second)]
-        if all(meshes) and self._solving:
-            return None
-        least = float(bound_gaps(colliders, first, second, at_start=False).gap[0])
-        if least > _FARTHEST:
-            return least
+        bounds = bounds_of(first.shape, first.pose, 0.0), bounds_of(second.shape, second.pose, 0.0)
+        least, beyond = gap_between_bounds(bounds[0], bounds[1]), 0.05
         # A mesh costs a test for each triangle within reach, so the search starts close by.
-        beyond = 0.05
         while True:
-            reach = max(least, 0) + beyond
-            gap = float(self._narrow.measure(first, second, np.full(1, reach)).gap[0])
-            if gap < reach or not any(meshes) or beyond > _FARTHEST:
+            gap = _closest(first, second, least + beyond)[0]
+            if gap <= least + beyond or beyond > _FARTHEST:
                 return gap
-            beyond *= 4
+            beyond *= 4.0
 
     def depth(self, a: str, b: str) -> float:
         """How far two colliders overlap. It is not positive if they do not."""
-        first, second = (rows_of([self._colliders.rows[each]]) for each in (a, b))
-        return -float(self._narrow.measure(first, second, np.zeros(1)).gap[0])
+        return -_closest(self._state.colliders[a], self._state.colliders[b], 0.0)[0]
 
-    def way_out(self, a: str, b: str) -> Floats | None:
+    def way_out(self, a: str, b: str) -> Vec | None:
         """The move that takes `a` out of `b`, if one is found."""
-        row, other = self._colliders.rows[a], self._colliders.rows[b]
-        gap, normal, _ = self._narrow.measure(rows_of([row]), rows_of([other]), np.zeros(1))
-        return way_out(self._colliders, self._narrow, row, other, normal[0], -float(gap[0]))
+        return way_out(self._state.colliders[a], self._state.colliders[b])
 
     def touching(
         self, slot_ids: Iterable[str], most: int
-    ) -> list[tuple[str, str, tuple[Vector, Vector, float]]]:
+    ) -> list[tuple[str, str, tuple[Vec, Vec, float]]]:
         """What the colliders at and below some slots touch: ids, then point, normal and gap."""
-        slots, colliders = self._stage.slots, self._colliders
-        levels = slots.levels(rows_of(slots.rows[each] for each in slot_ids if each in slots.rows))
-        own = np.unique(colliders.of_slots(np.concatenate(levels)))[:most]
-        centres, half = colliders.position[own], colliders.half_bounds(own, colliders.rotation[own])
-        asking, b = self._broad.overlapping(centres - half, centres + half)
-        a = own[asking]
-        wanted = (colliders.owner[a] != colliders.owner[b]) & (colliders.number[b] != GROUND)
-        wanted &= np.minimum(colliders.kind[a], colliders.kind[b]) != ShapeKind.MESH
-        wanted &= colliders.present[b] & ((a < b) | ~np.isin(b, own))
-        a, b = a[wanted][:most], b[wanted][:most]
-        found = self._narrow.measure(a, b, np.full(len(a), END_GAP))
-        return [
-            (first, second, (as_vector(point), as_vector(normal), float(gap)))
-            for first, second, gap, normal, point in zip(
-                colliders.id[a], colliders.id[b], *found, strict=True
-            )
-            if gap <= START_GAP
-        ]
+        state, found = self._state, []
+        known = [each for each in slot_ids if each in state.slots]
+        own = {collider: None for each in known for collider in state.colliders_below(each)}
+        for a in sorted(own, key=_rank)[:most]:
+            for b in sorted(self._broad.overlapping(bounds_of(a.shape, a.pose, 0.0)), key=_rank):
+                is_repeat = b in own and b.rank < a.rank
+                is_apart = a.owner is not b.owner and b is not state.ground
+                if is_apart and not is_repeat and not (a.is_mesh() and b.is_mesh()):
+                    closest = _closest(a, b, END_GAP)
+                    if closest[0] <= START_GAP:
+                        place = contact_point(a, b, closest), closest[1], closest[0]
+                        found.append((a.id, b.id, place))
+                    if len(found) == most:
+                        return found
+        return found
 
-    def rays(self, origins: Floats, directions: Floats, limits: Floats, query: QueryFilter) -> Hits:
-        """Directions are unit vectors."""
-        colliders, count = self._colliders, len(origins)
-        asking, rows = self._broad.crossed(origins, directions, limits)
-        seen = self.visible(rows, query) & ~colliders.ignores_rays[rows]
-        asking, rows = asking[seen], rows[seen]
-        times, normals = self.against(origins[asking], directions[asking], limits[asking], rows)
-        best = rays.nearest_of_each(asking, times, colliders.rank[rows])
-        found, rows = asking[best], rows[best]
-        hits = Hits(
-            np.zeros(count, np.bool_),
-            np.zeros((count, 3)),
-            np.zeros((count, 3)),
-            np.full(count, np.inf),
-            np.full(count, None),
-            np.full(count, None),
-        )
-        hits.hit[found], hits.distances[found], hits.normals[found] = (
-            True,
-            times[best],
-            normals[best] + 0.0,
-        )
-        hits.points[found] = origins[found] + directions[found] * times[best, None]
-        hits.colliders[found], hits.slots[found] = colliders.id[rows], self._owner_ids(rows)
-        return hits
+    def ray(self, origin: Vec, direction: Vec, limit: float, query: QueryFilter) -> Hit | None:
+        collider, (reach, normal) = self._ray(origin, direction, limit, _Filter(self._state, query))
+        point = add_scaled(origin, direction, reach)
+        return None if collider is None else self._hit(collider, point, normal, reach)
 
-    def against(self, origins: Floats, directions: Floats, limits: Floats, rows: Ints) -> Rays:
-        """Each ray against its own collider."""
-        colliders = self._colliders
-        axes = rotation_matrices(colliders.rotation[rows])
-        starts, ways = (
-            turned_back(axes, origins - colliders.position[rows]),
-            turned_back(axes, directions),
-        )
-        times, normals = np.empty(len(rows)), np.empty((len(rows), 3))
-        for part in self._alike(rows):
-            times[part], normals[part] = self._local(
-                starts[part], ways[part], limits[part], rows[part]
-            )
-        times[times > limits] = np.inf
-        return times, turned(axes, normals)
+    def rays(self, origins: Any, directions: Any, limits: Any, query: QueryFilter) -> Hits:
+        count, seen = len(origins), _Filter(self._state, query)
+        given = vec[float](np.column_stack([origins, directions, limits]).ravel())
+        found = vec[float](np.tile([0, 0, 0, math.inf], count))
+        colliders: list[str | None] = [None] * count
+        slots: list[str | None] = [None] * count
+        for index in range(count):
+            at = 7 * index
+            origin = given[at], given[at + 1], given[at + 2]
+            direction = given[at + 3], given[at + 4], given[at + 5]
+            collider, (reach, normal) = self._ray(origin, direction, given[at + 6], seen)
+            if collider is not None:
+                at = 4 * index
+                found[at], found[at + 1], found[at + 2] = normal
+                found[at + 3] = reach
+                if collider is not self._state.ground:
+                    colliders[index], slots[index] = collider.id, collider.owner.id
+        table = np.array(found).reshape(-1, 4)
+        hit, points = np.isfinite(table[:, 3]), np.zeros((count, 3))
+        points[hit] = origins[hit] + directions[hit] * table[hit, 3:]
+        ids = np.array(colliders, object), np.array(slots, object)
+        return Hits(hit, points, table[:, :3] + 0.0, table[:, 3].copy(), *ids)
 
     def sweep(
-        self, origin: Floats, radius: float, direction: Floats, limit: float, query: QueryFilter
+        self, origin: Vec, radius: float, direction: Vec, limit: float, query: QueryFilter
     ) -> Hit | None:
         """A sphere that starts in touch with something hits it only if it heads into it."""
-        colliders, best = self._colliders, None
-        rows = self._broad.crossed(origin[None], direction[None], floats([limit]), radius)[1]
-        rows = rows[self.visible(rows, query)]
-        middles = (colliders.position[rows] - origin) @ direction
-        sizes = colliders.reach[rows] + colliders.convex_radius[rows] + radius + 0.01
-        for index in np.lexsort((colliders.rank[rows], middles - sizes)).tolist():
-            near, far = (
-                max(middles[index] - sizes[index], 0),
-                min(middles[index] + sizes[index], limit),
-            )
-            ends = [
-                (t, (origin + direction * at).tolist(), _UNTURNED)
-                for t, at in ((0, near), (1, far))
-            ]
-            row, gap = int(rows[index]), radius - PROBE.convex_radius
-            ball, other = Sweep(PROBE, ends), path_of(colliders, row)
-            if near < far and (
-                touch := time_of_impact(self._narrow, ball, other, gap, closing_only=True)
-            ):
-                limit = float(near + touch.time * (far - near))
-                place = as_vector(touch.point), as_vector(touch.normal)
-                best = Hit(*place, limit, colliders.id[row], self._owner_ids(rows[[index]])[0])
-        return best
+        seen, ball, motion = _Filter(self._state, query), sphere(radius), scale(direction, limit)
+        nearest, best = self._state.ground, no_hit()
+        for each in sorted(self._broad.crossed(origin, motion, radius), key=_rank):
+            if seen.sees(each):
+                hit = shape_cast(ball, (origin, identity()), motion, each.shape, each.pose)
+                if hit[0] < best[0]:
+                    nearest, best = each, hit
+        return self._hit(nearest, best[3], best[2], best[0] * limit) if best[0] < FAR else None
 
-    def overlap(self, centre: Floats, radius: float, query: QueryFilter) -> list[str]:
-        colliders, gap = self._colliders, radius - PROBE.convex_radius
-        rows = self._broad.overlapping(centre[None] - radius, centre[None] + radius)[1]
-        rows = rows[self.visible(rows, query) & (colliders.number[rows] != GROUND)]
-        ball = Placed(PROBE, centre.tolist(), _UNTURNED)
+    def overlap(self, centre: Vec, radius: float, query: QueryFilter) -> list[str]:
+        seen, ball, pose = _Filter(self._state, query), sphere(radius), (centre, identity())
         return [
-            colliders.id[row]
-            for row in rows[np.argsort(colliders.rank[rows])].tolist()
-            if any(
-                closest[0] <= gap + 1e-9
-                for closest in self._narrow.closest(
-                    ball, path_of(colliders, row).at(1), max(gap, 0) + 1e-6
-                )
-            )
+            each.id
+            for each in sorted(self._broad.overlapping(bounds_of(ball, pose, 0.0)), key=_rank)
+            if each is not self._state.ground
+            and seen.sees(each)
+            and distance(ball, pose, each.shape, each.pose, 1e-6, False, zero())[0] <= 1e-9
         ]
 
-    def visible(self, rows: Ints, query: QueryFilter) -> Bools:
-        colliders, classes = self._colliders, self._stage.classes
-        numbers = colliders.number[rows]
-        allowed = np.zeros(len(classes.traits), np.bool_)
-        for number in np.flatnonzero(np.bincount(numbers)).tolist():
-            response = query_response(query, classes.traits[number], classes.rules)
-            allowed[number] = query.includes(Response.Block if number == GROUND else response)
-        seen = allowed[numbers] & colliders.present[rows] & self._solving
-        if query.excluded:
-            excluded = rows_of(self._stage.slots.rows[each] for each in query.excluded)
-            for column in (colliders.owner, colliders.slot):
-                seen &= (column[rows, None] != excluded).all(axis=1)
-        return np.asarray(seen)
+    def _ray(
+        self, origin: Vec, direction: Vec, limit: float, seen: _Filter
+    ) -> tuple[Collider | None, RayHit]:
+        nearest: Collider | None = None
+        best = limit, zero()
+        for each in self._broad.crossed(origin, scale(direction, limit), 0.0):
+            if not each.ignores_rays and seen.sees(each):
+                hit = raycast(each.shape, each.pose, origin, direction, best[0])
+                is_first = nearest is None or each.rank < nearest.rank
+                if hit[0] < best[0] or (hit[0] == best[0] and is_first):
+                    nearest, best = each, hit
+        return nearest, best
 
-    def _owner_ids(self, rows: Ints) -> Objects:
-        owners = self._colliders.owner[rows]
-        ids = np.full(len(rows), None)
-        ids[owners != NONE] = self._stage.slots.id[owners[owners != NONE]]
-        return ids
+    def _hit(self, collider: Collider, point: Vec, normal: Vec, reach: float) -> Hit:
+        if collider is self._state.ground:
+            return Hit(point, add(normal, zero()), reach, None, None)
+        return Hit(point, add(normal, zero()), reach, collider.id, collider.owner.id)
 
-    def _alike(self, rows: Ints) -> Iterator[Ints]:
-        """Indices into `rows`, grouped by kind of primitive or by mesh."""
-        kinds = self._colliders.kind[rows]
-        for kind in np.flatnonzero(np.bincount(kinds)).tolist():
-            part = np.flatnonzero(kinds == kind)
-            if kind < ShapeKind.HULL:
-                yield part
-            else:
-                yield from grouped(self._colliders.shape_id[rows], part)
 
-    def _local(self, origins: Floats, directions: Floats, limits: Floats, rows: Ints) -> Rays:
-        half_extents, convex_radius = (
-            self._colliders.half_extents[rows],
-            self._colliders.convex_radius[rows],
-        )
-        first = self._colliders.solid[rows[0]]
-        match first.kind:
-            case ShapeKind.SPHERE:
-                return rays.hit_spheres(origins, directions, convex_radius)
-            case ShapeKind.CAPSULE:
-                return rays.hit_capsules(origins, directions, convex_radius, half_extents[:, 1])
-            case ShapeKind.BOX:
-                return rays.hit_boxes(origins, directions, half_extents)
-            case ShapeKind.CYLINDER:
-                return rays.hit_cylinders(
-                    origins, directions, half_extents[:, 0], half_extents[:, 1]
-                )
-            case ShapeKind.HULL:
-                return rays.hit_hull(origins, directions, first.mesh)
-        return rays.hit_mesh(origins, directions, limits, first.mesh)
+def _rank(collider: Collider) -> int:
+    return collider.rank
+
+
+def _closest(a: Collider, b: Collider, reach: float) -> Closest:
+    return distance(a.shape, a.pose, b.shape, b.pose, reach, True, zero())

@@ -4,109 +4,75 @@ Impacts are found from the velocities before the solver runs. This catches what 
 sets flying, and what a body meets after its first impact of the step.
 """
 
-from typing import NamedTuple
+from typing import Final, final
 
-import numpy as np
+from tangency.kernel.cast import ShapeHit, is_hit, no_hit
+from tangency.kernel.shapes import sphere
+from tangency.kernel.vectors import Vec, dot, length, zero
+from tangency.physics.collision.impacts import hit_at_start
+from tangency.physics.collision.sweeps import first_hit, first_hit_of
+from tangency.physics.state.objects import Body, Collider, Pair
 
-from tangency.geometry.solid import ShapeKind
-from tangency.geometry.transforms import Floats, cross, floats, lengths, small_turns
-from tangency.physics.collision.impacts import is_fast, thinnest
-from tangency.physics.collision.narrow_phase import NarrowPhase
-from tangency.physics.collision.pair_cache import PairCache, RelativeMotion, pair_key
-from tangency.physics.collision.time_of_impact import (
-    PROBE,
-    Knot,
-    ShapeHit,
-    Sweep,
-    path_of,
-    time_of_impact,
-)
-from tangency.physics.state.colliders import ColliderTable
-from tangency.physics.state.columns import NONE
-from tangency.physics.state.physics_scene import PhysicsScene
-
-_ALLOWED_DEPTH = 0.25
-"""As a share of the depth of the thinner dynamic side."""
-_SUNK = 0.1
-_HEART = 0.4
+_ALLOWED_DEPTH: Final = 0.25
+"""As a share of the inner radius of the thinner dynamic side."""
+_CORE: Final = 0.4
+"""The same, for the ball at a body's centre that no mesh may reach."""
 
 
-class Stop(NamedTuple):
+@final
+class Stop:
     """The share of the step at which a body stops. It loses its speed against `wall`, if any.
 
     `sweep` is how far that wall advances in a whole step, taking the body along.
     """
 
-    time: float
-    wall: Floats
-    sweep: float
+    def __init__(self, time: float, wall: Vec, sweep: float) -> None:
+        self.time = time
+        self.wall = wall
+        self.sweep = sweep
 
 
-def too_deep(
-    stage: PhysicsScene,
-    pairs: PairCache,
-    narrow: NarrowPhase,
-    closing: RelativeMotion,
-    vias: dict[int, Knot],
-    skipped: set[int],
-    solved: set[int],
-    *,
-    carrying: bool,
-) -> dict[int, Stop]:
-    """The bodies that must be taken back. `solved` are the pairs that the solver has just seen.
-
-    With `carrying`, those that a travelling solid ran into are taken along by it.
-    """
-    colliders = stage.colliders
-    if not (pairs.solved[closing.rows] & (closing.end_gap < -0.002)).any():
-        return {}
-    depth = thinnest(stage, closing)
-    deepest = np.minimum(closing.start_gap, 0) - _ALLOWED_DEPTH * depth
-    diving = is_fast(closing, depth) & (closing.end_gap < deepest)
-    sinking = pairs.has_mesh[closing.rows] & (pairs.gap[closing.rows] < -_SUNK * depth)
-    suspect = pairs.solved[closing.rows] & (diving | sinking)
-    stops: dict[int, Stop] = {}
-    for index in np.flatnonzero(suspect).tolist():
-        sides = int(closing.a[index]), int(closing.b[index])
-        dynamic = [side for side in sides if colliders.body[side] != NONE]
-        fastest = max(
-            sides, key=lambda side: lengths(colliders.shift[side]) + colliders.angular_bound[side]
-        )
-        swept = carrying and len(dynamic) == 1 and not colliders.walks[list(sides)].any()
-        # Taking a body back does not help when it is the other side that ran into it.
-        if not (fastest in dynamic or swept) or pairs.key[closing.rows[index]] in skipped:
+def too_deep(pairs: list[Pair], step: int, carrying: bool) -> dict[Body, Stop]:
+    """With `carrying`, the bodies that a kinematic solid ran into are taken along by it."""
+    stops: dict[Body, Stop] = {}
+    for pair in pairs:
+        if not pair.solved or pair.skip or pair.end_gap() >= -_ALLOWED_DEPTH * pair.thinnest():
             continue
-        first, second = (path_of(colliders, side, vias.get(side)) for side in sides)
-        touch = _heart_touch(narrow, first, second) if sinking[index] else None
-        if touch is None and diving[index]:
-            touch = time_of_impact(narrow, first, second, deepest[index], closing_only=True)
-        # Bullet caps spin, so a body that hits off centre at speed keeps boring in unless stopped.
-        bores = len(dynamic) == 1 and (closing.start_gap[index] < 0 or pair_key(*sides) in solved)
-        bores |= fastest not in dynamic
-        for side in dynamic:
-            body = int(colliders.body[side])
-            if (
-                touch
-                and colliders.moving[side]
-                and (body not in stops or touch.time < stops[body].time)
-            ):
-                outward = floats(touch.normal) * (1 if side == sides[0] else -1) * bores
-                sweep = outward @ _shift_at(colliders, sum(sides) - side, touch) * swept
-                stops[body] = Stop(touch.time, outward, max(float(sweep), 0.0))
+        a, b = pair.a, pair.b
+        is_one_sided = a.body is None or b.body is None
+        is_swept = carrying and is_one_sided and not (a.walks or b.walks)
+        is_overrun = (a if _travel(a) >= _travel(b) else b).body is None
+        # Taking a body back does not help when it is the other side that ran into it.
+        hit = no_hit() if is_overrun and not is_swept else _first_too_deep(pair)
+        if is_hit(hit):
+            # Bullet caps spin, so a body that hits off centre at speed would keep boring in.
+            bores = is_overrun or (is_one_sided and (pair.lower <= 0.0 or pair.struck_at == step))
+            for side in (a, b):
+                wall = pair.normal_toward(side, hit[2]) if bores else zero()
+                sweep = dot(wall, pair.other(side).displacement_at(hit[3], hit[0]))
+                _note(stops, side, Stop(hit[0], wall, max(sweep, 0.0) if is_swept else 0.0))
     return stops
 
 
-def _shift_at(colliders: ColliderTable, row: int, touch: ShapeHit) -> Floats:
-    """How far a collider's point at a touch moves in the step."""
-    centre = colliders.start_position[row] + colliders.shift[row] * touch.time
-    turn = small_turns(colliders.start_rotation[[row]], colliders.rotation[[row]])[0]
-    return floats(colliders.shift[row] + cross(turn, floats(touch.point) - centre))
+def _travel(collider: Collider) -> float:
+    return length(collider.displacement) + collider.angular_bound
 
 
-def _heart_touch(narrow: NarrowPhase, a: Sweep, b: Sweep) -> ShapeHit | None:
-    """A flat side can sink between triangles little by little. A ball at its heart must not."""
-    gap = _HEART * max(a.solid.depth, b.solid.depth) - PROBE.convex_radius
-    a, b = (
-        path if path.solid.kind is ShapeKind.MESH else Sweep(PROBE, path.knots) for path in (a, b)
-    )
-    return time_of_impact(narrow, a, b, gap, closing_only=True)
+def _first_too_deep(pair: Pair) -> ShapeHit:
+    a, b = pair.a, pair.b
+    allowed = _ALLOWED_DEPTH * pair.thinnest()
+    if not (pair.is_fast() and pair.end_gap() < min(pair.lower, 0.0) - allowed):
+        return no_hit()
+    if pair.has_mesh and pair.lower <= 0.0:
+        # What is already in a mesh has no one depth, so a small ball at its centre is swept.
+        core = sphere(_CORE * pair.thinnest())
+        shape_a, shape_b = (a.shape, core) if a.is_mesh() else (core, b.shape)
+        return first_hit_of(a, shape_a, b, shape_b, 0.0, True)
+    start_gap = hit_at_start(pair)[1] if pair.lower <= 0.0 else 0.0
+    return first_hit(pair, min(start_gap, 0.0) - allowed, True)
+
+
+def _note(stops: dict[Body, Stop], side: Collider, stop: Stop) -> None:
+    body = side.body
+    if body is not None and body.awake and (body not in stops or stop.time < stops[body].time):
+        stops[body] = stop

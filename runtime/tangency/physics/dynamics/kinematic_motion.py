@@ -1,135 +1,155 @@
 """Slots that travel: by `move_to`, a Mover, or a kinematic body's velocity."""
 
-from collections import defaultdict
 from collections.abc import Callable
+from typing import Final, final
 
-import numpy as np
-
-from tangency.geometry.transforms import (
-    Floats,
-    Ints,
-    conjugate,
-    floats,
+from tangency.kernel.vectors import (
+    Pose,
+    Quat,
+    Vec,
+    add,
+    add_scaled,
     from_rotation_vector,
+    identity,
+    is_zero,
+    length,
     multiply,
-    normalised,
-    to_rotation_vector,
+    rotate,
+    same_rotation,
+    scale,
+    sub,
+    times,
+    transform,
+    turn_between,
+    turned,
+    unit_quat,
+    zero,
 )
 from tangency.physics.dynamics.mover_path import MoverPath
-from tangency.physics.state.columns import rows_of
+from tangency.physics.state.objects import Transform
 from tangency.physics.state.physics_scene import PhysicsScene
-from tangency.physics.state.transforms import Pose
+from tangency.physics.state.transforms import depth, mirrored
 from tangency.scene.components import Mover
 
-Target = tuple[Floats | None, Floats | None]
-"""A position and a rotation in the world. None leaves that part as it is."""
-_STILL = floats((0, 0, 0)), floats((0, 0, 0, 1))
+_NO_MOTION: Final = 1e-10
+
+Steer = Callable[[Transform, Vec, Vec], bool]
+"""Given a free slot, a velocity and a spin, says whether it will move the slot by other means."""
 
 
+@final
+class Drive:
+    """All that asks one slot to travel in the next step, and how it travelled in the last."""
+
+    def __init__(self, slot: Transform) -> None:
+        self.slot = slot
+        self.path: MoverPath | None = None
+        self.position: Vec | None = None
+        self.rotation: Quat | None = None
+        # To add on top of all else that moves the slot.
+        self.shift = zero()
+        self.turn = identity()
+        self.has_travelled = False
+        self.velocity = zero()
+        self.spin = zero()
+
+    def call_off(self) -> None:
+        self.position, self.rotation, self.shift, self.turn = None, None, zero(), identity()
+
+
+@final
 class KinematicMotion:
-    def __init__(self, stage: PhysicsScene) -> None:
-        self._targets: dict[int, Target] = {}
-        # A shift and a turn to add, on top of all else that moves the slot.
-        self._nudges: dict[int, tuple[Floats, Floats]] = {}
-        # For each slot that travelled in the last step: its velocity and spin, as two rows.
-        self.motion: dict[int, Floats] = {}
-        self._stage = stage
-        self._movers: dict[int, MoverPath] = {}
+    """Owns a drive for each slot that has a Mover or has lately travelled."""
 
-    def aim(self, row: int, position: Floats | None, rotation: Floats | None) -> None:
-        earlier = self._targets.get(row, (None, None))
-        self._targets[row] = (
-            earlier[0] if position is None else position,
-            earlier[1] if rotation is None else rotation,
-        )
-        if nudge := self._nudges.get(row):
-            self._nudges[row] = (
-                nudge[0] if position is None else _STILL[0],
-                nudge[1] if rotation is None else _STILL[1],
-            )
+    def __init__(self, state: PhysicsScene) -> None:
+        self.drives: dict[Transform, Drive] = {}
+        self._state = state
+        self._in_order: list[Drive] | None = None
 
-    def nudge(self, row: int, shift: Floats | None, turn: Floats | None) -> None:
-        so_far = self._nudges.get(row, _STILL)
-        self._nudges[row] = (
-            so_far[0] if shift is None else so_far[0] + shift,
-            so_far[1] if turn is None else multiply(turn, so_far[1]),
-        )
+    def aim(self, slot: Transform, position: Vec | None, rotation: Quat | None) -> None:
+        drive = self._drive(slot)
+        if position is not None:
+            drive.position, drive.shift = position, zero()
+        if rotation is not None:
+            drive.rotation, drive.turn = rotation, identity()
 
-    def call_off(self, row: int) -> None:
-        self._targets.pop(row, None)
-        self._nudges.pop(row, None)
+    def nudge(self, slot: Transform, shift: Vec | None, turn: Quat | None) -> None:
+        drive = self._drive(slot)
+        if shift is not None:
+            drive.shift = add(drive.shift, shift)
+        if turn is not None:
+            drive.turn = multiply(turn, drive.turn)
 
-    def set_mover(self, row: int, mover: Mover | None) -> None:
+    def call_off(self, slot: Transform) -> None:
+        if slot in self.drives:
+            self.drives[slot].call_off()
+
+    def set_mover(self, slot: Transform, mover: Mover | None) -> None:
         """A Mover that is disabled keeps its place on its path."""
-        if mover is None:
-            self._movers.pop(row, None)
-        else:
-            self._movers.setdefault(row, MoverPath(mover)).set_mover(mover)
+        if mover is not None:
+            drive = self._drive(slot)
+            drive.path = drive.path or MoverPath(mover)
+            drive.path.set_mover(mover)
+        elif slot in self.drives:
+            self.drives[slot].path = None
 
-    def mover_offset(self, row: int) -> Floats:
+    def mover_offset(self, slot: Transform) -> Vec:
         """How far its Mover has taken a slot, in its parent's axes."""
-        return self._movers[row].offset if row in self._movers else np.zeros(3)
+        drive = self.drives.get(slot)
+        return zero() if drive is None or drive.path is None else drive.path.offset
 
-    def forget(self, row: int) -> None:
-        for noted in (self._targets, self._nudges, self.motion, self._movers):
-            noted.pop(row, None)
+    def forget(self, slot: Transform) -> None:
+        if self.drives.pop(slot, None) is not None:
+            self.reorder()
 
-    def step(self, dt: float, steer: Callable[[int, Floats, Floats], bool]) -> None:
-        """Parents go first. `steer` may take over a slot that is moved by other means."""
-        slots, bodies = self._stage.slots, self._stage.bodies
-        kinematic = np.flatnonzero(bodies.kinematic)
-        self.motion = {}
-        if not (len(kinematic) or self._targets or self._nudges or self._movers):
-            return
-        kinematic = kinematic[
-            bodies.velocity[kinematic].any(axis=1) | bodies.spin[kinematic].any(axis=1)
-        ]
-        movers = (
-            row
-            for row, path in self._movers.items()
-            if path.mover.enabled and slots.setting[row].active
-        )
-        by_depth: dict[int, list[int]] = defaultdict(list)
-        for row in sorted(
-            {*self._targets, *self._nudges, *movers, *bodies.slot[kinematic].tolist()}
-        ):
-            by_depth[slots.depth(row)].append(row)
-        for depth in sorted(by_depth):
-            rows = rows_of(by_depth[depth])
-            position, rotation = self._destinations(rows, dt)
-            turn = to_rotation_vector(multiply(rotation, conjugate(slots.rotation[rows])))
-            motion = np.stack([position - slots.position[rows], turn], axis=1) / dt
-            going = np.abs(motion).max(axis=(1, 2)) > 1e-10
-            for index in np.flatnonzero(slots.free[rows]).tolist():
-                going[index] &= not steer(int(rows[index]), *motion[index])
-            self.motion.update(zip(rows[going].tolist(), motion[going], strict=True))
-            if going.any():
-                moved = self._stage.travel(rows[going], position[going], rotation[going])
-                self._stage.reshape_bodies(rows[going], moved)
-        self._targets, self._nudges = {}, {}
+    def reorder(self) -> None:
+        self._in_order = None
 
-    def _destinations(self, rows: Ints, dt: float) -> Pose:
-        slots, bodies = self._stage.slots, self._stage.bodies
-        position, rotation = slots.position[rows], slots.rotation[rows]
-        driven = [index for index, row in enumerate(rows.tolist()) if row in self._movers]
-        if driven:
-            steps = floats([self._movers[row].advance(dt) for row in rows[driven].tolist()])
-            place, turn = slots.local_pose(rows[driven])
-            turn = multiply(turn, from_rotation_vector(steps[:, 1]))
-            position[driven], rotation[driven] = slots.world_pose(
-                rows[driven], place + steps[:, 0], turn
-            )
-        for index, row in enumerate(rows.tolist()):
-            if (body := bodies.rows.get(row)) is not None and bodies.kinematic[body]:
-                position[index] += bodies.velocity[body] * bodies.free_position[body] * dt
-                if (spin := bodies.spin[body] * bodies.free_rotation[body]).any():
-                    rotation[index] = multiply(from_rotation_vector(spin * dt), rotation[index])
-            for column, wanted in zip(
-                (position, rotation), self._targets.get(row, ()), strict=False
-            ):
-                if wanted is not None:
-                    column[index] = wanted
-            if nudge := self._nudges.get(row):
-                position[index] += nudge[0]
-                rotation[index] = multiply(nudge[1], rotation[index])
-        return position, normalised(rotation)
+    def step(self, dt: float, steer: Steer) -> None:
+        """Parents go first."""
+        for body in self._state.kinematic_bodies:
+            if not (is_zero(body.velocity) and is_zero(body.spin)):
+                self._drive(body.slot)
+        if self._in_order is None:
+            self._in_order = sorted(self.drives.values(), key=_turn_to_move)
+        for drive in self._in_order:
+            slot, pose = drive.slot, _destination(drive, dt)
+            drive.call_off()
+            drive.velocity = scale(sub(pose[0], slot.pose[0]), 1.0 / dt)
+            drive.spin = scale(turn_between(slot.pose[1], pose[1]), 1.0 / dt)
+            is_going = length(drive.velocity) + length(drive.spin) > _NO_MOTION
+            is_steered = slot.free and is_going and steer(slot, drive.velocity, drive.spin)
+            drive.has_travelled = is_going and not is_steered
+            if drive.has_travelled:
+                self._state.poses.travel(slot, pose, pose[0])
+            elif drive.path is None:
+                self.forget(slot)
+        self._state.rebuild_strained()
+
+    def _drive(self, slot: Transform) -> Drive:
+        drive = self.drives.get(slot)
+        if drive is None:
+            drive = self.drives[slot] = Drive(slot)
+            self.reorder()
+        return drive
+
+
+def _turn_to_move(drive: Drive) -> tuple[int, int]:
+    return depth(drive.slot), drive.slot.rank
+
+
+def _destination(drive: Drive, dt: float) -> Pose:
+    slot, path = drive.slot, drive.path
+    (position, rotation), body, parent = slot.pose, slot.body, slot.parent
+    if path is not None and path.enabled and slot.context.active:
+        shift, turn = path.advance(dt), from_rotation_vector(scale(path.spin, dt))
+        if parent is not None:
+            shift = rotate(parent.pose[1], transform(parent.stretch, shift))
+            turn = mirrored(turn, parent.stretch)
+        position, rotation = add(position, shift), multiply(rotation, turn)
+    if body is not None and body.active and not body.dynamic:
+        position = add_scaled(position, times(body.velocity, body.free_position), dt)
+        rotation = turned(rotation, scale(times(body.spin, body.free_rotation), dt))
+    position = add(position if drive.position is None else drive.position, drive.shift)
+    rotation = multiply(drive.turn, rotation if drive.rotation is None else drive.rotation)
+    return position, rotation if same_rotation(rotation, slot.pose[1]) else unit_quat(rotation)

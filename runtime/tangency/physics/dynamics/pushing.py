@@ -1,65 +1,94 @@
-"""What a character does to the dynamic bodies that it walks into."""
+"""The forces between a character and the dynamic bodies that it meets."""
 
-from collections.abc import Callable
+import math
+from typing import Final
 
-import numpy as np
-
-from tangency.geometry.transforms import Floats, cross, floats, lengths, normalised
-from tangency.physics.dynamics.character_queries import LEVEL, UP, CharacterContact
+from tangency.kernel.distance import distance
+from tangency.kernel.vectors import (
+    Vec,
+    add,
+    add_scaled,
+    cross,
+    dot,
+    length,
+    level,
+    sub,
+    unit,
+    zero,
+)
+from tangency.physics.contact_settings import END_GAP
 from tangency.physics.dynamics.step import Dynamics
-from tangency.physics.state.columns import NONE, rows_of
-from tangency.physics.state.physics_scene import PhysicsScene
+from tangency.physics.state.objects import Body, Collider
 
-_OVERHEAD = -0.5
-_HALF_SPAN = 0.25
+SHOVING_RATIO: Final = 3.0
+"""A body of this many times a character's mass shoves it."""
+_HALF_SPAN: Final = 0.25
+"""Metres. A push is two hands wide, so a crate goes straight and a door turns."""
 
 
-class Pushing:
-    def __init__(self, stage: PhysicsScene, dynamics: Dynamics, push_force: float) -> None:
-        self._stage = stage
-        self._dynamics = dynamics
-        self._force = push_force
+def velocity_at(body: Body, point: Vec) -> Vec:
+    return add(body.velocity, cross(body.spin, sub(point, body.pose()[0])))
 
-    def is_too_heavy(self, contact: CharacterContact) -> bool:
-        """Whether the character should climb this, since it could not push it."""
-        body = self._stage.colliders.body[contact.row]
-        if body == NONE:
-            return True
-        weight = self._stage.bodies.record[body].mass * lengths(self._dynamics.solver.gravity)
-        return bool(weight > 2 * self._force)
 
-    def push(
-        self, walls: list[CharacterContact], wanted: Callable[[Floats], float]
-    ) -> dict[int, float]:
-        """Brings each body up to the character's speed, as far as its force allows.
+def push(
+    dynamics: Dynamics, body: Body, point: Vec, way: Vec, speed: float, most_impulse: float
+) -> None:
+    """Brings a body's point up to a speed, as far as an impulse allows. It tips nothing over."""
+    lever = cross(sub(point, body.pose()[0]), way)[1]
+    twist = math.copysign(max(abs(lever) - _HALF_SPAN, 0.0), lever)
+    velocity, spin = dynamics.solver.proxies.velocity(body)
+    more_velocity, more_spin = body.velocity_from(way), body.spin_from((0.0, twist, 0.0))
+    present = dot(way, velocity) + lever * spin[1]
+    gain = dot(way, more_velocity) + lever * more_spin[1]
+    if speed > present and gain > 1e-9:
+        impulse = min((speed - present) / gain, most_impulse)
+        velocity = add_scaled(velocity, more_velocity, impulse)
+        dynamics.set_velocity(body, velocity, add_scaled(spin, more_spin, impulse))
 
-        Returns, by collider, the speed at which each now gives way.
-        """
-        pushed = {int(self._stage.colliders.body[contact.row]): contact for contact in walls}
-        pushed.pop(NONE, None)
-        impulse = self._force * self._dynamics.solver.dt / max(len(pushed), 1)
-        return {
-            contact.row: self._push(body, contact, impulse, wanted)
-            for body, contact in pushed.items()
-        }
 
-    def _push(
-        self,
-        body: int,
-        contact: CharacterContact,
-        most_impulse: float,
-        speed_along: Callable[[Floats], float],
-    ) -> float:
-        bodies = self._stage.bodies
-        way = -normalised(contact.normal * (1 if contact.normal[1] < _OVERHEAD else LEVEL))
-        # A push tips nothing over. It is two hands wide, so a crate goes straight and a door turns.
-        lever = cross(contact.point - bodies.pose(rows_of([body]))[0][0], way) * UP
-        twist = np.copysign(np.maximum(np.abs(lever) - _HALF_SPAN, 0), lever)
-        motion, change = self._dynamics.velocity(body), floats(bodies.response(body, way, twist))
-        present, gain = (float(way @ each[0] + lever @ each[1]) for each in (motion, change))
-        wanted = speed_along(way)
-        if wanted <= present or gain < 1e-9:
-            return present
-        impulse = min((wanted - present) / gain, most_impulse)
-        self._dynamics.set_velocity(body, motion + change * impulse)
-        return present + gain * impulse
+def press(
+    dynamics: Dynamics, body: Body, point: Vec, mass: float, load: float, sinking: float
+) -> float:
+    """Stands a character on a body for a step, and returns the load in newtons.
+
+    `load` is the last step's, in which the point sped downward by `sinking`, in m/s². A body that
+    gives way takes less than the whole weight, since the character cannot outrun gravity.
+    """
+    gravity = max(-dynamics.solver.gravity[1], 0.0)
+    give = body.inverse_mass_at(point, (0.0, -1.0, 0.0))
+    load += (mass * (gravity - sinking) - load) / (1.0 + mass * give)
+    load = min(max(load, 0.0), mass * gravity)
+    if load < 0.9 * mass * gravity:
+        dynamics.sleep.wake(body)
+    if body.awake:
+        force = 0.0, -load, 0.0
+        body.force = add(body.force, force)
+        body.torque = add(body.torque, cross(sub(point, body.pose()[0]), force))
+    return load
+
+
+def shove(character: Collider, mass: float, frame: Vec, yielding: Vec, dt: float) -> Vec:
+    """The level velocity, within its frame, that much heavier bodies are about to give it.
+
+    `yielding` is what they gave it in the last step. The momentum is shared as in a soft collision.
+    """
+    velocity = zero()
+    for pair in character.pairs:
+        part = pair.other(character)
+        body = part.body
+        if body is None or not (pair.solved and body.awake) or body.mass < SHOVING_RATIO * mass:
+            continue
+        reach = (length(sub(body.velocity, frame)) + length(body.spin) * body.radius) * dt + END_GAP
+        if pair.lower <= reach:
+            own = character.shape, character.pose
+            gap, normal, point = distance(
+                own[0], own[1], part.shape, part.pose, reach, True, zero()
+            )
+            way = unit(level(normal))
+            speed = dot(sub(velocity_at(body, point), frame), way)
+            if abs(normal[1]) < 0.7 and speed > 0.0 and gap <= speed * dt + END_GAP:
+                common = (body.mass * speed + mass * max(dot(yielding, way), 0.0)) / (
+                    body.mass + mass
+                )
+                velocity = add_scaled(velocity, way, max(common - dot(velocity, way), 0.0))
+    return velocity

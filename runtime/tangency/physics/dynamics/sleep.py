@@ -1,91 +1,114 @@
-"""Putting still bodies to sleep and waking them. Bodies that touch do both together."""
+"""Putting still bodies to sleep and waking them. Bodies that lean on each other do both as one."""
 
-import numpy as np
+from typing import Final, final
 
-from tangency.geometry.transforms import Bools, Ints, angles_between, lengths
-from tangency.physics.collision.pair_cache import PairCache, RelativeMotion
-from tangency.physics.state.columns import NONE, put
-from tangency.physics.state.physics_scene import PhysicsScene
+from tangency.kernel.vectors import Pose, length, sub, turn_between
+from tangency.physics.state.objects import Body, Collider, Pair
 
-_STILL_WITHIN = 0.004
-_STILL_PACE = 0.3
-_STILL_SECONDS = 0.8
-_LEANING_GAP = 0.002
+_STILL_WITHIN: Final = 0.004
+_STILL_SECONDS: Final = 0.8
+_CALM_WITHIN: Final = 0.02
+_CALM_SECONDS: Final = 4.0
+"""The same speed of drift over a longer time, which lets a pile that trembles sleep."""
+_STILL_SPEED: Final = 0.3
+_LEANING_GAP: Final = 0.002
 
 
+def is_leaning(pair: Pair) -> bool:
+    return pair.solved and (pair.touching or pair.lower < _LEANING_GAP)
+
+
+@final
 class Sleep:
-    def __init__(self, stage: PhysicsScene, pairs: PairCache) -> None:
-        self._bodies = stage.bodies
-        self._colliders = stage.colliders
-        self._pairs = pairs
+    """Owns the list of the bodies that are awake."""
 
-    def wake(self, rows: Ints) -> None:
-        bodies = self._bodies
-        rows = rows[rows != NONE]
-        rows = rows[bodies.dynamic[rows] & bodies.active[rows]]
-        bodies.still_for[rows] = 0
-        if not bodies.awake[rows].all():
-            bodies.awake[rows] = True
-            self._spread(bodies.awake)
+    def __init__(self) -> None:
+        self.awake: list[Body] = []
+        self._visits = 0
 
-    def wake_sides(self, pairs: Ints) -> None:
+    def wake(self, body: Body | None) -> None:
+        if body is None or not (body.dynamic and body.active):
+            return
+        _stir(body)
+        if not body.awake:
+            for each in self._island(body, True):
+                each.awake = True
+                self.awake.append(each)
+
+    def wake_sides(self, pairs: list[Pair]) -> None:
         """Wakes both sides of those pairs that lean on each other."""
-        pairs = pairs[self._leaning(pairs)]
-        self.wake(
-            self._colliders.body[np.concatenate([self._pairs.a[pairs], self._pairs.b[pairs]])]
-        )
+        for pair in pairs:
+            if is_leaning(pair):
+                self.wake(pair.a.body)
+                self.wake(pair.b.body)
 
-    def wake_struck(self, closing: RelativeMotion, *, any_travel: bool) -> bool:
-        """Wakes the sleepers that something is about to reach, and says whether there were any."""
-        bodies = self._bodies
-        if not any_travel and not (bodies.dynamic & bodies.active & ~bodies.awake).any():
-            return False
-        near = (closing.end_gap < _LEANING_GAP) | self._pairs.touching[closing.rows]
-        sides = self._colliders.body[np.concatenate([closing.a[near], closing.b[near]])]
-        # What a travelling solid leans on must not doze off, however slowly it is carried.
-        others = np.concatenate([closing.b[near], closing.a[near]])
-        carried = self._colliders.moving[others] & (self._colliders.body[others] == NONE)
-        asleep = (sides != NONE) & ~self._bodies.awake[sides]
-        if (asleep | carried).any():
-            self.wake(sides[asleep | carried])
-        return bool(asleep.any())
+    def wake_struck(self, pairs: list[Pair]) -> None:
+        """Wakes the sleepers that something is about to reach."""
+        for pair in pairs:
+            if pair.solved and (pair.touching or pair.end_gap() < _LEANING_GAP):
+                self._wake_if_struck(pair.a.body, pair.b)
+                self._wake_if_struck(pair.b.body, pair.a)
 
-    def drowsy(self, seconds: float) -> Ints:
+    def forget_sleepers(self) -> None:
+        self.awake = [body for body in self.awake if body.awake]
+
+    def drowsy(self, seconds: float) -> list[Body]:
         """The bodies that can sleep, given the time since the last call."""
-        bodies = self._bodies
-        rows = np.flatnonzero(bodies.awake)
-        centres, axes = bodies.pose(rows)
-        was_at, was_turned, velocity, spin = (
-            part.take(rows, axis=0)
-            for part in (bodies.still_centre, bodies.still_axes, bodies.velocity, bodies.spin)
-        )
-        turned = angles_between(axes, was_turned) * bodies.reach[rows]
-        moved = np.flatnonzero(lengths(centres - was_at) + turned > _STILL_WITHIN)
-        put(bodies.still_centre, rows[moved], centres.take(moved, axis=0))
-        put(bodies.still_axes, rows[moved], axes.take(moved, axis=0))
-        bodies.still_for[rows] += seconds
-        bodies.still_for[rows[moved]] = 0
-        # A body that swings or circles may be back where it was, and yet not be still.
-        pace = lengths(velocity) + lengths(spin) * bodies.reach[rows]
-        bodies.still_for[rows[pace > _STILL_PACE]] = 0
-        busy = bodies.awake & (bodies.still_for < _STILL_SECONDS)
-        if not busy[rows].all():
-            self._spread(busy)
-        return rows[~busy[rows]]
+        for body in self.awake:
+            _watch(body, seconds)
+        first_visit = self._visits + 1
+        found: list[Body] = []
+        for body in self.awake:
+            if body.visited_at < first_visit and _is_still(body):
+                island = self._island(body, False)
+                if all(_is_still(each) for each in island):
+                    found += island
+        return found
 
-    def _leaning(self, pairs: Ints) -> Bools:
-        table = self._pairs
-        return table.solved[pairs] & (table.touching[pairs] | (table.lower[pairs] < _LEANING_GAP))
+    def _wake_if_struck(self, body: Body | None, by: Collider) -> None:
+        # What a kinematic solid leans on must not doze off, however slowly it is carried.
+        if body is not None and (not body.awake or (by.moving and by.body is None)):
+            self.wake(body)
 
-    def _spread(self, marked: Bools) -> None:
-        """Marks every body that leans, through any chain, on a marked one."""
-        pairs = np.flatnonzero(self._pairs.solved)
-        pairs = pairs[self._leaning(pairs)]
-        a, b = (
-            self._colliders.body[self._pairs.a[pairs]],
-            self._colliders.body[self._pairs.b[pairs]],
-        )
-        both = (a != NONE) & (b != NONE) & self._bodies.active[a] & self._bodies.active[b]
-        a, b = a[both], b[both]
-        while (border := marked[a] != marked[b]).any():
-            marked[a[border]] = marked[b[border]] = True
+    def _island(self, first: Body, asleep: bool) -> list[Body]:
+        """The bodies that lean on this one through any chain, of those asleep or those awake."""
+        self._visits += 1
+        first.visited_at, island = self._visits, [first]
+        for body in island:
+            for part in body.parts:
+                for pair in part.pairs:
+                    other = pair.other(part).body
+                    if other is None or other.visited_at == self._visits:
+                        continue
+                    if other.active and other.awake != asleep and is_leaning(pair):
+                        other.visited_at = self._visits
+                        island.append(other)
+        return island
+
+
+def _stir(body: Body) -> None:
+    body.still_for = body.calm_for = 0.0
+
+
+def _is_still(body: Body) -> bool:
+    return body.still_for >= _STILL_SECONDS or body.calm_for >= _CALM_SECONDS
+
+
+def _watch(body: Body, seconds: float) -> None:
+    pose = body.pose()
+    body.still_for += seconds
+    body.calm_for += seconds
+    if _drift(body, body.still_pose, pose) > _STILL_WITHIN:
+        body.still_pose, body.still_for = pose, 0.0
+    if _drift(body, body.calm_pose, pose) > _CALM_WITHIN:
+        body.calm_pose, body.calm_for = pose, 0.0
+    # A body that swings or circles may be back where it was, and yet not be still.
+    if length(body.velocity) + length(body.spin) * body.radius > _STILL_SPEED:
+        _stir(body)
+
+
+def _drift(body: Body, before: Pose, now: Pose) -> float:
+    shift = length(sub(now[0], before[0]))
+    if shift > _CALM_WITHIN:
+        return shift
+    return shift + length(turn_between(before[1], now[1])) * body.radius

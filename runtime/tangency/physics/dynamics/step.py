@@ -1,260 +1,306 @@
 """Moves the dynamic bodies through one step."""
 
-from collections.abc import Callable
+import math
+from typing import Final, final
 
-import numpy as np
-
-from tangency.geometry.transforms import Bools, Floats, Ints, dots, small_turns
-from tangency.physics.bullet.bounces import hold_back_gravity, less_push_out
+from tangency.kernel.cast import is_hit
+from tangency.kernel.vectors import (
+    Pose,
+    Vec,
+    add,
+    add_scaled,
+    compose,
+    identity,
+    is_zero,
+    length,
+    relative,
+    scale,
+    sub,
+    times,
+    turn_between,
+    turned,
+    zero,
+)
+from tangency.physics.bullet.bounces import hold_back_gravity, take_out_push
 from tangency.physics.bullet.client import Client
-from tangency.physics.bullet.materials import contact_settings, set_materials
+from tangency.physics.bullet.materials import set_materials
+from tangency.physics.bullet.sinking import SLOP, lifted
 from tangency.physics.bullet.solver import Solver
 from tangency.physics.bullet.turntables import keep_riders_round
-from tangency.physics.collision.broad_phase import BroadPhase
-from tangency.physics.collision.impacts import Impact, ImpactFinder
-from tangency.physics.collision.narrow_phase import NarrowPhase
-from tangency.physics.collision.pair_cache import PairCache, RelativeMotion, pair_key
-from tangency.physics.collision.time_of_impact import Knot, ShapeHit
-from tangency.physics.collision.toi_plan import ToiPlan, plan_toi
-from tangency.physics.collision.tunnelling import Stop, too_deep
-from tangency.physics.contacts import START_GAP, ContactSettings
-from tangency.physics.dynamics.prediction import MotionPrediction
+from tangency.physics.collision import impacts
+from tangency.physics.collision.pair_cache import PairCache, is_seen_by_solver, measure
+from tangency.physics.collision.tunnelling import too_deep
+from tangency.physics.contact_settings import START_GAP
+from tangency.physics.dynamics import toi_advance
+from tangency.physics.dynamics.presolve import PreSolving, use_materials
 from tangency.physics.dynamics.sleep import Sleep
-from tangency.physics.dynamics.toi_advance import ToiAdvance
-from tangency.physics.state.columns import NONE, put, rows_of
+from tangency.physics.state.objects import Body, Pair
 from tangency.physics.state.physics_scene import PhysicsScene
 
-_SLEEP_CHECK_STEPS = 8
-_NO_SPIN = 1e-5
+_SLEEP_CHECK_STEPS: Final = 8
+_MOST_TURN: Final = math.pi / 4.0
+"""Bullet turns a body no farther than this in a step."""
+_MOST_LIFTS: Final = 4
+_STEADY_SLIP: Final = 0.5
+"""Metres a second along a locked axis. More is from a blow, and not from a load."""
 
-AskPreSolve = Callable[[int, int, ShapeHit], ContactSettings]
-Contacts = dict[int, tuple[Impact, ContactSettings]]
-"""By pair key."""
 
-
+@final
 class Dynamics:
+    """Owns the solver and sleep, and what is done to the bodies before and after Bullet's step."""
+
     def __init__(
-        self,
-        stage: PhysicsScene,
-        broad: BroadPhase,
-        narrow: NarrowPhase,
-        pairs: PairCache,
-        client: Client,
+        self, state: PhysicsScene, pairs: PairCache, presolving: PreSolving, client: Client
     ) -> None:
-        self.solver = Solver(stage, pairs, client)
-        self.sleep = Sleep(stage, pairs)
-        self.forces: dict[int, Floats] = {}
-        self.impacts: list[Impact] = []
-        self._stage = stage
-        self._broad = broad
-        self._narrow = narrow
+        self.solver = Solver(state, client)
+        self.sleep = Sleep()
+        self._state = state
         self._pairs = pairs
-        self._finder = ImpactFinder(stage, pairs, narrow)
-        self._prediction = MotionPrediction(stage, pairs, self.solver)
-        self._advance: ToiAdvance | None = None
-        self._skipped: set[int] = set()
-        self._steps = 0
+        self._presolving = presolving
 
-    @property
-    def vias(self) -> dict[int, Knot]:
-        """Where each collider was when its body met something in this step."""
-        return self._advance.vias if self._advance else {}
-
-    def velocity(self, body: int) -> Floats:
-        """A body's exact velocity and spin, as two rows. Asking changes nothing."""
-        bodies = self._stage.bodies
-        if (handle := int(bodies.handle[body])) != NONE:
-            return self.solver.proxies.velocity(handle)
-        return np.array([bodies.velocity[body], bodies.spin[body]])
-
-    def set_velocity(self, body: int, motion: Floats) -> None:
-        bodies = self._stage.bodies
-        motion = motion * (bodies.free_position[body], bodies.free_rotation[body])
-        bodies.velocity[body], bodies.spin[body] = motion
-        if (handle := int(bodies.handle[body])) != NONE:
-            self.solver.proxies.set_velocity(handle, *motion)
-        if motion.any():
-            self.sleep.wake(rows_of([body]))
-
-    def impulse_due(self, a: int, b: int, normal: Floats) -> float:
-        """What it will take to stop two colliders that met too late in the step for the solver."""
-        bodies, colliders = self._stage.bodies, self._stage.colliders
-        sides = [
-            (body, sign)
-            for body, sign in zip(colliders.body[[a, b]], (-1, 1), strict=True)
-            if body != NONE
-        ]
-        closing = sum(sign * float(self.velocity(body)[0] @ normal) for body, sign in sides)
-        mass = 1 / sum(1 / float(bodies.record[body].mass) for body, _ in sides)
-        return max(closing, 0) * mass * (1 + contact_settings(colliders, a, b).restitution)
+    def set_velocity(self, body: Body, velocity: Vec, spin: Vec) -> None:
+        body.velocity = times(velocity, body.free_position)
+        body.spin = times(spin, body.free_rotation)
+        self.solver.proxies.write_velocity(body, body.velocity, body.spin)
+        if not (is_zero(body.velocity) and is_zero(body.spin)):
+            self.sleep.wake(body)
 
     def start_over(self) -> None:
         """Wakes everything and hands it over afresh, after a change to the settings."""
         self.solver.proxies.remove_all()
         self.solver.configure()
-        self.sleep.wake(np.flatnonzero(self._stage.bodies.dynamic))
+        for body in self._state.dynamic_bodies:
+            self.sleep.wake(body)
 
     def absorb_changes(self) -> None:
         """Takes changed colliders and bodies out of Bullet, to be handed over afresh."""
-        bodies, colliders, solver = self._stage.bodies, self._stage.colliders, self.solver
-        rebuilt = rows_of(sorted(bodies.changed))
-        solver.proxies.remove_bodies(rebuilt)
-        solver.proxies.remove_fixed(colliders.changed | colliders.jumped)
-        bodies.awake[rebuilt] = False
-        bodies.velocity[rebuilt] *= bodies.free_position[rebuilt]
-        bodies.spin[rebuilt] *= bodies.free_rotation[rebuilt]
-        moved = rows_of(sorted(bodies.jumped - bodies.changed))
-        solver.read_velocities(moved)
-        solver.hand_over(moved, bodies.pose(moved))
-        self._prediction.outdate()
-        self.sleep.wake(np.concatenate([rebuilt, moved]))
+        state, proxies = self._state, self.solver.proxies
+        for body in state.changed_bodies:
+            proxies.remove_body(body)
+            body.awake = False
+            body.velocity = times(body.velocity, body.free_position)
+            body.spin = times(body.spin, body.free_rotation)
+        self.sleep.forget_sleepers()
+        for collider in state.changed | state.poses.jumped:
+            proxies.remove_solid(collider)
+        self.solver.prepare_meshes(list(state.changed), None)
+        for body in state.changed_bodies | state.poses.jumped_bodies:
+            proxies.read_velocity(body)
+            proxies.place(body, body.pose())
+            self.sleep.wake(body)
 
-    def step(self, presolve: AskPreSolve) -> None:
-        solver = self.solver
-        self.impacts, self._advance = [], None
-        self._rest()
+    def step(self) -> None:
+        solver, sleep = self.solver, self.sleep
+        if self._state.step_count % _SLEEP_CHECK_STEPS == 0:
+            self._put_to_sleep()
         solver.renew_if_over_budget()
-        travelling = self._stage.colliders.moving.nonzero()[0]
-        closing = self._anticipate(travelling)
-        asked = self._ask(presolve) if self._pairs.has_presolve.any() else {}
-        self._skipped = {key for key, (_, surfaces) in asked.items() if surfaces.skip}
-        if asked and not self._prediction.is_current():
-            closing = self._anticipate(travelling)
-        if len(self._prediction.bodies):
-            solver.add_proxies(self._prediction.bodies)
-            plan = self._plan(closing)
-            colliders = self._stage.colliders
-            kinematic_colliders = travelling[
-                colliders.in_bullet[travelling] & (colliders.body[travelling] == NONE)
-            ]
-            solver.drive_carriers(kinematic_colliders, plan)
-            solver.forbid([(each.a, each.b) for each, surfaces in asked.values() if surfaces.skip])
-            self._solve(plan, asked, kinematic_colliders)
-        self.forces.clear()
+        if not self._state.dynamic_bodies:
+            return
+        pairs = self._predict(0)
+        predicted = len(sleep.awake)
+        asked = self._presolving.ask_all(self._pairs)
+        for pair in asked:
+            if pair.skip:
+                sleep.wake(pair.a.body)
+                sleep.wake(pair.b.body)
+        if len(sleep.awake) > predicted:
+            pairs = self._predict(predicted)
+        if sleep.awake:
+            solver.add_proxies(sleep.awake, pairs)
+            self._solve(pairs, self._find_impacts(pairs, asked))
+            self._correct()
 
-    def clamp_tunnelling(self, closing: RelativeMotion, *, carrying: bool) -> list[Stop]:
-        """Takes back the bodies that went too deep."""
-        if self._advance is None:
-            return []
-        met = {pair_key(each.a, each.b) for each in self.impacts}
-        stops = too_deep(
-            self._stage,
-            self._pairs,
-            self._narrow,
-            closing,
-            self.vias,
-            self._skipped,
-            met,
-            carrying=carrying,
-        )
-        if stops:
-            self._advance.stop_early(stops)
-        return list(stops.values())
+    def _put_to_sleep(self) -> None:
+        for body in self.sleep.drowsy(_SLEEP_CHECK_STEPS * self.solver.dt):
+            self.solver.proxies.remove_body(body)
+            body.velocity = body.spin = body.force = body.torque = zero()
+            body.awake = False
+        self.sleep.forget_sleepers()
 
-    def _rest(self) -> None:
-        self._steps += 1
-        if self._steps % _SLEEP_CHECK_STEPS == 0:
-            bodies, rows = (
-                self._stage.bodies,
-                self.sleep.drowsy(_SLEEP_CHECK_STEPS * self.solver.dt),
-            )
-            self.solver.proxies.remove_bodies(rows)
-            bodies.awake[rows] = bodies.velocity[rows] = bodies.spin[rows] = 0
-
-    def _anticipate(self, travelling: Ints) -> RelativeMotion:
+    def _predict(self, done: int) -> list[Pair]:
         """Finds the pairs that the expected motion brings near, and wakes what it reaches."""
-        pairs = self._pairs
         while True:
-            self._prediction.make()
-            self._broad.cover(np.concatenate([travelling, self._prediction.colliders]))
-            pairs.refresh()
-            closing = RelativeMotion(
-                pairs, self._stage.colliders, np.flatnonzero(pairs.solved & pairs.in_motion())
+            for body in self.sleep.awake[done:]:
+                body.start, body.is_falling = body.pose(), not _is_held(body)
+                body.toi, body.is_corrected, body.is_exact = -1.0, False, False
+                self._expect(body)
+            done, pairs = len(self.sleep.awake), self._pairs.in_motion()
+            self.sleep.wake_struck(pairs)
+            if len(self.sleep.awake) == done:
+                return pairs
+
+    def _expect(self, body: Body) -> None:
+        centre = add(body.start[0], toi_advance.predicted_displacement(body, self.solver))
+        turn = scale(body.spin, self.solver.dt)
+        if length(turn) > _MOST_TURN:
+            turn = scale(turn, _MOST_TURN / length(turn))
+        end = centre, turned(body.start[1], turn)
+        for collider in body.colliders:
+            self._state.poses.expect(
+                collider, compose(end, relative(body.start, collider.start)), centre
             )
-            if not self.sleep.wake_struck(closing, any_travel=len(travelling) > 0):
-                return closing
 
-    def _ask(self, presolve: AskPreSolve) -> Contacts:
-        asked = {
-            pair_key(each.a, each.b): (each, presolve(each.a, each.b, each.touch))
-            for each in self._finder.presolve_contacts(self.solver.dt)
-        }
-        freed = (
-            side for each, surfaces in asked.values() if surfaces.skip for side in (each.a, each.b)
-        )
-        self.sleep.wake(self._stage.colliders.body[rows_of(freed)])
-        return asked
+    def _find_impacts(self, pairs: list[Pair], asked: list[Pair]) -> list[Pair]:
+        """Returns the pairs that have a friction or a restitution of their own in this step."""
+        step, dt = self._state.step_count, self.solver.dt
+        coming: list[Pair] = []
+        met: list[Pair] = []
+        special = asked.copy()
+        for pair in pairs:
+            if not pair.solved or pair.skip:
+                continue
+            if impacts.may_bounce(pair, dt):
+                pair.hit, pair.struck_at = impacts.hit_at_start(pair), step
+                self._give_materials(pair, special)
+            elif _has_own_friction(pair) and self._give_materials(pair, special):
+                pair.hit, pair.restitution = impacts.hit_at_start(pair), 0.0
+            if impacts.may_collide(pair):
+                coming.append(pair)
+                self._sharpen(pair.a.body)
+                self._sharpen(pair.b.body)
+        for pair in coming:
+            hit = impacts.next_impact(pair)
+            if is_hit(hit):
+                pair.hit = hit
+                met.append(pair)
+        for pair in sorted(met, key=_time):
+            if impacts.schedule(pair):
+                pair.struck_at = step
+                if not self._give_materials(pair, special) and pair.asked_at != step:
+                    use_materials(pair)
+        return special
 
-    def _plan(self, closing: RelativeMotion) -> ToiPlan:
-        pairs, dt = self._pairs, self.solver.dt
-        coming, bouncing = self._finder.suspects(closing, dt)
-        if skipped := list(self._skipped):
-            coming, bouncing = (
-                rows[~np.isin(pairs.key[rows], skipped)] for rows in (coming, bouncing)
-            )
-        if not len(coming) + len(bouncing):
-            return ToiPlan()
-        self._prediction.sharpen(np.concatenate([pairs.a[coming], pairs.b[coming]]))
-        impacts = self._finder.as_they_are(bouncing) + self._finder.sweep(coming, dt)
-        return plan_toi(self._stage.colliders, impacts)
+    def _give_materials(self, pair: Pair, special: list[Pair]) -> bool:
+        step = self._state.step_count
+        if step in (pair.asked_at, pair.special_at):
+            return False
+        pair.special_at = step
+        use_materials(pair)
+        special.append(pair)
+        return True
 
-    def _solve(self, plan: ToiPlan, asked: Contacts, kinematic_colliders: Ints) -> None:
-        stage, solver = self._stage, self.solver
-        bodies, colliders = stage.bodies, stage.colliders
-        contacts = self._with_combined_friction() | asked
-        for impact in plan.impacts:
-            key = pair_key(impact.a, impact.b)
-            contacts[key] = (
-                impact,
-                asked[key][1] if key in asked else contact_settings(colliders, impact.a, impact.b),
-            )
-        met = [(each, less_push_out(stage, solver, each, said)) for each, said in contacts.values()]
-        set_materials(colliders, solver.proxies, met)
-        self.impacts = plan.impacts
-        advance = self._advance = ToiAdvance(stage, solver, self._prediction, plan)
-        rows = advance.rows
-        bounces = [each for each, said in met if said.restitution]
-        start = advance.advance_to_impacts(bounces)
-        hold_back_gravity(stage, solver, bounces)
-        solver.push(rows, start[0], self.forces)
-        overridden = bool(self.forces or asked or colliders.chooses_friction.any())
-        turning = self._may_turn(rows, any_override=overridden)
-        end = solver.step(rows, start, turning)
-        if len(kinematic_colliders):
-            keep_riders_round(stage, self._pairs, solver, kinematic_colliders, rows, start[0], end)
-        solver.hold_locks(rows, start, end)
-        # Exact velocities would cost as much to read as the poses did.
-        put(bodies.velocity, rows, (end[0] - start[0]) / solver.dt)
-        if turning.any():
-            put(bodies.spin, rows, small_turns(start[1], end[1]) / solver.dt)
-        advance.keep_the_rest(end)
-        moved = stage.travel(
-            bodies.slot[rows], *bodies.slot_pose(rows, *end), self._prediction.colliders
-        )
-        if len(moved) > len(self._prediction.colliders):
-            solver.note_riders(moved[colliders.body[moved] == NONE])
+    def _sharpen(self, body: Body | None) -> None:
+        """Predicts from the exact velocity, in place of the estimate."""
+        if body is not None and body.awake and not body.is_exact:
+            self.solver.proxies.read_velocity(body)
+            body.is_exact = True
+            self._expect(body)
 
-    def _with_combined_friction(self) -> Contacts:
-        """The lasting contacts whose friction may not be the geometric mean."""
-        pairs, colliders = self._pairs, self._stage.colliders
-        if not colliders.chooses_friction.any():
-            return {}
-        chosen = colliders.chooses_friction[pairs.a] | colliders.chooses_friction[pairs.b]
-        near = pairs.touching | (pairs.gap <= START_GAP)
-        rows = np.flatnonzero(chosen & near & pairs.solved & pairs.in_motion())
-        return {
-            pair_key(each.a, each.b): (
-                each,
-                contact_settings(colliders, each.a, each.b)._replace(restitution=0.0),
-            )
-            for each in self._finder.as_they_are(rows)
-        }
+    def _solve(self, pairs: list[Pair], special: list[Pair]) -> None:
+        solver, awake = self.solver, self.sleep.awake
+        bounces = [pair for pair in special if pair.restitution > 0.0]
+        for pair in bounces:
+            take_out_push(solver, pair)
+            toi_advance.note_pull(pair, solver)
+        set_materials(solver.proxies, special)
+        for body in awake:
+            body.solved_from, body.start_velocity = body.start, body.velocity
+            if body.toi > 0.0:
+                toi_advance.advance_to_impact(body, solver)
+        hold_back_gravity(solver, bounces)
+        solver.pads.place(pairs, self._state.step_count, solver.gravity, solver.dt)
+        driven = solver.drive_solids()
+        for body in awake:
+            solver.apply_forces(body, body.solved_from[0])
+        solver.step(awake)
+        for solid in driven:
+            keep_riders_round(solid)
+        for body in awake:
+            self._finish(body)
 
-    def _may_turn(self, rows: Ints, *, any_override: bool) -> Bools:
-        """A torque, or friction from a PreSolve handler, can turn even a ball that skids."""
-        bodies = self._stage.bodies
-        skids = bodies.skids[rows]
-        if any_override or not skids.any():
-            return np.ones(len(rows), np.bool_)
-        spins = bodies.spin.take(rows, axis=0)
-        return ~skids | (dots(spins, spins) > _NO_SPIN**2)
+    def _finish(self, body: Body) -> None:
+        """Takes the solver's result, and moves the body's slot there."""
+        solver = self.solver
+        if body.toi > 0.0 or body.locked or body.is_corrected:
+            solver.proxies.read_velocity(body)
+            if body.locked:
+                _hold_locks(body, solver.dt)
+            if body.toi > 0.0:
+                toi_advance.keep_the_rest(body)
+            self._move(body, body.end)
+        else:
+            # Exact velocities would cost as much to read as the poses did.
+            body.velocity = scale(sub(body.end[0], body.start[0]), 1.0 / solver.dt)
+            body.solved_velocity = body.velocity
+            body.spin = scale(turn_between(body.start[1], body.end[1]), 1.0 / solver.dt)
+            self._travel(body, body.end)
+        if not (is_zero(body.force) and is_zero(body.torque)):
+            body.force, body.torque, body.is_corrected = zero(), zero(), True
+
+    def _correct(self) -> None:
+        """Takes back the bodies that went too deep, and lifts out those that sank."""
+        pairs = self._pairs.in_motion()
+        # A body that a kinematic solid took along may then be too deep in something else.
+        for carrying in (True, False):
+            stops = too_deep(pairs, self._state.step_count, carrying)
+            for body, stop in stops.items():
+                self.solver.proxies.read_velocity(body)
+                self._move(body, toi_advance.stopped_early(body, stop, self.solver.dt))
+            if stops:
+                pairs = self._pairs.in_motion()
+            if not any(stop.sweep > 0.0 for stop in stops.values()):
+                break
+        for pair in pairs:
+            if pair.may_sink and not pair.skip and pair.end_gap() < -SLOP:
+                self._lift(pair)
+
+    def _lift(self, pair: Pair) -> None:
+        part = pair.b if pair.a.body is None else pair.a
+        body = part.body
+        measure(pair)
+        if body is None or not body.awake or pair.gap >= -SLOP:
+            return
+        self.solver.proxies.read_velocity(body)
+        for _ in range(_MOST_LIFTS):
+            self._travel(body, lifted(pair, part, body, self.solver.dt))
+            measure(pair)
+            if pair.gap >= min(pair.lower, -SLOP):
+                break
+        self._move(body, body.pose())
+
+    def _move(self, body: Body, pose: Pose) -> None:
+        """Moves a body in Bullet too. Its velocity must be exact."""
+        body.is_corrected = True
+        self.solver.proxies.place(body, pose)
+        self._travel(body, pose)
+
+    def _travel(self, body: Body, pose: Pose) -> None:
+        own = pose if body.is_centred else compose(pose, relative(body.frame, (zero(), identity())))
+        self._state.poses.travel(body.slot, own, pose[0])
+
+
+def _time(pair: Pair) -> float:
+    return pair.hit[0]
+
+
+def _has_own_friction(pair: Pair) -> bool:
+    """Whether it is a lasting contact whose friction may not be the geometric mean."""
+    is_chosen = pair.a.chooses_friction or pair.b.chooses_friction
+    return is_chosen and (pair.touching or pair.gap <= START_GAP)
+
+
+def _is_held(body: Body) -> bool:
+    for part in body.parts:
+        for pair in part.pairs:
+            if pair.solved and is_seen_by_solver(pair):
+                return True
+    return False
+
+
+def _hold_locks(body: Body, dt: float) -> None:
+    """Takes back the motion along locked axes, and learns the force that would have stopped it."""
+    slip = sub(body.velocity, times(body.velocity, body.free_position))
+    if length(slip) < _STEADY_SLIP:
+        body.lock_force = add_scaled(body.lock_force, slip, -body.mass / dt)
+    else:
+        body.lock_force = zero()
+    start, free = body.solved_from, body.free_position
+    x, y, z = body.end[0]
+    centre = (
+        x if free[0] else start[0][0],
+        y if free[1] else start[0][1],
+        z if free[2] else start[0][2],
+    )
+    turn = times(turn_between(start[1], body.end[1]), body.free_rotation)
+    body.end = centre, turned(start[1], turn)
+    body.velocity, body.spin = times(body.velocity, free), times(body.spin, body.free_rotation)

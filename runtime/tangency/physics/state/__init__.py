@@ -1,1 +1,1 @@
-"""The tables of transforms, colliders and bodies, kept in step with a scene."""
+"""The transforms, colliders and bodies of a running scene, kept in step with its edits."""

@@ -1,231 +1,308 @@
-"""Keeps the tables of slots, colliders and bodies in step with a scene."""
+"""Keeps the transforms, colliders and bodies in step with a scene."""
 
-from collections.abc import Iterable
-
-import numpy as np
+from typing import Final, final
 
 from tangency.formats.mesh_library import MeshLibrary
-from tangency.geometry import solid
-from tangency.geometry.solid import BakedShape
-from tangency.geometry.transforms import Floats, Ints
-from tangency.physics.state.bodies import BodyTable
-from tangency.physics.state.colliders import ColliderTable, Description
-from tangency.physics.state.columns import NONE, boxed, rows_of
-from tangency.physics.state.shape_cache import ShapeCache, Stretch
-from tangency.physics.state.transforms import TransformTable
-from tangency.rules.filter_classes import GROUND, FilterClasses
+from tangency.kernel import shapes
+from tangency.kernel.shapes import BakedShape
+from tangency.kernel.vectors import (
+    Pose,
+    Vec,
+    add,
+    identity,
+    is_zero,
+    length,
+    same_rotation,
+    sub,
+    transform,
+    unit_quat,
+)
+from tangency.physics.state import transforms
+from tangency.physics.state.contact_points import describe_contacts
+from tangency.physics.state.mass import weigh
+from tangency.physics.state.objects import Body, Collider, Transform
+from tangency.physics.state.poses import Poses
+from tangency.physics.state.shape_cache import ShapeCache
+from tangency.rules.filter_classes import FilterClasses, is_solid, seeks
 from tangency.rules.traits import ROOT, SlotContext, context_below, is_built_as_hull, traits_of
-from tangency.scene.choices import Motion
-from tangency.scene.components import Body, CharacterController, Collider
+from tangency.scene import components
+from tangency.scene.choices import MOVED_TYPES, Motion
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
 from tangency.scene.validation import place_of
 
-GROUND_ROW = 0
-_GROUND = solid.box(2e5, 2e3, 2e5)
-_NO_STRETCH: Stretch = (1, 0, 0, 0, 1, 0, 0, 0, 1)
+MOST_PARTS: Final = 127
+"""Bullet silently drops the links of a compound after this many."""
+_GROUND_WIDTH: Final = 2e5
+_GROUND_DEPTH: Final = 2e3
+_LEAST_BODY_RADIUS: Final = 0.1
 
 
+@final
 class PhysicsScene:
-    """With `lenient`, a collider whose mesh cannot be read is left out, and is no error."""
+    """Owns every transform, collider and body, and the lists of those that edits have changed.
 
-    def __init__(self, scene: Scene, *, solving: bool, lenient: bool = False) -> None:
+    With `lenient`, a collider whose mesh cannot be read is left out, and is no error.
+    """
+
+    def __init__(self, scene: Scene, solving: bool, lenient: bool) -> None:
         self.scene = scene
+        self.solving = solving
         self.classes = FilterClasses(scene.settings, solving=solving)
-        self.slots = TransformTable()
-        self.colliders = ColliderTable(self.slots, self.classes)
-        self.bodies = BodyTable(self.slots, self.colliders)
+        self.poses = Poses(solving)
+        self.slots: dict[str, Transform] = {}
+        self.colliders: dict[str, Collider] = {}
+        self.dynamic_bodies: dict[Body, None] = {}
+        self.kinematic_bodies: dict[Body, None] = {}
         self.anchored_users: set[str] = set()
-        self._solving = solving
+        self.changed: dict[Collider, None] = {}
+        self.changed_bodies: dict[Body, None] = {}
+        """What was described anew or removed since the last step."""
+        self.edit_count = 0
+        self.step_count = 0
         self._lenient = lenient
-        self._solids = ShapeCache(MeshLibrary(scene.folder, textured=False))
-        self.colliders.allocate(1)
+        self._shapes = ShapeCache(MeshLibrary(scene.folder, textured=False))
+        self._slots_made = 0
+        self._colliders_made = 0
+        floor = Transform("", 0, (1.0, 1.0, 1.0))
+        floor.pose = (0.0, -_GROUND_DEPTH / 2.0, 0.0), identity()
+        slab = shapes.box(_GROUND_WIDTH, _GROUND_DEPTH, _GROUND_WIDTH)
+        self.ground = Collider(0, components.Collider(), floor, slab)
+        self.ground.rank, self.ground.is_solid = 2**61, True
         self.update_ground()
-        self.add(list(scene.slots))
 
     def update_ground(self) -> None:
-        colliders, rows = self.colliders, rows_of([GROUND_ROW])
-        colliders.describe(
-            rows, [Description(Collider(), NONE, NONE, GROUND, _GROUND, _NO_STRETCH, 2**62)]
-        )
-        colliders.id[rows] = None
-        colliders.present[rows] = self._solving and self.scene.settings.physics.ground
-        colliders.position[rows], colliders.rotation[rows] = (
-            (0, -_GROUND.half_extents[1], 0),
-            (0, 0, 0, 1),
-        )
-        colliders.settle(rows)
+        self.ground.present = self.solving and self.scene.settings.physics.ground
+        self.poses.place(self.ground)
+        self.changed[self.ground] = None
 
     def add(self, slot_ids: list[str]) -> None:
-        if slot_ids:
-            self._describe(self.slots.add([self.scene.slots[each] for each in slot_ids]))
+        """Takes slots in scene order."""
+        added: dict[Transform, None] = {}
+        for slot_id in slot_ids:
+            self._slots_made += 1
+            made = Transform(slot_id, self._slots_made, self.scene.slots[slot_id].scale)
+            self.slots[slot_id], added[made] = made, None
+        for slot in added:
+            parent = self.scene.slots[slot.id].parent
+            transforms.set_parent(slot, None if parent is None else self.slots[parent])
+        roots = [slot for slot in added if slot.parent not in added]
+        ordered = [slot for root in roots for slot in transforms.subtree(root)]
+        for slot in ordered:
+            record = self.scene.slots[slot.id]
+            transforms.set_local_pose(slot, (record.position, unit_quat(record.rotation)))
+        self._describe(ordered)
 
-    def remove(self, slot_ids: Iterable[str]) -> None:
+    def remove(self, slot_ids: list[str]) -> None:
         """Takes whole subtrees."""
-        rows = rows_of(self.slots.rows[each] for each in slot_ids)
-        gone = self.colliders.of_slots(rows)
-        owners = set(self.colliders.owner[gone].tolist())
-        self.colliders.remove(gone)
-        for row in rows.tolist():
-            self.bodies.remove(row)
-        self.slots.remove(rows)
+        gone = [self.slots.pop(each) for each in slot_ids]
+        owners: dict[Transform, None] = {}
+        for slot in gone:
+            for collider in slot.colliders:
+                self._remove_collider(collider, owners)
+            self._remove_body(slot)
+            if slot.parent is not None and slot.parent.id in self.slots:
+                transforms.set_parent(slot, None)
         self._gather(owners)
 
     def refresh(self, slot_id: str) -> None:
         """Catches up with a change to a slot's components or its being active."""
-        row = self.slots.rows[slot_id]
-        below = context_below(self._setting_above(row), self.scene.slots[slot_id])
-        rows = rows_of([row])
-        inherited = below != self.slots.setting[row] or below.user == slot_id
-        self._describe(np.concatenate(self.slots.levels(rows)) if inherited else rows)
+        slot = self.slots[slot_id]
+        context = context_below(_context_above(slot), self.scene.slots[slot_id])
+        inherited = context != slot.context or context.user == slot_id
+        self._describe(transforms.subtree(slot) if inherited else [slot])
 
     def restretch(self, slot_id: str) -> None:
         """Catches up with a change to a slot's parent or scale. It keeps its world pose."""
-        slot, row = self.scene.slots[slot_id], self.slots.rows[slot_id]
-        self.slots.reparent(row, NONE if slot.parent is None else self.slots.rows[slot.parent])
-        self.slots.scale[row] = slot.scale
-        rows = self.slots.restretch(row)
-        self.slots.has_moved[rows] = True
-        self._describe(rows)
-        self._jump(rows)
+        record, slot = self.scene.slots[slot_id], self.slots[slot_id]
+        transforms.set_parent(slot, None if record.parent is None else self.slots[record.parent])
+        slot.scale = record.scale
+        below = transforms.restretch(slot)
+        self._describe(below)
+        self.poses.jump(below)
+        self.rebuild_strained()
 
-    def teleport(self, row: int, position: Floats, rotation: Floats) -> Ints:
+    def teleport(self, slot: Transform, pose: Pose) -> list[Transform]:
         """Returns the slots that jumped."""
-        slots, rows = self.slots, rows_of([row])
-        moved = slots.move(rows, position[None], rotation[None], teleport=True)
-        slots.has_moved[moved] = True
-        self._jump(moved)
-        parent = slots.parent[row]
-        if parent != NONE and not _is_even(slots.stretch[parent]):
-            # Turning within an unevenly scaled parent changes the shapes themselves.
-            self._describe(slots.restretch(row))
+        turns, parent = not same_rotation(pose[1], slot.pose[1]), slot.parent
+        moved = self.poses.teleport(slot, pose)
+        self.rebuild_strained()
+        # Turning within an unevenly scaled parent changes the shapes themselves.
+        if turns and not (slot.free or parent is None or transforms.is_evenly_stretched(parent)):
+            self._describe(transforms.restretch(slot))
         return moved
 
-    def travel(
-        self, rows: Ints, position: Floats, rotation: Floats, own: Ints | None = None
-    ) -> Ints:
-        """Moves slots within this step, and returns the colliders that moved.
+    def rebuild_strained(self) -> None:
+        if self.poses.strained:
+            self._gather(self.poses.strained)
+            self.poses.strained = {}
 
-        `own` may give the colliders that the slots own, which saves looking them up.
-        """
-        moved = self.slots.move(rows, position, rotation, teleport=False)
-        self.slots.has_moved[moved] = True
-        colliders = own if own is not None and moved is rows else self.colliders.of_slots(moved)
-        self.colliders.travel(colliders)
-        return colliders
+    def mark_changed(self, collider: Collider) -> None:
+        self.edit_count += 1
+        self.changed[collider] = self.poses.misplaced[collider] = collider.info = None
 
-    def settle(self) -> None:
-        """Forgets what was changed, once all that depends on it has caught up."""
-        colliders, bodies = self.colliders, self.bodies
-        for noted in (colliders.changed, colliders.jumped, bodies.changed, bodies.jumped):
-            noted.clear()
-        colliders.release_removed()
-        bodies.release_removed()
+    def forget_changes(self) -> None:
+        """For when all that depends on them has caught up."""
+        self.changed, self.changed_bodies = {}, {}
+        self.poses.jumped, self.poses.jumped_bodies = {}, {}
 
-    def reshape_bodies(self, moved_slots: Ints, moved_colliders: Ints) -> None:
-        """Rebuilds the dynamic bodies some of whose solid colliders moved without them."""
-        colliders = self.colliders
-        parts = moved_colliders[colliders.is_solid[moved_colliders]]
-        owners = colliders.owner[parts[colliders.body[parts] != NONE]]
-        if len(owners):
-            self._gather(set(owners.tolist()) - set(moved_slots.tolist()))
+    def colliders_below(self, slot_id: str) -> list[Collider]:
+        below = transforms.subtree(self.slots[slot_id])
+        return [collider for slot in below for collider in slot.colliders]
 
-    def _jump(self, moved: Ints) -> None:
-        colliders = self.colliders.of_slots(moved)
-        self.colliders.jump(colliders)
-        self.bodies.jumped |= {
-            self.bodies.rows[row] for row in moved.tolist() if row in self.bodies.rows
-        }
-        self.reshape_bodies(moved, colliders)
-
-    def _setting_above(self, row: int) -> SlotContext:
-        parent = self.slots.parent[row]
-        return ROOT if parent == NONE else self.slots.setting[parent]
-
-    def _describe(self, rows: Ints) -> None:
+    def _describe(self, slots: list[Transform]) -> None:
         """Describes the slots afresh, parents first. What is as it was is left alone."""
-        slots, colliders = self.slots, self.colliders
-        stretches = map(tuple, slots.stretch[rows].reshape(-1, 9).tolist())
-        described: list[Description] = []
-        ranks = (slots.rank[rows] << 16).tolist()
-        for row, slot_id, stretch, first in zip(
-            rows.tolist(), slots.id[rows], stretches, ranks, strict=True
-        ):
-            slot = self.scene.slots[slot_id]
-            above = ROOT if slot.parent is None else self._setting_above(row)
-            setting = slots.setting[row] = context_below(above, slot)
-            if setting.owner == slot_id or slots.free[row] or row in self.bodies.rows:
-                self._describe_owner(row, slot, setting)
-            owner = row if setting.owner is None else slots.rows[setting.owner]
-            anchored = setting.user in self.anchored_users
-            for rank, record in enumerate(slot.colliders, first):
-                if made := self._solid(record, slot, setting, stretch):
-                    number = self.classes.number(traits_of(record, slot, setting, anchored))
-                    described.append(Description(record, row, owner, number, made, stretch, rank))
-        before = colliders.of_slots(rows)
-        owners = self._store(rows, described, dict(zip(colliders.id[before], before, strict=True)))
-        self._gather(owners | {row for row in rows.tolist() if self._is_changed_body(row)})
+        owners: dict[Transform, None] = {}
+        for slot in slots:
+            record = self.scene.slots[slot.id]
+            slot.context = context_below(_context_above(slot), record)
+            if slot.context.owner == slot.id or slot.free or slot.body is not None:
+                self._describe_owner(slot, record, owners)
+            before, slot.colliders = slot.colliders, []
+            try:
+                for each in record.colliders:
+                    self._describe_collider(slot, record, each, before, owners)
+            except SceneError:
+                slot.colliders += before
+                raise
+            for collider in before:
+                self._remove_collider(collider, owners)
+        self._gather(owners)
 
-    def _is_changed_body(self, row: int) -> bool:
-        return self.bodies.rows.get(row) in self.bodies.changed
+    def _describe_owner(self, slot: Transform, record: Slot, owners: dict[Transform, None]) -> None:
+        is_character = record.enabled(components.CharacterController) is not None
+        given = None if is_character else record.enabled(components.Body)
+        slot.free = is_character or (given is not None and slot.context.motion is Motion.dynamic)
+        transforms.hold(slot)
+        body = slot.body
+        if given is None or given.effective_motion is Motion.static:
+            self._remove_body(slot)
+            return
+        if body is None:
+            body = slot.body = Body(slot, given)
+            body.velocity, body.spin = given.velocity, given.angular_velocity
+        elif body.record == given and body.active == slot.context.active:
+            return
+        self._unlist(body)
+        body.record, body.active = given, slot.context.active
+        body.dynamic = given.effective_motion is Motion.dynamic
+        body.mass, body.gravity_scale = given.mass, given.gravity_scale
+        body.is_damped = given.linear_damping > 0
+        body.free_position = _free(given.lock_position)
+        body.free_rotation = _free(given.lock_rotation)
+        body.locked = any(given.lock_position) or any(given.lock_rotation)
+        if body.active:
+            (self.dynamic_bodies if body.dynamic else self.kinematic_bodies)[body] = None
+        owners[slot] = None
 
-    def _describe_owner(self, row: int, slot: Slot, setting: SlotContext) -> None:
-        is_character = slot.enabled(CharacterController) is not None
-        body = None if is_character else slot.enabled(Body)
-        if body is None or body.effective_motion is Motion.static:
-            self.bodies.remove(row)
+    def _remove_body(self, slot: Transform) -> None:
+        body, slot.body = slot.body, None
+        if body is not None:
+            self._unlist(body)
+            body.active = body.dynamic = False
+            for collider in body.colliders:
+                collider.body = None
+
+    def _unlist(self, body: Body) -> None:
+        self.dynamic_bodies.pop(body, None)
+        self.kinematic_bodies.pop(body, None)
+        self.changed_bodies[body] = None
+
+    def _describe_collider(
+        self,
+        slot: Transform,
+        holder: Slot,
+        record: components.Collider,
+        before: list[Collider],
+        owners: dict[Transform, None],
+    ) -> None:
+        """Moves the collider from `before` to the slot, or makes it."""
+        context, shape = slot.context, self._bake(record, slot)
+        if shape is None:
+            return
+        traits = traits_of(record, holder, context, context.user in self.anchored_users)
+        filter_class = self.classes.number(traits)
+        owner = slot if context.owner is None else self.slots[context.owner]
+        offset = add(transform(slot.stretch, record.offset), shape.centre)
+        rank = (slot.rank << 16) + len(slot.colliders)
+        collider = self.colliders.get(record.id)
+        if collider is not None and collider in before:
+            before.remove(collider)
+            slot.colliders.append(collider)
+            was = collider.record, collider.owner, collider.filter_class, collider.true_shape
+            is_in_place = (collider.offset, collider.rank) == (offset, rank)
+            if is_in_place and was == (record, owner, filter_class, shape):
+                return
+            describe_contacts(collider)
+            owners[collider.owner] = None
         else:
-            self.bodies.describe(row, body, setting.active)
-        self.slots.free[row] = is_character or (
-            body is not None and setting.motion is Motion.dynamic
-        )
-        self.slots.hold(rows_of([row]))
+            self._colliders_made += 1
+            collider = Collider(self._colliders_made, record, slot, shape)
+            self.colliders[record.id] = collider
+            slot.colliders.append(collider)
+        collider.record, collider.owner, collider.filter_class = record, owner, filter_class
+        collider.shape = collider.true_shape = shape
+        collider.offset, collider.rank, collider.body = offset, rank, None
+        collider.present, collider.is_solid = not traits.absence, is_solid(traits)
+        collider.seeks, collider.walks = seeks(traits), traits.is_character
+        collider.promotable = traits.type in MOVED_TYPES
+        collider.ignores_rays, collider.is_bouncy = record.ignore_raycasts, record.restitution > 0
+        collider.chooses_friction = record.friction_combine is not None
+        self.poses.place(collider)
+        self.mark_changed(collider)
+        if owner.body is not None:
+            owners[owner] = None
 
-    def _solid(
-        self, record: Collider, slot: Slot, setting: SlotContext, stretch: Stretch
-    ) -> BakedShape | None:
+    def _bake(self, record: components.Collider, slot: Transform) -> BakedShape | None:
+        as_hull = is_built_as_hull(record, slot.context)
         try:
-            return self._solids.solid(record.shape, stretch, is_built_as_hull(record, setting))
+            return self._shapes.baked(record.shape, slot.stretch, as_hull)
         except SceneError as error:
             if self._lenient:
                 return None
             raise SceneError(str(error), f'{place_of(slot.id)}, collider "{record.id}"') from None
 
-    def _store(self, slots: Ints, described: list[Description], before: dict[str, int]) -> set[int]:
-        """Writes the descriptions that differ, and returns the owners that this affects."""
-        colliders = self.colliders
-        fresh = iter(
-            colliders.allocate(sum(each.record.id not in before for each in described)).tolist()
-        )
-        owners: set[int] = set()
-        written: dict[int, Description] = {}
-        by_slot: dict[int, list[int]] = {}
-        for each in described:
-            row = before.pop(each.record.id, None)
-            if row is None:
-                row = colliders.rows[each.record.id] = next(fresh)
-                written[row] = each
-            elif colliders.description[row] != each:
-                owners.add(int(colliders.owner[row]))
-                written[int(row)] = each
-            by_slot.setdefault(each.slot, []).append(int(row))
-        gone = rows_of(before.values())
-        colliders.remove(gone)
-        self.slots.colliders[slots] = boxed(by_slot.get(row, ()) for row in slots.tolist())
-        if written:
-            rows = rows_of(written)
-            colliders.describe(rows, list(written.values()))
-            colliders.follow(rows)
-            colliders.settle(rows)
-            owners.update(colliders.owner[rows].tolist())
-        return owners | set(colliders.owner[gone].tolist())
+    def _remove_collider(self, collider: Collider, owners: dict[Transform, None]) -> None:
+        """It stays readable, so that its contacts can end."""
+        describe_contacts(collider)
+        if self.colliders.get(collider.id) is collider:
+            del self.colliders[collider.id]
+        collider.present = collider.is_solid = collider.seeks = False
+        collider.removed, owners[collider.owner] = True, None
+        self.mark_changed(collider)
 
-    def _gather(self, owners: set[int]) -> None:
-        for owner in sorted(owners & self.bodies.rows.keys()):
-            self.bodies.changed.add(self.bodies.rows[owner])
-            self.bodies.gather(self.bodies.rows[owner])
+    def _gather(self, owners: dict[Transform, None]) -> None:
+        """Finds each body's colliders, and works out how its mass lies."""
+        for slot in owners:
+            body = slot.body
+            if body is None:
+                continue
+            self.changed_bodies[body] = None
+            body.colliders = [each for each in self.colliders_below(slot.id) if each.owner is slot]
+            body.parts = [each for each in body.colliders if each.is_solid]
+            for collider in body.colliders:
+                collider.body = body if body.dynamic else None
+            if body.dynamic:
+                _set_mass(body)
 
 
-def _is_even(stretch: Floats) -> bool:
-    return bool(np.allclose(np.abs(stretch), abs(stretch[0, 0]) * np.eye(3)))
+def _set_mass(body: Body) -> None:
+    count = len(body.parts)
+    if count > MOST_PARTS:
+        cause = f"a dynamic body can have {MOST_PARTS} solid colliders, but has {count}"
+        raise SceneError(cause, place_of(body.slot.id))
+    body.frame, body.inertia = weigh(body)
+    body.is_centred = is_zero(body.frame[0]) and body.frame[1][3] == 1.0
+    centre, body.radius = body.pose()[0], _LEAST_BODY_RADIUS
+    for each in body.colliders:
+        size = each.shape.bounding_radius + each.shape.convex_radius
+        body.radius = max(body.radius, length(sub(each.pose[0], centre)) + size)
+
+
+def _context_above(slot: Transform) -> SlotContext:
+    return ROOT if slot.parent is None else slot.parent.context
+
+
+def _free(locks: tuple[bool, bool, bool]) -> Vec:
+    return float(not locks[0]), float(not locks[1]), float(not locks[2])

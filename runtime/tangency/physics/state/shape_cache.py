@@ -1,4 +1,4 @@
-"""From a declared shape and a slot's stretch to the solid that collides."""
+"""From a declared shape and a slot's stretch to the shape that collides."""
 
 from functools import lru_cache
 from math import isclose
@@ -7,49 +7,48 @@ import numpy as np
 
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.shape_meshes import mesh_of
-from tangency.geometry import solid
-from tangency.geometry.solid import BakedShape, ShapeKind
+from tangency.geometry.mesh import baked
 from tangency.geometry.transforms import floats
+from tangency.kernel import shapes
+from tangency.kernel.shapes import BakedShape
+from tangency.kernel.vectors import Matrix
 from tangency.scene.errors import SceneError
 from tangency.scene.shapes import Box, Capsule, ConvexHull, Cylinder, Mesh, Shape, Sphere
 
-Stretch = tuple[float, ...]
-"""A 3x3 matrix, row by row."""
-
 
 class ShapeCache:
-    """Equal shapes under equal stretches give one Solid, so Bullet needs one shape for them."""
+    """Equal shapes under equal stretches give one BakedShape, so Bullet needs one for them too."""
 
     def __init__(self, meshes: MeshLibrary) -> None:
         self._meshes = meshes
-        self.solid = lru_cache(maxsize=4096)(self._make)
+        self.baked = lru_cache(maxsize=4096)(self._bake)
 
-    def _make(self, shape: Shape, stretch: Stretch, as_hull: bool) -> BakedShape:
+    def _bake(self, shape: Shape, stretch: Matrix, as_hull: bool) -> BakedShape:
         if exact := _still_primitive(shape, stretch):
             return exact
-        linear = floats(stretch).reshape(3, 3)
+        linear = floats(stretch)
         if not np.abs(np.linalg.det(linear)) > 1e-30 or np.abs(linear).max() > 1e12:
             raise SceneError("the slot's scale in the world is too small or too large")
         mesh = mesh_of(shape, self._meshes)
         if isinstance(shape, Mesh) and not as_hull:
-            return solid.from_mesh(mesh.transformed(linear), ShapeKind.MESH)
+            return baked(mesh.transformed(linear), convex=False)
         convex = mesh.hull if isinstance(shape, Mesh | ConvexHull) else mesh
-        return solid.from_mesh(convex.transformed(linear), ShapeKind.HULL)
+        return baked(convex.transformed(linear), convex=True)
 
 
-def _still_primitive(shape: Shape, stretch: Stretch) -> BakedShape | None:
-    """The solid, if the stretch leaves the shape a primitive."""
-    x, xy, xz, yx, y, yz, zx, zy, z = map(abs, stretch)
+def _still_primitive(shape: Shape, stretch: Matrix) -> BakedShape | None:
+    """The baked shape, if the stretch leaves it a primitive."""
+    x, xy, xz, yx, y, yz, zx, zy, z = (abs(value) for row in stretch for value in row)
     if xy + xz + yx + yz + zx + zy > 1e-6 * min(x, y, z):
         return None
     if type(shape) is Box:
-        return solid.box(shape.size[0] * x, shape.size[1] * y, shape.size[2] * z)
+        return shapes.box(shape.size[0] * x, shape.size[1] * y, shape.size[2] * z)
     if not isclose(x, z, rel_tol=1e-6):
         return None
     if type(shape) is Cylinder:
-        return solid.cylinder(shape.height * y, shape.radius * x)
+        return shapes.cylinder(shape.height * y, shape.radius * x)
     if not isclose(x, y, rel_tol=1e-6):
         return None
     if type(shape) is Sphere:
-        return solid.sphere(shape.radius * x)
-    return solid.capsule(shape.height * x, shape.radius * x) if type(shape) is Capsule else None
+        return shapes.sphere(shape.radius * x)
+    return shapes.capsule(shape.height * x, shape.radius * x) if type(shape) is Capsule else None

@@ -1,0 +1,1 @@
+"""Shapes, distances, casts, rays and trees. It is compiled, and knows nothing of scenes."""

@@ -1,0 +1,106 @@
+"""Small balls, set flush into a solid under the corners of a face that slides on it.
+
+Except between two boxes, Bullet finds one point of a contact in a step, and forgets the points
+that slide. A sliding face would be held up by one corner while the others sank. Each pad is a
+contact of its own, so with them Bullet has all the corners at once.
+"""
+
+import os
+from typing import Final, final
+
+from tangency.kernel.rays import raycast
+from tangency.kernel.shapes import placed_support
+from tangency.kernel.vectors import (
+    FAR,
+    Pose,
+    Vec,
+    add_scaled,
+    compose,
+    cross,
+    length,
+    neg,
+    perpendicular,
+    relative,
+    rotate,
+    scale,
+    sub,
+    unit,
+    unrotate,
+)
+from tangency.physics.bullet.proxies import PAD_RADIUS, BulletProxies
+from tangency.physics.state.objects import Collider, Pair
+
+_RISE = float(os.environ.get("RISE", "0.0005"))
+"""Metres. Pads stand this proud, so that a face passes over the seams of its floor."""
+_NEAR: Final = 0.01
+"""Metres. A corner gets a pad within this of the surface."""
+_TILT: Final = 0.1
+_SLIDING = float(os.environ.get("SLIDING", "0.002"))
+"""A step's slide, as a share of a shape's radius, at which Bullet begins to lose its points."""
+_LINGER_STEPS: Final = 20
+
+
+@final
+class Pads:
+    """Owns the pads of each pair that has some."""
+
+    def __init__(self, proxies: BulletProxies) -> None:
+        self._proxies = proxies
+        self._handles: dict[Pair, list[int]] = {}
+
+    def forget_all(self) -> None:
+        self._handles = {}
+
+    def place(self, pairs: list[Pair], step: int, gravity: Vec, dt: float) -> None:
+        before, self._handles = self._handles, {}
+        for pair in pairs:
+            part, solid = (pair.b, pair.a) if pair.a.body is None else (pair.a, pair.b)
+            if pair.may_sink and pair.gap < _NEAR and not pair.skip and part.links and solid.links:
+                if pair.distance + part.angular_bound > _SLIDING * part.shape.bounding_radius:
+                    pair.slid_at = step
+                if step - pair.slid_at < _LINGER_STEPS:
+                    places = _places(pair, part, solid)
+                    if len(places) > 1:
+                        handles = self._handles[pair] = before.pop(pair, [])
+                        self._fill(handles, places, solid, gravity, dt)
+        for handles in before.values():
+            for handle in handles:
+                self._proxies.put_away_pad(handle)
+
+    def _fill(
+        self, handles: list[int], places: list[Vec], solid: Collider, gravity: Vec, dt: float
+    ) -> None:
+        while len(handles) > len(places):
+            self._proxies.put_away_pad(handles.pop())
+        for index, place in enumerate(places):
+            if index == len(handles):
+                handles.append(self._proxies.take_pad())
+            velocity = scale(solid.displacement_at(place, 0.0), 1.0 / dt)
+            self._proxies.place_pad(
+                handles[index], solid, place, add_scaled(velocity, gravity, -dt)
+            )
+
+
+def _places(pair: Pair, part: Collider, solid: Collider) -> list[Vec]:
+    """The centres of the pads, under the corners that lie farthest out in four directions."""
+    body, normal = part.body, pair.normal_toward(part, pair.normal)
+    assert body is not None
+    pose: Pose = compose(body.solved_from, relative(body.start, part.start))
+    floor = solid.pose_at(min(solid.toi, 1.0))
+    # Directions that turn with the shape keep each pad under the same corner.
+    first = rotate(pose[1], perpendicular(unrotate(pose[1], normal)))
+    across = unit(add_scaled(first, cross(normal, first), 0.7))
+    corners: list[Vec] = []
+    places: list[Vec] = []
+    for _ in range(4):
+        corner = placed_support(part.shape, pose, unit(add_scaled(neg(normal), across, _TILT)))
+        corner = add_scaled(corner, normal, -part.shape.convex_radius)
+        across = cross(normal, across)
+        if all(length(sub(corner, other)) > PAD_RADIUS for other in corners):
+            corners.append(corner)
+            origin = add_scaled(corner, normal, _NEAR)
+            reach, up = raycast(solid.shape, floor, origin, neg(normal), 2.0 * _NEAR)
+            if reach < FAR:
+                height = min(_NEAR - reach + _RISE, PAD_RADIUS / 2.0)
+                places.append(add_scaled(add_scaled(corner, normal, height), up, -PAD_RADIUS))
+    return places
