@@ -14,6 +14,7 @@ from tests.scenes import body, box, scene, sphere, thing, upright
 
 STEPS = 300
 RADIUS, SPEED, SIDE = 0.25, 3, 1.5
+FRICTION = tangency.Collider().friction
 HULL = [[0.3, 0, 0], [-0.3, 0, 0], [0, 0.3, 0], [0, -0.3, 0], [0, 0, 0.3], [0, 0, -0.3]]
 TUMBLERS = [
     box(0.4),
@@ -89,12 +90,26 @@ class Tangency(Counter):
             scene(thing("floor", centre, box(*size)), *bodies, *triggers, *boxes)
         )
         self.ids = [each.id for each in bodies]
+        self.listen(triggers)
+
+    def listen(self, triggers):
         for each in triggers:
             self.world.on_contact(lambda event: self.note(event.phase == "Start"), collider=each.id)
 
     def step(self):
         self.world.step()
         self.world.positions(self.ids)
+
+
+class HearingAll(Tangency):
+    """One handler hears every contact: those with the floor too, which carry an impulse."""
+
+    def __init__(self, field, phases=("Start", "Stay", "End")):
+        self.phases = phases
+        super().__init__(field)
+
+    def listen(self, triggers):
+        self.world.on_contact(lambda event: None, phases=self.phases)
 
 
 class BareBullet(Counter):

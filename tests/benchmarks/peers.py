@@ -103,7 +103,9 @@ class Rapier(Counter):
         self.events = world.event_handler = rapier.ChannelEventCollector()
         centre, size = field.floor()
         world.colliders.insert(
-            rapier.Collider.cuboid(*(side / 2 for side in size)).translation(centre).friction(0)
+            rapier.Collider.cuboid(*(side / 2 for side in size))
+            .translation(centre)
+            .friction(field.friction)
         )
         for at in field.boxes():
             world.colliders.insert(rapier.Collider.cuboid(0.5, 0.5, 0.5).translation(at))
@@ -113,7 +115,7 @@ class Rapier(Counter):
         self.balls = [
             world.add_body(
                 rapier.RigidBody.dynamic().translation(at).linvel((SPEED, 0, 0)),
-                [rapier.Collider.ball(RADIUS).friction(0)],
+                [rapier.Collider.ball(RADIUS).friction(field.friction)],
             )
             for at in field.starts()
         ]

@@ -5,6 +5,8 @@ import math
 import subprocess
 import sys
 from collections import deque
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,8 +16,8 @@ import tangency
 from tangency.scene.layout import to_plain
 from tangency.scene.presets import player_slots
 from tests.benchmarks import peers
-from tests.benchmarks.field import STEPS, BareBullet, Field, Tangency
-from tests.benchmarks.table import Row, against, seconds, take_turns, typical
+from tests.benchmarks.field import FRICTION, STEPS, BareBullet, Field, HearingAll, Tangency
+from tests.benchmarks.table import Row, against, seconds, take_turns, tenfold, typical
 from tests.scenes import body, box, grid_mesh, scene, sphere, thing, upright, world
 
 
@@ -65,9 +67,36 @@ def large_field():
 
 
 def rolling_field():
-    """Balls with friction turn, so their whole poses are read from Bullet."""
-    times, _ = race(Field(32, friction=0.5), ours=Tangency, bare=BareBullet)
-    yield against("Balls with friction, rolling", *times.values(), None, "Bullet's bare step")
+    rapier = {name: engine for name, engine in peers.installed().items() if name == "Rapier"}
+    times, _ = race(Field(32, friction=FRICTION), ours=Tangency, bare=BareBullet, **rapier)
+    ours, work = times.pop("ours"), "Trigger field, with default friction"
+    yield against(work, ours, times.pop("bare"), 1.6, "Bullet's bare step")
+    for name, theirs in times.items():
+        yield against(f"  beside {name}", ours, theirs, None, name)
+
+
+def grown_field(work, engine):
+    """K = 101 has 9.96 times the balls of K = 32."""
+    times, _ = race(
+        Field(32, friction=FRICTION),
+        large=lambda field: engine(replace(field, k=101)),
+        small=engine,
+    )
+    return tenfold(work, *times.values())
+
+
+def rolling_field_tenfold():
+    yield grown_field("Trigger field, with default friction, K = 101", Tangency)
+
+
+def stay():
+    edges = partial(HearingAll, phases=("Start", "End"))
+    times, _ = race(Field(32, friction=FRICTION), every=HearingAll, edges=edges)
+    yield against("Listening for every Stay", *times.values(), 1.5, "Start and End only")
+
+
+def stay_tenfold():
+    yield grown_field("Listening for every Stay, K = 101", HearingAll)
 
 
 def tumbling_field():
@@ -242,6 +271,9 @@ BENCHMARKS = [
     trigger_field,
     large_field,
     rolling_field,
+    rolling_field_tenfold,
+    stay,
+    stay_tenfold,
     tumbling_field,
     beside_statics,
     sleepers,

@@ -51,13 +51,19 @@ def seconds(work):
     return process_time() - start
 
 
+def timer(step):
+    """A function that runs `step` as often as it is told, and gives the seconds."""
+    return lambda count: seconds(lambda: [step() for _ in range(count)])
+
+
+def alternate(*timers, count=300, turn=10):
+    """Has each timer run `count` steps, a few at a go, and gives the mean seconds of each."""
+    turns = [[run(turn) for run in timers] for _ in range(count // turn)]
+    return [sum(each) / count for each in zip(*turns, strict=True)]
+
+
 def take_turns(*steps, count=300, turn=10):
-    """Runs each of `steps` `count` times, a few at a go, and gives the mean seconds of each."""
-    totals = [0.0] * len(steps)
-    for _ in range(count // turn):
-        for index, step in enumerate(steps):
-            totals[index] += seconds(lambda step=step: [step() for _ in range(turn)])
-    return [total / count for total in totals]
+    return alternate(*map(timer, steps), count=count, turn=turn)
 
 
 def typical(*works, rounds=5):
@@ -72,3 +78,7 @@ def against(work, ours, theirs, target, name):
     return Row(
         work, ours / theirs, target, f"{ours * 1e3:.2f} ms against {theirs * 1e3:.2f} ms for {name}"
     )
+
+
+def tenfold(work, large, small):
+    return against(work, large, small, 12.0, "a tenth of the size")
