@@ -4,10 +4,9 @@ from typing import Final, final
 
 from tangency.character.response import response_of
 from tangency.character.state import NOTHING, CharacterInput, CharacterSettings, CharacterState
-from tangency.character.step import CharacterStep, move, travel_bound
+from tangency.character.step import CharacterStep, move, search_margin, travel_bound
 from tangency.character.surfaces import surface_response
 from tangency.character.surroundings import CharacterContact
-from tangency.kernel.shapes import half_bounds
 from tangency.kernel.vectors import (
     Pose,
     Quat,
@@ -132,10 +131,9 @@ class Character:
         self.state.pose = body.shape_pose()
         travel = travel_bound(self.state, self.given, settings)
         obstacles: list[Obstacle] = []
-        for each in body.obstacles(travel, travel + settings.step_height):
+        for each in body.obstacles(travel, search_margin(self.state, self.given, settings)):
             if each.response is None:
-                x, _, z = half_bounds(settings.shape, self.state.pose[1])
-                each.response = surface_response(scene, self.controller, min(x, z), each)
+                each.response = surface_response(scene, self.controller, settings.shape, each)
             if each.number not in riders:
                 obstacles.append(each)
         step = move(self.state, self.given, settings, obstacles)

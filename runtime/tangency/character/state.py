@@ -37,6 +37,12 @@ class CharacterInput:
         self.scripted_velocity = zero()
         """From `move_to` or a Mover. With `scripted`, it takes the place of all else."""
 
+    def without_jump(self) -> "CharacterInput":
+        new = CharacterInput(self.wish, False)
+        new.flying, new.scripted = self.flying, self.scripted
+        new.scripted_velocity = self.scripted_velocity
+        return new
+
 
 @final
 class CharacterState:

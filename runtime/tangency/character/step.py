@@ -57,10 +57,17 @@ def move(
 def travel_bound(
     state: CharacterState, given: CharacterInput, settings: CharacterSettings
 ) -> float:
-    """How far a character can go by itself in a step. `move` needs the obstacles within that."""
+    """How far a character can go by itself in a step."""
     speed = length(state.velocity) + length(state.carried) + length(given.scripted_velocity)
     speed += settings.speed + length(settings.gravity) * settings.dt
     return (speed + settings.jump_speed if given.jump else speed) * settings.dt
+
+
+def search_margin(
+    state: CharacterState, given: CharacterInput, settings: CharacterSettings
+) -> float:
+    """`move` needs the obstacles within this distance: it may travel, climb, and look for ground."""
+    return 2.0 * travel_bound(state, given, settings) + settings.step_height + 2.0 * END_GAP
 
 
 @final

@@ -3,6 +3,7 @@
 from math import cos, radians
 
 from tangency.character.response import PROP_GRIP, SurfaceResponse
+from tangency.kernel.shapes import BakedShape
 from tangency.kernel.vectors import length
 from tangency.physics.character_access import SHOVING_RATIO
 from tangency.physics.obstacle import Obstacle
@@ -15,7 +16,7 @@ _PLATFORM_RATIO = 0.25
 
 
 def surface_response(
-    scene: Scene, controller: CharacterController, half_width: float, obstacle: Obstacle
+    scene: Scene, controller: CharacterController, shape: BakedShape, obstacle: Obstacle
 ) -> SurfaceResponse:
     response = _of_slot(scene, controller, obstacle.slot_id)
     if mass := obstacle.mass:
@@ -26,6 +27,7 @@ def surface_response(
         response.pushes = mass >= SHOVING_RATIO * controller.mass
         if obstacle.radius and mass < _PLATFORM_RATIO * controller.mass:
             # One that is smaller than the character's feet takes it nowhere.
+            half_width = min(shape.half_extents[::2]) + shape.convex_radius
             response.grip = PROP_GRIP if obstacle.radius > half_width else 0.0
     return response
 

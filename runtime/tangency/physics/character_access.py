@@ -4,7 +4,7 @@ from typing import Final, cast, final
 
 from tangency.kernel.distance import distance, flipped
 from tangency.kernel.shapes import BakedShape, bounds_of
-from tangency.kernel.vectors import Pose, Vec, add, is_zero, length, overlap, zero
+from tangency.kernel.vectors import FAR, Pose, Vec, add, around, is_zero, length, overlap, zero
 from tangency.physics.collision.broad_phase import BroadPhase
 from tangency.physics.collision.pair_cache import PairCache
 from tangency.physics.dynamics import pushing
@@ -13,6 +13,7 @@ from tangency.physics.dynamics.step import Dynamics
 from tangency.physics.obstacle import Obstacle
 from tangency.physics.state.objects import NONE, Collider, Pair, Transform
 from tangency.physics.state.physics_scene import PhysicsScene
+from tangency.scene.choices import Response
 
 SHOVING_RATIO: Final = pushing.SHOVING_RATIO
 
@@ -53,14 +54,17 @@ class CharacterBody:
     def pose(self) -> Pose:
         return self._slot.pose
 
-    def is_blocked_by_things(self) -> bool:
-        """False with no shape, in NoClip, or with physics off. The rest needs it to be true."""
+    def has_shape(self) -> bool:
+        """False with no collider, or in NoClip. What follows needs it to be true."""
         state = self._access.state
         if self._found_at != state.edit_count:
             self._found_at = state.edit_count
             self._collider = state.colliders.get(self._slot.context.character_shape or "")
         collider = self._collider
-        return collider is not None and collider.present and self._access.dynamics is not None
+        return collider is not None and collider.present
+
+    def is_blocked_by_things(self) -> bool:
+        return self.has_shape() and self._access.dynamics is not None
 
     def number(self) -> int:
         """The `number` of the obstacle that it is to others."""
@@ -88,20 +92,31 @@ class CharacterBody:
         return zero()
 
     def obstacles(self, travel: float, margin: float) -> list[Obstacle]:
-        """What could stop or push it if it goes as far as `travel`, in scene order."""
+        """What could stop or push it within `margin`, in scene order. It may go by `travel`."""
         access, own, pushed = self._access, self._own(), 0.0
         for pair in own.pairs:
             other = pair.other(own)
             if pair.blocks and other.moving:
                 pushed = max(pushed, length(other.displacement) + min(other.angular_bound, 1.0))
-        reach = bounds_of(own.shape, own.pose, travel + pushed + margin)
+        reach = bounds_of(own.shape, own.pose, pushed + margin)
         access.broad.cover(own, reach, zero())
         access.pairs.refresh()
         found: list[Obstacle] = []
         for pair in own.pairs:
             is_near = pair.blocks and overlap(reach, pair.other(own).fat_bounds)
             if is_near and not (pair.has_presolve and self._is_skipped(pair, travel + pushed)):
-                _insert(found, self._obstacle(pair))
+                self._obstacle(pair).insert_into(found)
+        return found
+
+    def all_obstacles(self) -> list[Obstacle]:
+        """All that blocks it, however far away, held still and in scene order."""
+        access, own = self._access, self._own()
+        found: list[Obstacle] = []
+        for other in sorted(access.broad.overlapping(around(zero(), (FAR, FAR, FAR))), key=_rank):
+            blocks = access.pairs.pairing(own, other).response is Response.Block
+            if blocks and other.owner is not own.owner:
+                found.append(_described(other, other is access.state.ground))
+                found[-1].start = found[-1].pose = other.pose
         return found
 
     def travel(self, pose: Pose) -> None:
@@ -194,8 +209,5 @@ def _described(collider: Collider, is_ground: bool) -> Obstacle:
     return obstacle
 
 
-def _insert(obstacles: list[Obstacle], new: Obstacle) -> None:
-    index = len(obstacles)
-    while index > 0 and obstacles[index - 1].rank > new.rank:
-        index -= 1
-    obstacles.insert(index, new)
+def _rank(collider: Collider) -> int:
+    return collider.rank

@@ -37,3 +37,10 @@ class Obstacle:
         if not self.moves:
             return zero()
         return sub(to_world(self.pose, to_local(self.start, point)), point)
+
+    def insert_into(self, obstacles: list["Obstacle"]) -> None:
+        """Keeps a list in scene order."""
+        index = len(obstacles)
+        while index > 0 and obstacles[index - 1].rank > self.rank:
+            index -= 1
+        obstacles.insert(index, self)

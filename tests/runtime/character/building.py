@@ -3,12 +3,8 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from tangency import CharacterController, Surface
-from tests.scenes import (
-    box,
-    thing,
-    upright,
-)
+from tangency import CharacterController, InlineMesh, Mesh, Physics, Surface
+from tests.scenes import box, cube_mesh, thing, upright, world
 
 RATES = [30, 60, 240]
 SHAPES = {
@@ -16,6 +12,9 @@ SHAPES = {
     "cylinder": upright("Cylinder", 1.8, 0.4),
     "box": box(0.8, 1.8, 0.8),
 }
+SHAPES_AND_RATES = [("capsule", 60), ("cylinder", 30), ("box", 120), ("capsule", 240)]
+"""Each shape and each rate at least once."""
+GRAVITY = 9.81
 
 
 def hero(feet=(0, 0, 0), shape="capsule", id="hero", stops=False, group="Default", **fields):
@@ -35,6 +34,25 @@ def hero(feet=(0, 0, 0), shape="capsule", id="hero", stops=False, group="Default
 
 def solid(id, position, size, *components, **fields):
     return thing(id, position, box(*size), *components, character_collider=True, **fields)
+
+
+def meshed(id, position, size, *components, **fields):
+    """The same as `solid`, made of triangles."""
+    cube = cube_mesh()
+    corners = tuple(map(tuple, np.multiply(cube.vertices, size).tolist()))
+    shape = Mesh(InlineMesh(corners, cube.triangles))
+    return thing(id, position, shape, *components, character_collider=True, **fields)
+
+
+def world_at(rate, *slots, order=1):
+    """With an `order` of -1, the slots are listed backward."""
+    return world(*slots[::order], physics=Physics(step_rate=rate))
+
+
+def heard(w, name):
+    events = []
+    w.on_event(name, events.append)
+    return events
 
 
 def slope(degrees, *components):
