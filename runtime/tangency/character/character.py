@@ -2,18 +2,28 @@
 
 from typing import Final, final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from tangency.character.mover import CharacterMover
 from tangency.character.response import response_of
 from tangency.character.state import NOTHING, CharacterInput, CharacterSettings, CharacterState
 from tangency.character.step import CharacterStep, move, search_margin, travel_bound
 from tangency.character.surfaces import surface_response
-from tangency.character.surroundings import CharacterContact
+from tangency.character.surroundings import CharacterContact, Surroundings
+from tangency.kernel.distance import distance
+from tangency.kernel.shapes import sphere
 from tangency.kernel.vectors import (
+    FAR,
     Pose,
     Quat,
     Vec,
     add,
     add_scaled,
     dot,
+    identity,
+    is_zero,
+    length,
     level,
     neg,
     scale,
@@ -74,20 +84,19 @@ class Character:
         self.given.flying = user is not None and user.locomotion is not Locomotion.Walk
         self._settings = None
 
-    def before_solve(self, dt: float) -> None:
-        """Tells the solver how the character will be moved, and what it weighs on."""
+    def before_solve(self, scene: Scene, burden: float, dt: float) -> None:
+        """Tells the solver how it will be moved, and what it weighs on with a `burden` in kg."""
         me, body, ground, mass = self.state, self.body, self._ground, self.controller.mass
-        velocity = me.carried
+        carry, shove = scale(me.carried, dt), zero()
         if me.crushed_by == NOTHING:
-            velocity = add(
-                velocity, body.shove(mass, me.carried, scale(self._shoved, 1.0 / dt), dt)
-            )
-        body.expect(scale(velocity, dt))
+            shove = scale(body.shove(mass, me.carried, scale(self._shoved, 1.0 / dt), dt), dt)
+        body.expect(carry if is_zero(shove) else self._short_of_walls(scene, carry, shove))
         if ground is None or ground.obstacle.mass == 0.0 or self.given.flying:
             body.stand_on_nothing()
         else:
-            is_small = response_of(ground.obstacle).grip == 0.0
-            body.stand_on(ground.obstacle, ground.point, 0.0 if is_small else mass)
+            grip = response_of(ground.obstacle).grip
+            load = 0.0 if grip == 0.0 else mass + burden
+            body.stand_on(ground.obstacle, ground.point, load, grip != FAR)
 
     def expect_carry(self, dt: float) -> None:
         """Once its support has moved, says where that takes it."""
@@ -97,7 +106,7 @@ class Character:
         else:
             body.expect(body.displacement_under(me.support(), body.shape_pose()[0]))
 
-    def step(self, scene: Scene, riders: list[int], dt: float) -> CharacterContact | None:
+    def step(self, scene: Scene, riders: vec[i64], dt: float) -> CharacterContact | None:
         """Moves it, and returns what has begun to crush it. `riders` are no obstacles to it."""
         body, given, (position, rotation) = self.body, self.given, self.body.pose()
         turn = scale(self.scripted_spin, dt)
@@ -121,7 +130,23 @@ class Character:
         given.jump, given.scripted, given.scripted_velocity = False, False, zero()
         self.facing, self.scripted_spin = None, zero()
 
-    def _move(self, scene: Scene, riders: list[int], dt: float) -> CharacterStep:
+    def _short_of_walls(self, scene: Scene, carry: Vec, shove: Vec) -> Vec:
+        """Its displacement under a shove. What shoves it must stop where a wall stops it."""
+        body, reach = self.body, length(carry) + length(shove)
+        start, rotation = body.shape_pose()
+        walls = [each for each in self._obstacles(scene, reach, reach) if each.mass == 0.0]
+        mover = CharacterMover(Surroundings(body.shape(), rotation, walls), add(start, carry), 0.0)
+        mover.slide(shove, True, None)
+        return sub(mover.at, start)
+
+    def _obstacles(self, scene: Scene, travel: float, margin: float) -> list[Obstacle]:
+        obstacles = self.body.obstacles(travel, margin)
+        for each in obstacles:
+            if each.response is None:
+                each.response = surface_response(scene, self.controller, self.body.shape(), each)
+        return obstacles
+
+    def _move(self, scene: Scene, riders: vec[i64], dt: float) -> CharacterStep:
         body, settings = self.body, self._settings
         if settings is None or settings.shape is not body.shape():
             gravity = scene.settings.physics.gravity
@@ -130,31 +155,32 @@ class Character:
             )
         self.state.pose = body.shape_pose()
         travel = travel_bound(self.state, self.given, settings)
-        obstacles: list[Obstacle] = []
-        for each in body.obstacles(travel, search_margin(self.state, self.given, settings)):
-            if each.response is None:
-                each.response = surface_response(scene, self.controller, settings.shape, each)
-            if each.number not in riders:
-                obstacles.append(each)
+        obstacles = self._obstacles(scene, travel, search_margin(self.state, self.given, settings))
+        if len(riders) > 0:
+            obstacles = [each for each in obstacles if each.number not in riders]
         step = move(self.state, self.given, settings, obstacles)
         self.state, self._ground, self._shoved = step.state, step.ground, step.shoved
         for contact in step.contacts():
             body.report(contact.obstacle, contact.gap, contact.normal, contact.point)
-        if step.walls:
+        if len(step.walls) > 0:
             self._push(step.walls, step.intent, settings)
         return step
 
-    def _push(
-        self, walls: list[CharacterContact], intent: Vec, settings: CharacterSettings
-    ) -> None:
+    def _push(self, walls: vec[CharacterContact], intent: Vec, settings: CharacterSettings) -> None:
         """Brings each body up to the character's speed, as far as its force allows."""
         ground = None if self._ground is None else self._ground.obstacle.owner_id
         pushed = {each.obstacle.owner_id: each for each in walls if each.obstacle.mass > 0.0}
         pushed.pop(ground, None)
         for wall in pushed.values():
-            way = neg(wall.normal if wall.normal[1] < _OVERHEAD else unit(level(wall.normal)))
+            way, point = neg(wall.normal), wall.point
+            if wall.normal[1] >= _OVERHEAD:
+                way, point = unit(level(way)), _nearest_to_axis(wall, self.state.pose[0])
             speed = max(dot(way, intent), dot(way, self.given.wish) * settings.speed)
             impulse = self.controller.push_force * settings.dt / len(pushed)
-            self.body.push(
-                wall.obstacle, wall.point, way, speed + dot(way, self.state.carried), impulse
-            )
+            self.body.push(wall.obstacle, point, way, speed + dot(way, self.state.carried), impulse)
+
+
+def _nearest_to_axis(wall: CharacterContact, centre: Vec) -> Vec:
+    """Where it pushes. A flat side's own contact is at any corner, and would turn a crate."""
+    other, on_axis = wall.obstacle, ((centre[0], wall.point[1], centre[2]), identity())
+    return distance(sphere(0.0), on_axis, other.shape, other.pose, FAR, False, wall.normal)[2]

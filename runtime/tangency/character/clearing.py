@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from librt.vecs import append, extend, vec
+
 from tangency.character.mover import TOUCHING, CharacterMover
 from tangency.character.response import response_of
 from tangency.character.state import CharacterSettings
@@ -35,10 +37,12 @@ def get_clear(
     A contact's `gap` here is the one that its obstacle leaves once it has made its move.
     """
     rams = _rams(mover, start, settings)
+    if len(rams) == 0 and len(mover.around.near(mover.at, SKIN / 2.0)) == 0:
+        return None
     rammers = [contact.obstacle for contact in rams]
     near = mover.around.near(mover.at, TOUCHING)
     solid = [each for each in near if _pushes(each) and each.obstacle not in rammers]
-    pressing = rams + [each for each in solid if each.gap < SKIN / 2.0]
+    pressing = list(rams) + [each for each in solid if each.gap < SKIN / 2.0]
     if not pressing:
         return None
     carried = sub(mover.at, start[0])
@@ -49,13 +53,12 @@ def get_clear(
             planes.append(Plane(each.normal, min(margin - each.gap, most)))
         found, move = solve_planes(zero(), planes)
         if found and length(move) <= _MOST_LEVERAGE * max([SKIN] + [each.least for each in planes]):
-            mover.met += pressing
-            mover.around.ignored = rammers
-            mover.at = add_scaled(mover.at, move, mover.around.sweep(mover.at, move)[0])
-            mover.around.ignored = None
+            mover.met = extend(mover.met, pressing)
+            rest = [each for each in mover.around.obstacles if each not in rammers]
+            mover.at = add_scaled(mover.at, move, mover.around.among(rest).sweep(mover.at, move)[0])
             return None
     crusher = pressing[0]
-    for each in [] if rams else solid:
+    for each in [] if rammers else solid:
         if (_advance(each, carried), -each.gap) > (_advance(crusher, carried), -crusher.gap):
             crusher = each
     return crusher
@@ -75,12 +78,10 @@ def _advance(contact: CharacterContact, carried: Vec) -> float:
     return max(own - dot(carried, contact.normal), 0.0) if obstacle.moves else 0.0
 
 
-def _rams(
-    mover: CharacterMover, start: Pose, settings: CharacterSettings
-) -> list[CharacterContact]:
+def _rams(mover: CharacterMover, start: Pose, settings: CharacterSettings) -> vec[CharacterContact]:
     """The obstacles that come so fast that they could pass through the character."""
     shape, carried = settings.shape, sub(mover.at, start[0])
-    found: list[CharacterContact] = []
+    found = vec[CharacterContact]()
     for obstacle in mover.around.obstacles:
         if (
             obstacle.moves
@@ -95,7 +96,7 @@ def _rams(
             if is_hit(hit) and _pushes(contact):
                 contact.gap = -_advance(contact, carried) * (1.0 - hit[0])
                 if contact.gap < 0.0:
-                    found.append(contact)
+                    found = append(found, contact)
     return found
 
 

@@ -2,7 +2,8 @@
 
 from typing import Final, final
 
-from mypy_extensions import trait
+from librt.vecs import append, extend, vec
+from mypy_extensions import i64, mypyc_attr, trait
 
 from tangency.character.response import response_of
 from tangency.character.surroundings import SKIN, CharacterContact, Surroundings
@@ -49,14 +50,18 @@ def top_face(contact: CharacterContact) -> Vec:
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class CharacterMover:
     """`at` is the centre of the character's shape. `met` gathers what has stopped it."""
 
     def __init__(self, around: Surroundings, at: Vec, step_height: float) -> None:
         self.around = around
         self.at = at
-        self.met: list[CharacterContact] = []
+        self.met = vec[CharacterContact]()
         self._step_height = step_height
+
+    def meet(self, contact: CharacterContact) -> None:
+        self.met = append(self.met, contact)
 
     def feet(self) -> Vec:
         return self.at[0], self.at[1] - self.around.half[1], self.at[2]
@@ -76,24 +81,30 @@ class CharacterMover:
 
         Unless it `climbs`, a steep slope is also a wall.
         """
-        extra: list[CharacterContact] = []
+        hits = vec[CharacterContact]()
         for _ in range(_MOST_SLIDES):
             if length(move) < _NO_MOVE:
                 break
-            near = self.around.near(self.at, TOUCHING) + extra
-            against = [contact for contact in near if dot(contact.normal, move) < -_NO_MOVE]
-            self.met += against
-            for contact in against:
-                if rule is not None and rule.stops_at(contact):
-                    return contact
-            found, allowed = solve_planes(move, _planes(near, climbs)) if against else (True, move)
+            near, seen = self.around.near(self.at, TOUCHING), len(self.met)
+            if len(hits) > 0:
+                near = extend(near[:], hits)
+            for contact in near:
+                if dot(contact.normal, move) < -_NO_MOVE:
+                    self.meet(contact)
+            for index in range(seen, len(self.met)):
+                if rule is not None and rule.stops_at(self.met[index]):
+                    return self.met[index]
+            found, allowed = True, move
+            if len(self.met) > seen:
+                found, allowed = solve_planes(move, _planes(near, climbs))
             if not found or length(allowed) < _NO_MOVE:
                 break
             share, hit = self.around.sweep(self.at, allowed)
             self.at = add_scaled(self.at, allowed, share)
             if hit is None:
                 break
-            move, extra = scale(move, 1.0 - share), [*extra, hit] if share == 0.0 else [hit]
+            move = scale(move, 1.0 - share)
+            hits = append(hits if share == 0.0 else vec[CharacterContact](), hit)
         return None
 
     def walk(
@@ -106,16 +117,20 @@ class CharacterMover:
             along = scale(unit((move[0], rise, move[2])), length(move))
         self.slide(along, False, None)
         walls = self.walls_since(seen)
-        if walls and self._may_climb(walls, ground, climbs_props):
+        if len(walls) > 0 and self._may_climb(walls, ground, climbs_props):
             top = self._step_up(start, move, ground)
             if top is not None:
-                level_of_top = top.point[1] + SKIN
-                self.met[seen:] = [each for each in self.met[seen:] if each.point[1] > level_of_top]
+                above = [each for each in self.met[seen:] if each.point[1] > top.point[1] + SKIN]
+                self.met = extend(self.met[:seen], above)
                 return top
         return self.find_ground(self._step_height + min(length(move), 0.5))
 
-    def walls_since(self, count: int) -> list[CharacterContact]:
-        return [self.met[at] for at in range(count, len(self.met)) if not is_gentle(self.met[at])]
+    def walls_since(self, count: i64) -> vec[CharacterContact]:
+        walls = vec[CharacterContact]()
+        for index in range(count, len(self.met)):
+            if not is_gentle(self.met[index]):
+                walls = append(walls, self.met[index])
+        return walls
 
     def find_ground(self, drop: float) -> CharacterContact | None:
         """What the character stands on, after going down by `drop` at most."""
@@ -144,7 +159,7 @@ class CharacterMover:
         return reach == FAR or normal[1] >= response_of(riser.obstacle).least_up
 
     def _may_climb(
-        self, walls: list[CharacterContact], ground: CharacterContact, climbs_props: bool
+        self, walls: vec[CharacterContact], ground: CharacterContact, climbs_props: bool
     ) -> bool:
         for wall in walls:
             is_pushed = (
@@ -159,7 +174,7 @@ class CharacterMover:
         blocked, met = self.at, self.met
         rise = self._step_height + max(ground.point[1] - (start[1] - self.around.half[1]), 0.0)
         rise *= self.around.sweep(start, (0.0, rise, 0.0))[0]
-        self.at, self.met = add(start, (0.0, rise, 0.0)), []
+        self.at, self.met = add(start, (0.0, rise, 0.0)), vec[CharacterContact]()
         self.slide(move, False, None)
         is_farther = dot(sub(self.at, blocked), move) > 1e-3 * dot(move, move)
         top = self.find_ground(rise) if is_farther and rise > SKIN else None
@@ -180,7 +195,7 @@ class CharacterMover:
         return normal
 
 
-def _planes(contacts: list[CharacterContact], climbs: bool) -> list[Plane]:
+def _planes(contacts: vec[CharacterContact], climbs: bool) -> list[Plane]:
     planes = [Plane(contact.normal, 0.0) for contact in contacts]
     for contact in contacts:
         if not climbs and contact.normal[1] > 1e-6 and not is_gentle(contact):

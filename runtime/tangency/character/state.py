@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from tangency.kernel.shapes import BakedShape
 from tangency.kernel.vectors import Pose, Vec, zero
@@ -45,6 +45,7 @@ class CharacterInput:
 
 
 @final
+@mypyc_attr(acyclic=True, free_list_len=1)
 class CharacterState:
     """`velocity` is within a frame that moves at `carried`: that of what it stands on or left."""
 

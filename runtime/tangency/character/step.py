@@ -19,7 +19,6 @@ from tangency.kernel.vectors import (
     Vec,
     add,
     add_scaled,
-    around,
     dot,
     is_zero,
     length,
@@ -66,7 +65,7 @@ def travel_bound(
 def search_margin(
     state: CharacterState, given: CharacterInput, settings: CharacterSettings
 ) -> float:
-    """`move` needs the obstacles within this distance: it may travel, climb, and look for ground."""
+    """`move` needs the obstacles this near: it may travel, climb, and look for ground."""
     return 2.0 * travel_bound(state, given, settings) + settings.step_height + 2.0 * END_GAP
 
 
@@ -84,7 +83,7 @@ class CharacterStep(StopRule):
         self.state = state
         self.ground: CharacterContact | None = None
         self.crusher: CharacterContact | None = None
-        self.walls: list[CharacterContact] | None = None
+        self.walls = vec[CharacterContact]()
         """What it pushes at, with the velocity `intent` in its frame."""
         self.intent = zero()
         self.shoved = zero()
@@ -97,15 +96,12 @@ class CharacterStep(StopRule):
         self._mover = CharacterMover(self._around, state.pose[0], settings.step_height)
         self._lands = False
 
-    def contacts(self) -> list[CharacterContact]:
+    def contacts(self) -> vec[CharacterContact]:
         """All that it touches. An obstacle may come more than once."""
         return self._mover.met
 
     def take(self) -> None:
         me, mover, given, settings = self.state, self._mover, self._given, self._settings
-        reach = travel_bound(me, given, settings) + END_GAP
-        rise = settings.step_height + reach if me.on_ground else 0.0
-        self._around.gather(around(mover.at, add(self._around.half, (reach, reach + rise, reach))))
         self._ride()
         carried_to = mover.at
         self.crusher = self._still_pinned() or get_clear(mover, me.pose, settings)
@@ -140,16 +136,18 @@ class CharacterStep(StopRule):
         if is_zero(me.carried):
             return
         # What moves meets the character afterwards, by their relative motion.
-        self._around.ignored = [each for each in self._around.obstacles if each.moves]
+        mover.around = self._around.among(
+            [each for each in self._around.obstacles if not each.moves]
+        )
         mover.slide(scale(me.carried, dt), True, None)
-        self._around.ignored = None
-        if support is None and mover.met:
+        mover.around = self._around
+        if support is None and len(mover.met) > 0:
             # In the air it has met something still, and that is the frame from now on.
-            mover.at, mover.met = me.pose[0], []
+            mover.at, mover.met = me.pose[0], vec[CharacterContact]()
             riding.leave_frame(me)
 
     def _contact_with(self, number: int) -> CharacterContact | None:
-        for contact in self._around.near(self._mover.at, END_GAP) if number != NOTHING else []:
+        for contact in self._around.near(self._mover.at, END_GAP):
             if contact.obstacle.number == number:
                 return contact
         return None
@@ -172,7 +170,7 @@ class CharacterStep(StopRule):
             me.stuck_wish = zero()
         is_steady = is_idle or dot(unit(wish), unit(me.stuck_wish)) >= _TURN_TO_UNSTICK
         if hold and response_of(hold.obstacle).sticks and is_steady and not self._given.jump:
-            self._mover.met.append(hold)
+            self._mover.meet(hold)
             self.ground = self._contact_with(me.ground)
             return True
         if self._given.jump:
@@ -210,10 +208,13 @@ class CharacterStep(StopRule):
         if length(me.velocity) > 1e-6:
             self.ground = mover.walk(scale(me.velocity, dt), ground, me.blocked_for >= _PATIENCE)
         walls = mover.walls_since(seen)
-        for contact in walls if self.ground is None else [*walls, self.ground]:
-            if self._is_special(contact):
-                self._respond(contact)
+        for wall in walls:
+            if self._is_special(wall):
+                self._respond(wall)
                 return
+        if self.ground is not None and self._is_special(self.ground):
+            self._respond(self.ground)
+            return
         was_blocked_for, me.blocked_for = me.blocked_for, 0.0
         for wall in walls:
             if response_of(wall.obstacle).is_pushed and self._gained(wall, start) < _GIVING_WAY:
@@ -239,7 +240,8 @@ class CharacterStep(StopRule):
             self.ground, me.velocity = hit, level(me.velocity)
         elif len(mover.met) > seen:
             self._lean_on(mover.met[seen:], start, False)
-            fastest = max(before[1], 0.0) + max(gravity[1] * dt, 0.0)
+            # A steep slope may slow its fall, but never adds to its rise.
+            fastest = max(before[1] + gravity[1] * dt, 0.0)
             me.velocity = me.velocity[0], min(me.velocity[1], fastest), me.velocity[2]
             # Wedged between steep slopes, it has no ground, yet must be able to jump out.
             is_held = abs(mover.at[1] - start[1]) < 1e-6
@@ -280,7 +282,7 @@ class CharacterStep(StopRule):
 
     def _respond(self, contact: CharacterContact) -> None:
         me, obstacle, response = self.state, contact.obstacle, response_of(contact.obstacle)
-        self._mover.met.append(contact)
+        self._mover.meet(contact)
         frame = riding.frame_on_meeting(me, obstacle, contact.point, self._settings.dt)
         riding.change_frame(me, frame)
         if response.sticks:
@@ -302,12 +304,13 @@ class CharacterStep(StopRule):
         """The speed at which it has followed a wall in this step."""
         return dot(wall.normal, sub(start, self._mover.at)) / self._settings.dt
 
-    def _lean_on(self, walls: list[CharacterContact], start: Vec, upright: bool) -> None:
+    def _lean_on(self, walls: vec[CharacterContact], start: Vec, upright: bool) -> None:
         """Takes from its velocity what the walls stop. One that gives way leaves it some."""
         me = self.state
-        if not walls:
+        if len(walls) == 0:
             return
-        self.walls, self.intent = [each for each in walls if not is_gentle(each)], me.velocity
+        self.walls = vec[CharacterContact]([each for each in walls if not is_gentle(each)])
+        self.intent = me.velocity
         planes: list[Plane] = []
         for wall in walls:
             normal, other = unit(level(wall.normal)) if upright else wall.normal, wall.obstacle
@@ -326,7 +329,7 @@ class CharacterStep(StopRule):
         me.on_wall, me.downhill = False, zero()
         me.reeling_for = max(me.reeling_for - self._settings.dt, 0.0)
         if ground is not None:
-            mover.met.append(ground)
+            mover.meet(ground)
         touched = vec[i64]()
         for contact in mover.met:
             if contact.obstacle.number not in touched:
@@ -335,7 +338,7 @@ class CharacterStep(StopRule):
             # As for any pair, a contact lasts until the gap is wide.
             if contact.obstacle.number in me.touched and contact.obstacle.number not in touched:
                 touched = append(touched, contact.obstacle.number)
-                mover.met.append(contact)
+                mover.meet(contact)
             if contact.gap <= TOUCHING and contact.normal[1] > -0.7 and not me.on_wall:
                 me.on_wall = not mover.can_stand(contact)
             if contact.normal[1] > 0.02 and not me.on_ground and is_zero(me.downhill):

@@ -11,9 +11,6 @@ from tangency.scene.choices import LaunchResponse
 from tangency.scene.components import CharacterController, SlopeResponse, Surface
 from tangency.scene.scene import Scene
 
-_PLATFORM_RATIO = 0.25
-"""A loose body of less than this share of a character's mass is a prop, and not a platform."""
-
 
 def surface_response(
     scene: Scene, controller: CharacterController, shape: BakedShape, obstacle: Obstacle
@@ -25,8 +22,8 @@ def surface_response(
         )
         response.yield_speed = controller.push_force / mass / scene.settings.physics.step_rate
         response.pushes = mass >= SHOVING_RATIO * controller.mass
-        if obstacle.radius and mass < _PLATFORM_RATIO * controller.mass:
-            # One that is smaller than the character's feet takes it nowhere.
+        if obstacle.radius and mass < controller.mass:
+            # It is a prop, and not a platform. One smaller than the feet takes them nowhere.
             half_width = min(shape.half_extents[::2]) + shape.convex_radius
             response.grip = PROP_GRIP if obstacle.radius > half_width else 0.0
     return response

@@ -2,6 +2,9 @@
 
 from typing import final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
 from tangency.character.character import Character
 from tangency.character.state import NOTHING
 from tangency.character.surroundings import CharacterContact
@@ -72,9 +75,11 @@ class CharacterSystem:
         self.by_id[slot_id].reset()
 
     def before_solve(self, dt: float) -> None:
+        riders = _riders(self.active())
         for character in self.active():
             if character.anchor is None and character.body.is_blocked_by_things():
-                character.before_solve(dt)
+                burden = _burden(character, riders) if riders else 0.0
+                character.before_solve(self._scene, burden, dt)
 
     def step(self, dt: float) -> None:
         """One that stands on another moves after it, and is no obstacle to it."""
@@ -85,7 +90,9 @@ class CharacterSystem:
             if character.body.is_blocked_by_things():
                 character.expect_carry(dt)
         for character in in_order:
-            own = [each.body.number() for each in riders.get(character, [])]
+            own = vec[i64]()
+            if character in riders:
+                own = vec[i64]([each.body.number() for each in riders[character]])
             crusher = character.step(self._scene, own, dt)
             if crusher is not None:
                 self._send_crushed(character, crusher)
@@ -113,6 +120,14 @@ def _riders(characters: list[Character]) -> dict[Character, list[Character]]:
             if support is not None and character.state.ground != NOTHING:
                 riders.setdefault(support, []).append(character)
     return riders
+
+
+def _burden(character: Character, riders: dict[Character, list[Character]]) -> float:
+    """The mass of all who stand on it, however high they are stacked."""
+    stack = [character]
+    for below in stack:
+        stack += [each for each in riders.get(below, []) if each is not character]
+    return sum([each.controller.mass for each in stack[1:]], 0.0)
 
 
 def _supports_first(

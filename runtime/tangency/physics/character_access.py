@@ -140,12 +140,14 @@ class CharacterBody:
         if body is not None and dynamics is not None:
             pushing.push(dynamics, body, point, way, speed, impulse)
 
-    def stand_on(self, obstacle: Obstacle, point: Vec, mass: float) -> None:
+    def stand_on(self, obstacle: Obstacle, point: Vec, mass: float, is_prop: bool) -> None:
         """Before the solver runs: its weight, in place of a contact that nothing could lift."""
         body, dynamics = self._other(obstacle).body, self._access.dynamics
         if body is None or dynamics is None:
             return
         self._access.presolving.skip(cast(Pair, obstacle.source))
+        if is_prop:
+            point = pushing.toward_centre(body, point)
         speed = -pushing.velocity_at(body, point)[1]
         if self._pressed is None or self._other(self._pressed).body is not body:
             self._load, self._sinking_speed = 0.0, speed

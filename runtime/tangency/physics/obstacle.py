@@ -27,6 +27,8 @@ class Obstacle:
         """That of a dynamic body that nothing holds in place, and otherwise 0."""
         self.response: object = None
         """What the character makes of it."""
+        self.parts: object = None
+        """What the character has gathered of its shape, to save time in later moves."""
         # For the physics system.
         self.source: object = None
         self.collider: object = None

@@ -35,7 +35,7 @@ def yard(shape):
     ]
 
 
-def wandering(rate, seconds=3):
+def wandering(rate, seconds=2):
     """A seeded input for each step."""
     chance = random.Random(rate)
     for _ in range(2 * seconds):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tangency import Mover
-from tests.runtime.character.building import hero, solid, track
+from tests.runtime.character.building import SHAPES, hero, solid, track
 from tests.scenes import (
     ball,
     body,
@@ -147,9 +147,11 @@ def test_following_what_gives_way_is_one_contact_at_its_pace(other, speed):
     assert phases(event for event in events if event.other == "hero") == ["Start", "End"]
 
 
-def test_a_crate_pushed_a_little_off_centre_goes_straight():
-    w = world(floor(), crate((2, 0.5, 0.2)), hero())
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_crate_pushed_a_little_off_centre_goes_straight(shape):
+    w = world(floor(), crate((2, 0.5, 0.2)), hero(shape=shape))
     track(w, 180, (1, 0, 0))
+    assert w.slot("other").rotation == pytest.approx((0, 0, 0, 1), abs=0.01)
     assert w.slot("other").position[0] > 10
     assert w.slot("other").position[2] == pytest.approx(0.2, abs=0.05)
 

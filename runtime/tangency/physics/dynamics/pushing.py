@@ -24,6 +24,8 @@ SHOVING_RATIO: Final = 3.0
 """A body of this many times a character's mass shoves it."""
 _HALF_SPAN: Final = 0.25
 """Metres. A push is two hands wide, so a crate goes straight and a door turns."""
+_HELD: Final = 0.1
+"""A body is held up if it sinks at less than this share of the rate that a free one would."""
 
 
 def velocity_at(body: Body, point: Vec) -> Vec:
@@ -46,6 +48,12 @@ def push(
         dynamics.set_velocity(body, velocity, add_scaled(spin, more_spin, impulse))
 
 
+def toward_centre(body: Body, point: Vec) -> Vec:
+    """Where the inner of two feet stands. All the weight on the rim would flip a prop."""
+    inward = level(sub(body.pose()[0], point))
+    return add_scaled(point, unit(inward), min(length(inward), _HALF_SPAN))
+
+
 def press(
     dynamics: Dynamics, body: Body, point: Vec, mass: float, load: float, sinking: float
 ) -> float:
@@ -56,8 +64,12 @@ def press(
     """
     gravity = max(-dynamics.solver.gravity[1], 0.0)
     give = body.inverse_mass_at(point, (0.0, -1.0, 0.0))
-    load += (mass * (gravity - sinking) - load) / (1.0 + mass * give)
-    load = min(max(load, 0.0), mass * gravity)
+    lacking = mass * (gravity - sinking) - load
+    change = lacking / (1.0 + mass * give)
+    if abs(sinking) < _HELD * load * give:
+        # Something holds the body up, so it can take more than its own mass suggests.
+        change = min(max(change, load), lacking)
+    load = min(max(load + change, 0.0), mass * gravity)
     if load < 0.9 * mass * gravity:
         dynamics.sleep.wake(body)
     if body.awake:
