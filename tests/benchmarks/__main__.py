@@ -9,10 +9,19 @@ import os
 import sys
 from contextlib import nullcontext
 
-from tests.benchmarks import behaviour, drawing, editor, gameplay, recording, runtime, steadiness
+from tests.benchmarks import (
+    behaviour,
+    drawing,
+    editor,
+    gameplay,
+    mover,
+    recording,
+    runtime,
+    steadiness,
+)
 from tests.benchmarks.table import HEADING, print_rows
 
-MODULES = gameplay, runtime, behaviour, recording, editor, drawing, steadiness
+MODULES = gameplay, mover, runtime, behaviour, recording, editor, drawing, steadiness
 NAMED = {
     **{module.__name__.rpartition(".")[2]: module.BENCHMARKS for module in MODULES},
     **{each.__name__: [each] for module in MODULES for each in module.BENCHMARKS},
