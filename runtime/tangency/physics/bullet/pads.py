@@ -1,4 +1,4 @@
-"""Small balls, set flush into a solid under the corners of a face that slides on it.
+"""Small boxes, set flush into a solid under the corners of a face that slides on it.
 
 Except between two boxes, Bullet finds one point of a contact in a step, and forgets the points
 that slide. A sliding face would be held up by one corner while the others sank. Each pad is a
@@ -13,6 +13,7 @@ from tangency.kernel.shapes import placed_support
 from tangency.kernel.vectors import (
     FAR,
     Pose,
+    Quat,
     Vec,
     add_scaled,
     compose,
@@ -25,9 +26,10 @@ from tangency.kernel.vectors import (
     scale,
     sub,
     unit,
+    unit_quat,
     unrotate,
 )
-from tangency.physics.bullet.proxies import PAD_RADIUS, BulletProxies
+from tangency.physics.bullet.proxies import PAD_HALF_SIZE, BulletProxies
 from tangency.physics.state.objects import Collider, Pair
 
 _RISE = float(os.environ.get("RISE", "0.0005"))
@@ -38,6 +40,8 @@ _TILT: Final = 0.1
 _SLIDING = float(os.environ.get("SLIDING", "0.002"))
 """A step's slide, as a share of a shape's radius, at which Bullet begins to lose its points."""
 _LINGER_STEPS: Final = 20
+_SHUFFLE: Final = 0.001
+"""Metres. A pad is moved to and fro so that Bullet drops its old points, which add friction."""
 
 
 @final
@@ -59,7 +63,7 @@ class Pads:
                 if pair.distance + part.angular_bound > _SLIDING * part.shape.bounding_radius:
                     pair.slid_at = step
                 if step - pair.slid_at < _LINGER_STEPS:
-                    places = _places(pair, part, solid)
+                    places = _places(pair, part, solid, _SHUFFLE if step % 2 else 0.0)
                     if len(places) > 1:
                         handles = self._handles[pair] = before.pop(pair, [])
                         self._fill(handles, places, solid, gravity, dt)
@@ -68,21 +72,21 @@ class Pads:
                 self._proxies.put_away_pad(handle)
 
     def _fill(
-        self, handles: list[int], places: list[Vec], solid: Collider, gravity: Vec, dt: float
+        self, handles: list[int], places: list[Pose], solid: Collider, gravity: Vec, dt: float
     ) -> None:
         while len(handles) > len(places):
             self._proxies.put_away_pad(handles.pop())
         for index, place in enumerate(places):
             if index == len(handles):
                 handles.append(self._proxies.take_pad())
-            velocity = scale(solid.displacement_at(place, 0.0), 1.0 / dt)
+            velocity = scale(solid.displacement_at(place[0], 0.0), 1.0 / dt)
             self._proxies.place_pad(
                 handles[index], solid, place, add_scaled(velocity, gravity, -dt)
             )
 
 
-def _places(pair: Pair, part: Collider, solid: Collider) -> list[Vec]:
-    """The centres of the pads, under the corners that lie farthest out in four directions."""
+def _places(pair: Pair, part: Collider, solid: Collider, aside: float) -> list[Pose]:
+    """The poses of the pads, under the corners that lie farthest out in four directions."""
     body, normal = part.body, pair.normal_toward(part, pair.normal)
     assert body is not None
     pose: Pose = compose(body.solved_from, relative(body.start, part.start))
@@ -91,16 +95,23 @@ def _places(pair: Pair, part: Collider, solid: Collider) -> list[Vec]:
     first = rotate(pose[1], perpendicular(unrotate(pose[1], normal)))
     across = unit(add_scaled(first, cross(normal, first), 0.7))
     corners: list[Vec] = []
-    places: list[Vec] = []
+    places: list[Pose] = []
     for _ in range(4):
         corner = placed_support(part.shape, pose, unit(add_scaled(neg(normal), across, _TILT)))
         corner = add_scaled(corner, normal, -part.shape.convex_radius)
         across = cross(normal, across)
-        if all(length(sub(corner, other)) > PAD_RADIUS for other in corners):
+        if all(length(sub(corner, other)) > PAD_HALF_SIZE for other in corners):
             corners.append(corner)
             origin = add_scaled(corner, normal, _NEAR)
             reach, up = raycast(solid.shape, floor, origin, neg(normal), 2.0 * _NEAR)
             if reach < FAR:
-                height = min(_NEAR - reach + _RISE, PAD_RADIUS / 2.0)
-                places.append(add_scaled(add_scaled(corner, normal, height), up, -PAD_RADIUS))
+                height = min(_NEAR - reach + _RISE, PAD_HALF_SIZE / 2.0)
+                centre = add_scaled(add_scaled(corner, normal, height), up, -PAD_HALF_SIZE)
+                places.append((add_scaled(centre, perpendicular(up), aside), _facing(up)))
     return places
+
+
+def _facing(normal: Vec) -> Quat:
+    """A rotation that lays a box's Y axis along the normal."""
+    x, y, z = normal if normal[1] >= 0.0 else neg(normal)
+    return unit_quat((z, 0.0, -x, 1.0 + y))

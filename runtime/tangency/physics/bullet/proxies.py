@@ -4,7 +4,7 @@ import math
 import os
 from typing import Any, Final, final
 
-from tangency.kernel.shapes import sphere
+from tangency.kernel.shapes import box, sphere
 from tangency.kernel.vectors import Pose, Vec, identity, is_zero, multiply, relative, zero
 from tangency.physics.bullet.client import Client
 from tangency.physics.collision.pair_cache import MASKED_CLASSES, SEEN_GAP
@@ -21,9 +21,11 @@ Any farther and it trips on flush seams. Any nearer and it loses the floor of a 
 """
 _LEAST_FRICTION: Final = 1e-8
 
-PAD_RADIUS: Final = 0.01
+PAD_HALF_SIZE: Final = 0.01
 _LOCKED_MASS: Final = 1e8
 """How many times heavier Bullet is told that a body is, if it is locked in place."""
+
+_DAMP = float(os.environ.get("DAMP", "0.999"))
 
 Link = tuple[int, int]
 
@@ -58,8 +60,7 @@ class BulletProxies:
         self._materials: dict[Collider, tuple[float, float]] = {}
         self._forbidden: set[tuple[Link, Link]] = set()
         self._has_rules: set[int] = set()
-        self._spare_pads: list[int] = []
-        self._pad_shape = sphere(PAD_RADIUS)
+        self._pad_shape = box(2.0 * PAD_HALF_SIZE, 2.0 * PAD_HALF_SIZE, 2.0 * PAD_HALF_SIZE)
 
     def remove_all(self) -> None:
         for body in list(self._parts):
@@ -70,21 +71,18 @@ class BulletProxies:
 
     def forget_rules(self) -> None:
         self._has_rules.clear()
-        self._spare_pads = []
 
     def take_pad(self) -> int:
-        if self._spare_pads:
-            return self._spare_pads.pop()
         shape, more = self._client.shapes(self._pad_shape)[0], {"useMaximalCoordinates": True}
         handle = self._create(_IMMOVABLE, shape, (zero(), identity()), more)
         self._set_mass(handle, _IMMOVABLE, zero(), 0.0, 0.0)
         return handle
 
-    def place_pad(self, handle: int, solid: Collider, centre: Vec, velocity: Vec) -> None:
+    def place_pad(self, handle: int, solid: Collider, pose: Pose, velocity: Vec) -> None:
         """It stands for a part of the solid."""
         if self.collider_of.get((handle, -1)) is not solid:
             self._set_surface((handle, -1), solid, {"restitution": 1.0})
-        self.reset(handle, (centre, identity()), velocity, zero())
+        self.reset(handle, pose, velocity, zero())
 
     def put_away_pad(self, handle: int) -> None:
         self.collider_of.pop((handle, -1), None)
@@ -224,7 +222,7 @@ class BulletProxies:
         if collider.is_round():
             sight = _ROUND_SIGHT * collider.shape.convex_radius
             values["contactProcessingThreshold"] = max(SEEN_GAP, sight)
-        elif collider.is_mesh():
+        elif collider.is_mesh() or eval(os.environ.get("CPT", "k != 2"), {"k": collider.shape.kind, "dyn": collider.body is not None}):
             values["contactProcessingThreshold"] = float(os.environ.get("MESHCPT", "0.0002"))
         for link in links:
             self._set_surface(link, collider, values)
@@ -233,6 +231,9 @@ class BulletProxies:
     def set_anchored(self, body: Body, anchored: bool) -> None:
         """Friction anchors keep a stack from creeping, but would steer a body that slides."""
         body.is_anchored = anchored
+        if len(body.parts) == 1 and not body.parts[0].is_round():
+            record, least = body.record, _DAMP if anchored else 0.0
+            self._client.call("changeDynamics", body.handle, -1, linearDamping=max(record.linear_damping, least), angularDamping=max(record.angular_damping, least))
         for part in body.parts:
             for link in part.links or []:
                 if not part.is_round():

@@ -134,8 +134,11 @@ class Solver:
         """Adds what Bullet lacks: scaled gravity, locked axes, forces and a compound's damping."""
         client, is_compound = self._client, len(body.parts) > 1
         speed = length(body.velocity) + length(body.spin) * body.radius
-        if speed > 2.0 * _RESTING_SPEED if body.is_anchored else speed < _RESTING_SPEED:
-            self.proxies.set_anchored(body, not body.is_anchored)
+        if body.is_anchored:
+            if speed > 2.0 * _RESTING_SPEED or not _is_stacked(body):
+                self.proxies.set_anchored(body, False)
+        elif speed < _RESTING_SPEED and _is_stacked(body):
+            self.proxies.set_anchored(body, True)
         if body.gravity_scale != 1.0 or body.locked or not is_zero(body.force):
             force = add_scaled(body.force, self.gravity, body.mass * body.gravity_scale)
             force = add(times(force, body.free_position), body.lock_force)
@@ -181,3 +184,11 @@ class Solver:
                 key = pair_key(collider_of[point[1], point[3]], collider_of[point[2], point[4]])
                 if key in by_key:
                     by_key[key].impulse += force * self.dt
+
+
+def _is_stacked(body: Body) -> bool:
+    for part in body.parts:
+        for pair in part.pairs:
+            if pair.touching and pair.solved and pair.other(part).body is not None:
+                return True
+    return False
