@@ -95,7 +95,7 @@ class CharacterMover:
                 if rule is not None and rule.stops_at(self.met[index]):
                     return self.met[index]
             found, allowed = True, move
-            if len(self.met) > seen:
+            if len(self.met) > seen or len(hits) > 0:
                 found, allowed = solve_planes(move, _planes(near, climbs))
             if not found or length(allowed) < _NO_MOVE:
                 break

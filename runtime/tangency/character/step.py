@@ -314,8 +314,11 @@ class CharacterStep(StopRule):
         planes: list[Plane] = []
         for wall in walls:
             normal, other = unit(level(wall.normal)) if upright else wall.normal, wall.obstacle
-            can_move = other.moves or other.mass > 0.0 or other.is_character
-            speed = max(self._gained(wall, start), 0.0) if can_move else 0.0
+            speed = self._gained(wall, start)
+            if other.mass == 0.0 and not other.is_character:
+                own = scale(other.displacement_of(wall.point), 1.0 / self._settings.dt)
+                speed = min(speed, dot(wall.normal, sub(me.carried, own)))
+            speed = max(speed, 0.0)
             planes.append(
                 Plane(normal, -speed - (0.0 if upright else response_of(other).yield_speed))
             )

@@ -1,6 +1,7 @@
 """What a character does on a moving deck is what it does on still ground."""
 
 import math
+import random
 
 import numpy as np
 import pytest
@@ -127,6 +128,29 @@ def test_a_jump_beside_a_wall_and_under_a_roof_lands_on_the_spot(straight_deck, 
     places = deck.run(0.5)
     assert places[:, 1].max() == pytest.approx(2.1 - 1.8, abs=0.01)
     assert places[-1] == pytest.approx(spot, abs=0.01)
+
+
+def romp(*setup):
+    """The hero's path, as two characters run and jump at random in a cabin with a step."""
+    deck, chance, path = Deck(*setup), random.Random(3), []
+    sides = [(1.5, 0, 0.1, 4), (-1.5, 0, 0.1, 4), (0, 1.5, 4, 0.1), (0, -1.5, 4, 0.1)]
+    cabin = [(f"wall{x}{z}", (x, 1.5, z), (dx, 3, dz)) for x, z, dx, dz in sides]
+    cabin += [("roof", (0, 2.6, 0), (4, 0.1, 4)), ("step", (1, 0.15, 1), (1, 0.3, 1))]
+    other = hero((-0.9, 0, 0.5), id="other", stops=True, speed=2)
+    deck.start(hero(shape=deck.shape), other, fixtures=cabin)
+    for _ in range(6):
+        angles = {name: chance.uniform(0, math.tau) for name in ("hero", "other")}
+        deck.w.character(chance.choice(list(angles))).jump()
+        wishes = {name: (math.cos(angle), 0, math.sin(angle)) for name, angle in angles.items()}
+        path += list(deck.run(0.4, **wishes))
+    return np.array(path)
+
+
+@pytest.mark.parametrize("setup", [("capsule", 60, meshed, 1), ("box", 30, solid, -1)], ids=_name)
+def test_a_romp_in_a_moving_cabin_is_that_in_a_still_one(setup):
+    still = romp("still", *setup)
+    for motion in ("astern and across", "rising"):
+        assert romp(motion, *setup) == pytest.approx(still, abs=1e-4)
 
 
 @pytest.mark.parametrize(("shape", "rate"), SHAPES_AND_RATES[:3])

@@ -101,3 +101,11 @@ def test_a_level_needs_a_character_with_a_shape(name):
     shapeless = slot("shapeless", (0, 0, 0), hero().components[1])
     with pytest.raises(SceneError, match=name):
         Level(scene(floor(), shapeless), name)
+
+
+@pytest.mark.parametrize("lean", [1e-8, 1e-7, 1e-6, 1e-5])
+def test_a_wall_that_overhangs_by_a_hair_does_not_stall_a_jump(lean):
+    wall = solid("wall", (0.90105, 0.9, 0), (1, 9, 9), rotation=(0, 0, lean / 2, 1))
+    level = Level(scene(floor(), wall, hero((0, 0.002, 0), jump_speed=3)), "hero")
+    state = level.run(level.start, CharacterInput((0.0, 0.0, 0.0), True), 15)
+    assert state.pose[0][1] == pytest.approx(0.902 + 3 / 4 - 9.81 / 32, abs=1e-6)
