@@ -6,14 +6,18 @@ from __future__ import annotations
 import argparse
 import ctypes
 import os
+import shlex
 import shutil
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 TOOLS = ROOT / ".tools"
+VENV = ROOT / ".venv"
 EXAMPLE = ROOT / "projects" / "first_steps" / "first_steps.scene.json"
+WANTS_COMPILED = os.environ.get("TANGENCY_COMPILED") != "0"
 
 # Debian's name for each package, and a library by which to tell that it is there.
 LIBRARIES = {
@@ -31,6 +35,10 @@ LIBRARIES = {
     "libxcb-shape0": "libxcb-shape.so.0",
 }
 TEST_PROGRAMS = {"xvfb": "Xvfb", "xauth": "xauth"}
+# The tests start hundreds of processes. Where the environment forbids bytecode beside the sources,
+# each of them would parse numpy and scipy again.
+BYTECODE_CACHE = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(VENV / "bytecode")}
+PARALLEL = ("-n", "auto", "--maxprocesses", "4", "--dist", "worksteal")
 CHECKS = (
     ("ruff", "check"),
     ("ruff", "format", "--check"),
@@ -39,9 +47,14 @@ CHECKS = (
 )
 
 
-def call(*command: object, **environment: str) -> int:
+def start(*command: object, **environment: str) -> subprocess.Popen[bytes]:
     words = [str(word) for word in command]
-    return subprocess.call(words, cwd=ROOT, env={**os.environ, **environment})
+    return subprocess.Popen(words, cwd=ROOT, env={**os.environ, **environment})
+
+
+def call(*command: object, **environment: str) -> int:
+    with start(*command, **environment) as process:
+        return process.wait()
 
 
 def must(*command: object, **environment: str) -> None:
@@ -94,8 +107,29 @@ def ensure_system(*, for_tests: bool) -> None:
     ]
     if for_tests:
         missing += [package for package, name in TEST_PROGRAMS.items() if not shutil.which(name)]
+    if WANTS_COMPILED and not has_compiler():
+        missing.append("build-essential")
     if missing:
         install_packages(missing)
+
+
+def has_compiler() -> bool:
+    """Debian's gcc comes without the C library's headers, so one of those is tried too."""
+    command = [*shlex.split(os.environ.get("CC") or "cc"), "-fsyntax-only", "-xc", "-"]
+    try:
+        tried = subprocess.run(command, input=b"#include <math.h>\n", capture_output=True)
+    except OSError:
+        return False
+    return tried.returncode == 0
+
+
+def ensure_python_headers() -> None:
+    """Only a distribution's own Python comes without them."""
+    code = "import sysconfig as s; print(s.get_python_version(), s.get_path('include'))"
+    answer = subprocess.check_output([program(VENV, "python"), "-c", code], text=True)
+    version, include = answer.strip().split(" ", 1)
+    if sys.platform.startswith("linux") and not Path(include, "Python.h").exists():
+        install_packages([f"python{version}-dev"])
 
 
 def find_uv() -> str:
@@ -120,35 +154,43 @@ def build_flags() -> dict[str, str]:
     return {"CFLAGS": f"{os.environ.get('CFLAGS', '')} -Dfdopen=fdopen".strip()}
 
 
+def set_up(command: str) -> None:
+    ensure_system(for_tests=command != "run")
+    peers = ["--group", "peers"] if command == "bench" else []
+    sync = find_uv(), "sync", "--frozen", "--inexact", "--quiet", *peers
+    must(*sync, UV_PROJECT_ENVIRONMENT=str(VENV), **build_flags())
+    if WANTS_COMPILED:
+        ensure_python_headers()
+
+
+def test(build: Sequence[object], arguments: list[str]) -> int:
+    with start(*build) as building:  # Much of it uses one core, so the checks run beside it.
+        failed = [check[0] for check in CHECKS if call(program(VENV, check[0]), *check[1:])]
+    if building.returncode:
+        failed.append("compiling")  # Uncompiled, the tests would take far longer.
+    elif call(program(VENV, "pytest"), "-q", *(arguments or PARALLEL), **BYTECODE_CACHE):
+        failed.append("pytest")
+    if failed:
+        print(f"dev.py: failed: {', '.join(failed)}")
+    return 1 if failed else 0
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command", choices=("run", "test", "bench"))
     parser.add_argument("rest", nargs=argparse.REMAINDER, help="passed on to what it runs")
     arguments = parser.parse_args()
-    command, rest, venv = arguments.command, arguments.rest, ROOT / ".venv"
+    command, rest, python = arguments.command, arguments.rest, program(VENV, "python")
 
-    ensure_system(for_tests=command != "run")
-    peers = ["--group", "peers"] if command == "bench" else []
-    must(
-        find_uv(),
-        "sync",
-        "--frozen",
-        "--inexact",
-        "--quiet",
-        *peers,
-        UV_PROJECT_ENVIRONMENT=str(venv),
-        **build_flags(),
-    )
-    if command == "run":
-        return subprocess.call([str(program(venv, "tangency")), *(rest or [str(EXAMPLE)])])
+    set_up(command)
+    build = python, "hatch_build.py"
+    if command == "test":
+        return test(build, rest)
     if command == "bench":
-        return call(program(venv, "python"), "-m", "tests.benchmarks", *rest)
-    failed = [check[0] for check in CHECKS if call(program(venv, check[0]), *check[1:])]
-    if call(program(venv, "pytest"), "-q", *(rest or ["-n", "auto", "--maxprocesses", "4"])):
-        failed.append("pytest")
-    if failed:
-        print(f"dev.py: failed: {', '.join(failed)}")
-    return 1 if failed else 0
+        must(*build)
+        return call(python, "-m", "tests.benchmarks", *rest)
+    call(*build)  # If that fails the editor still works, and says that it is slow.
+    return subprocess.call([str(program(VENV, "tangency")), *(rest or [str(EXAMPLE)])])
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import configparser
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -11,16 +12,25 @@ from pathlib import Path
 import pytest
 from hatchling.builders.wheel import WheelBuilder
 
+from tangency.compiled import IS_COMPILED
+
 ROOT = Path(__file__).parents[1]
+PRINT_NOTICES = "import tangency; print(*tangency.World(tangency.Scene()).notices)"
+
+
+def unpacked_wheel(source, folder):
+    (wheel,) = WheelBuilder(str(source)).build(directory=str(folder), versions=["standard"])
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(folder / "site")
+    return folder / "site"
 
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(folder), versions=["standard"])
-    with zipfile.ZipFile(wheel) as archive:
-        archive.extractall(folder / "site")
-    return folder / "site"
+    """It carries the checkout's build, or none, so that no test has to compile."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TANGENCY_COMPILED", str(int(IS_COMPILED)))
+        return unpacked_wheel(ROOT, tmp_path_factory.mktemp("wheel"))
 
 
 def python(installed, *arguments):
@@ -37,7 +47,13 @@ def python(installed, *arguments):
 
 
 def files_in(folder, pattern="*.*"):
-    return {file.relative_to(folder) for file in folder.rglob(pattern) if file.suffix != ".pyc"}
+    files = (file.relative_to(folder) for file in folder.rglob(pattern))
+    return {file for file in files if file.suffix != ".pyc" and "_builds" not in file.parts}
+
+
+def tag_of(installed):
+    (details,) = installed.glob("*.dist-info/WHEEL")
+    return details.read_text().partition("Tag: ")[2].strip()
 
 
 def test_it_holds_the_code_resources_and_examples_and_nothing_else(installed):
@@ -57,6 +73,27 @@ def test_it_holds_the_code_resources_and_examples_and_nothing_else(installed):
     entry_points = configparser.ConfigParser()
     entry_points.read(details / "entry_points.txt")
     assert entry_points["console_scripts"]["tangency"] == "tangency_editor.launch:main"
+
+
+@pytest.mark.skipif(not IS_COMPILED, reason="the checkout is not compiled")
+def test_it_carries_the_compiled_modules_and_runs_them(installed):
+    code = "import sys, tangency; print(sys.modules['tangency_compiled__mypyc'].__file__)"
+    assert Path(python(installed, "-c", code).strip()).is_relative_to(installed)
+    assert python(installed, "-c", PRINT_NOTICES).strip() == ""
+    assert tag_of(installed).startswith("cp3")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="CC does not choose its compiler")
+def test_with_no_compiler_it_is_pure_python_and_says_that_it_is_slow(tmp_path, monkeypatch):
+    source, built = tmp_path / "source", shutil.ignore_patterns("_builds", "__pycache__")
+    shutil.copytree(ROOT / "runtime", source / "runtime", ignore=built)
+    for name in ("pyproject.toml", "hatch_build.py", "README.md"):
+        shutil.copy(ROOT / name, source)
+    monkeypatch.setenv("CC", str(tmp_path / "absent"))
+    monkeypatch.delenv("TANGENCY_COMPILED", raising=False)
+    installed = unpacked_wheel(source, tmp_path)
+    assert tag_of(installed) == "py3-none-any"
+    assert "slower" in python(installed, "-c", PRINT_NOTICES)
 
 
 def test_importing_the_runtime_loads_no_qt_opengl_or_editor(installed):

@@ -15,12 +15,15 @@ PACKAGE = Path(__file__).parent
 BUILDS = PACKAGE / "_builds"
 GROUP = "tangency_compiled"
 """The name of the one library that holds all the code."""
+IS_WANTED = os.environ.get("TANGENCY_COMPILED") != "0"
 SLOW_NOTICE = (
     "The simulation is not compiled, so it is many times slower. "
     "Run dev.py, or install again with a C compiler at hand."
 )
 
 _PACKAGES = ("kernel", "physics", "character", "events")
+DIGESTED = (*_PACKAGES, "formats", "rules", "scene", "geometry")
+"""With all that they import, since their constants and the layout of their tuples are built in."""
 _INTERPRETED = (
     "__init__.py",
     "physics/system.py",
@@ -42,9 +45,10 @@ def sources() -> list[Path]:
 
 def build_folder() -> Path:
     digest = hashlib.sha256(EXTENSION_SUFFIXES[0].encode())
-    # Compiled code reads the named tuples of `rules` by position.
-    for file in (Path(__file__), *_files((*_PACKAGES, "rules"))):
-        digest.update(file.read_bytes())
+    for file in (Path(__file__), *_files(DIGESTED)):
+        digest.update(
+            b"\0".join([file.relative_to(PACKAGE).as_posix().encode(), file.read_bytes()])
+        )
     return BUILDS / digest.hexdigest()[:16]
 
 
@@ -65,10 +69,10 @@ class _Finder:
 
 def _use_build() -> bool:
     folder = build_folder()
-    if os.environ.get("TANGENCY_COMPILED") == "0" or not folder.is_dir():
+    if not folder.is_dir():
         return False
     sys.meta_path.insert(0, _Finder(folder))
     return True
 
 
-IS_COMPILED = __name__ == "tangency.compiled" and _use_build()
+IS_COMPILED = __name__ == "tangency.compiled" and IS_WANTED and _use_build()

@@ -41,9 +41,9 @@ def props(count, row, spacing, height):
         yield thing(f"prop{i}", at, shape, body(mass=PROP_MASS), rotation=on_unit_sphere(rng, 4))
 
 
-def terrain():
-    """Hills of 100,352 triangles, 112 m across."""
-    hills = grid_mesh(224, 0.5, lambda x, z: math.sin(x / 4) * math.cos(z / 5))
+def terrain(cells=224):
+    """Hills, by default of 100,352 triangles and 112 m across."""
+    hills = grid_mesh(cells, 0.5, lambda x, z: math.sin(x / 4) * math.cos(z / 5))
     return thing("terrain", shape=Mesh(hills), character_collider=True)
 
 

@@ -29,11 +29,16 @@ def main() -> None:
         outgoing.write(messages.packed(message))
         outgoing.flush()
 
+    def progress(share: float) -> None:
+        report(messages.Preparing(int(100 * share)))
+
     commands: SimpleQueue[Any] = SimpleQueue()
     Thread(target=_listen, args=(incoming, commands), daemon=True).start()
     start: messages.Start = commands.get()
     try:
-        with World(start.scene, allow_scripts=start.allow_scripts, watch=True) as world:
+        with World(
+            start.scene, allow_scripts=start.allow_scripts, watch=True, progress=progress
+        ) as world:
             SimulationLoop(world, commands, report).run()
     except (SceneError, MemoryError) as error:
         report(messages.Failure(str(as_scene_error(error))))

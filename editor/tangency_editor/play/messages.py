@@ -62,6 +62,12 @@ class FrameBatch(Struct):
     lagging_speed: float | None
 
 
+class Preparing(Struct):
+    """How far the scene's meshes have been prepared, before the first frame."""
+
+    percent: int
+
+
 class Notice(Struct):
     text: str
 
@@ -70,7 +76,7 @@ class Failure(Struct):
     text: str
 
 
-Report = FrameBatch | Notice | Failure
+Report = FrameBatch | Preparing | Notice | Failure
 
 
 def packed(message: Start | Command | Report) -> bytes:

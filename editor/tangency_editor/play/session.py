@@ -7,6 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QProcess, QTimer, Signal
 
+from tangency.compiled import SLOW_NOTICE
 from tangency.player.user_input import UserInput
 from tangency.recording.recording import Recording
 from tangency.scene.edits import Edit
@@ -24,7 +25,7 @@ class PlaySession(QObject):
     """Owns the simulation process, the pause and speed, and the watchdog that notices a hang."""
 
     state_changed = Signal()
-    """One of `paused`, `stalled` and `lagging_speed` has changed, or play began or ended."""
+    """`paused`, `stalled`, `preparing` or `lagging_speed` has changed, or play began or ended."""
     failed = Signal(str)
     """The simulation could not start, or died. The authored scene is already back."""
     stopped = Signal(object)
@@ -41,6 +42,9 @@ class PlaySession(QObject):
         self._deferred_batch: messages.FrameBatch | None = None
         self.paused = False
         self.stalled = False
+        self.preparing: int | None = None
+        """The percentage of the meshes that is prepared, while play waits for them."""
+        self._has_said_slow = False
         self.speed = 1.0
         self.lagging_speed: float | None = None
         self.process: QProcess | None = None
@@ -137,10 +141,27 @@ class PlaySession(QObject):
                     if self._recording_player:
                         self._recording_player.record(report.frames, report.inputs)
                     self._show(report)
+                case messages.Preparing(percent):
+                    self._follow_preparing(percent)
                 case messages.Notice(text):
-                    self.noticed.emit(text)
+                    self._notice(text)
                 case messages.Failure(text):
                     self._fail(text)
+
+    def _follow_preparing(self, percent: int) -> None:
+        before = self.preparing, self.stalled
+        self.preparing, self.stalled = percent if percent < 100 else None, False
+        self._await_frame(True)
+        if before != (self.preparing, self.stalled):
+            self.state_changed.emit()
+
+    def _notice(self, text: str) -> None:
+        """Every world says that it is uncompiled, but the user is told only once."""
+        if text == SLOW_NOTICE:
+            if self._has_said_slow:
+                return
+            self._has_said_slow = True
+        self.noticed.emit(text)
 
     def _show(self, report: messages.FrameBatch) -> None:
         if self.document.reviewing:  # No more come until Ready is sent for this batch.
@@ -204,7 +225,7 @@ class PlaySession(QObject):
     def _end_process(self) -> None:
         process, self.process, self._deferred_batch = self.process, None, None
         self._watchdog.stop()
-        self.paused, self.stalled, self.lagging_speed = False, False, None
+        self.paused, self.stalled, self.preparing, self.lagging_speed = False, False, None, None
         if process:
             process.blockSignals(True)
             process.kill()  # It holds nothing worth keeping, and may be stuck.

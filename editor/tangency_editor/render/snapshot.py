@@ -63,9 +63,9 @@ def png_bytes(pixels: NDArray[np.uint8]) -> bytes:
 
 
 def _play(render_scene: RenderScene, steps: int, allow_scripts: bool) -> Frame:
-    from tangency.world.world import World
+    from tangency.cli.starting import start_world
 
-    with World(render_scene.scene, allow_scripts=allow_scripts, watch=True) as world:
+    with start_world(render_scene.scene, allow_scripts=allow_scripts, watch=True) as world:
         for _ in range(steps):
             world.step()
             frame = world.frame()

@@ -75,6 +75,7 @@ class MainWindow(QMainWindow):
         document.state_changed.connect(self._show_title)
         document.notice.connect(self._show_notice)
         self.statusBar().setSizeGripEnabled(False)
+        self.statusBar().addPermanentWidget(self.play_commands.preparing)
         self._show_page(to_workspace=False)
         self._restore_geometry()
 

@@ -5,7 +5,7 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QMenu, QToolBar, QToolButton
+from PySide6.QtWidgets import QMenu, QProgressBar, QToolBar, QToolButton
 
 from tangency.behaviour.runner import scripts_in
 from tangency.geometry.transforms import as_quaternion, from_euler
@@ -65,6 +65,8 @@ class PlayCommands(QObject):
         self.trust.setCheckable(True)
         menu.aboutToShow.connect(self._refresh)
         self.status = styled_label(role="", wrap=False)
+        self.preparing = QProgressBar(format="Preparing meshes: %p%")
+        self.preparing.setFixedWidth(220)
         self._connect()
         self._refresh()
 
@@ -174,6 +176,8 @@ class PlayCommands(QObject):
         self.trust.setChecked(is_trusted(self._document.scene.folder))
         self.speed_button.setText(f"{session.speed:g}x")
         workspace.viewport.set_paused(session.paused)
+        self.preparing.setVisible(session.preparing is not None)
+        self.preparing.setValue(session.preparing or 0)
         if session.stalled:
             scripted = scripts_in(self._document.scene)
             workspace.play_banner.show_text(_STALLED if scripted else _BUSY, {"Stop": self._stop})

@@ -24,7 +24,7 @@ class PlayerWindow(QWidget):
     def __init__(self, scene: Scene, path: Path | None = None, allow_scripts: bool = False) -> None:
         super().__init__()
         self._allow_scripts = allow_scripts
-        self._showing_stall = False
+        self._showing_state = False
         self.document = Document(scene, path)
         self.session = PlaySession(self.document)
         self.viewport = ViewportPanel(self.document, editable=False)
@@ -63,10 +63,13 @@ class PlayerWindow(QWidget):
 
     def _follow_session(self) -> None:
         self.viewport.set_paused(self.session.paused)
-        if self.session.stalled:
-            self._show_message(_STALLED)
-            self._showing_stall = True
-        elif self._showing_stall:
+        percent = self.session.preparing
+        if self.session.stalled or percent is not None:
+            self._show_message(
+                _STALLED if self.session.stalled else f"Preparing meshes: {percent}%"
+            )
+            self._showing_state = True
+        elif self._showing_state:
             self._show_message("")
 
     def _report_faults(self, frame: Frame) -> None:
@@ -74,5 +77,5 @@ class PlayerWindow(QWidget):
             self._show_message(frame.faults[-1].message)
 
     def _show_message(self, text: str) -> None:
-        self._showing_stall = False
+        self._showing_state = False
         set_text_or_hide(self.message, text)

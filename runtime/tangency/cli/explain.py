@@ -8,13 +8,13 @@ from pathlib import Path
 
 from tangency.cli.convert import print_notes
 from tangency.cli.run import step_count
+from tangency.cli.starting import start_world
 from tangency.explaining.excerpt import excerpt
 from tangency.explaining.explanation import Explanation
 from tangency.explaining.pairs import ExplainContext, explain_pair, selection_named
 from tangency.formats.opening import opened
 from tangency.scene.scene import Scene
 from tangency.world.query_world import QueryWorld
-from tangency.world.world import World
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -38,7 +38,7 @@ def _answer(scene: Scene, arguments: Namespace) -> int:
     if arguments.steps:
         with (
             redirect_stdout(sys.stderr),
-            World(scene, allow_scripts=arguments.allow_scripts) as world,
+            start_world(scene, allow_scripts=arguments.allow_scripts) as world,
         ):
             world.step(arguments.steps)
             explanation = world.explain(arguments.a, arguments.b)

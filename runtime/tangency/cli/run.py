@@ -12,6 +12,7 @@ from msgspec.structs import asdict
 from tangency.behaviour.problems import behaviour_problems
 from tangency.behaviour.tracing import plain
 from tangency.cli.convert import print_notes
+from tangency.cli.starting import start_world
 from tangency.events.types import ContactEvent
 from tangency.formats.opening import opened
 from tangency.scene.errors import SceneError
@@ -62,10 +63,10 @@ def _run(scene: Scene, arguments: Namespace) -> int:
     # What a script prints must not get into the JSON.
     with (
         redirect_stdout(sys.stderr if arguments.json else sys.stdout),
-        World(scene, not arguments.no_physics, arguments.allow_scripts) as world,
+        start_world(
+            scene, physics=not arguments.no_physics, allow_scripts=arguments.allow_scripts
+        ) as world,
     ):
-        for notice in world.notices:
-            print(f"tangency: {notice}", file=sys.stderr)
         world.on_contact(events.append)
         world.step(arguments.steps)
         report = _as_json(world, events) if arguments.json else _as_text(world, events)

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from textwrap import indent
 
+from tangency.compiled import IS_COMPILED, SLOW_NOTICE
 from tangency.scene.errors import SceneError
 from tangency.scene.file_io import write_atomically
 from tangency.testing.junit import as_junit
@@ -55,6 +56,8 @@ def execute(arguments: Namespace) -> int:
         allowed, timeout = arguments.allow_scripts, arguments.timeout
         return run_in_subprocess(file, allow_scripts=allowed, recording=recording, timeout=timeout)
 
+    if not IS_COMPILED:
+        print(f"tangency: {SLOW_NOTICE}", file=sys.stderr)
     outcomes = []
     pool = ThreadPoolExecutor(arguments.jobs or os.cpu_count())
     try:

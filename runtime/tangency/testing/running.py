@@ -7,6 +7,7 @@ from time import perf_counter
 
 from msgspec import Struct
 
+from tangency.compiled import SLOW_NOTICE
 from tangency.events.types import ContactEvent
 from tangency.recording import recording_file
 from tangency.recording.inputs import replay_steps
@@ -107,7 +108,9 @@ def _play(
         unmet = sorted(
             filter(None, map(ExpectationMonitor.failure, monitors)), key=lambda x: not x.about
         )
-        notices = *test.warnings, *scene.warnings, *world.notices
+        # Being slow changes no outcome, and would be said again for every test.
+        of_world = (each for each in world.notices if each != SLOW_NOTICE)
+        notices = *test.warnings, *scene.warnings, *of_world
         return (*map(_fault_failure, world.faults[:1]), *unmet), notices
 
 

@@ -3,7 +3,14 @@
 from tangency.scene.choices import ColliderType
 from tangency.scene.components import Collider, Script
 from tangency.scene.scene import Scene
+from tangency.scene.shapes import Mesh
 from tangency.scene.slot import Slot
+from tests.scenes import grid_mesh, scene, thing
+
+
+def two_meshes():
+    """The first has a fifth of the triangles."""
+    return scene(*(thing(f"m{cells}", shape=Mesh(grid_mesh(cells, 1))) for cells in (2, 4)))
 
 
 def scripted(folder, body):

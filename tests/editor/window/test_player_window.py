@@ -8,6 +8,7 @@ from tangency.scene.presets import player_slots
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import Box
 from tangency_editor.window.player_window import PlayerWindow
+from tests.editor.play.scenes import two_meshes
 from tests.editor.render.builders import TRIGGER, collider_slot
 from tests.editor.viewport.driver import Key, ViewportDriver
 
@@ -65,3 +66,14 @@ def test_a_scene_that_cannot_run_says_why(play):
     )
     view.until(window.message.isVisible)
     assert "script" in window.message.text().lower() and not view.document.playing
+
+
+def test_it_shows_how_far_the_meshes_are_prepared(play):
+    window, view = play(*two_meshes().slots.values())
+    view.until(lambda: view.document.frame)
+    shown = []
+    window.session.state_changed.connect(lambda: shown.append(window.message.text()))
+    view.tap(Key.Key_F5)
+    view.until(lambda: view.document.frame)
+    assert "Preparing meshes: 20%" in shown
+    assert not window.message.isVisible()

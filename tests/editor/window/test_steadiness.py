@@ -8,7 +8,7 @@ from tangency_editor.locations import PROJECTS
 from tangency_editor.play import session
 from tests.editor.gui import press, wait_for
 from tests.editor.monkey import Monkey
-from tests.editor.play.scenes import scripted
+from tests.editor.play.scenes import scripted, two_meshes
 from tests.editor.resource_usage import play_and_stop, resource_usage
 
 
@@ -42,3 +42,24 @@ def test_a_scene_too_heavy_for_real_time_says_so(ui, tmp_path):
     assert ui.session.lagging_speed < 0.2
     press("F8")
     assert not ui.window.play_commands.status.text()
+
+
+def test_play_shows_how_far_the_meshes_are_prepared(ui):
+    bar, shown = ui.window.play_commands.preparing, []
+    ui.session.state_changed.connect(lambda: bar.isVisible() and shown.append(bar.text()))
+    ui.document.open(two_meshes())
+    press("F6")
+    ui.until(lambda frame: frame.step)
+    assert shown == ["Preparing meshes: 20%"]
+    assert not bar.isVisible()
+
+
+def test_only_the_first_play_says_that_it_is_uncompiled(ui, monkeypatch):
+    monkeypatch.setenv("TANGENCY_COMPILED", "0")
+    banner, said = ui.workspace.play_banner, []
+    for _ in range(2):
+        press("F6")
+        ui.until(lambda frame: frame.step)
+        said.append(banner.isVisible() and "not compiled" in banner.label.text())
+        press("F8")
+    assert said == [True, False]

@@ -7,8 +7,9 @@ import pytest
 import tangency
 from tangency import Behaviour, Graph, Mesh, Node, Physics, Profile, Script
 from tangency.cli.main import main
+from tangency.compiled import IS_COMPILED, SLOW_NOTICE
 from tests.runtime.formats.building import OMI, cube_obj, gltf, json_of, physics
-from tests.scenes import ball, document, floor, slot, sphere, thing
+from tests.scenes import ball, document, floor, grid_mesh, slot, sphere, thing
 
 PICKUP = Graph(
     nodes=[
@@ -30,6 +31,7 @@ COIN_LEVEL = document(
     graphs={"pickup": PICKUP},
 )
 SCRIPTED = document(floor(), ball(), slot("a", (0, 0, 0), Script("a.py")))
+SLOW_LINE = "" if IS_COMPILED else f"tangency: {SLOW_NOTICE}\n"
 
 
 @pytest.fixture
@@ -40,7 +42,12 @@ def cli(tmp_path, monkeypatch, capfd):
         (tmp_path / f"{name}.scene.json").write_text(json.dumps(content))
     (tmp_path / "a.py").write_text("print('loaded')\nclass A: pass")
     (tmp_path / "cube.obj").write_text(cube_obj())
-    return lambda line: (main(line.split()), *capfd.readouterr())
+
+    def run(line):
+        status, (out, err) = main(line.split()), capfd.readouterr()
+        return status, out, err.replace(SLOW_LINE, "")
+
+    return run
 
 
 def assert_coin_collected(output):
@@ -57,7 +64,7 @@ def test_a_fresh_process_prints_one_object_and_nothing_else(cli):
     program = "import sys; from tangency.cli.main import main; sys.exit(main())"
     arguments = ["run", "coin.scene.json", "--steps", "120", "--json"]
     done = subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True)
-    assert (done.returncode, done.stderr) == (0, b"")
+    assert (done.returncode, done.stderr) == (0, SLOW_LINE.encode())
     assert_coin_collected(done.stdout)
 
 
@@ -66,6 +73,16 @@ def test_run_tells_the_events_in_words(cli):
     assert status == 0
     assert "Start  ball with coin (Overlap)" in out
     assert out.endswith("120 steps (2.00 s), 3 events\nscore = 1\n")
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_only_a_terminal_sees_meshes_being_prepared(cli, tmp_path, monkeypatch, terminal):
+    meshes = [thing(f"m{cells}", shape=Mesh(grid_mesh(cells, 1))) for cells in (2, 4)]
+    (tmp_path / "meshes.scene.json").write_text(json.dumps(document(*meshes)))
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    line = "Preparing meshes: 20%"
+    status, _, err = cli("run meshes.scene.json --steps 1")
+    assert (status, err) == (0, f"{line}\r{' ' * len(line)}\r" * terminal)
 
 
 def test_with_no_physics_nothing_falls(cli):

@@ -372,7 +372,7 @@ def test_physics_is_off_with_a_notice_when_pybullet_will_not_load(monkeypatch):
     monkeypatch.setitem(sys.modules, "pybullet", None)
     w = world(thing("zone", type="Trigger"), thing("probe", type="Active"))
     w.step()
-    assert "pybullet" in w.notices[0]
+    assert "pybullet" in w.notices[-1]
     assert len(w.contacts()) == 2
 
 
