@@ -33,6 +33,10 @@ UNIX_FLAGS = [
 ]
 GCC_FLAGS = [
     f"-flto={os.cpu_count() or 1}",  # So that the one large C file is compiled on every core.
+    # Tuples go to a function through memory, so inlining the vector functions saves a quarter.
+    "-fno-semantic-interposition",
+    "--param=max-inline-insns-auto=150",
+    "--param=inline-unit-growth=200",
     "-ftrack-macro-expansion=0",  # It serves only messages, and is slow on so many macros.
 ]
 

@@ -2,16 +2,26 @@
 
 from typing import Final
 
-from tangency.kernel.distance import comes_second, to_convex, to_triangle
+from tangency.kernel.distance import bring_forward, comes_second, to_convex, to_triangle
 from tangency.kernel.gjk import Closest
-from tangency.kernel.shapes import MESH, BakedShape, Triangle, half_bounds, no_triangle
+from tangency.kernel.shapes import (
+    MESH,
+    BakedShape,
+    Triangle,
+    half_bounds,
+    no_triangle,
+    placed_support,
+    triangle_support,
+)
 from tangency.kernel.vectors import (
     FAR,
     Pose,
     Vec,
     add_scaled,
     blend,
+    cross,
     dot,
+    is_zero,
     length,
     neg,
     padded,
@@ -20,6 +30,7 @@ from tangency.kernel.vectors import (
     sub,
     to_world,
     turn_between,
+    unit,
     unrotate,
     zero,
 )
@@ -28,6 +39,9 @@ ShapeHit = tuple[float, float, Vec, Vec]
 """A time from 0 to 1, the gap then, the normal from `b` toward `a`, and the point on `b`."""
 Sweep = tuple[Pose, Pose]
 """A straight move and an even turn, from one pose to another."""
+
+_Descent = tuple[Vec, float, float]
+"""A normal, and how low a shape's core reaches along it at the start and the end of a sweep."""
 
 TOLERANCE: Final = 1e-4
 """Metres. A hit may be this much short of the gap that was asked for."""
@@ -93,12 +107,39 @@ def time_of_impact(
         return _advance(a, sweep_a, b, sweep_b, no_triangle(), angular, target, blocking, 1.0)
     best = no_hit()
     half = padded(half_bounds(a, start[1]), angular + max(target, 0.0) + TOLERANCE)
-    for index in b.triangles_along(start[0], sub(end[0], start[0]), half):
+    indices = b.triangles_along(start[0], sub(end[0], start[0]), half)
+    bring_forward(indices, b, end[0])
+    # A point of a turning shape keeps within this of its chord. Past a turning mesh it may not.
+    arc = FAR if turn_b > 0.0 else turn_a * turn_a * a.bounding_radius / 4.0
+    margin, first = a.convex_radius + target + TOLERANCE + arc, (zero(), 0.0, 0.0)
+    for index in indices:
         triangle, latest = b.triangle(index), min(best[0], 1.0)
-        hit = _advance(a, sweep_a, b, sweep_b, triangle, angular, target, blocking, latest)
-        if hit[0] < best[0] or (hit[0] == best[0] and hit[1] < best[1]):
-            best = hit
+        if _clear_until(first, triangle, margin) > latest:
+            continue
+        own = _descent(a, start, end, triangle)
+        if is_zero(first[0]):
+            first = own
+        if _clear_until(own, triangle, margin) <= latest:
+            hit = _advance(a, sweep_a, b, sweep_b, triangle, angular, target, blocking, latest)
+            if hit[0] < best[0] or (hit[0] == best[0] and hit[1] < best[1]):
+                best = hit
     return best
+
+
+def _descent(a: BakedShape, start: Pose, end: Pose, triangle: Triangle) -> _Descent:
+    normal = unit(cross(sub(triangle[1], triangle[0]), sub(triangle[2], triangle[0])))
+    normal = normal if dot(normal, sub(start[0], triangle[0])) >= 0.0 else neg(normal)
+    before, after = placed_support(a, start, neg(normal)), placed_support(a, end, neg(normal))
+    return normal, dot(normal, before), dot(normal, after)
+
+
+def _clear_until(descent: _Descent, triangle: Triangle, margin: float) -> float:
+    """A time before which the shape is sure to be more than `margin` above the triangle."""
+    normal, before, after = descent
+    top = dot(normal, triangle_support(triangle, normal)) + margin
+    if before <= top or is_zero(normal):
+        return 0.0
+    return FAR if after > top else (before - top) / (before - after)
 
 
 def _advance(

@@ -7,6 +7,9 @@ Without `deep`, an overlap may be given as shallower than it is, which is much q
 import math
 from typing import Final
 
+from librt.vecs import vec
+from mypy_extensions import i64
+
 from tangency.kernel.closest import between_segments, is_over_triangle, on_segment
 from tangency.kernel.epa import core_penetration
 from tangency.kernel.gjk import TOUCHING, Closest, core_distance
@@ -20,7 +23,7 @@ from tangency.kernel.shapes import (
     bounds_of,
     no_triangle,
     placed_support,
-    triangle_bounds,
+    triangle_support,
 )
 from tangency.kernel.vectors import (
     FAR,
@@ -60,10 +63,11 @@ def distance(
     if comes_second(a, b):
         return flipped(distance(b, pose_b, a, pose_a, reach, deep, neg(guess)))
     pose = relative(pose_b, pose_a)
+    guess = unrotate(pose_b[1], guess)
     if b.kind == MESH:
-        gap, normal, point = _to_mesh(a, pose, b, reach, deep)
+        gap, normal, point = _to_mesh(a, pose, b, reach, deep, guess)
     else:
-        gap, normal, point = to_convex(a, pose, b, reach, deep, unrotate(pose_b[1], guess))
+        gap, normal, point = to_convex(a, pose, b, reach, deep, guess)
     return gap, rotate(pose_b[1], normal), to_world(pose_b, point)
 
 
@@ -148,19 +152,34 @@ def _general(
     return core_penetration(a, pose, b, triangle, guess) if deep else (0.0, guess, found[2])
 
 
-def _to_mesh(a: BakedShape, pose: Pose, mesh: BakedShape, reach: float, deep: bool) -> Closest:
+def _to_mesh(
+    a: BakedShape, pose: Pose, mesh: BakedShape, reach: float, deep: bool, guess: Vec
+) -> Closest:
     """With no triangle in reach, the gap is a little more than `reach`."""
-    best: Closest = (reach + TOUCHING, up(), pose[0])
-    own = bounds_of(a, pose, 0.0)
-    for index in mesh.triangles_in(bounds_of(a, pose, max(reach, 0.0))):
+    best: Closest = (reach + TOUCHING, up() if is_zero(guess) else guess, pose[0])
+    indices = mesh.triangles_in(bounds_of(a, pose, max(reach, 0.0)))
+    bottom = placed_support(a, pose, neg(best[1]))
+    bring_forward(indices, mesh, bottom)
+    for index in indices:
         triangle = mesh.triangle(index)
-        if gap_between_bounds(own, triangle_bounds(triangle)) <= max(best[0], 0.0):
+        # The plane of the best so far parts `a` from most of the other triangles.
+        clearance = dot(best[1], sub(bottom, triangle_support(triangle, best[1])))
+        if clearance - a.convex_radius < best[0] - TOUCHING:
             found = to_triangle(a, pose, mesh, triangle, best[0] - TOUCHING, deep)
             if found[0] < best[0]:
-                best = found
+                best, bottom = found, placed_support(a, pose, neg(found[1]))
             if best[0] <= 0.0 and not deep:
                 break
     return best
+
+
+def bring_forward(indices: vec[i64], mesh: BakedShape, point: Vec) -> None:
+    """Puts first a triangle that the point is over, since that is likely to be the nearest."""
+    for at in range(i64(0), len(indices)):
+        a, b, c = mesh.triangle(indices[at])
+        if is_over_triangle(point, (a, b, c), cross(sub(b, a), sub(c, a))):
+            indices[0], indices[at] = indices[at], indices[0]
+            return
 
 
 def _nearest_face(point: Vec, half: Vec) -> tuple[float, Vec]:

@@ -69,7 +69,7 @@ class PhysicsSystem:
 
     @property
     def edit_count(self) -> int:
-        """It changes with every edit, so tells when something read from the scene is out of date."""
+        """It changes with every edit, so tells when what was read from the scene is out of date."""
         return self._state.edit_count
 
     def drive_characters_with(self, driver: CharacterDriver) -> None:

@@ -17,6 +17,7 @@ from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import floats
 from tangency.kernel import shapes
 from tangency.kernel.shapes import BakedShape
+from tangency.kernel.vectors import Pose, identity, matrix_of, zero
 from tangency.scene.errors import SceneError
 
 _MARGIN = 0.001
@@ -104,6 +105,7 @@ class Client:
         with _quiet(), suppress(self.api.error):
             self.call("unloadPlugin", self.call("loadPlugin", "tinyRendererPlugin"))
         self._shapes: dict[BakedShape, list[int]] = {}
+        self._hulls: dict[tuple[BakedShape, Pose], int] = {}
         self._spent = self._prepared = 0.0
 
     def call(self, function: str, *args: Any, **named: Any) -> Any:
@@ -130,7 +132,7 @@ class Client:
     def reset(self) -> None:
         """Drops every body and shape."""
         self.call("resetSimulation")
-        self._shapes, self._spent, self._prepared = {}, 0, 0
+        self._shapes, self._hulls, self._spent, self._prepared = {}, {}, 0, 0
 
     def prepare(self, meshes: list[BakedShape], progress: Progress | None = None) -> None:
         """Makes the shapes of meshes ahead of need, since a large one takes many steps' time."""
@@ -154,6 +156,16 @@ class Client:
             self._shapes[shape] = [self._convex(shape)]
         return self._shapes[shape]
 
+    def placed_hull(self, shape: BakedShape, pose: Pose) -> int:
+        """One with its pose baked in, which Bullet would otherwise wrap in a slow compound."""
+        if (shape, pose) not in self._hulls:
+            shrink = np.maximum(1 - _MARGIN / floats(shape.half_extents), 0.01)
+            vertices = (shape.mesh.vertices * shrink) @ floats(matrix_of(pose[1])).T + pose[0]
+            every = len(vertices) // (3 * _MOST_TRIANGLES) + 1
+            made = self._create(self.api.GEOM_MESH, vertices=vertices[::every].tolist())
+            self._hulls[shape, pose] = made
+        return self._hulls[shape, pose]
+
     def _create(self, kind: int, **sizes: Any) -> int:
         self._spent += 1 + len(sizes.get("vertices", ())) // 100
         return int(self.call("createCollisionShape", kind, **sizes))
@@ -169,9 +181,7 @@ class Client:
                 return self._create(api.GEOM_BOX, halfExtents=shape.half_extents)
             case shapes.CYLINDER:
                 return self._create(api.GEOM_CYLINDER, radius=x, height=2 * y)
-        vertices = shape.mesh.vertices * np.maximum(1 - _MARGIN / floats(shape.half_extents), 0.01)
-        every = len(vertices) // (3 * _MOST_TRIANGLES) + 1
-        return self._create(api.GEOM_MESH, vertices=vertices[::every].tolist())
+        return self.placed_hull(shape, (zero(), identity()))
 
     def _pieces(self, mesh: TriangleMesh) -> Iterator[tuple[int, int]]:
         """Each piece's shape, and how many triangles it has."""

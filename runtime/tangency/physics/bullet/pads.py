@@ -5,7 +5,6 @@ that slide. A sliding face would be held up by one corner while the others sank.
 contact of its own, so with them Bullet has all the corners at once.
 """
 
-import os
 from typing import Final, final
 
 from tangency.kernel.rays import raycast
@@ -18,6 +17,7 @@ from tangency.kernel.vectors import (
     add_scaled,
     compose,
     cross,
+    dot,
     length,
     neg,
     perpendicular,
@@ -32,12 +32,12 @@ from tangency.kernel.vectors import (
 from tangency.physics.bullet.proxies import PAD_HALF_SIZE, BulletProxies
 from tangency.physics.state.objects import Collider, Pair
 
-_RISE = float(os.environ.get("RISE", "0.0005"))
+_RISE: Final = 0.0005
 """Metres. Pads stand this proud, so that a face passes over the seams of its floor."""
 _NEAR: Final = 0.01
 """Metres. A corner gets a pad within this of the surface."""
 _TILT: Final = 0.1
-_SLIDING = float(os.environ.get("SLIDING", "0.002"))
+_SLIDING: Final = 0.002
 """A step's slide, as a share of a shape's radius, at which Bullet begins to lose its points."""
 _LINGER_STEPS: Final = 20
 _SHUFFLE: Final = 0.001
@@ -59,12 +59,12 @@ class Pads:
         before, self._handles = self._handles, {}
         for pair in pairs:
             part, solid = (pair.b, pair.a) if pair.a.body is None else (pair.a, pair.b)
-            if pair.may_sink and pair.gap < _NEAR and not pair.skip and part.links and solid.links:
+            if pair.may_sink and pair.gap < _NEAR and _has_grip(pair, part, solid):
                 if pair.distance + part.angular_bound > _SLIDING * part.shape.bounding_radius:
                     pair.slid_at = step
                 if step - pair.slid_at < _LINGER_STEPS:
                     places = _places(pair, part, solid, _SHUFFLE if step % 2 else 0.0)
-                    if len(places) > 1:
+                    if len(places) > 2:
                         handles = self._handles[pair] = before.pop(pair, [])
                         self._fill(handles, places, solid, gravity, dt)
         for handles in before.values():
@@ -85,6 +85,13 @@ class Pads:
             )
 
 
+def _has_grip(pair: Pair, part: Collider, solid: Collider) -> bool:
+    """Only friction turns a face's rocking into a wrong path, and a round shape has no face."""
+    if pair.skip or part.is_round() or not (part.links and solid.links):
+        return False
+    return part.chooses_friction or solid.chooses_friction or part.friction * solid.friction > 0.0
+
+
 def _places(pair: Pair, part: Collider, solid: Collider, aside: float) -> list[Pose]:
     """The poses of the pads, under the corners that lie farthest out in four directions."""
     body, normal = part.body, pair.normal_toward(part, pair.normal)
@@ -95,19 +102,21 @@ def _places(pair: Pair, part: Collider, solid: Collider, aside: float) -> list[P
     first = rotate(pose[1], perpendicular(unrotate(pose[1], normal)))
     across = unit(add_scaled(first, cross(normal, first), 0.7))
     corners: list[Vec] = []
-    places: list[Pose] = []
+    lowest = dot(placed_support(part.shape, pose, neg(normal)), normal)
     for _ in range(4):
         corner = placed_support(part.shape, pose, unit(add_scaled(neg(normal), across, _TILT)))
-        corner = add_scaled(corner, normal, -part.shape.convex_radius)
         across = cross(normal, across)
-        if all(length(sub(corner, other)) > PAD_HALF_SIZE for other in corners):
+        is_low = dot(corner, normal) - lowest < _NEAR
+        if is_low and all(length(sub(corner, other)) > PAD_HALF_SIZE for other in corners):
             corners.append(corner)
-            origin = add_scaled(corner, normal, _NEAR)
-            reach, up = raycast(solid.shape, floor, origin, neg(normal), 2.0 * _NEAR)
-            if reach < FAR:
-                height = min(_NEAR - reach + _RISE, PAD_HALF_SIZE / 2.0)
-                centre = add_scaled(add_scaled(corner, normal, height), up, -PAD_HALF_SIZE)
-                places.append((add_scaled(centre, perpendicular(up), aside), _facing(up)))
+    places: list[Pose] = []
+    for corner in corners if len(corners) > 2 else []:
+        origin = add_scaled(corner, normal, _NEAR)
+        reach, up = raycast(solid.shape, floor, origin, neg(normal), 2.0 * _NEAR)
+        if reach < FAR:
+            height = min(_NEAR - reach + _RISE, PAD_HALF_SIZE / 2.0)
+            centre = add_scaled(add_scaled(corner, normal, height), up, -PAD_HALF_SIZE)
+            places.append((add_scaled(centre, perpendicular(up), aside), _facing(up)))
     return places
 
 

@@ -4,7 +4,7 @@ import math
 import os
 from typing import Any, Final, final
 
-from tangency.kernel.shapes import box, sphere
+from tangency.kernel.shapes import BOX, HULL, box
 from tangency.kernel.vectors import Pose, Vec, identity, is_zero, multiply, relative, zero
 from tangency.physics.bullet.client import Client
 from tangency.physics.collision.pair_cache import MASKED_CLASSES, SEEN_GAP
@@ -19,6 +19,8 @@ _ROUND_SIGHT: Final = 6.5e-4
 
 Any farther and it trips on flush seams. Any nearer and it loses the floor of a triangle mesh.
 """
+_SIGHT: Final = 2e-4
+"""Metres. The same for other shapes. Two boxes make only true contacts, so a box needs none."""
 _LEAST_FRICTION: Final = 1e-8
 
 PAD_HALF_SIZE: Final = 0.01
@@ -173,11 +175,16 @@ class BulletProxies:
     def _create_rigid(self, body: Body) -> int:
         client, record = self._client, body.record
         more: dict[str, Any] = {"useMaximalCoordinates": True}
-        shape = body.parts[0].shape if body.parts else sphere(0.01)
-        if body.parts:
-            frame = rounded(relative(bullet_pose(body.parts[0], body.parts[0].pose), body.pose()))
+        part = body.parts[0] if body.parts else None
+        if part is None:
+            shape = client.shapes(self._pad_shape)[0]
+        elif part.shape.kind == HULL:
+            shape = client.placed_hull(part.shape, rounded(relative(body.pose(), part.pose)))
+        else:
+            shape = client.shapes(part.shape)[0]
+            frame = rounded(relative(bullet_pose(part, part.pose), body.pose()))
             more["baseInertialFramePosition"], more["baseInertialFrameOrientation"] = frame
-        handle = self._create(bullet_mass(body), client.shapes(shape)[0], body.pose(), more)
+        handle = self._create(bullet_mass(body), shape, body.pose(), more)
         self._set_mass(
             handle, bullet_mass(body), body.inertia, record.linear_damping, record.angular_damping
         )
@@ -222,8 +229,8 @@ class BulletProxies:
         if collider.is_round():
             sight = _ROUND_SIGHT * collider.shape.convex_radius
             values["contactProcessingThreshold"] = max(SEEN_GAP, sight)
-        elif collider.is_mesh() or eval(os.environ.get("CPT", "k != 2"), {"k": collider.shape.kind, "dyn": collider.body is not None}):
-            values["contactProcessingThreshold"] = float(os.environ.get("MESHCPT", "0.0002"))
+        elif collider.shape.kind != BOX:
+            values["contactProcessingThreshold"] = _SIGHT
         for link in links:
             self._set_surface(link, collider, values)
         collider.links = links
@@ -233,7 +240,13 @@ class BulletProxies:
         body.is_anchored = anchored
         if len(body.parts) == 1 and not body.parts[0].is_round():
             record, least = body.record, _DAMP if anchored else 0.0
-            self._client.call("changeDynamics", body.handle, -1, linearDamping=max(record.linear_damping, least), angularDamping=max(record.angular_damping, least))
+            self._client.call(
+                "changeDynamics",
+                body.handle,
+                -1,
+                linearDamping=max(record.linear_damping, least),
+                angularDamping=max(record.angular_damping, least),
+            )
         for part in body.parts:
             for link in part.links or []:
                 if not part.is_round():

@@ -20,7 +20,7 @@ from tangency.physics.bullet.client import Client, Progress
 from tangency.physics.bullet.pads import Pads
 from tangency.physics.bullet.proxies import BulletProxies, bullet_mass, bullet_pose
 from tangency.physics.collision.impacts import SLOWEST_BOUNCE
-from tangency.physics.collision.pair_cache import needs_rule, pair_key
+from tangency.physics.collision.pair_cache import pair_key
 from tangency.physics.state.objects import NONE, Body, Collider, Pair
 from tangency.physics.state.physics_scene import PhysicsScene
 
@@ -92,7 +92,7 @@ class Solver:
         was_driven, self._driven = self._driven, []
         forbidden: list[Pair] = []
         for pair in pairs:
-            if pair.skip or (not pair.solved and needs_rule(pair.a, pair.b)):
+            if pair.skip or pair.needs_rule:
                 forbidden.append(pair)
             solid = pair.a if pair.a.body is None else pair.b
             if pair.solved and solid.body is None and solid.needed_at != step:

@@ -26,11 +26,11 @@ from tangency.physics.state.poses import Poses
 
 NEAR: Final = 0.02
 """Metres. Colliders within twice this of each other are always found."""
-_ROOM: Final = 0.1
+_ROOM: Final = 0.04
+_ROOM_TO_TURN: Final = 0.12
+_COVERS_BETWEEN_TRIMS: Final = 48
 _LOOK_AHEAD_STEPS: Final = 24.0
 _LONGEST_LOOK_AHEAD: Final = 2.0
-_COMPACT: Final = 1.0
-"""Metres. A turning shape of no more than this radius gets bounds that hold it at any angle."""
 
 
 @final
@@ -101,17 +101,24 @@ class BroadPhase:
                 self.cover(collider, _swept_bounds(collider), collider.displacement)
 
     def cover(self, collider: Collider, needed: Bounds, displacement: Vec) -> None:
-        if contains(collider.fat_bounds, needed):
+        """Makes a collider's bounds hold `needed`, and now and then trims what they do not need."""
+        collider.covers_left -= 1
+        fits = contains(collider.fat_bounds, needed)
+        if fits and collider.covers_left > 0:
             return
+        collider.covers_left = _COVERS_BETWEEN_TRIMS
         steps = min(_LONGEST_LOOK_AHEAD / max(length(displacement), 1e-9), _LOOK_AHEAD_STEPS)
         ahead = scale(displacement, steps)
-        room = _ROOM + min(collider.angular_bound * steps, _ROOM)
+        room = _ROOM + min(collider.angular_bound * steps, _ROOM_TO_TURN)
         low, high = add(needed[0], lowest(ahead, zero())), add(needed[1], highest(ahead, zero()))
-        tree = self._tree_of(collider)
-        tree.remove(collider)
-        collider.fat_bounds = padded(low, -room), padded(high, room)
-        tree.insert(collider)
-        self._note_refitted(collider)
+        slack = 2.0 * room + length(ahead)
+        loosest = padded(needed[0], -slack), padded(needed[1], slack)
+        if not (fits and contains(loosest, collider.fat_bounds)):
+            tree = self._tree_of(collider)
+            tree.remove(collider)
+            collider.fat_bounds = padded(low, -room), padded(high, room)
+            tree.insert(collider)
+            self._note_refitted(collider)
 
     def take_refitted(self) -> list[Collider]:
         """The colliders whose bounds have changed since the last call."""
@@ -167,9 +174,7 @@ class BroadPhase:
 def _swept_bounds(collider: Collider) -> Bounds:
     shape = collider.shape
     radius = shape.bounding_radius + shape.convex_radius
-    half = radius, radius, radius
-    if radius > _COMPACT or collider.angular_bound == 0.0:
-        half = lowest(half, padded(half_bounds(shape, collider.end[1]), collider.angular_bound))
-    half = padded(half, collider.detour + NEAR)
+    half = padded(half_bounds(shape, collider.end[1]), collider.angular_bound)
+    half = padded(lowest(half, (radius, radius, radius)), collider.detour + NEAR)
     start, end = collider.start[0], collider.end[0]
     return union((sub(start, half), add(start, half)), (sub(end, half), add(end, half)))

@@ -31,8 +31,11 @@ def may_collide(pair: Pair) -> bool:
     if pair.a.is_bouncy or pair.b.is_bouncy or pair.is_fast():
         return True
     # A flat side that rocks on its support lands again and again, and the solver copes.
-    is_settling = pair.touching and pair.angular_bound > 0.0 and pair.approach < _SETTLING
-    is_head_on = pair.lower - pair.approach < _reached_at(pair)
+    approach = pair.approach
+    if pair.touching:  # Even a mesh then has a normal.
+        approach = dot(sub(pair.b.displacement, pair.a.displacement), pair.bound_normal)
+    is_settling = pair.touching and pair.angular_bound > 0.0 and approach < _SETTLING
+    is_head_on = pair.lower - approach < _reached_at(pair)
     return is_head_on and not is_settling and not is_seen_by_solver(pair)
 
 

@@ -11,6 +11,7 @@ from tangency.kernel.distance import distance
 from tangency.kernel.shapes import BOX, SPHERE
 from tangency.kernel.vectors import FAR, dot, length, overlap, sub, zero
 from tangency.physics.collision.broad_phase import NEAR, BroadPhase
+from tangency.physics.contact_settings import END_GAP
 from tangency.physics.state.objects import NONE, Collider, Pair
 from tangency.physics.state.physics_scene import PhysicsScene
 from tangency.rules.filter_classes import Pairing
@@ -20,8 +21,10 @@ SEEN_GAP: Final = 5e-5
 """Metres. The solver is sure to see a contact with a gap of no more than this."""
 MASKED_CLASSES: Final = 29
 """Classes past this many share one bit of Bullet's masks, and need a rule for each pair."""
-_MESH_REACH: Final = 0.05
-"""Metres. A mesh is searched this far past a step's motion, which saves some later searches."""
+WITHIN_REACH: Final = 0.01
+"""Metres. A pair that is sure to stay farther apart than this is nothing to the solver."""
+_MEASURED_STEPS: Final = 2.0
+"""A gap is measured as far as this many steps' motion. One that is wider is only bounded."""
 
 
 def pair_key(a: Collider, b: Collider) -> int:
@@ -32,7 +35,7 @@ def is_seen_by_solver(pair: Pair) -> bool:
     return max(pair.lower, pair.gap) <= SEEN_GAP
 
 
-def needs_rule(a: Collider, b: Collider) -> bool:
+def _needs_rule(a: Collider, b: Collider) -> bool:
     """Whether Bullet's masks cannot tell if these two collide."""
     is_unmasked = min(a.filter_class, b.filter_class) >= MASKED_CLASSES
     return is_unmasked and a.is_solid and b.is_solid and a.owner is not b.owner
@@ -42,7 +45,7 @@ def measure(pair: Pair) -> None:
     """Sets the pair's gap and normal as its sides stand. An overlap may be given as too shallow."""
     if pair.measured_version != pair.version():
         a, b = pair.a, pair.b
-        reach = pair.distance + pair.angular_bound + _MESH_REACH if pair.has_mesh else FAR
+        reach = 2.0 * END_GAP + _MEASURED_STEPS * (pair.distance + pair.angular_bound)
         found = distance(a.shape, a.pose, b.shape, b.pose, reach, pair.may_sink, pair.normal)
         pair.gap, pair.normal, pair.measured_version = found[0], found[1], pair.version()
 
@@ -77,24 +80,35 @@ class PairCache:
     def pairing(self, a: Collider, b: Collider) -> Pairing:
         return self._rule(a, b).pairing
 
-    def in_motion(self) -> list[Pair]:
-        """The pairs that have a moving side, each with its relative motion worked out."""
+    def for_solver(self) -> list[Pair]:
+        """The pairs with a moving side that the solver may meet, or must be told to leave alone."""
+        found: list[Pair] = []
+        for collider in self.begin_visits():
+            for pair in collider.pairs:
+                if (pair.solved or pair.needs_rule) and self.visit(pair):
+                    is_near = pair.touching or min(pair.lower, pair.end_gap()) < WITHIN_REACH
+                    if is_near or pair.needs_rule:
+                        found.append(pair)
+        return found
+
+    def begin_visits(self) -> list[Collider]:
+        """Returns the colliders that move, with their pairs brought up to date."""
         self._broad.cover_motion()
         self.refresh()
         self._visits += 1
-        found: list[Pair] = []
-        for collider in self._state.poses.moving:
-            for pair in collider.pairs:
-                self._visit(pair, found)
-        return found
+        return self._state.poses.moving
 
-    def in_motion_or_stale(self) -> list[Pair]:
-        found = self.in_motion()
-        stale, self.stale = self.stale, []
-        for pair in stale:
-            if pair.index_in_a != NONE:
-                self._visit(pair, found)
-        return found
+    def visit(self, pair: Pair) -> bool:
+        """Works out a pair's relative motion. False if that was done since `begin_visits`."""
+        if pair.visited_at == self._visits:
+            return False
+        pair.visited_at = self._visits
+        motion = sub(pair.a.displacement, pair.b.displacement)
+        pair.distance = length(motion)
+        pair.angular_bound = pair.a.angular_bound + pair.b.angular_bound
+        # A mesh has no one normal, so all motion counts as approach.
+        pair.approach = pair.distance if pair.has_mesh else -dot(motion, pair.bound_normal)
+        return True
 
     def involving(self, colliders: list[Collider]) -> list[Pair]:
         return list({pair: None for collider in colliders for pair in collider.pairs})
@@ -105,6 +119,7 @@ class PairCache:
         pair.pairing, pair.has_mesh = rule.pairing, a.is_mesh() or b.is_mesh()
         pair.meets, pair.blocks = can_meet and rule.meets, can_meet and rule.blocks
         pair.solved, pair.has_presolve = can_meet and rule.solved, can_meet and rule.has_presolve
+        pair.needs_rule = not pair.solved and _needs_rule(a, b)
         part, solid = (a, b) if b.body is None else (b, a)
         is_exact = part.shape.kind == SPHERE or part.shape.kind == solid.shape.kind == BOX
         pair.may_sink = pair.solved and solid.body is None and not (solid.walks or is_exact)
@@ -117,9 +132,8 @@ class PairCache:
         """Starts a pair's bounds afresh, from the poses at the start of the step."""
         if pair.meets:
             a, b = pair.a, pair.b
-            reach = 2.0 * NEAR if pair.has_mesh else FAR
             gap, normal, _ = distance(
-                a.shape, a.start, b.shape, b.start, reach, pair.may_sink, zero()
+                a.shape, a.start, b.shape, b.start, 2.0 * NEAR, pair.may_sink, zero()
             )
             pair.gap, pair.lower, pair.upper = gap, gap, FAR
             pair.normal = pair.bound_normal = normal
@@ -132,22 +146,12 @@ class PairCache:
             for index in range(len(collider.pairs) - 1, -1, -1):
                 pair = collider.pairs[index]
                 is_near = pair.touching or overlap(pair.a.fat_bounds, pair.b.fat_bounds)
-                if not (is_near and (pair.meets or needs_rule(pair.a, pair.b))):
+                if not (is_near and (pair.meets or pair.needs_rule)):
                     self._drop(pair)
             if collider.present:
                 for other in self._broad.neighbours(collider):
                     if other.owner is not collider.owner:
                         self._add(collider, other)
-
-    def _visit(self, pair: Pair, found: list[Pair]) -> None:
-        if pair.visited_at != self._visits:
-            pair.visited_at = self._visits
-            motion = sub(pair.a.displacement, pair.b.displacement)
-            pair.distance = length(motion)
-            pair.angular_bound = pair.a.angular_bound + pair.b.angular_bound
-            # A mesh has no one normal, so all motion counts as approach.
-            pair.approach = pair.distance if pair.has_mesh else -dot(motion, pair.bound_normal)
-            found.append(pair)
 
     def _rule(self, a: Collider, b: Collider) -> _Rule:
         key = a.filter_class << 31 | b.filter_class
@@ -164,7 +168,7 @@ class PairCache:
         if key in self.by_key:
             return
         rule = self._rule(a, b)
-        if rule.meets or needs_rule(a, b):
+        if rule.meets or _needs_rule(a, b):
             pair = self.by_key[key] = Pair(a, b, rule.pairing)
             pair.index_in_a, pair.index_in_b = len(a.pairs), len(b.pairs)
             a.pairs.append(pair)

@@ -62,7 +62,7 @@ class ContactState:
         return [pair.other(own).id for pair in own.pairs if self._is_live(pair)]
 
     def all(self) -> tuple[list[str], list[str], Any]:
-        """Both ids of each contact, and rows of its point, normal, impulse and whether it blocks."""
+        """Both ids of each contact, and rows of point, normal, impulse and whether it blocks."""
         live = [pair for pair in self._pairs.by_key.values() if self._is_live(pair)]
         self._describe(live)
         rows = vec[float](capacity=8 * len(live))

@@ -9,7 +9,7 @@ from tangency.physics.collision.sweeps import first_hit
 from tangency.physics.contact_changes import ContactChanges, EndedPair, touching_pair
 from tangency.physics.contact_settings import END_GAP, START_GAP
 from tangency.physics.state.contact_points import describe_as_hit, describe_at
-from tangency.physics.state.objects import Pair
+from tangency.physics.state.objects import NONE, Pair
 from tangency.physics.state.physics_scene import PhysicsScene
 from tangency.scene.choices import EndReason
 
@@ -24,21 +24,29 @@ class ContactTracker:
         self._pairs = pairs
 
     def update(self, changes: ContactChanges) -> None:
-        step = self._state.step_count
-        for pair in self._pairs.in_motion_or_stale():
-            if not pair.meets:
-                continue
-            if pair.pressed_at == step:
-                self._hold(pair, changes)
-                continue
-            if pair.passing:
-                self._end(pair, changes)
-            if self._is_in_doubt(pair):
-                self._decide(pair, changes)
-            else:
-                pair.lower = pair.end_gap()
-                pair.upper += pair.distance + pair.angular_bound
-            pair.is_frozen = False
+        pairs = self._pairs
+        moving = pairs.begin_visits()
+        stale, pairs.stale = pairs.stale, []
+        for collider in moving:
+            for pair in collider.pairs:
+                if pair.meets and pairs.visit(pair):
+                    self._track(pair, changes)
+        for pair in stale:
+            if pair.index_in_a != NONE and pair.meets and pairs.visit(pair):
+                self._track(pair, changes)
+
+    def _track(self, pair: Pair, changes: ContactChanges) -> None:
+        if pair.pressed_at == self._state.step_count:
+            self._hold(pair, changes)
+            return
+        if pair.passing:
+            self._end(pair, changes)
+        if self._is_in_doubt(pair):
+            self._decide(pair, changes)
+        else:
+            pair.lower = pair.end_gap()
+            pair.upper += pair.distance + pair.angular_bound
+        pair.is_frozen = False
 
     def _is_in_doubt(self, pair: Pair) -> bool:
         if pair.measured_version == pair.version():
@@ -46,8 +54,9 @@ class ContactTracker:
         if not pair.touching:
             is_struck = pair.struck_at == self._state.step_count
             return is_struck or min(pair.lower, pair.end_gap()) <= START_GAP
-        is_rising = pair.solved and pair.approach < -_RISING
-        return is_rising or pair.upper + pair.distance + pair.angular_bound > END_GAP
+        widest = pair.upper + pair.distance + pair.angular_bound
+        is_rising = pair.solved and pair.approach < -_RISING and widest > START_GAP
+        return is_rising or widest > END_GAP
 
     def _decide(self, pair: Pair, changes: ContactChanges) -> None:
         measure(pair)

@@ -7,6 +7,9 @@ from tangency.physics.state.objects import Body, Collider, Pair
 
 _STILL_WITHIN: Final = 0.004
 _STILL_SECONDS: Final = 0.8
+import os
+
+_STACKED_WITHIN = float(os.environ.get("SW", "0.02"))
 _CALM_WITHIN: Final = 0.02
 _CALM_SECONDS: Final = 4.0
 """The same speed of drift over a longer time, which lets a pile that trembles sleep."""
@@ -98,7 +101,9 @@ def _watch(body: Body, seconds: float) -> None:
     pose = body.pose()
     body.still_for += seconds
     body.calm_for += seconds
-    if _drift(body, body.still_pose, pose) > _STILL_WITHIN:
+    if _drift(body, body.still_pose, pose) > (
+        _STACKED_WITHIN if body.is_anchored else _STILL_WITHIN
+    ):
         body.still_pose, body.still_for = pose, 0.0
     if _drift(body, body.calm_pose, pose) > _CALM_WITHIN:
         body.calm_pose, body.calm_for = pose, 0.0

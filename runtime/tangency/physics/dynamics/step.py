@@ -124,7 +124,7 @@ class Dynamics:
                 body.start, body.is_falling = body.pose(), not _is_held(body)
                 body.toi, body.is_corrected, body.is_exact = -1.0, False, False
                 self._expect(body)
-            done, pairs = len(self.sleep.awake), self._pairs.in_motion()
+            done, pairs = len(self.sleep.awake), self._pairs.for_solver()
             self.sleep.wake_struck(pairs)
             if len(self.sleep.awake) == done:
                 return pairs
@@ -229,7 +229,7 @@ class Dynamics:
 
     def _correct(self) -> None:
         """Takes back the bodies that went too deep, and lifts out those that sank."""
-        pairs = self._pairs.in_motion()
+        pairs = self._pairs.for_solver()
         # A body that a kinematic solid took along may then be too deep in something else.
         for carrying in (True, False):
             stops = too_deep(pairs, self._state.step_count, carrying)
@@ -237,7 +237,7 @@ class Dynamics:
                 self.solver.proxies.read_velocity(body)
                 self._move(body, toi_advance.stopped_early(body, stop, self.solver.dt))
             if stops:
-                pairs = self._pairs.in_motion()
+                pairs = self._pairs.for_solver()
             if not any(stop.sweep > 0.0 for stop in stops.values()):
                 break
         for pair in pairs:

@@ -95,6 +95,7 @@ class Collider:
         self.promotable = False
         self.ignores_rays = False
         self.is_bouncy = False
+        self.friction = 0.0
         self.chooses_friction = False
         self.info: object = None
 
@@ -119,6 +120,8 @@ class Collider:
         """How far any of its points strays from moving by `displacement`."""
 
         self.fat_bounds: Bounds = (zero(), zero())
+        self.covers_left = 0
+        """Until its bounds are next trimmed."""
         self.tree_item = NONE
         self.in_seeker_tree = False
         self.is_refitted = False
@@ -270,21 +273,23 @@ class Pair:
     def __init__(self, a: Collider, b: Collider, pairing: Pairing) -> None:
         self.a = a
         self.b = b
-        self.index_in_a = NONE
-        self.index_in_b = NONE
-        self.pairing = pairing
+        # What every step reads comes first, since it is laid out in this order when compiled.
         self.meets = False
         self.blocks = False
         self.solved = False
+        self.needs_rule = False
+        """Whether Bullet must be told not to solve it."""
         self.has_presolve = False
         self.has_mesh = False
         self.may_sink = False
         """Whether Bullet would let its dynamic side sink into its solid one."""
-
-        # As last measured.
-        self.gap = FAR
-        self.normal = up()
-        self.measured_version = NONE
+        self.skip = False
+        self.touching = False
+        self.passing = False
+        """It met within the last step, and was apart again by its end."""
+        self.is_frozen = False
+        """Whether its description is from before an edit that no step has followed."""
+        self.visited_at = NONE
         # Bounds on the gap at the start of this step. `lower` holds along `bound_normal`.
         self.bound_normal = up()
         self.lower = FAR
@@ -293,28 +298,28 @@ class Pair:
         self.distance = 0.0
         self.approach = 0.0
         self.angular_bound = 0.0
-        self.visited_at = NONE
-
-        self.touching = False
-        self.passing = False
-        """It met within the last step, and was apart again by its end."""
-        self.hit: ShapeHit = no_hit()
         self.struck_at = NONE
         """The last step in which the solver or a character met it, at `hit`."""
         self.pressed_at = NONE
         """The same, for a character alone."""
+        # As last measured. A wide gap may be given as less than it is.
+        self.measured_version = NONE
+        self.gap = FAR
+        self.normal = up()
+
+        self.hit: ShapeHit = no_hit()
+        self.pairing = pairing
+        self.index_in_a = NONE
+        self.index_in_b = NONE
         # What events tell of the contact. It is worked out only when someone asks.
         self.point = zero()
         self.facing = up()
         self.described_version = NONE
-        self.is_frozen = False
-        """Whether those are from before an edit that no step has followed."""
         self.impulse = 0.0
         self.impulse_at = NONE
         # How the contact behaves in this step.
         self.friction = 0.0
         self.restitution = 0.0
-        self.skip = False
         self.asked_at = NONE
         self.special_at = NONE
         self.slid_at = -1000
