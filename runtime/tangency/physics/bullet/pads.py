@@ -14,6 +14,7 @@ from tangency.kernel.vectors import (
     Pose,
     Quat,
     Vec,
+    add,
     add_scaled,
     compose,
     cross,
@@ -25,9 +26,11 @@ from tangency.kernel.vectors import (
     rotate,
     scale,
     sub,
+    times,
     unit,
     unit_quat,
     unrotate,
+    zero,
 )
 from tangency.physics.bullet.proxies import PAD_HALF_SIZE, BulletProxies
 from tangency.physics.state.objects import Collider, Pair
@@ -36,8 +39,11 @@ _RISE: Final = 0.0005
 """Metres. Pads stand this proud, so that a face passes over the seams of its floor."""
 _NEAR: Final = 0.01
 """Metres. A corner gets a pad within this of the surface."""
+_LEAST_CORNERS: Final = 3
 _TILT: Final = 0.1
-_SLIDING: Final = 0.002
+import os
+
+_SLIDING = float(os.environ.get("SL", "0.002"))
 """A step's slide, as a share of a shape's radius, at which Bullet begins to lose its points."""
 _LINGER_STEPS: Final = 20
 _SHUFFLE: Final = 0.001
@@ -52,48 +58,65 @@ class Pads:
         self._proxies = proxies
         self._handles: dict[Pair, list[int]] = {}
 
-    def forget_all(self) -> None:
-        self._handles = {}
+    def remove_all(self) -> None:
+        self.place([], 0, zero(), 0.0)
 
     def place(self, pairs: list[Pair], step: int, gravity: Vec, dt: float) -> None:
         before, self._handles = self._handles, {}
         for pair in pairs:
             part, solid = (pair.b, pair.a) if pair.a.body is None else (pair.a, pair.b)
-            if pair.may_sink and pair.gap < _NEAR and _has_grip(pair, part, solid):
-                if pair.distance + part.angular_bound > _SLIDING * part.shape.bounding_radius:
-                    pair.slid_at = step
-                if step - pair.slid_at < _LINGER_STEPS:
-                    places = _places(pair, part, solid, _SHUFFLE if step % 2 else 0.0)
-                    if len(places) > 2:
-                        handles = self._handles[pair] = before.pop(pair, [])
-                        self._fill(handles, places, solid, gravity, dt)
-        for handles in before.values():
+            if _slides(pair, part, solid, step):
+                places, rise = _places(pair, part, solid, _SHUFFLE if step % 2 else 0.0)
+                if len(places) >= _LEAST_CORNERS:
+                    if not pair.is_padded:
+                        self._lift(part, scale(pair.normal_toward(part, pair.normal), rise))
+                    handles = self._handles[pair] = before.pop(pair, [])
+                    pair.is_padded = True
+                    self._fill(handles, places, solid, gravity, dt)
+        for pair, handles in before.items():
+            pair.is_padded = False
             for handle in handles:
-                self._proxies.put_away_pad(handle)
+                self._proxies.remove_pad(handle)
+
+    def _lift(self, part: Collider, rise: Vec) -> None:
+        """Onto its pads at once, since Bullet keeps the friction of a contact that slowly opens."""
+        body = part.body
+        assert body is not None
+        rise, body.is_corrected = times(rise, body.free_position), True
+        body.solved_from = add(body.solved_from[0], rise), body.solved_from[1]
+        body.via = add(body.via[0], rise), body.via[1]
+        self._proxies.read_velocity(body)
+        self._proxies.place(body, body.solved_from)
 
     def _fill(
         self, handles: list[int], places: list[Pose], solid: Collider, gravity: Vec, dt: float
     ) -> None:
         while len(handles) > len(places):
-            self._proxies.put_away_pad(handles.pop())
+            self._proxies.remove_pad(handles.pop())
         for index, place in enumerate(places):
             if index == len(handles):
-                handles.append(self._proxies.take_pad())
+                handles.append(self._proxies.add_pad())
             velocity = scale(solid.displacement_at(place[0], 0.0), 1.0 / dt)
             self._proxies.place_pad(
                 handles[index], solid, place, add_scaled(velocity, gravity, -dt)
             )
 
 
-def _has_grip(pair: Pair, part: Collider, solid: Collider) -> bool:
-    """Only friction turns a face's rocking into a wrong path, and a round shape has no face."""
-    if pair.skip or part.is_round() or not (part.links and solid.links):
+def _slides(pair: Pair, part: Collider, solid: Collider, step: int) -> bool:
+    """Whether a flat-sided part slides on a solid, or lately did."""
+    if not pair.may_sink or pair.gap >= _NEAR or pair.skip or part.is_round():
         return False
-    return part.chooses_friction or solid.chooses_friction or part.friction * solid.friction > 0.0
+    if pair.distance + part.angular_bound > _SLIDING * part.shape.bounding_radius:
+        pair.slid_at = step
+    is_in_bullet = part.links is not None and solid.links is not None
+    return is_in_bullet and step - pair.slid_at < _LINGER_STEPS
 
 
-def _places(pair: Pair, part: Collider, solid: Collider, aside: float) -> list[Pose]:
-    """The poses of the pads, under the corners that lie farthest out in four directions."""
+def _places(pair: Pair, part: Collider, solid: Collider, aside: float) -> tuple[list[Pose], float]:
+    """The pads' poses, under the corners that lie farthest out in four directions.
+
+    With them comes how far the part must rise to stand on all of them.
+    """
     body, normal = part.body, pair.normal_toward(part, pair.normal)
     assert body is not None
     pose: Pose = compose(body.solved_from, relative(body.start, part.start))
@@ -110,14 +133,16 @@ def _places(pair: Pair, part: Collider, solid: Collider, aside: float) -> list[P
         if is_low and all(length(sub(corner, other)) > PAD_HALF_SIZE for other in corners):
             corners.append(corner)
     places: list[Pose] = []
-    for corner in corners if len(corners) > 2 else []:
+    rise = 0.0
+    for corner in corners if len(corners) >= _LEAST_CORNERS else []:
         origin = add_scaled(corner, normal, _NEAR)
         reach, up = raycast(solid.shape, floor, origin, neg(normal), 2.0 * _NEAR)
         if reach < FAR:
             height = min(_NEAR - reach + _RISE, PAD_HALF_SIZE / 2.0)
+            rise = max(rise, min(height, 2.0 * _RISE))
             centre = add_scaled(add_scaled(corner, normal, height), up, -PAD_HALF_SIZE)
             places.append((add_scaled(centre, perpendicular(up), aside), _facing(up)))
-    return places
+    return places, rise
 
 
 def _facing(normal: Vec) -> Quat:

@@ -1,7 +1,6 @@
 """What Bullet holds: the bodies that are awake, and the solids that they are near."""
 
 import math
-import os
 from typing import Any, Final, final
 
 from tangency.kernel.shapes import BOX, HULL, box
@@ -27,7 +26,6 @@ PAD_HALF_SIZE: Final = 0.01
 _LOCKED_MASS: Final = 1e8
 """How many times heavier Bullet is told that a body is, if it is locked in place."""
 
-_DAMP = float(os.environ.get("DAMP", "0.999"))
 
 Link = tuple[int, int]
 
@@ -74,7 +72,7 @@ class BulletProxies:
     def forget_rules(self) -> None:
         self._has_rules.clear()
 
-    def take_pad(self) -> int:
+    def add_pad(self) -> int:
         shape, more = self._client.shapes(self._pad_shape)[0], {"useMaximalCoordinates": True}
         handle = self._create(_IMMOVABLE, shape, (zero(), identity()), more)
         self._set_mass(handle, _IMMOVABLE, zero(), 0.0, 0.0)
@@ -86,7 +84,7 @@ class BulletProxies:
             self._set_surface((handle, -1), solid, {"restitution": 1.0})
         self.reset(handle, pose, velocity, zero())
 
-    def put_away_pad(self, handle: int) -> None:
+    def remove_pad(self, handle: int) -> None:
         self.collider_of.pop((handle, -1), None)
         self._client.remove(handle, retire=False)
 
@@ -231,6 +229,8 @@ class BulletProxies:
             values["contactProcessingThreshold"] = max(SEEN_GAP, sight)
         elif collider.shape.kind != BOX:
             values["contactProcessingThreshold"] = _SIGHT
+        if collider.is_mesh():
+            values["collisionMargin"] = 0.0  # Or all would rest a millimetre above it.
         for link in links:
             self._set_surface(link, collider, values)
         collider.links = links
@@ -238,15 +238,6 @@ class BulletProxies:
     def set_anchored(self, body: Body, anchored: bool) -> None:
         """Friction anchors keep a stack from creeping, but would steer a body that slides."""
         body.is_anchored = anchored
-        if len(body.parts) == 1 and not body.parts[0].is_round():
-            record, least = body.record, _DAMP if anchored else 0.0
-            self._client.call(
-                "changeDynamics",
-                body.handle,
-                -1,
-                linearDamping=max(record.linear_damping, least),
-                angularDamping=max(record.angular_damping, least),
-            )
         for part in body.parts:
             for link in part.links or []:
                 if not part.is_round():

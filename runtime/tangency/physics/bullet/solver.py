@@ -24,7 +24,7 @@ from tangency.physics.collision.pair_cache import pair_key
 from tangency.physics.state.objects import NONE, Body, Collider, Pair
 from tangency.physics.state.physics_scene import PhysicsScene
 
-PUSH_OUT = float(os.environ.get("ERP", "0.03"))
+PUSH_OUT = float(os.environ.get("ERP", "0.08"))
 """The share of an overlap that a step undoes by adding speed. More makes tall stacks sway."""
 PUSHES_OUT_WITHIN: Final = 0.04
 """Metres. A deeper overlap is moved apart with no added speed."""
@@ -74,11 +74,14 @@ class Solver:
         if meshes:
             self._client.prepare(meshes, progress)
 
+    def remove_all(self) -> None:
+        self.pads.remove_all()
+        self.proxies.remove_all()
+
     def renew_if_over_budget(self) -> None:
         if self._client.is_over_budget(len(self._state.colliders)):
-            self.proxies.remove_all()
+            self.remove_all()
             self.proxies.forget_rules()
-            self.pads.forget_all()
             self._client.reset()
             self.configure()
             self.prepare_meshes(list(self._state.colliders.values()), None)

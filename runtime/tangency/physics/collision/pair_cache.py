@@ -11,7 +11,7 @@ from tangency.kernel.distance import distance
 from tangency.kernel.shapes import BOX, SPHERE
 from tangency.kernel.vectors import FAR, dot, length, overlap, sub, zero
 from tangency.physics.collision.broad_phase import NEAR, BroadPhase
-from tangency.physics.contact_settings import END_GAP
+from tangency.physics.contact_settings import END_GAP, START_GAP
 from tangency.physics.state.objects import NONE, Collider, Pair
 from tangency.physics.state.physics_scene import PhysicsScene
 from tangency.rules.filter_classes import Pairing
@@ -32,7 +32,7 @@ def pair_key(a: Collider, b: Collider) -> int:
 
 
 def is_seen_by_solver(pair: Pair) -> bool:
-    return max(pair.lower, pair.gap) <= SEEN_GAP
+    return max(pair.lower, pair.gap) <= (START_GAP if pair.is_padded else SEEN_GAP)
 
 
 def _needs_rule(a: Collider, b: Collider) -> bool:

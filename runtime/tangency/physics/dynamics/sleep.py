@@ -2,17 +2,13 @@
 
 from typing import Final, final
 
-from tangency.kernel.vectors import Pose, length, sub, turn_between
+from tangency.kernel.vectors import length, sub, turn_between
 from tangency.physics.state.objects import Body, Collider, Pair
 
-_STILL_WITHIN: Final = 0.004
 _STILL_SECONDS: Final = 0.8
-import os
-
-_STACKED_WITHIN = float(os.environ.get("SW", "0.02"))
-_CALM_WITHIN: Final = 0.02
-_CALM_SECONDS: Final = 4.0
-"""The same speed of drift over a longer time, which lets a pile that trembles sleep."""
+_STILL_WITHIN: Final = 0.004
+_STACKED_STILL_WITHIN: Final = 0.016
+"""Metres of drift in that time. In a pile, some body is always creeping a little."""
 _STILL_SPEED: Final = 0.3
 _LEANING_GAP: Final = 0.002
 
@@ -62,9 +58,9 @@ class Sleep:
         first_visit = self._visits + 1
         found: list[Body] = []
         for body in self.awake:
-            if body.visited_at < first_visit and _is_still(body):
+            if body.visited_at < first_visit and body.is_still:
                 island = self._island(body, False)
-                if all(_is_still(each) for each in island):
+                if all(each.is_still for each in island):
                     found += island
         return found
 
@@ -90,30 +86,20 @@ class Sleep:
 
 
 def _stir(body: Body) -> None:
-    body.still_for = body.calm_for = 0.0
-
-
-def _is_still(body: Body) -> bool:
-    return body.still_for >= _STILL_SECONDS or body.calm_for >= _CALM_SECONDS
+    body.still_pose, body.watched_for, body.is_still = body.pose(), 0.0, False
 
 
 def _watch(body: Body, seconds: float) -> None:
-    pose = body.pose()
-    body.still_for += seconds
-    body.calm_for += seconds
-    if _drift(body, body.still_pose, pose) > (
-        _STACKED_WITHIN if body.is_anchored else _STILL_WITHIN
-    ):
-        body.still_pose, body.still_for = pose, 0.0
-    if _drift(body, body.calm_pose, pose) > _CALM_WITHIN:
-        body.calm_pose, body.calm_for = pose, 0.0
     # A body that swings or circles may be back where it was, and yet not be still.
-    if length(body.velocity) + length(body.spin) * body.radius > _STILL_SPEED:
+    is_quick = length(body.velocity) + length(body.spin) * body.radius > _STILL_SPEED
+    if is_quick or _drift(body) > (_STACKED_STILL_WITHIN if body.is_anchored else _STILL_WITHIN):
         _stir(body)
+        return
+    body.watched_for += seconds
+    if body.watched_for >= _STILL_SECONDS:
+        body.still_pose, body.watched_for, body.is_still = body.pose(), 0.0, True
 
 
-def _drift(body: Body, before: Pose, now: Pose) -> float:
-    shift = length(sub(now[0], before[0]))
-    if shift > _CALM_WITHIN:
-        return shift
-    return shift + length(turn_between(before[1], now[1])) * body.radius
+def _drift(body: Body) -> float:
+    before, now = body.still_pose, body.pose()
+    return length(sub(now[0], before[0])) + length(turn_between(before[1], now[1])) * body.radius

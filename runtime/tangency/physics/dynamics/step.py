@@ -67,7 +67,7 @@ class Dynamics:
 
     def start_over(self) -> None:
         """Wakes everything and hands it over afresh, after a change to the settings."""
-        self.solver.proxies.remove_all()
+        self.solver.remove_all()
         self.solver.configure()
         for body in self._state.dynamic_bodies:
             self.sleep.wake(body)
@@ -216,7 +216,7 @@ class Dynamics:
             if body.locked:
                 _hold_locks(body, solver.dt)
             if body.toi > 0.0:
-                toi_advance.keep_the_rest(body)
+                toi_advance.keep_the_rest(body, solver.dt)
             self._move(body, body.end)
         else:
             # Exact velocities would cost as much to read as the poses did.

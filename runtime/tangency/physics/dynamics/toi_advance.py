@@ -49,11 +49,15 @@ def advance_to_impact(body: Body, solver: Solver) -> None:
     solver.proxies.place(body, body.solved_from)
 
 
-def keep_the_rest(body: Body) -> None:
+def keep_the_rest(body: Body, dt: float) -> None:
     """Cuts the motion after an impact to the part of the step that was left."""
     body.velocity = add_scaled(body.velocity, body.pull, 0.5 - body.toi)
     body.toi = time = min(body.toi, 1.0)
     centre = lerp(body.via[0], sub(body.end[0], body.lead), 1.0 - time)
+    # The two straight stretches cut the corners of a parabola, which would add height.
+    curved = add_scaled(centre, body.pull, dt * (1.0 - time) * (0.5 - time))
+    if dot(sub(curved, body.via[0]), body.pull) < 0.0:
+        centre = curved
     body.end = centre, nlerp(body.via[1], body.end[1], 1.0 - time)
     body.lead = body.pull = zero()
     for collider in body.colliders:

@@ -95,7 +95,6 @@ class Collider:
         self.promotable = False
         self.ignores_rays = False
         self.is_bouncy = False
-        self.friction = 0.0
         self.chooses_friction = False
         self.info: object = None
 
@@ -242,9 +241,9 @@ class Body:
         """Whether more than gravity and contacts moved it in this step."""
 
         self.still_pose: Pose = (zero(), identity())
-        self.still_for = 0.0
-        self.calm_pose: Pose = (zero(), identity())
-        self.calm_for = 0.0
+        self.watched_for = 0.0
+        """Seconds since it had that pose."""
+        self.is_still = False
         self.visited_at = NONE
 
     def pose(self) -> Pose:
@@ -284,6 +283,7 @@ class Pair:
         self.may_sink = False
         """Whether Bullet would let its dynamic side sink into its solid one."""
         self.skip = False
+        self.is_padded = False
         self.touching = False
         self.passing = False
         """It met within the last step, and was apart again by its end."""

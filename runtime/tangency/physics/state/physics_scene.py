@@ -248,7 +248,6 @@ class PhysicsScene:
         collider.seeks, collider.walks = seeks(traits), traits.is_character
         collider.promotable = traits.type in MOVED_TYPES
         collider.ignores_rays, collider.is_bouncy = record.ignore_raycasts, record.restitution > 0
-        collider.friction = record.friction
         collider.chooses_friction = record.friction_combine is not None
         self.poses.place(collider)
         self.mark_changed(collider)
