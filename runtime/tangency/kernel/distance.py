@@ -12,7 +12,7 @@ from mypy_extensions import i64
 
 from tangency.kernel.closest import between_segments, is_over_triangle, on_segment
 from tangency.kernel.epa import core_penetration
-from tangency.kernel.gjk import TOUCHING, Closest, core_distance
+from tangency.kernel.gjk import TOUCHING, Closest, core_distance, vertex_toward
 from tangency.kernel.shapes import (
     BOX,
     CAPSULE,
@@ -54,18 +54,29 @@ from tangency.kernel.vectors import (
 
 _SHALLOW: Final = 0.005
 """Metres. What has sunk less than this into a triangle leaves by its face, and not by an edge."""
+_JUST_CLEAR: Final = 1e-4
 
 
 def distance(
-    a: BakedShape, pose_a: Pose, b: BakedShape, pose_b: Pose, reach: float, deep: bool, guess: Vec
+    a: BakedShape,
+    pose_a: Pose,
+    b: BakedShape,
+    pose_b: Pose,
+    reach: float,
+    deep: bool,
+    guess: Vec,
+    slack: float = TOUCHING,
 ) -> Closest:
-    """`guess` is the normal that they had before, or zero."""
+    """`guess` is the normal that they had before, or zero.
+
+    Once a triangle is found within `slack`, others count only if they are nearer by that much.
+    """
     if comes_second(a, b):
-        return flipped(distance(b, pose_b, a, pose_a, reach, deep, neg(guess)))
+        return flipped(distance(b, pose_b, a, pose_a, reach, deep, neg(guess), slack))
     pose = relative(pose_b, pose_a)
     guess = unrotate(pose_b[1], guess)
     if b.kind == MESH:
-        gap, normal, point = _to_mesh(a, pose, b, reach, deep, guess)
+        gap, normal, point = _to_mesh(a, pose, b, reach, deep, guess, slack)
     else:
         gap, normal, point = to_convex(a, pose, b, reach, deep, guess)
     return gap, rotate(pose_b[1], normal), to_world(pose_b, point)
@@ -149,11 +160,30 @@ def _general(
     found = core_distance(a, pose, b, triangle, guess, max(reach, 0.0))
     if found[0] > 0.0:
         return found
-    return core_penetration(a, pose, b, triangle, guess) if deep else (0.0, guess, found[2])
+    if not deep:
+        return 0.0, guess, found[2]
+    if b.kind == MESH:
+        found = _slight_overlap(a, pose, b, triangle, guess)
+        if found[0] > -_SHALLOW:
+            return found
+    return core_penetration(a, pose, b, triangle, guess)
+
+
+def _slight_overlap(
+    a: BakedShape, pose: Pose, mesh: BakedShape, triangle: Triangle, normal: Vec
+) -> Closest:
+    """Lifts `a` just clear and measures there, twice. It finds the way out nearest to `normal`."""
+    gap, point = dot(vertex_toward(a, pose, mesh, triangle, neg(normal))[0], normal), zero()
+    for _ in range(2):
+        lift = scale(normal, _JUST_CLEAR - gap)
+        lifted = add(pose[0], lift), pose[1]
+        gap, normal, point = core_distance(a, lifted, mesh, triangle, normal, FAR)
+        gap -= dot(lift, normal)
+    return min(gap, 0.0), normal, point
 
 
 def _to_mesh(
-    a: BakedShape, pose: Pose, mesh: BakedShape, reach: float, deep: bool, guess: Vec
+    a: BakedShape, pose: Pose, mesh: BakedShape, reach: float, deep: bool, guess: Vec, slack: float
 ) -> Closest:
     """With no triangle in reach, the gap is a little more than `reach`."""
     best: Closest = (reach + TOUCHING, up() if is_zero(guess) else guess, pose[0])
@@ -164,8 +194,9 @@ def _to_mesh(
         triangle = mesh.triangle(index)
         # The plane of the best so far parts `a` from most of the other triangles.
         clearance = dot(best[1], sub(bottom, triangle_support(triangle, best[1])))
-        if clearance - a.convex_radius < best[0] - TOUCHING:
-            found = to_triangle(a, pose, mesh, triangle, best[0] - TOUCHING, deep)
+        to_beat = best[0] - (slack if best[0] < slack else TOUCHING)
+        if clearance - a.convex_radius < to_beat:
+            found = to_triangle(a, pose, mesh, triangle, to_beat, deep)
             if found[0] < best[0]:
                 best, bottom = found, placed_support(a, pose, neg(found[1]))
             if best[0] <= 0.0 and not deep:

@@ -8,7 +8,7 @@ contact of its own, so with them Bullet has all the corners at once.
 from typing import Final, final
 
 from tangency.kernel.rays import raycast
-from tangency.kernel.shapes import placed_support
+from tangency.kernel.shapes import CYLINDER, placed_support
 from tangency.kernel.vectors import (
     FAR,
     Pose,
@@ -40,10 +40,9 @@ _RISE: Final = 0.0005
 _NEAR: Final = 0.01
 """Metres. A corner gets a pad within this of the surface."""
 _LEAST_CORNERS: Final = 3
+_ON_ITS_END: Final = 0.9
 _TILT: Final = 0.1
-import os
-
-_SLIDING = float(os.environ.get("SL", "0.002"))
+_SLIDING: Final = 0.001
 """A step's slide, as a share of a shape's radius, at which Bullet begins to lose its points."""
 _LINGER_STEPS: Final = 20
 _SHUFFLE: Final = 0.001
@@ -76,7 +75,7 @@ class Pads:
         for pair, handles in before.items():
             pair.is_padded = False
             for handle in handles:
-                self._proxies.remove_pad(handle)
+                self._proxies.put_away_pad(handle)
 
     def _lift(self, part: Collider, rise: Vec) -> None:
         """Onto its pads at once, since Bullet keeps the friction of a contact that slowly opens."""
@@ -92,10 +91,10 @@ class Pads:
         self, handles: list[int], places: list[Pose], solid: Collider, gravity: Vec, dt: float
     ) -> None:
         while len(handles) > len(places):
-            self._proxies.remove_pad(handles.pop())
+            self._proxies.put_away_pad(handles.pop())
         for index, place in enumerate(places):
             if index == len(handles):
-                handles.append(self._proxies.add_pad())
+                handles.append(self._proxies.take_pad())
             velocity = scale(solid.displacement_at(place[0], 0.0), 1.0 / dt)
             self._proxies.place_pad(
                 handles[index], solid, place, add_scaled(velocity, gravity, -dt)
@@ -105,6 +104,9 @@ class Pads:
 def _slides(pair: Pair, part: Collider, solid: Collider, step: int) -> bool:
     """Whether a flat-sided part slides on a solid, or lately did."""
     if not pair.may_sink or pair.gap >= _NEAR or pair.skip or part.is_round():
+        return False
+    axis = rotate(part.start[1], (0.0, 1.0, 0.0))
+    if part.shape.kind == CYLINDER and abs(dot(axis, pair.normal)) < _ON_ITS_END:
         return False
     if pair.distance + part.angular_bound > _SLIDING * part.shape.bounding_radius:
         pair.slid_at = step

@@ -23,6 +23,8 @@ _SIGHT: Final = 2e-4
 _LEAST_FRICTION: Final = 1e-8
 
 PAD_HALF_SIZE: Final = 0.01
+_SPARE_PADS: Final = 128
+_OUT_OF_THE_WAY: Final = -1e7
 _LOCKED_MASS: Final = 1e8
 """How many times heavier Bullet is told that a body is, if it is locked in place."""
 
@@ -60,6 +62,8 @@ class BulletProxies:
         self._materials: dict[Collider, tuple[float, float]] = {}
         self._forbidden: set[tuple[Link, Link]] = set()
         self._has_rules: set[int] = set()
+        self._spare_pads: list[int] = []
+        self._pad_surfaces: dict[int, tuple[int, float, bool]] = {}
         self._pad_shape = box(2.0 * PAD_HALF_SIZE, 2.0 * PAD_HALF_SIZE, 2.0 * PAD_HALF_SIZE)
 
     def remove_all(self) -> None:
@@ -67,25 +71,43 @@ class BulletProxies:
             self.remove_body(body)
         for solid in list(self.solids):
             self.remove_solid(solid)
+        while self._spare_pads:
+            self._remove_pad(self._spare_pads.pop())
         self._masks.clear()
 
     def forget_rules(self) -> None:
         self._has_rules.clear()
 
-    def add_pad(self) -> int:
+    def take_pad(self) -> int:
+        """Pads come and go all the time, and making a body is slow, so spare ones are kept."""
+        if self._spare_pads:
+            return self._spare_pads.pop()
         shape, more = self._client.shapes(self._pad_shape)[0], {"useMaximalCoordinates": True}
-        handle = self._create(_IMMOVABLE, shape, (zero(), identity()), more)
-        self._set_mass(handle, _IMMOVABLE, zero(), 0.0, 0.0)
-        return handle
+        return self._create(_IMMOVABLE, shape, (zero(), identity()), more)
 
     def place_pad(self, handle: int, solid: Collider, pose: Pose, velocity: Vec) -> None:
         """It stands for a part of the solid."""
-        if self.collider_of.get((handle, -1)) is not solid:
+        client, surface = self._client, (solid.filter_class, solid.record.friction, solid.is_driven)
+        if self._pad_surfaces.get(handle) != surface:
+            self._pad_surfaces[handle] = surface
+            self._set_mass(handle, _IMMOVABLE if solid.is_driven else 0.0, zero(), 0.0, 0.0)
             self._set_surface((handle, -1), solid, {"restitution": 1.0})
-        self.reset(handle, pose, velocity, zero())
+        self.collider_of[handle, -1] = solid
+        client.api.resetBasePositionAndOrientation(handle, pose[0], pose[1], client.id)
+        if solid.is_driven:
+            client.api.resetBaseVelocity(handle, velocity, zero(), client.id)
 
-    def remove_pad(self, handle: int) -> None:
-        self.collider_of.pop((handle, -1), None)
+    def put_away_pad(self, handle: int) -> None:
+        client, has_mass = self._client, self._pad_surfaces[handle][2]
+        if has_mass or len(self._spare_pads) >= _SPARE_PADS:
+            self._remove_pad(handle)
+        else:
+            place = float(len(self._spare_pads)), _OUT_OF_THE_WAY, 0.0
+            client.api.resetBasePositionAndOrientation(handle, place, identity(), client.id)
+            self._spare_pads.append(handle)
+
+    def _remove_pad(self, handle: int) -> None:
+        del self.collider_of[handle, -1], self._pad_surfaces[handle]
         self._client.remove(handle, retire=False)
 
     def add_body(self, body: Body) -> None:
@@ -230,7 +252,7 @@ class BulletProxies:
         elif collider.shape.kind != BOX:
             values["contactProcessingThreshold"] = _SIGHT
         if collider.is_mesh():
-            values["collisionMargin"] = 0.0  # Or all would rest a millimetre above it.
+            values["collisionMargin"] = SEEN_GAP  # Or all would rest a millimetre above it.
         for link in links:
             self._set_surface(link, collider, values)
         collider.links = links

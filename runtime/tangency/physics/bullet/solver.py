@@ -1,6 +1,5 @@
 """One step of Bullet: what is handed over before it, and what is read back."""
 
-import os
 from typing import Final, final
 
 from tangency.kernel.vectors import (
@@ -24,14 +23,14 @@ from tangency.physics.collision.pair_cache import pair_key
 from tangency.physics.state.objects import NONE, Body, Collider, Pair
 from tangency.physics.state.physics_scene import PhysicsScene
 
-PUSH_OUT = float(os.environ.get("ERP", "0.08"))
+PUSH_OUT: Final = 0.08
 """The share of an overlap that a step undoes by adding speed. More makes tall stacks sway."""
 PUSHES_OUT_WITHIN: Final = 0.04
 """Metres. A deeper overlap is moved apart with no added speed."""
-_ITERATIONS = int(os.environ.get("ITER", "20"))
-_SETTLED = float(os.environ.get("SETTLED", "3.2e-4"))
+_ITERATIONS: Final = 20
+_SETTLED: Final = 3.2e-4
 """Metres a second. An island is solved once no iteration changes a contact's speed by this."""
-_RESTING_SPEED = float(os.environ.get("REST", "0.2"))
+_RESTING_SPEED: Final = 0.2
 _SPARE_SOLIDS: Final = 256
 _FEW_PAIRS: Final = 24
 
@@ -59,11 +58,11 @@ class Solver:
             fixedTimeStep=self.dt,
             numSolverIterations=_ITERATIONS,
             solverResidualThreshold=_SETTLED * _SETTLED,
-            warmStartingFactor=float(os.environ.get("WARM", "0.95")),
+            warmStartingFactor=0.95,
             contactERP=PUSH_OUT,
             useSplitImpulse=1,
             restitutionVelocityThreshold=SLOWEST_BOUNCE,
-            deterministicOverlappingPairs=int(os.environ.get("DET", "1")),
+            deterministicOverlappingPairs=1,
             minimumSolverIslandSize=1,
             collisionFilterMode=0,
             enableFileCaching=0,

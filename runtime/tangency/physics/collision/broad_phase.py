@@ -97,7 +97,8 @@ class BroadPhase:
         """Makes sure that the bounds of the moving colliders hold all of this step's motion."""
         self._catch_up()
         for collider in self._poses.moving:
-            if collider.present:
+            if collider.present and not collider.is_covered:
+                collider.is_covered = True
                 self.cover(collider, _swept_bounds(collider), collider.displacement)
 
     def cover(self, collider: Collider, needed: Bounds, displacement: Vec) -> None:
@@ -156,7 +157,7 @@ class BroadPhase:
         for collider in misplaced:
             if collider.tree_item != NONE:
                 self._tree_of(collider).remove(collider)
-            collider.in_seeker_tree = collider.seeks
+            collider.in_seeker_tree, collider.is_covered = collider.seeks, False
             collider.fat_bounds = bounds_of(collider.shape, collider.pose, NEAR)
             self._note_refitted(collider)
         self._seekers.insert_all([each for each in misplaced if each.present and each.seeks])

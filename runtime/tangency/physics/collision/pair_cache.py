@@ -8,6 +8,7 @@ whose bounds allow a change are measured.
 from typing import Final, final
 
 from tangency.kernel.distance import distance
+from tangency.kernel.gjk import TOUCHING
 from tangency.kernel.shapes import BOX, SPHERE
 from tangency.kernel.vectors import FAR, dot, length, overlap, sub, zero
 from tangency.physics.collision.broad_phase import NEAR, BroadPhase
@@ -46,7 +47,10 @@ def measure(pair: Pair) -> None:
     if pair.measured_version != pair.version():
         a, b = pair.a, pair.b
         reach = 2.0 * END_GAP + _MEASURED_STEPS * (pair.distance + pair.angular_bound)
-        found = distance(a.shape, a.pose, b.shape, b.pose, reach, pair.may_sink, pair.normal)
+        slack = pair.slack() if pair.touching else 0.0
+        found = distance(
+            a.shape, a.pose, b.shape, b.pose, reach, pair.may_sink, pair.normal, slack + TOUCHING
+        )
         pair.gap, pair.normal, pair.measured_version = found[0], found[1], pair.version()
 
 

@@ -248,7 +248,7 @@ class Dynamics:
         part = pair.b if pair.a.body is None else pair.a
         body = part.body
         measure(pair)
-        if body is None or not body.awake or pair.gap >= -SLOP:
+        if body is None or not body.awake or pair.gap >= -SLOP - pair.slack():
             return
         self.solver.proxies.read_velocity(body)
         for _ in range(_MOST_LIFTS):

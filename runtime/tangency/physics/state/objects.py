@@ -41,6 +41,7 @@ from tangency.scene import components
 
 NONE: Final = -1
 """In place of an index, a handle or a step's number."""
+_MOST_SLACK: Final = 0.005
 
 
 @final
@@ -102,6 +103,8 @@ class Collider:
         self.version = 0
         """Counts the changes of its pose and its shape."""
         self.moving = False
+        self.is_covered = False
+        """Whether its bounds hold the motion below."""
         self.start: Pose = (zero(), identity())
         self.end: Pose = (zero(), identity())
         """Until the collider has made its move, this is a prediction."""
@@ -136,7 +139,7 @@ class Collider:
 
     def set_end(self, end: Pose, pivot: Vec) -> None:
         """`pivot` is in the world, at the end of the step."""
-        self.moving, self.end = True, end
+        self.moving, self.is_covered, self.end = True, False, end
         self.displacement = sub(end[0], self.start[0])
         arm, radius = sub(pivot, end[0]), self.shape.bounding_radius
         turn = zero() if radius == 0.0 and is_zero(arm) else turn_between(self.start[1], end[1])
@@ -344,6 +347,10 @@ class Pair:
         """The inner radius of the thinner dynamic side."""
         first = math.inf if self.a.body is None else self.a.shape.inner_radius
         return first if self.b.body is None else min(first, self.b.shape.inner_radius)
+
+    def slack(self) -> float:
+        """An error in its gap that nobody could see at the speed it has."""
+        return min(min(self.distance + self.angular_bound, self.thinnest()) / 4.0, _MOST_SLACK)
 
     def is_fast(self) -> bool:
         """Whether it closes so fast that the solver alone might let one side through."""
