@@ -47,6 +47,8 @@ class PhysicsSystem:
             self._client = Client() if solving and not for_queries else None
         except BulletUnavailableError as error:
             self.notices.append(f"Physics is off, because pybullet would not load: {error}")
+        self.close: Callable[[], None] = self._client.close if self._client else lambda: None
+        """It refers only to the client, so a finalizer that holds it keeps no world alive."""
         self.solving = for_queries or self._client is not None
         self._state = state = PhysicsScene(scene, self.solving, for_queries)
         self._broad = broad = BroadPhase(state.poses)
@@ -110,7 +112,3 @@ class PhysicsSystem:
         """For a system that is never stepped, which would otherwise keep what was removed."""
         self._broad.take_refitted()
         self._state.forget_changes()
-
-    def close(self) -> None:
-        if self._client:
-            self._client.close()

@@ -6,6 +6,7 @@ from scipy.spatial.transform import Rotation
 
 import tangency
 from tangency import ConvexHull, Mesh, Mover, Physics, SetField
+from tangency.physics.bullet.client import load_bullet
 from tests.scenes import (
     UNIT_SHAPES,
     ball,
@@ -351,3 +352,17 @@ def test_a_body_finds_the_one_static_that_it_lands_on_among_many():
     w = world(*tiles, ball(position=(30, 20, 42)))
     w.step(150)
     assert [e.other for e in w.contacts(slot="ball")] == [f"t{21 * 40 + 15}"]
+
+
+def test_worlds_that_are_dropped_unclosed_give_back_their_clients():
+    api = load_bullet()
+
+    def connected():
+        return sum(api.isConnected(client) for client in range(1024))
+
+    before = connected()
+    for _ in range(40):
+        dropped = world(floor(), ball())
+        dropped.on_contact(lambda event, dropped=dropped: dropped.log("heard"))
+        dropped.step()
+    assert connected() - before <= 20

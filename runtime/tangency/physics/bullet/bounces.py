@@ -11,8 +11,7 @@ def take_out_push(solver: Solver, pair: Pair) -> None:
     """Bullet adds the speed that parts an overlap to that of the bounce, so that is made less."""
     depth = -pair.hit[1]
     if 0.0 < depth < PUSHES_OUT_WITHIN:
-        relative = sub(_velocity_at(solver, pair.b, pair), _velocity_at(solver, pair.a, pair))
-        closing = max(dot(relative, pair.hit[2]), SLOWEST_BOUNCE)
+        closing = max(_closing(solver, pair), SLOWEST_BOUNCE)
         pair.restitution = max(pair.restitution - PUSH_OUT * depth / solver.dt / closing, 0.0)
 
 
@@ -27,10 +26,17 @@ def hold_back_gravity(solver: Solver, bounces: list[Pair]) -> None:
         if is_multibody(pair.a) or is_multibody(pair.b):
             (velocity, spin), normal = solver.proxies.velocity(body), pair.hit[2]
             pull = dot(normal, solver.gravity) * body.gravity_scale * solver.dt
-            if abs(dot(normal, velocity) + pull) > SLOWEST_BOUNCE:
+            solid = pair.b if body is pair.a.body else pair.a
+            relative = dot(normal, sub(velocity, _velocity_at(solver, solid, pair))) + pull
+            if (-relative if solid is pair.b else relative) > SLOWEST_BOUNCE:
                 velocity = add_scaled(velocity, times(normal, body.free_position), -pull)
                 solver.proxies.write_velocity(body, velocity, spin)
                 done.add(body)
+
+
+def _closing(solver: Solver, pair: Pair) -> float:
+    relative = sub(_velocity_at(solver, pair.b, pair), _velocity_at(solver, pair.a, pair))
+    return dot(relative, pair.hit[2])
 
 
 def _velocity_at(solver: Solver, side: Collider, pair: Pair) -> Vec:

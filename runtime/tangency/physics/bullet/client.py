@@ -26,6 +26,7 @@ _MOST_TRIANGLES = 2700 if sys.platform == "darwin" else 43_000
 """In one Bullet shape, which holds 8,192 vertices on macOS and 131,072 elsewhere."""
 _CLIENT_BYTES = 128 * 2**20
 """A client takes 30 MB, and numpy's first matrix product about as much. The rest is to spare."""
+_CLIENTS_BETWEEN_COLLECTIONS = 16
 _SHAPE_BUDGET = 4000
 _MOST_FOR_MESHES = 100_000
 """Meshes raise the budget by up to this, since starting afresh means preparing them again."""
@@ -92,8 +93,9 @@ class Client:
 
     def __init__(self) -> None:
         self.id = _connect()
-        if self.id < 0:
+        if self.id < 0 or self.id % _CLIENTS_BETWEEN_COLLECTIONS == 0 < self.id:
             gc.collect()  # A world that was dropped unclosed holds its client until then.
+        if self.id < 0:
             self.id = _connect()
         if self.id < 0:
             raise SceneError(

@@ -19,6 +19,7 @@ from tangency.kernel.vectors import (
     compose,
     cross,
     dot,
+    is_zero,
     length,
     neg,
     perpendicular,
@@ -33,6 +34,7 @@ from tangency.kernel.vectors import (
     zero,
 )
 from tangency.physics.bullet.proxies import PAD_HALF_SIZE, BulletProxies
+from tangency.physics.collision.pair_cache import SEEN_GAP
 from tangency.physics.state.objects import Collider, Pair
 
 _RISE: Final = 0.0005
@@ -102,13 +104,14 @@ class Pads:
 
 
 def _slides(pair: Pair, part: Collider, solid: Collider, step: int) -> bool:
-    """Whether a flat-sided part slides on a solid, or lately did."""
+    """Whether a flat-sided part slides on a solid, lately did, or is under a torque."""
     if not pair.may_sink or pair.gap >= _NEAR or pair.skip or part.is_round():
         return False
     axis = rotate(part.start[1], (0.0, 1.0, 0.0))
     if part.shape.kind == CYLINDER and abs(dot(axis, pair.normal)) < _ON_ITS_END:
         return False
-    if pair.distance + part.angular_bound > _SLIDING * part.shape.bounding_radius:
+    is_twisted = part.body is not None and not is_zero(part.body.torque)
+    if is_twisted or part.slip_on(solid) > _SLIDING * part.shape.bounding_radius:
         pair.slid_at = step
     is_in_bullet = part.links is not None and solid.links is not None
     return is_in_bullet and step - pair.slid_at < _LINGER_STEPS
@@ -117,7 +120,7 @@ def _slides(pair: Pair, part: Collider, solid: Collider, step: int) -> bool:
 def _places(pair: Pair, part: Collider, solid: Collider, aside: float) -> tuple[list[Pose], float]:
     """The pads' poses, under the corners that lie farthest out in four directions.
 
-    With them comes how far the part must rise to stand on all of them.
+    With them comes how far the part can rise and still touch all of them.
     """
     body, normal = part.body, pair.normal_toward(part, pair.normal)
     assert body is not None
@@ -135,13 +138,13 @@ def _places(pair: Pair, part: Collider, solid: Collider, aside: float) -> tuple[
         if is_low and all(length(sub(corner, other)) > PAD_HALF_SIZE for other in corners):
             corners.append(corner)
     places: list[Pose] = []
-    rise = 0.0
+    rise = 2.0 * _RISE
     for corner in corners if len(corners) >= _LEAST_CORNERS else []:
         origin = add_scaled(corner, normal, _NEAR)
         reach, up = raycast(solid.shape, floor, origin, neg(normal), 2.0 * _NEAR)
         if reach < FAR:
             height = min(_NEAR - reach + _RISE, PAD_HALF_SIZE / 2.0)
-            rise = max(rise, min(height, 2.0 * _RISE))
+            rise = min(rise, max(height - SEEN_GAP, 0.0))
             centre = add_scaled(add_scaled(corner, normal, height), up, -PAD_HALF_SIZE)
             places.append((add_scaled(centre, perpendicular(up), aside), _facing(up)))
     return places, rise

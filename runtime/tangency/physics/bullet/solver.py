@@ -8,7 +8,6 @@ from tangency.kernel.vectors import (
     add,
     add_scaled,
     is_zero,
-    length,
     scale,
     sub,
     times,
@@ -30,6 +29,8 @@ PUSHES_OUT_WITHIN: Final = 0.04
 _ITERATIONS: Final = 20
 _SETTLED: Final = 3.2e-4
 """Metres a second. An island is solved once no iteration changes a contact's speed by this."""
+_KEEPS_POINTS_WITHIN: Final = 0.01
+"""A share of a shape's radius. With more, a rolling ball's old contacts crowd out the true one."""
 _RESTING_SPEED: Final = 0.2
 _SPARE_SOLIDS: Final = 256
 _FEW_PAIRS: Final = 24
@@ -60,6 +61,7 @@ class Solver:
             solverResidualThreshold=_SETTLED * _SETTLED,
             warmStartingFactor=0.95,
             contactERP=PUSH_OUT,
+            contactBreakingThreshold=_KEEPS_POINTS_WITHIN,
             useSplitImpulse=1,
             restitutionVelocityThreshold=SLOWEST_BOUNCE,
             deterministicOverlappingPairs=1,
@@ -135,12 +137,9 @@ class Solver:
     def apply_forces(self, body: Body, centre: Vec) -> None:
         """Adds what Bullet lacks: scaled gravity, locked axes, forces and a compound's damping."""
         client, is_compound = self._client, len(body.parts) > 1
-        speed = length(body.velocity) + length(body.spin) * body.radius
-        if body.is_anchored:
-            if speed > 2.0 * _RESTING_SPEED or not _is_stacked(body):
-                self.proxies.set_anchored(body, False)
-        elif speed < _RESTING_SPEED and _is_stacked(body):
-            self.proxies.set_anchored(body, True)
+        most_slip = _RESTING_SPEED * self.dt * (2.0 if body.is_anchored else 1.0)
+        if _rests_in_a_stack(body, most_slip) != body.is_anchored:
+            self.proxies.set_anchored(body, not body.is_anchored)
         if body.gravity_scale != 1.0 or body.locked or not is_zero(body.force):
             force = add_scaled(body.force, self.gravity, body.mass * body.gravity_scale)
             force = add(times(force, body.free_position), body.lock_force)
@@ -188,9 +187,14 @@ class Solver:
                     by_key[key].impulse += force * self.dt
 
 
-def _is_stacked(body: Body) -> bool:
+def _rests_in_a_stack(body: Body, most_slip: float) -> bool:
+    """Whether it touches another body, and keeps pace with all that it touches."""
+    is_stacked = False
     for part in body.parts:
         for pair in part.pairs:
-            if pair.touching and pair.solved and pair.other(part).body is not None:
-                return True
-    return False
+            if pair.touching and pair.solved:
+                other = pair.other(part)
+                if part.slip_on(other) > most_slip:
+                    return False
+                is_stacked = is_stacked or other.body is not None
+    return is_stacked

@@ -5,9 +5,9 @@ from typing import Final, final
 from tangency.kernel.vectors import length, sub, turn_between
 from tangency.physics.state.objects import Body, Collider, Pair
 
-_STILL_SECONDS: Final = 0.8
-_STILL_WITHIN: Final = 0.004
-_STACKED_STILL_WITHIN: Final = 0.016
+_STILL_SECONDS: Final = 0.5
+_STILL_WITHIN: Final = 0.0025
+_STACKED_STILL_WITHIN: Final = 0.025
 """Metres of drift in that time. In a pile, some body is always creeping a little."""
 _STILL_SPEED: Final = 0.3
 _LEANING_GAP: Final = 0.002

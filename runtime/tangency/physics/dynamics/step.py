@@ -24,7 +24,7 @@ from tangency.kernel.vectors import (
 from tangency.physics.bullet.bounces import hold_back_gravity, take_out_push
 from tangency.physics.bullet.client import Client
 from tangency.physics.bullet.materials import set_materials
-from tangency.physics.bullet.sinking import SLOP, lifted
+from tangency.physics.bullet.sinking import SLOP, lift
 from tangency.physics.bullet.solver import Solver
 from tangency.physics.bullet.turntables import keep_riders_round
 from tangency.physics.collision import impacts
@@ -252,7 +252,7 @@ class Dynamics:
             return
         self.solver.proxies.read_velocity(body)
         for _ in range(_MOST_LIFTS):
-            self._travel(body, lifted(pair, part, body, self.solver.dt))
+            self._travel(body, lift(pair, part, body, self.solver.dt))
             measure(pair)
             if pair.gap >= min(pair.lower, -SLOP):
                 break

@@ -182,6 +182,11 @@ class Collider:
         centre = add_scaled(self.start[0], self.displacement, time)
         return add(self.displacement, cross(self.turn, sub(point, centre)))
 
+    def slip_on(self, other: "Collider") -> float:
+        """How far its points may move in this step, as seen from another collider."""
+        shift = sub(self.displacement, other.displacement_at(self.start[0], 0.0))
+        return length(shift) + length(sub(self.turn, other.turn)) * self.shape.bounding_radius
+
     def is_mesh(self) -> bool:
         return self.shape.kind == MESH
 
