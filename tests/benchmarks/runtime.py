@@ -87,6 +87,7 @@ def grown_field(work, engine):
 
 def rolling_field_tenfold():
     yield grown_field("Trigger field, with default friction, K = 101", Tangency)
+    yield grown_field("  Bullet's bare step", BareBullet)._replace(target=None)
 
 
 def stay():

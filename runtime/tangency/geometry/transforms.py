@@ -48,11 +48,6 @@ def turned(matrices: Floats, vectors: Floats) -> Floats:
     return floats(np.einsum("...ij,...j->...i", matrices, vectors))
 
 
-def turned_back(matrices: Floats, vectors: Floats) -> Floats:
-    """Each vector multiplied by the transpose of its 3x3 matrix."""
-    return floats(np.einsum("...ji,...j->...i", matrices, vectors))
-
-
 def _product_table() -> Floats:
     """`table[i, j]` is the product of the i-th and j-th unit quaternions."""
     table = np.zeros((4, 4, 4))
@@ -67,8 +62,6 @@ def _product_table() -> Floats:
 # which makes each of them one matrix multiplication for a whole array.
 _CONJUGATE = np.array([-1.0, -1.0, -1.0, 1.0])
 _PRODUCT = _product_table()
-_DIFFERENCE = (_PRODUCT * _CONJUGATE[:, None]).reshape(16, 4).T
-_CROSS = _PRODUCT[:3, :3, :3].reshape(9, 3)
 _MATRIX = np.einsum("avm,mbr,b->abrv", _PRODUCT, _PRODUCT, _CONJUGATE)[:, :, :3, :3].reshape(16, 9)
 
 
@@ -89,22 +82,10 @@ def conjugate(rotations: ArrayLike) -> Floats:
     return floats(floats(rotations) * _CONJUGATE)
 
 
-def small_turns(start: Floats, end: Floats) -> Floats:
-    """The rotation vectors from `start` to `end`, short by a share of angle squared over 24."""
-    turns = _DIFFERENCE @ _part_products(end, start).T
-    return floats((turns[:3] * np.copysign(2.0, turns[3])).T)
-
-
 def rotation_matrices(rotations: ArrayLike) -> Floats:
     """3x3 matrices from unit quaternions."""
     q = floats(rotations)
     return floats(_part_products(q, q) @ _MATRIX).reshape(*q.shape[:-1], 3, 3)
-
-
-def rotation_matrices_last(rotations: Floats) -> Floats:
-    """The same for n quaternions, as an array of shape (3, 3, n)."""
-    parts = rotations.T.copy()
-    return floats(_MATRIX.T @ (parts[:, None] * parts).reshape(16, -1)).reshape(3, 3, -1)
 
 
 def rotate(rotations: ArrayLike, vectors: ArrayLike) -> Floats:
@@ -178,22 +159,3 @@ def decompose(matrix: Floats, signs: ArrayLike = (1, 1, 1)) -> tuple[Vector, Qua
 
 def transform_points(matrix: Floats, points: ArrayLike) -> Floats:
     return floats(points) @ matrix[:3, :3].T + matrix[:3, 3]
-
-
-def cross(a: Floats, b: Floats) -> Floats:
-    """The same as numpy's, at a fifth of its fixed cost."""
-    return floats((a[..., :, None] * b[..., None, :]).reshape(-1, 9) @ _CROSS).reshape(
-        np.broadcast_shapes(a.shape, b.shape)
-    )
-
-
-def blend(start: Floats, end: Floats, fractions: ArrayLike) -> Floats:
-    """Rotations part of the way from `start` to `end`, the short way round."""
-    share = floats(fractions)[..., None]
-    return normalised(start * (1 - share) + end * np.copysign(share, dots(start, end)[..., None]))
-
-
-def angles_between(a: Floats, b: Floats) -> Floats:
-    """In radians. The chord is used because the dot product loses small angles."""
-    chord = lengths(a - b * np.copysign(1.0, dots(a, b))[..., None])
-    return floats(4 * np.arcsin(np.minimum(chord / 2, 1)))

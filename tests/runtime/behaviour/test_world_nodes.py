@@ -1,5 +1,6 @@
 import pytest
 
+from tests import scenes
 from tests.runtime.behaviour.building import (
     at_start,
     ball,
@@ -181,3 +182,14 @@ def test_restart_brings_back_the_scene_and_starts_its_graphs_again(play):
     assert (world.variables["count"], world.has_slot("prey")) == (10, True)
     world.step()
     assert (world.variables["count"], world.has_slot("prey")) == (11, False)
+
+
+def test_restart_ends_every_contact_and_starts_it_afresh(play):
+    main = graph("hear reset", hear=node("OnEvent", name="again"), reset=node("Restart"))
+    zone = scenes.thing("zone", (0, 2, 0), type="Trigger")
+    world = play(main, empty("host", runs()), zone, scenes.ball(gravity_scale=0), steps=0)
+    events = scenes.listen(world, collider="zone")
+    world.step(3)
+    world.send_event("again")
+    world.step(3)
+    assert [each for each in scenes.phases(events) if each != "Stay"] == ["Start", "End", "Start"]

@@ -11,9 +11,6 @@ def test_products_and_matrices(count):
     a, b = (Rotation.random(count, rng=seed) for seed in (1, 2))
     product = transforms.multiply(a.as_quat(), b.as_quat())
     assert transforms.rotation_matrices(product) == pytest.approx((a * b).as_matrix())
-    assert transforms.angles_between(a.as_quat(), -b.as_quat()) == pytest.approx(
-        (a * b.inv()).magnitude()
-    )
     assert transforms.to_rotation_vector(a.as_quat()) == pytest.approx(a.as_rotvec())
 
 

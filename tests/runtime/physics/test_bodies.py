@@ -18,6 +18,7 @@ from tests.scenes import (
     grid_mesh,
     heights,
     listen,
+    scene,
     slot,
     sphere,
     thing,
@@ -166,6 +167,27 @@ def test_locked_axes_hold():
         (0, 2, 0), abs=0.02
     )
     assert w.slot("load").position[1] == pytest.approx(3.5, abs=0.03)
+
+
+@pytest.mark.parametrize("drop", [0, 2])
+@pytest.mark.parametrize("masses", [[1], [10], [100], [20, 20]])
+def test_a_light_body_locked_in_height_bears_any_load(masses, drop):
+    locks = body(mass=1, lock_position=[False, True, False], lock_rotation=[True] * 3)
+    loads = [
+        thing(f"load{i}", (0, 0.5 + i / 2 + drop, 0), box(0.5), body(mass=mass))
+        for i, mass in enumerate(masses)
+    ]
+    w = world(thing("raft", (0, 0, 0), box(4, 0.5, 4), locks), *loads)
+    seen = heights(w, "load0", 180)
+    assert min(seen) > 0.47
+    assert seen[-1] == pytest.approx(0.5, abs=0.003)
+
+
+@pytest.mark.parametrize("shape", ["Box", "Sphere", "Capsule"])
+def test_a_body_rests_on_a_mesh_and_not_a_margin_above_it(shape):
+    resting = thing("it", (0.3, 0.6, 0.2), UNIT_SHAPES[shape], body(lock_rotation=[True] * 3))
+    w = world(thing("land", shape=Mesh(grid_mesh(4, 2))), resting)
+    assert -0.002 < heights(w, "it", 120)[-1] - 0.5 < 0.0002
 
 
 def test_a_body_below_kill_y_falls_out_and_is_destroyed():
@@ -330,6 +352,20 @@ def test_a_mesh_past_bullets_limit_is_split():
     )
     w.step(40)
     assert w.positions(["first", "last"])[:, 1] == pytest.approx(0.25, abs=0.02)
+
+
+def test_a_mesh_is_prepared_at_load_with_progress_and_not_at_its_first_touch(monkeypatch):
+    land, shares = thing("land", shape=Mesh(grid_mesh(160, 0.5))), []
+    w = tangency.World(scene(land, ball(position=(0, 1, 0))), progress=shares.append)
+    assert shares == [43_000 / 51_200, 1]
+    made, create = [], load_bullet().createCollisionShape
+    monkeypatch.setattr(
+        load_bullet(), "createCollisionShape", lambda *a, **k: made.append(k) or create(*a, **k)
+    )
+    w.step(60)
+    assert w.slot("ball").position[1] == pytest.approx(0.25, abs=0.002)
+    assert made
+    assert not any("vertices" in each for each in made)
 
 
 def test_a_world_goes_on_when_bullet_is_rebuilt_past_its_shape_budget(monkeypatch):

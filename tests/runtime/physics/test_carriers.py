@@ -61,17 +61,16 @@ def test_a_ram_does_not_drive_a_body_through_a_wall_in_one_blow(speed):
         assert 0.4 < w.slot("it").position[0] < 1
 
 
-def test_a_stack_on_a_turntable_keeps_its_radius():
+@pytest.mark.parametrize("ids", ["a", "ab"])
+def test_a_stack_on_a_turntable_keeps_its_radius(ids):
     w = world(
         thing("table", (0, -0.5, 0), upright("Cylinder", 1, 4), spinning(45)),
-        *(thing(f"box{i}", (2, 0.25 + i / 2, 0), box(1, 0.5, 1), body()) for i in range(2)),
+        *(thing(id, (2, 0.25 + i / 2, 0), box(1, 0.5, 1), body()) for i, id in enumerate(ids)),
     )
     w.step(60)
-    radii = np.linalg.norm(w.positions(["box0", "box1"])[:, ::2], axis=1)
+    radii = np.linalg.norm(w.positions(list(ids))[:, ::2], axis=1)
     w.step(900)
-    assert np.linalg.norm(w.positions(["box0", "box1"])[:, ::2], axis=1) == pytest.approx(
-        radii, abs=0.02
-    )
+    assert np.linalg.norm(w.positions(list(ids))[:, ::2], axis=1) == pytest.approx(radii, abs=0.02)
 
 
 def test_a_turntable_leaves_a_frictionless_puck_where_it_is():

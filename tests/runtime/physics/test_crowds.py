@@ -1,4 +1,4 @@
-"""Batched and skipped measurements give the same results as measuring each pair."""
+"""A body behaves the same in a crowd as alone, and with no friction as with some."""
 
 import numpy as np
 import pytest
@@ -42,11 +42,6 @@ def lowest(handle, points, radius):
     return (
         Rotation.from_quat(handle.rotation).apply(points)[:, 1].min() + handle.position[1] - radius
     )
-
-
-def from_box(points, half):
-    beyond = np.abs(points) - half
-    return np.linalg.norm(np.maximum(beyond, 0), axis=-1) + np.minimum(beyond.max(axis=-1), 0)
 
 
 @pytest.mark.parametrize("seed", range(2))
@@ -139,7 +134,7 @@ def test_a_ball_that_spins_on_the_spot_does_not_sleep():
 
 
 @pytest.mark.parametrize("cause", ["spin", "torque", "kick", "friction", "presolve"])
-def test_a_ball_that_skids_turns_once_something_turns_it(cause):
+def test_a_frictionless_ball_turns_once_something_turns_it(cause):
     sliding = body(velocity=[7, 0, 0], angular_damping=0)
     asks = Filter("Asks", "Default", blocks=[FilterBlock("PreSolve")])
     w = world(
@@ -170,7 +165,7 @@ def test_a_ball_that_skids_turns_once_something_turns_it(cause):
     assert w.slot("other").position == pytest.approx((51 * DT, 0.25, 5), abs=1e-3)
 
 
-def test_a_ball_that_skids_falls_like_any_other():
+def test_a_frictionless_ball_falls_like_any_other():
     w = world(ball(position=(0, 100, 0), friction=0))
     falls = [100 - GRAVITY * DT**2 * n * (n + 1) / 2 for n in range(1, 31)]
     assert heights(w, "ball", 30) == pytest.approx(falls, abs=1e-9)

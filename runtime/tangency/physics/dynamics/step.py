@@ -8,7 +8,6 @@ from tangency.kernel.vectors import (
     Pose,
     Vec,
     add,
-    add_scaled,
     compose,
     identity,
     is_zero,
@@ -23,6 +22,7 @@ from tangency.kernel.vectors import (
 )
 from tangency.physics.bullet.bounces import hold_back_gravity, take_out_push
 from tangency.physics.bullet.client import Client
+from tangency.physics.bullet.locks import hold_locks
 from tangency.physics.bullet.materials import set_materials
 from tangency.physics.bullet.sinking import SLOP, lift
 from tangency.physics.bullet.solver import Solver
@@ -41,8 +41,6 @@ _SLEEP_CHECK_STEPS: Final = 8
 _MOST_TURN: Final = math.pi / 4.0
 """Bullet turns a body no farther than this in a step."""
 _MOST_LIFTS: Final = 4
-_STEADY_SLIP: Final = 0.5
-"""Metres a second along a locked axis. More is from a blow, and not from a load."""
 
 
 @final
@@ -206,6 +204,9 @@ class Dynamics:
         for solid in driven:
             keep_riders_round(solid)
         for body in awake:
+            if body.locked:
+                hold_locks(solver, body, self._state.step_count)
+        for body in awake:
             self._finish(body)
 
     def _finish(self, body: Body) -> None:
@@ -213,8 +214,6 @@ class Dynamics:
         solver = self.solver
         if body.toi > 0.0 or body.locked or body.is_corrected:
             solver.proxies.read_velocity(body)
-            if body.locked:
-                _hold_locks(body, solver.dt)
             if body.toi > 0.0:
                 toi_advance.keep_the_rest(body, solver.dt)
             self._move(body, body.end)
@@ -285,22 +284,3 @@ def _is_held(body: Body) -> bool:
             if pair.solved and is_seen_by_solver(pair):
                 return True
     return False
-
-
-def _hold_locks(body: Body, dt: float) -> None:
-    """Takes back the motion along locked axes, and learns the force that would have stopped it."""
-    slip = sub(body.velocity, times(body.velocity, body.free_position))
-    if length(slip) < _STEADY_SLIP:
-        body.lock_force = add_scaled(body.lock_force, slip, -body.mass / dt)
-    else:
-        body.lock_force = zero()
-    start, free = body.solved_from, body.free_position
-    x, y, z = body.end[0]
-    centre = (
-        x if free[0] else start[0][0],
-        y if free[1] else start[0][1],
-        z if free[2] else start[0][2],
-    )
-    turn = times(turn_between(start[1], body.end[1]), body.free_rotation)
-    body.end = centre, turned(start[1], turn)
-    body.velocity, body.spin = times(body.velocity, free), times(body.spin, body.free_rotation)
