@@ -14,6 +14,7 @@ COMPONENT_ICONS: dict[type[BaseComponent], str] = defaultdict(
         components.Anchor: "seat-outline",
         components.HapticVolume: "vibrate",
         components.HapticPointSampler: "radar",
+        components.Objective: "flag-checkered",
         components.Mover: "elevator",
         components.Body: "weight",
         components.Surface: "texture-box",

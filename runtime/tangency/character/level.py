@@ -9,6 +9,7 @@ from tangency.kernel.box_tree import BoxTree
 from tangency.kernel.shapes import bounds_of
 from tangency.physics.obstacle import Obstacle
 from tangency.physics.system import PhysicsSystem
+from tangency.scene.choices import Response
 from tangency.scene.components import CharacterController
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
@@ -35,7 +36,7 @@ class Level:
             controller, body.shape(), physics.gravity, 1.0 / physics.step_rate
         )
         self.start = CharacterState(body.shape_pose())
-        self.obstacles = body.all_obstacles()
+        self.obstacles = body.all_that(Response.Block)
         """In scene order."""
         self._tree = BoxTree()
         for index, each in enumerate(self.obstacles):

@@ -4,7 +4,19 @@ from typing import Final, cast, final
 
 from tangency.kernel.distance import distance, flipped
 from tangency.kernel.shapes import BakedShape, bounds_of
-from tangency.kernel.vectors import FAR, Pose, Vec, add, around, is_zero, length, overlap, zero
+from tangency.kernel.vectors import (
+    FAR,
+    Pose,
+    Vec,
+    add,
+    around,
+    identity,
+    is_zero,
+    length,
+    overlap,
+    relative,
+    zero,
+)
 from tangency.physics.collision.broad_phase import BroadPhase
 from tangency.physics.collision.pair_cache import PairCache
 from tangency.physics.dynamics import pushing
@@ -108,16 +120,29 @@ class CharacterBody:
                 self._obstacle(pair).insert_into(found)
         return found
 
-    def all_obstacles(self) -> list[Obstacle]:
-        """All that blocks it, however far away, held still and in scene order."""
+    def all_that(self, response: Response) -> list[Obstacle]:
+        """All that blocks or overlaps it, however far away, held still and in scene order."""
         access, own = self._access, self._own()
         found: list[Obstacle] = []
         for other in sorted(access.broad.overlapping(around(zero(), (FAR, FAR, FAR))), key=_rank):
-            blocks = access.pairs.pairing(own, other).response is Response.Block
-            if blocks and other.owner is not own.owner:
+            is_met = access.pairs.pairing(own, other).response is response
+            if is_met and other.owner is not own.owner:
                 found.append(_described(other, other is access.state.ground))
                 found[-1].start = found[-1].pose = other.pose
         return found
+
+    def follow(self, obstacle: Obstacle) -> None:
+        """Gives an obstacle the motion that its collider has in this step."""
+        other = self._other(obstacle)
+        obstacle.start, obstacle.pose = other.start, other.end
+        obstacle.moves = other.moving and other.start != other.end
+
+    def shape_offset(self) -> Pose:
+        """Its shape's pose within its slot's."""
+        own = self._own()
+        if own.slot is self._slot:
+            return own.offset, identity()
+        return relative(self._slot.pose, own.pose)
 
     def travel(self, pose: Pose) -> None:
         access, own = self._access, self._collider
@@ -180,8 +205,7 @@ class CharacterBody:
                 pair.seen_from_a = obstacle
             else:
                 pair.seen_from_b = obstacle
-        obstacle.start, obstacle.pose = other.start, other.end
-        obstacle.moves = other.moving and other.start != other.end
+        self.follow(obstacle)
         return obstacle
 
     def _is_skipped(self, pair: Pair, reach: float) -> bool:

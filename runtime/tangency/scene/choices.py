@@ -130,3 +130,10 @@ class MoverMode(Choice):
     Loop = "Loop", "Goes from the last waypoint straight to the start, again and again."
     Once = "Once", "Goes to the last waypoint and stays."
     OpenClose = "OpenClose", "Heads for the last waypoint while Open is on, else for the start."
+
+
+class ObjectiveRole(Choice):
+    Optional = "Optional", "The user should be able to reach it."
+    Required = "Required", "The user must touch it before a Finish."
+    Finish = "Finish", "Touching it ends the level."
+    Forbidden = "Forbidden", "The user must not be able to touch it."

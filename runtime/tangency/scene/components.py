@@ -12,6 +12,7 @@ from tangency.scene.choices import (
     Locomotion,
     Motion,
     MoverMode,
+    ObjectiveRole,
     Part,
     Sensation,
 )
@@ -193,6 +194,12 @@ class Mover(BaseComponent, frozen=True):
     spin: Annotated[Vec3, about("Steady turn about the slot's own axes.", unit="°/s")] = ZERO
 
 
+class Objective(BaseComponent, frozen=True):
+    """Tells a playtest what the slot's colliders are for. It does nothing in play."""
+
+    role: Annotated[ObjectiveRole, about("What a playtest checks.")] = ObjectiveRole.Optional
+
+
 class Behaviour(BaseComponent, frozen=True):
     """Runs a node graph for the slot."""
 
@@ -233,6 +240,7 @@ Component = (
     | Anchor
     | HapticVolume
     | HapticPointSampler
+    | Objective
 )
 REPEATABLE = (Collider, Visual, Behaviour, Script, HapticVolume)
 """The kinds of which a slot may hold more than one."""

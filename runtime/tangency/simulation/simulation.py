@@ -71,6 +71,8 @@ class Simulation:
         self.time = 0.0
         self.stepping = False
         self.restart_wanted = False
+        self.observer: Callable[[], None] | None = None
+        """It is called in each step when everything has moved, before the events."""
         self._new_behaviours: Callable[[], BehaviourRunner] | None = None
         self._deferred: list[Callable[[], object]] | None = None
         self._follow_components(self.scene.slots.values())
@@ -95,7 +97,7 @@ class Simulation:
             self._run_behaviour()
             thought = perf_counter()
             self._deferred = []
-            changes = self.physics.step(self._presolve, lambda: self.player.follow(self.dt))
+            changes = self.physics.step(self._presolve, self._after_solve)
             moved = perf_counter()
             self._deliver_events(changes)
             if self.step_log:
@@ -153,6 +155,11 @@ class Simulation:
         self.bus.drain(self.behaviours.before_event)
         self.behaviours.before_step()
         self.bus.drain(self.behaviours.before_event)
+
+    def _after_solve(self) -> None:
+        self.player.follow(self.dt)
+        if self.observer:
+            self.observer()
 
     def _presolve(
         self, pair: TouchingPair, point: Vector, normal: Vector, usual: ContactSettings

@@ -1,7 +1,7 @@
 """Monitors a run for each expectation, and says at the end what went wrong, if anything did."""
 
 from contextlib import suppress
-from math import inf
+from math import dist, inf
 
 from msgspec import Struct
 
@@ -10,7 +10,15 @@ from tangency.events.types import ContactEvent
 from tangency.explaining.explanation import Explanation, length_in_words
 from tangency.scene.errors import SceneError, suggestion
 from tangency.scene.scene import Scene
-from tangency.testing.scene_test import Expectation, Inside, NeverTouches, Touches, Variable
+from tangency.testing.scene_test import (
+    Expectation,
+    Inside,
+    Near,
+    NeverTouches,
+    Receives,
+    Touches,
+    Variable,
+)
 from tangency.testing.wording import in_words, value_in_words
 from tangency.world.world import World
 
@@ -81,10 +89,25 @@ class ExpectationMonitor:
         match expected:
             case Touches(a, b) | NeverTouches(a, b) | Inside(a, b):
                 self._pair: tuple[str, ...] = (a, b)
+            case Near(slot) | Receives(slot):
+                self._pair = (slot,)
             case _:
                 self._pair = ()
         self._unknown_ids = {name for name in self._pair if not aliases.is_known(name)}
         self._values: list[tuple[int, object]] = []
+        self._received: list[object] = []
+        self._listened_to: object = None
+        self._listen()
+
+    def _listen(self) -> None:
+        """A slot that is spawned can be listened to only once it is there."""
+        expected = self._expected
+        if isinstance(expected, Near | Receives) and self._world.has_slot(expected.slot):
+            self._unknown_ids.clear()
+            if isinstance(expected, Receives) and self._listened_to is None:
+                self._listened_to = self._world.on_event(
+                    expected.event, self._received.append, slot=expected.slot
+                )
 
     def after_step(self, starts: list[ContactEvent]) -> None:
         expected, step = self._expected, self._world.step_count
@@ -92,6 +115,9 @@ class ExpectationMonitor:
             value = plain(self._world.variables.get(expected.name))
             if not self._values or self._values[-1][1] != value:
                 self._values = [*self._values[-1:], (step, value)]
+            return
+        if isinstance(expected, Near | Receives):
+            self._listen()
             return
         began = any(self._aliases.is_between(event, *self._pair) for event in starts)
         if began:
@@ -118,6 +144,10 @@ class ExpectationMonitor:
                 return self._variable_failure(expected)
             case Inside():
                 return self._inside_failure(expected)
+            case Near():
+                return self._place_failure(expected)
+            case Receives() if not self._received:
+                return Failure(in_words(expected), "it never did", step, about=self._pair)
             case NeverTouches() if self._starts:
                 return self._explained(
                     f"they started touching {self._start_steps_in_words()}", self._starts[0]
@@ -159,6 +189,15 @@ class ExpectationMonitor:
         elif not self._starts:
             happened = "it never entered"
         return self._explained(happened, world.step_count)
+
+    def _place_failure(self, expected: Near) -> Failure | None:
+        world, happened = self._world, "it was destroyed"
+        if world.has_slot(expected.slot):
+            gap = dist(world.slot(expected.slot).position, expected.position)
+            if gap <= expected.within:
+                return None
+            happened = f"it ended {length_in_words(gap)} from there"
+        return Failure(in_words(expected), happened, world.step_count, about=self._pair)
 
     def _variable_failure(self, expected: Variable) -> Failure | None:
         variables, (step, value) = self._world.variables, self._values[-1]

@@ -12,7 +12,7 @@ from tangency.recording.written_edits import edit_to_plain, edits_from_plain
 from tangency.scene.conform import conform
 from tangency.scene.edits import Edit
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import Name, NotNegative, Record, Value
+from tangency.scene.fields import Name, NotNegative, Record, Value, Vec3
 from tangency.scene.file_io import write_atomically
 from tangency.scene.layout import lay_out, to_plain
 from tangency.scene.paths import folder_for, folder_of, relative_path, resolve_path
@@ -59,7 +59,22 @@ class Inside(_Expectation, frozen=True):
     trigger: Name
 
 
-Expectation = Touches | NeverTouches | Variable | Inside
+class Near(_Expectation, frozen=True):
+    """A slot ends within some metres of a place."""
+
+    slot: Name
+    position: Vec3
+    within: NotNegative = 0.25
+
+
+class Receives(_Expectation, frozen=True):
+    """A slot is sent a named event, such as FellOut."""
+
+    slot: Name
+    event: Name
+
+
+Expectation = Touches | NeverTouches | Variable | Inside | Near | Receives
 
 
 class SceneTest(Struct, frozen=True):

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 
-from tangency.testing.scene_test import Expectation, Inside, NeverTouches, Touches
+from tangency.testing.scene_test import Expectation, Inside, Near, NeverTouches, Receives, Touches
 
 
 def in_words(expected: Expectation, label: Callable[[str], str] = str) -> str:
@@ -15,6 +15,10 @@ def in_words(expected: Expectation, label: Callable[[str], str] = str) -> str:
             return f"{label(a)} never touches {label(b)}"
         case Inside(slot, trigger):
             return f"{label(slot)} ends inside {label(trigger)}"
+        case Near(slot, position, within):
+            return f"{label(slot)} ends within {within:g} m of {value_in_words(position, 4)}"
+        case Receives(slot, event):
+            return f"{label(slot)} gets {event}"
     return f"{expected.name} ends at {value_in_words(expected.equals)}"
 
 

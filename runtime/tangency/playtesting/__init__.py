@@ -1,0 +1,1 @@
+"""Explores a level with its own user, and reports what is wrong with it."""
