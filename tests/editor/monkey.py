@@ -52,7 +52,7 @@ TEXTS = (
 )
 KEYS = (
     *("Return", "Escape", "Tab", "Space", "Del", "Backspace", "Up", "Down", "Left", "Right", "End"),
-    *("F2", "F9", "Ctrl+Z", "Ctrl+Z", "Ctrl+Shift+Z", "Ctrl+C", "Ctrl+V", "Ctrl+D", *"WERCFGM137"),
+    *("F2", "F9", "Ctrl+Z", "Ctrl+Z", "Ctrl+Shift+Z", "Ctrl+C", "Ctrl+V", "Ctrl+D", *"WERCFGJM137"),
 )
 CONTROLS = QAbstractButton, QAbstractItemView, QAbstractSlider, QComboBox, QLineEdit, QTabBar
 MOST_SLOTS = 150
@@ -70,6 +70,7 @@ class Monkey:
         self.edits = 0
         self.document.edited.connect(self._count_edits)
         ui.session.failed.connect(self._note_failure)
+        ui.workspace.playtest_session.changed.connect(self._note_playtest_crash)
 
     def run(self, actions):
         weights = {
@@ -254,6 +255,10 @@ class Monkey:
     def _note_failure(self, text):
         if text.startswith("The simulation"):  # Anything else is a refusal, with its reason.
             self._note(text, text)
+
+    def _note_playtest_crash(self):
+        if (text := self.ui.workspace.playtest_session.failure).startswith("its process"):
+            self._note(text, f"The playtest stopped: {text}")
 
     def _note(self, place, text):
         if place not in self.faults:

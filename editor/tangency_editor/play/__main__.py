@@ -1,57 +1,36 @@
-"""The simulation process: commands come on standard input, and reports go to standard output."""
+"""The simulation process."""
 
 import ctypes
 import os
 import signal
 import sys
-from queue import SimpleQueue
-from threading import Thread
-from typing import Any
 
 from tangency.scene.errors import SceneError, as_scene_error
 from tangency.world.world import World
 from tangency_editor.play import messages
+from tangency_editor.play.pipes import EditorPipes
 from tangency_editor.play.simulation_loop import SimulationLoop
 
 _PR_SET_PDEATHSIG = 1
 
 
 def main() -> None:
-    # Scripts and C code may use stdin and stdout, so the editor's pipes get other descriptors.
-    incoming, outgoing = os.dup(0), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    # Die with the editor, even while C code holds the GIL and `_listen` cannot run.
+    # Die with the editor, even while C code holds the GIL and the pipe is not being read.
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-
-    def report(message: messages.Report) -> None:
-        outgoing.write(messages.packed(message))
-        outgoing.flush()
+    pipes = EditorPipes(lambda: os._exit(0))
 
     def progress(share: float) -> None:
-        report(messages.Preparing(int(100 * share)))
+        pipes.report(messages.Preparing(int(100 * share)))
 
-    commands: SimpleQueue[Any] = SimpleQueue()
-    Thread(target=_listen, args=(incoming, commands), daemon=True).start()
-    start: messages.Start = commands.get()
+    start: messages.Start = pipes.commands.get()
     try:
         with World(
             start.scene, allow_scripts=start.allow_scripts, watch=True, progress=progress
         ) as world:
-            SimulationLoop(world, commands, report).run()
+            SimulationLoop(world, pipes.commands, pipes.report, start.witness).run()
     except (SceneError, MemoryError) as error:
-        report(messages.Failure(str(as_scene_error(error))))
-
-
-def _listen(pipe: int, commands: SimpleQueue[Any]) -> None:
-    """Queues the editor's commands, and ends the process when the editor is gone."""
-    buffer = bytearray()
-    while data := os.read(pipe, 1 << 20):
-        buffer += data
-        for command in messages.unpacked(buffer):
-            commands.put(command)
-    os._exit(0)
+        pipes.report(messages.Failure(str(as_scene_error(error))))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from tangency.player.user_input import UserInput
+from tangency.playtesting.report import Witness
 from tangency.recording.inputs import InputRecord
 from tangency.scene.edits import Edit
 from tangency.scene.scene import Scene
@@ -16,10 +17,11 @@ LENGTH = struct.Struct("<Q")
 
 
 class Start(Struct):
-    """The first message."""
+    """The first message. A `witness` has the controls until its last step, where play pauses."""
 
     scene: Scene
     allow_scripts: bool
+    witness: Witness | None = None
 
 
 class ApplyEdits(Struct):
@@ -79,7 +81,7 @@ class Failure(Struct):
 Report = FrameBatch | Preparing | Notice | Failure
 
 
-def packed(message: Start | Command | Report) -> bytes:
+def packed(message: object) -> bytes:
     """A message as its length and then its pickle."""
     body = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
     return LENGTH.pack(len(body)) + body

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QProcess, QTimer, Signal
 
 from tangency.compiled import SLOW_NOTICE
 from tangency.player.user_input import UserInput
+from tangency.playtesting.report import Witness
 from tangency.recording.recording import Recording
 from tangency.scene.edits import Edit
 from tangency.scene.scene import Scene
@@ -19,6 +20,13 @@ from tangency_editor.play.recording_player import RecordingPlayer
 
 HANG_MILLISECONDS = 4000
 """With no frame for this long, beyond a step's own length, the simulation counts as stalled."""
+
+
+def start_module(process: QProcess, module: str) -> bool:
+    """Runs one of the editor's modules in a process, and returns whether it started."""
+    # -P keeps the working folder, which may be a stranger's project, off the import path.
+    process.start(sys.executable, ["-P", "-u", "-X", "utf8", "-m", module])
+    return process.waitForStarted()
 
 
 class PlaySession(QObject):
@@ -63,8 +71,9 @@ class PlaySession(QObject):
         allow_scripts: bool = False,
         paused: bool = False,
         setup: Iterable[Edit] = (),
+        witness: Witness | None = None,
     ) -> None:
-        """Plays `scene`, or else the authored one.
+        """Plays `scene`, or else the authored one, with the input of any `witness`.
 
         `setup` has the edits that made `scene` from the authored one, for the recording.
         """
@@ -79,12 +88,10 @@ class PlaySession(QObject):
         process.readyReadStandardOutput.connect(self._receive)
         process.readyReadStandardError.connect(self._read_printed)
         process.finished.connect(self._report_death)
-        # -P keeps the working folder, which may be a stranger's project, off the import path.
-        process.start(sys.executable, ["-P", "-u", "-X", "utf8", "-m", "tangency_editor.play"])
-        if not process.waitForStarted():
+        if not start_module(process, "tangency_editor.play"):
             self._fail(f"The simulation could not be started: {process.errorString()}")
             return
-        self._send(messages.Start(self.document.scene, allow_scripts))
+        self._send(messages.Start(self.document.scene, allow_scripts, witness))
         if self._debug_settings is not None:
             self._send(messages.SetDebugging(self._debug_settings))
         self.set_paused(paused)

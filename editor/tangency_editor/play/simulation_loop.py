@@ -1,11 +1,13 @@
 """Runs a world at the editor's command. It lives in the simulation process, and uses no Qt."""
 
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from time import monotonic
 
 from tangency.player.user_input import UserInput
+from tangency.playtesting.report import Witness
 from tangency.recording.inputs import InputRecord, add_input, tidied
 from tangency.scene.edits import Edit
 from tangency.scene.errors import SceneError
@@ -28,7 +30,10 @@ class SimulationLoop:
         world: World,
         commands: SimpleQueue[messages.Command],
         report: Callable[[messages.Report], None],
+        witness: Witness | None = None,
     ) -> None:
+        self._witness_input = deque(witness.input if witness else ())
+        self._witness_steps = witness.steps if witness else 0
         self._world = world
         self._commands = commands
         self._report = report
@@ -87,7 +92,7 @@ class SimulationLoop:
             case messages.SetDebugging(settings):
                 self._world.behaviours.debug(settings)
                 self._has_update = self._changed_since_frame = True
-            case UserInput():
+            case UserInput() if self._world.step_count >= self._witness_steps:
                 self._apply_input(InputRecord(self._world.step_count + 1, tidied(command)))
 
     def _apply(self, edits: list[Edit]) -> None:
@@ -108,7 +113,13 @@ class SimulationLoop:
         self._changed_since_frame = False
 
     def _step(self) -> None:
+        step = self._world.step_count + 1
+        while self._witness_input and self._witness_input[0].step <= step:
+            self._apply_input(self._witness_input.popleft())
         self._world.step()
+        if step == self._witness_steps:
+            self._at_breakpoint = True
+            self._apply_input(InputRecord(step + 1, UserInput()))  # Or it would walk on for ever.
         self._take_frame()
         self._unseen_seconds += self._world.dt / self._pacer.speed
         self._has_update = True

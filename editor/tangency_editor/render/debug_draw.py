@@ -34,6 +34,11 @@ class DebugDraw:
     def path(self, points: ArrayLike, color: Rgb, width: float = 2, opacity: float = 1) -> None:
         self.lines(floats(points)[:-1], floats(points)[1:], color, width, opacity)
 
+    def outlined_path(self, points: ArrayLike, color: Rgb, width: float = 2) -> None:
+        """A path with a dark rim, which shows against any colour."""
+        self.path(points, _RIM, width + 2, 0.7)
+        self.path(points, color, width)
+
     def dots(self, points: ArrayLike, color: Rgb, width: float = 8) -> None:
         """Discs with a dark rim, which show against any colour."""
         self.lines(points, points, _RIM, width + 3, 0.8)

@@ -19,6 +19,8 @@ _MOST_FRAMED_EXACTLY = 2000
 """With more instances than this, one box round them all is framed, which is cheaper."""
 _LEAST_OVERVIEW = 4.0
 """Metres. A scene of one small thing is shown with room to build in."""
+_LEAST_SURROUNDINGS = 11.0
+"""Metres. From nearer than this, a place in a level is hard to recognise."""
 
 
 class PickHit(NamedTuple):
@@ -147,6 +149,16 @@ def ray_mesh_hit(mesh: TriangleMesh, ray: Ray) -> tuple[float, Floats] | None:
         return None
     nearest = hits[np.argmin(distances[hits])]
     return float(distances[nearest]), normalised(normals[nearest])
+
+
+def framing_points(view: View, points: Floats) -> Camera:
+    """The view's camera, moved to show some places with room for a person to stand at each."""
+    spaced = points[:: len(points) // _MOST_FRAMED_EXACTLY + 1]
+    extremes = points[[*points.argmin(axis=0), *points.argmax(axis=0)]]
+    room = box_mesh((3, 3, 3)).vertices + (0, 0.8, 0)
+    corners = (np.vstack([spaced, extremes])[:, None] + room).reshape(-1, 3)
+    camera = view.camera.framing(corners, view.aspect, 1.1, centred=False)
+    return camera.zoomed(max(_LEAST_SURROUNDINGS / camera.distance, 1))
 
 
 def framing(palette: Palette, view: View, rows: Ints | None = None) -> Camera:

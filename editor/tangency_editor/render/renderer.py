@@ -12,6 +12,7 @@ from tangency_editor.render.camera import View
 from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.environment import ground, lighting
 from tangency_editor.render.gl import Program, TextureTarget, VertexArray, is_software
+from tangency_editor.render.gpu_paint import GpuPaint
 from tangency_editor.render.gpu_scene import (
     INSTANCES_UNIT,
     MATERIALS_UNIT,
@@ -20,6 +21,7 @@ from tangency_editor.render.gpu_scene import (
     VisibleSet,
 )
 from tangency_editor.render.instance_table import NO_ROWS
+from tangency_editor.render.paint import Tiles
 from tangency_editor.render.palette import (
     SELECTION_COLOR,
     SUBJECT_COLOR,
@@ -56,6 +58,7 @@ class Renderer:
         self._shadow_map = TextureTarget(depth=True)
         self._mask = TextureTarget(depth=False)
         self._gpu_scene = GpuScene()
+        self._gpu_paint = GpuPaint()
         self._camera_set, self._shadow_set = VisibleSet(), VisibleSet()
         self._selected = DrawList()
 
@@ -65,8 +68,9 @@ class Renderer:
         view: View,
         selected: Ints = NO_ROWS,
         debug_draws: Sequence[DebugDraw] = (),
+        tiles: Tiles | None = None,
     ) -> None:
-        """Draws shadows, the scene, an outline round the rows `selected`, and debug drawings."""
+        """Draws the scene, its paint, an outline round the rows `selected` and debug drawings."""
         target = int(GL.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING))
         palette.catch_up()
         changed = self._gpu_scene.sync(palette)
@@ -81,7 +85,7 @@ class Renderer:
             self._mask_selection(palette, view, selected, uniforms)
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, target)
         GL.glViewport(0, 0, *view.device_size)
-        self._draw_scene(palette, view, uniforms)
+        self._draw_scene(palette, view, tiles, uniforms)
         if len(selected):
             self._draw_outline(_box_on_screen(palette, view, selected), uniforms)
         for debug_draw in debug_draws:
@@ -137,7 +141,9 @@ class Renderer:
         self._plain.use(**uniforms)
         self._gpu_scene.draw_faces(self._plain, (self._selected,), *RenderPass)
 
-    def _draw_scene(self, palette: Palette, view: View, uniforms: dict[str, Any]) -> None:
+    def _draw_scene(
+        self, palette: Palette, view: View, tiles: Tiles | None, uniforms: dict[str, Any]
+    ) -> None:
         draw_lists = self._camera_set.draw_lists
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         GL.glPointSize(1.5 * view.ratio)
@@ -156,6 +162,8 @@ class Renderer:
             GL.glDepthMask(palette.style.mode is ViewMode.GAME)
             self._fill_screen(self._ground, uniforms, **plane)
             GL.glDepthMask(False)
+        if tiles and len(tiles.rows):
+            self._gpu_paint.draw(tiles, uniforms)
         self._faces.use()
         self._gpu_scene.draw_faces(self._faces, draw_lists, RenderPass.TRANSPARENT)
         self._edges.use(**uniforms)

@@ -21,6 +21,7 @@ from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.frame_drawing import draw_contacts, draw_queries
 from tangency_editor.render.gl import GraphicsError
 from tangency_editor.render.headless import OffscreenTarget, headless_context
+from tangency_editor.render.paint import Tiles
 from tangency_editor.render.palette import Palette, RenderStyle, ViewMode
 from tangency_editor.render.picking import framing
 from tangency_editor.render.render_scene import RenderScene
@@ -46,14 +47,20 @@ def render_to_png(
     if steps:
         frame = _play(render_scene, steps, allow_scripts)
         debug_draws = [draw_queries(view, frame.queries), draw_contacts(view, frame)]
+    write_atomically(Path(path), png_bytes(draw_offscreen(palette, view, debug_draws)))
+    return render_scene.unreadable_meshes()
+
+
+def draw_offscreen(
+    palette: Palette, view: View, debug_draws: list[DebugDraw], tiles: Tiles | None = None
+) -> NDArray[np.uint8]:
+    """Rows of pixels from the top. Raises SceneError if this machine cannot draw."""
     # A thread has one current context, and the caller's may be a window's.
     with ThreadPoolExecutor(1) as thread:
         try:
-            pixels = thread.submit(_draw, palette, view, debug_draws).result()
+            return thread.submit(_draw, palette, view, debug_draws, tiles).result()
         except GraphicsError as error:
             raise SceneError(f"cannot draw: {error}") from None
-    write_atomically(Path(path), png_bytes(pixels))
-    return render_scene.unreadable_meshes()
 
 
 def png_bytes(pixels: NDArray[np.uint8]) -> bytes:
@@ -75,11 +82,13 @@ def _play(render_scene: RenderScene, steps: int, allow_scripts: bool) -> Frame:
     return frame
 
 
-def _draw(palette: Palette, view: View, debug_draws: list[DebugDraw]) -> NDArray[np.uint8]:
+def _draw(
+    palette: Palette, view: View, debug_draws: list[DebugDraw], tiles: Tiles | None
+) -> NDArray[np.uint8]:
     with (
         headless_context(),
         closing(Renderer()) as renderer,
         closing(OffscreenTarget(*view.device_size, samples=4)) as target,
     ):
-        renderer.draw(palette, view, debug_draws=debug_draws)
+        renderer.draw(palette, view, debug_draws=debug_draws, tiles=tiles)
         return target.pixels()

@@ -20,10 +20,11 @@ from tangency.geometry.transforms import Ints
 from tangency_editor.render.camera import Pixel, View
 from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.gl import GraphicsError, is_software
+from tangency_editor.render.paint import Tiles
 from tangency_editor.render.palette import Palette
 from tangency_editor.render.renderer import Renderer
 
-DrawArguments = tuple[Palette, View, Ints, Sequence[DebugDraw]]
+DrawArguments = tuple[Palette, View, Ints, Sequence[DebugDraw], Tiles | None]
 _NO_OPENGL = "The viewport needs OpenGL 3.3, and cannot draw on this machine."
 
 

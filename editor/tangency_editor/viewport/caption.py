@@ -26,7 +26,8 @@ class Caption(QLabel):
         self.hide()
 
     def recolor(self, background: str) -> None:
-        self.setStyleSheet(f"{self._css} background: {background};")
+        if (sheet := f"{self._css} background: {background};") != self.styleSheet():
+            self.setStyleSheet(sheet)
 
     def set_text_size(self, pixels: int) -> None:
         if (sheet := f"{self._css} font-size: {pixels}px;") != self.styleSheet():

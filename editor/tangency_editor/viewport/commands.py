@@ -11,6 +11,7 @@ from tangency_editor.render.palette import Overlay
 from tangency_editor.render.picking import framing
 from tangency_editor.viewport.navigation import Navigation
 from tangency_editor.viewport.overlap_preview import OverlapPreview
+from tangency_editor.viewport.playtest_overlay import PlaytestOverlay
 from tangency_editor.viewport.presenter import Presenter
 from tangency_editor.viewport.tools import Tool, Toolbox
 from tangency_editor.viewport.user_control import UserControl
@@ -37,6 +38,7 @@ class ViewportCommands(QObject):
         navigation: Navigation,
         overlap_preview: OverlapPreview,
         control: UserControl,
+        playtest_overlay: PlaytestOverlay,
     ) -> None:
         super().__init__(panel)
         self._panel = panel
@@ -67,6 +69,7 @@ class ViewportCommands(QObject):
         self.traces = toggle(
             "Contacts and rays in play", "", "", True, lambda _: presenter.changed.emit()
         )
+        self.playtest = toggle("Playtest paint", "", "", True, playtest_overlay.set_enabled)
         self.control = toggle(
             "Control the user", "", "gamepad-variant-outline", False, control.set_enabled
         )
@@ -82,7 +85,9 @@ class ViewportCommands(QObject):
             "Camera", self.frame, self.frame_all, None, self.orthographic, *self.sides.values()
         )
         self.overlay_menu = self._menu("Colour by", *self.overlays.values())
-        self.show_menu = self._menu("Show", self.grid, self.shadows, self.touches, self.traces)
+        self.show_menu = self._menu(
+            "Show", self.grid, self.shadows, self.touches, self.traces, self.playtest
+        )
         self.tool_menu = self._menu(
             "Tools", *self.tools.values(), None, self.local, self.snap, self.drop, self.control
         )
@@ -97,6 +102,10 @@ class ViewportCommands(QObject):
 
     def frame_everything(self) -> None:
         self._presenter.set_camera(framing(self._presenter.palette, self._presenter.view))
+
+    def show_playtest(self) -> None:
+        if not self.playtest.isChecked():
+            self.playtest.trigger()
 
     def refresh(self) -> None:
         document = self._presenter.document

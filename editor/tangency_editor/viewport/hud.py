@@ -9,6 +9,7 @@ from tangency_editor.viewport.caption import Caption
 from tangency_editor.viewport.legend import Legend
 from tangency_editor.viewport.navigation import Navigation
 from tangency_editor.viewport.probe_bar import ProbeBar
+from tangency_editor.viewport.world_labels import WorldLabels
 from tangency_editor.widgets import style
 
 MARGIN = 8
@@ -26,6 +27,7 @@ class Hud:
         self.keys = Caption("font-size: 11px;", centred=True)
         for widget in vars(self).values():
             widget.setParent(canvas)
+        self.labels = WorldLabels(canvas)
         self._canvas = canvas
 
     def show_screen_text(self, lines: Sequence[str]) -> None:

@@ -64,7 +64,7 @@ class Legend(QListWidget):
     def _fill_item(self, item: QListWidgetItem, entry: LegendEntry, shown: bool) -> int:
         """Returns the item's width."""
         item.setText(f"{entry.name} ({entry.colliders:,})")
-        item.setIcon(_swatch(entry.color, shown))
+        item.setIcon(swatch(entry.color, shown))
         item.setForeground(QColor(style.TEXT if shown else style.DISABLED))
         item.setToolTip(tooltip(f"{entry.name}\n{_HELP}"))
         width = min(self.fontMetrics().horizontalAdvance(item.text()) + 30, _WIDEST_ENTRY)
@@ -80,7 +80,7 @@ class Legend(QListWidget):
         self.filtered.emit(left_out)
 
 
-def _swatch(color: Rgb, filled: bool) -> QIcon:
+def swatch(color: Rgb, filled: bool) -> QIcon:
     pixmap = QPixmap(36, 36)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:

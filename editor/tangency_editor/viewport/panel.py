@@ -4,20 +4,22 @@ from PySide6.QtCore import QPoint, QTimer, Signal
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from tangency.geometry.transforms import Vector, as_vector
+from tangency.geometry.transforms import Floats, Vector, as_vector
 from tangency_editor.document.document import Document
 from tangency_editor.render.camera import Camera, View
 from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.frame_drawing import draw_contacts, draw_laser, draw_queries
 from tangency_editor.render.instance_table import NO_ROWS
 from tangency_editor.render.palette import Overlay, ViewMode
-from tangency_editor.render.picking import nearest_opaque
+from tangency_editor.render.picking import framing_points, nearest_opaque
 from tangency_editor.viewport.canvas import DrawArguments, GlCanvas
 from tangency_editor.viewport.caption import key_help
 from tangency_editor.viewport.commands import ViewportCommands
 from tangency_editor.viewport.hud import MARGIN, Hud
+from tangency_editor.viewport.jump_tool import JumpTool
 from tangency_editor.viewport.navigation import Navigation
 from tangency_editor.viewport.overlap_preview import OverlapPreview
+from tangency_editor.viewport.playtest_overlay import PlaytestOverlay
 from tangency_editor.viewport.presenter import Presenter
 from tangency_editor.viewport.tool_input import ToolInput
 from tangency_editor.viewport.tool_strip import ToolStrip
@@ -52,10 +54,18 @@ class ViewportPanel(QWidget):
         self.overlap_preview = OverlapPreview(self.presenter)
         self.navigation = Navigation(self.canvas, self.presenter)
         self.tool_input = ToolInput(self.canvas, self.presenter, self.toolbox)
+        self.jump_tool = JumpTool(self.canvas, self.presenter, self.toolbox)
+        self.playtest_overlay = PlaytestOverlay(self.presenter)
         self.control = UserControl(self.canvas, self.presenter)
         self.hud = Hud(self.canvas, self.navigation)
         self.commands = ViewportCommands(
-            self, self.presenter, self.toolbox, self.navigation, self.overlap_preview, self.control
+            self,
+            self.presenter,
+            self.toolbox,
+            self.navigation,
+            self.overlap_preview,
+            self.control,
+            self.playtest_overlay,
         )
         self.tool_strip = ToolStrip(self.commands, self.toolbox)
         self._lay_out()
@@ -108,6 +118,10 @@ class ViewportPanel(QWidget):
     def frame_selection(self) -> None:
         self.commands.frame_selection()
 
+    def frame_points(self, points: Floats) -> None:
+        view = View(self.presenter.camera, *self.canvas.view_size())
+        self.presenter.set_camera(framing_points(view, points))
+
     def refresh(self) -> None:
         """Catches up with all the changes since the last call, and asks for one repaint."""
         self._keep_framed()
@@ -117,6 +131,7 @@ class ViewportPanel(QWidget):
         self.overlap_preview.refresh()
         if self.overlap_preview.trace != trace:
             self.probed.emit(self.overlap_preview.trace)
+        self.jump_tool.refresh()
         self.commands.refresh()
         self._color_border()
         self._update_hud()
@@ -218,6 +233,8 @@ class ViewportPanel(QWidget):
         keys = key_help(user, self.control.captured) if user else ""
         hud.keys.show_text(keys, room)
         hud.report.show_text("" if game else self._report(), room)
+        labels = [] if game else [*self.jump_tool.labels(), *self.playtest_overlay.labels()]
+        hud.labels.present(self.presenter.view, labels)
         hud.arrange()
 
     def _badge(self) -> str:
@@ -238,19 +255,23 @@ class ViewportPanel(QWidget):
         drawn = self.presenter.style
         if self.toolbox.tool is Tool.PROBE and not self.overlap_preview.trace:
             lines = ["Stop play to use the probe." if self.document.playing else Tool.PROBE.help]
+        elif self.toolbox.tool is Tool.JUMP:
+            lines = self.jump_tool.report()
         elif drawn.overlay is Overlay.RESPONSE and not drawn.subject:
             lines = ["Select a collider to see how everything responds to it."]
-        return "\n".join(lines)
+        return "\n".join([*lines, *self.playtest_overlay.report()])
 
     def _draw_arguments(self) -> DrawArguments:
         if self._refresh_timer.isActive():  # Qt is painting before the pending refresh.
             self.control.place_camera()
         presenter, frame = self.presenter, self.document.frame
         view, game = presenter.view, presenter.style.mode is ViewMode.GAME
+        tiles = None if game else self.playtest_overlay.tiles
         debug_draws: list[DebugDraw] = []
         if not game:
             debug_draws += [draw_mover_paths(presenter.render_scene, self.document.selection)]
             debug_draws += self.overlap_preview.draw(view)
+            debug_draws += [*self.playtest_overlay.draw(), self.jump_tool.draw()]
         if frame and not game and self.commands.traces.isChecked():
             debug_draws += [
                 draw_queries(view, presenter.queries.shown),
@@ -259,10 +280,11 @@ class ViewportPanel(QWidget):
         if frame and frame.user:
             debug_draws.append(draw_laser(view, frame.user))
         if self.control.user or not self._editable:
-            return presenter.palette, view, NO_ROWS, debug_draws
+            return presenter.palette, view, NO_ROWS, debug_draws, tiles
         return (
             presenter.palette,
             view,
             presenter.selected_rows,
             [*debug_draws, self.tool_input.draw()],
+            tiles,
         )

@@ -40,6 +40,8 @@ class ToolInput(InputFilter):
 
     probed = Signal(object)
     """The ray under the mouse, while the probe is held down."""
+    clicked = Signal(object)
+    """The ray under a plain click."""
 
     def __init__(self, canvas: GlCanvas, presenter: Presenter, toolbox: Toolbox) -> None:
         super().__init__(canvas)
@@ -113,6 +115,8 @@ class ToolInput(InputFilter):
             self._select_box(start, corner, adding)
         elif not (drag and drag.readout) and self._toolbox.tool is not Tool.PROBE:
             self._click(start, adding, on_handle=drag is not None)
+            if not (adding or drag):
+                self.clicked.emit(self._presenter.view.ray(start))
         return True
 
     def wheel(self, event: QEvent) -> bool:

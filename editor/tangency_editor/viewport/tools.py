@@ -23,6 +23,12 @@ class Tool(Enum):
     SCALE = "Scale", "R", "arrow-expand", "Drag a cube, or the centre for all three axes."
     SHAPE = "Shape", "C", "vector-square", "Drag a collider's size and offset, or a waypoint."
     PROBE = "Ray probe", "P", "ray-start-arrow", "Click to cast a ray and see what it hits."
+    JUMP = (
+        "Jump arcs",
+        "J",
+        "vector-curve",
+        "Point at a floor. Click to pin the jumps, or drag to aim.",
+    )
 
     def __init__(self, label: str, key: str, icon: str, help: str) -> None:
         self.label, self.key, self.icon, self.help = label, key, icon, help
@@ -46,7 +52,9 @@ class Toolbox:
 
     def handles(self) -> list[Handle]:
         view = self._presenter.view
-        if self.tool in (Tool.SELECT, Tool.PROBE) or not (roots := self._presenter.movable_roots):
+        if self.tool in (Tool.SELECT, Tool.PROBE, Tool.JUMP) or not (
+            roots := self._presenter.movable_roots
+        ):
             return []
         gizmo = TransformGizmo(
             self._presenter.render_scene, roots, self.local or self.tool is Tool.SCALE

@@ -1,5 +1,6 @@
 """The File menu: opening and saving, and never losing work on the way."""
 
+import re
 from contextlib import suppress
 from enum import StrEnum
 from functools import partial
@@ -121,9 +122,13 @@ class FileCommands(QObject):
         path = self.ask_where("Save the scene", _KINDS, SUFFIX)
         return path is not None and self._write(path)
 
-    def ask_where(self, title: str, kinds: str, suffix: str) -> Path | None:
-        """Asks for a file to write. Its name gets `suffix`, or the rest of it."""
-        suggestion = str(self.usual_folder() / (self._document.title + suffix))
+    def ask_where(self, title: str, kinds: str, suffix: str, detail: str = "") -> Path | None:
+        """Asks for a file to write. Its name gets `suffix`, or the rest of it.
+
+        The name that is offered is the scene's, and then any `detail`.
+        """
+        name = self._document.title + (re.sub(r"[^\w-]+", "_", f"-{detail}") if detail else "")
+        suggestion = str(self.usual_folder() / (name + suffix))
         if not (file := QFileDialog.getSaveFileName(self._window, title, suggestion, kinds)[0]):
             return None
         stem = file

@@ -21,6 +21,7 @@ from tangency_editor.window.edit_commands import EditCommands
 from tangency_editor.window.file_commands import FileCommands
 from tangency_editor.window.import_export_commands import ImportExportCommands
 from tangency_editor.window.play_commands import PlayCommands
+from tangency_editor.window.playtest_commands import PlaytestCommands
 from tangency_editor.window.recording_commands import RecordingCommands
 from tangency_editor.window.start_page import StartPage
 from tangency_editor.window.workspace import Workspace
@@ -64,6 +65,9 @@ class MainWindow(QMainWindow):
         self.recording_commands = RecordingCommands(
             self.menus["Play"], workspace, self.file_commands
         )
+        self.playtest_commands = PlaytestCommands(
+            self.menus["Play"], workspace, self.play_commands, self.recording_commands
+        )
         self._fill_other_menus()
         self._fill_tools()
 
@@ -84,6 +88,7 @@ class MainWindow(QMainWindow):
             event.ignore()
             return
         self.play_commands.session.stop()
+        self.workspace.playtest_session.clear()
         self.file_commands.autosave.close()
         self.workspace.remember_layout()
         preferences().setValue("layout/window", self.saveGeometry())
@@ -115,17 +120,15 @@ class MainWindow(QMainWindow):
 
     def _fill_other_menus(self) -> None:
         file, view, help = (self.menus[name] for name in ("File", "View", "Help"))
-        workspace, tabs = self.workspace, self.workspace.tabs
+        workspace = self.workspace
         file.addSeparator()
         command(file, "&Close Scene", self._close_scene, "Ctrl+W", help="Back to the start page.")
         command(file, "&Quit", self.close, "Ctrl+Q")
         view.addActions(workspace.viewport.actions_for_menu())
         view.addSeparator()
-        for index, panel in enumerate(workspace.panels):
+        for index, (panel, title, icon) in enumerate(workspace.panels):
             show = partial(workspace.show_panel, panel)
-            command(view, tabs.tabText(index), show, f"Ctrl+{index + 1}").setIcon(
-                tabs.tabIcon(index)
-            )
+            command(view, title, show, f"Ctrl+{index + 1}").setIcon(icon)
         command(view, "Larger or Smaller Bottom Panel", workspace.toggle_bottom_size, "Shift+F12")
         view.addSeparator()
         view.addActions([dock.toggleViewAction() for dock in workspace.docks])
@@ -147,7 +150,7 @@ class MainWindow(QMainWindow):
         tools.addSeparator()
         tools.addActions([self._save, self.edit_commands.undo, self.edit_commands.redo])
         tools.addSeparator()
-        self.play_commands.fill(tools)
+        self.play_commands.fill(tools, self.playtest_commands.run)
 
     def _show_slot_menu(self, point: QPoint) -> None:
         menu = context_menu(self)

@@ -4,11 +4,12 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QActionGroup
+from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QProgressBar, QToolBar, QToolButton
 
 from tangency.behaviour.runner import scripts_in
 from tangency.geometry.transforms import as_quaternion, from_euler
+from tangency.playtesting.report import Witness
 from tangency.scene.components import User
 from tangency.scene.copying import copies, fresh_ids
 from tangency.scene.edits import AddSlots, Edit, SetField, apply_edits
@@ -70,8 +71,14 @@ class PlayCommands(QObject):
         self._connect()
         self._refresh()
 
-    def fill(self, tools: QToolBar) -> None:
-        tools.addActions([self.play, self.here, self.simulate])
+    def watch(self, witness: Witness) -> bool:
+        """Plays a witness's input with the editor's camera, and returns whether play began."""
+        finish_typing()
+        self._start(control=False, witness=witness)
+        return self.session.process is not None
+
+    def fill(self, tools: QToolBar, playtest: QAction) -> None:
+        tools.addActions([self.play, playtest, self.here, self.simulate])
         tools.addSeparator()
         tools.addActions([self.pause, self.step, self.stop])
         tools.addWidget(self.speed_button)
@@ -80,6 +87,7 @@ class PlayCommands(QObject):
         tools.addWidget(self.status)
         labelled = (
             self.play,
+            playtest,
             self.here,
             self.simulate,
             self.keep_play_changes.changes,
@@ -113,12 +121,14 @@ class PlayCommands(QObject):
         workspace.graph.debug_changed.connect(session.set_debug)
         self._document.frame_shown.connect(self._show_frame)
 
-    def _start(self, *setup: Edit, control: bool, paused: bool = False) -> None:
+    def _start(
+        self, *setup: Edit, control: bool, paused: bool = False, witness: Witness | None = None
+    ) -> None:
         scene = self._document.authored.copy()
         apply_edits(scene, setup)
         allowed = scripts_allowed(self._workspace, scene)
         if allowed is not None:
-            self.session.start(scene, allowed, paused, setup)
+            self.session.start(scene, allowed, paused, setup, witness)
             self._workspace.viewport.take_control(control and self._document.playing)
 
     def _play(self) -> None:

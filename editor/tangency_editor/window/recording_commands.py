@@ -1,12 +1,13 @@
 """Saving and opening recordings, exporting the timeline, and Save as Test."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QMenu
 
+from tangency.playtesting.report import Witness
 from tangency.recording import recording_file
 from tangency.recording.csv_export import as_csv
 from tangency.recording.recording import Recording
@@ -72,6 +73,9 @@ class RecordingCommands(QObject):
             if document.selection:
                 self._workspace.viewport.frame_selection()
 
+    def save_witness(self, witness: Witness, name: str) -> None:
+        self._save_test(witness.save, name)
+
     def _refresh(self) -> None:
         for action in self._needing_a_play:
             action.setEnabled(self._recording_player.recording is not None)
@@ -112,19 +116,28 @@ class RecordingCommands(QObject):
                 self._document.notice.emit(f"Saved {path}")
 
     def _save_as_test(self) -> None:
-        recording, document = self._paused_recording(), self._document
+        recording = self._paused_recording()
         if recording.last_step < 1:
             show_message(self._workspace, "Save as Test", "The play has not run a step yet.")
             return
         dialog = ExpectationsDialog(self._workspace, recording, recording.last_step)
         accepted, steps, expect = dialog.exec(), dialog.steps.value(), dialog.ticked
         dialog.deleteLater()
-        if not accepted or not self._has_saved_scene() or document.path is None:
-            return
-        if path := self._ask_where("Save the test", "Scene tests", scene_test.SUFFIX):
+        if accepted:
             inputs = tuple(given for given in recording.inputs if given.step <= steps)
+            self._save_test(
+                lambda path, scene: save_test(
+                    SceneTest(scene, steps, expect, inputs, recording.setup), path
+                )
+            )
+
+    def _save_test(self, write: Callable[[Path, Path], None], name: str = "") -> None:
+        """`write` is given the test's file and the scene's."""
+        if not self._has_saved_scene() or (scene := self._document.path) is None:
+            return
+        if path := self._ask_where("Save the test", "Scene tests", scene_test.SUFFIX, name):
             with self._reporting("The test was not saved"):
-                save_test(SceneTest(document.path, steps, expect, inputs, recording.setup), path)
+                write(path, scene)
                 self._run_saved_test(path)
 
     def _has_saved_scene(self) -> bool:
@@ -154,8 +167,8 @@ class RecordingCommands(QObject):
             )
             show_message(self._workspace, "The test fails", text, str(outcome))
 
-    def _ask_where(self, title: str, kind: str, suffix: str) -> Path | None:
-        return self._file_commands.ask_where(title, f"{kind} (*{suffix})", suffix)
+    def _ask_where(self, title: str, kind: str, suffix: str, detail: str = "") -> Path | None:
+        return self._file_commands.ask_where(title, f"{kind} (*{suffix})", suffix, detail)
 
     @contextmanager
     def _reporting(self, title: str) -> Iterator[None]:

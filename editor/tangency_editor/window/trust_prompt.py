@@ -11,7 +11,9 @@ from tangency_editor.widgets.plain_text import first_few
 _MOST_LISTED = 6
 
 
-def scripts_allowed(parent: QWidget | None, scene: Scene) -> bool | None:
+def scripts_allowed(
+    parent: QWidget | None, scene: Scene, action: str = "Trust and Play"
+) -> bool | None:
     """Whether scripts may run, or None if the scene has some and the user declines to trust it."""
     if is_trusted(scene.folder):
         return True
@@ -24,7 +26,7 @@ def scripts_allowed(parent: QWidget | None, scene: Scene) -> bool | None:
         "A script can do anything that you can do on this computer. "
         f"Do you trust everything in this folder?\n\n    {scene.folder}"
     )
-    if not confirm(parent, "Trust this project?", text, "Trust and Play", cautious=True):
+    if not confirm(parent, "Trust this project?", text, action, cautious=True):
         return None
     set_trusted(scene.folder, True)
     return True

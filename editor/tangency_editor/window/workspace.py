@@ -1,10 +1,11 @@
 """The viewport with the panels docked around it."""
 
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QIcon, QShowEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QToolBar, QWidget
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QToolBar, QWidget
 
 from tangency.simulation.messages import Fault
 from tangency_editor.document.document import Document
@@ -14,10 +15,12 @@ from tangency_editor.panels.event_log import EventLog
 from tangency_editor.panels.haptics_plot import HapticsPlot
 from tangency_editor.panels.matrix.panel import CollisionMatrix
 from tangency_editor.panels.outliner import Outliner
+from tangency_editor.panels.playtest import panel as playtest_panel
 from tangency_editor.panels.problems import ProblemsPanel
 from tangency_editor.panels.timeline.panel import TimelinePanel
 from tangency_editor.panels.timeline.plots import PlotsPanel
 from tangency_editor.panels.why.panel import WhyPanel
+from tangency_editor.play.playtest_session import PlaytestSession
 from tangency_editor.play.recording_player import RecordingPlayer
 from tangency_editor.preferences.storage import preferences
 from tangency_editor.viewport.panel import ViewportPanel
@@ -25,6 +28,7 @@ from tangency_editor.widgets import style
 from tangency_editor.widgets.banner import Banner
 from tangency_editor.widgets.buttons import icon_button
 from tangency_editor.widgets.layouts import column, row
+from tangency_editor.widgets.panel_tabs import PanelGroup, PanelTabs
 
 _Area = Qt.DockWidgetArea
 _BOTTOM_SHARE, _ENLARGED_SHARE = 0.34, 0.72
@@ -49,21 +53,23 @@ class Workspace(QMainWindow):
         self.problems = ProblemsPanel(document)
         self.timeline = TimelinePanel(self.recording_player)
         self.plots = PlotsPanel(self.recording_player)
+        self.playtest_session = PlaytestSession(document)
+        self.playtest = playtest_panel.PlaytestPanel(self.playtest_session, self.viewport)
         self.file_banner, self.play_banner = Banner(), Banner()
         self.setCentralWidget(QWidget())
         parts = self.file_banner, self.play_banner, self.viewport
         column(*parts, on=self.centralWidget(), spacing=0).setStretch(2, 1)
 
-        self.panels: list[QWidget] = []
-        self.tabs = QTabWidget(documentMode=True)
+        self.panels: list[tuple[QWidget, str, QIcon]] = []
+        self.tabs = PanelTabs()
         self.add_panel(self.log, "Events", "format-list-bulleted")
         self.add_panel(self.graph, "Graph", "graph-outline")
         self.add_panel(self.matrix, "Collision Matrix", "grid")
-        self.add_panel(self.haptics, "Haptics", "vibrate")
+        self.add_panel(self.playtest, "Playtest", playtest_panel.ICON)
         self.add_panel(self.why, "Why?", "help-circle-outline")
         self.add_panel(self.problems, "Problems", "check-circle-outline")
         self.add_panel(self.timeline, "Timeline", "chart-timeline")
-        self.add_panel(self.plots, "Plots", "chart-line")
+        self._add_group((self.plots, "Plots", "chart-line"), (self.haptics, "Haptics", "vibrate"))
         self.setCorner(Qt.Corner.BottomRightCorner, _Area.RightDockWidgetArea)
         self.docks = [
             self._dock(self.outliner, "Outliner", _Area.LeftDockWidgetArea),
@@ -84,19 +90,20 @@ class Workspace(QMainWindow):
         self.problems.node_wanted.connect(self._show_graph)
         self.problems.slot_opened.connect(self.viewport.frame_selection)
         self.problems.count_changed.connect(self._show_problem_count)
+        self.playtest.title_changed.connect(partial(self.tabs.retitle, self.playtest))
         self.timeline.details.node_wanted.connect(self._show_graph)
         self.log.fault_opened.connect(self._show_fault)
         self.outliner.tree.activated_slot.connect(self.viewport.frame_selection)
         document.playing_changed.connect(self._tint_tools)
 
     def add_panel(self, panel: QWidget, title: str, icon: str) -> None:
-        """Adds a tab to the bottom panel. The View menu lists the tabs that are added here."""
-        self.panels.append(panel)
-        self.tabs.addTab(panel, style.icon(icon, style.MUTED), title)
+        """Adds a tab to the bottom panel. The View menu lists the panels that are added here."""
+        self.panels.append((panel, title, style.icon(icon, style.MUTED)))
+        self.tabs.add(*self.panels[-1])
 
     def show_panel(self, panel: QWidget) -> None:
         self.docks[-1].show()
-        self.tabs.setCurrentWidget(panel)
+        self.tabs.show_panel(panel)
 
     def toggle_bottom_size(self) -> None:
         self.docks[-1].show()
@@ -120,6 +127,12 @@ class Workspace(QMainWindow):
             if not (isinstance(stored, QByteArray) and self.restoreState(stored)):
                 self.reset_layout()
             self.tabs.setCurrentIndex(int(str(tab)) if str(tab).isdecimal() else 0)
+
+    def _add_group(self, *members: tuple[QWidget, str, str]) -> None:
+        """Adds one tab for several panels. It is named after the first."""
+        panels = [(panel, title, style.icon(icon, style.MUTED)) for panel, title, icon in members]
+        self.panels += panels
+        self.tabs.add(PanelGroup(*panels), *panels[0][1:])
 
     def _dock(self, panel: QWidget, title: str, area: _Area) -> QDockWidget:
         dock = QDockWidget(title, self)
@@ -156,9 +169,7 @@ class Workspace(QMainWindow):
             self._show_graph(fault.graph, fault.slot, fault.node)
 
     def _show_problem_count(self, count: int, icon: QIcon) -> None:
-        index = self.tabs.indexOf(self.problems)
-        self.tabs.setTabText(index, f"Problems ({count:,})" if count else "Problems")
-        self.tabs.setTabIcon(index, icon)
+        self.tabs.retitle(self.problems, f"Problems ({count:,})" if count else "Problems", icon)
 
     def _tint_tools(self, playing: bool) -> None:
         self.tools.setProperty("playing", playing)

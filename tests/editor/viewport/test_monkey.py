@@ -14,7 +14,7 @@ from tests.editor.render.builders import NOTCH, TRIGGER, collider_slot
 from tests.editor.viewport.driver import LEFT, NO_MODIFIER, Button, Key, Modifier
 
 ACTIONS = int(os.environ.get("TANGENCY_MONKEY_ACTIONS", 60))
-KEYS = [getattr(Key, f"Key_{name}") for name in [*"WWERCCPTYFVMG1357", "PageDown", "Escape"]]
+KEYS = [getattr(Key, f"Key_{name}") for name in [*"WWERCCPJTYFVMG1357", "PageDown", "Escape"]]
 SLOTS = (
     collider_slot("floor", (0, -0.5, 0), Box((8, 1, 8))),
     collider_slot("body", (1, 2, 0), Capsule(), Body()),

@@ -81,6 +81,26 @@ def test_the_palette_runs_a_command_and_the_list_shows_its_keys(ui):
     assert keys.most_common(1)[0][1] == 1
 
 
+def test_no_tab_is_clipped_however_narrow_the_panel(ui):
+    tabs, bar = ui.workspace.tabs, ui.workspace.tabs.tabBar()
+
+    def titles():
+        gui.settle()
+        assert bar.tabRect(bar.count() - 1).right() < tabs.cornerWidget().x()
+        return [bar.tabText(index) for index in range(bar.count()) if bar.tabText(index)]
+
+    for panel, title in ((ui.workspace.problems, "Problems"), (ui.workspace.playtest, "Playtest")):
+        tabs.retitle(panel, f"{title} (99)", tabs.tabIcon(0))
+    assert len(titles()) == bar.count()
+    ui.window.resize(1100, 740)
+    wait_for(lambda: tabs.width() < 850)
+    assert titles() == ["Events"]
+    click(bar, bar.tabRect(bar.count() - 1).center())
+    assert titles() == ["Plots"]
+    click(gui.button(tabs, "Haptics"))
+    assert ui.workspace.haptics.isVisible() and not ui.workspace.plots.isVisible()
+
+
 def test_every_panel_fits_a_small_screen_and_the_layout_is_remembered(ui, show):
     ui.add("Player")
     for tab in range(len(ui.workspace.panels)):
@@ -97,7 +117,7 @@ def test_every_panel_fits_a_small_screen_and_the_layout_is_remembered(ui, show):
     again.file_commands.new()
     gui.settle()
     assert not again.workspace.outliner.isVisible()
-    assert again.workspace.panels[-1].isVisible()
+    assert again.workspace.plots.isVisible()
     assert again.workspace.tabs.height() == pytest.approx(height, abs=10)
     again.workspace.reset_layout()
     assert again.workspace.outliner.isVisible()

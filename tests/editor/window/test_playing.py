@@ -45,7 +45,7 @@ def test_play_from_here_adds_a_user_for_that_play_and_its_haptics_are_plotted(ui
     ui.add("Player")
     before = scene_text(ui.scene)
     (x, _, z), yaw, _ = ui.workspace.viewport.camera_pose()
-    press("Ctrl+4", "Shift+F5")
+    press("Ctrl+9", "Shift+F5")
     user = ui.until(lambda frame: frame.step > 2).user
     assert (user.eye[0], user.eye[2]) == pytest.approx((x, z), abs=0.2)
     assert (user.slot, user.yaw) == ("visitor", pytest.approx(yaw, abs=0.01))
