@@ -27,6 +27,8 @@ class BehaviourContext:
         """By slot and property: a token of the tween that controls it."""
         self.pre_solve: NamedEvent | None = None
         self.spawned_this_step = 0
+        self.waiting = 0
+        """How many impulses wait in a Delay or a Tween."""
         self._reported: set[tuple[str | None, ...]] = set()
 
     def steps_in(self, seconds: float) -> int:

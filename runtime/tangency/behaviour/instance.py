@@ -112,6 +112,15 @@ class Instance:
             self._memories[key] = Memory(key)
         return self._memories[key]
 
+    def changed_variables(self) -> Store:
+        """Those of its own that are not at their starting values."""
+        return {k: v for k, v in self.variables.items() if repr(v) != repr(self._declared.get(k))}
+
+    def remembered(self, node_type: str) -> list[tuple[str, Any]]:
+        """What the nodes of one type keep, by their keys."""
+        own = (each for key, each in self._memories.items() if key.startswith(f"{node_type}:"))
+        return [(each.key, each.value) for each in own]
+
     def slot_named(self, reference: str) -> str:
         """The slot that an id in the graph means for this instance. Compiled steps call it."""
         return self._slot_aliases.get(reference, reference)
@@ -187,6 +196,7 @@ class Instance:
                     saved = {each: self.results.get(each) for each in self.program.upstream(key)}
                     resume = partial(self._resume, key, step, saved, self.clock.step)
                     self.clock.after(item.steps, self.rank, resume)
+                    self.context.waiting += 1
                     break
                 self.results[key] = item
             return None
@@ -196,6 +206,7 @@ class Instance:
 
     def _resume(self, key: str, step: Step, saved: dict[str, Any], since: int) -> None:
         """Continues after a wait, with the upstream outputs as they were when the wait began."""
+        self.context.waiting -= 1
         if not self._enabled or key not in self.program.exits or since < self._waits_valid_from:
             return
         latest = {each: self.results.get(each) for each in saved}

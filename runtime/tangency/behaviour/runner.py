@@ -150,6 +150,14 @@ class Behaviours:
         instances = self._graph_instances(slot_id or "")
         return next((each.variables for each in instances if each.program.name == graph), None)
 
+    @property
+    def is_waiting(self) -> bool:
+        """Whether an impulse waits in a Delay or a Tween."""
+        return self._context.waiting > 0
+
+    def instances(self) -> list[Instance]:
+        return [each for slot_id in self._running for each in self._graph_instances(slot_id)]
+
     def activity(self) -> Activity:
         """What is on the screen now, and what ran since the last call."""
         context = self._context
