@@ -42,8 +42,10 @@ class Topic(StrEnum):
 
     PAIR = "Pair"
     GAP = "Gap"
+    CLOSEST = "Closest"
     EVENTS = "Events"
     LISTENERS = "Listeners"
+    PROBLEM = "Problem"
 
 
 class Reason(Struct, frozen=True):

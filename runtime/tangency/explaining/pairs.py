@@ -17,7 +17,7 @@ from tangency.physics.system import PhysicsSystem
 from tangency.rules.rulebook import Rulebook
 from tangency.rules.traits import Subject, subject_of
 from tangency.rules.verdict import Verdict, VerdictStep, judge
-from tangency.scene.choices import HAPTIC_TYPES, Response
+from tangency.scene.choices import HAPTIC_TYPES, TRIGGER_TYPES, Response
 from tangency.scene.components import Collider
 from tangency.scene.errors import SceneError, unknown
 from tangency.scene.fields import ZERO
@@ -84,21 +84,27 @@ def explain_pair(scene: Scene, a: Selection, b: Selection, at: ExplainContext) -
     pairs = _judged(scene, a, b, at)
     pair = max(pairs, key=_interest)
     verdict = pair.verdict
+    listeners = listener_reasons(scene, pair.a, pair.b, verdict, at.handlers)
+    heard = any(line.mark is Mark.PASSES for line in listeners)
     lines = [Reason(each.stage.value, each.text, _MARKS[each.allows]) for each in verdict.lines]
     held = verdict.lines.index(verdict.deciding)
-    lines[held] = deciding = replace(
-        lines[held], fixes=verified_fixes(scene, pair.a, pair.b, verdict)
+    # A trigger that is listened to is meant to overlap, so nothing offers to make it solid.
+    is_sensor = verdict.deciding.stage is VerdictStep.TYPES and any(
+        each.traits.type in TRIGGER_TYPES for each in (pair.a, pair.b)
     )
+    if not (is_sensor and heard):
+        lines[held] = replace(lines[held], fixes=verified_fixes(scene, pair.a, pair.b, verdict))
+    deciding = lines[held]
     if len(pairs) > 1:
         lines.insert(0, _choice(pair, pairs))
-    lines.append(_gap(pair, at.physics))
+    lines.append(gap := _gap(pair, at.physics))
     sides = ((pair.a, verdict.a_hears), (pair.b, verdict.b_hears))
     receivers = [each for each, hears in sides if hears]
     lines.append(_receivers(receivers))
-    listeners = listener_reasons(scene, pair.a, pair.b, verdict, at.handlers)
-    heard = any(line.mark is Mark.PASSES for line in listeners)
     if listeners and receivers and not heard:
         deciding = max(listeners, key=lambda line: bool(line.fixes))
+    elif heard and pair.gap is not None and not pair.touches:
+        deciding = gap
     lines += listeners or [
         Reason(Topic.LISTENERS.value, "Nothing listens to either of them.", Mark.NOTES)
     ]

@@ -129,6 +129,16 @@ def test_a_listeners_filter_decides_when_the_contact_is_there(inputs, words, lab
         assert w.variables["n"] == 1
 
 
+def test_the_gap_decides_while_a_listener_waits_for_a_pair_that_may_meet():
+    with world(zone(COUNTS), ball(position=(0, 2, 0)), **counting()) as w:
+        why = w.explain("ball", "zone")
+        assert (why.deciding.stage, why.gap) == ("Gap", pytest.approx(0.75))
+        assert "solid" not in str(why)
+    with world(zone(), ball(position=(0, 2, 0))) as w:
+        why = w.explain("ball", "zone")
+        assert (why.deciding.stage, why.fixes[0].label) == ("Types", "Make zone solid (Static)")
+
+
 def test_listeners_are_found_wherever_they_are():
     def scored(event):
         pass
