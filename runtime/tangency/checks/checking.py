@@ -5,7 +5,17 @@ from collections.abc import Callable, Iterator
 from os import PathLike
 from pathlib import Path
 
-from tangency.checks import colliders, listeners, named_events, placement, references
+from tangency.checks import (
+    colliders,
+    fit,
+    listeners,
+    movers,
+    named_events,
+    placement,
+    references,
+    unwired_events,
+    variables,
+)
 from tangency.checks.problem import Problem, Severity
 from tangency.checks.scene_index import SceneIndex
 from tangency.formats.mesh_library import MeshLibrary
@@ -18,7 +28,13 @@ _CHECKS: tuple[Callable[[SceneIndex], Iterator[Problem]], ...] = (
     references.encoding_warnings,
     listeners.listeners_that_never_fire,
     named_events.unsent_events,
+    unwired_events.unwired_events,
+    variables.misspelt_variables,
+    variables.variables_of_wrong_kind,
+    movers.stuck_movers,
+    movers.ignored_opens,
     placement.misplaced,
+    fit.misfit_colliders,
     colliders.bodies_without_solids,
     colliders.incomplete_characters,
     colliders.unused_character_shapes,

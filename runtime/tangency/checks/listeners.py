@@ -9,7 +9,6 @@ from functools import cache
 from typing import NamedTuple
 
 from tangency.behaviour.contact_listeners import ContactListener, ListenerIndex
-from tangency.behaviour.runner import scripts_in
 from tangency.behaviour.script_syntax import sets_tags
 from tangency.checks.problem import Problem, Severity
 from tangency.checks.scene_index import IndexedCollider, SceneIndex
@@ -51,7 +50,7 @@ class _PossibleContacts:
         self._tags_set_by_graphs = {
             node.inputs.get("tag") for node in nodes if node.type == "SetTag"
         }
-        scripts = {script.path: script for _, script in scripts_in(scene_index.scene)}.values()
+        scripts = {script.path: script for _, script in scene_index.scripts}.values()
         scripted = bool(scripts)
         self._may_set_any_tag = any(_may_set_tags(scene_index, script) for script in scripts)
         self._may_activate = scripted or any(node.type in ("Spawn", "SetActive") for node in nodes)

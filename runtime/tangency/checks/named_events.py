@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-from tangency.behaviour.runner import scripts_in
 from tangency.behaviour.wiring import Wiring
 from tangency.checks.problem import Problem, Severity
 from tangency.checks.scene_index import SceneIndex
 from tangency.events.table_events import EVENT_NAMES
 from tangency.scene.choices import BlockPhase
-from tangency.scene.components import Behaviour
 from tangency.scene.errors import suggestion
 
 _BUILT_IN = {"FellOut", "Crushed", "LaserPressed", "KeyPressed", "KeyReleased"}
@@ -17,15 +15,10 @@ _SENDERS, _LISTENERS = ("SendEvent", "Broadcast"), ("OnEvent", "OnPreSolve", "On
 
 def unsent_events(scene_index: SceneIndex) -> Iterator[Problem]:
     settings = scene_index.scene.settings
-    hosts = {
-        each.graph: slot.id
-        for slot in reversed(scene_index.with_other_components)
-        for each in slot.components
-        if type(each) is Behaviour and each.enabled and each.graph in settings.graphs
-    }
+    hosts = {graph: each[0][0] for graph, each in scene_index.hosts.items()}
     wirings = list(map(scene_index.parsed.wiring, settings.graphs))
     by_graphs = {name for each in wirings for _, name in _event_names(each, _SENDERS)}
-    sends_anything = None in by_graphs or bool(scripts_in(scene_index.scene))
+    sends_anything = None in by_graphs or bool(scene_index.scripts)
     sent = _BUILT_IN | {name for name in by_graphs if name}
     sent |= {
         block.event_override or EVENT_NAMES[block.phase]

@@ -1,28 +1,23 @@
-"""Checks of where things are. Rough bounds pick the few slots whose true shapes are then built."""
+"""Checks of where users and bodies start."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import closing
-from functools import cache
+from collections.abc import Iterator
 
 import numpy as np
 
+from tangency.checks.buried_triggers import buried_triggers
+from tangency.checks.layout import Layout
 from tangency.checks.problem import Problem, Severity
 from tangency.checks.scene_index import IndexedCollider, SceneIndex
-from tangency.explaining.excerpt import excerpt
 from tangency.explaining.explanation import Fix, length_in_words
 from tangency.explaining.fixes import verified_fixes
-from tangency.geometry.transforms import Floats, Vector, as_vector, floats, normalised, turned
-from tangency.kernel.box_tree import tree_of
-from tangency.rules.filter_classes import FilterClasses, is_solid
+from tangency.geometry.transforms import Floats, Vector, as_vector, floats, normalised
+from tangency.rules.filter_classes import is_solid
 from tangency.rules.verdict import judge
 from tangency.scene.choices import Locomotion, Motion, Response
 from tangency.scene.components import User
 from tangency.scene.edits import SetField
-from tangency.scene.errors import SceneError
-from tangency.scene.placement import world_matrices, world_matrix
-from tangency.scene.shapes import Box, ConvexHull, Mesh, Shape, Sphere
+from tangency.scene.placement import world_matrix
 from tangency.scene.slot import Slot
-from tangency.world.query_world import QueryWorld
 
 _DEEPEST_HARMLESS = 0.02
 _MOST_PAIRS = 20_000
@@ -30,53 +25,20 @@ _FAR = 1e6
 _FOOT = floats([(0, 0, 0), (0.7, 0, 0), (-0.7, 0, 0), (0, 0, 0.7), (0, 0, -0.7)])
 
 
-class _Layout:
-    """The bounds of every collider that could block."""
-
-    def __init__(self, scene_index: SceneIndex) -> None:
-        self.scene_index = scene_index
-        self.classes = FilterClasses(scene_index.scene.settings, solving=True)
-        solids = {traits: each for traits, each in scene_index.classes.items() if is_solid(traits)}
-        self.members = [member for members in solids.values() for member in members]
-        numbers = np.fromiter(map(self.classes.number, solids), np.int64)
-        self.numbers = np.repeat(numbers, [len(members) for members in solids.values()])
-        rows = {slot_id: row for row, slot_id in enumerate(scene_index.scene.slots)}
-        matrices = world_matrices(scene_index.scene)[[rows[each.slot.id] for each in self.members]]
-        bounds = cache(self._local_bounds)
-        local = floats([bounds(each.collider.shape) for each in self.members]).reshape(-1, 2, 3)
-        offsets = floats([each.collider.offset for each in self.members]).reshape(-1, 3)
-        linear = matrices[:, :3, :3]
-        self.centres = matrices[:, :3, 3] + turned(linear, local[:, 0] + offsets)
-        self.halves = turned(np.abs(linear), local[:, 1])
-        self.tree = tree_of(self.centres - self.halves, self.centres + self.halves)
-
-    def built(self, members: Iterable[IndexedCollider]) -> closing[QueryWorld]:
-        slot_ids = dict.fromkeys(each.slot.id for each in members)
-        return closing(QueryWorld(excerpt(self.scene_index.scene, slot_ids)))
-
-    def _local_bounds(self, shape: Shape) -> tuple[Vector, Vector]:
-        """The centre and the half extents."""
-        if isinstance(shape, Mesh | ConvexHull):
-            try:
-                low, high = self.scene_index.meshes.mesh(shape.mesh).bounds
-            except SceneError:
-                low = high = np.zeros(3)
-            return as_vector((low + high) / 2), as_vector((high - low) / 2)
-        if isinstance(shape, Box):
-            return (0, 0, 0), (shape.size[0] / 2, shape.size[1] / 2, shape.size[2] / 2)
-        half_height = shape.radius if isinstance(shape, Sphere) else shape.height / 2
-        return (0, 0, 0), (shape.radius, max(half_height, shape.radius), shape.radius)
-
-
 def misplaced(scene_index: SceneIndex) -> Iterator[Problem]:
-    present = [traits for traits in scene_index.classes if is_solid(traits)]
-    if any(traits.is_character or traits.motion is Motion.dynamic for traits in present):
-        layout = _Layout(scene_index)
+    """All the checks that need a Layout. With nothing that a solid stops, none applies."""
+    moving = [x for x in scene_index.classes if x.is_character or x.motion is Motion.dynamic]
+    if not moving:
+        return
+    layout = Layout(scene_index)
+    if any(map(is_solid, moving)):
         yield from _users_without_floor(layout)
         yield from _bodies_inside(layout)
+    # A template is in nothing's way yet, but its copies set triggers off.
+    yield from buried_triggers(layout)
 
 
-def _bodies_inside(layout: _Layout) -> Iterator[Problem]:
+def _bodies_inside(layout: Layout) -> Iterator[Problem]:
     scene_index, pairs = layout.scene_index, _solved_neighbours(layout)
     if not pairs:
         return
@@ -109,7 +71,7 @@ def _moving(scene_index: SceneIndex, slot: Slot, way: Vector) -> Fix:
     return Fix(f"Move {slot.label} out", (SetField(slot.id, ("position",), as_vector(place)),))
 
 
-def _solved_neighbours(layout: _Layout) -> list[tuple[IndexedCollider, IndexedCollider]]:
+def _solved_neighbours(layout: Layout) -> list[tuple[IndexedCollider, IndexedCollider]]:
     """The pairs that the solver keeps apart and whose bounds overlap, with a dynamic one first."""
     traits, numbers, members = layout.classes.traits, layout.numbers, layout.members
     is_dynamic = np.array([each.motion is Motion.dynamic for each in traits])[numbers]
@@ -132,7 +94,7 @@ def _solved_neighbours(layout: _Layout) -> list[tuple[IndexedCollider, IndexedCo
     return pairs
 
 
-def _users_without_floor(layout: _Layout) -> Iterator[Problem]:
+def _users_without_floor(layout: Layout) -> Iterator[Problem]:
     scene_index, physics = layout.scene_index, layout.scene_index.scene.settings.physics
     if not any(physics.gravity):
         return
@@ -163,7 +125,7 @@ def _users_without_floor(layout: _Layout) -> Iterator[Problem]:
         yield Problem("user-without-floor", Severity.warning, text, member.slot.id, fixes, other)
 
 
-def _below(layout: _Layout, origins: Floats, down: Floats, owner: str) -> list[IndexedCollider]:
+def _below(layout: Layout, origins: Floats, down: Floats, owner: str) -> list[IndexedCollider]:
     """The solid colliders under these points, nearest first."""
     tried = [
         (origin, layout.members[row])

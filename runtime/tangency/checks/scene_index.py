@@ -1,10 +1,13 @@
 """One pass over a scene, which gathers what all of the checks need."""
 
+import ast
 from collections import defaultdict
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
 from tangency.behaviour.parse_cache import ParseCache
+from tangency.checks.variable_uses import VariableUses
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.rules.rulebook import Rulebook
 from tangency.rules.traits import (
@@ -16,7 +19,8 @@ from tangency.rules.traits import (
     subject_of,
     traits_of,
 )
-from tangency.scene.components import Collider
+from tangency.scene.components import Behaviour, Collider, Script
+from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
 
@@ -66,6 +70,43 @@ class SceneIndex:
     @cached_property
     def members(self) -> list[IndexedCollider]:
         return [member for members in self.classes.values() for member in members]
+
+    @cached_property
+    def hosts(self) -> dict[str, list[tuple[str, Behaviour]]]:
+        """For each graph that runs, the slots that run it, in scene order."""
+        hosts: dict[str, list[tuple[str, Behaviour]]] = {}
+        graphs = self.scene.settings.graphs
+        for slot in self.with_other_components if graphs else ():
+            for each in slot.components:
+                if type(each) is Behaviour and each.enabled and each.graph in graphs:
+                    hosts.setdefault(each.graph, []).append((slot.id, each))
+        return hosts
+
+    @cached_property
+    def scripts(self) -> list[tuple[str, Script]]:
+        return [
+            (slot.id, each)
+            for slot in self.with_other_components
+            for each in slot.components
+            if type(each) is Script and each.enabled and each.path
+        ]
+
+    @cached_property
+    def script_words(self) -> set[str]:
+        """Every text and attribute name in the scripts. A script may change what it names."""
+        words: set[str] = set()
+        for script in {each.path: each for _, each in self.scripts}.values():
+            with suppress(SceneError):
+                for each in ast.walk(self.parsed.module(script)):
+                    if isinstance(each, ast.Attribute):
+                        words.add(each.attr)
+                    elif isinstance(each, ast.Constant) and isinstance(each.value, str):
+                        words.add(each.value)
+        return words
+
+    @cached_property
+    def variable_uses(self) -> VariableUses:
+        return VariableUses(map(self.parsed.wiring, self.scene.settings.graphs), self.script_words)
 
     def subject(self, member: IndexedCollider) -> Subject:
         return subject_of(self.scene, member.collider.id)

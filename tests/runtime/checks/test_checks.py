@@ -24,6 +24,7 @@ from tangency import (
     player_slots,
 )
 from tangency.cli.main import main
+from tests.runtime.checks import behaviour_cases, geometry_cases
 from tests.samples import ROOT
 from tests.scenes import (
     ball,
@@ -83,10 +84,11 @@ def scripted(path, class_name=""):
 
 def waiting_for(*nodes, blocks=()):
     listed = [Node(kind, kind, inputs) for kind, inputs in nodes]
+    wires = [[f"{kind}.next", "log.run"] for kind, _ in nodes]
     filters = [Filter("Default", "Default", blocks=list(blocks))]
     return scene(
         slot("host", (0, 0, 0), RUNS),
-        graphs={"g": Graph(nodes=listed)},
+        graphs={"g": Graph(nodes=[*listed, Node("log", "Log")], wires=wires)},
         collision_tables={"t": CollisionTable(filters)},
         physics=Physics(collision_table="t"),
     )
@@ -207,7 +209,7 @@ CASES = {
         ball(), thing("z", parent="ball", type="StaticTrigger" if bad else "StaticTriggerAuto")
     ),
     "static-trigger-moves: mover": lambda bad: scene(
-        thing("z", (0, 0, 0), box(), Mover(enabled=bad), type="StaticTrigger")
+        thing("z", (0, 0, 0), box(), Mover(enabled=bad, spin=(0, 9, 0)), type="StaticTrigger")
     ),
     "second-character-collider": lambda bad: scene(
         slot("a", (0, 0, 0), CHARACTER, collider(**SHAPE), collider(**SHAPE, enabled=bad))
@@ -249,7 +251,9 @@ CASES = {
         slot("a"), **only_node("DestroySlot", slot="b" if bad else "a")
     ),
 }
+CASES |= behaviour_cases.CASES | geometry_cases.CASES
 WITHOUT_FIX = {"missing-mesh", "missing-script", "unknown-graph", "unknown-node", "missing-slot"}
+WITHOUT_FIX |= behaviour_cases.WITHOUT_FIX | geometry_cases.WITHOUT_FIX
 WITHOUT_FIX |= {"bad-script: syntax", "bad-script: class"}
 WITHOUT_FIX |= {
     f"listener-never-fires: {why}" for why in ("misspelt event", "no block", "no PreSolve block")
@@ -265,6 +269,11 @@ def project(tmp_path, monkeypatch):
     (tmp_path / "broken.py").write_text("class Thing\n")
     (tmp_path / "tagging.py").write_text(
         "class Thing:\n  def on_start(_, api): api.slot.tags = ['hot']"
+    )
+    (tmp_path / "naming.py").write_text(
+        "class Thing:\n  def on_start(_, api):\n"
+        "    api.state['has_key'] = True\n    api.world.slot('floor').destroy()\n"
+        "    api.slot.component('Mover').speed = 2"
     )
     monkeypatch.chdir(tmp_path)
 
