@@ -11,6 +11,7 @@ from tangency.scene.edits import Edit, SetField
 from tangency.scene.graphs import Graph
 from tangency.scene.names import unique_name
 from tangency_editor.document.document import Document
+from tangency_editor.graph.declarations import storing_edits
 from tangency_editor.graph.layout import with_positions
 from tangency_editor.operations.graph_attachments import AttachmentIndex, attach_edits, graphs_of
 
@@ -78,17 +79,8 @@ class OpenGraph(QObject):
                 return self.name is not None and self.change(label, graph)
         if repr(graph) == repr(self.graph):
             return True
-        edits = [*self._declarations(graph), SetField(None, ("graphs", self.name), graph)]
+        edits = storing_edits(self.document.scene.settings, self.name, graph)
         return self.document.attempt(label, *edits, merge_key=merge_key)
-
-    def _declarations(self, graph: Graph) -> list[Edit]:
-        known: set[object] = {*graph.variables, *self.document.scene.settings.variables}
-        known.update(node.inputs.get("variable") for node in self.graph.nodes)
-        on_other_slots = {end.rpartition(".")[0] for _, end in graph.wires if end.endswith(".slot")}
-        own = (n for n in graph.nodes if n.id not in on_other_slots and not n.inputs.get("slot"))
-        typed = (node.inputs.get("variable") for node in own)
-        fresh = {name for name in typed if isinstance(name, str) and name} - known
-        return [SetField(None, ("variables", name), 0) for name in sorted(fresh)]
 
     def _follow_scene(self) -> None:
         self.attachments.invalidate()

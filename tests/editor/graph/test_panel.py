@@ -121,3 +121,36 @@ def test_what_is_in_the_middle_stays_there_when_the_panel_shrinks(driver):
     driver.panel.resize(1400, 250)
     wait_for(lambda: driver.canvas.visible_rect.height() < before.height() - 400)
     assert driver.canvas.visible_rect.center().y() == pytest.approx(before.center().y(), abs=3)
+
+
+@pytest.mark.parametrize("wired_first", [True, False])
+@pytest.mark.parametrize(
+    ("node", "port", "declared"),
+    [("If", "condition", False), ("Set Position", "position", (0, 0, 0)), ("Delay", "seconds", 0)],
+)
+def test_a_new_variable_is_declared_as_its_port_needs(
+    driver, document, node, port, declared, wired_first
+):
+    get, user = driver.add("Get Variable", 100, 300), driver.add(node, 600, 300)
+    steps = [
+        lambda: driver.set_input(f"{get}.variable", "fresh"),
+        lambda: driver.wire(f"{get}.value", f"{user}.{port}"),
+    ]
+    for step in steps[::-1] if wired_first else steps:
+        before = repr(document.scene.settings.variables)
+        step()
+    found = document.scene.settings.variables["fresh"]
+    assert (found, type(found)) == (declared, type(declared))
+    document.undo()
+    assert repr(document.scene.settings.variables) == before
+
+
+@pytest.mark.parametrize(("declared", "is_counted"), [(5, False), (0, True)])
+def test_a_variable_that_is_meant_as_a_number_stays_one(driver, document, declared, is_counted):
+    document.apply("Declare", SetField(None, ("variables", "count"), declared))
+    get, user = driver.add("Get Variable", 100, 300), driver.add("If", 600, 300)
+    if is_counted:
+        driver.add("Increment", 600, 100)
+    driver.wire(f"{get}.value", f"{user}.condition")
+    assert driver.graph.wires == ((f"{get}.value", f"{user}.condition"),)
+    assert repr(document.scene.settings.variables["count"]) == repr(declared)
