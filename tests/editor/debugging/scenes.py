@@ -1,7 +1,7 @@
 """Scenes for the debugging panels' tests. Each slot's collider has the slot's own id."""
 
 from tangency.scene.choices import ColliderType
-from tangency.scene.components import Behaviour, Body, Collider
+from tangency.scene.components import Behaviour, Body, Collider, Mover
 from tangency.scene.graphs import Graph, Node
 from tangency.scene.scene import Scene
 from tangency.scene.settings import Settings
@@ -36,3 +36,42 @@ def ball_through_a_zone(*more, **zone_fields):
     falling = Body(velocity=(0, -2, 0), gravity_scale=0)
     ball = Slot("ball", position=(0, 2, 0), components=(BALL, falling))
     return Scene([zone(**zone_fields), ball, *more], SETTINGS)
+
+
+def ball_over_a_sunk_zone():
+    """The floor is 25 cm over the zone, and the ball 5 cm over that. It is above it on step 45."""
+    gliding = Body(velocity=(2, 0, 0), gravity_scale=0)
+    ball = Slot("ball", "Ball", position=(-2, 1.05, 0), components=(BALL, gliding))
+    return Scene([zone(), ball, box("floor", (0, -0.25, 0), (20, 2, 20))], SETTINGS)
+
+
+def key_and_plate():
+    """The key's variable is misspelt, the coin is unwired, and neither Mover works."""
+    on = Node("on", "OnContactStart")
+    opens = Node("open", "SetField", {"slot": "door", "component": "Mover", "field": "open"})
+    graphs = {
+        "key": Graph(
+            nodes=(on, Node("set", "SetVariable", {"variable": "haskey", "value": True})),
+            wires=(("on.next", "set.run"),),
+        ),
+        "plate": Graph(
+            nodes=(
+                on,
+                Node("get", "GetVariable", {"variable": "has_key"}),
+                Node("if", "If"),
+                opens,
+            ),
+            wires=(("on.next", "if.run"), ("get.value", "if.condition"), ("if.then", "open.run")),
+        ),
+        "coin": Graph(nodes=(on, Node("take", "DestroySlot"))),
+    }
+    slots = [
+        Slot(id, components=(Collider(id=id, type=ColliderType.Trigger), Behaviour(graph=id)))
+        for id in graphs
+    ]
+    slots += [
+        Slot("door", components=(Mover(((0, 2, 0),)),)),
+        Slot("lift", components=(Collider(id="lift"), Mover(((0, 2, 0),), speed=0))),
+        Slot("ball", position=(0, 5, 0), components=(BALL, Body())),
+    ]
+    return Scene(slots, Settings(graphs=graphs, variables={"haskey": False, "has_key": False}))

@@ -1,5 +1,6 @@
 """Explains the two selected slots to each other, or a ray to the one that is selected."""
 
+from msgspec.structs import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QWidget
@@ -9,10 +10,17 @@ from tangency.explaining.pairs import Selection, selection_of_slot
 from tangency.rules.traits import subject_of
 from tangency.scene.errors import SceneError
 from tangency.simulation.step_log import QueryTrace
-from tangency_editor.document.document import Document
 from tangency_editor.panels.fix_buttons import apply_fix
+from tangency_editor.panels.problems import ProblemsPanel
 from tangency_editor.panels.why.explanation_view import ExplanationView
 from tangency_editor.panels.why.inquiry import Inquiry
+from tangency_editor.panels.why.last_play import LastPlay
+from tangency_editor.panels.why.related_problems import (
+    behaviour_problems,
+    shape_problems,
+    unchanged,
+)
+from tangency_editor.play.recording_player import RecordingPlayer
 from tangency_editor.render.palette import Overlay
 from tangency_editor.viewport.panel import ViewportPanel
 from tangency_editor.widgets.buttons import text_button
@@ -33,11 +41,16 @@ _MANY = "Select just two slots to see why they do or do not interact."
 class WhyPanel(LazyPanel):
     contact_handler_wanted = Signal(str)
 
-    def __init__(self, document: Document, viewport: ViewportPanel) -> None:
+    def __init__(
+        self, player: RecordingPlayer, viewport: ViewportPanel, problems: ProblemsPanel
+    ) -> None:
         super().__init__(100)
+        document = player.document
         self.explanation: Explanation | None = None
         self._document, self._viewport = document, viewport
         self._inquiry = Inquiry(document)
+        self._problems = problems
+        self._last_play = LastPlay(player, self)
         self._probe: QueryTrace | None = None
         self._wants_tint = self._tinted = False
         self.first, self.second = self._chooser(), self._chooser()
@@ -45,7 +58,7 @@ class WhyPanel(LazyPanel):
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         help = "Add a graph node that runs when these two touch."
         self.listen = text_button("plus", "On Contact Start", help, self._add_listener)
-        self.explanation_view = ExplanationView(self._apply)
+        self.explanation_view = ExplanationView(self._apply, self._last_play.show_step)
         self.hint = styled_label()
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._head = QWidget()
@@ -56,7 +69,13 @@ class WhyPanel(LazyPanel):
         layout.setStretch(2, 1)
         for signal in (document.selection.changed, document.replaced, document.frame_shown):
             signal.connect(self.refresh_soon)
-        document.edited.connect(self.refresh_soon)
+        for signal in (
+            document.edited,
+            player.loaded,
+            self._last_play.finished,
+            problems.count_changed,
+        ):
+            signal.connect(self.refresh_soon)
         viewport.probed.connect(self._take_probe)
         self.destroyed.connect(self._inquiry.nearby.release)
 
@@ -74,7 +93,7 @@ class WhyPanel(LazyPanel):
         if explanation:
             self.summary.setText(explanation.summary)
             self.summary.setToolTip(tooltip(explanation.summary))
-            self.explanation_view.present(explanation)
+            self.explanation_view.present(explanation, self._last_play.step is not None)
             listeners = [line for line in explanation.lines if line.stage == Topic.LISTENERS]
             unheard = [line.mark for line in listeners] == [Mark.NOTES]
             self.listen.setVisible(
@@ -84,12 +103,13 @@ class WhyPanel(LazyPanel):
     def hideEvent(self, event: QHideEvent) -> None:
         self._tint(False)
         self._inquiry.nearby.release()
+        self._last_play.release()
 
     def _ask(self) -> tuple[Explanation | None, str]:
         selection = self._document.selection
         if len(selection) == 2:
             a, b = map(self._selection_in, (self.first, self.second), selection)
-            return self._inquiry.of_pair(a, b), ""
+            return self._with_findings(self._inquiry.of_pair(a, b)), ""
         if len(selection) != 1:
             return None, _MANY if selection else _NONE
         (slot_id,) = selection
@@ -98,6 +118,22 @@ class WhyPanel(LazyPanel):
         _set_options(self.first, [(ray.name, ray.name) for ray in rays])
         trace = rays[self.first.currentIndex()].trace
         return self._inquiry.of_ray(trace, self._selection_in(self.second, slot_id)), ""
+
+    def _with_findings(self, explanation: Explanation) -> Explanation:
+        """Adds what the recording and the checks know of the pair."""
+        stages, colliders = [line.stage for line in explanation.lines], explanation.colliders
+        if Topic.GAP not in stages:
+            return explanation
+        scene, known = self._document.scene, self._problems
+        problems = (
+            [] if known.is_stale else unchanged(known.problems, self._document.authored, scene)
+        )
+        found = shape_problems(scene, colliders, problems)
+        if closest := self._last_play.reason(*colliders):
+            found.append(closest)
+        lines, after = list(explanation.lines), stages.index(Topic.GAP) + 1
+        lines[after:after] = found
+        return replace(explanation, lines=(*lines, *behaviour_problems(scene, colliders, problems)))
 
     def _selection_in(self, chooser: QComboBox, slot_id: str) -> Selection:
         """The slot, or the one of its colliders that is chosen."""
