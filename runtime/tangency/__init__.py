@@ -8,6 +8,8 @@ from tangency.events.types import ContactEvent, NamedEvent, ObjectEvent
 from tangency.explaining.explanation import Explanation, Fix, Reason
 from tangency.physics.hit import Hit, Hits
 from tangency.player.user_input import UserInput
+from tangency.playtesting.report import Finding, PlaytestReport, Status, TargetResult, Witness
+from tangency.playtesting.session import playtest
 from tangency.scene.choices import (
     BlockPhase,
     ColliderType,
@@ -93,6 +95,7 @@ __all__ = [
     "Filter",
     "FilterBlock",
     "FilterMode",
+    "Finding",
     "Fix",
     "Graph",
     "HapticPointSampler",
@@ -117,6 +120,7 @@ __all__ = [
     "Part",
     "Phase",
     "Physics",
+    "PlaytestReport",
     "Problem",
     "Profile",
     "Reason",
@@ -134,13 +138,17 @@ __all__ = [
     "Slot",
     "SlotHandle",
     "Sphere",
+    "Status",
     "Surface",
+    "TargetResult",
     "User",
     "UserInput",
     "Visual",
+    "Witness",
     "World",
     "check",
     "load",
     "player_slots",
+    "playtest",
     "save",
 ]

@@ -21,7 +21,7 @@ SLOW_NOTICE = (
     "Run dev.py, or install again with a C compiler at hand."
 )
 
-_PACKAGES = ("kernel", "physics", "character", "events")
+_PACKAGES = ("kernel", "physics", "character", "events", "search")
 DIGESTED = (*_PACKAGES, "formats", "rules", "scene", "geometry")
 """With all that they import, since their constants and the layout of their tuples are built in."""
 _INTERPRETED = (

@@ -10,7 +10,7 @@ from textwrap import indent
 
 from tangency.compiled import IS_COMPILED, SLOW_NOTICE
 from tangency.scene.errors import SceneError
-from tangency.scene.file_io import write_atomically
+from tangency.scene.file_io import make_folder, write_atomically
 from tangency.testing.junit import as_junit
 from tangency.testing.running import Outcome, failure_recording
 from tangency.testing.scene_test import SUFFIX, tests_under
@@ -70,7 +70,7 @@ def execute(arguments: Namespace) -> int:
     words = {"PASS": "passed", "FAIL": "failed", "ERROR": "could not be run"}
     print(", ".join(f"{counts[status]} {word}" for status, word in words.items() if counts[status]))
     if arguments.junit:
-        _make_folder(arguments.junit.parent)
+        make_folder(arguments.junit.parent)
         write_atomically(arguments.junit, as_junit(outcomes))
     return 2 if counts["ERROR"] else 1 if counts["FAIL"] else 0
 
@@ -80,15 +80,8 @@ def _recording_for(file: Path, root: Path, folder: Path | None) -> Path | None:
     if folder is None:
         return None
     recording = failure_recording(folder / (file.relative_to(root) if root.is_dir() else file.name))
-    _make_folder(recording.parent)
+    make_folder(recording.parent)
     return recording
-
-
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise SceneError(f"cannot be made: {error.strerror}", file=str(folder)) from None
 
 
 def _status(outcome: Outcome) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import product
 from math import ceil, dist, floor
 
 import numpy as np
@@ -9,7 +10,8 @@ import numpy as np
 from tangency.character.response import response_of
 from tangency.kernel.distance import gap_between_bounds
 from tangency.kernel.shapes import bounds_of
-from tangency.kernel.vectors import FAR, Bounds, Pose, Vec, highest, lowest
+from tangency.kernel.vectors import FAR, Bounds, Pose, Vec, around, highest, lowest
+from tangency.playtesting import planning
 from tangency.playtesting.exploration import Exploration
 from tangency.playtesting.graph import Attempt, Layer, Place, Visit
 from tangency.playtesting.take_offs import TakeOffs
@@ -26,6 +28,7 @@ _NEARER = 0.3
 """Metres by which a take-off must beat the last from that side, to be tried."""
 _REACH_TO_MOVER = 7.0
 _FLIGHT_SECONDS = 0.7
+_MOST_CURVES = 6000
 
 
 class Aimer:
@@ -38,19 +41,46 @@ class Aimer:
         if not layer.is_passing:
             self._user.step = layer.branch.settles_at + 1
         self._tiles: dict[tuple[int, int], list[Vec]] = {}
+        self._curved: set[tuple[Vec, Visit]] = set()
         self._tried: dict[tuple[Vec, int, int], float] = {}
 
     def attempts(self, visits: Sequence[Visit]) -> list[Attempt]:
         """Short jumps come first. One that lands makes the rest needless."""
         take_offs, ranked = TakeOffs(visits), []
-        for wanted, point in (*self.unreached_spots(take_offs), *self._untouched()):
+        aims: list[tuple[Place | str, Vec]] = [*self.unreached_spots(take_offs), *self._untouched()]
+        for wanted, point in aims:
             for gap, sector, visit, kind in take_offs.toward(point):
                 key = point, sector, round(visit.state.centre()[1])
                 if gap < self._tried.get(key, FAR) - _NEARER:
                     self._tried[key] = gap
                     ranked.append((gap, Attempt(visit, Move(kind, point), wanted)))
-        ranked += [each for visit in visits for each in self._at_movers(visit)]
+        ranked += [each for visit in visits for each in self.at_movers(visit)]
         return [attempt for _, attempt in sorted(ranked, key=lambda each: each[0])]
+
+    def at_exits(self, take_offs: TakeOffs) -> Iterator[Attempt]:
+        """At each trigger and special surface, though it has been reached from elsewhere."""
+        for each in self._to_touch:
+            for point in () if self._is_moving(each) else self.points_on(each, each.home):
+                yield from (
+                    Attempt(x, Move(kind, point)) for *_, x, kind in take_offs.toward(point)
+                )
+
+    def curves_near(self, points: Sequence[Vec], reach: float) -> list[Attempt]:
+        take_offs, found = TakeOffs([node.visit for node in self._layer.nodes]), list[Attempt]()
+        near = {x: dist(x, point) for point in points for x in self.spots_near(point, reach)}
+        spots = (x for x in sorted(near, key=near.__getitem__) if not self._is_reached(x))
+        for spot in spots:
+            for _, _, visit, kind in take_offs.toward(spot) if near[spot] < reach else ():
+                if (spot, visit) not in self._curved and len(found) < _MOST_CURVES:
+                    self._curved.add((spot, visit))
+                    found += planning.curves(Attempt(visit, Move(kind, spot), Place(spot)))
+        return found
+
+    def spots_near(self, point: Vec, reach: float) -> Iterator[Vec]:
+        """Those of the tiles that come within reach."""
+        low, high = map(_tile_of, around(point, (reach, 0.0, reach)))
+        for tile in product(range(low[0], high[0] + 1), range(low[1], high[1] + 1)):
+            yield from self.spots_in(tile)
 
     def unreached_spots(self, take_offs: TakeOffs) -> Iterator[tuple[Place, Vec]]:
         reach = take_offs.farthest(max(self._forecast.lowest, take_offs.top - 50))
@@ -120,7 +150,8 @@ class Aimer:
                 found.append((each, aims))
         return [each for each in found if each[1]]
 
-    def _at_movers(self, visit: Visit) -> Iterator[tuple[float, Attempt]]:
+    def at_movers(self, visit: Visit, *, again: bool = False) -> Iterator[tuple[float, Attempt]]:
+        """With `again`, also at those that have been reached."""
         node, centre, settings = visit.node, visit.state.centre(), self._found.settings
         is_ordinary = visit is node.visit and node.place.kind is None and not node.is_at_edge
         if is_ordinary and any(each % 2 for each in self._layer.column(node.place.feet)):
@@ -135,13 +166,15 @@ class Aimer:
             visit.branch.forecast.extend_to(step)
             seen = at_home(own, centre, step)
             wanted, point = min(aims, key=lambda each: dist(each[1], seen))
-            if (gap := dist(point, seen)) < _REACH_TO_MOVER and not self._layer.has(wanted):
+            if (gap := dist(point, seen)) < _REACH_TO_MOVER and (
+                again or not self._layer.has(wanted)
+            ):
                 is_aloft = not visit.state.is_resting()
                 kind = WALK if is_aloft else LEAP if node.is_at_edge and gap > 2 else JUMP
-                yield gap, Attempt(visit, Move(kind, point, own), wanted)
+                yield gap, Attempt(visit, Move(kind, point, own), None if again else wanted)
 
 
-def tile_of(point: Vec) -> tuple[int, int]:
+def _tile_of(point: Vec) -> tuple[int, int]:
     return floor(point[0] / _TILE), floor(point[2] / _TILE)
 
 

@@ -44,7 +44,7 @@ class Branch:
         """Variables that change whatever the user does."""
         self.is_busy: bool = parent.is_busy if parent else False
         self._world, self._survey = world, survey
-        self._touched = {name for name, starts in world.contacts if starts}
+        self._touched = {name for name, starts in world.touches if starts}
         self._recorder = Recorder(world, survey, self.homes)
         self.forecast, self.present = self._recorder.forecast, self._recorder.present
         self.start = world.user_state(self.forecast.watched)

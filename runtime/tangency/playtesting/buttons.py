@@ -82,7 +82,7 @@ class Buttons:
         if not self._work(world, name):
             world.close()
             return False
-        if (name, True) in world.contacts:
+        if (name, True) in world.touches:
             self._found.hand_touches.setdefault(
                 name, route._replace(steps=world.step_count, inputs=list(world.inputs))
             )
@@ -117,4 +117,4 @@ class Buttons:
         began, steps = world.step_count, round((self._user.reach + 1) * _HAND_SECONDS / world.dt)
         hold(steps, reach=True)
         hold(steps)
-        return world.contacts.get((name, True), -1) >= began
+        return world.touches.get((name, True), -1) >= began

@@ -157,7 +157,7 @@ class Effects:
         """None if the touch does not happen in a real world, where a body may be in the way."""
         (step, name, starts), route = touch, route_through(moment)
         world = Replay(self._survey, route.inputs, route.steps)
-        if (name, starts) not in world.contacts:
+        if (name, starts) not in world.touches:
             world.close()
             return None
         was_moved, me = world.teleported_at >= step - _SLACK_STEPS, world.user

@@ -44,7 +44,7 @@ class Exploration:
         """The first few Starts of each watched collider."""
         self.hand_touches: dict[str, Route] = {}
         self.falls: list[tuple[Moment, Outcome]] = []
-        self.walls: list[tuple[Visit, Wall]] = []
+        self.walls: list[tuple[Moment, Wall]] = []
         self.left_out: dict[str, str] = {}
         """By slot: why what it does is not followed."""
         self.is_capped = False
@@ -58,6 +58,19 @@ class Exploration:
 
     def nodes(self) -> Iterator[Node]:
         return (node for layer in self.layers for node in layer.nodes)
+
+    def node_count(self) -> int:
+        return sum(len(layer.nodes) for layer in self.layers)
+
+    def collider_under(self, visit: Visit) -> str:
+        """It is empty for the endless ground, and in the air."""
+        state = visit.state
+        support, box = state.character.support(), around(state.centre(), padded(self.half, 0.5))
+        near = visit.branch.forecast.near(box)
+        return next((each.id for each in near if each.obstacle.number == support), "")
+
+    def slot_under(self, visit: Visit) -> str | None:
+        return self.survey.scene.collider_slots.get(self.collider_under(visit))
 
     def is_known(self, branch: Branch) -> bool:
         return branch.signature in self._settled

@@ -1,7 +1,8 @@
 """The search: a flood of walks and jumps from the start, through each state of the level."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from tangency.kernel.vectors import Vec
 from tangency.playtesting import planning
 from tangency.playtesting.aiming import Aimer
 from tangency.playtesting.buttons import Buttons
@@ -75,6 +76,28 @@ class Explorer:
             for attempt, outcome in tried[len(tried) - len(batch) :]:
                 self._absorb(attempt, outcome, None)
         return tried
+
+    def try_curves_near(self, points: Sequence[Vec], reach: float) -> None:
+        """Jumps that turn in the air, at the floors round some points that are not yet reached."""
+        for layer in list(self.found.layers) if points else ():
+            if layer.nodes and self.goes_on():
+                self.try_all(self.aimer(layer).curves_near(points, reach))
+
+    def visits_to(self, node: Node) -> Iterator[Visit]:
+        """Its first, and one after each wait that is worth while there."""
+        yield (visit := node.visit)
+        for step in planning.waits(node):
+            outcome, later = self._try(planning.wait_until(visit, step))
+            if later is None or outcome.ending != RESTS:
+                return
+            yield (visit := later)
+
+    def effort(self) -> str:
+        states = sum(not each.is_passing and bool(each.nodes) for each in self.found.layers)
+        return (
+            f"{self.moves_tried:,} walks, jumps, run-ups and turns in the air, "
+            f"on a {self.found.cell:.2g} m grid"
+        ) + (f", in {states} states of the level" if states > 1 else "")
 
     def _next_layer(self) -> Layer | None:
         found = self.found
@@ -158,7 +181,7 @@ class Explorer:
         visit, node = attempt.visit, attempt.visit.node
         if outcome.wall:
             if visit is node.visit:
-                self.found.walls.append((visit, outcome.wall))
+                self.found.walls.append((Moment(attempt, outcome.step), outcome.wall))
             if attempt.heading % 2 == 0:
                 node.layer.to_jump.append(planning.climb(visit, outcome.wall.normal))
         drop = visit.state.centre()[1] - self.found.half[1] - outcome.place.feet[1]
@@ -176,15 +199,9 @@ class Explorer:
                 yield Attempt(visit, Move(CREEP, centre))
 
     def _wait_at(self, node: Node) -> None:
-        visit = node.visit
-        for step in planning.waits(node):
-            attempt = planning.wait_until(visit, step)
-            outcome, later = self._try(attempt)
-            if later is None or outcome.ending != RESTS:
-                return
+        for later in self.visits_to(node):
             if later.node.visit is not later and later.node.layer is node.layer:
                 node.layer.queue(later)
-            visit = later
 
     def _with_stops(self, attempt: Attempt) -> Attempt:
         stops = attempt.visit.node.layer.settled.stops
@@ -199,7 +216,7 @@ class Explorer:
     def _absorb(
         self, attempt: Attempt, outcome: Outcome, trial: Trial | None, *, may_disturb: bool = False
     ) -> Visit | None:
-        """Adds what an attempt did to the graph. Given its trial, it gives the visit that it made."""
+        """Adds what an attempt did to the graph. Given its trial, it gives the visit made."""
         found, visit, node = self.found, attempt.visit, attempt.visit.node
         self.moves_tried += 1
         has_finished = False

@@ -92,6 +92,12 @@ class Node:
         self.is_unexplored = False
         """Whether it leads to something that the search does not follow."""
 
+    @property
+    def key(self) -> Hashable:
+        """The same for one place in every layer."""
+        place = self.place
+        return self.layer.column(place.feet), round(place.feet[1] / _SAME_HEIGHT / 2), *place[1:]
+
     def lead_to(self, other: "Node") -> None:
         if other is not self and other not in self.edges:
             self.edges.append(other)

@@ -37,11 +37,11 @@ class Outcome(NamedTuple):
 
 
 class Route(NamedTuple):
-    """`touched` has the step of each watched collider's first Start."""
+    """`path` has steps and the feet. `touched` has the step of each collider's first Start."""
 
     steps: int
     inputs: list[InputRecord]
-    path: list[Vec]
+    path: list[tuple[int, Vec]]
     touched: dict[str, int]
 
 
@@ -83,7 +83,7 @@ def place_of(state: UserState, branch: Branch) -> Place:
 def route_to(visit: Visit) -> Route:
     if visit.parent is None:
         step = visit.state.step
-        path = [feet_of(visit.state, visit.branch)]
+        path = [(step, feet_of(visit.state, visit.branch))]
         return Route(
             step, list(visit.inputs or ()), path, dict.fromkeys(visit.state.touching, step)
         )
@@ -95,7 +95,7 @@ def route_to(visit: Visit) -> Route:
         if each.parent and each.move:
             route = _extended(route, Attempt(each.parent, each.move), each.state.step)
         if each.inputs is not None:
-            route.path.append(feet_of(each.state, each.branch))
+            route.path.append((each.state.step, feet_of(each.state, each.branch)))
             route = route._replace(steps=each.state.step, inputs=list(each.inputs))
     return route
 
@@ -111,7 +111,8 @@ def _extended(route: Route, attempt: Attempt, until: int) -> Route:
         for jump in (True, False) if jumps else (False,):
             route.inputs.append(InputRecord(step, UserInput((right, 0.0, forward), yaw, jump=jump)))
     drop = half_height(visit.state, visit.branch)
-    route.path.extend((x, y - drop, z) for x, y, z in trial.path)
+    feet = ((x, y - drop, z) for x, y, z in trial.path)
+    route.path.extend(enumerate(feet, visit.state.step + 1))
     for step, name, starts in trial.touches:
         if starts:
             route.touched.setdefault(name, step)

@@ -16,7 +16,7 @@ _work: list[tuple[Callable[[Any], Any], Sequence[Any]]] = []
 def cores() -> int:
     """Only Linux forks safely once libraries have started threads."""
     may_fork = sys.platform == "linux" and not multiprocessing.current_process().daemon
-    return len(os.sched_getaffinity(0)) if may_fork else 1
+    return len(os.sched_getaffinity(0)) if may_fork and not _work else 1
 
 
 def parallel_map(

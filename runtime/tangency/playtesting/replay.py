@@ -19,14 +19,14 @@ _TELEPORT = 0.6
 
 
 class Replay(World):
-    """`inputs` is all that it has been given, and `contacts` each Start and End of the user's."""
+    """`inputs` is all that it has been given, and `touches` each Start and End of the user's."""
 
     def __init__(self, survey: Survey, inputs: Sequence[InputRecord], steps: int) -> None:
         super().__init__(survey.scene, allow_scripts=survey.allow_scripts)
         if not self.physics.solving:
             raise SceneError(f"a playtest needs physics. {' '.join(self.notices)}")
         self.inputs = list(inputs)
-        self.contacts: dict[tuple[str, bool], int] = {}
+        self.touches: dict[tuple[str, bool], int] = {}
         """By the other collider, and whether it is a Start: the step of the latest."""
         self.teleported_at = -1
         """The last step in which the user was."""
@@ -73,4 +73,4 @@ class Replay(World):
         return state
 
     def _note(self, event: ContactEvent) -> None:
-        self.contacts[event.other, event.phase is Phase.Start] = event.step
+        self.touches[event.other, event.phase is Phase.Start] = event.step

@@ -8,6 +8,7 @@ from tangency.behaviour.declaration import Style
 from tangency.behaviour.parse_cache import ParseCache
 from tangency.behaviour.wiring import Wiring
 from tangency.explaining.listeners import tags_of
+from tangency.geometry.transforms import Vector, as_vector
 from tangency.playtesting.conditions import acting_nodes, deciding_variables
 from tangency.rules.rulebook import Rulebook
 from tangency.rules.traits import context_of, subject_of
@@ -24,6 +25,7 @@ from tangency.scene.components import (
     User,
 )
 from tangency.scene.errors import SceneError
+from tangency.scene.placement import world_matrix
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
 
@@ -68,6 +70,11 @@ class Survey:
     def label(self, collider_id: str) -> str:
         known = collider_id in self.scene.collider_slots
         return subject_of(self.scene, collider_id).label if known else collider_id
+
+    def position(self, collider_id: str) -> Vector:
+        """Of a collider's centre, as authored."""
+        matrix = world_matrix(self.scene, self.scene.collider_slots[collider_id])
+        return as_vector((matrix @ (*self.scene.collider(collider_id).offset, 1.0))[:3])
 
     def heard_in(self, scene: Scene) -> dict[str, set[Phase]]:
         """For each collider, the phases of its contact with the user that something listens to."""

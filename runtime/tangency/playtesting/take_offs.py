@@ -64,6 +64,12 @@ class TakeOffs:
             kind = LEAP if gaps[index] > _RUN_UP else JUMP
             yield float(gaps[index]), int(sector), self.visits[rows[index]], kind
 
+    def nearest(self, points: Sequence[Vec], count: int) -> list[Vec]:
+        """The points that are nearest to a take-off, among those that are not too high."""
+        low = [each for each in points if each[1] <= self.top]
+        gaps = self._tree.query(np.reshape(low, (-1, 3))[:, ::2])[0]
+        return [low[row] for row in np.argsort(gaps, kind="stable")[:count]]
+
     def most_hopeful(self, point: Vec, count: int) -> list[Visit]:
         """Those whose jumps should come nearest, whether or not they reach."""
         rows = np.arange(len(self.visits))
@@ -76,7 +82,7 @@ class TakeOffs:
     def _measure(
         self, rows: NDArray[np.int64], point: Vec
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """The level distances, and how much jump is to spare. That is negative if it falls short."""
+        """The level distances, and the jump to spare, which is negative if it falls short."""
         x, up, z = (point - self.feet[rows]).T
         rise, gravity, gaps = self._rise[rows], self._gravity[rows], np.hypot(x, z)
         below_top = rise**2 / (2 * gravity) + _LEDGE - up

@@ -76,6 +76,13 @@ def _write_and_sync(path: Path, data: bytes) -> None:
         os.fsync(file.fileno())
 
 
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except (OSError, ValueError) as error:
+        raise _file_error("made", folder, error) from None
+
+
 def write_into(folder: Path, files: Mapping[str, bytes]) -> None:
     """Writes files by their paths within `folder`, which must exist, making the folders between."""
     for name, data in files.items():

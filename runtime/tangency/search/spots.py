@@ -117,9 +117,9 @@ def hole_near(forecast: Forecast, user: UserState, column: Vec) -> Vec | None:
     for i in range(-count, count + 1):
         for k in range(-count, count + 1):
             above = add(start, (i * _HOLE_GRID, width, k * _HOLE_GRID))
-            if nearby.sweep(above, (0.0, -width - drop, 0.0))[1] is None:
-                if len(nearby.near(above, 0.0)) == 0:
-                    total, free = add(total, above), free + 1
+            drops = nearby.sweep(above, (0.0, -width - drop, 0.0))[1] is None
+            if drops and len(nearby.near(above, 0.0)) == 0:
+                total, free = add(total, above), free + 1
     return scale(total, 1.0 / free) if free else None
 
 

@@ -108,10 +108,10 @@ class Trial:
                 return RESTS
             if user.is_resting():
                 self.take_off = me.pose[0]
-                if self._move.kind == WAIT and is_zero(sub(me.pose[0], before.pose[0])):
-                    if self._is_left_alone(waits_until):
-                        user.step = min(waits_until, self.until)
-                        return RESTS
+                is_idle = self._move.kind == WAIT and is_zero(sub(me.pose[0], before.pose[0]))
+                if is_idle and self._is_left_alone(waits_until):
+                    user.step = min(waits_until, self.until)
+                    return RESTS
                 continue
             self.has_flown = True
             gain = me.velocity[1] - max(before.velocity[1], 0.0)
@@ -206,10 +206,7 @@ class Trial:
         user, forecast = self.user, self._forecast
         forecast.extend_to(until)
         box: Bounds = bounds_of(self._settings.shape, user.character.pose, 0.1)
-        for each in forecast.near(box):
-            if each.changes_after(user.step):
-                return False
-        return True
+        return not any(each.changes_after(user.step) for each in forecast.near(box))
 
 
 def carrier_of(forecast: Forecast, user: UserState) -> Trajectory | None:

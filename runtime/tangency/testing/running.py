@@ -73,6 +73,11 @@ def run_test(
     return Outcome(str(file), perf_counter() - began, failures, "", str(recording_path), notices)
 
 
+def failures_of(test: SceneTest, scene: Scene, *, allow_scripts: bool) -> tuple[Failure, ...]:
+    """Runs a test on a scene that is already set up. No file is read or written."""
+    return _play(test, scene, allow_scripts, None)[0]
+
+
 def failure_recording(test: Path) -> Path:
     return test.with_name(f"{test.name.removesuffix(SUFFIX)}.failed{recording_file.SUFFIX}")
 
