@@ -10,7 +10,9 @@ from tangency.cli.convert import print_notes
 from tangency.cli.main import COMMANDS
 from tangency.cli.main import main as run_headless
 from tangency.formats.opening import opened
+from tangency.playtesting.report import PlaytestReport
 from tangency.scene.errors import SceneError, as_scene_error
+from tangency.scene.scene import Scene
 
 _USAGE = """\
 usage: tangency [FILE]                  open the editor
@@ -26,7 +28,7 @@ def main(argv: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if argv is None else argv
     first = arguments[0] if arguments else ""
     if first in COMMANDS:
-        return run_headless(arguments)
+        return run_headless(arguments, _draw_playtest)
     usage = _USAGE.format(commands="|".join(COMMANDS))
     if first in ("-h", "--help", "--version"):
         print(f"tangency {version('tangency')}" if first == "--version" else usage)
@@ -81,6 +83,13 @@ def _render(arguments: list[str]) -> int:
     for warning in warnings:
         print(f"tangency: warning: {warning}", file=sys.stderr)
     return 0
+
+
+def _draw_playtest(scene: Scene, report: PlaytestReport, path: Path) -> None:
+    """The renderer is imported only now, so that the other commands need no OpenGL."""
+    from tangency_editor.render.playtest_picture import draw_playtest
+
+    draw_playtest(scene, report, path)
 
 
 def _parser(command: str, description: str) -> argparse.ArgumentParser:

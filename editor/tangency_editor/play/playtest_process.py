@@ -6,10 +6,10 @@ import sys
 from collections.abc import Sequence
 
 from msgspec.structs import replace
-from tangency.playtesting.session import Playtest
 
 from tangency.geometry.transforms import Floats, floats
 from tangency.playtesting.report import Cell, Progress
+from tangency.playtesting.session import Playtest
 from tangency.scene.errors import SceneError, as_scene_error
 from tangency_editor.play.messages import Failure
 from tangency_editor.play.pipes import EditorPipes

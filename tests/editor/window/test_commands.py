@@ -9,7 +9,7 @@ from tangency.scene.slot import Slot
 from tangency_editor.window.commands import all_commands
 from tangency_editor.window.main_window import MainWindow
 from tests.editor import gui
-from tests.editor.gui import CTRL, click, press, write
+from tests.editor.gui import CTRL, click, press, wait_for, write
 
 
 def names(ui):
