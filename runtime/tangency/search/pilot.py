@@ -23,6 +23,8 @@ _ICE_BRAKING: Final = 0.35
 """In full speeds a second: rather less than the character can do."""
 _SLOW: Final = 0.1
 """A share of full speed, below which the user counts as stopped."""
+_SLIP: Final = 0.3
+"""Seconds in the air. A creep that lands sooner has only slipped down the rim of its hole."""
 _SLIDE_FOR: Final = 0.8
 """Metres. Far enough along a wall to be through the mouth of a narrow gap."""
 _LONGEST_RUN: Final = 0.75
@@ -55,8 +57,9 @@ class Pilot:
         aim, stop_at = move.aim_at(user.step), self._stop_at
         drift = sub(scale(sub(move.aim_at(user.step + 1), aim), 1.0 / settings.dt), me.carried)
         offset = level(sub(aim if stop_at is None else stop_at, user.centre()))
-        if is_aloft or me.launched:
-            braking = (_AIR_BRAKING if is_aloft else _ICE_BRAKING) * settings.speed
+        if is_aloft or me.launched or move.kind == CREEP:
+            is_gentle = move.kind == CREEP or not is_aloft
+            braking = (_ICE_BRAKING if is_gentle else _AIR_BRAKING) * settings.speed
             speed = math.sqrt(2.0 * braking * length(offset))
         else:
             speed = length(offset) / settings.dt
@@ -76,6 +79,8 @@ class Pilot:
             return self._steps >= self._move.steps
         speed = length(level(me.velocity))
         is_on_ice = me.launched and not user.is_stuck()
+        if self._move.kind == CREEP and self._steps_in_air * settings.dt < _SLIP:
+            self._steps_in_air = 0
         if self._steps_in_air > 0 or user.is_stuck():
             if is_on_ice and self._stop_at is None:
                 self._stop_at, self._heading = user.centre(), zero()
