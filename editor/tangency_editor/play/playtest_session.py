@@ -39,6 +39,8 @@ class PlaytestSession(QObject):
         self._received = bytearray()
         self._printed = b""
         self._began = 0.0
+        self.seconds = 1.0
+        """The time limit of the latest search."""
         self._forget()
         document.edited.connect(self._compare)
         document.replaced.connect(self._compare)
@@ -74,6 +76,7 @@ class PlaytestSession(QObject):
         self._forget()
         self.scene, self._meshes = self.document.authored.copy(), self.document.meshes
         self._began, self._printed, self.activity = monotonic(), b"", "Starting"
+        self.seconds = seconds
         self._received.clear()
         self.process = process = QProcess(self)
         process.readyReadStandardOutput.connect(self._receive)

@@ -1,7 +1,9 @@
 """Ray picking, box selection and framing. They work on what is drawn, whatever its Type."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from heapq import heappop, heappush
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +23,12 @@ _LEAST_OVERVIEW = 4.0
 """Metres. A scene of one small thing is shown with room to build in."""
 _LEAST_SURROUNDINGS = 11.0
 """Metres. From nearer than this, a place in a level is hard to recognise."""
+_STEEPER = -55.0, -80.0
+"""Degrees of pitch, to see over a wall and into a pit."""
+_SIGHT_LINES = 5
+_OFF_THE_FLOOR = 0.0, 0.3, 0.0
+_SIGHT_SLACK = 0.5
+"""Metres. A place that is this near behind a surface is part of what is seen there."""
 
 
 class PickHit(NamedTuple):
@@ -159,6 +167,30 @@ def framing_points(view: View, points: Floats) -> Camera:
     corners = (np.vstack([spaced, extremes])[:, None] + room).reshape(-1, 3)
     camera = view.camera.framing(corners, view.aspect, 1.1, centred=False)
     return camera.zoomed(max(_LEAST_SURROUNDINGS / camera.distance, 1))
+
+
+def framing_in_sight(palette: Palette, view: View, points: Floats) -> Camera:
+    """Frames some places, and turns or looks down if walls would hide more of them than need be."""
+    samples = points[np.linspace(0, len(points) - 1, _SIGHT_LINES).astype(int)] + _OFF_THE_FLOOR
+    camera = view.camera
+    pitches = camera.pitch, *(each for each in _STEEPER if each < camera.pitch)
+    best, fewest = camera, len(samples) + 1
+    for pitch, turn in product(pitches, (0, 90, -90, 180)):
+        turned = replace(view, camera=camera.orbited(turn, pitch - camera.pitch))
+        framed = replace(view, camera=framing_points(turned, points))
+        if (hidden := sum(_is_hidden(palette, framed, each) for each in samples)) < fewest:
+            best, fewest = framed.camera, hidden
+        if not fewest:
+            break
+    return best
+
+
+def _is_hidden(palette: Palette, view: View, point: Floats) -> bool:
+    x, y = view.project(point).tolist()
+    ray = view.ray((x, y))
+    wall = nearest_opaque(palette, ray)
+    distance = float((point - ray.origin) @ ray.direction)
+    return wall is not None and wall.distance < distance - _SIGHT_SLACK
 
 
 def framing(palette: Palette, view: View, rows: Ints | None = None) -> Camera:

@@ -40,7 +40,11 @@ def draw_route(path: Sequence[Vector]) -> DebugDraw:
 
 
 def draw_miss(miss: Miss) -> list[DebugDraw]:
+    """A thin line stands for the user, from its feet on the arc to where the gap begins."""
     gap = DebugDraw()
+    if miss.arc:
+        feet = min(miss.arc, key=lambda each: math.dist(each, miss.gap[0]))
+        gap.path((feet, miss.gap[0]), ROUTE_COLOR, 1.2)
     gap.outlined_path(miss.gap, GAP_COLOR, 3)
     gap.dots(miss.gap, GAP_COLOR, 6)
     return [draw_route(miss.arc), gap]

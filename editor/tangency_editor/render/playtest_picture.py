@@ -1,7 +1,10 @@
 """The painted level as a picture, made with no window: what `tangency playtest --picture` does."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from textwrap import wrap
+from unicodedata import normalize
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -24,6 +27,10 @@ _WIDTH, _HEIGHT = 1280, 720
 _LINE, _MARGIN = 22, 12
 """Pixels."""
 _MOST_LISTED = 12
+_MOST_LINES, _MOST_LETTERS = 3, 200
+"""Of one finding, and of one line."""
+_FONT_FILES, _FONT_SIZE = ("DejaVuSans.ttf", "arial.ttf", "Arial.ttf"), 14
+_Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 _DARK, _LIGHT = "#16181d", "#dfe3ea"
 
 
@@ -39,15 +46,18 @@ def draw_playtest(scene: Scene, report: PlaytestReport, path: Path) -> None:
     labels = playtest_drawing.finding_labels(report.findings)
     labels += map(playtest_drawing.miss_label, misses)
 
-    lines = _lines(report)
+    font, has_symbols = _font()
+    # Pillow's own font lacks the ² of an area, which this makes a 2.
+    texts = [each if has_symbols else normalize("NFKC", each) for each in _lines(report)]
+    lines = [line for each in texts for line in _wrapped(each, font)]
     picture = Image.new("RGB", (_WIDTH, _HEIGHT + (len(lines) + 1) * _LINE + 2 * _MARGIN), _DARK)
     picture.paste(Image.fromarray(draw_offscreen(palette, view, debug_draws, tiles)))
     pen = ImageDraw.Draw(picture)
-    pen.font = ImageFont.load_default(15)
+    pen.font = font
     _write_labels(pen, view, labels)
     _write_legend(pen, _HEIGHT + _MARGIN)
     for index, line in enumerate(lines, 1):
-        pen.text((_MARGIN, _HEIGHT + _MARGIN + index * _LINE), _fitted(pen, line), _LIGHT)
+        pen.text((_MARGIN, _HEIGHT + _MARGIN + index * _LINE), line, _LIGHT)
     write_atomically(path, png_bytes(np.asarray(picture)))
 
 
@@ -58,7 +68,7 @@ def _overview(palette: Palette, tiles: Tiles, report: PlaytestReport) -> View:
     if not len(points):
         return View(framing(palette, View(Camera(), _WIDTH, _HEIGHT)), _WIDTH, _HEIGHT)
     along_x, _, along_z = np.ptp(points, axis=0)
-    view = View(Camera(yaw=75 if along_z > 1.2 * along_x else 15, pitch=-55), _WIDTH, _HEIGHT)
+    view = View(Camera(yaw=75 if along_z > 1.2 * along_x else 15, pitch=-62), _WIDTH, _HEIGHT)
     return View(framing_points(view, points), _WIDTH, _HEIGHT)
 
 
@@ -89,11 +99,20 @@ def _write_legend(pen: ImageDraw.ImageDraw, top: int) -> None:
         left += pen.textlength(name) + 44
 
 
-def _fitted(pen: ImageDraw.ImageDraw, line: str) -> str:
-    room = _WIDTH - 2 * _MARGIN
-    while (length := pen.textlength(line)) > room:
-        line = line[: int(len(line) * room / length) - 4] + "..."
-    return line
+def _font() -> tuple[_Font, bool]:
+    """A font of the system's if there is one, since those have far more letters, and whether so."""
+    for name in _FONT_FILES:
+        with suppress(OSError):
+            return ImageFont.truetype(name, _FONT_SIZE), True
+    return ImageFont.load_default(_FONT_SIZE), False
+
+
+def _wrapped(text: str, font: _Font) -> list[str]:
+    for letters in range(_MOST_LETTERS, 20, -5):
+        lines = wrap(text, letters, subsequent_indent=" " * 5, max_lines=_MOST_LINES)
+        if max(map(font.getlength, lines)) <= _WIDTH - 2 * _MARGIN:
+            break
+    return lines
 
 
 def _bytes(color: Rgb) -> tuple[int, ...]:

@@ -11,7 +11,7 @@ from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.frame_drawing import draw_contacts, draw_laser, draw_queries
 from tangency_editor.render.instance_table import NO_ROWS
 from tangency_editor.render.palette import Overlay, ViewMode
-from tangency_editor.render.picking import framing_points, nearest_opaque
+from tangency_editor.render.picking import framing_in_sight, nearest_opaque
 from tangency_editor.viewport.canvas import DrawArguments, GlCanvas
 from tangency_editor.viewport.caption import key_help
 from tangency_editor.viewport.commands import ViewportCommands
@@ -120,7 +120,7 @@ class ViewportPanel(QWidget):
 
     def frame_points(self, points: Floats) -> None:
         view = View(self.presenter.camera, *self.canvas.view_size())
-        self.presenter.set_camera(framing_points(view, points))
+        self.presenter.set_camera(framing_in_sight(self.presenter.palette, view, points))
 
     def refresh(self) -> None:
         """Catches up with all the changes since the last call, and asks for one repaint."""
@@ -206,6 +206,11 @@ class ViewportPanel(QWidget):
             else ViewMode.EDIT
         )
 
+    @property
+    def _shows_overlaps(self) -> bool:
+        """Reading a playtest selects floors, and all that those touch would cover the result."""
+        return self.toolbox.tool is Tool.PROBE or not self.playtest_overlay.is_being_read
+
     def _color_border(self) -> None:
         color = style.DEEP
         if self.document.playing:
@@ -251,7 +256,8 @@ class ViewportPanel(QWidget):
         return [*filter(None, [self.canvas.failure]), *first_few(missing, 2)]
 
     def _report(self) -> str:
-        lines = [*self.overlap_preview.report(), *filter(None, [self.tool_input.readout])]
+        overlaps = self.overlap_preview.report() if self._shows_overlaps else []
+        lines = [*overlaps, *filter(None, [self.tool_input.readout])]
         drawn = self.presenter.style
         if self.toolbox.tool is Tool.PROBE and not self.overlap_preview.trace:
             lines = ["Stop play to use the probe." if self.document.playing else Tool.PROBE.help]
@@ -270,7 +276,7 @@ class ViewportPanel(QWidget):
         debug_draws: list[DebugDraw] = []
         if not game:
             debug_draws += [draw_mover_paths(presenter.render_scene, self.document.selection)]
-            debug_draws += self.overlap_preview.draw(view)
+            debug_draws += self.overlap_preview.draw(view) if self._shows_overlaps else []
             debug_draws += [*self.playtest_overlay.draw(), self.jump_tool.draw()]
         if frame and not game and self.commands.traces.isChecked():
             debug_draws += [

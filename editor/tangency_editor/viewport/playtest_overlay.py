@@ -24,6 +24,8 @@ class PlaytestOverlay:
         self.enabled = True
         self.route: Sequence[Vector] = ()
         self.miss: Miss | None = None
+        self.is_being_read = False
+        """The Playtest panel is showing a result that is not stale."""
         self._presenter = presenter
         self._tiles: Tiles | None = None
         self._findings: Sequence[Finding] = ()
@@ -34,6 +36,10 @@ class PlaytestOverlay:
 
     def set_enabled(self, on: bool) -> None:
         self.enabled = on
+        self._presenter.changed.emit()
+
+    def set_being_read(self, on: bool) -> None:
+        self.is_being_read = on
         self._presenter.changed.emit()
 
     def present(self, tiles: Tiles | None, findings: Sequence[Finding], stale: bool) -> None:

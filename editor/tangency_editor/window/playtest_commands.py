@@ -59,5 +59,6 @@ class PlaytestCommands(QObject):
     def _watch(self, witness: Witness) -> None:
         if self._play.watch(witness):
             self._workspace.show_panel(self._workspace.timeline)
+            self._workspace.timeline.setFocus()  # Or keys would be typed into its filter.
             if witness.path:
                 self._workspace.viewport.frame_points(floats(witness.path))

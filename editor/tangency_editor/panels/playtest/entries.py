@@ -7,7 +7,7 @@ from tangency.playtesting.report import Finding, Miss, PlaytestReport, Status, T
 from tangency.rules.traits import subject_of
 from tangency.scene.scene import Scene
 from tangency_editor.widgets import style
-from tangency_editor.widgets.plain_text import counted, first_few
+from tangency_editor.widgets.plain_text import counted
 
 STATUS_WORDS = {
     Status.proved: "proved",
@@ -19,12 +19,12 @@ _MEANINGS = {
     Status.predicted: "Predicted: the search says so, but no replay has confirmed it.",
     Status.not_found: "Not found: the search saw no way, but a player may find one.",
 }
+_HALF_PROVED = "Predicted: the way there was replayed. The rest is the search's word alone."
 _TARGET_ICONS = {
     Status.proved: ("check-circle", style.GOOD),
     Status.predicted: ("check-circle-outline", style.ACCENT),
     Status.not_found: ("help-circle", style.WARNING),
 }
-_MOST_NAMED = 5
 
 
 class Entry(NamedTuple):
@@ -44,7 +44,7 @@ class Entry(NamedTuple):
 
 def groups_of(report: PlaytestReport, scene: Scene) -> list[tuple[Entry, list[Entry]]]:
     """Each heading, with the entries below it."""
-    findings = [_finding(each, n, scene) for n, each in enumerate(report.findings, 1)]
+    findings = [_finding(each, n) for n, each in enumerate(report.findings, 1)]
     targets = [_target(id, each, report, scene) for id, each in report.targets.items()]
     targets.sort(key=lambda each: each.status is Status.proved)
     left_out = [_left_out(id, reason, scene) for id, reason in report.not_modelled.items()]
@@ -85,17 +85,13 @@ def route_entry(position: Vector, witness: Witness | None, scene: Scene, waiting
     return Entry(title, text, icon, _MEANINGS[status], status, (), position, witness, name="route")
 
 
-def _finding(finding: Finding, number: int, scene: Scene) -> Entry:
-    notes = [_MEANINGS[finding.status]]
-    if finding.others:
-        notes.append(f"Also: {_names(finding.others, scene)}.")
-    if finding.depends_on:
-        notes.append(f"It depends on what is not modelled: {_names(finding.depends_on, scene)}.")
+def _finding(finding: Finding, number: int) -> Entry:
+    is_half_proved = finding.status is Status.predicted and finding.witness
     return Entry(
         f"{number}. {finding.message}",
         finding.message,
         ("alert", style.WARNING),
-        "\n".join(notes),
+        _HALF_PROVED if is_half_proved else _MEANINGS[finding.status],
         finding.status,
         (finding.slot, *finding.others) if finding.slot else finding.others,
         finding.position,
@@ -130,13 +126,8 @@ def _target(collider: str, result: TargetResult, report: PlaytestReport, scene: 
 
 
 def _left_out(slot: str, reason: str, scene: Scene) -> Entry:
-    text = f"{_names((slot,), scene)}: {reason}"
+    text = f"{scene.slots[slot].label}: {reason}"
     return Entry(text, text, ("circle-small", style.MUTED), slots=(slot,))
-
-
-def _names(slots: tuple[str, ...], scene: Scene) -> str:
-    labels = [scene.slots[each].label if each in scene.slots else each for each in slots]
-    return ", ".join(first_few(labels, _MOST_NAMED))
 
 
 def _duration(witness: Witness, scene: Scene) -> str:

@@ -1,9 +1,10 @@
 """The Playtest panel: its controls, the results, and what the viewport shows of them."""
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QHideEvent, QIcon, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QProgressBar, QSizePolicy, QSpinBox, QSplitter, QWidget
 
+from tangency.compiled import IS_COMPILED, SLOW_NOTICE
 from tangency.geometry.transforms import floats
 from tangency.playtesting.report import PlaytestReport
 from tangency_editor.panels.playtest.details import EntryDetails
@@ -29,7 +30,7 @@ _REFRESH_MILLISECONDS = 200
 _EMPTY = (
     "A playtest explores the level as its user, and paints where that can go.\n"
     "It looks for things out of reach, places with no way back, and ways to fall out or skip ahead."
-)
+) + ("" if IS_COMPILED else f"\n{SLOW_NOTICE}")
 
 
 class PlaytestPanel(QWidget):
@@ -63,6 +64,12 @@ class PlaytestPanel(QWidget):
         self.details.watch_wanted.connect(self._watch)
         self.details.keep_wanted.connect(self._keep)
         self._refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._overlay.set_being_read(self._session.can_route)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._overlay.set_being_read(False)
 
     def _make_controls(self) -> None:
         session, stored = self._session, preferences()
@@ -119,6 +126,7 @@ class PlaytestPanel(QWidget):
             self._tiles = tiles_of(session.cells, session.cell_size)
         tiles = self._tiles if report or len(session.cells) else None
         self._overlay.present(tiles, report.findings if report else (), session.stale)
+        self._overlay.set_being_read(self.isVisible() and session.can_route)
         if report is not self._listed:
             self._listed = report
             self.rows.present(groups_of(report, session.scene) if report and session.scene else ())
@@ -132,7 +140,7 @@ class PlaytestPanel(QWidget):
         self.run.setVisible(not session.searching)
         self.cancel.setVisible(session.searching)
         self.progress.setVisible(session.searching)
-        self.progress.setValue(min(int(100 * session.elapsed / self.seconds.value()), 100))
+        self.progress.setValue(min(int(100 * session.elapsed / session.seconds), 100))
         self.stale.setVisible(session.stale and not session.failure)
         self.clear.setEnabled(session.scene is not None)
         self.tip.setVisible(session.can_route)
@@ -173,7 +181,7 @@ class PlaytestPanel(QWidget):
             document.selection.set(slots)
         if entry.position:
             arc = (*entry.miss.arc, *entry.miss.gap) if entry.miss else ()
-            self._viewport.frame_points(floats([entry.position, *arc]))
+            self._viewport.frame_points(floats([*arc, entry.position]))
         elif slots:
             self._viewport.frame_points(floats([document.world_matrix(x)[:3, 3] for x in slots]))
 
