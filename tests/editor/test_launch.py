@@ -2,10 +2,16 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+from PIL import Image
 
+from tangency.scene.scene_file import save
 from tangency_editor.launch import main
 from tangency_editor.locations import example_scenes
+from tangency_editor.render.playtest_drawing import GAP_COLOR
+from tests.editor.playtest.levels import teal, violet, yard
+from tests.editor.render.builders import coloured
 
 WITHOUT_QT = """
 import sys
@@ -32,6 +38,17 @@ def test_with_no_display_it_names_the_commands_that_need_none(tmp_path):
     picture = tmp_path / "out.png"
     assert headless("render", example_scenes()[0], picture).returncode == 0
     assert picture.read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has EGL")
+def test_a_playtests_picture_has_the_paint_and_the_miss_and_needs_no_display(tmp_path):
+    save(yard(), scene := tmp_path / "yard.scene.json")
+    result = headless("playtest", scene, "--picture", picture := tmp_path / "out.png")
+    assert result.returncode == 1, result.stderr
+    level = np.asarray(Image.open(picture), int)[:720]  # The legend is below.
+    assert teal(level).sum() > 5000
+    assert violet(level).sum() > 500
+    assert coloured(level, GAP_COLOR).sum() > 500
 
 
 def test_when_qt_cannot_start_it_says_why_and_does_not_abort():

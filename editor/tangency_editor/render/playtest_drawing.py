@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tangency.explaining.explanation import length_in_words
 from tangency.geometry.transforms import Vector, as_vector, floats
 from tangency.playtesting.report import Finding, Miss
 from tangency_editor.render.debug_draw import DebugDraw
@@ -52,4 +53,4 @@ def draw_miss(miss: Miss) -> list[DebugDraw]:
 
 def miss_label(miss: Miss) -> Label:
     middle = as_vector(np.mean(miss.gap, axis=0))
-    return Label(middle, f"{math.dist(*miss.gap):.2f} m short", GAP_COLOR)
+    return Label(middle, f"{length_in_words(math.dist(*miss.gap))} short", GAP_COLOR)

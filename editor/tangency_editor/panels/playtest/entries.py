@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from tangency.explaining.explanation import length_in_words
 from tangency.geometry.transforms import Vector
 from tangency.playtesting.report import Finding, Miss, PlaytestReport, Status, TargetResult, Witness
 from tangency.rules.traits import subject_of
@@ -111,7 +112,7 @@ def _target(collider: str, result: TargetResult, report: PlaytestReport, scene: 
         text = f"No way was found to {label}."
         miss = next((x.miss for x in report.findings if x.miss and x.slot == slot), None)
         if result.closest is not None:
-            text += f" The closest approach was {result.closest:.2f} m."
+            text += f" The closest approach was {length_in_words(result.closest)}."
     return Entry(
         label,
         text,

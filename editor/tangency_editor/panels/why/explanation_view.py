@@ -73,8 +73,8 @@ class ExplanationView(QScrollArea):
         self._columns: tuple[QBoxLayout, QBoxLayout] = column(spacing=1), column(spacing=1)
         self.setWidget(content := QWidget())
         both = row(*self._columns, on=content, margin=4, spacing=8)
-        both.setStretch(0, 3)
-        both.setStretch(1, 2)
+        both.setStretch(0, 1)
+        both.setStretch(1, 1)
 
     def present(self, explanation: Explanation, can_jump: bool) -> None:
         """Rebuilds the rows only if more than their text changed, so buttons survive in play."""
