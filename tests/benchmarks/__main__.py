@@ -15,13 +15,14 @@ from tests.benchmarks import (
     editor,
     gameplay,
     mover,
+    playtesting,
     recording,
     runtime,
     steadiness,
 )
 from tests.benchmarks.table import HEADING, print_rows
 
-MODULES = gameplay, mover, runtime, behaviour, recording, editor, drawing, steadiness
+MODULES = gameplay, mover, playtesting, runtime, behaviour, recording, editor, drawing, steadiness
 NAMED = {
     **{module.__name__.rpartition(".")[2]: module.BENCHMARKS for module in MODULES},
     **{each.__name__: [each] for module in MODULES for each in module.BENCHMARKS},

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import tangency
 
-SCENE = Path(__file__).parents[2] / "projects" / "obstacle_course" / "obstacle_course.scene.json"
+SCENE = Path(tangency.__file__).parents[2] / "projects/obstacle_course/obstacle_course.scene.json"
+"""Each release walks its own copy."""
 LEG = 240
 """The steps from the start to just short of the first checkpoint."""
 

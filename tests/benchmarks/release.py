@@ -23,7 +23,7 @@ def released_timer(maker, *arguments):
 
     The maker's module must import nothing that 0.1.0 lacks.
     """
-    export = ["git", "archive", "--format=zip", COMMIT, "runtime"]
+    export = ["git", "archive", "--format=zip", COMMIT, "runtime", "projects"]
     archive = zipfile.ZipFile(io.BytesIO(subprocess.check_output(export, cwd=ROOT)))
     with TemporaryDirectory() as folder:
         archive.extractall(folder)

@@ -16,6 +16,7 @@ from tangency.playtesting.proofs import Prover
 from tangency.playtesting.report import Finding, Status, Witness
 from tangency.playtesting.take_offs import TakeOffs
 from tangency.playtesting.wording import place_in_words
+from tangency.scene.choices import SOLID_TYPES, ColliderType
 from tangency.scene.components import Body, BodyPart, CharacterController, Mover
 from tangency.scene.slot import Slot
 from tangency.search.moves import WALK, Move
@@ -31,6 +32,7 @@ _SINKS = 0.3
 _FLAT = cos(radians(30))
 _SOLID_LOOKING = 0.5
 _POINTS_TRIED = 24
+_VOLUMES = set(ColliderType) - {*SOLID_TYPES, ColliderType.NoCollision}
 
 _Meeting = tuple[Vec, Moment]
 
@@ -113,7 +115,7 @@ class Appearances:
         moving = Body, BodyPart, CharacterController, Mover
         lineage = self._scene.lineage(slot.id)
         is_moving = any(each.enabled(kind) for each in lineage for kind in moving)
-        return not (is_moving or any(each.is_trigger for each in slot.colliders))
+        return not (is_moving or any(each.type in _VOLUMES for each in slot.colliders))
 
     def _sinking_into(self, drawn: Drawn) -> _Meeting | None:
         start = self._found.start.visit

@@ -10,6 +10,7 @@ from tangency.kernel.box_tree import BoxTree
 from tangency.kernel.distance import distance
 from tangency.kernel.shapes import BakedShape, bounds_of, sphere
 from tangency.kernel.vectors import Pose, Vec, around, identity, zero
+from tangency.scene.choices import SOLID_TYPES, ColliderType
 from tangency.scene.components import Collider, Visual
 from tangency.scene.fields import ZERO
 from tangency.scene.scene import Scene
@@ -17,6 +18,7 @@ from tangency.scene.shapes import Mesh, Shape
 from tangency.scene.slot import Slot
 from tangency.world.query_world import QueryWorld
 
+_DRAWN_SOLID = *SOLID_TYPES, ColliderType.NoCollision
 _CLEAR = 0.02
 """An alpha below this cannot be seen."""
 
@@ -43,7 +45,7 @@ def looks_of(slot: Slot) -> list[Look]:
         for each in visuals
         if (shape := Mesh(each.mesh) if each.mesh else each.shape)
     ]
-    solids = (each for each in slot.colliders if each.enabled and not each.is_trigger)
+    solids = (each for each in slot.colliders if each.enabled and each.type in _DRAWN_SOLID)
     found = found or [Look(each.shape, each.offset, _alpha(tint)) for each in solids]
     return [each for each in found if each.alpha >= _CLEAR]
 

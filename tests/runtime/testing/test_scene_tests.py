@@ -235,3 +235,22 @@ def test_a_reader_that_goes_away_changes_neither_the_status_nor_the_junit_file(w
     os.close(writing)
     assert status == 1
     assert ElementTree.parse(tmp_path / "out.xml").find("testsuite").get("failures") == "1"
+
+
+def test_near_says_how_far_off_a_slot_ended(write):
+    def near(y):
+        return run_test(write({"kind": "Near", "slot": "ball", "position": [0, y, 0]}))
+
+    assert near(0.2).passed
+    assert near(1.5).failures[0].happened == "it ended 1.50 m from there"
+
+
+def test_receives_waits_for_a_named_event(write):
+    def falls(kill_y):
+        setup = [{"set": None, "path": ["physics", "kill_y"], "value": kill_y}]
+        return run_test(
+            write({"kind": "Receives", "slot": "ball", "event": "FellOut"}, setup=setup)
+        )
+
+    assert falls(0.5).passed
+    assert falls(-0.5).failures[0].happened == "it never did"
