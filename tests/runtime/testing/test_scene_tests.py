@@ -247,7 +247,7 @@ def test_near_says_how_far_off_a_slot_ended(write):
 
 def test_receives_waits_for_a_named_event(write):
     def falls(kill_y):
-        setup = [{"set": None, "path": ["physics", "kill_y"], "value": kill_y}]
+        setup = [{"set": ["physics", "kill_y"], "to": kill_y}]
         return run_test(
             write({"kind": "Receives", "slot": "ball", "event": "FellOut"}, setup=setup)
         )
