@@ -28,6 +28,7 @@ def jumping(open_on):
 
 
 def point_at(view, place):
+    view.move((1, 1))  # Qt drops a move to where the last test left the mouse.
     view.move(place)
     view.settle()
 
@@ -40,10 +41,10 @@ def test_a_running_jump_is_the_one_that_the_user_makes_in_play(jumping):
         world.set_input(UserInput(move=(0, 0, 1), yaw=-90))
         world.step(10)
         world.set_input(UserInput(move=(0, 0, 1), yaw=-90, jump=True))
-        feet = [world.position("hero")]
+        feet = [world.slot("hero").position]
         while len(feet) < 3 or feet[-1][1] > 0.01:
             world.step()
-            feet.append(world.position("hero"))
+            feet.append(world.slot("hero").position)
     assert arc.length == pytest.approx(math.dist(feet[0], feet[-1]), abs=0.07)
     assert arc.height == pytest.approx(max(each[1] for each in feet), abs=0.01)
     assert arc.end == pytest.approx((-3 + arc.length, 0, 0), abs=0.1)

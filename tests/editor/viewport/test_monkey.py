@@ -110,7 +110,7 @@ class Monkey:
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_a_monkey_breaks_nothing(open_on):
     view = open_on(*SLOTS)
-    authored, monkey = view.document.scene.copy(), Monkey(view, seed=1)
+    authored, monkey = view.document.scene.copy(), Monkey(view, seed=2)
     batches = []
     view.document.edited.connect(batches.append)
     for _ in range(ACTIONS):

@@ -41,6 +41,13 @@ class Entry(NamedTuple):
     witness: Witness | None = None
     miss: Miss | None = None
     name: str = ""
+    is_about_route: bool = False
+
+    @property
+    def points_to_frame(self) -> list[Vector]:
+        miss = (*self.miss.arc, *self.miss.gap) if self.miss else ()
+        route = self.witness.path if self.witness and self.is_about_route else ()
+        return [*route, *miss, *filter(None, [self.position])]
 
 
 def groups_of(report: PlaytestReport, scene: Scene) -> list[tuple[Entry, list[Entry]]]:
@@ -99,6 +106,7 @@ def _finding(finding: Finding, number: int) -> Entry:
         finding.witness,
         finding.miss,
         finding.code,
+        is_about_route=finding.code == "objective-skipped",
     )
 
 

@@ -179,9 +179,8 @@ class PlaytestPanel(QWidget):
             return
         if slots := [each for each in entry.slots if each in document.scene.slots]:
             document.selection.set(slots)
-        if entry.position:
-            arc = (*entry.miss.arc, *entry.miss.gap) if entry.miss else ()
-            self._viewport.frame_points(floats([*arc, entry.position]))
+        if points := entry.points_to_frame:
+            self._viewport.frame_points(floats(points))
         elif slots:
             self._viewport.frame_points(floats([document.world_matrix(x)[:3, 3] for x in slots]))
 
