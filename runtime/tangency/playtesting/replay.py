@@ -31,7 +31,7 @@ class Replay(World):
         self.teleported_at = -1
         """The last step in which the user was."""
         self.user = self._simulation.characters.by_id[survey.user]
-        self._shape = survey.shape
+        self._survey, self._shape = survey, survey.shape
         self.on_contact(self._note, slot=survey.user)
         for _ in replay_steps(self, inputs, steps):
             pass
@@ -57,6 +57,13 @@ class Replay(World):
             super().step()
             if dist(before, self.user.body.pose()[0]) > _TELEPORT + speed * self.dt:
                 self.teleported_at = self.step_count
+
+    def close(self) -> None:
+        for fault in self.faults:
+            if fault.slot and fault.slot in self._survey.scene.slots:
+                reason = f"it raises an error, so no run with that proves anything ({fault})"
+                self._survey.not_modelled.setdefault(fault.slot, reason)
+        super().close()
 
     def observe(self, observer: Callable[[], None]) -> None:
         self._simulation.observer = observer

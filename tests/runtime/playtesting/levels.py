@@ -68,8 +68,8 @@ def chain(*steps, wires=(), values=()):
 TOUCH = "OnContactStart", {"other_tag": "player"}
 
 
-def opening(door, is_open=True):
-    return "SetField", {"slot": door, "component": "Mover", "field": "open", "value": is_open}
+def opening(door):
+    return "SetField", {"slot": door, "component": "Mover", "field": "open", "value": True}
 
 
 def runs(graph):

@@ -64,9 +64,9 @@ def test_a_key_behind_its_own_door_is_one_finding_with_all_that_is_there():
 @pytest.mark.parametrize(("seconds", "status"), [(1.6, "proved"), (0.6, "not-found")])
 def test_a_door_that_shuts_again_is_a_race(seconds, status):
     """From the plate to the door is 4.3 m, or 1.1 s."""
-    graph = chain(TOUCH, opening("door"), ("Delay", {"seconds": seconds}), opening("door", False))
-    door = solid("door", (4, 4.4), (0, 6), Z, Mover(((0, -6.1, 0),), "OpenClose", speed=60))
-    report = tangency.playtest(level(*room(top=9), door, END, PLATE, graphs={"plate": graph}))
+    gone, back = (("SetActive", {"slot": "door", "active": each}) for each in (False, True))
+    graph = chain(TOUCH, gone, ("Delay", {"seconds": seconds}), back)
+    report = tangency.playtest(level(*room(), DOOR, END, PLATE, graphs={"plate": graph}))
     assert statuses(report)["end"] == status
     assert len(report.findings) == (status != "proved")
 
@@ -139,6 +139,30 @@ def test_coins_that_only_score_start_no_new_state():
     )
     assert list(statuses(report).values()) == ["proved"] * 28
     assert "states" not in report.tried
+
+
+def test_a_door_that_wants_every_coin():
+    coin = chain(TOUCH, ("Increment", {"variable": "n"}), ("DestroySlot", {}))
+    lock = chain(
+        *(TOUCH, ("If", {}), opening("door")),
+        values=[Node("n", "GetVariable", {"variable": "n"}), Node("is", "Compare", {"b": 4})],
+        wires=[("n.value", "is.a"), ("is.result", "n1.condition")],
+    )
+    coins = [pickup(f"coin{n}", (n, 1, 1.6 * (-1) ** n), runs("coin")) for n in range(4)]
+    parts = *room(), DOOR, END, *coins, zone("lock", (3.5, 4), (0, 2), (-1, 1), runs("lock"))
+    report = tangency.playtest(
+        level(*parts, graphs={"coin": coin, "lock": lock}, variables={"n": 0})
+    )
+    assert statuses(report)["end"] == "proved"
+    assert codes(report) == []
+
+
+def test_a_graph_that_raises_is_not_modelled():
+    report = tangency.playtest(
+        level(*room(), PLATE, graphs={"plate": chain(TOUCH, opening("gone"))})
+    )
+    assert "raises an error" in report.not_modelled["plate"]
+    assert statuses(report) == {"plate": "predicted"}
 
 
 def test_an_objective_that_the_rules_keep_from_the_user_says_why():
