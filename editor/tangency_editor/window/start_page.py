@@ -79,7 +79,10 @@ class StartPage(QWidget):
     def _example(self, path: Path) -> QWidget:
         icon, about = _EXAMPLES.get(path.parent.name, ("cube-outline", ""))
         return self._card(
-            path, path.name.removesuffix(SUFFIX).replace("_", " ").title().replace(" And ", " and "), about, icon
+            path,
+            path.name.removesuffix(SUFFIX).replace("_", " ").title().replace(" And ", " and "),
+            about,
+            icon,
         )
 
     def _card(self, path: Path, title: str, detail: str, icon: str) -> QWidget:
