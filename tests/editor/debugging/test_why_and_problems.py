@@ -94,6 +94,8 @@ def test_a_problem_that_is_mended_in_play_leaves_the_explanation(ui):
     press("Ctrl+5", "F6")
     ui.until(lambda frame: frame.step > 5)
     wait_for(lambda: why.explanation and problems_in(why))
+    # The rows are made again when the closest approach is known.
+    wait_for(lambda: any("In this play" in line.text for line in why.explanation.lines))
     click(wait_for(lambda: why.explanation_view.lines[0].isVisible() and button(why, RAISE)))
     wait_for(lambda: not problems_in(why))
     assert ui.scene.slot("zone").position == pytest.approx((0, 1.25, 0))
