@@ -12,3 +12,8 @@ PROJECTS = _ROOT / "projects"
 
 def example_scenes() -> list[Path]:
     return sorted(PROJECTS.glob("*/*.scene.json"))
+
+
+def is_installed(file: Path) -> bool:
+    """Whether it is one of Tangency's own examples or kits, which are never written to."""
+    return any(file.resolve().is_relative_to(each) for each in (PROJECTS, RESOURCES))

@@ -54,6 +54,7 @@ from tangency.scene.edits import (
 )
 from tangency.scene.errors import SceneError
 from tangency.scene.graphs import Comment, Graph, Node
+from tangency.scene.override import Override, OverrideAction
 from tangency.scene.presets import player_slots
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import load, save
@@ -117,6 +118,8 @@ __all__ = [
     "ObjectEvent",
     "Objective",
     "ObjectiveRole",
+    "Override",
+    "OverrideAction",
     "Part",
     "Phase",
     "Physics",

@@ -1,7 +1,8 @@
 """The open scene. Every change goes through it, and every panel listens to it."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from itertools import tee
 from pathlib import Path
 
 import numpy as np
@@ -12,13 +13,18 @@ from tangency.geometry.transforms import Floats, Vector, as_vector
 from tangency.scene.choices import ColliderType
 from tangency.scene.edits import Edit, RemoveSlots, SetField, apply_edits, by_key
 from tangency.scene.errors import SceneError
-from tangency.scene.paths import folder_of
+from tangency.scene.contents import Contents
+from tangency.scene.paths import folder_of, real_path
+from tangency.scene.prefabs.library import PrefabLibrary
+from tangency.scene.prefabs.linking import edits_to_hold, plain_edits, relink
+from tangency_editor.document.prefab_save import PrefabSave, contents_of
 from tangency.scene.placement import world_matrix
 from tangency.scene.rebasing import rebase
 from tangency.scene.scene import Scene
-from tangency.scene.scene_file import SUFFIX, write_scene
+from tangency.scene.scene_file import write_scene
+from tangency.scene.scene_format import SUFFIX
 from tangency.world.frame import Frame
-from tangency_editor.document.history import History, UndoStep
+from tangency_editor.document.history import History, UndoStep, as_it_was
 from tangency_editor.document.live_scene import LiveScene, explicit_edit
 from tangency_editor.document.play_edits import KeptEdits, kept_edits, play_edits
 from tangency_editor.document.selection import SlotSet
@@ -109,7 +115,7 @@ class Document(QObject):
         self.end_play()
         self._open_steps, self._gesture = [], None
         self.authored = scene
-        self.path = path
+        self.path, scene.file = path, path and real_path(path)
         self.meshes = meshes or MeshLibrary(scene.folder)
         self.solid_types: dict[str, ColliderType] = {}
         """The solid Type that each collider last had, for unticking Trigger to bring back."""
@@ -117,8 +123,7 @@ class Document(QObject):
         self._saved_state = None if modified else self._history.state
         for each in (self.hidden, self.locked, self.selection):
             each.clear()
-        self.rewritten.emit()
-        self._emit_replaced()
+        self._emit_rewritten()
         self.opened.emit()
 
     def save(self, path: Path) -> None:
@@ -128,7 +133,7 @@ class Document(QObject):
         if folder != self.authored.folder:
             self.end_review()
         write_scene(self.authored, path)
-        self.authored.warnings = ()
+        self.authored.warnings, self.authored.file = (), real_path(path)
         self._history.seal()
         self.path, self._saved_state = path.absolute(), self._history.state
         if folder != self.authored.folder:
@@ -137,6 +142,31 @@ class Document(QObject):
             self.meshes = MeshLibrary(folder)
             self._emit_replaced()
         self.state_changed.emit()
+
+    def save_prefab(self, label: str, prefab: Scene, file: Path, contents: Contents) -> None:
+        """Writes a prefab and gives the scene new contents, in one undo step. Raises SceneError."""
+        self._end_gesture()
+        scene, held = self.authored, contents_of(file)
+        if real_path(file) == scene.file:
+            raise SceneError("a scene that held itself would be a cycle", file=file.name)
+        write_scene(prefab, file)
+        save, prefabs = PrefabSave(file, contents_of(file), held, scene.prefabs), PrefabLibrary()
+        try:
+            inverses = apply_edits(scene, edits_to_hold(scene, contents, prefabs))
+        except SceneError:
+            save.swap()
+            raise
+        scene.prefabs = prefabs
+        step = self._new_step(label)
+        step.batches, step.prefab_save = [inverses], save
+        self.history.push(step, scene)
+        self._emit_rewritten()
+
+    def reload_prefabs(self) -> None:
+        """Makes each instance follow its file as it is now. Raises SceneError."""
+        self._end_gesture()
+        relink(self.authored, PrefabLibrary())
+        self._emit_rewritten()
 
     def apply(self, label: str, *edits: Edit, merge_key: Hashable = None) -> None:
         """Makes all of the edits as one undo step, or raises SceneError and makes none.
@@ -237,11 +267,15 @@ class Document(QObject):
             self.reviewing_changed.emit(False)
 
     def _new_step(self, label: str, merge_key: Hashable = None) -> UndoStep:
-        return UndoStep(label, self.selection.ids, self.scene.folder, merge_key)
+        return UndoStep(label, self.selection.ids, self.scene.folder, self.scene.prefabs, merge_key)
 
     def _record(self, step: UndoStep, edits: Sequence[Edit]) -> None:
         positions = self._live_positions(edits)
-        inverses = self._apply_edits(edits)
+        self._refuse_in_review(edits)
+        to_make, made = tee(plain_edits(self.scene, edits, tidy=not self._live))
+        inverses = apply_edits(self.scene, to_make)
+        edits = list(made)
+        self._announce(edits, inverses)
         step.record(inverses)
         if self._live:
             step.play_edits = play_edits(edits, reversed(inverses), positions)
@@ -277,9 +311,16 @@ class Document(QObject):
 
     def _apply_edits(self, edits: Sequence[Edit], *, quietly: bool = False) -> list[Edit]:
         """Changes `scene`, tells the simulation and the listeners, and returns the inverses."""
+        self._refuse_in_review(edits)
+        inverses = apply_edits(self.scene, edits)
+        self._announce(edits, inverses, quietly=quietly)
+        return inverses
+
+    def _refuse_in_review(self, edits: Sequence[Edit]) -> None:
         if self.reviewing and edits:
             raise SceneError("this is a recorded step. Leave the recording to edit")
-        inverses = apply_edits(self.scene, edits)
+
+    def _announce(self, edits: Sequence[Edit], inverses: list[Edit], *, quietly: bool = False) -> None:
         if self._live and edits:
             # The simulation is ahead of this scene, and may have added components meanwhile.
             edits = list(map(by_key, edits, reversed(inverses)))
@@ -287,26 +328,23 @@ class Document(QObject):
             self.edited_live.emit(edits)
         if edits and not quietly:
             self._emit_edited(list(map(explicit_edit, edits, reversed(inverses))))
-        return inverses
 
     def _undo_or_redo(self, source: list[UndoStep], target: list[UndoStep]) -> None:
         """Reverts the last step of `source`, and moves it to `target`."""
         if not source:
             return
-        step, folder = source.pop(), self.scene.folder
-        saved_elsewhere = step.folder != folder
+        step, scene = source.pop(), self.scene
         selection, step.selection, step.merge_key = step.selection, self.selection.ids, None
-        if saved_elsewhere:
-            rebase(self.scene, step.folder)
+        is_plain = step.folder == scene.folder and step.prefabs is scene.prefabs
+        is_plain = is_plain and not step.prefab_save
         try:
-            step.batches = [self._apply_edits(step.inverses, quietly=saved_elsewhere)]
+            with nullcontext() if is_plain else as_it_was(scene, step):
+                step.batches = [self._apply_edits(step.inverses, quietly=not is_plain)]
             target.append(step)
-        except SceneError as error:  # Only in play, where behaviour changes the scene too.
+        except SceneError as error:  # Behaviour, or another program, has changed something since.
             self.notice.emit(f"{step.label} cannot be taken back: {error}")
-        if saved_elsewhere:
-            rebase(self.scene, folder)
-            self.rewritten.emit()
-            self._emit_replaced()
+        if not is_plain:
+            self._emit_rewritten()
         self.selection.set(each for each in selection if each in self.scene.slots)
         self._seal()
         self.state_changed.emit()
@@ -317,6 +355,10 @@ class Document(QObject):
         self.edited.emit(edits)
         if pruned:
             self.selection.changed.emit()
+
+    def _emit_rewritten(self) -> None:
+        self.rewritten.emit()
+        self._emit_replaced()
 
     def _emit_replaced(self) -> None:
         pruned = self.selection.prune(self.scene)

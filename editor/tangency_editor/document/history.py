@@ -1,12 +1,18 @@
 """Undo steps. Repeats merge, and a step that changed nothing disappears."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from tangency.scene.edits import Edit, FieldPath, SetField, read_field
+from tangency.scene.fields import same_value
+from tangency.scene.prefabs.library import PrefabLibrary
+from tangency.scene.prefabs.linking import relink
+from tangency.scene.rebasing import rebase
 from tangency.scene.scene import Scene
+from tangency_editor.document.prefab_save import PrefabSave
 from tangency_editor.document.play_edits import PlayEdit
 
 Target = tuple[str | None, FieldPath]
@@ -17,17 +23,19 @@ Target = tuple[str | None, FieldPath]
 class UndoStep:
     """One action of the user's, stored as the edits that revert it.
 
-    File paths in those edits are relative to `folder`. `state` is a token that identifies the scene
-    after the step.
+    File paths in those edits are relative to `folder`, and instances are as `prefabs` make them.
+    `state` is a token that identifies the scene after the step.
     """
 
     label: str
     selection: tuple[str, ...]
     folder: Path
+    prefabs: PrefabLibrary
     merge_key: Hashable = None
     batches: list[list[Edit]] = field(default_factory=list)
     state: object = field(default_factory=object)
     play_edits: list[PlayEdit] = field(default_factory=list)
+    prefab_save: PrefabSave | None = None
 
     @property
     def inverses(self) -> list[Edit]:
@@ -46,12 +54,14 @@ class UndoStep:
         self.state = later.state
 
     def changed_nothing(self, scene: Scene) -> bool:
+        if self.prefab_save:
+            return False
         originals: dict[Target, Any] = {}
         for edit in self.inverses:
             if not isinstance(edit, SetField):
                 return False
             originals[edit.slot, edit.path] = edit.value
-        return all(_same(read_field(scene, *target), old) for target, old in originals.items())
+        return all(same_value(read_field(scene, *target), old) for target, old in originals.items())
 
 
 class History:
@@ -85,11 +95,24 @@ class History:
             self.done[-1].merge_key = None
 
 
+@contextmanager
+def as_it_was(scene: Scene, step: UndoStep) -> Iterator[None]:
+    """Gives the scene the folder and the prefabs of a step, while that is undone or redone."""
+    folder, prefabs = scene.folder, scene.prefabs
+    relink(scene, step.prefabs)
+    rebase(scene, step.folder)
+    try:
+        if save := step.prefab_save:
+            save.swap()
+        yield
+        if save:
+            step.prefabs, save.prefabs = save.prefabs, step.prefabs
+            scene.prefabs, prefabs = step.prefabs, PrefabLibrary()
+    finally:
+        rebase(scene, folder)
+        relink(scene, prefabs)
+
+
 def _targets(edits: list[Edit]) -> list[Target] | None:
     targets = [(edit.slot, edit.path) for edit in edits if isinstance(edit, SetField)]
     return targets if len(targets) == len(edits) else None
-
-
-def _same(a: Any, b: Any) -> bool:
-    # A variable of 1 is neither 1.0 nor True, though Python calls them equal.
-    return a is b or (a == b and repr(a) == repr(b))

@@ -8,7 +8,8 @@ from PySide6.QtGui import QGuiApplication
 
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
-from tangency.scene.scene_file import FORMAT, scene_from_plain, scene_text
+from tangency.scene.scene_file import scene_from_plain, scene_text
+from tangency.scene.scene_format import FORMAT
 from tangency.scene.text_files import parse_json
 
 _FOLDER = "application/x-tangency-folder"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from tangency.scene.edits import AddSlots, Edit, RemoveSlots, SetField
+from tangency.scene.errors import SceneError
 from tangency.scene.placement import local_pose_edits
 from tangency_editor.document.document import Document
 
@@ -12,6 +13,10 @@ def reparent_edits(document: Document, slot_id: str, parent: str | None) -> list
     slot = document.scene.slot(slot_id)
     if slot.parent == parent:
         return []
+    member = document.scene.member(slot_id)
+    if member and member.instance not in (each.id for each in document.scene.lineage(parent)):
+        instance = document.scene.slot(member.instance)
+        raise SceneError(f'"{slot.label}" is part of "{instance.label}": unpack that to move it out')
     local = document.matrix_within(slot_id, parent)
     return [SetField(slot_id, ("parent",), parent), *local_pose_edits(slot, local)]
 
@@ -33,7 +38,11 @@ def _reorder_edits(
     document: Document, roots: Sequence[str], parent: str | None, before: str | None
 ) -> list[Edit]:
     scene = document.scene
-    moved = dict.fromkeys(each for root in roots for each in scene.subtree(root))
+    # Members keep their prefab's order, straight after the instance.
+    roots = [each for each in roots if not scene.member(each)]
+    before = None if before and scene.member(before) else before
+    order = {each: place for place, each in enumerate(scene.slots)}
+    moved = dict.fromkeys(x for root in roots for x in sorted(scene.subtree(root), key=order.__getitem__))
     wanted = [each for each in scene.children(parent) if each not in moved]
     place = wanted.index(before) if before else len(wanted)
     if [*wanted[:place], *roots, *wanted[place:]] == list(scene.children(parent)):

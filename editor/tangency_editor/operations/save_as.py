@@ -4,38 +4,46 @@ from pathlib import Path
 
 from tangency.formats.notes import Notes
 from tangency.formats.script_copies import project_scripts, unpacked
-from tangency.scene.edits import SetField
+from tangency.scene.edits import Edit, SetField
+from tangency.scene.scene import Scene
+from tangency_editor.operations.kits import edits_to_own_copies
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import Role
 from tangency.scene.paths import folder_of, relative_path, resolve_path
 from tangency.scene.references import slot_references
-from tangency.scene.scene_file import SUFFIX
+from tangency.scene.scene_format import SUFFIX
 from tangency_editor.document.document import Document
 from tangency_editor.preferences.trust import is_trusted, set_trusted
 
 
 def save_with_scripts(document: Document, path: Path) -> None:
-    """As `Document.save`, but scripts that would be left outside the project are copied into it."""
-    scene, folder = document.authored, folder_of(path)
-    stays_inside = scene.folder.is_relative_to(folder)
-    scripts = {} if stays_inside else project_scripts(scene, Notes())
-    if not scripts:
+    """As `Document.save`, but the kits and scripts that the project lacks are copied into it."""
+    scene = document.authored
+    scripts, kits = _edits_to_copied_scripts(scene, path), edits_to_own_copies(scene, folder_of(path))
+    if not (scripts or kits):
         document.save(path)
         return
-    if not is_trusted(scene.folder):
-        set_trusted(folder, False)  # Any trust was given before it held these scripts.
-    moved = unpacked(scene, scripts, folder, path.name.removesuffix(SUFFIX))
-    edits = [
-        SetField(slot, field, relative_path(scene.folder, resolve_path(folder, copy)))
-        for slot, (field, _, copy) in slot_references(moved, Role.SCRIPT)
-    ]
     document.end_play()
     document.end_review()
     before = document.history.state
-    document.apply("Copy Scripts", *edits)
+    document.apply("Copy Scripts" if scripts else "Copy Kits", *scripts, *kits)
     try:
         document.save(path)
     except SceneError:
         if document.history.state is not before:
             document.undo()
         raise
+
+
+def _edits_to_copied_scripts(scene: Scene, path: Path) -> list[Edit]:
+    folder = folder_of(path)
+    scripts = {} if scene.folder.is_relative_to(folder) else project_scripts(scene, Notes())
+    if not scripts:
+        return []
+    if not is_trusted(scene.folder):
+        set_trusted(folder, False)  # Any trust was given before it held these scripts.
+    moved = unpacked(scene, scripts, folder, path.name.removesuffix(SUFFIX))
+    return [
+        SetField(slot, field, relative_path(scene.folder, resolve_path(folder, copy)))
+        for slot, (field, _, copy) in slot_references(moved, Role.SCRIPT)
+    ]

@@ -10,7 +10,8 @@ from tangency.scene.components import Body, Collider, Component, Visual
 from tangency.scene.fields import Vec3
 from tangency.scene.presets import player_slots
 from tangency.scene.scene import Scene
-from tangency.scene.scene_file import SUFFIX, load
+from tangency.scene.scene_file import load
+from tangency.scene.scene_format import SUFFIX
 from tangency.scene.shapes import (
     Box,
     Capsule,

@@ -17,7 +17,8 @@ from tangency.scene.errors import SceneError
 from tangency.scene.fields import Role, kind_of
 from tangency.scene.references import names_used
 from tangency.scene.scene import Scene
-from tangency.scene.scene_file import SUFFIX, load
+from tangency.scene.scene_file import load
+from tangency.scene.scene_format import SUFFIX
 from tangency.scene.text_files import has_comments
 from tangency_editor.document.autosave import Autosave, recovery_files
 from tangency_editor.document.document import Document

@@ -16,7 +16,7 @@ from tangency.formats.saving import MOST_NAMES_REPORTED, write_any
 from tangency.formats.script_copies import project_scripts, unpacked
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
-from tangency.scene.scene_file import SUFFIX
+from tangency.scene.scene_format import SUFFIX
 from tangency_editor.document.document import Document
 from tangency_editor.operations.merge_scene import merge
 from tangency_editor.preferences.trust import set_trusted

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from tangency.formats.mesh_library import file_stamp
+from tangency.scene.file_io import file_stamp
 
 _POLL_MILLISECONDS = 1000
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QCommandLinkButton, QLabel, QPushButton, QWidget
 
-from tangency.scene.scene_file import SUFFIX
+from tangency.scene.scene_format import SUFFIX
 from tangency_editor.locations import example_scenes
 from tangency_editor.widgets import style
 from tangency_editor.widgets.labels import styled_label

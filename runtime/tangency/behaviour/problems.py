@@ -12,6 +12,7 @@ from tangency.behaviour.script_syntax import check_class
 from tangency.behaviour.wiring import GraphProblem, Wiring
 from tangency.scene.components import Behaviour, Script
 from tangency.scene.errors import SceneError, closest_match, unknown
+from tangency.scene.references import is_prefab_path
 from tangency.scene.scene import Scene
 from tangency.scene.settings import BUILT_IN_PROFILES
 from tangency.scene.slot import Slot
@@ -94,7 +95,10 @@ class _Checker:
         return GraphProblem(code, cause, self._wiring.name, node)
 
     def _slot(self, node: str, port: str, slot_id: str | None) -> Iterator[GraphProblem]:
-        if slot_id and slot_id not in self._scene.slots:
+        if port == "template" and is_prefab_path(slot_id) and slot_id not in self._scene.slots:
+            if error := self._scene.why_missing(str(slot_id)):
+                yield self._problem("missing-prefab", str(error), node)
+        elif slot_id and slot_id not in self._scene.slots:
             cause = unknown("slot", slot_id, self._scene.slots).cause
             yield self._problem("missing-slot", cause, node)
         elif port == "template" and not slot_id and not self._wiring.is_wired(node, port):

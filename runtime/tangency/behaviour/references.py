@@ -9,6 +9,7 @@ from tangency.behaviour.library import NODE_TYPES
 from tangency.scene.components import Behaviour
 from tangency.scene.fields import Role
 from tangency.scene.graphs import Graph, Node
+from tangency.scene.references import set_graph_roles
 
 _ROLES = {
     SLOT: Role.SLOT,
@@ -36,12 +37,17 @@ class GraphRoles:
         if isinstance(holder, Node):
             ports = NODE_TYPES[holder.type].inputs if holder.type in NODE_TYPES else {}
             return {name: _ROLES[port.kind] for name, port in ports.items() if port.kind in _ROLES}
-        if isinstance(holder, Behaviour):
-            name = holder.graph
-        else:
-            name = next((name for name, each in self.graphs.items() if each is holder), "")
+        name = holder.graph if isinstance(holder, Behaviour) else self._names.get(id(holder), "")
         found = self._variable_roles
         return found.get(None, {}) | found.get(name, {})
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """Object ids mean nothing in another process."""
+        return GraphRoles, (self.graphs,)
+
+    @cached_property
+    def _names(self) -> dict[int, str]:
+        return {id(graph): name for name, graph in self.graphs.items()}
 
     @cached_property
     def _variable_roles(self) -> dict[str | None, dict[str, Role]]:
@@ -55,6 +61,9 @@ class GraphRoles:
                 case ("variable", str() | None as owner, str(variable)):
                     roles[owner][variable] = role
         return roles
+
+
+set_graph_roles(GraphRoles)
 
 
 class _ValueFlow:

@@ -20,6 +20,7 @@ from tangency.scene.components import Behaviour, Component, Script
 from tangency.scene.copying import copies
 from tangency.scene.errors import SceneError, unknown
 from tangency.scene.fields import Role
+from tangency.scene.prefabs.spawning import with_spawned
 from tangency.scene.references import Names, renamed
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
@@ -38,7 +39,7 @@ def scripts_in(scene: Scene) -> list[tuple[str, Script]]:
     """The scripts that could run, each with its slot. A scene that has any needs trust."""
     return [
         (slot.id, each)
-        for slot in scene.slots.values()
+        for slot in with_spawned(scene).slots.values()
         for each in slot.components
         if type(each) is Script and each.enabled and each.path
     ]

@@ -12,6 +12,7 @@ from tangency.checks import (
     movers,
     named_events,
     placement,
+    prefabs,
     references,
     unwired_events,
     variables,
@@ -24,6 +25,8 @@ from tangency.scene.scene import Scene
 MAX_PROBLEMS_PER_CODE = 500
 _CHECKS: tuple[Callable[[SceneIndex], Iterator[Problem]], ...] = (
     references.graph_errors,
+    prefabs.broken_instances,
+    prefabs.misread_prefabs,
     references.unreadable_meshes,
     references.encoding_warnings,
     listeners.listeners_that_never_fire,

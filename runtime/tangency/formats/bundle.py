@@ -1,10 +1,12 @@
-"""A scene with copies of its meshes and scripts, as a folder or a zip."""
+"""A scene with copies of its prefabs, meshes and scripts, as a folder or a zip."""
 
 import io
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from tangency.formats.mesh_files import files_of_model, split_reference
@@ -21,9 +23,13 @@ from tangency.scene.paths import (
 )
 from tangency.scene.references import names_used, rename_edits
 from tangency.scene.scene import Scene
-from tangency.scene.scene_file import SUFFIX, scene_bytes
+from tangency.scene.prefabs.library import PrefabLibrary
+from tangency.scene.prefabs.spawning import spawned_paths
+from tangency.scene.rebasing import rewrite_paths
+from tangency.scene.scene_file import load
+from tangency.scene.scene_file import scene_bytes
+from tangency.scene.scene_format import SUFFIX
 
-_EXTERNAL_FOLDER = "meshes"
 _DEPENDENCY_SUFFIXES = (".bin", ".glbin", ".glbuf", ".mtl", ".png", ".jpg", ".jpeg", ".webp")
 """Only these are copied: a model can name any file, even a private one."""
 
@@ -33,30 +39,85 @@ def bundle_files(
 ) -> dict[str, bytes]:
     """What the bundle holds, by path. Files of the scene's own folder keep their paths."""
     scene = with_scripts_at(scene, scripts, scene.folder)
-    root, files = scene.folder, dict(scripts)
-    sources = {each: split_reference(each)[0] for each in names_used(scene, Role.MESH)}
-    new_paths: dict[str, str] = {}
-    folders: set[str] = set()
-    for reference in dict.fromkeys(sources.values()):
-        contents = {} if is_remote(reference) else _read_model(root, reference, notes)
+    layout = _Layout(scene.folder, notes)
+    scenes = [(layout.add_prefab(file), each) for file, each in _prefabs(scene, notes).items()]
+    scenes.append((Path(name.removesuffix(".scene") + SUFFIX), scene))
+    for _, each in scenes:
+        for source in names_used(each, Role.MESH):
+            layout.add_model(each.folder, split_reference(source)[0])
+    files = dict(scripts) | layout.files
+    # An instance is saved as its differences from a prefab, so that must be on disk first.
+    with TemporaryDirectory() as folder:
+        for place, each in scenes:
+            rewrite_paths(each, partial(layout.reference, place.parent, each.folder))
+            each.folder, each.prefabs = Path(folder, place.parent), PrefabLibrary()
+            files[place.as_posix()] = scene_bytes(each)
+            write_into(Path(folder), {place.as_posix(): files[place.as_posix()]})
+    return files
+
+
+class _Layout:
+    """Where each file goes in the bundle, and what the models' files hold."""
+
+    def __init__(self, root: Path, notes: Notes) -> None:
+        self.files: dict[str, bytes] = {}
+        self._root, self._notes = root, notes
+        self._places: dict[Path, Path] = {}
+        self._folders: set[Path] = set()
+
+    def add_prefab(self, file: Path) -> Path:
+        self._places[file] = self._place([file], "prefabs")[file]
+        return self._places[file]
+
+    def add_model(self, folder: Path, reference: str) -> None:
+        if _file_of(folder, reference) in self._places:
+            return
+        contents = {} if is_remote(reference) else _read_model(folder, reference, self._notes)
         if not contents:
-            notes.add("Meshes that cannot be read were not copied", reference)
-            continue
-        model, start, folder = next(iter(contents)), root, Path()
-        if not all(each.is_relative_to(root) for each in contents):
-            start = Path(os.path.commonpath([each.parent for each in contents]))
-            taken = {each.name.casefold() for each in (root / _EXTERNAL_FOLDER).glob("*")}
-            folder = Path(_EXTERNAL_FOLDER, unique_name(model.stem.casefold(), folders, taken))
-            folders.add(folder.name)
-        files |= {(folder / f.relative_to(start)).as_posix(): data for f, data in contents.items()}
-        new_paths[reference] = (folder / model.relative_to(start)).as_posix()
-    moved = {
-        source: new_paths[file] + source.removeprefix(file)
-        for source, file in sources.items()
-        if file in new_paths
-    }
-    scene.apply(*rename_edits(scene, {Role.MESH: moved}))
-    return files | {name.removesuffix(".scene") + SUFFIX: scene_bytes(scene)}
+            self._notes.add("Meshes that cannot be read were not copied", reference)
+            return
+        places = self._place(list(contents), "meshes")
+        self.files |= {places[file].as_posix(): data for file, data in contents.items()}
+        self._places[_file_of(folder, reference)] = places[next(iter(contents))]
+
+    def reference(self, new_folder: Path, old_folder: Path, old: str) -> str:
+        """How a scene in the bundle names a file. One that was not copied keeps its name."""
+        path = old if old.endswith(SUFFIX) else split_reference(old)[0]
+        if (place := self._places.get(_file_of(old_folder, path))) is None:
+            return old
+        return Path(os.path.relpath(place, new_folder)).as_posix() + old.removeprefix(path)
+
+    def _place(self, files: list[Path], kind: str) -> dict[Path, Path]:
+        """Files from outside go together into a new folder that is named after the first."""
+        if all(each.is_relative_to(self._root) for each in files):
+            return {each: each.relative_to(self._root) for each in files}
+        start = Path(os.path.commonpath([each.parent for each in files]))
+        taken = [*(self._root / kind).glob("*"), *self._folders]
+        names = {each.name.casefold() for each in taken}
+        folder = Path(kind, unique_name(files[0].stem.removesuffix(".scene").casefold(), names))
+        self._folders.add(folder)
+        return {each: folder / each.relative_to(start) for each in files}
+
+
+def _prefabs(scene: Scene, notes: Notes) -> dict[Path, Scene]:
+    """Each prefab that the scene holds or spawns, at any depth, after those that it holds."""
+    found: dict[Path, Scene] = {}
+    sizes: dict[Path, int] = {}
+    waiting = [scene]
+    for holder in waiting:
+        for path in dict.fromkeys([*names_used(holder, Role.PREFAB), *spawned_paths(holder)]):
+            file = _file_of(holder.folder, path)
+            if holder.why_missing(path):
+                notes.add("Prefabs that cannot be read were not copied", path)
+            elif file not in found:
+                found[file] = load(file)
+                sizes[file] = len(holder.prefabs.file(holder.folder, path).files)
+                waiting.append(found[file])
+    return {file: found[file] for file in sorted(found, key=sizes.__getitem__)}
+
+
+def _file_of(folder: Path, reference: str) -> Path:
+    return without_parent_steps(resolve_path(folder, reference))
 
 
 def write_zip(files: Mapping[str, bytes], path: Path) -> None:

@@ -9,11 +9,11 @@ from tangency.formats.model_file import ModelFile
 from tangency.formats.notes import Notes
 from tangency.geometry.mesh import TriangleMesh, triangle_mesh
 from tangency.scene.errors import SceneError
+from tangency.scene.file_io import Stamp, file_stamp
 from tangency.scene.paths import is_remote, resolve_path
 from tangency.scene.shapes import InlineMesh, MeshSource
 
 _FILES_KEPT_OPEN = 8
-_Stamp = tuple[int, int] | None
 
 
 class MeshLibrary:
@@ -25,7 +25,7 @@ class MeshLibrary:
     def __init__(self, folder: Path, *, textured: bool = True) -> None:
         self.folder = folder
         self._meshes: dict[MeshSource, TriangleMesh | SceneError] = {}
-        self._stamps: dict[Path, _Stamp] = {}
+        self._stamps: dict[Path, Stamp] = {}
         self._open = lru_cache(_FILES_KEPT_OPEN)(partial(open_model, textured=textured))
         self._notes: dict[Path, Notes] = {}
 
@@ -59,7 +59,7 @@ class MeshLibrary:
         """What was passed over, or may have been misread, in the file of a mesh that was read."""
         return self._notes.get(resolve_path(self.folder, split_reference(source)[0]), Notes())
 
-    def changed_files(self) -> dict[Path, _Stamp]:
+    def changed_files(self) -> dict[Path, Stamp]:
         """The files that have changed, come or gone since they were read, as they are now."""
         now = {path: file_stamp(path) for path in list(self._stamps)}
         return {path: stamp for path, stamp in now.items() if stamp != self._stamps[path]}
@@ -75,12 +75,3 @@ class MeshLibrary:
             raise SceneError("no URL or network share is ever opened", file=source)
         file, fragment = split_reference(source)
         return read_mesh(resolve_path(self.folder, file), fragment, self.file)
-
-
-def file_stamp(path: Path | None) -> _Stamp:
-    """What changes when a file does. It is None when there is no file."""
-    try:
-        found = path and path.stat()
-    except (OSError, ValueError):
-        return None
-    return (found.st_mtime_ns, found.st_size) if found else None

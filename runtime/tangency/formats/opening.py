@@ -18,7 +18,8 @@ from tangency.scene.components import Visual
 from tangency.scene.errors import SceneError
 from tangency.scene.paths import real_path
 from tangency.scene.scene import Scene
-from tangency.scene.scene_file import SUFFIX, load
+from tangency.scene.scene_file import load
+from tangency.scene.scene_format import SUFFIX
 from tangency.scene.slot import Slot
 
 

@@ -7,11 +7,13 @@ from tangency.formats.gltf.exporter import export_gltf
 from tangency.formats.mesh_files import GLTF_SUFFIXES
 from tangency.formats.notes import Notes
 from tangency.formats.script_copies import project_scripts, unpacked
+from tangency.scene.component_keys import persistent_part
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import kind_of
 from tangency.scene.paths import folder_of
 from tangency.scene.scene import Scene
-from tangency.scene.scene_file import SUFFIX, persistent_part, write_scene
+from tangency.scene.scene_file import write_scene
+from tangency.scene.scene_format import SUFFIX
 from tangency.scene.text_files import has_comments
 
 DIALECTS = ("khr", "godot")

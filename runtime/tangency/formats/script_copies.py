@@ -12,6 +12,7 @@ from tangency.scene.errors import SceneError
 from tangency.scene.fields import Role
 from tangency.scene.file_io import read_bytes, write_into
 from tangency.scene.paths import resolve_path
+from tangency.scene.prefabs.spawning import with_spawned
 from tangency.scene.rebasing import rebased
 from tangency.scene.references import names_used, slot_references
 from tangency.scene.scene import Scene
@@ -27,7 +28,7 @@ def is_script_name(name: str) -> bool:
 def project_scripts(scene: Scene, notes: Notes) -> dict[str, bytes]:
     """The scene's scripts, and the project's modules that they import."""
     root, found = scene.folder.resolve(), dict[str, bytes]()
-    named = set(map(_script_name, names_used(scene, Role.SCRIPT)))
+    named = set(map(_script_name, names_used(with_spawned(scene), Role.SCRIPT)))
     waiting = [(name, PurePosixPath(name).parent) for name in sorted(named)]
     for name, base in waiting:
         with suppress(OSError, ValueError, RuntimeError):

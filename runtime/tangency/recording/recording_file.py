@@ -35,9 +35,11 @@ from tangency.scene.paths import (
     relative_path,
     resolve_path,
 )
+from tangency.scene.prefabs.spawning import with_spawned
 from tangency.scene.references import names_used
 from tangency.scene.scene import Scene
-from tangency.scene.scene_file import check_envelope, load, scene_from_plain, scene_to_plain
+from tangency.scene.scene_file import expanded_to_plain, load, scene_from_plain
+from tangency.scene.scene_format import check_envelope
 from tangency.scene.text_files import decode_text, parse_json
 
 FORMAT = "tangency.recording"
@@ -84,7 +86,7 @@ def save_recording(recording: Recording, path: str | PathLike[str]) -> None:
         archive.writestr(_HEADER, json.dumps(msgspec.structs.asdict(header)))
         for name, scene in ((_SCENE, recording.scene), (_BASE, recording.base)):
             if name == _SCENE or recording.first_step:
-                archive.writestr(name, json.dumps(scene_to_plain(scene, keep_transient=True)))
+                archive.writestr(name, json.dumps(expanded_to_plain(scene)))
         archive.writestr(_STEPS, encoded(steps))
         for number, mesh in enumerate(meshes.values()):
             archive.writestr(f"meshes/{number}.obj", _as_obj(mesh))
@@ -167,7 +169,7 @@ def _is_what_was_played(source: Path, setup: tuple[Edit, ...], played: Scene) ->
 
 def _meshes_of(scene: Scene) -> dict[str, TriangleMesh]:
     library, found = MeshLibrary(scene.folder), {}
-    for reference in names_used(scene, Role.MESH):
+    for reference in names_used(with_spawned(scene), Role.MESH):
         with suppress(SceneError):  # It was missing in the play too.
             found[reference] = library.mesh(reference)
     return found

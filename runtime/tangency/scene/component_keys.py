@@ -41,3 +41,11 @@ def key_of(slot: Slot, component: str | int) -> str:
     if component not in keys:
         raise unknown("component", component, keys)
     return str(component)
+
+
+def persistent_part(slot: Slot) -> Slot:
+    """The slot without the components that a save leaves out."""
+    if all(each.persistent for each in slot.components):
+        return slot
+    keyed = keyed_components(slot)
+    return with_components(slot, {key: each for key, each in keyed.items() if each.persistent})

@@ -1,6 +1,6 @@
 """Copies of slots, with new ids and with the references among them remapped."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -26,18 +26,34 @@ def fresh_ids(scene: Scene, slots: Sequence[Slot], suffix: str = "") -> dict[Rol
             fresh[old], counts[wanted] = name, count
             taken.add(name)
 
-    for slot in slots:
-        in_use = not suffix and slot.id in scene.slots
-        reserve(slot.id, (slot.id.rstrip("0123456789") or slot.id) if in_use else slot.id + suffix)
+    instances: dict[str, str] = {}
+    for slot in sorted(slots, key=lambda each: each.id.count("/")):
+        own = slot.id
+        if not suffix and own in scene.slots and scene.member(own):
+            own = own.rpartition("/")[2]  # Or a slot that the prefab gains could have the same id.
+        in_use = not suffix and own in scene.slots
+        wanted = (own.rstrip("0123456789") or own) if in_use else own + suffix
+        reserve(slot.id, following_instance(slot.id, instances) or wanted)
+        if slot.prefab:
+            instances[slot.id] = fresh[slot.id]
         for collider in filter(lambda each: each.id, slot.colliders):
             own = collider.id.removeprefix(f"{slot.id}.")
-            named_after_slot = own != collider.id
-            reserve(collider.id, f"{fresh[slot.id]}.{own}" if named_after_slot else own + suffix)
+            wanted = f"{fresh[slot.id]}.{own}" if own != collider.id else own + suffix
+            reserve(collider.id, following_instance(collider.id, instances) or wanted)
     colliders = (each.id for slot in slots for each in slot.colliders if each.id)
     return {
         Role.SLOT: {slot.id: fresh[slot.id] for slot in slots},
         Role.COLLIDER: {each: fresh[each] for each in colliders},
     }
+
+
+def following_instance(name: str, instances: Mapping[str, str]) -> str | None:
+    """The new name of an instance's member or graph, given the new ids of some instances."""
+    owner = name
+    while owner := owner.rpartition("/")[0]:
+        if owner in instances:
+            return instances[owner] + name[len(owner) :]
+    return None
 
 
 def copies(slots: Sequence[Slot], names: Names, entries: EntryRoles | None = None) -> list[Slot]:

@@ -115,7 +115,7 @@ def apply_edit(scene: SceneTree, edit: Edit) -> Edit:
         case SetField():
             return _set_field(scene, edit)
         case AddSlots():
-            slots = conform_slots(_with_profile_names(scene, edit.slots))
+            slots = new_slots(scene, edit)
             scene.insert(slots, conform_quickly(edit.places, tuple[int, ...], "places"))
             return RemoveSlots(tuple(slot.id for slot in slots))
         case RemoveSlots():
@@ -126,12 +126,29 @@ def apply_edit(scene: SceneTree, edit: Edit) -> Edit:
         case AddComponent() | RemoveComponent() | MoveComponent():
             old = scene.slot(edit.slot)
             try:
-                slot, inverse = _edit_components(scene, old, edit)
+                slot, inverse = edit_components(scene, old, edit)
             except SceneError as error:
                 raise error.under(place_of(edit.slot)) from None
             scene.set_slot(slot)
             return inverse
     raise SceneError(f"expected an edit, such as SetField, but found {str(edit)[:60]}")
+
+
+def new_slots(scene: SceneTree, edit: AddSlots) -> list[Slot]:
+    """The edit's slots, with their loose values made into the declared types."""
+    return conform_slots(_with_profile_names(scene, edit.slots))
+
+
+def with_field(scene: SceneTree, slot: Slot, path: FieldPath, value: Any) -> Slot:
+    """A copy of the slot with `value` at the end of `path`. Raises SceneError."""
+    try:
+        if path[0] == "components" and len(path) > 1:
+            path = ("components", key_of(slot, path[1]), *path[2:])
+            return _with_component_value(scene, slot, path, value)
+        changed: Slot = _with_value(scene, slot, None, path, value, "")
+        return changed
+    except SceneError as error:
+        raise error.under(place_of(slot.id)) from None
 
 
 def by_key(edit: Edit, inverse: Edit) -> Edit:
@@ -187,15 +204,9 @@ def _set_field(scene: SceneTree, edit: SetField) -> SetField:
     if path == ("id",):
         raise SceneError("a slot's id cannot change; its name can", place_of(edit.slot))
     slot = scene.slot(edit.slot)
-    try:
-        if path[0] == "components" and len(path) > 1:
-            path = ("components", key_of(slot, path[1]), *path[2:])
-            slot = _with_component_value(scene, slot, path, value)
-        else:
-            slot = _with_value(scene, slot, None, path, value, "")
-    except SceneError as error:
-        raise error.under(place_of(edit.slot)) from None
-    scene.set_slot(slot)
+    scene.set_slot(with_field(scene, slot, path, value))
+    if path[0] == "components" and len(path) > 1:
+        path = ("components", key_of(slot, path[1]), *path[2:])
     return SetField(edit.slot, path, before)
 
 
@@ -224,7 +235,7 @@ def _with_component_value(scene: SceneTree, slot: Slot, path: FieldPath, value: 
     return with_components(slot, keyed | {key: changed.components[index]})
 
 
-def _edit_components(scene: SceneTree, slot: Slot, edit: ComponentEdit) -> tuple[Slot, Edit]:
+def edit_components(scene: SceneTree, slot: Slot, edit: ComponentEdit) -> tuple[Slot, Edit]:
     """The slot after the edit, and the inverse."""
     keyed = keyed_components(slot)
     inverse: Edit

@@ -65,9 +65,26 @@ class Role(StrEnum):
     GRAPH = "graph"
     MESH = "mesh"
     SCRIPT = "script"
+    PREFAB = "prefab"
     COLOR = "color"
     ROTATION = "rotation"
     SCALE = "scale"
+
+
+FILE_ROLES = (Role.MESH, Role.SCRIPT, Role.PREFAB)
+
+
+def same_value(a: object, b: object) -> bool:
+    """A variable of 1 is neither 1.0 nor True, though Python calls them equal."""
+    if a is b or a != b:
+        return a is b
+    if isinstance(a, dict) and isinstance(b, dict):
+        return all(same_value(value, b[key]) for key, value in a.items())
+    if isinstance(a, msgspec.Struct) and isinstance(b, msgspec.Struct):
+        a, b = msgspec.structs.astuple(a), msgspec.structs.astuple(b)
+    if isinstance(a, tuple) and isinstance(b, tuple):
+        return all(map(same_value, a, b))
+    return type(a) is type(b)
 
 
 def about(help: str, *, unit: str = "", role: Role | None = None) -> Meta:

@@ -10,6 +10,17 @@ from pathlib import Path
 from tangency.scene.errors import SceneError
 from tangency.scene.limits import MAX_FILE_BYTES
 
+Stamp = tuple[int, int] | None
+
+
+def file_stamp(path: Path | None) -> Stamp:
+    """What changes when a file does. It is None when there is no file."""
+    try:
+        found = path and path.stat()
+    except (OSError, ValueError):
+        return None
+    return (found.st_mtime_ns, found.st_size) if found else None
+
 
 def read_bytes(path: Path) -> bytes:
     try:

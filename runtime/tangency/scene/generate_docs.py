@@ -13,6 +13,7 @@ from tangency.scene.conform import bare
 from tangency.scene.fields import LARGEST, REQUIRED, Choice, Field, fields_of, kind_of
 from tangency.scene.json_schema import scene_schema
 from tangency.scene.layout import to_plain
+from tangency.scene.override import Override
 from tangency.scene.settings import Filter, FilterBlock, Physics, Profile
 from tangency.scene.shapes import InlineMesh, Shape
 from tangency.scene.slot import Slot
@@ -26,12 +27,13 @@ the file. No number may exceed 1e9. Enum values match in any letter case.
 This page is generated: `python -m tangency.scene.generate_docs docs`.
 """
 _SECTIONS: dict[str, tuple[type[Struct], ...]] = {
-    "Slots": (Slot,),
+    "Slots": (Slot, Override),
     "Components": (BaseComponent, *get_args(Component), SlopeResponse),
     "Shapes": (*get_args(Shape), InlineMesh),
     "Scene settings": (Physics, Profile, Filter, FilterBlock),
 }
 _WORDS: dict[type[inspect.Type], str] = {
+    inspect.AnyType: "any",
     inspect.BoolType: "true or false",
     inspect.IntType: "whole number",
     inspect.StrType: "text",

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from tangency.scene.choices import ColliderType, LaunchResponse
-from tangency.scene.scene_file import FORMAT, VERSION
+from tangency.scene.scene_format import FORMAT, VERSION
 from tangency.scene.settings import Settings
 from tangency.scene.slot import Slot
 

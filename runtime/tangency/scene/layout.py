@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from msgspec import Struct
+from msgspec.inspect import AnyType
 
 from tangency.scene.fields import fields_of, kind_of
 
@@ -23,9 +24,9 @@ def to_plain(value: Any) -> Any:
     if isinstance(value, Struct):
         kind, defaults = _kind_and_defaults(type(value))
         plain = {} if kind is None else {"kind": kind}
-        for name, default in defaults:
+        for name, default, is_plain in defaults:
             if (item := getattr(value, name)) != default:
-                plain[name] = item if type(item) is str else to_plain(item)
+                plain[name] = item if is_plain or type(item) is str else to_plain(item)
         return plain
     if isinstance(value, _SEQUENCES):
         return list(map(to_plain, value))
@@ -41,8 +42,10 @@ def to_plain(value: Any) -> Any:
 
 
 @cache
-def _kind_and_defaults(record: type[Struct]) -> tuple[str | None, list[tuple[str, Any]]]:
-    return kind_of(record), [(name, field.default) for name, field in fields_of(record).items()]
+def _kind_and_defaults(record: type[Struct]) -> tuple[str | None, list[tuple[str, Any, bool]]]:
+    """With each default goes whether the field has no type, and so holds JSON as it is."""
+    fields = fields_of(record).values()
+    return kind_of(record), [(x.name, x.default, isinstance(x.type, AnyType)) for x in fields]
 
 
 def lay_out(document: dict[str, Any], multiline_keys: Set[str]) -> str:

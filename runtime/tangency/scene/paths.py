@@ -57,6 +57,13 @@ def relative_path(folder: Path, file: Path) -> str:
     return file.as_posix()  # On Windows, a file on another drive has no relative path.
 
 
+def moved_path(old_folder: Path, new_folder: Path, reference: str) -> str:
+    """How a scene in `new_folder` names what one in `old_folder` means by `reference`."""
+    if not reference or Path(reference).is_absolute() or is_remote(reference):
+        return reference
+    return relative_path(new_folder, resolve_path(old_folder, reference))
+
+
 def without_parent_steps(file: Path) -> Path:
     """The same file with no "..". Cutting those out as text goes wrong after a link."""
     file = file.absolute()

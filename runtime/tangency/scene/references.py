@@ -3,7 +3,7 @@
 Only a field with a role is a reference. Any other text is left alone, whatever it says.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,13 +13,28 @@ from msgspec.structs import replace
 from tangency.scene.conform import bare
 from tangency.scene.edits import FieldPath, SetField
 from tangency.scene.fields import Role, fields_of
-from tangency.scene.scene import Scene
+from tangency.scene.graphs import Graph
+from tangency.scene.scene_format import SUFFIX
+from tangency.scene.settings import Entry, Settings
+from tangency.scene.tree import SceneTree
 
 R = TypeVar("R", bound=Struct)
 Names = Mapping[Role, Mapping[str, str]]
 """For each role, new names by the old."""
 EntryRoles = Callable[[Any], Mapping[str, Role]]
 """Given the record that has a `Role.ENTRIES` field, the roles of that field's entries."""
+_PARTS = {Role.VARIABLE: "variables", Role.PROFILE: "profiles", Role.GRAPH: "graphs"}
+_graph_roles: Callable[[Mapping[str, Graph]], EntryRoles]
+
+
+def set_graph_roles(make: Callable[[Mapping[str, Graph]], EntryRoles]) -> None:
+    """Only the node library knows what a node's inputs name, and it lies above this package."""
+    global _graph_roles
+    _graph_roles = make
+
+
+def graph_roles(graphs: Mapping[str, Graph]) -> EntryRoles:
+    return _graph_roles(graphs)
 
 
 class Reference(NamedTuple):
@@ -43,12 +58,33 @@ def references(record: Struct, *roles: Role, entries: EntryRoles | None = None) 
 
 def renamed(record: R, names: Names, entries: EntryRoles | None = None) -> R:
     """The record with new names in its references. It is the same object if none changes."""
-    walker = _Walker(frozenset(names), lambda it: names[it.role].get(it.name, it.name), entries)
-    return walker.record(record, ())
+    return rewritten(record, names, lambda it: names[it.role].get(it.name, it.name), entries)
+
+
+def rewritten(
+    record: R,
+    roles: Iterable[Role],
+    rename: Callable[[Reference], str],
+    entries: EntryRoles | None = None,
+) -> R:
+    """As `renamed`, with the names that `rename` gives."""
+    return _Walker(frozenset(roles), rename, entries).record(record, ())
+
+
+def entries_used(settings: Settings, records: Iterable[Struct]) -> set[Entry]:
+    """The graphs, profiles and variables that some slots or graphs name, or their graphs do."""
+    roles = graph_roles(settings.graphs)
+
+    def named_by(holders: Iterable[Struct]) -> set[Entry]:
+        found = (it for each in holders for it in references(each, *_PARTS, entries=roles))
+        return {(_PARTS[each.role], each.name) for each in found}
+
+    used = named_by(records)
+    return used | named_by(v for k, v in settings.graphs.items() if ("graphs", k) in used)
 
 
 def slot_references(
-    scene: Scene, *roles: Role, entries: EntryRoles | None = None
+    scene: SceneTree, *roles: Role, entries: EntryRoles | None = None
 ) -> Iterator[tuple[str, Reference]]:
     """Every reference in the scene's slots, with its slot's id."""
     for slot in scene.slots.values():
@@ -56,12 +92,14 @@ def slot_references(
             yield slot.id, reference
 
 
-def names_used(scene: Scene, role: Role) -> list[str]:
+def names_used(scene: SceneTree, role: Role) -> list[str]:
     """Each name that a slot uses in a role, once, in scene order."""
     return list(dict.fromkeys(each.name for _, each in slot_references(scene, role)))
 
 
-def rename_edits(scene: Scene, names: Names, entries: EntryRoles | None = None) -> list[SetField]:
+def rename_edits(
+    scene: SceneTree, names: Names, entries: EntryRoles | None = None
+) -> list[SetField]:
     """The edits that give new names to what the slots refer to. A slot's own id never changes."""
     return [
         SetField(slot_id, path, new)
@@ -110,7 +148,10 @@ class _Walker:
         if not (self._entries and any(isinstance(each, str) for each in values.values())):
             return values
         roles = self._entries(holder)
-        new = {key: self._name(each, roles.get(key), (*path, key)) for key, each in values.items()}
+        new = {
+            key: self._name(each, _role_of_entry(roles.get(key), each), (*path, key))
+            for key, each in values.items()
+        }
         return values if new == values else new
 
     def _nested(self, value: Any, path: FieldPath) -> Any:
@@ -121,6 +162,15 @@ class _Walker:
         if all(new[key] is each for key, each in pairs):
             return value
         return new if isinstance(value, dict) else tuple(new.values())
+
+
+def _role_of_entry(role: Role | None, value: Any) -> Role | None:
+    """Where a graph takes a template, it takes a prefab too."""
+    return Role.PREFAB if role is Role.SLOT and is_prefab_path(value) else role
+
+
+def is_prefab_path(value: object) -> bool:
+    return isinstance(value, str) and value.endswith(SUFFIX)
 
 
 @cache

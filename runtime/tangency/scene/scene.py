@@ -8,20 +8,21 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tangency.scene.conform import conform_quickly
+from tangency.scene.contents import Contents
 from tangency.scene.edits import Edit, apply_edits
-from tangency.scene.paths import real_path
+from tangency.scene.prefabs.linked_tree import LinkedTree
+from tangency.scene.prefabs.linking import plain_edits
 from tangency.scene.profile_file import read_profiles, write_profiles
 from tangency.scene.settings import BUILT_IN_PROFILES, Profile, Settings
 from tangency.scene.slot import Slot
-from tangency.scene.tree import SceneTree
 from tangency.scene.validation import conform_slots
 
 
-class Scene(SceneTree):
+class Scene(LinkedTree):
     """A level. Change it with `apply`, which validates each edit and returns its inverse.
 
-    `folder` is where its relative paths start. `slots` is in scene order. `schema` is its file's
-    "$schema", and `warnings` say what may have been misread there.
+    `folder` is where its relative paths start. `slots` is in scene order, and has the members of
+    each instance. `schema` is its file's "$schema", and `warnings` say what may have been misread.
     """
 
     def __init__(
@@ -30,18 +31,16 @@ class Scene(SceneTree):
         settings: Settings | None = None,
         folder: str | PathLike[str] | None = None,
     ) -> None:
-        super().__init__()
-        self.folder = folder or Path.cwd()
+        super().__init__(folder or Path.cwd())
         self.schema = ""
         self.warnings: tuple[str, ...] = ()
-        if settings is not None:
-            self.set_settings(conform_quickly(settings, Settings))
-        self.insert(conform_slots(slots))
+        settings = Settings() if settings is None else conform_quickly(settings, Settings)
+        self.fill(Contents(settings, conform_slots(slots)))
 
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Scene)
-            and self.settings == other.settings
+            and replace(self.settings, from_prefabs=()) == replace(other.settings, from_prefabs=())
             and list(self._slots.values()) == list(other._slots.values())
         )
 
@@ -49,23 +48,16 @@ class Scene(SceneTree):
         """An independent scene. It is cheap, because the records are shared."""
         copy = Scene(folder=self.folder)
         copy.settings, copy.schema, copy.warnings = self.settings, self.schema, self.warnings
+        copy.file, copy.prefabs = self.file, self.prefabs
         copy._slots = dict(self._slots)
         copy._children = {parent: list(ids) for parent, ids in self._children.items()}
         copy._collider_slots = dict(self._collider_slots)
         copy._profile_members = dict(self._profile_members)
         return copy
 
-    @property
-    def folder(self) -> Path:
-        return self._folder
-
-    @folder.setter
-    def folder(self, folder: str | PathLike[str]) -> None:
-        self._folder = real_path(folder)
-
     def apply(self, *edits: Edit) -> list[Edit]:
         """Makes all of the edits or none, and returns their inverses in the order to undo them."""
-        return apply_edits(self, edits)
+        return apply_edits(self, plain_edits(self, edits))
 
     def register_profiles(self, domain: str, members: type[Enum]) -> None:
         """Adds a profile `domain.Member` for each member, which then works as its name."""

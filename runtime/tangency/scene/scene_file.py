@@ -4,33 +4,21 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
-from tangency.scene.component_keys import keyed_components, with_components
-from tangency.scene.conform import conform
-from tangency.scene.errors import SceneError, as_scene_error, suggestion
-from tangency.scene.fields import fields_of
+from tangency.scene.contents import Contents, contents_from_plain
+from tangency.scene.errors import SceneError, as_scene_error
 from tangency.scene.file_io import write_atomically
 from tangency.scene.gc_pause import gc_paused
 from tangency.scene.layout import lay_out, to_plain
-from tangency.scene.limits import MAX_SLOTS, check_limit
-from tangency.scene.paths import folder_for, folder_of
-from tangency.scene.rebasing import FILE_ROLES, rebased
-from tangency.scene.references import slot_references
+from tangency.scene.paths import folder_of, real_path
+from tangency.scene.prefabs.collapsing import collapsed
+from tangency.scene.rebasing import rebased
 from tangency.scene.scene import Scene
-from tangency.scene.settings import Settings
-from tangency.scene.slot import Slot
+from tangency.scene.scene_format import FORMAT, VERSION
 from tangency.scene.text_files import read_json, warn_of_comments
-from tangency.scene.validation import conform_slots
 
-FORMAT = "tangency.scene"
-VERSION = 1
-SUFFIX = ".scene.json"
-
-_ENVELOPE = ("$schema", "format", "version", "slots")
 _MULTILINE_KEYS = {
     *("variables", "profiles", "collision_tables", "filters"),
-    *("graphs", "nodes", "wires", "comments", "slots", "components"),
+    *("graphs", "nodes", "wires", "comments", "slots", "components", "overrides"),
 }
 
 
@@ -40,11 +28,11 @@ def load(path: str | PathLike[str]) -> Scene:
     try:
         with gc_paused():
             plain, warning = read_json(file)
-            scene = scene_from_plain(plain, folder_of(file))
+            contents = contents_from_plain(plain)
+            scene = _scene_of(plain, contents, contents.folder_for(file), real_path(file))
     except (SceneError, MemoryError) as error:
         raise as_scene_error(error).in_file(file) from None
-    named = (each.name.partition("#")[0] for _, each in slot_references(scene, *FILE_ROLES))
-    scene.folder, scene.warnings = folder_for(file, named), (warning,) if warning else ()
+    scene.warnings = (warning,) if warning else ()
     return scene
 
 
@@ -56,6 +44,10 @@ def save(scene: Scene, path: str | PathLike[str]) -> None:
 
 def write_scene(scene: Scene, file: Path) -> None:
     """As `save`, for callers that have told the user of any comments themselves."""
+    try:
+        scene.prefabs.check(scene.folder, scene.slots.values(), real_path(file))
+    except SceneError as error:
+        raise error.in_file(file) from None
     write_atomically(file, scene_bytes(rebased(scene, folder_of(file))))
 
 
@@ -69,54 +61,29 @@ def scene_text(scene: Scene, *, keep_transient: bool = False) -> str:
 
 
 def scene_to_plain(scene: Scene, *, keep_transient: bool = False) -> dict[str, Any]:
-    slots = [slot if keep_transient else persistent_part(slot) for slot in scene.slots.values()]
-    envelope: dict[str, Any] = {"$schema": scene.schema} if scene.schema else {}
-    envelope |= {"format": FORMAT, "version": VERSION}
-    return {**envelope, **to_plain(scene.settings), "slots": to_plain(slots)}
+    """As a scene file has it, with a link and overrides for each instance."""
+    return _to_plain(scene, collapsed(scene, keep_transient=keep_transient))
+
+
+def expanded_to_plain(scene: Scene) -> dict[str, Any]:
+    """With every slot and component, so that it stays the same when a prefab changes."""
+    return _to_plain(scene, Contents(scene.settings, list(scene.slots.values())))
 
 
 def scene_from_plain(document: Any, folder: Path) -> Scene:
-    check_envelope(document, FORMAT, VERSION)
-    given = {key: value for key, value in document.items() if key not in _ENVELOPE}
-    for key in sorted(given.keys() - fields_of(Settings).keys()):
-        hint = suggestion(key, [*_ENVELOPE, *fields_of(Settings)])
-        raise SceneError(f'a scene has no field "{key}"{hint}')
-    slots = document.get("slots", [])
-    if not isinstance(slots, list):
-        raise SceneError("expected a list of slots", "slots")
-    check_limit(len(slots), MAX_SLOTS, "slots", "slots")
-    scene = Scene(settings=conform(given, Settings), folder=folder)
-    scene.insert(_read_slots(slots))
+    return _scene_of(document, contents_from_plain(document), folder)
+
+
+def _to_plain(scene: Scene, contents: Contents) -> dict[str, Any]:
+    envelope: dict[str, Any] = {"$schema": scene.schema} if scene.schema else {}
+    envelope |= {"format": FORMAT, "version": VERSION}
+    return {**envelope, **to_plain(contents.settings), "slots": to_plain(contents.slots)}
+
+
+def _scene_of(document: Any, contents: Contents, folder: Path, file: Path | None = None) -> Scene:
+    scene = Scene(folder=folder)
+    scene.file = file
+    scene.fill(contents)
     if isinstance(schema := document.get("$schema"), str):
         scene.schema = schema
     return scene
-
-
-def check_envelope(document: Any, format: str, version: int) -> None:
-    """Refuses a document of another format, or of a version newer than `version`."""
-    if not isinstance(document, dict) or document.get("format") != format:
-        raise SceneError(f'not this kind of file: "format" must be "{format}"', "format")
-    if "version" not in document:
-        raise SceneError(f'"version" is missing: it is {version}', "version")
-    found = conform(document["version"], int, "version")
-    if found > version:
-        cause = f"version {found} is newer than this Tangency reads ({version}): upgrade to open it"
-        raise SceneError(cause, "version")
-    if found < 1:
-        raise SceneError(f"there is no version {found}", "version")
-
-
-def _read_slots(plain: list[Any]) -> list[Slot]:
-    """One call converts a well-formed list. Any other is gone through slot by slot."""
-    try:
-        return msgspec.convert(plain, list[Slot])
-    except (msgspec.ValidationError, UnicodeError):
-        return conform_slots(plain)
-
-
-def persistent_part(slot: Slot) -> Slot:
-    """The slot without the components that a save leaves out."""
-    if all(each.persistent for each in slot.components):
-        return slot
-    keyed = keyed_components(slot)
-    return with_components(slot, {key: each for key, each in keyed.items() if each.persistent})

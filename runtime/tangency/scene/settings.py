@@ -1,8 +1,9 @@
 """Everything in a scene that is not a slot."""
 
-from typing import Annotated
+from collections.abc import Iterable
+from typing import Annotated, Any, Self
 
-from msgspec import field
+from msgspec import UNSET, field, structs
 
 from tangency.scene.choices import BlockPhase, FilterMode, Response
 from tangency.scene.fields import Name, Record, Role, Value, Vec3, about, number
@@ -60,6 +61,10 @@ class CollisionTable(Record, frozen=True):
     filters: tuple[Filter, ...] = ()
 
 
+Entry = tuple[str, str]
+"""A variable, profile or graph, as ("variables", "score")."""
+
+
 class Settings(Record, frozen=True):
     physics: Physics = Physics()
     variables: dict[Name, Value] = field(default_factory=dict)
@@ -69,3 +74,21 @@ class Settings(Record, frozen=True):
     ] = ()
     collision_tables: dict[Name, CollisionTable] = field(default_factory=dict)
     graphs: dict[Name, Graph] = field(default_factory=dict)
+    from_prefabs: Annotated[
+        tuple[Entry, ...], about("The entries that instances brought. A save leaves it out.")
+    ] = ()
+
+    def entry(self, entry: Entry) -> Any:
+        """Its value, or UNSET."""
+        part, name = entry
+        entries = getattr(self, part, None)
+        return entries.get(name, UNSET) if isinstance(entries, dict) else UNSET
+
+    def without(self, entries: Iterable[Entry]) -> Self:
+        gone = {each for each in entries if self.entry(each) is not UNSET}
+        parts = {
+            part: {k: v for k, v in getattr(self, part).items() if (part, k) not in gone}
+            for part in {part for part, _ in gone}
+        }
+        linked = tuple(each for each in self.from_prefabs if each not in gone)
+        return structs.replace(self, **parts, from_prefabs=linked)

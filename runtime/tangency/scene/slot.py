@@ -4,6 +4,7 @@ from typing import Annotated, TypeVar
 
 from tangency.scene.components import BaseComponent, Collider, Component
 from tangency.scene.fields import NO_ROTATION, ONE, ZERO, Name, Quat, Record, Role, Vec3, about
+from tangency.scene.override import Override
 
 C = TypeVar("C", bound=BaseComponent)
 
@@ -18,6 +19,13 @@ class Slot(Record, frozen=True, gc=False):
     active: Annotated[bool, about("Off: it and its children take part in nothing.")] = True
     tags: Annotated[tuple[str, ...], about("Labels that listeners can filter by.")] = ()
     components: Annotated[tuple[Component, ...], about("What the slot is and does.")] = ()
+    prefab: Annotated[
+        str, about("A scene file, whose slots become this one's children.", role=Role.PREFAB)
+    ] = ""
+    overrides: Annotated[tuple[Override, ...], about("How those differ from the file's.")] = ()
+    expanded: Annotated[
+        bool, about("On: those slots are listed too, as in a recording. A save leaves it out.")
+    ] = False
 
     @property
     def label(self) -> str:

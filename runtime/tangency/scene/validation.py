@@ -1,5 +1,6 @@
 """The rules of a well-formed scene that a field's declaration cannot state."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
@@ -44,6 +45,8 @@ def validate_slot(slot: Slot) -> None:
             _validate_rotation(slot.rotation, "rotation")
         for index, component in enumerate(slot.components):
             _validate_component(component, index)
+        for index, override in enumerate(slot.overrides):
+            _validate_json(override.value, f"overrides[{index}].value")
         if len(slot.components) > 1:
             single = (each for each in slot.components if not isinstance(each, REPEATABLE))
             if kind := _repeated(str(kind_of(each)) for each in single):
@@ -69,6 +72,13 @@ def validate_settings(settings: Settings) -> None:
 
 def _repeated(names: Iterable[str]) -> str | None:
     return next((name for name, count in Counter(names).items() if count > 1), None)
+
+
+def _validate_json(value: object, place: str) -> None:
+    try:
+        json.dumps(value, allow_nan=False)
+    except (TypeError, ValueError):
+        raise expected("JSON with finite numbers", value, place) from None
 
 
 def _validate_rotation(rotation: Quat, place: str) -> None:

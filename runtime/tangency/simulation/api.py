@@ -1,7 +1,7 @@
 """What programs, scripts and graphs can do to a running scene."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import count
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -16,7 +16,9 @@ from tangency.scene.choices import Phase, Response
 from tangency.scene.conform import conform
 from tangency.scene.copying import fresh_ids
 from tangency.scene.edits import AddSlots, Edit
+from tangency.scene.prefabs.linking import plain_edits
 from tangency.scene.scene import Scene
+from tangency.simulation.spawner import Spawner
 from tangency.simulation import arguments
 from tangency.simulation.arguments import Numbers
 from tangency.simulation.character_handle import CharacterHandle
@@ -33,7 +35,7 @@ class WorldApi(WorldQueries):
 
     def __init__(self, simulation: Simulation) -> None:
         self._simulation = simulation
-        self._copies = count(1)
+        self._spawner = Spawner(simulation)
         log = simulation.step_log
         super().__init__(simulation.physics, log.queries if log else None)
 
@@ -81,8 +83,12 @@ class WorldApi(WorldQueries):
         self._simulation.restart_wanted = True
 
     def apply(self, *edits: Edit) -> None:
+        def make(edit: Edit) -> None:
+            for each in plain_edits(self.scene, [edit], tidy=False):
+                self._simulation.apply(each)
+
         for edit in edits:
-            self._simulation.change(lambda edit=edit: self._simulation.apply(edit))  # type: ignore[misc]
+            self._simulation.change(partial(make, edit))
 
     def set_input(self, held: UserInput | Mapping[str, Any]) -> None:
         """Works the controls of the first active user."""
@@ -127,25 +133,13 @@ class WorldApi(WorldQueries):
     def spawn(
         self, template: str, position: Numbers | None = None, rotation: Numbers | None = None
     ) -> SlotHandle:
-        """An active copy of a slot and all below it as they stand now, beside it in the tree."""
-        scene, simulation = self.scene, self._simulation
-        first, *others = (scene.slots[each] for each in scene.subtree(scene.slot(template).id))
-        slots = [first, *map(self._physics.slots.as_it_stands, others)]
-        names = fresh_ids(scene, slots, f"#{next(self._copies)}")
-        top, *below = simulation.behaviours.copies(slots, names)
-        here = self.slot(template)
-        place = arguments.vector(here.position if position is None else position, "position")
-        turn = arguments.quaternion(here.rotation if rotation is None else rotation, "rotation")
+        """An active copy of a slot and all below it as they stand now, beside it in the tree.
 
-        def add() -> None:
-            simulation.behaviours.spawned(names)
-            simulation.apply(AddSlots((replace(top, active=True, name=slots[0].label), *below)))
-            self._physics.slots.place(top.id, place, turn)
-            if character := simulation.characters.by_id.get(top.id):
-                character.home = place, turn
-
-        simulation.change(add)
-        return SlotHandle(simulation, top.id)
+        The template may be a prefab's path too. One with a single root gives that slot.
+        """
+        place = None if position is None else arguments.vector(position, "position")
+        turn = None if rotation is None else arguments.quaternion(rotation, "rotation")
+        return SlotHandle(self._simulation, self._spawner.spawn(template, place, turn))
 
     def on_contact(
         self,

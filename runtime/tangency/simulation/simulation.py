@@ -76,6 +76,9 @@ class Simulation:
         self._new_behaviours: Callable[[], BehaviourRunner] | None = None
         self._deferred: list[Callable[[], object]] | None = None
         self._follow_components(self.scene.slots.values())
+        for slot in self.scene.slots.values():
+            if slot.prefab and not slot.expanded:
+                self.report(Fault(0, str(self.scene.why_missing(slot.prefab)), slot.id))
 
     def start_behaviours(self, make: Callable[[], BehaviourRunner]) -> None:
         """`make` is called again at each restart."""

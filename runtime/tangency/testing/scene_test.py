@@ -16,7 +16,7 @@ from tangency.scene.fields import Name, NotNegative, Record, Value, Vec3
 from tangency.scene.file_io import write_atomically
 from tangency.scene.layout import lay_out, to_plain
 from tangency.scene.paths import folder_for, folder_of, relative_path, resolve_path
-from tangency.scene.scene_file import check_envelope
+from tangency.scene.scene_format import check_envelope
 from tangency.scene.text_files import read_json
 from tangency_pytest import discovery
 

@@ -28,7 +28,7 @@ from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.opening import opened, read_any
 from tangency.formats.saving import write_any
 from tangency.rules.materials import pair_friction
-from tangency.scene.scene_file import persistent_part
+from tangency.scene.component_keys import persistent_part
 from tests.mutation import mutated
 from tests.random_scenes import random_scene
 from tests.runtime.formats.building import (

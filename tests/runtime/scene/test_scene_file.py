@@ -24,8 +24,9 @@ from tangency import (
     SceneError,
     SetField,
 )
+from tangency.scene.component_keys import persistent_part
 from tangency.scene.edits import apply_edit
-from tangency.scene.scene_file import persistent_part, scene_text
+from tangency.scene.scene_file import scene_text
 from tests.mutation import damaged, mutated
 from tests.random_scenes import random_scene
 from tests.scenes import ball, collider, cube_mesh, document, floor, scene, slot, sphere, thing

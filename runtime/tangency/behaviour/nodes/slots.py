@@ -8,6 +8,7 @@ from tangency.behaviour.instance import Instance, required_slot
 from tangency.behaviour.kinds import ColliderId, Color, Items, SlotId, TemplateId
 from tangency.geometry.transforms import Vector
 from tangency.scene.errors import SceneError
+from tangency.scene.references import is_prefab_path
 from tangency.scene.fields import ONE
 
 MAX_SPAWNS = 2_000
@@ -78,15 +79,15 @@ def slot_of_collider(it: Instance, collider: ColliderId) -> SlotId:
 
 @action("Slots", "slot")
 def spawn(it: Instance, template: TemplateId, position: Vector, at_template: bool) -> SlotId:
-    """Makes an active copy of a slot and all below it. The template is usually inactive.
+    """Makes an active copy of a prefab, or of a slot and all below it, which is usually inactive.
 
-    The copy is at `position`, or that far from the template if `at_template` is on. References in
-    the copy's graphs to parts of the template mean the same parts of the copy.
+    The copy is at `position`, or that far from the slot if `at_template` is on. References in the
+    copy's graphs to parts of the template mean the same parts of the copy.
     """
     if it.context.spawned_this_step >= MAX_SPAWNS:
         raise SceneError(f"the budget of {MAX_SPAWNS:,} spawns a step is used up")
     it.context.spawned_this_step += 1
-    if at_template:
+    if at_template and not is_prefab_path(template):
         x, y, z = it.slot(template).position
         position = (x + position[0], y + position[1], z + position[2])
     return it.world.spawn(required_slot(template), position=position).id

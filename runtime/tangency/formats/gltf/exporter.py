@@ -25,6 +25,8 @@ from tangency.scene.fields import ZERO, Role
 from tangency.scene.file_io import write_atomically
 from tangency.scene.gc_pause import gc_paused
 from tangency.scene.paths import folder_of, resolve_path
+from tangency.scene.prefabs.spawning import spawned_paths
+from tangency.scene.prefabs.unpacking import unpack_all
 from tangency.scene.references import names_used
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import Mesh
@@ -35,7 +37,10 @@ def export_gltf(
     scene: Scene, scripts: Mapping[str, bytes], path: Path, dialect: str, notes: Notes
 ) -> None:
     """Writes one file that holds everything. `notes` gets what other programs will not see."""
+    notes.add_each("Prefabs are unpacked", names_used(scene, Role.PREFAB))
+    notes.add_each("Prefabs that graphs spawn stay in their own files", spawned_paths(scene))
     scene = with_scripts_at(scene, scripts, folder_of(path))
+    unpack_all(scene)
     sources = names_used(scene, Role.MESH)
     for file in {split_reference(source)[0] for source in sources if "\0" not in source}:
         if os.path.realpath(resolve_path(scene.folder, file)) == os.path.realpath(path):

@@ -17,7 +17,8 @@ from tangency.scene.errors import SceneError
 from tangency.scene.fields import AnyFinite
 from tangency.scene.layout import to_plain
 from tangency.scene.scene import Scene
-from tangency.scene.scene_file import FORMAT, VERSION, scene_from_plain
+from tangency.scene.scene_file import scene_from_plain
+from tangency.scene.scene_format import FORMAT, VERSION
 from tangency.scene.settings import Settings
 from tangency.scene.slot import Slot
 

@@ -1,0 +1,1 @@
+"""Prefabs. A scene in memory holds each instance's slots, and its file only what differs."""
