@@ -33,6 +33,7 @@ from tangency.scene.components import (
     BodyPart,
     CharacterController,
     Collider,
+    Cutout,
     HapticPointSampler,
     HapticVolume,
     Mover,
@@ -58,7 +59,18 @@ from tangency.scene.presets import player_slots
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import load, save
 from tangency.scene.settings import CollisionTable, Filter, FilterBlock, Physics, Profile, Settings
-from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Cylinder, InlineMesh, Mesh, Sphere
+from tangency.scene.shapes import (
+    Box,
+    Capsule,
+    Cone,
+    ConvexHull,
+    Cylinder,
+    InlineMesh,
+    Mesh,
+    Ramp,
+    Sphere,
+    Stairs,
+)
 from tangency.scene.slot import Slot
 from tangency.simulation.character_handle import CharacterHandle
 from tangency.simulation.handles import ColliderHandle, ComponentHandle, SlotHandle
@@ -88,6 +100,7 @@ __all__ = [
     "Cone",
     "ContactEvent",
     "ConvexHull",
+    "Cutout",
     "Cylinder",
     "EndReason",
     "Explanation",
@@ -123,6 +136,7 @@ __all__ = [
     "PlaytestReport",
     "Problem",
     "Profile",
+    "Ramp",
     "Reason",
     "RemoveComponent",
     "RemoveSlots",
@@ -138,6 +152,7 @@ __all__ = [
     "Slot",
     "SlotHandle",
     "Sphere",
+    "Stairs",
     "Status",
     "Surface",
     "TargetResult",

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from tangency.formats.shape_meshes import inline, mesh_of, sized
+from tangency.formats.shape_meshes import inline, mesh_of, middle_of, sized
 from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import Floats, as_vector
-from tangency.scene.components import Collider, Visual
+from tangency.scene.components import Collider, Cutout, Visual
 from tangency.scene.edits import Edit, SetField
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import ZERO
@@ -20,10 +20,10 @@ _INLINE_SEGMENTS = 16
 
 
 def switch_shape_edits(document: Document, slot_id: str, index: int, kind: type) -> list[Edit]:
-    """Gives a collider or a visual another kind of shape, of the same size and place."""
+    """Gives a collider, a cutout or a visual another kind of shape, of the same size and place."""
     slot = document.scene.slot(slot_id)
     component = slot.components[index]
-    assert isinstance(component, Collider | Visual)
+    assert isinstance(component, Collider | Cutout | Visual)
     old, path = component.shape, ("components", index)
     if type(old) is kind:
         return []
@@ -34,6 +34,11 @@ def switch_shape_edits(document: Document, slot_id: str, index: int, kind: type)
         size = np.ptp(_mesh_of(document, like).bounds, axis=0)
         return [SetField(slot_id, (*path, "shape"), sized(kind, size))]
     assert old is not None
+    if isinstance(component, Cutout):
+        mesh = _mesh_of(document, old)
+        is_model = kind in (Mesh, ConvexHull)
+        shape = kind(inline(mesh)) if is_model else sized(kind, np.ptp(mesh.bounds, axis=0))
+        return [SetField(slot_id, (*path, "shape"), shape)]
     if kind not in (Mesh, ConvexHull):
         return _enclose(slot, index, kind, _mesh_of(document, old).vertices + component.offset)
     if isinstance(old, Mesh | ConvexHull):
@@ -70,8 +75,9 @@ def _model_of(slot: Slot) -> MeshSource | None:
 
 def _enclose(slot: Slot, index: int, kind: type, points: Floats) -> list[Edit]:
     low, high = points.min(axis=0), points.max(axis=0)
-    centre = as_vector(((low + high) / 2).round(6) + 0.0)
-    return _place(slot, index, sized(kind, high - low), centre)
+    shape = sized(kind, high - low)
+    offset = as_vector(((low + high) / 2 - middle_of(shape)).round(6) + 0.0)
+    return _place(slot, index, shape, offset)
 
 
 def _place(slot: Slot, index: int, shape: Shape, offset: tuple[float, ...]) -> list[Edit]:

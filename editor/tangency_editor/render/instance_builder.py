@@ -3,11 +3,24 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
+from tangency.formats.shape_meshes import inline
+from tangency.geometry.primitives import ramp_mesh, stairs_mesh
 from tangency.rules.traits import ROOT, SlotContext, Traits, is_built_as_hull, traits_of
 from tangency.scene.components import Collider, Visual
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import ONE, ZERO
-from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Cylinder, Mesh, Shape, Sphere
+from tangency.scene.shapes import (
+    Box,
+    Capsule,
+    Cone,
+    ConvexHull,
+    Cylinder,
+    Mesh,
+    Ramp,
+    Shape,
+    Sphere,
+    Stairs,
+)
 from tangency.scene.slot import Slot
 from tangency_editor.render.models import BOX, CAPSULE, CONE, CYLINDER, ModelLibrary
 
@@ -130,6 +143,16 @@ class InstanceBuilder:
         if isinstance(shape, Cylinder | Cone):
             model = CONE if type(shape) is Cone else CYLINDER
             return model, shape.radius, shape.height / 2, shape.radius, 0
+        if isinstance(shape, Ramp | Stairs):
+            steps = shape.steps if isinstance(shape, Stairs) else 0
+            unit = stairs_mesh(1, 1, 1, steps) if steps else ramp_mesh(1, 1, 1)
+            return (
+                self._models.number_of(inline(unit), False),
+                shape.width,
+                shape.rise,
+                shape.run,
+                0,
+            )
         assert isinstance(shape, Mesh | ConvexHull)
         number = self._models.number_of(shape.mesh, as_hull or type(shape) is ConvexHull)
         return number, *ONE, 0

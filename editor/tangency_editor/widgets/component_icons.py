@@ -13,6 +13,7 @@ COMPONENT_ICONS: dict[type[BaseComponent], str] = defaultdict(
         components.BodyPart: "hand-back-right-outline",
         components.Anchor: "seat-outline",
         components.HapticVolume: "vibrate",
+        components.Cutout: "vector-difference-ab",
         components.HapticPointSampler: "radar",
         components.Objective: "flag-checkered",
         components.Mover: "elevator",

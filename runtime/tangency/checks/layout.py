@@ -14,7 +14,7 @@ from tangency.kernel.box_tree import tree_of
 from tangency.rules.filter_classes import FilterClasses, is_solid
 from tangency.scene.errors import SceneError
 from tangency.scene.placement import world_matrices
-from tangency.scene.shapes import Box, Capsule, ConvexHull, Mesh, Shape, Sphere
+from tangency.scene.shapes import Box, Capsule, ConvexHull, Mesh, Ramp, Shape, Sphere, Stairs
 from tangency.world.query_world import QueryWorld
 
 
@@ -61,6 +61,8 @@ def local_bounds(meshes: MeshLibrary, shape: Shape) -> tuple[Vector, Vector]:
         return as_vector((low + high) / 2), as_vector((high - low) / 2)
     if isinstance(shape, Box):
         return (0, 0, 0), (shape.size[0] / 2, shape.size[1] / 2, shape.size[2] / 2)
+    if isinstance(shape, Ramp | Stairs):
+        return (0, shape.rise / 2, 0), (shape.width / 2, shape.rise / 2, shape.run / 2)
     half_height = shape.radius if isinstance(shape, Sphere) else shape.height / 2
     if isinstance(shape, Capsule):
         half_height = max(half_height, shape.radius)

@@ -7,8 +7,18 @@ import numpy as np
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.geometry import primitives
 from tangency.geometry.mesh import TriangleMesh
-from tangency.geometry.transforms import Floats, as_vector
-from tangency.scene.shapes import Box, Capsule, Cone, Cylinder, InlineMesh, Shape, Sphere
+from tangency.geometry.transforms import Floats, Vector, as_vector
+from tangency.scene.shapes import (
+    Box,
+    Capsule,
+    Cone,
+    Cylinder,
+    InlineMesh,
+    Ramp,
+    Shape,
+    Sphere,
+    Stairs,
+)
 
 _THINNEST = 0.01
 """Metres: the thickness given to a flat side, since a shape must have some."""
@@ -27,6 +37,10 @@ def mesh_of(shape: Shape, meshes: MeshLibrary, segments: int = primitives.SEGMEN
             return primitives.cylinder_mesh(height, radius, segments)
         case Cone(height, radius):
             return primitives.cone_mesh(height, radius, segments)
+        case Ramp(width, rise, run):
+            return primitives.ramp_mesh(width, rise, run)
+        case Stairs(width, rise, run):
+            return primitives.stairs_mesh(width, rise, run, shape.steps)
     return meshes.mesh(shape.mesh)
 
 
@@ -37,8 +51,16 @@ def sized(kind: Any, size: Floats) -> Shape:
         return Box((x, y, z))
     if kind is Sphere:
         return Sphere(max(x, y, z) / 2)
+    if kind in (Ramp, Stairs):
+        slope: Shape = kind(x, y, z)
+        return slope
     upright: Shape = kind(height=y, radius=max(x, z) / 2)
     return upright
+
+
+def middle_of(shape: Shape) -> Vector:
+    """The centre of a primitive's bounds, from its origin."""
+    return 0.0, shape.rise / 2 if isinstance(shape, Ramp | Stairs) else 0.0, 0.0
 
 
 def inline(mesh: TriangleMesh) -> InlineMesh:

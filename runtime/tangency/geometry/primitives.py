@@ -1,4 +1,7 @@
-"""Triangle meshes of the primitive shapes, centred on the origin and standing along Y."""
+"""Triangle meshes of the primitive shapes, standing along Y.
+
+Each is centred on the origin, except that a ramp and stairs have the middle of their base there.
+"""
 
 from itertools import product
 
@@ -39,6 +42,32 @@ def cylinder_mesh(height: float, radius: float, segments: int = SEGMENTS) -> Tri
 
 def cone_mesh(height: float, radius: float, segments: int = SEGMENTS) -> TriangleMesh:
     return _lathe(-height / 2, [(radius, -height / 2)], height / 2, segments)
+
+
+def ramp_mesh(width: float, rise: float, run: float) -> TriangleMesh:
+    return _extruded([(0, -run / 2), (0, run / 2), (rise, -run / 2)], width)
+
+
+def stairs_mesh(width: float, rise: float, run: float, steps: int) -> TriangleMesh:
+    ys, zs = np.linspace(0, rise, steps + 1), np.linspace(run / 2, -run / 2, steps + 1)
+    zigzag = [(ys[(corner + 1) // 2], zs[corner // 2]) for corner in range(2 * steps + 1)]
+    return _extruded([(0, -run / 2), *zigzag], width)
+
+
+def _extruded(outline: list[tuple[float, float]], width: float) -> TriangleMesh:
+    """A prism along X, from an outline of (y, z) whose first corner can see all the others."""
+    count = len(outline)
+    vertices = [(x, y, z) for x in (-width / 2, width / 2) for y, z in outline]
+    here = np.arange(count)
+    beside = np.roll(here, -1)
+    fan = np.stack([np.zeros(count - 2, np.int64), here[1:-1], here[2:]], axis=-1)
+    triangles = [
+        fan,
+        fan[:, ::-1] + count,
+        np.stack([here, here + count, beside], axis=-1),
+        np.stack([beside, here + count, beside + count], axis=-1),
+    ]
+    return triangle_mesh(vertices, np.concatenate(triangles))
 
 
 def _lathe(

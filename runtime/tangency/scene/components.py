@@ -76,10 +76,19 @@ class Collider(BaseComponent, frozen=True):
     restitution_combine: Annotated[
         Combine | None, about("Unset: the other collider's choice, or else the larger.")
     ] = None
+    one_way: Annotated[
+        bool, about("On: it blocks only what lands on it from the slot's +Y side.")
+    ] = False
 
     @property
     def is_trigger(self) -> bool:
         return self.type in TRIGGER_TYPES
+
+
+class Cutout(BaseComponent, frozen=True):
+    """Takes a volume out of the parent slot's solid colliders and Visuals: a door or a window."""
+
+    shape: Annotated[Shape, about("The volume to take out, at this slot's pose.")] = Box()
 
 
 class Body(BaseComponent, frozen=True):
@@ -241,6 +250,7 @@ Component = (
     | HapticVolume
     | HapticPointSampler
     | Objective
+    | Cutout
 )
 REPEATABLE = (Collider, Visual, Behaviour, Script, HapticVolume)
 """The kinds of which a slot may hold more than one."""

@@ -1,10 +1,13 @@
-"""The seven shapes, as a scene declares them."""
+"""The shapes, as a scene declares them."""
 
+from math import ceil
 from typing import Annotated
 
 from msgspec import Meta
 
 from tangency.scene.fields import ONE, Name, Positive, Record, Role, Vec3, about, length
+
+MOST_STEPS = 256
 
 Index = Annotated[int, Meta(ge=0)]
 
@@ -21,6 +24,10 @@ class InlineMesh(Record, frozen=True, cache_hash=True):
 MeshSource = Name | InlineMesh
 _Source = Annotated[MeshSource, about("A glTF, GLB, OBJ or STL file.", role=Role.MESH)]
 _Radius = Annotated[float, length("Distance from the centre or axis to the surface.")]
+
+_Width = Annotated[float, length("From side to side, along X.")]
+_Rise = Annotated[float, length("Total height, from the base to the top.")]
+_Run = Annotated[float, length("Total length, along Z.")]
 
 
 class _Shape(Record, frozen=True, tag_field="kind"):
@@ -60,6 +67,29 @@ class Cone(_Shape, frozen=True):
     radius: Annotated[float, length("Radius of the base.")] = 0.5
 
 
+class Ramp(_Shape, frozen=True):
+    """A wedge that climbs toward -Z. The middle of its base is at the origin."""
+
+    width: _Width = 2.0
+    rise: _Rise = 1.0
+    run: _Run = 2.0
+
+
+class Stairs(_Shape, frozen=True):
+    """Equal, solid steps that climb toward -Z. The middle of their base is at the origin."""
+
+    width: _Width = 2.0
+    rise: _Rise = 1.0
+    run: _Run = 2.0
+    step_height: Annotated[
+        float, length(f"Highest that a step may be. It sets their number, up to {MOST_STEPS}.")
+    ] = 0.2
+
+    @property
+    def steps(self) -> int:
+        return max(ceil(min(self.rise / self.step_height, MOST_STEPS) - 1e-9), 1)
+
+
 class ConvexHull(_Shape, frozen=True):
     """The tightest convex wrap of a mesh."""
 
@@ -72,5 +102,5 @@ class Mesh(_Shape, frozen=True):
     mesh: _Source
 
 
-Primitive = Box | Sphere | Capsule | Cylinder | Cone
+Primitive = Box | Sphere | Capsule | Cylinder | Cone | Ramp | Stairs
 Shape = Primitive | ConvexHull | Mesh

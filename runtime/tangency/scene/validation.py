@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from tangency.geometry.mesh import spans_a_volume
-from tangency.scene.components import REPEATABLE, Body, Collider, Component, Visual
+from tangency.scene.components import REPEATABLE, Body, Collider, Component, Cutout, Visual
 from tangency.scene.conform import conform_quickly, expected
 from tangency.scene.errors import SceneError, suggestion
 from tangency.scene.fields import NO_ROTATION, ONE, Quat, kind_of
@@ -77,7 +77,7 @@ def _validate_rotation(rotation: Quat, place: str) -> None:
 
 
 def _validate_component(component: Component, index: int) -> None:
-    if isinstance(component, Collider):
+    if isinstance(component, Collider | Cutout):
         shape = component.shape
         if isinstance(shape, ConvexHull | Mesh) and isinstance(shape.mesh, InlineMesh):
             place = f"components[{index}].shape.mesh"

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tangency.formats.mesh_library import MeshLibrary
+from tangency.formats.shape_meshes import mesh_of
 from tangency.geometry.mass import mass_properties
 from tangency.geometry.mesh import baked
 from tangency.geometry.transforms import Floats, floats, transform_points
@@ -80,7 +81,7 @@ def _volume_and_centroid(shape: Shape, meshes: MeshLibrary) -> tuple[float, Floa
         case Cone(height, radius):
             return pi * radius * radius * height / 3, floats((0, -height / 4, 0))
         case _:
-            made = baked(meshes.mesh(shape.mesh).hull, convex=True)
+            made = baked(mesh_of(shape, meshes).hull, convex=True)
     try:
         properties = mass_properties(made)
     except ZeroDivisionError:  # So small that its volume rounds to nothing.

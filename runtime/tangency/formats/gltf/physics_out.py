@@ -14,7 +14,7 @@ from tangency.rules.traits import SlotContext, is_built_as_hull
 from tangency.scene.choices import SOLID_TYPES, Motion
 from tangency.scene.components import Body, BodyPart, CharacterController, Collider
 from tangency.scene.settings import Settings
-from tangency.scene.shapes import Box, Capsule, Cone, Cylinder, Mesh, Shape, Sphere
+from tangency.scene.shapes import Box, Capsule, Cone, Cylinder, Mesh, Shape, Sphere, Stairs
 from tangency.scene.slot import Slot
 
 
@@ -82,7 +82,7 @@ class PhysicsExporter:
         else:
             if (mesh := self._meshes.index(shape, baked=baked)) is None:
                 return None
-            as_hull = is_built_as_hull(collider, context) or not isinstance(shape, Mesh)
+            as_hull = is_built_as_hull(collider, context) or not isinstance(shape, Mesh | Stairs)
             record = without_empties({"convex_hull": as_hull, "baked": baked})
             geometry = {"mesh": mesh, "convexHull": as_hull}
             if self._for_godot:

@@ -13,7 +13,7 @@ from tangency.kernel import shapes
 from tangency.kernel.shapes import BakedShape
 from tangency.kernel.vectors import Matrix
 from tangency.scene.errors import SceneError
-from tangency.scene.shapes import Box, Capsule, ConvexHull, Cylinder, Mesh, Shape, Sphere
+from tangency.scene.shapes import Box, Capsule, ConvexHull, Cylinder, Mesh, Shape, Sphere, Stairs
 
 
 class ShapeCache:
@@ -30,9 +30,9 @@ class ShapeCache:
         if not np.abs(np.linalg.det(linear)) > 1e-30 or np.abs(linear).max() > 1e12:
             raise SceneError("the slot's scale in the world is too small or too large")
         mesh = mesh_of(shape, self._meshes)
-        if isinstance(shape, Mesh) and not as_hull:
+        if isinstance(shape, Mesh | Stairs) and not as_hull:
             return baked(mesh.transformed(linear), convex=False)
-        convex = mesh.hull if isinstance(shape, Mesh | ConvexHull) else mesh
+        convex = mesh.hull if isinstance(shape, Mesh | ConvexHull | Stairs) else mesh
         return baked(convex.transformed(linear), convex=True)
 
 

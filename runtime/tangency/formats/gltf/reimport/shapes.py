@@ -19,7 +19,18 @@ from tangency.formats.shape_meshes import inline, mesh_of
 from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import Floats, lengths
 from tangency.scene.fields import Vec3
-from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Mesh, Primitive, Shape, Sphere
+from tangency.scene.shapes import (
+    Box,
+    Capsule,
+    Cone,
+    ConvexHull,
+    Mesh,
+    Primitive,
+    Ramp,
+    Shape,
+    Sphere,
+    Stairs,
+)
 
 
 class PlacedShape(NamedTuple):
@@ -42,7 +53,8 @@ class PlacedShape(NamedTuple):
         if isinstance(shape, Primitive) and (resized := _resized(shape, linear)):
             return PlacedShape(resized, offset)
         mesh = mesh_of(shape, meshes).transformed(linear)
-        shape = Mesh(inline(mesh)) if isinstance(shape, Mesh) else ConvexHull(inline(mesh.hull))
+        is_concave = isinstance(shape, Mesh | Stairs)
+        shape = Mesh(inline(mesh)) if is_concave else ConvexHull(inline(mesh.hull))
         return PlacedShape(shape, offset)
 
 
@@ -61,11 +73,15 @@ def same_kind(a: Shape, b: Shape) -> bool:
 def largest_side(shape: Primitive) -> float:
     if isinstance(shape, Box):
         return max(shape.size)
+    if isinstance(shape, Ramp | Stairs):
+        return max(shape.width, shape.rise, shape.run)
     return max(2 * shape.radius, getattr(shape, "height", 0.0))
 
 
 def is_fitted_to(shape: Primitive, mesh: TriangleMesh) -> bool:
     """Whether it is the smallest of its kind round the mesh, with its centre at the origin."""
+    if isinstance(shape, Ramp | Stairs):
+        return False  # No other program has these kinds.
     half_extents = np.abs(mesh.vertices).max(axis=0)
     if isinstance(shape, Box):
         return same_numbers(shape.size, tuple(2 * half_extents), 1e-3)
@@ -106,6 +122,13 @@ def _resized(shape: Primitive, linear: Floats) -> Primitive | None:
             return None
         x, y, z = (rounded([each])[0] for each in np.abs(axes.round()) @ (scale * shape.size))
         return Box((x, y, z))
+    if isinstance(shape, Ramp | Stairs):
+        if not same_linear(axes, np.eye(3)):
+            return None
+        width, rise, run = rounded(scale * (shape.width, shape.rise, shape.run))
+        if isinstance(shape, Ramp):
+            return Ramp(width, rise, run)
+        return Stairs(width, rise, run, shape.step_height * rise / shape.rise)
     is_even = same_numbers(scale[0], scale[1], TOLERANCE)
     if not same_numbers(scale[0], scale[2], TOLERANCE):
         return None
