@@ -33,6 +33,7 @@ from tangency.scene.components import (
     BodyPart,
     CharacterController,
     Collider,
+    Cutout,
     HapticPointSampler,
     HapticVolume,
     Mover,
@@ -59,7 +60,18 @@ from tangency.scene.presets import player_slots
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import load, save
 from tangency.scene.settings import CollisionTable, Filter, FilterBlock, Physics, Profile, Settings
-from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Cylinder, InlineMesh, Mesh, Sphere
+from tangency.scene.shapes import (
+    Box,
+    Capsule,
+    Cone,
+    ConvexHull,
+    Cylinder,
+    InlineMesh,
+    Mesh,
+    Ramp,
+    Sphere,
+    Stairs,
+)
 from tangency.scene.slot import Slot
 from tangency.simulation.character_handle import CharacterHandle
 from tangency.simulation.handles import ColliderHandle, ComponentHandle, SlotHandle
@@ -89,6 +101,7 @@ __all__ = [
     "Cone",
     "ContactEvent",
     "ConvexHull",
+    "Cutout",
     "Cylinder",
     "EndReason",
     "Explanation",
@@ -126,6 +139,7 @@ __all__ = [
     "PlaytestReport",
     "Problem",
     "Profile",
+    "Ramp",
     "Reason",
     "RemoveComponent",
     "RemoveSlots",
@@ -141,6 +155,7 @@ __all__ = [
     "Slot",
     "SlotHandle",
     "Sphere",
+    "Stairs",
     "Status",
     "Surface",
     "TargetResult",
