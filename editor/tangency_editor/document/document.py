@@ -11,14 +11,13 @@ from PySide6.QtCore import QObject, Signal
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.geometry.transforms import Floats, Vector, as_vector
 from tangency.scene.choices import ColliderType
+from tangency.scene.contents import Contents
 from tangency.scene.edits import Edit, RemoveSlots, SetField, apply_edits, by_key
 from tangency.scene.errors import SceneError
-from tangency.scene.contents import Contents
 from tangency.scene.paths import folder_of, real_path
+from tangency.scene.placement import world_matrix
 from tangency.scene.prefabs.library import PrefabLibrary
 from tangency.scene.prefabs.linking import edits_to_hold, plain_edits, relink
-from tangency_editor.document.prefab_save import PrefabSave, contents_of
-from tangency.scene.placement import world_matrix
 from tangency.scene.rebasing import rebase
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import write_scene
@@ -27,6 +26,7 @@ from tangency.world.frame import Frame
 from tangency_editor.document.history import History, UndoStep, as_it_was
 from tangency_editor.document.live_scene import LiveScene, explicit_edit
 from tangency_editor.document.play_edits import KeptEdits, kept_edits, play_edits
+from tangency_editor.document.prefab_save import PrefabSave, contents_of
 from tangency_editor.document.selection import SlotSet
 
 
@@ -320,7 +320,9 @@ class Document(QObject):
         if self.reviewing and edits:
             raise SceneError("this is a recorded step. Leave the recording to edit")
 
-    def _announce(self, edits: Sequence[Edit], inverses: list[Edit], *, quietly: bool = False) -> None:
+    def _announce(
+        self, edits: Sequence[Edit], inverses: list[Edit], *, quietly: bool = False
+    ) -> None:
         if self._live and edits:
             # The simulation is ahead of this scene, and may have added components meanwhile.
             edits = list(map(by_key, edits, reversed(inverses)))

@@ -12,8 +12,8 @@ from tangency.scene.prefabs.library import PrefabLibrary
 from tangency.scene.prefabs.linking import relink
 from tangency.scene.rebasing import rebase
 from tangency.scene.scene import Scene
-from tangency_editor.document.prefab_save import PrefabSave
 from tangency_editor.document.play_edits import PlayEdit
+from tangency_editor.document.prefab_save import PrefabSave
 
 Target = tuple[str | None, FieldPath]
 """A slot, or None for the settings, and the path of a field in it."""

@@ -27,7 +27,9 @@ class PrefabSave:
             try:
                 self.file.unlink()
             except OSError as error:
-                raise SceneError(f"cannot be deleted: {error.strerror}", file=str(self.file)) from None
+                raise SceneError(
+                    f"cannot be deleted: {error.strerror}", file=str(self.file)
+                ) from None
         self.holds, self.held = self.held, self.holds
 
 

@@ -16,7 +16,9 @@ def reparent_edits(document: Document, slot_id: str, parent: str | None) -> list
     member = document.scene.member(slot_id)
     if member and member.instance not in (each.id for each in document.scene.lineage(parent)):
         instance = document.scene.slot(member.instance)
-        raise SceneError(f'"{slot.label}" is part of "{instance.label}": unpack that to move it out')
+        raise SceneError(
+            f'"{slot.label}" is part of "{instance.label}": unpack that to move it out'
+        )
     local = document.matrix_within(slot_id, parent)
     return [SetField(slot_id, ("parent",), parent), *local_pose_edits(slot, local)]
 
@@ -42,7 +44,9 @@ def _reorder_edits(
     roots = [each for each in roots if not scene.member(each)]
     before = None if before and scene.member(before) else before
     order = {each: place for place, each in enumerate(scene.slots)}
-    moved = dict.fromkeys(x for root in roots for x in sorted(scene.subtree(root), key=order.__getitem__))
+    moved = dict.fromkeys(
+        x for root in roots for x in sorted(scene.subtree(root), key=order.__getitem__)
+    )
     wanted = [each for each in scene.children(parent) if each not in moved]
     place = wanted.index(before) if before else len(wanted)
     if [*wanted[:place], *roots, *wanted[place:]] == list(scene.children(parent)):

@@ -28,7 +28,10 @@ def own_copy(kit: Path, folder: Path) -> Path:
 
 def edits_to_own_copies(scene: Scene, folder: Path) -> list[Edit]:
     """Links the instances of kits to their copies, for a scene that is to be saved in `folder`."""
-    files = {id: scene.prefabs.file(scene.folder, scene.slots[id].prefab).path for id, _ in scene.instances()}
+    files = {
+        id: scene.prefabs.file(scene.folder, scene.slots[id].prefab).path
+        for id, _ in scene.instances()
+    }
     return [
         SetField(instance, ("prefab",), relative_path(scene.folder, own_copy(file, folder)))
         for instance, file in files.items()

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from tangency.geometry.transforms import Vector, as_vector, transform_points
+from tangency.geometry.transforms import Vector, as_vector, floats, transform_points
 from tangency.scene.contents import Contents
 from tangency.scene.copying import copies, following_instance, fresh_ids
 from tangency.scene.edits import ABSENT, AddSlots
@@ -32,7 +32,7 @@ from tangency_editor.operations.prefabs import Changes, refuse_in_play, title_of
 
 
 def make_prefab(document: Document, roots: Sequence[str], file: Path, pivot: Vector) -> str:
-    """Saves slots as a prefab whose origin is at `pivot`, and gives the instance that replaces them.
+    """Saves slots as a prefab whose origin is at `pivot`, and gives the instance in their place.
 
     A single slot with no components of its own becomes the instance. Raises SceneError.
     """
@@ -46,7 +46,7 @@ def make_prefab(document: Document, roots: Sequence[str], file: Path, pivot: Vec
     else:
         instance = unique_name(file.name.removesuffix(SUFFIX) or "prefab", scene.slots)
         parent = first.parent if all(scene.slot(x).parent == first.parent for x in roots) else None
-        within = transform_points(np.linalg.inv(world_matrix(scene, parent)), [pivot])[0]
+        within = transform_points(floats(np.linalg.inv(world_matrix(scene, parent))), [pivot])[0]
         holder = Slot(instance, title_of_prefab(file), parent, as_vector(within.round(9)))
         scene.apply(AddSlots((holder,), (list(scene.slots).index(first.id),)))
         for root in roots:
@@ -65,7 +65,9 @@ def apply_to_prefab(document: Document, changes: Changes, scene: Scene | None = 
     scene = scene or document.scene
     file = scene.prefabs.file(scene.folder, scene.slot(changes.instance).prefab).path
     if is_installed(file):
-        raise SceneError("save the scene first, which gives the project its own copy of this prefab")
+        raise SceneError(
+            "save the scene first, which gives the project its own copy of this prefab"
+        )
     if file in scene.prefabs.changed_files():
         raise SceneError("another program has just changed it: try again", file=file.name)
     if has_comments(file):
@@ -114,7 +116,11 @@ def _names_in_prefab(scene: Scene, instance: Slot, slots: Sequence[Slot], old: S
         Role.COLLIDER: {member_id(instance.id, each): each for each in old.collider_slots},
     }
     names = fresh_ids(old, slots)
-    taken = {*old.slots, *old.collider_slots, *(x for each in names.values() for x in each.values())}
+    taken = {
+        *old.slots,
+        *old.collider_slots,
+        *(x for each in names.values() for x in each.values()),
+    }
     for role, ids in names.items():
         for id in ids:
             if bare := inner_id(instance.id, id):
@@ -144,7 +150,9 @@ def _changed_prefab(
             name = before.name if before and copy.name == before.label else copy.name
             parent = None if slot.parent == changes.instance else copy.parent
             new_slots.append(replace(copy, name=name, parent=parent))
-    parts = {part: dict(getattr(old.settings, part)) for part in ("variables", "profiles", "graphs")}
+    parts = {
+        part: dict(getattr(old.settings, part)) for part in ("variables", "profiles", "graphs")
+    }
     linked = set(old.settings.from_prefabs)
     for part, name in entries_used(scene.settings, slots) | {("graphs", x) for x in changes.graphs}:
         inner = names[Role.GRAPH].get(name, name) if part == "graphs" else name

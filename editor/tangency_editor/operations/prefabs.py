@@ -38,7 +38,9 @@ def title_of_prefab(file: Path) -> str:
 
 def instance_fragment(file: Path) -> Scene:
     """One instance, for `insert_fragment`. Raises SceneError if the file cannot be read."""
-    instance = Slot(file.name.removesuffix(SUFFIX) or "prefab", title_of_prefab(file), prefab=file.name)
+    instance = Slot(
+        file.name.removesuffix(SUFFIX) or "prefab", title_of_prefab(file), prefab=file.name
+    )
     fragment = Scene([instance], folder=file.absolute().parent)
     if error := fragment.why_missing(file.name):
         raise error

@@ -5,21 +5,24 @@ from pathlib import Path
 from tangency.formats.notes import Notes
 from tangency.formats.script_copies import project_scripts, unpacked
 from tangency.scene.edits import Edit, SetField
-from tangency.scene.scene import Scene
-from tangency_editor.operations.kits import edits_to_own_copies
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import Role
 from tangency.scene.paths import folder_of, relative_path, resolve_path
 from tangency.scene.references import slot_references
+from tangency.scene.scene import Scene
 from tangency.scene.scene_format import SUFFIX
 from tangency_editor.document.document import Document
+from tangency_editor.operations.kits import edits_to_own_copies
 from tangency_editor.preferences.trust import is_trusted, set_trusted
 
 
 def save_with_scripts(document: Document, path: Path) -> None:
     """As `Document.save`, but the kits and scripts that the project lacks are copied into it."""
     scene = document.authored
-    scripts, kits = _edits_to_copied_scripts(scene, path), edits_to_own_copies(scene, folder_of(path))
+    scripts, kits = (
+        _edits_to_copied_scripts(scene, path),
+        edits_to_own_copies(scene, folder_of(path)),
+    )
     if not (scripts or kits):
         document.save(path)
         return

@@ -10,7 +10,6 @@ from tangency.scene.components import Body, Collider, Component, Visual
 from tangency.scene.fields import Vec3
 from tangency.scene.presets import player_slots
 from tangency.scene.scene import Scene
-from tangency.scene.scene_file import load
 from tangency.scene.scene_format import SUFFIX
 from tangency.scene.shapes import (
     Box,
@@ -24,7 +23,10 @@ from tangency.scene.shapes import (
     Sphere,
 )
 from tangency.scene.slot import Slot
-from tangency_editor.locations import RESOURCES
+from tangency_editor.document.document import Document
+from tangency_editor.locations import RESOURCES, is_installed
+from tangency_editor.operations.kits import own_copy
+from tangency_editor.operations.prefabs import instance_fragment
 
 _STEPS, _RISE, _TREAD = 8, 0.25, 0.4
 """The stairs' number of steps, and each one's height and depth in metres."""
@@ -36,6 +38,14 @@ class Template(NamedTuple):
     icon: str
     help: str
     make: Callable[[], Scene]
+    kit: Path | None = None
+    """The prefab that it places."""
+
+    def fragment_for(self, document: Document) -> Scene:
+        """A scene that has been saved gets its own copy of a kit. Raises SceneError."""
+        if self.kit and document.path and not is_installed(document.path):
+            return instance_fragment(own_copy(self.kit, document.scene.folder))
+        return self.make()
 
 
 def solid_collider(shape: Shape) -> Collider:
@@ -77,7 +87,7 @@ def _stairs() -> Scene:
 
 def _kit(name: str, icon: str, help: str) -> Template:
     file = RESOURCES / "kits" / (name.lower().replace(" ", "_") + SUFFIX)
-    return Template(name, icon, help, partial(load, file))
+    return Template(name, icon, help, partial(instance_fragment, file), file)
 
 
 def _player() -> Scene:

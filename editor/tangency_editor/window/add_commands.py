@@ -53,7 +53,7 @@ class AddCommands(QObject):
 
     def _add(self, template: Template) -> None:
         with self._document.reporting(f"Add {template.name}"):
-            self._insert(template.name, template.make())
+            self._insert(template.name, template.fragment_for(self._document))
 
     def _insert(self, name: str, fragment: Scene, at: QPoint | None = None) -> None:
         finish_typing()

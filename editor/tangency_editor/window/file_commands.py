@@ -22,7 +22,7 @@ from tangency.scene.scene_format import SUFFIX
 from tangency.scene.text_files import has_comments
 from tangency_editor.document.autosave import Autosave, recovery_files
 from tangency_editor.document.document import Document
-from tangency_editor.locations import PROJECTS
+from tangency_editor.locations import is_installed
 from tangency_editor.operations.save_as import save_with_scripts
 from tangency_editor.preferences.storage import remember_paths, remembered_paths
 from tangency_editor.widgets.banner import Banner
@@ -111,7 +111,7 @@ class FileCommands(QObject):
 
     def save(self) -> bool:
         path = self._document.path
-        if path is None or _is_example(path):
+        if path is None or is_installed(path):
             return self.save_as()
         if self._watch.overwritten:
             text = f"Another program has changed {path.name} since it was opened."
@@ -151,7 +151,7 @@ class FileCommands(QObject):
 
     def usual_folder(self) -> Path:
         paths = (self._document.path, *recent_files())
-        return next((path.parent for path in paths if path and not _is_example(path)), Path.home())
+        return next((path.parent for path in paths if path and not is_installed(path)), Path.home())
 
     def _load(self, path: Path) -> None:
         try:
@@ -179,7 +179,7 @@ class FileCommands(QObject):
     def _set_current_path(self, path: Path | None) -> None:
         self._banner.hide()
         self._watch.watch(path)
-        if path and not _is_example(path):
+        if path and not is_installed(path):
             others = [each for each in recent_files() if each != path]
             remember_paths(_RECENT, [path, *others][:_MOST_RECENT])
 
@@ -268,10 +268,6 @@ def read_meshes(scene: Scene, progress: Progress) -> MeshLibrary:
         with suppress(SceneError):  # The scene opens anyway, and the viewport says what is missing.
             meshes.mesh(file)
     return meshes
-
-
-def _is_example(path: Path) -> bool:
-    return path.resolve().is_relative_to(PROJECTS)
 
 
 def _non_persistent(scene: Scene) -> list[str]:

@@ -20,10 +20,10 @@ from tangency.scene.components import Behaviour, Component, Script
 from tangency.scene.copying import copies
 from tangency.scene.errors import SceneError, unknown
 from tangency.scene.fields import Role
-from tangency.scene.prefabs.spawning import with_spawned
 from tangency.scene.references import Names, renamed
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
+from tangency.scene.spawned_prefabs import with_spawned
 from tangency.scene.validation import place_of
 from tangency.simulation.api import WorldApi
 

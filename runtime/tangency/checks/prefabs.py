@@ -42,7 +42,9 @@ def _unfit_overrides(scene: Scene, slot: Slot) -> Iterator[Problem]:
         text = f"{slot.label} has an override that no longer fits, {described(each)}{why}."
         others = slot.overrides[:index] + slot.overrides[index + 1 :]
         fix = Fix("Remove the override", (SetField(slot.id, ("overrides",), others),))
-        yield Problem("stale-override", Severity.warning, text, slot.id, () if is_nested else (fix,))
+        yield Problem(
+            "stale-override", Severity.warning, text, slot.id, () if is_nested else (fix,)
+        )
 
 
 def _orphans(scene: Scene, stand_in: Slot) -> Iterator[Problem]:

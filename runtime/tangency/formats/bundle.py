@@ -21,14 +21,13 @@ from tangency.scene.paths import (
     resolve_path,
     without_parent_steps,
 )
-from tangency.scene.references import names_used, rename_edits
-from tangency.scene.scene import Scene
 from tangency.scene.prefabs.library import PrefabLibrary
-from tangency.scene.prefabs.spawning import spawned_paths
 from tangency.scene.rebasing import rewrite_paths
-from tangency.scene.scene_file import load
-from tangency.scene.scene_file import scene_bytes
+from tangency.scene.references import names_used
+from tangency.scene.scene import Scene
+from tangency.scene.scene_file import load, scene_bytes
 from tangency.scene.scene_format import SUFFIX
+from tangency.scene.spawned_prefabs import spawned_paths
 
 _DEPENDENCY_SUFFIXES = (".bin", ".glbin", ".glbuf", ".mtl", ".png", ".jpg", ".jpeg", ".webp")
 """Only these are copied: a model can name any file, even a private one."""

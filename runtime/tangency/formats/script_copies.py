@@ -12,10 +12,10 @@ from tangency.scene.errors import SceneError
 from tangency.scene.fields import Role
 from tangency.scene.file_io import read_bytes, write_into
 from tangency.scene.paths import resolve_path
-from tangency.scene.prefabs.spawning import with_spawned
 from tangency.scene.rebasing import rebased
 from tangency.scene.references import names_used, slot_references
 from tangency.scene.scene import Scene
+from tangency.scene.spawned_prefabs import with_spawned
 
 
 def is_script_name(name: str) -> bool:

@@ -35,11 +35,11 @@ from tangency.scene.paths import (
     relative_path,
     resolve_path,
 )
-from tangency.scene.prefabs.spawning import with_spawned
 from tangency.scene.references import names_used
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import expanded_to_plain, load, scene_from_plain
 from tangency.scene.scene_format import check_envelope
+from tangency.scene.spawned_prefabs import with_spawned
 from tangency.scene.text_files import decode_text, parse_json
 
 FORMAT = "tangency.recording"

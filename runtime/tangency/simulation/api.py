@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from msgspec.structs import replace
-
 from tangency.events.listener import Listener
 from tangency.events.subscribers import ObjectSubscriber, Subscriber, ranks_of
 from tangency.events.types import ContactEvent, NamedEvent, ObjectEvent
@@ -14,11 +12,9 @@ from tangency.player.haptics import sensations_at
 from tangency.player.user_input import UserInput
 from tangency.scene.choices import Phase, Response
 from tangency.scene.conform import conform
-from tangency.scene.copying import fresh_ids
-from tangency.scene.edits import AddSlots, Edit
+from tangency.scene.edits import Edit
 from tangency.scene.prefabs.linking import plain_edits
 from tangency.scene.scene import Scene
-from tangency.simulation.spawner import Spawner
 from tangency.simulation import arguments
 from tangency.simulation.arguments import Numbers
 from tangency.simulation.character_handle import CharacterHandle
@@ -26,6 +22,7 @@ from tangency.simulation.handles import ColliderHandle, SlotHandle
 from tangency.simulation.messages import Fault, LogLine
 from tangency.simulation.queries import WorldQueries
 from tangency.simulation.simulation import Simulation
+from tangency.simulation.spawner import Spawner
 
 _EDGES = (Phase.Start, Phase.End)
 

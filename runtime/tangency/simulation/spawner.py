@@ -56,7 +56,10 @@ class Spawner:
             self._simulation.change(partial(self._simulation.apply, edit))
         names = {
             role: {member_id(original, each): member_id(copy, each) for each in ids}
-            for role, ids in ((Role.SLOT, prefab.slots), (Role.COLLIDER, prefab.source.collider_slots))
+            for role, ids in (
+                (Role.SLOT, prefab.slots),
+                (Role.COLLIDER, prefab.source.collider_slots),
+            )
         }
         if len(roots := prefab.source.children(None)) != 1:
             names[Role.SLOT][original] = copy

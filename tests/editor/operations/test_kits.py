@@ -42,15 +42,15 @@ def test_each_coin_scores_once():
     with level(("Coin", 2), ("Coin", 3)) as world:
         walk(world, 1.2)
         assert world.variables["score"] == 2
-        assert not world.has_slot("coin2")
+        assert not world.has_slot("coin2/coin")
 
 
 def test_each_plate_opens_its_own_door_which_closes_again():
     with level(("Plate with Door", 8), ("Plate with Door", 3)) as world:
         assert walk(world, 1.5)[-1][2] < -4.5
-        assert world.slot("gate_door").position[1] == 1.25
+        assert world.slot("plate_with_door/door").position[1] == 1.25
         world.set_input(UserInput())
-        assert wait(world, 3, "gate_door2")[-1][1] == pytest.approx(1.25)
+        assert wait(world, 3, "plate_with_door2/door")[-1][1] == pytest.approx(1.25)
 
 
 def test_the_laser_presses_the_button():

@@ -8,8 +8,8 @@ from tangency.behaviour.instance import Instance, required_slot
 from tangency.behaviour.kinds import ColliderId, Color, Items, SlotId, TemplateId
 from tangency.geometry.transforms import Vector
 from tangency.scene.errors import SceneError
-from tangency.scene.references import is_prefab_path
 from tangency.scene.fields import ONE
+from tangency.scene.references import is_prefab_path
 
 MAX_SPAWNS = 2_000
 """In one step, by all graphs together."""

@@ -25,12 +25,12 @@ from tangency.scene.fields import ZERO, Role
 from tangency.scene.file_io import write_atomically
 from tangency.scene.gc_pause import gc_paused
 from tangency.scene.paths import folder_of, resolve_path
-from tangency.scene.prefabs.spawning import spawned_paths
 from tangency.scene.prefabs.unpacking import unpack_all
 from tangency.scene.references import names_used
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import Mesh
 from tangency.scene.slot import Slot
+from tangency.scene.spawned_prefabs import spawned_paths
 
 
 def export_gltf(

@@ -9,7 +9,16 @@ from msgspec.structs import replace
 from tangency.scene.conform import conform_quickly
 from tangency.scene.contents import Contents
 from tangency.scene.differences import edits_between, settings_edits
-from tangency.scene.edits import AddSlots, Edit, FieldPath, RemoveSlots, SetField, apply_edits, new_slots, with_field
+from tangency.scene.edits import (
+    AddSlots,
+    Edit,
+    FieldPath,
+    RemoveSlots,
+    SetField,
+    apply_edits,
+    new_slots,
+    with_field,
+)
 from tangency.scene.errors import SceneError
 from tangency.scene.prefabs.collapsing import collapsed
 from tangency.scene.prefabs.expanding import entries_of

@@ -76,7 +76,11 @@ def overridden(instance: str, slot: Slot, override: Override) -> Slot:
 
 def described(override: Override) -> str:
     """As 'set Visual.color of "coin"'."""
-    path = override.path[1:] if override.path[1:] and override.path[0] == "components" else override.path
+    path = (
+        override.path[1:]
+        if override.path[1:] and override.path[0] == "components"
+        else override.path
+    )
     part = f"{'.'.join(path)} of " if path else ""
     return f'{override.action.lower()} {part}"{override.slot}"'
 
