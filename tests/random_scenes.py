@@ -10,6 +10,8 @@ from tangency.scene.fields import REQUIRED, fields_of
 
 WORDS = ["a", "b", "c.d", "é ü", "名前", 'say "hi"', "a\\b", "// no", "x,]", "🎲", "slots", "1\n2"]
 
+NEVER_SAVED = ("expanded", "from_prefabs")
+
 
 def random_value(declared, rng):
     match bare(declared):
@@ -47,7 +49,7 @@ def random_container(declared, rng):
 
 
 def random_record(record, rng, **given):
-    fields = fields_of(record).values()
+    fields = (each for each in fields_of(record).values() if each.name not in NEVER_SAVED)
     chosen = (each for each in fields if each.default is REQUIRED or rng.random() < 0.5)
     return record(**{each.name: random_value(each.type, rng) for each in chosen} | given)
 

@@ -4,6 +4,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from tangency.scene.contents import Contents, contents_from_plain
 from tangency.scene.errors import SceneError, as_scene_error
 from tangency.scene.file_io import write_atomically
@@ -62,7 +64,8 @@ def scene_text(scene: Scene, *, keep_transient: bool = False) -> str:
 
 def scene_to_plain(scene: Scene, *, keep_transient: bool = False) -> dict[str, Any]:
     """As a scene file has it, with a link and overrides for each instance."""
-    return _to_plain(scene, collapsed(scene, keep_transient=keep_transient))
+    settings, slots = collapsed(scene, keep_transient=keep_transient)
+    return _to_plain(scene, Contents(replace(settings, from_prefabs=()), slots))
 
 
 def expanded_to_plain(scene: Scene) -> dict[str, Any]:

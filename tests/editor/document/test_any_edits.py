@@ -155,7 +155,8 @@ def test_any_edits_are_undone_redone_and_recovered_exactly(user_home, operations
 
         assert autosave.flush()
         journals = list(user_home.glob("autosave/*.journal"))
-        recovered = [RecoveryFile(each, None, user_home, None).recover() for each in journals]
+        folder = document.scene.folder
+        recovered = [RecoveryFile(each, None, folder, None).recover() for each in journals]
         assert len(recovered) == document.modified
         for scene in recovered:
             assert text(scene) == text(document.scene)

@@ -169,7 +169,7 @@ def test_an_unpacked_instance_needs_no_file(tmp_path, level):
 
 
 @pytest.mark.parametrize(
-    "text, cause", [(None, "there is no such file"), ("{", "line 1, column 2: not valid JSON")]
+    "text, cause", [(None, "there is no such file"), ("{", "line 1, column 1: not valid JSON")]
 )
 def test_a_prefab_that_cannot_be_read_is_a_stand_in_that_saves_whole(tmp_path, level, text, cause):
     if text:

@@ -67,9 +67,8 @@ def _compared(
 def _own_settings(settings: Settings, instances: Instances) -> Settings:
     """Without the entries that the instances will bring again just as they are."""
     entries = entries_of(instances)
-    own = settings.without(
+    return settings.without(
         each
         for each in settings.from_prefabs
         if each in entries and same_value(settings.entry(each), entries[each])
     )
-    return replace(own, from_prefabs=())

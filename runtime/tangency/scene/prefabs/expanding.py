@@ -44,7 +44,7 @@ def expanded(contents: Contents, find: Finder, existing: Mapping[str, Slot]) -> 
     slots = _with_stand_ins(slots, existing)
     if reparented:
         slots = _with_sound_parents(slots, reparented, existing)
-    return Contents(_with_entries(contents.settings, entries_of(instances)), slots)
+    return Contents(with_entries(contents.settings, entries_of(instances)), slots)
 
 
 def entries_of(instances: Instances) -> dict[Entry, Any]:
@@ -64,12 +64,14 @@ def stand_in(slot_id: str, instance: str) -> Slot:
     return Slot(slot_id, parent=instance, expanded=True)
 
 
-def _with_entries(settings: Settings, entries: Mapping[Entry, Any]) -> Settings:
+def with_entries(settings: Settings, entries: Mapping[Entry, Any]) -> Settings:
     """The scene's own entry of a name wins."""
     added: dict[str, dict[str, Any]] = {}
     for (part, name), value in entries.items():
         if name not in getattr(settings, part):
             added.setdefault(part, {})[name] = value
+    if not added:
+        return settings
     brought = {(part, name) for part, names in added.items() for name in names}
     parts = {part: getattr(settings, part) | values for part, values in added.items()}
     return replace(

@@ -1,6 +1,6 @@
 """A tree of slots that knows where its prefabs are, and which slots come from them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
@@ -91,8 +91,8 @@ class LinkedTree(SceneTree):
                 return Member(above.id, inner, prefab)
         return None
 
-    def instances(self) -> Iterator[tuple[str, Prefab]]:
+    def instances(self, among: Iterable[Slot] | None = None) -> Iterator[tuple[str, Prefab]]:
         """The scene's own instances whose prefabs can be read, in scene order."""
-        for slot in self._slots.values():
+        for slot in self._slots.values() if among is None else among:
             if slot.prefab and not self.member(slot.id) and (prefab := self.prefab_of(slot)):
                 yield slot.id, prefab

@@ -21,7 +21,7 @@ from tangency.scene.edits import (
 )
 from tangency.scene.errors import SceneError
 from tangency.scene.prefabs.collapsing import collapsed
-from tangency.scene.prefabs.expanding import entries_of
+from tangency.scene.prefabs.expanding import entries_of, with_entries
 from tangency.scene.prefabs.library import PrefabLibrary
 from tangency.scene.prefabs.linked_tree import LinkedTree
 from tangency.scene.prefabs.unpacking import unpacked_contents
@@ -75,16 +75,21 @@ def _removes_an_instance(scene: LinkedTree, edit: Edit) -> bool:
     return any(scene.slots[each].prefab for root in roots for each in scene.subtree(root))
 
 
-def _adding(scene: LinkedTree, edit: AddSlots) -> list[Edit]:
+def _adding(scene: LinkedTree, edit: AddSlots) -> Iterator[Edit]:
     given = edit.slots if isinstance(edit.slots, tuple) else ()
     if not any(
         x.get("prefab") if isinstance(x, Mapping) else getattr(x, "prefab", "") for x in given
     ):
-        return [edit]
+        yield edit
+        return
     asked = new_slots(scene, edit)
     settings, slots = scene.expand(Contents(scene.settings, asked))
     places = _widened(conform_quickly(edit.places, tuple[int, ...], "places"), asked, slots)
-    return [*settings_edits(scene.settings, settings), AddSlots(tuple(slots), places)]
+    yield from settings_edits(scene.settings, settings)
+    yield AddSlots(tuple(slots), places)
+    # A copy comes with its members, but with only the entries that those use.
+    copied = entries_of(scene.instances(each for each in asked if each.expanded))
+    yield from settings_edits(scene.settings, with_entries(scene.settings, copied))
 
 
 def _widened(places: tuple[int, ...], asked: list[Slot], slots: Iterable[Slot]) -> tuple[int, ...]:
