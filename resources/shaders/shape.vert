@@ -18,7 +18,7 @@ flat out vec4 face_color;
 flat out vec4 line_color;
 flat out vec2 chequer_and_glow;
 
-const uint OCCUPIED = 1u, SUBJECT = 2u;
+const uint OCCUPIED = 1u, SUBJECT = 2u, OUTLINED = 8u;
 
 vec4 floats(int texel) { return uintBitsToFloat(texelFetch(instances, int(row) * 5 + texel)); }
 
@@ -46,5 +46,6 @@ void main() {
     // A solid face has dark edges, and anything else has edges of its overlay's colour.
     bool solid = albedo.a == 1.0 && options.w == 0.0;
     line_color = vec4(solid ? face_color.rgb * 0.3 : mix(albedo.rgb, vec3(1.0), glow * 0.7), options.x);
+    if ((record.z & OUTLINED) != 0u && face_color.a < 1.0) face_color.a = glow = 0.0;
     chequer_and_glow = vec2(options.z, glow);
 }

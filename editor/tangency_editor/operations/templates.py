@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from tangency.scene.choices import ColliderType
 from tangency.scene.components import Body, Collider, Component, Visual
-from tangency.scene.fields import Vec3
 from tangency.scene.presets import player_slots
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import SUFFIX, load
@@ -15,19 +14,15 @@ from tangency.scene.shapes import (
     Box,
     Capsule,
     Cone,
-    ConvexHull,
     Cylinder,
-    InlineMesh,
     Mesh,
+    Ramp,
     Shape,
     Sphere,
+    Stairs,
 )
 from tangency.scene.slot import Slot
 from tangency_editor.locations import RESOURCES
-
-_STEPS, _RISE, _TREAD = 8, 0.25, 0.4
-"""The stairs' number of steps, and each one's height and depth in metres."""
-_WEDGE = InlineMesh(((-1, 0, 2), (1, 0, 2), (-1, 0, -2), (1, 0, -2), (-1, 2, -2), (1, 2, -2)))
 
 
 class Template(NamedTuple):
@@ -64,16 +59,6 @@ def _dynamic(shape: Shape) -> tuple[Component, ...]:
     return collider, Body()
 
 
-def _stairs() -> Scene:
-    def step(number: int) -> Slot:
-        position: Vec3 = (0, number * _RISE / 2, round(((_STEPS + 1) / 2 - number) * _TREAD, 6))
-        collider = solid_collider(Box((2, number * _RISE, _TREAD)))
-        name = f"Step {number}"
-        return Slot(f"stairs_step{number}", name, "stairs", position, components=(collider,))
-
-    return Scene([Slot("stairs", "Stairs"), *map(step, range(1, _STEPS + 1))])
-
-
 def _kit(name: str, icon: str, help: str) -> Template:
     file = RESOURCES / "kits" / (name.lower().replace(" ", "_") + SUFFIX)
     return Template(name, icon, help, partial(load, file))
@@ -92,8 +77,8 @@ TEMPLATES: dict[str, list[Template]] = {
         Template("Player", "human", "A user to walk through the level as.", _player),
         _single("Floor", "floor-plan", "20 m by 20 m.", -0.1, solid_collider(Box((20, 0.2, 20)))),
         _single("Wall", "wall", "6 m long and 3 m high.", 1.5, solid_collider(Box((6, 3, 0.2)))),
-        _single("Ramp", "slope-uphill", "Rises 2 m in 4 m.", 0, solid_collider(ConvexHull(_WEDGE))),
-        Template("Stairs", "stairs", "Eight steps that rise 2 m.", _stairs),
+        _single("Ramp", "slope-uphill", "Rises 2 m in 4 m.", 0, solid_collider(Ramp(2, 2, 4))),
+        _single("Stairs", "stairs", "Rise 2 m in 3 m.", 0, solid_collider(Stairs(2, 2, 3))),
     ],
     "Shapes": [
         _single("Box", "cube-outline", "A solid box.", 0.5, solid_collider(Box())),

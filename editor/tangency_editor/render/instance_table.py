@@ -30,6 +30,8 @@ class InstanceFlag(IntFlag):
     OCCUPIED = 1
     SUBJECT = 2
     HIDDEN = 4
+    OUTLINED = 8
+    """Translucent faces are left out."""
 
 
 class InstanceTable:

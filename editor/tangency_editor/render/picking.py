@@ -14,6 +14,7 @@ from tangency.geometry.transforms import Floats, Ints, dots, normalised
 from tangency_editor.render.camera import Camera, Pixel, Ray, View, perpendicular_axes
 from tangency_editor.render.instance_table import InstanceTable
 from tangency_editor.render.palette import Palette, RenderPass
+from tangency_editor.render.zones import level_sized_zones
 
 _SLACK = 0.01
 """Metres added to bounds, which have only single precision."""
@@ -52,7 +53,7 @@ def picks_along(palette: Palette, ray: Ray) -> Iterator[PickHit]:
     for row, entry in zip(rows.tolist(), entries.tolist(), strict=True):
         while found and found[0].distance <= entry:
             yield heappop(found)
-        if crossing := ray_mesh_hit(instance_mesh(palette, row), ray):
+        if crossing := ray_mesh_hit(palette.render_scene.mesh(row), ray):
             distance, normal = crossing
             render_pass = RenderPass(palette.passes[table.materials[row]])
             inside = bool(normal @ ray.direction > 0)
@@ -74,19 +75,10 @@ def nearest_opaque(
     )
 
 
-def instance_mesh(palette: Palette, row: int) -> TriangleMesh:
-    """An instance's triangles, in the world."""
-    render_scene = palette.render_scene
-    matrix = render_scene.table.matrices(np.array([row]))[0]
-    model = render_scene.models.model(int(render_scene.table.models[row]))
-    mesh = model.stretched(float(render_scene.table.records["stretch"][row]))
-    return mesh.transformed(matrix[:, :3], matrix[:, 3])
-
-
 def slots_within(palette: Palette, view: View, corner: Pixel, opposite: Pixel) -> list[str]:
     """The slots with an instance whose centre is in the rectangle, even behind others."""
     table = palette.render_scene.table
-    rows = drawn(palette, np.arange(table.count))
+    rows = _without_zones(palette, drawn(palette, np.arange(table.count)))
     pixels = view.project(table.spheres[rows, :3])
     inside = (pixels >= np.minimum(corner, opposite)) & (pixels <= np.maximum(corner, opposite))
     return list(dict.fromkeys(table.slot_ids[rows[inside.all(axis=1)]].tolist()))
@@ -99,6 +91,11 @@ def drawn(palette: Palette, rows: Ints) -> Ints:
     return rows.compress(
         (palette.passes[table.materials[rows]] != RenderPass.SKIPPED) & ~table.hidden[rows]
     )
+
+
+def _without_zones(palette: Palette, rows: Ints) -> Ints:
+    zones = palette.render_scene.rows(level_sized_zones(palette.render_scene))
+    return rows[~np.isin(rows, zones)]
 
 
 def opaque(palette: Palette, rows: Ints) -> Ints:
@@ -178,19 +175,28 @@ def framing_in_sight(palette: Palette, view: View, points: Floats) -> Camera:
     for pitch, turn in product(pitches, (0, 90, -90, 180)):
         turned = replace(view, camera=camera.orbited(turn, pitch - camera.pitch))
         framed = replace(view, camera=framing_points(turned, points))
-        if (hidden := sum(_is_hidden(palette, framed, each) for each in samples)) < fewest:
+        if (
+            hidden := sum(is_hidden(palette, framed, each, _SIGHT_SLACK) for each in samples)
+        ) < fewest:
             best, fewest = framed.camera, hidden
         if not fewest:
             break
     return best
 
 
-def _is_hidden(palette: Palette, view: View, point: Floats) -> bool:
+def is_hidden(
+    palette: Palette,
+    view: View,
+    point: Floats,
+    slack: float,
+    skip: Callable[[str], bool] = lambda _: False,
+) -> bool:
+    """Whether something opaque is more than `slack` metres in front of a point."""
     x, y = view.project(point).tolist()
     ray = view.ray((x, y))
-    wall = nearest_opaque(palette, ray)
+    wall = nearest_opaque(palette, ray, skip)
     distance = float((point - ray.origin) @ ray.direction)
-    return wall is not None and wall.distance < distance - _SIGHT_SLACK
+    return wall is not None and wall.distance < distance - slack
 
 
 def framing(palette: Palette, view: View, rows: Ints | None = None) -> Camera:
@@ -198,10 +204,12 @@ def framing(palette: Palette, view: View, rows: Ints | None = None) -> Camera:
     table, whole = palette.render_scene.table, rows is None
     if rows is None:
         rows = drawn(palette, np.arange(table.count))
-        # A kill zone or the like is far larger than the level, and not what anyone wants to see.
-        if len(level := opaque(palette, rows)):
-            size = np.linalg.norm(np.subtract(*table.bounds(level)))
-            rows = rows[table.spheres[rows, 3] <= max(size * 0.6, 3)]
+    if len(level := _without_zones(palette, rows)):
+        rows = level
+    if whole and len(level := opaque(palette, rows)):
+        # Nor is a trigger that is far larger than a small level what anyone wants to see.
+        size = np.linalg.norm(np.subtract(*table.bounds(level)))
+        rows = rows[table.spheres[rows, 3] <= max(size * 0.6, 3)]
     if not len(rows):
         return view.camera
     corners = (

@@ -6,9 +6,10 @@ from itertools import chain, compress
 import numpy as np
 
 from tangency.formats.mesh_library import MeshLibrary
+from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import Floats, Ints, floats
 from tangency.rules.traits import ROOT, SlotContext, context_below
-from tangency.scene.components import Mover
+from tangency.scene.components import Behaviour, Mover
 from tangency.scene.edits import AddSlots, Edit, RemoveSlots
 from tangency.scene.placement import apply_parents, local_matrices, parents_first
 from tangency.scene.scene import Scene
@@ -40,6 +41,8 @@ class RenderScene:
         self.material_keys = self._builder.material_keys
         self.movers: set[str] = set()
         """The slots that have a Mover, whose paths are drawn."""
+        self.behaviours: set[str] = set()
+        """The slots that run a graph, whose links are drawn."""
         self._spans: dict[str, tuple[int, int]] = {}
         self._contexts: dict[str | None, SlotContext] = {}
         # The scene has forgotten a removed slot's children by the time the edit arrives.
@@ -117,6 +120,13 @@ class RenderScene:
     def world_matrices(self, slot_ids: Iterable[str]) -> Floats:
         return self.table.worlds[[self._spans[each][0] for each in slot_ids]]
 
+    def mesh(self, row: int) -> TriangleMesh:
+        """An instance's triangles, in the world."""
+        matrix = self.table.matrices(np.array([row]))[0]
+        model = self.models.model(int(self.table.models[row]))
+        mesh = model.stretched(float(self.table.records["stretch"][row]))
+        return mesh.transformed(matrix[:, :3], matrix[:, 3])
+
     def collider_at(self, row: int) -> str | None:
         slot = self.scene.slots[self.table.slot_ids[row]]
         index = row - self._spans[slot.id][0]
@@ -164,6 +174,7 @@ class RenderScene:
     def _remove(self, slot_ids: set[str]) -> None:
         self.table.release([self._spans.pop(each) for each in slot_ids if each in self._spans])
         self.movers -= slot_ids
+        self.behaviours -= slot_ids
         for slot_id in slot_ids:
             self._contexts.pop(slot_id, None)
             if (parent := self._parents.pop(slot_id, None)) is not None:
@@ -185,6 +196,8 @@ class RenderScene:
                 context = context_below(context, slot)
                 if slot.enabled(Mover):
                     self.movers.add(slot_id)
+                if slot.enabled(Behaviour):
+                    self.behaviours.add(slot_id)
             if context is not ROOT:
                 self._contexts[slot_id] = context
             if slot.parent is not None:

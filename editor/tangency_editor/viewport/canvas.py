@@ -89,6 +89,7 @@ class InputFilter(QObject):
         QEvent.Type.KeyPress: "key_down",
         QEvent.Type.KeyRelease: "key_up",
         QEvent.Type.FocusOut: "lose_focus",
+        QEvent.Type.Leave: "leave",
     }
 
     def __init__(self, canvas: GlCanvas) -> None:
@@ -102,6 +103,12 @@ class InputFilter(QObject):
         if used:
             event.accept()
         return used
+
+
+def is_tool_press(event: QMouseEvent) -> bool:
+    """Whether only the left button is down, and without Alt, which makes it orbit."""
+    orbiting = event.modifiers() & Qt.KeyboardModifier.AltModifier
+    return event.buttons() == Qt.MouseButton.LeftButton and not orbiting
 
 
 def pixel_of(event: QMouseEvent | QWheelEvent) -> Pixel:

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from tangency_editor.render.palette import Overlay
 from tangency_editor.render.picking import framing
+from tangency_editor.viewport import arranging
+from tangency_editor.viewport.graph_links import GraphLinks
 from tangency_editor.viewport.navigation import Navigation
 from tangency_editor.viewport.overlap_preview import OverlapPreview
 from tangency_editor.viewport.playtest_overlay import PlaytestOverlay
@@ -25,6 +27,12 @@ _SIDE_KEYS = {
     "Left": "Alt+3",
     "Bottom": "Alt+7",
 }
+_ALIGNED_SIDES = {"minimum": 0.0, "centre": 0.5, "maximum": 1.0}
+_ARRANGE_ICONS = {
+    "Align": "align-horizontal-left",
+    "Distribute": "distribute-horizontal-center",
+    "Mirror": "flip-horizontal",
+}
 
 
 class ViewportCommands(QObject):
@@ -39,6 +47,7 @@ class ViewportCommands(QObject):
         overlap_preview: OverlapPreview,
         control: UserControl,
         playtest_overlay: PlaytestOverlay,
+        links: GraphLinks,
     ) -> None:
         super().__init__(panel)
         self._panel = panel
@@ -48,8 +57,22 @@ class ViewportCommands(QObject):
 
         self.tools = {tool: self._tool_action(tool) for tool in Tool}
         self.local = toggle("Local axes", "T", "axis-arrow", False, partial(self._set, "local"))
-        self.snap = toggle("Snap", "Y", "magnet", False, partial(self._set, "snapping"))
-        self.snap.setToolTip("Snap (Y)\nHolding Ctrl in a drag does the opposite.")
+        self.snap = toggle("Snap to the grid", "Y", "magnet", True, partial(self._set, "snapping"))
+        self.to_vertices = toggle(
+            "Snap to vertices", "V", "vector-point", False, partial(self._set, "to_vertices")
+        )
+        self.to_surfaces = toggle(
+            "Snap to surfaces", "U", "layers-outline", False, partial(self._set, "to_surfaces")
+        )
+        for action, help in (
+            (self.snap, "Holding Ctrl in a drag does the opposite."),
+            (self.to_vertices, "Point at a corner in a drag, and the nearest corner goes to it."),
+            (self.to_surfaces, "Point at a surface in a move, and the selection rests on it."),
+        ):
+            action.setToolTip(f"{action.toolTip()}\n{help}")
+        self.snaps = [self.snap, self.to_vertices, self.to_surfaces]
+        self.finer = add("Finer grid", "[", "", partial(toolbox.scale_grid, 0.5))
+        self.coarser = add("Coarser grid", "]", "", partial(toolbox.scale_grid, 2))
         self.drop = add("Drop to floor", "PgDown", "arrow-collapse-down", toolbox.drop_to_floor)
         self.frame = add("Frame selection", "F", "image-filter-center-focus", self.frame_selection)
         self.frame_all = add(
@@ -66,6 +89,8 @@ class ViewportCommands(QObject):
         self.touches = toggle(
             "What the selection touches", "", "", True, overlap_preview.set_enabled
         )
+        self.unmet = toggle("Pairs that never meet", "", "", False, overlap_preview.set_lists_unmet)
+        self.links = toggle("What graphs act on", "", "", True, links.set_enabled)
         self.traces = toggle(
             "Contacts and rays in play", "", "", True, lambda _: presenter.changed.emit()
         )
@@ -86,11 +111,28 @@ class ViewportCommands(QObject):
         )
         self.overlay_menu = self._menu("Colour by", *self.overlays.values())
         self.show_menu = self._menu(
-            "Show", self.grid, self.shadows, self.touches, self.traces, self.playtest
+            "Show",
+            self.grid,
+            self.shadows,
+            self.touches,
+            self.unmet,
+            self.links,
+            self.traces,
+            self.playtest,
         )
         self.tool_menu = self._menu(
-            "Tools", *self.tools.values(), None, self.local, self.snap, self.drop, self.control
+            "Tools",
+            *(action for tool, action in self.tools.items() if tool is not Tool.ARRAY),
+            None,
+            self.local,
+            *self.snaps,
+            self.finer,
+            self.coarser,
+            self.drop,
+            self.control,
         )
+        self.arrange_menu = self._arrange_menu()
+        toolbox.tool_changed.connect(self._follow_tool)
 
     def frame_selection(self) -> None:
         """With nothing selected, it frames everything."""
@@ -116,14 +158,48 @@ class ViewportCommands(QObject):
 
     def _set(self, name: str, value: object) -> None:
         setattr(self._toolbox, name, value)
+        self._presenter.changed.emit()
+
+    def _follow_tool(self) -> None:
+        self.tools[self._toolbox.tool].setChecked(True)
         if self._toolbox.tool is not Tool.PROBE:
             self._overlap_preview.probe(None)
-        self._presenter.changed.emit()
+
+    def _arrange_menu(self) -> QMenu:
+        def command(
+            text: str, run: Callable[..., None], *rest: float, key: str = "", icon: str = ""
+        ) -> QAction:
+            def attempt() -> None:
+                with self._presenter.document.reporting(text):
+                    run(self._presenter, *rest)
+
+            return self._add(text, key, icon, attempt)
+
+        def group(presenter: Presenter) -> None:
+            arranging.group(presenter, self._toolbox.steps().metres)
+
+        menu = self._menu(
+            "Arrange",
+            command("Group", group, key="Ctrl+G", icon="group"),
+            command("Ungroup", arranging.ungroup, key="Ctrl+Shift+G", icon="ungroup"),
+            None,
+            self.tools[Tool.ARRAY],
+        )
+        align, distribute, mirror = (
+            menu.addMenu(icon(icon_name), title) for title, icon_name in _ARRANGE_ICONS.items()
+        )
+        for axis, letter in enumerate("XYZ"):
+            for side, share in _ALIGNED_SIDES.items():
+                align.addAction(command(f"Align {letter} {side}", arranging.align, axis, share))
+            align.addSeparator()
+            distribute.addAction(command(f"Distribute along {letter}", arranging.distribute, axis))
+            mirror.addAction(command(f"Mirror along {letter}", arranging.mirror, axis))
+        return menu
 
     def _tool_action(self, tool: Tool) -> QAction:
         chosen = tool is self._toolbox.tool
         action = self._toggle(
-            tool.label, tool.key, tool.icon, chosen, lambda _: self._set("tool", tool)
+            tool.label, tool.key, tool.icon, chosen, lambda _: self._toolbox.choose(tool)
         )
         action.setToolTip(f"{tool.label} ({tool.key})\n{tool.help}")
         return action

@@ -5,7 +5,7 @@ import numpy as np
 from tangency.geometry.transforms import Floats, Ints, floats
 from tangency.kernel.box_tree import tree_of
 from tangency_editor.render.palette import Palette
-from tangency_editor.render.picking import drawn, instance_mesh, opaque, rows_in_column
+from tangency_editor.render.picking import drawn, opaque, rows_in_column
 
 _PAIRS_AT_ONCE = 4_000
 """Pairs of triangles tested together. They are sorted, so the first batches usually suffice."""
@@ -21,7 +21,7 @@ def drop_distance(palette: Palette, slot_id: str, ignored: Ints) -> float:
     own = drawn(palette, render_scene.rows(render_scene.subtrees([slot_id])))
     own = own_opaque if len(own_opaque := opaque(palette, own)) else own
     if len(own):
-        corners = np.concatenate([instance_mesh(palette, row).corners for row in own.tolist()])
+        corners = np.concatenate([render_scene.mesh(row).corners for row in own.tolist()])
     else:
         corners = np.tile(render_scene.world_matrix(slot_id)[:3, 3], (1, 3, 1))
     low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
@@ -36,7 +36,7 @@ def drop_distance(palette: Palette, slot_id: str, ignored: Ints) -> float:
     for top, row in sorted(zip((centres + half_sizes)[under, 1], rows[under], strict=True))[::-1]:
         if low[1] - top >= best:
             break
-        floor = instance_mesh(palette, int(row)).corners
+        floor = render_scene.mesh(int(row)).corners
         floor = floor[_under(floor.min(axis=1), floor.max(axis=1), low, high, middle_y)]
         if len(floor):
             below, above = footprints.overlapping_each(*_footprints(floor))

@@ -12,6 +12,7 @@ from tangency.scene.edits import Edit
 from tangency_editor.render.camera import Pixel, View
 from tangency_editor.render.palette import AXIS_COLORS, Rgb
 from tangency_editor.viewport.handle_shapes import GRAB_PIXELS, Arrow, HandleShape
+from tangency_editor.viewport.surfaces import Surface
 
 
 class SnapSteps(NamedTuple):
@@ -26,11 +27,16 @@ NO_SNAP = SnapSteps()
 
 
 class DragInput(NamedTuple):
-    """A drag so far. `delta` is from `HandleShape.drag_delta`, and Shift sets `both_sides`."""
+    """A drag so far. `delta` is from `HandleShape.drag_delta`, and Shift sets `both_sides`.
+
+    `vertex` and `surface` are what the mouse points at, if the drag snaps to those.
+    """
 
     delta: Floats
     steps: SnapSteps = NO_SNAP
     both_sides: bool = False
+    vertex: Floats | None = None
+    surface: Surface | None = None
 
 
 class DragResult(NamedTuple):
@@ -74,6 +80,15 @@ def arrows(
 
 def snapped(values: ArrayLike, step: float) -> Floats:
     return floats(np.round(floats(values) / step) * step)
+
+
+def grid_travel(start: Floats, axis: Floats, travel: float, step: float) -> float:
+    """A point's travel along an axis, rounded so that it ends on the world grid.
+
+    A slanted axis does not follow the grid, so along one it travels by whole steps.
+    """
+    origin = float(start @ axis) if abs(axis).max() > 1 - 1e-9 else 0.0
+    return float(snapped(origin + travel, step)) - origin
 
 
 def rounded(values: ArrayLike) -> tuple[float, ...]:

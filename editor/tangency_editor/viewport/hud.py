@@ -8,6 +8,7 @@ from tangency_editor.viewport.axis_widget import AxisWidget
 from tangency_editor.viewport.caption import Caption
 from tangency_editor.viewport.legend import Legend
 from tangency_editor.viewport.navigation import Navigation
+from tangency_editor.viewport.option_bars import ArrayBar, RoomBar
 from tangency_editor.viewport.probe_bar import ProbeBar
 from tangency_editor.viewport.world_labels import WorldLabels
 from tangency_editor.widgets import style
@@ -20,6 +21,8 @@ class Hud:
         self.axes = AxisWidget(navigation)
         self.legend = Legend()
         self.probe_bar = ProbeBar()
+        self.room_bar = RoomBar()
+        self.array_bar = ArrayBar()
         self.badge = Caption(f"background: {style.GOOD}; color: {style.DEEP}; font-weight: bold;")
         self.screen_text = Caption("color: white; padding: 4px 14px;", True)
         self.warning = Caption(f"color: {style.WARNING};")
@@ -38,9 +41,11 @@ class Hud:
     def arrange(self) -> None:
         width, height = self._canvas.width(), self._canvas.height()
         self.axes.move(width - MARGIN - self.axes.width(), MARGIN)
-        self.probe_bar.adjustSize()
+        bars = self.probe_bar, self.room_bar, self.array_bar
+        for bar in bars:
+            bar.adjustSize()
         top = MARGIN
-        for each in (self.badge, self.probe_bar, self.warning):
+        for each in (self.badge, *bars, self.warning):
             each.move(MARGIN, top)
             top += 0 if each.isHidden() else each.height() + 4
         left = (width - self.screen_text.width()) // 2

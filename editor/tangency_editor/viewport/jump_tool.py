@@ -16,7 +16,7 @@ from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.labels import Label
 from tangency_editor.render.palette import rgb
 from tangency_editor.render.picking import nearest_opaque, rows_in_column
-from tangency_editor.viewport.canvas import GlCanvas, InputFilter, pixel_of
+from tangency_editor.viewport.canvas import GlCanvas, InputFilter, is_tool_press, pixel_of
 from tangency_editor.viewport.jump_arcs import FLIGHT_SECONDS, Arc, Jump, Jumper, user_of
 from tangency_editor.viewport.presenter import Presenter
 from tangency_editor.viewport.tool_input import CLICK_PIXELS
@@ -54,8 +54,7 @@ class JumpTool(InputFilter):
         return self._toolbox.tool is Tool.JUMP and not self._document.playing
 
     def press(self, event: QMouseEvent) -> bool:
-        orbiting = event.modifiers() & Qt.KeyboardModifier.AltModifier
-        if not self.active or event.buttons() != Qt.MouseButton.LeftButton or orbiting:
+        if not (self.active and is_tool_press(event)):
             return False
         self._pressed_at, self._pinned = pixel_of(event), True
         self._start_under(self._presenter.view.ray(self._pressed_at))

@@ -7,7 +7,7 @@ from tangency.geometry.transforms import as_vector
 from tangency.rules.rulebook import STRENGTH
 from tangency.rules.traits import subject_of
 from tangency.rules.verdict import VerdictStep
-from tangency.scene.choices import ColliderType, Response
+from tangency.scene.choices import SOLID_TYPES, Response
 from tangency.scene.edits import Edit
 from tangency.simulation.step_log import QueryTrace, RayArguments
 from tangency_editor.render.camera import Ray, View
@@ -37,6 +37,8 @@ class OverlapPreview:
 
     def __init__(self, presenter: Presenter) -> None:
         self.enabled = True
+        self.lists_unmet = False
+        """Whether to include the pairs that never meet, such as a wall and its floor."""
         self.overlaps: list[Overlap] = []
         self.trace: QueryTrace | None = None
         self._presenter = presenter
@@ -51,6 +53,10 @@ class OverlapPreview:
 
     def set_enabled(self, on: bool) -> None:
         self.enabled = on
+        self._invalidate()
+
+    def set_lists_unmet(self, on: bool) -> None:
+        self.lists_unmet = on
         self._invalidate()
 
     def probe(self, ray: Ray | None) -> None:
@@ -85,15 +91,10 @@ class OverlapPreview:
         """The answers in words."""
         if self.trace:
             return [self._hit_in_words(self.trace)]
-        scenery: list[Overlap] = []
-        notable: list[Overlap] = []
-        for each in self.overlaps:
-            (scenery if self._is_scenery(each) else notable).append(each)
-        notable.sort(key=lambda each: -STRENGTH[each.verdict.response])
-        lines = [self._overlap_in_words(each) for each in notable[:_MOST_LINES]]
-        if more := len(notable) - len(lines):
-            lines.append(f"and {more:,} more")
-        return [*lines, self._scenery_in_words(scenery)] if scenery else lines
+        ranked = sorted(self.overlaps, key=lambda each: -STRENGTH[each.verdict.response])
+        lines = [self._overlap_in_words(each) for each in ranked[:_MOST_LINES]]
+        more = len(ranked) - len(lines)
+        return [*lines, f"and {more:,} more"] if more else lines
 
     def _query(self) -> None:
         render_scene, scene = self._presenter.render_scene, self._document.scene
@@ -103,7 +104,8 @@ class OverlapPreview:
             selected = render_scene.subtrees(roots)[:_MOST_SLOTS]
             near = rows_near(table, render_scene.rows(selected))[:_MOST_NEIGHBOURS]
             if len(slot_ids := {*selected, *table.slot_ids[near]}) > 1:
-                self.overlaps = self.nearby.world_with(scene, sorted(slot_ids)).touching(selected)
+                touching = self.nearby.world_with(scene, sorted(slot_ids)).touching(selected)
+                self.overlaps = [it for it in touching if self.lists_unmet or self._matters(it)]
         if ray := self._ray:
             start, heading = as_vector(ray.origin), as_vector(ray.direction)
             world = self.nearby.world_with(scene, table.slot_ids[rows_along(table, ray)[0]])
@@ -121,19 +123,13 @@ class OverlapPreview:
         )
         return pair if verdict.response is Response.Block else f"{pair}. {verdict.deciding.text}"
 
-    def _is_scenery(self, overlap: "Overlap") -> bool:
-        """Whether both sides are Static. Such pairs are everywhere, so they share one line."""
-        if overlap.verdict.deciding.stage is not VerdictStep.MEET:
-            return False
-        pair = (
-            subject_of(self._document.scene, each) for each in (overlap.collider, overlap.other)
-        )
-        return all(each.traits.type is ColliderType.Static for each in pair)
-
-    def _scenery_in_words(self, overlaps: list["Overlap"]) -> str:
-        pair = f"{self._label(overlaps[0].collider)} and {self._label(overlaps[0].other)}"
-        more = f", and {len(overlaps) - 1:,} more" if len(overlaps) > 1 else ""
-        return f"Ignore: {pair}{more}. Static scenery does not meet itself."
+    def _matters(self, overlap: "Overlap") -> bool:
+        """Pairs that never meet are everywhere. Only a solid that a character passes is news."""
+        if overlap.verdict.deciding.stage not in (VerdictStep.PRESENT, VerdictStep.MEET):
+            return True
+        scene = self._document.scene
+        pair = [subject_of(scene, each).traits for each in (overlap.collider, overlap.other)]
+        return any(a.is_character and b.type in SOLID_TYPES for a, b in (pair, pair[::-1]))
 
     def _hit_in_words(self, trace: QueryTrace) -> str:
         if (hit := trace.hit) is None:

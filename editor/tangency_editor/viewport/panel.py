@@ -1,30 +1,37 @@
 """The viewport: the canvas, its tools and its HUD."""
 
 from PySide6.QtCore import QPoint, QTimer, Signal
-from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtGui import QAction, QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from tangency.geometry.transforms import Floats, Vector, as_vector
+from tangency.geometry.transforms import Floats, Vector, as_vector, floats
 from tangency_editor.document.document import Document
 from tangency_editor.render.camera import Camera, View
 from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.frame_drawing import draw_contacts, draw_laser, draw_queries
 from tangency_editor.render.instance_table import NO_ROWS
 from tangency_editor.render.palette import Overlay, ViewMode
-from tangency_editor.render.picking import framing_in_sight, nearest_opaque
+from tangency_editor.render.picking import framing_in_sight
+from tangency_editor.viewport.array_tool import ArrayTool
+from tangency_editor.viewport.blockout_tool import BlockoutTool
 from tangency_editor.viewport.canvas import DrawArguments, GlCanvas
 from tangency_editor.viewport.caption import key_help
 from tangency_editor.viewport.commands import ViewportCommands
+from tangency_editor.viewport.graph_links import GraphLinks
 from tangency_editor.viewport.hud import MARGIN, Hud
 from tangency_editor.viewport.jump_tool import JumpTool
 from tangency_editor.viewport.navigation import Navigation
 from tangency_editor.viewport.overlap_preview import OverlapPreview
+from tangency_editor.viewport.placement import floor_at
 from tangency_editor.viewport.playtest_overlay import PlaytestOverlay
 from tangency_editor.viewport.presenter import Presenter
+from tangency_editor.viewport.ruler_tool import RulerTool
+from tangency_editor.viewport.surfaces import UP, Surface, surface_under
 from tangency_editor.viewport.tool_input import ToolInput
 from tangency_editor.viewport.tool_strip import ToolStrip
 from tangency_editor.viewport.tools import Tool, Toolbox
 from tangency_editor.viewport.user_control import UserControl
+from tangency_editor.viewport.view_memory import ViewMemory
 from tangency_editor.viewport.waypoint_gizmo import draw_mover_paths
 from tangency_editor.widgets import style
 from tangency_editor.widgets.layouts import column
@@ -50,14 +57,20 @@ class ViewportPanel(QWidget):
         self._framed: View | None = View(Camera(), 0, 0)
         self.canvas = GlCanvas(self._draw_arguments)
         self.presenter = Presenter(document, self.canvas.view_size)
+        self._memory = ViewMemory(self.presenter) if editable else None
         self.toolbox = Toolbox(self.presenter)
         self.overlap_preview = OverlapPreview(self.presenter)
         self.navigation = Navigation(self.canvas, self.presenter)
-        self.tool_input = ToolInput(self.canvas, self.presenter, self.toolbox)
-        self.jump_tool = JumpTool(self.canvas, self.presenter, self.toolbox)
+        parts = self.canvas, self.presenter, self.toolbox
+        self.tool_input = ToolInput(*parts)
+        self.jump_tool = JumpTool(*parts)
         self.playtest_overlay = PlaytestOverlay(self.presenter)
-        self.control = UserControl(self.canvas, self.presenter)
+        self.links = GraphLinks(self.presenter)
         self.hud = Hud(self.canvas, self.navigation)
+        self.blockout_tool = BlockoutTool(*parts, self.hud.room_bar)
+        self.array_tool = ArrayTool(*parts, self.hud.array_bar)
+        self.ruler = RulerTool(*parts)
+        self.control = UserControl(self.canvas, self.presenter)
         self.commands = ViewportCommands(
             self,
             self.presenter,
@@ -66,6 +79,7 @@ class ViewportPanel(QWidget):
             self.overlap_preview,
             self.control,
             self.playtest_overlay,
+            self.links,
         )
         self.tool_strip = ToolStrip(self.commands, self.toolbox)
         self._lay_out()
@@ -96,20 +110,23 @@ class ViewportPanel(QWidget):
         camera = self.presenter.camera
         return as_vector(camera.eye), camera.yaw, camera.pitch
 
-    def drop_point(self, position: QPoint | None = None) -> Vector:
-        """The surface at a place in the panel, or in its middle. The grid counts as one."""
-        view = self.presenter.view
+    def drop_surface(self, position: QPoint | None = None) -> Surface:
+        """The surface at a place in the panel, or else the floor in its middle.
+
+        The grid counts as a surface. Where even that is out of reach, it is one in mid-air.
+        """
+        view, palette = self.presenter.view, self.presenter.palette
         pixel = view.width / 2, view.height / 2
         if position is not None:
             inside = self.canvas.mapFrom(self, position)
             pixel = inside.x(), inside.y()
-        ray = view.ray(pixel)
-        if pick := nearest_opaque(self.presenter.palette, ray):
-            return as_vector(pick.point)
-        point = ray.intersect_plane((0, 0, 0), (0, 1, 0))
-        if point is None or abs(view.depth(point)) > view.camera.distance * 4:
-            point = ray.intersect_plane(view.camera.target, view.camera.forward)
-        return view.camera.target if point is None else as_vector(point)
+        camera, surface = view.camera, surface_under(palette, view, pixel)
+        if surface and surface.row is not None:
+            return floor_at(palette, surface) if position is None else surface
+        if surface and abs(view.depth(surface.point)) <= camera.distance * 4:
+            return surface
+        point = view.ray(pixel).intersect_plane(camera.target, camera.forward)
+        return Surface(floats(camera.target) if point is None else point, UP)
 
     def tint_by_response(self, on: bool) -> None:
         """Colours everything by its response to the selection, or goes back to the usual."""
@@ -140,6 +157,10 @@ class ViewportPanel(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._refresh_timer.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self._memory:
+            self._memory.flush()
 
     def _lay_out(self) -> None:
         self.border = QFrame()
@@ -175,7 +196,8 @@ class ViewportPanel(QWidget):
     def _reset(self) -> None:
         self._framed = View(Camera(), 0, 0)
         self.presenter.restyle(left_out=frozenset())
-        self.presenter.set_camera(Camera())
+        remembered = self._memory.restore() if self._memory else None
+        self.presenter.set_camera(remembered or Camera())
         self.overlap_preview.probe(None)
 
     def _keep_framed(self) -> None:
@@ -232,13 +254,16 @@ class ViewportPanel(QWidget):
         hud.legend.present(entries, palette.style.left_out, room)
         hud.probe_bar.setVisible(self.toolbox.tool is Tool.PROBE and not self.document.playing)
         hud.probe_bar.set_profiles(self.document.scene.settings)
+        hud.room_bar.setVisible(self.toolbox.tool is Tool.ROOM and not user)
+        hud.array_bar.setVisible(self.toolbox.tool is Tool.ARRAY and not user)
         hud.badge.show_text(self._badge(), room)
         hud.warning.show_text("\n".join(self._warnings()), room - hud.axes.width() - MARGIN)
         hud.show_screen_text(frame.activity.screen_text if frame else ())
         keys = key_help(user, self.control.captured) if user else ""
         hud.keys.show_text(keys, room)
         hud.report.show_text("" if game else self._report(), room)
-        labels = [] if game else [*self.jump_tool.labels(), *self.playtest_overlay.labels()]
+        labelled = self.blockout_tool, self.ruler, self.jump_tool, self.playtest_overlay
+        labels = [] if game else [label for each in labelled for label in each.labels()]
         hud.labels.present(self.presenter.view, labels)
         hud.arrange()
 
@@ -263,6 +288,12 @@ class ViewportPanel(QWidget):
             lines = ["Stop play to use the probe." if self.document.playing else Tool.PROBE.help]
         elif self.toolbox.tool is Tool.JUMP:
             lines = self.jump_tool.report()
+        elif self.toolbox.tool is Tool.RULER:
+            lines = self.ruler.report()
+        elif self.toolbox.tool is Tool.ARRAY:
+            lines = self.array_tool.report()
+        elif self.blockout_tool.active and not self.tool_input.readout:
+            lines = self.blockout_tool.report()
         elif drawn.overlay is Overlay.RESPONSE and not drawn.subject:
             lines = ["Select a collider to see how everything responds to it."]
         return "\n".join([*lines, *self.playtest_overlay.report()])
@@ -278,6 +309,7 @@ class ViewportPanel(QWidget):
             debug_draws += [draw_mover_paths(presenter.render_scene, self.document.selection)]
             debug_draws += self.overlap_preview.draw(view) if self._shows_overlaps else []
             debug_draws += [*self.playtest_overlay.draw(), self.jump_tool.draw()]
+            debug_draws += [self.links.draw(view)]
         if frame and not game and self.commands.traces.isChecked():
             debug_draws += [
                 draw_queries(view, presenter.queries.shown),
@@ -287,10 +319,11 @@ class ViewportPanel(QWidget):
             debug_draws.append(draw_laser(view, frame.user))
         if self.control.user or not self._editable:
             return presenter.palette, view, NO_ROWS, debug_draws, tiles
+        tools = self.array_tool, self.blockout_tool, self.ruler, self.tool_input
         return (
             presenter.palette,
             view,
             presenter.selected_rows,
-            [*debug_draws, self.tool_input.draw()],
+            [*debug_draws, *(each.draw() for each in tools)],
             tiles,
         )

@@ -14,8 +14,9 @@ from tangency_editor.document.document import Document
 from tangency_editor.render.camera import Camera, View
 from tangency_editor.render.frame_drawing import RecentQueries
 from tangency_editor.render.instance_table import InstanceFlag
-from tangency_editor.render.palette import Overlay, Palette, RenderStyle
+from tangency_editor.render.palette import Overlay, Palette, RenderStyle, ViewMode
 from tangency_editor.render.render_scene import POSE_FIELDS, RenderScene
+from tangency_editor.render.zones import level_sized_zones
 
 
 class Presenter(QObject):
@@ -23,6 +24,7 @@ class Presenter(QObject):
 
     changed = Signal()
     """The picture is out of date."""
+    camera_moved = Signal()
 
     def __init__(self, document: Document, size: Callable[[], tuple[int, int, float]]) -> None:
         super().__init__()
@@ -73,11 +75,13 @@ class Presenter(QObject):
 
     def set_camera(self, camera: Camera) -> None:
         self.camera = camera.clamped_to_world()
+        self.camera_moved.emit()
         self.changed.emit()
 
     def restyle(self, **changes: Any) -> None:
         if replace(self.style, **changes) != self.style:
             self.style = replace(self.style, **changes)
+            self._outline_zones()
             self._follow_selection()
 
     def hide_from_user(self, slot_ids: Iterable[str]) -> None:
@@ -91,11 +95,14 @@ class Presenter(QObject):
         self.queries = RecentQueries()
         if frame := self.document.frame:
             self._follow_frame(frame)
+        self._outline_zones()
         self._follow_hidden()
         self._follow_selection()
 
     def _follow_edits(self, edits: list[Edit]) -> None:
         self.render_scene.apply(edits)
+        if not self.document.playing:
+            self._outline_zones()
         if not all(isinstance(edit, SetField) and edit.path[0] in POSE_FIELDS for edit in edits):
             self._follow_hidden()
             self._follow_selection()
@@ -105,6 +112,12 @@ class Presenter(QObject):
         self.render_scene.show(frame)
         self.queries.follow(frame)
         self.changed.emit()
+
+    def _outline_zones(self) -> None:
+        """A level-sized zone would tint the whole view. In a game it looks as it was made to."""
+        self.zones = level_sized_zones(self.render_scene)
+        game = self.style.mode is ViewMode.GAME
+        self.render_scene.set_flagged(InstanceFlag.OUTLINED, () if game else self.zones)
 
     def _follow_hidden(self) -> None:
         self.render_scene.set_flagged(

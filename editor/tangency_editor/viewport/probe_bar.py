@@ -1,21 +1,19 @@
 """The query filter of the ray probe."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QHBoxLayout
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout
 
 from tangency.scene.settings import BUILT_IN_PROFILES, Settings
-from tangency_editor.viewport.caption import CARD
+from tangency_editor.viewport.option_bars import OptionBar
 from tangency_editor.widgets.labels import plain_label
 
 
-class ProbeBar(QFrame):
+class ProbeBar(OptionBar):
     filter_changed = Signal(object)
     """The keyword arguments for `raycast`."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.setStyleSheet(f"ProbeBar {{ {CARD} }}")
-        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.profile = QComboBox()
         self.profile.setToolTip("The ray's own profile")
         self.profile.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)

@@ -7,15 +7,16 @@ from itertools import islice
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
-from tangency.geometry.transforms import floats
+from tangency.geometry.transforms import Floats, floats
 from tangency_editor.document.document import Gesture
 from tangency_editor.render.camera import Pixel, View
 from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.palette import SELECTION_COLOR, RenderPass, rgb
 from tangency_editor.render.picking import PickHit, picks_along, slots_within
-from tangency_editor.viewport.canvas import GlCanvas, InputFilter, pixel_of
+from tangency_editor.viewport.canvas import GlCanvas, InputFilter, is_tool_press, pixel_of
 from tangency_editor.viewport.handles import DragFunction, DragInput, Handle, handle_at
 from tangency_editor.viewport.presenter import Presenter
+from tangency_editor.viewport.surfaces import surface_under, vertex_near
 from tangency_editor.viewport.tools import Tool, Toolbox
 
 HOVER_COLOR = rgb(0xFFF27A)
@@ -32,6 +33,8 @@ class _Drag:
     view: View
     on_drag: DragFunction
     gesture: Gesture
+    moving: set[str]
+    vertex: Floats | None = None
     readout: str = ""
 
 
@@ -64,6 +67,8 @@ class ToolInput(InputFilter):
             hovered = handle.name == self._hovered
             if hovered or not self._drag:
                 handle.shape.draw(debug_draw, view, HOVER_COLOR if hovered else handle.color)
+        if self._drag and self._drag.vertex is not None:
+            debug_draw.dots(self._drag.vertex, HOVER_COLOR, 11)
         if self._start and self._corner:
             (left, top), (right, bottom) = self._start, self._corner
             pixels = (left, top), (right, top), (right, bottom), (left, bottom), (left, top)
@@ -77,17 +82,16 @@ class ToolInput(InputFilter):
             if event.button() == Qt.MouseButton.RightButton:
                 self._cancel()
             return True
-        if (
-            event.buttons() != Qt.MouseButton.LeftButton
-            or event.modifiers() & _Modifier.AltModifier
-        ):
+        if not is_tool_press(event):
             return False
         self._start, view = pixel_of(event), self._presenter.view
         if self._toolbox.tool is Tool.PROBE:
             self.probed.emit(view.ray(self._start))
         elif handle := handle_at(self._toolbox.handles(), view, self._start):
             self._hovered = handle.name
-            self._drag = _Drag(handle, view, handle.begin(), self._document.gesture(handle.label))
+            moving = set(self._presenter.render_scene.subtrees(self._presenter.movable_roots))
+            on_drag = handle.begin()
+            self._drag = _Drag(handle, view, on_drag, self._document.gesture(handle.label), moving)
         return True
 
     def move(self, event: QMouseEvent) -> bool:
@@ -152,9 +156,14 @@ class ToolInput(InputFilter):
         delta = drag.handle.shape.drag_delta(drag.view, start, pixel)
         if delta is None or (not drag.readout and math.dist(start, pixel) < 2):
             return
-        steps = self._toolbox.steps(inverted=bool(held & _Modifier.ControlModifier))
+        steps = self._toolbox.steps(held)
+        pointer = self._presenter.palette, drag.view, pixel, drag.moving
+        slides = self._toolbox.tool not in (Tool.ROTATE, Tool.SCALE)
+        drag.vertex = vertex_near(*pointer) if slides and self._toolbox.to_vertices else None
+        surface = surface_under(*pointer) if slides and self._toolbox.to_surfaces else None
+        both_sides = bool(held & _Modifier.ShiftModifier)
         edits, drag.readout = drag.on_drag(
-            DragInput(delta, steps, bool(held & _Modifier.ShiftModifier))
+            DragInput(delta, steps, both_sides, drag.vertex, surface)
         )
         drag.gesture.update(edits)
 
@@ -195,14 +204,18 @@ class ToolInput(InputFilter):
         else:
             selection.set([pick.slot])
 
+    def _would_take_every_click(self, pick: PickHit) -> bool:
+        """Whether it is a transparent volume around the camera, or one as large as the level."""
+        all_around = pick.from_inside or pick.slot in self._presenter.zones
+        return all_around and pick.render_pass is not RenderPass.OPAQUE
+
     def _pick(self, pixel: Pixel, cycle: bool) -> PickHit | None:
         """The nearest instance; or, on a second click in the same place, the next one behind it."""
         along = picks_along(self._presenter.palette, self._presenter.view.ray(pixel))
         picks = list(
             islice((each for each in along if self._selectable(each.slot)), _MOST_PICKS_CYCLED)
         )
-        # A transparent volume around the camera goes last, or it would take every click.
-        picks.sort(key=lambda pick: pick.from_inside and pick.render_pass is not RenderPass.OPAQUE)
+        picks.sort(key=self._would_take_every_click)
         if self._toolbox.tool is not Tool.SHAPE:
             nearest: dict[str, PickHit] = {}
             picks = [each for each in picks if nearest.setdefault(each.slot, each) is each]

@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QFormLayout,
@@ -15,11 +14,13 @@ from PySide6.QtWidgets import (
 )
 
 from tangency_editor.viewport.commands import ViewportCommands
-from tangency_editor.viewport.tools import Toolbox
+from tangency_editor.viewport.tools import BLOCKOUT_TOOLS, Tool, Toolbox
 from tangency_editor.widgets.style import icon
 
+_EDITING_TOOLS = Tool.SELECT, Tool.MOVE, Tool.ROTATE, Tool.SCALE, Tool.SHAPE
+_MEASURING_TOOLS = Tool.RULER, Tool.PROBE, Tool.JUMP
 _STEPS = {
-    "metres": ("Move", " m", 1000),
+    "metres": ("Grid", " m", 1000),
     "degrees": ("Rotate", "°", 180),
     "factor": ("Scale", "", 1),
 }
@@ -30,26 +31,20 @@ class ToolStrip(QToolBar):
         super().__init__("Viewport tools")
         self.setIconSize(QSize(18, 18))
         self._toolbox = toolbox
-        self.addActions(list(commands.tools.values()))
-        self.addSeparator()
-        self.addActions([commands.local, commands.snap])
-        self._add_menu(self._snap_menu(), "ruler")
+        for group in (_EDITING_TOOLS, BLOCKOUT_TOOLS, _MEASURING_TOOLS):
+            self.addActions([commands.tools[tool] for tool in group])
+            self.addSeparator()
+        self.addActions([commands.local, *commands.snaps])
+        self._add_menu(self._snap_menu(), "grid")
         self.addAction(commands.drop)
+        self._add_menu(commands.arrange_menu, "align-horizontal-left")
         self.addSeparator()
         self._add_menu(commands.camera_menu, "video-outline")
         self._add_menu(commands.show_menu, "eye-outline")
-        self._overlay_button = self._add_menu(commands.overlay_menu, "palette-outline")
-        self._overlay_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        for action in commands.overlays.values():
-            action.triggered.connect(partial(self._name_overlay, action))
-            if action.isChecked():
-                self._name_overlay(action)
+        self._add_menu(commands.overlay_menu, "palette-outline")
         self.addAction(commands.control)
 
-    def _name_overlay(self, action: QAction) -> None:
-        self._overlay_button.setText(action.text())
-
-    def _add_menu(self, menu: QMenu, icon_name: str) -> QToolButton:
+    def _add_menu(self, menu: QMenu, icon_name: str) -> None:
         button = QToolButton(self)
         button.setToolTip(menu.title())
         button.setIcon(icon(icon_name))
@@ -58,7 +53,6 @@ class ToolStrip(QToolBar):
         button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.addWidget(button)
-        return button
 
     def _snap_menu(self) -> QMenu:
         menu, form = QMenu("Snap steps", self), QWidget()
@@ -67,13 +61,17 @@ class ToolStrip(QToolBar):
             box = QDoubleSpinBox(decimals=3, minimum=0.001, maximum=most, suffix=unit)
             box.setObjectName(field)
             box.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
-            box.setValue(getattr(self._toolbox.snap_steps, field))
+            menu.aboutToShow.connect(partial(self._show_step, field, box))
             box.valueChanged.connect(partial(self._set_step, field))
-            layout.addRow(f"{label} snaps to", box)
+            layout.addRow(f"{label} step", box)
         holder = QWidgetAction(menu)
         holder.setDefaultWidget(form)
         menu.addAction(holder)
         return menu
+
+    def _show_step(self, field: str, box: QDoubleSpinBox) -> None:
+        with QSignalBlocker(box):  # The box would round a step such as 1/16.
+            box.setValue(getattr(self._toolbox.snap_steps, field))
 
     def _set_step(self, field: str, value: float) -> None:
         self._toolbox.snap_steps = self._toolbox.snap_steps._replace(**{field: value})

@@ -3,13 +3,15 @@
 from enum import Enum
 
 import numpy as np
+from PySide6.QtCore import QObject, Qt, Signal
 
 from tangency.geometry.transforms import floats
-from tangency.scene.components import Collider
-from tangency_editor.viewport.collider_gizmo import ColliderGizmo
+from tangency.scene.components import Collider, Cutout
+from tangency_editor.render.camera import View
 from tangency_editor.viewport.drop_to_floor import drop_distance
 from tangency_editor.viewport.handles import NO_SNAP, Handle, SnapSteps
 from tangency_editor.viewport.presenter import Presenter
+from tangency_editor.viewport.shape_gizmo import ShapeGizmo
 from tangency_editor.viewport.transform_gizmo import TransformGizmo
 from tangency_editor.viewport.waypoint_gizmo import waypoint_handles
 
@@ -29,44 +31,68 @@ class Tool(Enum):
         "vector-curve",
         "Point at a floor. Click to pin the jumps, or drag to aim.",
     )
+    RULER = "Ruler", "M", "ruler", "Drag from one point to another."
+    BOX = "Draw box", "B", "cube-outline", "Drag a rectangle on any surface, then set its height."
+    ROOM = "Draw room", "Shift+B", "floor-plan", "Drag out the floor, then set the height."
+    STAIRS = "Draw stairs", "K", "stairs", "Drag from the bottom to the top, then set the rise."
+    RAMP = (
+        "Draw ramp",
+        "Shift+K",
+        "slope-uphill",
+        "Drag from the bottom to the top, then set the rise.",
+    )
+    CUTOUT = "Draw cutout", "X", "door-open", "Drag a rectangle on a wall, for a door or a window."
+    ARRAY = (
+        "Array",
+        "Shift+D",
+        "dots-grid",
+        "Copies the selection along a line, a grid or a circle.",
+    )
 
     def __init__(self, label: str, key: str, icon: str, help: str) -> None:
         self.label, self.key, self.icon, self.help = label, key, icon, help
 
 
-class Toolbox:
+BLOCKOUT_TOOLS = Tool.BOX, Tool.ROOM, Tool.STAIRS, Tool.RAMP, Tool.CUTOUT
+
+
+class Toolbox(QObject):
     """Owns the current tool and its settings, and makes its handles."""
 
+    tool_changed = Signal()
+
     def __init__(self, presenter: Presenter) -> None:
+        super().__init__()
         self.tool = Tool.MOVE
         self.local = False
-        self.snapping = False
+        self.snapping = True
+        self.to_vertices = False
+        self.to_surfaces = False
         self.snap_steps = SnapSteps(0.5, 15.0, 0.1)
         self.chosen_collider: str | None = None
         """The one that was clicked last, which the Shape tool takes if its slot has several."""
         self._presenter = presenter
         self._document = presenter.document
 
-    def steps(self, inverted: bool) -> SnapSteps:
+    def choose(self, tool: Tool) -> None:
+        self.tool = tool
+        self.tool_changed.emit()
+        self._presenter.changed.emit()
+
+    def steps(self, held: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier) -> SnapSteps:
+        """Holding Ctrl does the opposite of the Snap button."""
+        inverted = bool(held & Qt.KeyboardModifier.ControlModifier)
         return self.snap_steps if self.snapping != inverted else NO_SNAP
 
+    def scale_grid(self, factor: float) -> None:
+        metres = min(max(self.snap_steps.metres * factor, 1 / 64), 64)
+        self.snap_steps = self.snap_steps._replace(metres=metres)
+        self._document.notice.emit(f"Grid: {metres:g} m")
+        self._presenter.changed.emit()
+
     def handles(self) -> list[Handle]:
-        view = self._presenter.view
-        if self.tool in (Tool.SELECT, Tool.PROBE, Tool.JUMP) or not (
-            roots := self._presenter.movable_roots
-        ):
-            return []
-        gizmo = TransformGizmo(
-            self._presenter.render_scene, roots, self.local or self.tool is Tool.SCALE
-        )
-        if self.tool is Tool.MOVE:
-            handles = gizmo.move_handles(view)
-        elif self.tool is Tool.ROTATE:
-            handles = gizmo.rotate_handles()
-        elif self.tool is Tool.SCALE:
-            handles = gizmo.scale_handles(view)
-        else:
-            handles = self._shape_handles(roots[-1])
+        view, roots = self._presenter.view, self._presenter.movable_roots
+        handles = self._handles_for(roots, view) if roots else []
         return [handle for handle in handles if handle.shape.is_usable(view)]
 
     def drop_to_floor(self) -> None:
@@ -86,13 +112,29 @@ class Toolbox:
                     "Drop to floor", *TransformGizmo(render_scene, [slot_id], False).moved(shift)
                 )
 
-    def _shape_handles(self, slot_id: str) -> list[Handle]:
+    def _handles_for(self, roots: list[str], view: View) -> list[Handle]:
+        render_scene = self._presenter.render_scene
+        match self.tool:
+            case Tool.MOVE:
+                return TransformGizmo(render_scene, roots, self.local).move_handles(view)
+            case Tool.ROTATE:
+                return TransformGizmo(render_scene, roots, self.local).rotate_handles()
+            case Tool.SCALE:
+                return TransformGizmo(render_scene, roots, True).scale_handles(view)
+            case Tool.SHAPE:
+                gizmo, slot = self._shape_gizmo(roots[-1]), render_scene.scene.slot(roots[-1])
+                return waypoint_handles(render_scene, slot) + (gizmo.handles() if gizmo else [])
+            # What has just been drawn can be resized without a change of tool.
+            case tool if tool in BLOCKOUT_TOOLS and (gizmo := self._shape_gizmo(roots[-1])):
+                return gizmo.size_handles() if gizmo.is_cutout == (tool is Tool.CUTOUT) else []
+        return []
+
+    def _shape_gizmo(self, slot_id: str) -> ShapeGizmo | None:
         render_scene = self._presenter.render_scene
         slot = render_scene.scene.slot(slot_id)
-        index = slot.index_of(Collider)
+        index = slot.index_of(Collider if slot.colliders else Cutout)
         if render_scene.scene.collider_slots.get(self.chosen_collider or "") == slot_id:
             index = render_scene.scene.locate(self.chosen_collider or "")[1]
-        handles = waypoint_handles(render_scene, slot)
-        if index is not None:
-            handles += ColliderGizmo(slot, index, render_scene.world_matrix(slot_id)).handles()
-        return handles
+        return (
+            None if index is None else ShapeGizmo(slot, index, render_scene.world_matrix(slot_id))
+        )

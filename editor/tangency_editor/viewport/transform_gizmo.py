@@ -28,6 +28,7 @@ from tangency_editor.viewport.handles import (
     rounded,
     snapped,
 )
+from tangency_editor.viewport.move_snapping import MoveSnapping
 
 LEAST_FACTOR = 0.01
 """One drag scales by no less than this, so that it cannot flatten or mirror a slot."""
@@ -50,13 +51,14 @@ class TransformGizmo:
             self.axes = rotation_matrices(decompose(self._worlds[-1], signs)[1]).T
 
     def move_handles(self, view: View) -> list[Handle]:
-        handles = [self._centre("Move", view, self._begin_move)]
+        handles = [self._centre("Move", view, partial(self._begin_move, self.axes))]
         for index, (letter, axis, color) in enumerate(self._each_axis()):
             others = np.delete(self.axes, index, axis=0)
             plane = "XYZ".replace(letter, "")
+            slide, pull = (partial(self._begin_move, free) for free in (others, axis[None]))
             handles += [
-                Handle("Move", plane, Square(self.pivot, axis, others), color, self._begin_move),
-                Handle("Move", letter, Arrow(self.pivot, axis), color, self._begin_move),
+                Handle("Move", plane, Square(self.pivot, axis, others), color, slide),
+                Handle("Move", letter, Arrow(self.pivot, axis), color, pull),
             ]
         return handles
 
@@ -98,13 +100,14 @@ class TransformGizmo:
             for slot_id, into, place in zip(self._roots, into_parents, places, strict=True)
         ]
 
-    def _begin_move(self) -> DragFunction:
+    def _begin_move(self, free_axes: Floats) -> DragFunction:
         into_parents = self._into_parents()
+        snapping = MoveSnapping(self._render_scene, self._roots, free_axes)
 
         def on_drag(drag_input: DragInput) -> DragResult:
-            shift = snapped(self.axes @ drag_input.delta, drag_input.steps.metres)
-            places = self._worlds[:, :3, 3] + shift @ self.axes
-            return DragResult(self._placed(places, into_parents), f"Move {format_numbers(shift)} m")
+            shift = snapping.shift(drag_input)
+            edits = self._placed(self._worlds[:, :3, 3] + shift, into_parents)
+            return DragResult(edits, f"Move {format_numbers(self.axes @ shift)} m")
 
         return on_drag
 

@@ -50,8 +50,9 @@ def waypoint_handles(render_scene: RenderScene, slot: Slot) -> list[Handle]:
 
     def begin(index: int) -> DragFunction:
         def on_drag(drag_input: DragInput) -> DragResult:
-            shift = snapped(np.linalg.solve(linear, drag_input.delta), drag_input.steps.metres)
-            place = rounded(mover.waypoints[index] + shift)
+            start, shift = mover.waypoints[index], np.linalg.solve(linear, drag_input.delta)
+            end = snapped(start + shift, drag_input.steps.metres)
+            place = rounded(np.where(abs(shift) > 1e-9, end, start))
             path = ("components", slot.components.index(mover), "waypoints", index)
             return DragResult(
                 [SetField(slot.id, path, place)], f"Waypoint at {format_numbers(place)} m"

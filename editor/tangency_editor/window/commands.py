@@ -27,7 +27,7 @@ _GESTURES = {
         "Pan": "Shift+middle drag",
         "Zoom": "Wheel",
         "Fly": "Right button with W A S D Q E",
-        "Snap a drag": "Hold Ctrl",
+        "Drag off the grid": "Hold Ctrl",
         "Cancel a drag": "Esc",
     },
     "Inspector": {

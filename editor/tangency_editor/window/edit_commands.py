@@ -20,7 +20,9 @@ _DELETE_KEYS = "Del Backspace"
 
 
 class EditCommands(QObject):
-    def __init__(self, menu: QMenu, document: Document, outliner: Outliner) -> None:
+    def __init__(
+        self, menu: QMenu, document: Document, outliner: Outliner, arrange_menu: QMenu
+    ) -> None:
         super().__init__(menu)
         self._document = document
         self.undo = command(menu, "Undo", document.undo, "Ctrl+Z", "undo")
@@ -43,12 +45,13 @@ class EditCommands(QObject):
                 menu, "&Lock or Unlock", partial(self._flip, document.locked), "Ctrl+L", "lock"
             ),
         ]
+        menu.addAction(arrange_menu.menuAction())
         menu.addSeparator()
         command(menu, "Select &All", outliner.select_all, "Ctrl+A")
         command(menu, "Select &None", document.selection.clear, "Ctrl+Shift+A")
         command(menu, "&Find a Slot", outliner.begin_search, "Ctrl+F", "magnify")
         self._for_selection = [cut, copy, *others]
-        self.for_slots = [cut, copy, paste, *others]
+        self.for_slots = [cut, copy, paste, *others, arrange_menu.menuAction()]
         document.state_changed.connect(self._refresh)
         document.selection.changed.connect(self._refresh)
         self._refresh()

@@ -59,7 +59,12 @@ class MainWindow(QMainWindow):
             self, document, self.file_commands, workspace.isVisible
         )
         self.import_export_commands.fill(self.menus["File"])
-        self.edit_commands = EditCommands(self.menus["Edit"], document, workspace.outliner)
+        self.edit_commands = EditCommands(
+            self.menus["Edit"],
+            document,
+            workspace.outliner,
+            workspace.viewport.commands.arrange_menu,
+        )
         self.add_commands = AddCommands(self.menus["Add"], document, workspace.viewport)
         self.play_commands = PlayCommands(self.menus["Play"], workspace)
         self.recording_commands = RecordingCommands(

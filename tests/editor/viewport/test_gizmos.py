@@ -9,9 +9,9 @@ from tangency.scene.settings import Physics, Settings
 from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Cylinder, Mesh, Sphere
 from tangency.scene.slot import Slot
 from tangency_editor.render.camera import Camera, View
-from tangency_editor.viewport.collider_gizmo import ColliderGizmo
 from tangency_editor.viewport.drop_to_floor import drop_distance
 from tangency_editor.viewport.handles import NO_SNAP, DragInput, SnapSteps, handle_at
+from tangency_editor.viewport.shape_gizmo import ShapeGizmo
 from tangency_editor.viewport.transform_gizmo import TransformGizmo
 from tangency_editor.viewport.waypoint_gizmo import waypoint_handles
 from tests.editor.render.builders import NOTCH, TRIGGER, collider_slot, edit, palette_of
@@ -197,9 +197,7 @@ def test_a_colliders_handles_on_a_slot_of_scale_two(
 ):
     palette = palette_of(collider_slot("a", shape=shape, scale=(2, 2, 2)))
     render_scene = palette.render_scene
-    handles = ColliderGizmo(
-        render_scene.scene.slot("a"), 0, render_scene.world_matrix("a")
-    ).handles()
+    handles = ShapeGizmo(render_scene.scene.slot("a"), 0, render_scene.world_matrix("a")).handles()
     drag(palette, handles, name, start, end, both_sides=both_sides)
     collider = render_scene.scene.collider("a.c")
     assert (collider.shape, collider.offset) == (reshaped, offset)

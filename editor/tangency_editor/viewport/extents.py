@@ -1,0 +1,30 @@
+"""How far some slots reach, with all that is below them. No widgets."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tangency.geometry.transforms import Floats, Ints
+from tangency_editor.render.render_scene import RenderScene
+
+_MOST_EXACT_ROWS = 50
+"""With more instances than this, the corners of their boxes stand for their vertices."""
+
+
+def shape_rows(render_scene: RenderScene, roots: Sequence[str]) -> Ints:
+    """The instances that have a shape. If none has, the roots' own, which are points."""
+    rows = render_scene.rows(render_scene.subtrees(roots))
+    shapes = rows[render_scene.table.materials[rows] > 0]
+    return shapes if len(shapes) else render_scene.rows(roots)
+
+
+def bounds_of(render_scene: RenderScene, roots: Sequence[str]) -> Floats:
+    """The lowest and the highest corner of a box around the slots."""
+    return np.array(render_scene.table.bounds(shape_rows(render_scene, roots)))
+
+
+def vertices_of(render_scene: RenderScene, roots: Sequence[str]) -> Floats:
+    rows = shape_rows(render_scene, roots)
+    if len(rows) > _MOST_EXACT_ROWS:
+        return render_scene.table.corners(rows)
+    return np.concatenate([render_scene.mesh(row).vertices for row in rows.tolist()])
