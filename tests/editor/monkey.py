@@ -29,6 +29,7 @@ import tangency
 from tangency.scene.edits import RemoveSlots
 from tangency.scene.scene_file import scene_text
 from tangency_editor.locations import PROJECTS
+from tangency_editor.viewport.tools import BLOCKOUT_TOOLS, Tool
 from tests.editor.gui import CTRL, LEFT, NONE, RIGHT, SHIFT, settle, wait_for, window_of
 from tests.editor.viewport.driver import ViewportDriver
 
@@ -53,6 +54,7 @@ TEXTS = (
 KEYS = (
     *("Return", "Escape", "Tab", "Space", "Del", "Backspace", "Up", "Down", "Left", "Right", "End"),
     *("F2", "F9", "Ctrl+Z", "Ctrl+Z", "Ctrl+Shift+Z", "Ctrl+C", "Ctrl+V", "Ctrl+D", *"WERCFGJM137"),
+    *("Ctrl+G", "Ctrl+Shift+G", "Shift+D", *"BKXUV[]"),
 )
 CONTROLS = QAbstractButton, QAbstractItemView, QAbstractSlider, QComboBox, QLineEdit, QTabBar
 MOST_SLOTS = 150
@@ -82,6 +84,7 @@ class Monkey:
             self.select: 4,
             self.stop: 2,
             self.drag_handle: 3,
+            self.block_out: 3,
         }
         with self._watching():
             for _ in range(actions):
@@ -136,6 +139,20 @@ class Monkey:
             end = start + (self.rng.randint(-90, 90), self.rng.randint(-90, 90))
             corner = np.array(view.panel.canvas.size().toTuple()) - 1
             view.drag(*np.nan_to_num([start, end]).clip(1, corner))
+
+    def block_out(self):
+        """Drags out a shape or the ruler. It may be left half done, for what comes next."""
+        view = ViewportDriver(self.ui.workspace.viewport)
+        if view.panel.isVisible():
+            view.panel.commands.tools[self.rng.choice((*BLOCKOUT_TOOLS, Tool.RULER))].trigger()
+            size = view.panel.canvas.size().toTuple()
+            start, end, top = (
+                [self.rng.uniform(0.2, 0.8) * side for side in size] for _ in range(3)
+            )
+            view.drag(start, end)
+            view.move(top)
+            if self.rng.random() < 0.8:
+                view.click(top)
 
     def press_key(self):
         self._press(self.rng.choice(KEYS))

@@ -41,7 +41,7 @@ def around_circle(start: Floats, count: int, radius: float, degrees: float, turn
 
 
 def make_array(document: Document, roots: Sequence[str], placements: Floats) -> None:
-    """Adds a copy of `roots` for each matrix as one undo step, and selects all. Raises SceneError."""
+    """Adds a copy of `roots` for each matrix, and selects them all. Raises SceneError."""
     slots = len(placements) * sum(len(document.scene.subtree(each)) for each in roots)
     if slots > MOST_SLOTS:
         raise SceneError(f"that would add {slots:,} slots, and the limit is {MOST_SLOTS:,}")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tangency.geometry.transforms import Floats, affine, as_vector, floats, transform_points
+from tangency.geometry.transforms import Floats, affine, as_vector, floats
 from tangency.scene.edits import AddSlots, RemoveSlots
 from tangency.scene.errors import SceneError
 from tangency.scene.names import unique_name
@@ -27,8 +27,8 @@ def group(presenter: Presenter, step: float) -> None:
     low, high = bounds_of(presenter.render_scene, roots)
     base = snapped((low + high) / 2 * (1, 0, 1) + low * (0, 1, 0), step)
     parent = _common_parent(scene, roots)
-    position = transform_points(np.linalg.inv(document.world_matrix(parent)), base)
-    new = unique_name("group", scene.slots.keys() | scene.collider_slots.keys())
+    position = np.linalg.solve(document.world_matrix(parent), np.append(base, 1))[:3]
+    new = unique_name("group", scene.slots, scene.collider_slots)
     name = f"Group {new.removeprefix('group')}".strip()
     with document.transaction("Group"):
         document.apply("", AddSlots((Slot(new, name, parent, as_vector(position.round(9) + 0.0)),)))

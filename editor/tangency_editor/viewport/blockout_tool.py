@@ -203,7 +203,7 @@ class BlockoutTool(InputFilter):
         ray, vertex = self._presenter.view.ray(pixel_of(event)), self._vertex(event)
         if (corner := ray.intersect_plane(surface.point, surface.normal)) is None:
             return
-        self._corner = corner
+        self._corner, self._toolbox.just_drawn = corner, None
         if vertex is None:
             sketch.stretch_to(corner, step, step)
         else:
@@ -232,3 +232,4 @@ class BlockoutTool(InputFilter):
         self.cancel()
         with self._document.reporting(f"Add {sketch.name}"):
             sketch.add_to(self._document)
+            self._toolbox.just_drawn = self._document.selection.primary

@@ -59,7 +59,7 @@ class ViewportCommands(QObject):
         self.local = toggle("Local axes", "T", "axis-arrow", False, partial(self._set, "local"))
         self.snap = toggle("Snap to the grid", "Y", "magnet", True, partial(self._set, "snapping"))
         self.to_vertices = toggle(
-            "Snap to vertices", "V", "vector-point", False, partial(self._set, "to_vertices")
+            "Snap to vertices", "V", "vector-triangle", False, partial(self._set, "to_vertices")
         )
         self.to_surfaces = toggle(
             "Snap to surfaces", "U", "layers-outline", False, partial(self._set, "to_surfaces")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tangency.geometry.mesh import TriangleMesh
-from tangency.geometry.transforms import Floats, Ints, floats, lengths
+from tangency.geometry.transforms import Floats, Ints, floats, lengths, normalised
 from tangency.scene.choices import SOLID_TYPES
 from tangency_editor.render.camera import Ray
 from tangency_editor.render.palette import Palette, RenderPass
@@ -22,10 +22,8 @@ from tangency_editor.viewport.surfaces import UP, Surface
 
 _SKIN = 0.01
 """Metres. Things that overlap by less than this only touch."""
-_RINGS = 6
+_RINGS = 10
 """The search for a free place goes this many strides each way."""
-_MOST_PARTS = 12
-"""A thing of more instances is tested as one box."""
 _UNEVENNESS = 0.3
 """Metres. A surface may stray this far from its plane, and still be the same surface."""
 
@@ -50,26 +48,23 @@ def free_position(palette: Palette, thing: Palette, surface: Surface, step: floa
     rows = seen if len(seen := opaque(thing, rows)) else rows
     corners = table.corners(rows)
     low, high = table.bounds(rows)
-    centres, halves = table.boxes(rows)
-    if len(rows) > _MOST_PARTS:
-        centres, halves = floats([(low + high) / 2]), floats([(high - low) / 2])
-    stride = math.ceil(max(np.delete(high - low, surface.axis).max() / 4, 0.25) / step) * step
+    stride = math.ceil(max(np.delete(high - low, surface.axis).max() / 8, 0.25) / step) * step
     reach = stride * _RINGS * 2 + abs(corners).max()
     obstacles = _Obstacles(palette, surface.point - reach, surface.point + reach)
 
     def is_clear(position: Floats) -> bool:
-        return not any(map(obstacles.overlap, centres + position, halves - _SKIN))
+        return not obstacles.overlap(position + (low + high) / 2, (high - low) / 2 - _SKIN)
 
-    overhanging = []
+    elsewhere = []
     for spot in _spots_around(surface.on_grid(step), stride):
         if is_clear(position := _resting(spot, corners)):
-            found = _surface_at(palette, spot)
+            found = None if _is_walled_off(palette, surface, spot) else _surface_at(palette, spot)
             if found and is_clear(settled := _resting(found, corners)):
                 return settled
-            overhanging.append(position)
+            elsewhere.append(position)
     # The surface is too small to have a grid point, or it is full.
     exact = _resting(surface, corners)
-    return exact if is_clear(exact) or not overhanging else overhanging[0]
+    return exact if is_clear(exact) or not elsewhere else elsewhere[0]
 
 
 def _spots_around(surface: Surface, stride: float) -> Iterator[Surface]:
@@ -79,6 +74,13 @@ def _spots_around(surface: Surface, stride: float) -> Iterator[Surface]:
         shift = np.insert(count * stride, surface.axis, 0.0)
         shift[surface.axis] = -(shift @ surface.normal) / surface.normal[surface.axis]
         yield Surface(surface.point + shift, surface.normal, surface.row)
+
+
+def _is_walled_off(palette: Palette, start: Surface, end: Surface) -> bool:
+    if not (run := end.point - start.point).any():
+        return False
+    wall = nearest_opaque(palette, Ray(start.point + start.normal * _UNEVENNESS, normalised(run)))
+    return wall is not None and wall.distance < float(lengths(run))
 
 
 def _surface_at(palette: Palette, spot: Surface) -> Surface | None:

@@ -42,13 +42,13 @@ class ShapeGizmo:
         component = slot.components[index]
         assert isinstance(component, Collider | Cutout)
         self._slot, self._index, self._shape = slot, index, component.shape
-        self.is_cutout = isinstance(component, Cutout)
+        self._is_cutout = isinstance(component, Cutout)
         self._offset = floats(component.offset if isinstance(component, Collider) else ZERO)
         self._world = world
         self._scale = lengths(world[:3, :3].T)
 
     def handles(self) -> list[Handle]:
-        if self.is_cutout:
+        if self._is_cutout:
             return self.size_handles()
         centre, linear = transform_points(self._world, self._offset), self._world[:3, :3]
         moving = arrows("Offset collider", "Offset", centre, linear, lambda: self._shift)
@@ -89,7 +89,7 @@ class ShapeGizmo:
         shape = Dot(transform_points(self._world, place), normalised(self._world[:3, :3] @ outward))
         on_drag = partial(self._resize, shape, outward, field, half_extent)
         name = f"{field} {'+' if side > 0 else '-'}{'XYZ'[axis]}"
-        label = "Resize cutout" if self.is_cutout else "Resize collider"
+        label = "Resize cutout" if self._is_cutout else "Resize collider"
         return Handle(label, name, shape, SELECTION_COLOR, lambda: on_drag)
 
     def _resize(
@@ -117,7 +117,7 @@ class ShapeGizmo:
 
     def _moved(self, shift: Floats) -> Edit:
         """A cutout has no offset, so its slot moves."""
-        if not self.is_cutout:
+        if not self._is_cutout:
             return self._set(("offset",), rounded(self._offset + shift))
         slot = self._slot
         local = compose(slot.position, slot.rotation, slot.scale)

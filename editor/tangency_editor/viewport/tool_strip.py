@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtCore import QSignalBlocker, QSize
 from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QFormLayout,
@@ -30,6 +30,7 @@ class ToolStrip(QToolBar):
     def __init__(self, commands: ViewportCommands, toolbox: Toolbox) -> None:
         super().__init__("Viewport tools")
         self.setIconSize(QSize(18, 18))
+        self.setStyleSheet("QToolBar { spacing: 0; }")
         self._toolbox = toolbox
         for group in (_EDITING_TOOLS, BLOCKOUT_TOOLS, _MEASURING_TOOLS):
             self.addActions([commands.tools[tool] for tool in group])
@@ -39,20 +40,18 @@ class ToolStrip(QToolBar):
         self.addAction(commands.drop)
         self._add_menu(commands.arrange_menu, "align-horizontal-left")
         self.addSeparator()
+        self.addAction(commands.control)
         self._add_menu(commands.camera_menu, "video-outline")
         self._add_menu(commands.show_menu, "eye-outline")
         self._add_menu(commands.overlay_menu, "palette-outline")
-        self.addAction(commands.control)
 
     def _add_menu(self, menu: QMenu, icon_name: str) -> None:
-        button = QToolButton(self)
-        button.setToolTip(menu.title())
-        button.setIcon(icon(icon_name))
-        button.setText(menu.title())
-        button.setMenu(menu)
+        """As an action, not a widget, so that a narrow strip can offer it in its overflow menu."""
+        menu.setIcon(icon(icon_name))
+        self.addAction(menu.menuAction())
+        button = self.widgetForAction(menu.menuAction())
+        assert isinstance(button, QToolButton)
         button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.addWidget(button)
 
     def _snap_menu(self) -> QMenu:
         menu, form = QMenu("Snap steps", self), QWidget()

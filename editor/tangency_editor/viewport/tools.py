@@ -71,11 +71,13 @@ class Toolbox(QObject):
         self.snap_steps = SnapSteps(0.5, 15.0, 0.1)
         self.chosen_collider: str | None = None
         """The one that was clicked last, which the Shape tool takes if its slot has several."""
+        self.just_drawn: str | None = None
+        """What a blockout tool made last, which can be resized without a change of tool."""
         self._presenter = presenter
         self._document = presenter.document
 
     def choose(self, tool: Tool) -> None:
-        self.tool = tool
+        self.tool, self.just_drawn = tool, None
         self.tool_changed.emit()
         self._presenter.changed.emit()
 
@@ -124,9 +126,8 @@ class Toolbox(QObject):
             case Tool.SHAPE:
                 gizmo, slot = self._shape_gizmo(roots[-1]), render_scene.scene.slot(roots[-1])
                 return waypoint_handles(render_scene, slot) + (gizmo.handles() if gizmo else [])
-            # What has just been drawn can be resized without a change of tool.
-            case tool if tool in BLOCKOUT_TOOLS and (gizmo := self._shape_gizmo(roots[-1])):
-                return gizmo.size_handles() if gizmo.is_cutout == (tool is Tool.CUTOUT) else []
+            case _ if roots[-1] == self.just_drawn and (gizmo := self._shape_gizmo(roots[-1])):
+                return gizmo.size_handles()
         return []
 
     def _shape_gizmo(self, slot_id: str) -> ShapeGizmo | None:

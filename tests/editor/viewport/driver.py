@@ -64,6 +64,12 @@ class ViewportDriver:
             self.release(end, button, modifiers)
         settle()
 
+    def draw_out(self, start, end, height):
+        """Drags a rectangle, moves by the vector `height` from its corner, and clicks."""
+        self.drag(start, end)
+        self.move(top := np.add(end, height))
+        self.click(top)
+
     def scroll(self, place, notches):
         QTest.wheelEvent(self.window, QPointF(self._spot(place)), QPoint(0, 120 * notches))
         settle()

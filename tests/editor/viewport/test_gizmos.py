@@ -6,7 +6,17 @@ import pytest
 from tangency.geometry.transforms import from_euler, rotate
 from tangency.scene.components import Mover
 from tangency.scene.settings import Physics, Settings
-from tangency.scene.shapes import Box, Capsule, Cone, ConvexHull, Cylinder, Mesh, Sphere
+from tangency.scene.shapes import (
+    Box,
+    Capsule,
+    Cone,
+    ConvexHull,
+    Cylinder,
+    Mesh,
+    Ramp,
+    Sphere,
+    Stairs,
+)
 from tangency.scene.slot import Slot
 from tangency_editor.render.camera import Camera, View
 from tangency_editor.viewport.drop_to_floor import drop_distance
@@ -59,17 +69,21 @@ def test_a_move_keeps_the_handle_under_the_mouse(name, start, end, expected, ort
     assert palette.render_scene.scene.slot("a").position == expected
 
 
-def test_a_move_snaps_by_steps_from_where_it_began():
-    palette = palette_of(collider_slot("a", (0.1, 0, 0)))
+@pytest.mark.parametrize(
+    ("x", "width", "expected"),
+    [(0.1, 1, 1.5), (3.25, 1, 4.5), (0.1, 0.2, 1.6), (0.75, 1.5, 2.25)],
+)
+def test_a_move_puts_the_origin_on_the_grid_unless_a_side_is_on_it(x, width, expected):
+    palette = palette_of(collider_slot("a", (x, 0.3, 0), Box((width, 1, 1))))
     drag(
         palette,
         TransformGizmo(palette.render_scene, ["a"], False).move_handles(VIEW),
         "X",
-        (1, 0, 0),
-        (2.4, 0, 0),
+        (1, 0.3, 0),
+        (2.4, 0.3, 0),
         SNAP,
     )
-    assert palette.render_scene.scene.slot("a").position == (1.6, 0, 0)
+    assert palette.render_scene.scene.slot("a").position == (expected, 0.3, 0)
 
 
 def test_local_axes_turn_with_the_slot():
@@ -189,6 +203,10 @@ def test_an_arrow_that_points_at_the_camera_is_not_offered():
         (Capsule(), "height +Y", (0, 2, 0), (0, -2, 0), True, Capsule(1), (0, 0, 0)),
         (Cylinder(), "radius +Z", (0, 0, 1), (0, 0, 2), False, Cylinder(1, 1), (0, 0, 0)),
         (Cone(), "radius +X", (1, -1, 0), (2, -1, 0), False, Cone(1, 1), (0, 0, 0)),
+        (Ramp(), "rise +Y", (0, 2, -2), (0, 4, -2), False, Ramp(2, 2, 2), (0, 0, 0)),
+        (Ramp(), "rise -Y", (0, 0, 0), (0, -2, 0), False, Ramp(2, 2, 2), (0, -1, 0)),
+        (Stairs(), "run +Z", (0, 0, 2), (0, 0, 4), False, Stairs(2, 1, 3), (0, 0, 0.5)),
+        (Stairs(), "width -X", (-2, 1, 0), (-3, 1, 0), True, Stairs(3, 1, 2), (0, 0, 0)),
         (Mesh(NOTCH), "Offset Y", (0, 1, 0), (0, 2, 0), False, Mesh(NOTCH), (0, 0.5, 0)),
     ],
 )
@@ -201,6 +219,13 @@ def test_a_colliders_handles_on_a_slot_of_scale_two(
     drag(palette, handles, name, start, end, both_sides=both_sides)
     collider = render_scene.scene.collider("a.c")
     assert (collider.shape, collider.offset) == (reshaped, offset)
+
+
+def test_a_resized_face_lands_on_the_world_grid():
+    palette = palette_of(slot := collider_slot("a", (0.2, 0, 0)))
+    handles = ShapeGizmo(slot, 0, palette.render_scene.world_matrix("a")).handles()
+    drag(palette, handles, "size +X", (0.7, 0, 0), (1.9, 0, 0), SNAP)
+    assert palette.render_scene.scene.collider("a.c").shape == Box((2.3, 1, 1))
 
 
 def test_a_waypoint_is_dragged_in_the_parents_axes():

@@ -4,17 +4,22 @@ import os
 import random
 
 import pytest
+from PySide6.QtWidgets import QMenu
 
 from tangency.scene.components import Body, Mover
-from tangency.scene.edits import RemoveSlots, SetField
+from tangency.scene.edits import AddSlots, RemoveSlots, SetField
 from tangency.scene.presets import player_slots
 from tangency.scene.shapes import Box, Capsule, Cone, Mesh
 from tangency.world.world import World
+from tangency_editor.viewport.tools import BLOCKOUT_TOOLS, Tool
 from tests.editor.render.builders import NOTCH, TRIGGER, collider_slot
 from tests.editor.viewport.driver import LEFT, NO_MODIFIER, Button, Key, Modifier
 
+SEED = int(os.environ.get("TANGENCY_MONKEY_SEED", 2))
 ACTIONS = int(os.environ.get("TANGENCY_MONKEY_ACTIONS", 60))
-KEYS = [getattr(Key, f"Key_{name}") for name in [*"WWERCCPJTYFVMG1357", "PageDown", "Escape"]]
+KEYS = [
+    getattr(Key, f"Key_{name}") for name in [*"WWERCCPJTYUFVMG1357", "Return", "PageDown", "Escape"]
+]
 SLOTS = (
     collider_slot("floor", (0, -0.5, 0), Box((8, 1, 8))),
     collider_slot("body", (1, 2, 0), Capsule(), Body()),
@@ -55,6 +60,28 @@ class Monkey:
             self.view.drag(start + self.rng.choice((0, 0, 25)), end, release=False)
             self.rng.choice((self.tap, self.change, self.view.settle, self.view.settle))()
             self.view.release(end)
+
+    def draw(self):
+        if self.view.panel.control.enabled:
+            return
+        self.view.panel.commands.tools[self.rng.choice((*BLOCKOUT_TOOLS, Tool.RULER))].trigger()
+        self.view.drag(self.rng.choice((self.pixel(), (320, 220))), end := self.pixel())
+        self.view.move(self.pixel())
+        self.rng.choice((self.tap, self.change, self.undo, *[self.view.settle] * 3))()
+        self.view.click(end)
+        self.view.panel.commands.tools[self.rng.choice((Tool.MOVE, Tool.SHAPE))].trigger()
+
+    def arrange(self):
+        self.document.selection.set([*self.some_slots(), *self.some_slots()])
+        menu = self.view.panel.commands.arrange_menu
+        while menu:
+            action = self.rng.choice([each for each in menu.actions() if not each.isSeparator()])
+            menu = QMenu.menuInAction(action)
+        action.trigger()
+        if self.view.panel.toolbox.tool is Tool.ARRAY:
+            self.view.panel.hud.array_bar.pattern.setCurrentIndex(self.rng.randrange(3))
+            self.view.settle()
+            self.view.tap(Key.Key_Return if len(self.document.scene.slots) < 60 else Key.Key_Escape)
 
     def tap(self):
         self.view.tap(self.rng.choice(KEYS))
@@ -97,6 +124,9 @@ class Monkey:
             self.tap,
             self.tap,
             self.change,
+            self.draw,
+            self.draw,
+            self.arrange,
             self.restyle,
             self.undo,
         )
@@ -110,13 +140,14 @@ class Monkey:
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_a_monkey_breaks_nothing(open_on):
     view = open_on(*SLOTS)
-    authored, monkey = view.document.scene.copy(), Monkey(view, seed=2)
+    authored, monkey = view.document.scene.copy(), Monkey(view, SEED)
     batches = []
     view.document.edited.connect(batches.append)
     for _ in range(ACTIONS):
         monkey.act()
     monkey.stop()
     assert len(batches) > 10
+    assert any(isinstance(edit, AddSlots) for batch in batches for edit in batch)
     while view.document.history.done:
         view.document.undo()
     assert view.document.scene == authored

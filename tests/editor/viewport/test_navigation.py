@@ -96,11 +96,11 @@ def test_the_axis_widget_turns_the_view(open_on):
 
 def test_the_drop_point_is_on_a_surface_or_else_the_grid(open_on):
     view = open_on(collider_slot("a", (0, 0, 0), scale=(9, 2, 9)))
-    assert view.panel.drop_point()[1] == pytest.approx(1)
+    assert view.panel.drop_surface().point[1] == pytest.approx(1)
     x, y = view.pixel((-6, 0, -6)).round().astype(int).tolist()
     view.document.hidden.set(["a"])
     inside = view.panel.canvas.mapTo(view.panel, QPoint(x, y))
-    assert view.panel.drop_point(inside) == pytest.approx((-6, 0, -6), abs=0.1)
+    assert view.panel.drop_surface(inside).point == pytest.approx((-6, 0, -6), abs=0.1)
 
 
 def test_an_idle_editor_draws_nothing_and_a_burst_of_edits_draws_once(open_on, qtbot):

@@ -5,13 +5,14 @@ from PySide6.QtCore import QPoint
 
 from tangency.scene.components import Body
 from tangency.scene.edits import RemoveSlots, SetField
+from tangency.scene.presets import player_slots
 from tangency.scene.settings import Profile
 from tangency.scene.shapes import Box, Mesh, Sphere
 from tangency_editor.render.frame_drawing import CONTACT_COLORS, HIT_COLOR
 from tangency_editor.viewport.tools import Tool
 from tests.editor.gui import choose
 from tests.editor.render.builders import TRIGGER, collider_slot, coloured
-from tests.editor.viewport.driver import Button, Key, Modifier
+from tests.editor.viewport.driver import Button, Key
 
 FLOOR = collider_slot("floor", (0, -0.5, 0), Box((12, 1, 12)), name="Floor")
 ZONE = collider_slot("zone", (3, 1.5, 0), Box((2, 2, 2)), collider={"type": TRIGGER}, name="Zone")
@@ -28,7 +29,7 @@ def test_what_the_selection_touches_follows_a_drag(open_on):
     view.click((0, 1.5, 0))
     assert report(view) == ""
     unlit = view.color_at((3.7, 2.2, 1))
-    view.drag((1, 1.5, 0), (3, 1.5, 0), modifiers=Modifier.ControlModifier, release=False)
+    view.drag((1, 1.5, 0), (3, 1.5, 0), release=False)
     assert report(view).startswith("Overlap: Ball and Zone. Zone is a Trigger")
     assert view.color_at((3.7, 2.2, 1)).sum() > unlit.sum() + 30
     view.tap(Key.Key_Escape)
@@ -43,6 +44,7 @@ def test_what_the_selection_touches_follows_a_drag(open_on):
 
 def test_a_pair_that_would_ignore_each_other_says_why(open_on):
     view = open_on(collider_slot("crate", (3, 1.5, 0), name="Crate"), ZONE)
+    view.panel.commands.unmet.trigger()
     view.document.selection.set(["crate"])
     assert report(view).startswith("Ignore: Crate and Zone.") and "do not meet" in report(view)
     view.document.apply("Type", SetField("crate", ("components", 0, "type"), "Active"))
@@ -53,13 +55,16 @@ def test_a_pair_that_would_ignore_each_other_says_why(open_on):
     assert report(view).startswith("Overlap: Crate and Zone.")
 
 
-def test_pairs_of_static_scenery_share_one_line(open_on):
-    view = open_on(
-        collider_slot("a"), *(collider_slot(f"b{x}", (x, 0.5, 0)) for x in (-0.5, 0, 0.5))
-    )
-    view.document.selection.set(["a"])
-    assert report(view).endswith(", and 2 more. Static scenery does not meet itself.")
-    assert "\n" not in report(view)
+def test_pairs_that_never_meet_are_left_out_unless_a_character_would_pass_through(open_on):
+    coin = collider_slot("coin", (3, 0.4, 0), collider={"type": TRIGGER})
+    view = open_on(FLOOR, ZONE, coin, collider_slot("wall", (3, 0.5, 1)), *player_slots())
+    view.document.selection.set(["coin", "wall"])
+    assert report(view) == ""
+    view.panel.commands.unmet.trigger()
+    assert report(view).startswith("Ignore: ") and report(view).endswith(" more")
+    view.panel.commands.unmet.trigger()
+    view.document.selection.set(["player"])
+    assert "CharacterCollider is off" in report(view) and "\n" not in report(view)
 
 
 def test_a_missing_mesh_is_named_and_editing_goes_on(open_on):
@@ -68,6 +73,7 @@ def test_a_missing_mesh_is_named_and_editing_goes_on(open_on):
         collider_slot("a", (0, 0.5, 0)),
         FLOOR,
     )
+    view.panel.commands.unmet.trigger()
     view.click((0, 0.5, 0))
     assert view.selected == ("a",) and "gone.glb" in view.panel.hud.warning.text()
     view.document.apply("Delete", RemoveSlots(("lost",)))
@@ -102,6 +108,7 @@ def test_the_preview_follows_changes_to_slots_far_and_near(open_on):
         collider_slot("far", (50, 0, 0)),
         collider_slot("cart", (0, 9, 0), None, Body()),
     )
+    view.panel.commands.unmet.trigger()
     view.document.selection.set(["a"])
     for change, expected in (
         (SetField("far", ("position",), (1, 0, 0)), "Ignore: a and far"),

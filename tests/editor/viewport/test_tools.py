@@ -101,22 +101,46 @@ def test_a_move_is_one_undo_step(open_on):
     assert view.color_at((1.7, -0.3, 0.5))[2] < 140
 
 
-def test_ctrl_snaps_and_inverts_the_snap_button(open_on):
+def test_a_move_snaps_to_the_grid_and_ctrl_inverts_the_snap_button(open_on):
     view = selecting(open_on, collider_slot("a"))
-    drag_by(view, "Y", (0, 1.1, 0), modifiers=Modifier.ControlModifier)
+    drag_by(view, "Y", (0, 1.1, 0))
     assert view.document.scene.slot("a").position == (0, 1, 0)
-    view.tap(Key.Key_Y)
-    view.panel.tool_strip.findChild(QDoubleSpinBox, "metres").setValue(2)
+    view.panel.tool_strip.findChild(QDoubleSpinBox, "metres").setValue(4)
+    view.tap(Key.Key_BracketLeft)
     drag_by(view, "X", (1.6, 0, 0))
     assert view.document.scene.slot("a").position == (2, 1, 0)
     drag_by(view, "X", (-0.7, 0, 0), modifiers=Modifier.ControlModifier)
     assert view.document.scene.slot("a").position[0] == pytest.approx(1.3, abs=0.05)
+    view.tap(Key.Key_Y)
+    drag_by(view, "X", (-0.7, 0, 0), modifiers=Modifier.ControlModifier)
+    assert view.document.scene.slot("a").position == (0, 1, 0)
+
+
+def test_a_move_snaps_to_the_vertex_under_the_mouse(open_on):
+    view = selecting(open_on, collider_slot("a", (-2, 0, 0)), collider_slot("b", (2.13, 0.21, 0)))
+    corner = view.pixel((1.63, 0.71, 0.5)) + (4, -3)
+    view.tap(Key.Key_V)
+    view.drag((-2, 0, 0), corner)
+    assert view.document.scene.slot("a").position == (1.13, 0.21, 0)
+    view.document.undo()
+    view.drag((-1, 0, 0), corner)  # By the X arrow.
+    assert view.document.scene.slot("a").position == (1.13, 0, 0)
+
+
+def test_a_move_snaps_to_the_surface_under_the_mouse(open_on):
+    table = collider_slot("table", (2, 0.13, 0), Box((3, 2, 3)))
+    view = selecting(open_on, collider_slot("a", (-3, 0, 0), Box((1, 0.6, 1))), table)
+    view.tap(Key.Key_U)
+    view.drag((-3, 0, 0), (2.4, 1.13, 0.6))
+    assert view.document.scene.slot("a").position == (2.5, 1.43, 0.5)
+    view.drag((2.5, 1.43, 0.5), (1.1, 0.1, 1.5))
+    assert view.document.scene.slot("a").position == (1, 0, 2)
 
 
 @pytest.mark.parametrize("way", ["escape", "right button"])
 def test_a_drag_can_be_cancelled(open_on, way):
     view = selecting(open_on, collider_slot("a"))
-    drag_by(view, "X", (2, 0, 0), release=False, modifiers=Modifier.ControlModifier)
+    drag_by(view, "X", (2, 0, 0), release=False)
     assert view.panel.hud.report.text().endswith("Move 2, 0, 0 m")
     if way == "escape":
         view.tap(Key.Key_Escape)
@@ -140,7 +164,7 @@ def test_a_slot_that_goes_in_mid_drag_does_no_harm(open_on):
 def test_t_switches_to_local_axes(open_on):
     view = selecting(open_on, collider_slot("a", rotation=tuple(from_euler((0, 0, 90)).tolist())))
     view.tap(Key.Key_T)
-    drag_by(view, "X", (0, 2, 0), modifiers=Modifier.ControlModifier)
+    drag_by(view, "X", (0, 2, 0))
     assert view.document.scene.slot("a").position == (0, 2, 0)
 
 
@@ -152,7 +176,7 @@ def test_a_parent_and_its_child_move_once_and_a_locked_slot_stays(open_on):
     )
     view.document.locked.set(["fixed"])
     view.document.selection.set(["a", "child", "fixed"])
-    drag_by(view, "X", (1, 0, 0), modifiers=Modifier.ControlModifier)
+    drag_by(view, "X", (1, 0, 0))
     positions = [slot.position for slot in view.document.scene.slots.values()]
     assert positions == [(1, 0, 0), (0, 1, 0), (0, 0, -2)]
 
@@ -164,11 +188,10 @@ def test_rotate_and_scale(open_on):
     view.drag(
         np.array((0.5, 0, 0.866)) * size,
         np.array((0.866, 0, -0.5)) * size,
-        modifiers=Modifier.ControlModifier,
     )
     assert to_euler(view.document.scene.slot("a").rotation) == pytest.approx((0, 90, 0))
     view.tap(Key.Key_R)
-    drag_by(view, "Y", (0, size / 2, 0), modifiers=Modifier.ControlModifier)
+    drag_by(view, "Y", (0, size / 2, 0))
     assert view.document.scene.slot("a").scale == (1, 1.5, 1)
     assert [step.label for step in view.document.history.done] == ["Rotate", "Scale"]
 
@@ -185,7 +208,7 @@ def test_rotate_and_scale(open_on):
 def test_the_shape_tool(open_on, shape, handle, shift, reshaped, offset):
     view = selecting(open_on, collider_slot("a", shape=shape))
     view.tap(Key.Key_C)
-    drag_by(view, handle, shift, modifiers=Modifier.ControlModifier)
+    drag_by(view, handle, shift)
     collider = view.document.scene.collider("a.c")
     assert (collider.shape, collider.offset) == (reshaped, offset)
     assert len(view.document.history.done) == 1
@@ -197,7 +220,7 @@ def test_the_shape_tool_takes_the_collider_that_was_clicked(open_on):
     )
     view.click_on(view.panel.tool_strip.widgetForAction(view.panel.commands.tools[Tool.SHAPE]))
     view.click((-3, 0, 0))
-    drag_by(view, "radius -X", (-0.5, 0, 0), modifiers=Modifier.ControlModifier)
+    drag_by(view, "radius -X", (-0.5, 0, 0))
     assert [each.shape for each in view.document.scene.slot("a").colliders] == [Box(), Sphere(1)]
 
 
@@ -206,7 +229,7 @@ def test_a_movers_path_is_shown_and_its_waypoints_drag(open_on):
     assert coloured(view.color_at((-3, 2, 0)), PATH_COLOR)
     view.click((0, 0, 0))
     view.tap(Key.Key_C)
-    drag_by(view, "Waypoint 1 X", (1, 0, 0), modifiers=Modifier.ControlModifier)
+    drag_by(view, "Waypoint 1 X", (1, 0, 0))
     assert view.document.scene.slot("lift").components[1].waypoints == ((-2, 2, 0),)
 
 
