@@ -163,6 +163,8 @@ def button(parent, text):
 def row(inspector, section, name):
     settle()
     holder = next(each for each in inspector.sections if each.objectName() == section)
+    if not any(each.isVisible() for each in holder.findChildren(FieldRow, name)):
+        click(holder.more)
     return next(each for each in holder.findChildren(FieldRow, name) if each.isVisible())
 
 

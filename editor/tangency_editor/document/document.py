@@ -1,6 +1,6 @@
 """The open scene. Every change goes through it, and every panel listens to it."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -58,6 +58,8 @@ class Document(QObject):
         self._live: LiveScene | None = None
         self._suspended_play: LiveScene | None = None
         self.reviewing = False
+        self.links_partners = True
+        """Whether a change to a Collider goes to the Visual that matches it, and back."""
         self._open_steps: list[UndoStep] = []
         """The steps of unfinished transactions and gestures, innermost last."""
         self._gesture: Gesture | None = None
@@ -121,13 +123,13 @@ class Document(QObject):
         self._emit_replaced()
         self.opened.emit()
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, write: Callable[[Scene, Path], None] = write_scene) -> None:
         """Writes the authored scene. Raises SceneError, leaving the old file whole."""
         self._end_gesture()
         folder = folder_of(path)
         if folder != self.authored.folder:
             self.end_review()
-        write_scene(self.authored, path)
+        write(self.authored, path)
         self.authored.warnings = ()
         self._history.seal()
         self.path, self._saved_state = path.absolute(), self._history.state

@@ -1,6 +1,7 @@
 """Editors for bools, choices, text, colours and variables' values."""
 
 import json
+from tangency_editor.widgets.number_text import is_number, parse_change
 from collections.abc import Iterable
 from typing import Any
 
@@ -110,6 +111,12 @@ class ValueEditor(TextEditor):
             return json.loads(text, parse_constant=str)
         except (ValueError, RecursionError):
             return text
+
+    def _enter(self, text: str) -> None:
+        if (change := parse_change(text)) and all(map(is_number, self.binding.values())):
+            self.binding.update(lambda old: change(old) if is_number(old) else old)
+        else:
+            super()._enter(text)
 
 
 class ColorEditor(TextEditor):

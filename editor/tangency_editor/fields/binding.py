@@ -1,5 +1,6 @@
 """Ties an editor to one field of everything that is being inspected."""
 
+from tangency_editor.operations.partners import Partners
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -36,6 +37,7 @@ class Binding:
     """Reads and writes one field in several records at once.
 
     `path` leads to the field from each of the `owners`. `writer` makes the edits for one of them.
+    `fallback` is read in place of a dictionary's missing entry.
     """
 
     document: Document
@@ -43,6 +45,7 @@ class Binding:
     path: FieldPath = ()
     field: Field = _NO_FIELD
     writer: Writer = _set_field
+    fallback: Any = ABSENT
 
     @classmethod
     def of_settings(cls, document: Document, *path: str | int) -> "Binding":
@@ -105,7 +108,8 @@ class Binding:
     def update(self, change: Callable[[Any], Any], *, merge: bool = False) -> None:
         label = f"Set {self.label}"
         try:
-            self.document.apply(label, *self.edits(change), merge_key=self if merge else None)
+            edits = Partners(self.document).follow(self.edits(change))
+            self.document.apply(label, *edits, merge_key=self if merge else None)
         except SceneError as error:
             self.document.notice.emit(f"{self.label}: {error.cause}")
 
@@ -119,7 +123,8 @@ class Binding:
             return position if path == ("position",) else rotation
         if frame and not slot and len(path) == 2 and path[0] == "variables":
             return frame.variables.get(str(path[1]))
-        return read_field(self.document.scene, slot, path)
+        value = read_field(self.document.scene, slot, path)
+        return self.fallback if value is ABSENT else value
 
 
 def common_value(values: Iterable[Any]) -> Any:

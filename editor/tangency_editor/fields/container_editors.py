@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from msgspec import Struct, inspect
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QToolButton, QWidget
 
 from tangency.scene.conform import bare
 from tangency.scene.edits import ABSENT
@@ -132,7 +132,10 @@ class _EntriesEditor(FieldEditor):
     def _row(self, key: Any, label: str) -> FieldRow:
         editor = self._make(self.binding.item(key, self._entry_type))
         editor.shows_unit = True
-        return FieldRow(editor, label, icon_button("close", "Remove", partial(self.remove, key)))
+        return FieldRow(editor, label, self._remove_button(key))
+
+    def _remove_button(self, key: Any) -> QToolButton:
+        return icon_button("close", "Remove", partial(self.remove, key))
 
 
 class ListEditor(_EntriesEditor):

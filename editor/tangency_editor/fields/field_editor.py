@@ -63,12 +63,17 @@ class FieldRow(QWidget):
         line.setStretch(1, 1)
         column(line, *([editor.below] if editor.below else []), on=self)
 
+    @property
+    def changed(self) -> bool:
+        """Whether the field has a default, and some value is not at it."""
+        binding = self.editor.binding
+        default = binding.field.default
+        return default is not REQUIRED and any(value != default for value in binding.values())
+
     def refresh(self) -> None:
         self.editor.refresh()
         if self._resets:
-            default = self.editor.binding.field.default
-            changed = any(value != default for value in self.editor.binding.values())
-            self.button.setVisible(default is not REQUIRED and changed)
+            self.button.setVisible(self.changed)
 
     def _reset(self) -> None:
         self.editor.binding.set(self.editor.binding.field.default)

@@ -1,5 +1,6 @@
 """Editors for numbers, vectors and rotations."""
 
+from tangency_editor.operations.partners import Partners
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -13,7 +14,7 @@ from tangency_editor.document.document import Gesture
 from tangency_editor.fields.binding import Binding, common_value
 from tangency_editor.fields.field_editor import FieldEditor
 from tangency_editor.widgets.inputs import NumberBox
-from tangency_editor.widgets.number_text import parse_number
+from tangency_editor.widgets.number_text import parse_change, parse_number
 
 _STEP_PER_PIXEL = {"°": 0.5, "°/s": 0.5, "Hz": 0.5, "N": 2.0}
 """By unit, how much a pixel of scrubbing changes a number. Other units get 0.01."""
@@ -31,6 +32,7 @@ class NumbersEditor(FieldEditor):
         self._range = bare(declared.item_types[0]) if self._is_vector else declared  # type: ignore[attr-defined]
         self._step_per_pixel = _STEP_PER_PIXEL.get(binding.field.unit, 0.01)
         self._gesture: Gesture | None = None
+        self._partners = Partners(binding.document)
         self._remainder_pixels = 0.0
         self.shows_unit = not self._is_vector
         self.boxes = (
@@ -65,8 +67,10 @@ class NumbersEditor(FieldEditor):
         return changed
 
     def _enter(self, axis: int, text: str) -> None:
-        number = parse_number(text.strip().removesuffix(self.binding.field.unit))
-        if number is None:
+        bare_text = text.strip().removesuffix(self.binding.field.unit)
+        if change := parse_change(bare_text):
+            self.binding.update(self._on_axis(axis, change))
+        elif (number := parse_number(bare_text)) is None:
             self.binding.document.notice.emit(f'{self.binding.label}: "{text}" is not a number')
         else:
             self.binding.update(self._on_axis(axis, lambda old: number))
@@ -77,7 +81,9 @@ class NumbersEditor(FieldEditor):
     def _scrub(self, axis: int, pixels: float) -> None:
         if self._gesture is None:
             self._gesture = self.binding.document.gesture(f"Set {self.binding.label}")
-        self._gesture.update(self.binding.edits(self._shifted(axis, pixels)))
+            self._partners = Partners(self.binding.document)
+        edits = self.binding.edits(self._shifted(axis, pixels))
+        self._gesture.update(self._partners.follow(edits))
 
     def _end_scrub(self, keep: bool) -> None:
         gesture, self._gesture, self._remainder_pixels = self._gesture, None, 0.0

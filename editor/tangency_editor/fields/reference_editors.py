@@ -91,7 +91,9 @@ class SlotEditor(FieldEditor):
 
     def refresh(self) -> None:
         value = self.binding.value()
-        text = {MIXED: "mixed", None: "None"}.get(value) or slot_label(self.binding.document, value)
+        text = "mixed" if value is MIXED else "None"
+        if value and isinstance(value, str):
+            text = slot_label(self.binding.document, value)
         self.button.setText(menu_text(text))
 
 

@@ -42,7 +42,7 @@ class ShapeEditor(FieldEditor):
     def _switch(self, kind: Any) -> None:
         def write(slot: str | None, path: FieldPath, _: Any) -> list[Edit]:
             assert slot is not None
-            return switch_shape_edits(self.binding.document, slot, int(path[1]), kind)
+            return [*switch_shape_edits(self.binding.document, slot, int(path[1]), kind)]
 
         replace(self.binding, writer=write).set(kind)
         self.refresh()

@@ -28,7 +28,7 @@ class GraphBar(QToolBar):
         self._graph_scene = canvas.graph_scene
         self._debugger = canvas.graph_scene.debugger
         self.setIconSize(QSize(18, 18))
-        self.graphs = self._combo("The graph to edit", "No graph yet")
+        self.graphs = self._combo("The graph to edit", "No graph")
         self.graphs.textActivated.connect(self._open_graph.show)
         self.new = self._tool("New graph, on the selected slots", "file-plus-outline", self._new)
         self.rename = self._tool("Rename graph", "pencil-outline", self._ask_name)
@@ -50,7 +50,7 @@ class GraphBar(QToolBar):
         self.editor = LineEditor(self, canvas)
         self.editor.refused.connect(canvas.refuse)
         self._debugger.changed.connect(self._refresh)
-        self._document.selection.changed.connect(self._refresh_attach)
+        self._document.selection.changed.connect(self._follow_selection)
         self._refresh()
 
     def _combo(self, tip: str, placeholder: str) -> QComboBox:
@@ -76,10 +76,10 @@ class GraphBar(QToolBar):
         )
         for action in (self.rename, self.delete):
             action.setEnabled(open_graph.name is not None)
-        self._refresh_attach()
-        self._refresh_status()
+        self._follow_selection()
 
-    def _refresh_attach(self) -> None:
+    def _follow_selection(self) -> None:
+        self._refresh_status()
         selected = self._document.selection.primary
         attached = selected in self._open_graph.users
         self.attach.setEnabled(self._open_graph.name is not None and selected is not None)
@@ -98,7 +98,11 @@ class GraphBar(QToolBar):
             text, color = f"{counted(len(wrong), 'node')} with an error", style.ERROR
         elif not open_graph.users:
             text, color = "Not attached: select a slot and press the link button", style.WARNING
-        self.status.setText(text if open_graph.name else "")
+        if open_graph.name is None:
+            selected, color = self._document.selection.primary, style.MUTED
+            label = self._graph_scene.slot_label(selected) if selected else ""
+            text = label and f"{label} has no graph. Add a node to give it one"
+        self.status.setText(text)
         if self.status.styleSheet() != f"color: {color}":
             self.status.setStyleSheet(f"color: {color}")
 

@@ -1,6 +1,7 @@
 """Changes to one graph. Each takes a graph and returns another."""
 
 import re
+from tangency.behaviour.nodes.text import TEMPLATE_INPUTS
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -117,10 +118,10 @@ def with_variable_renamed(graph: Graph, old: str, new: str) -> Graph:
     """The nodes and text templates follow. The declaration is the caller's to rename."""
 
     def renamed(node: Node) -> Node:
-        template = node.inputs.get("template")
-        if node.type == "FormatText" and isinstance(template, str):
+        port = TEMPLATE_INPUTS.get(node.type)
+        if port and isinstance(template := node.inputs.get(port), str):
             filled = template.replace(f"{{{old}}}", f"{{{new}}}")
-            return replace(node, inputs=node.inputs | {"template": filled})
+            return replace(node, inputs=node.inputs | {port: filled})
         named = variable_of(node) == old
         return replace(node, inputs=node.inputs | {"variable": new}) if named else node
 

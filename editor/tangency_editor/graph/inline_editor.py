@@ -1,5 +1,7 @@
 """Editing a node's inline values and a comment's title, in place."""
 
+from tangency_editor.widgets.picker import Option, Picker
+from tangency_editor.widgets.number_text import is_number, parse_change
 from collections.abc import Iterable
 from functools import partial
 from itertools import chain
@@ -15,7 +17,7 @@ from tangency.behaviour.declaration import Port
 from tangency.behaviour.nodes.fields import COMPONENTS
 from tangency.behaviour.wiring import End
 from tangency.scene.errors import unknown
-from tangency.scene.fields import fields_of
+from tangency.scene.fields import fields_of, kind_of
 from tangency.scene.scene import Scene
 from tangency.scene.settings import BUILT_IN_PROFILES
 from tangency.scene.slot import Slot
@@ -31,6 +33,7 @@ from tangency_editor.widgets.menus import context_menu
 from tangency_editor.widgets.plain_text import menu_text
 
 _KEYS = ("Space", "Left", "Right", "Up", "Down", "Return", "Shift", "Control")
+_MENU_WIDTH = 230
 _EVENTS = ("FellOut", "Crushed")
 
 
@@ -74,12 +77,24 @@ class InlineEditor:
         return self._canvas.mapFromScene(item.mapRectToScene(rect)).boundingRect()
 
     def _choose(self, end: End, port: Port, over: QRect) -> None:
-        menu = context_menu(self._canvas)
-        for option in port.kind.options:
-            action = menu.addAction(menu_text(option), partial(self.store, end, option))
-            if option == self._open_graph.wiring.values[end.node][end.port]:
-                menu.setActiveAction(action)
-        menu.popup(self._canvas.mapToGlobal(over.bottomLeft()))
+        names = self._components(end.node) if port.name == "component" else port.kind.options
+        options = [Option(each, "", partial(self.store, end, each)) for each in names]
+        picker = Picker(self._canvas, lambda: options, _MENU_WIDTH)
+        picker.fit_rows(len(options))
+        picker.pop_up(self._canvas.mapToGlobal(over.bottomLeft()), f"Find a {port.title}")
+        picker.highlight(self._open_graph.wiring.values[end.node][end.port])
+
+    def _components(self, node: str) -> Iterable[str]:
+        """The kinds that the node's slot has, or all if there is no telling which slot that is."""
+        wiring, slots = self._open_graph.wiring, self._open_graph.document.scene.slots
+        named = wiring.values[node].get("slot")
+        targets: Iterable[str] = [named] if named else self._open_graph.users
+        if source := wiring.sources.get(End(node, "slot")):
+            is_reference = wiring.types[source.node].name == "SlotReference"
+            is_fixed = is_reference and not wiring.is_wired(source.node, "slot")
+            return self._components(source.node) if is_fixed else COMPONENTS
+        held = {kind_of(c) for each in targets if each in slots for c in slots[each].components}
+        return [each for each in COMPONENTS if each in held] or COMPONENTS
 
     def _pick_color(self, end: End, color: QColor) -> None:
         dialog = QColorDialog(color, self._canvas)
@@ -94,7 +109,7 @@ class InlineEditor:
         self.editor.edit(
             self._on_screen(item, socket.field),
             text,
-            lambda typed: self.store(end, self._parse(typed, port)),
+            lambda typed: self.store(end, self._parse(typed, end, port)),
             partial(self._candidates, end, port),
             partial(self._type_next, item, port.name),
         )
@@ -106,7 +121,10 @@ class InlineEditor:
         if 0 <= place < len(typed):
             self._type(item, typed[place])
 
-    def _parse(self, text: str, port: Port) -> Any:
+    def _parse(self, text: str, end: End, port: Port) -> Any:
+        old = self._open_graph.wiring.values.get(end.node, {}).get(end.port)
+        if is_number(old) and (change := parse_change(text)):
+            return kinds.as_number(change(old))
         value = from_text(text, port.kind)
         if port.kind in (kinds.SLOT, kinds.TEMPLATE) and value:
             return _slot_id(self._open_graph.document.scene, value) or None

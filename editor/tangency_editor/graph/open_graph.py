@@ -41,6 +41,8 @@ class OpenGraph(QObject):
         self.wiring = Wiring(self.graph)
         self.problems: list[GraphProblem] = []
         self._names: set[str] = set()
+        self._was_own = False
+        """Whether the selected slot ran this graph at the last refresh."""
         document.edited.connect(self._follow_edits)
         document.replaced.connect(self._follow_scene)
         document.opened.connect(self.switched)
@@ -50,18 +52,21 @@ class OpenGraph(QObject):
     def users(self) -> dict[str, None]:
         return self.attachments.users(self.name) if self.name else {}
 
-    def show(self, name: str) -> None:
-        if name != self.name and name in self.document.scene.settings.graphs:
-            self.name = name
+    def show(self, name: str | None) -> None:
+        if name != self.name and (name is None or name in self.document.scene.settings.graphs):
+            self.name, self._was_own = name, False
             self._refresh()
             self.switched.emit()
 
     def show_graph_of(self, slot_id: str | None) -> None:
+        """A slot that has no graph closes the open one. No slot at all leaves it."""
+        if slot_id and self.name not in (known := self._graphs_of(slot_id)):
+            self.show(next(iter(known), None))
+
+    def _graphs_of(self, slot_id: str | None) -> list[str]:
         scene = self.document.scene
         names = graphs_of(scene.slots[slot_id]) if slot_id and slot_id in scene.slots else []
-        known = [name for name in names if name in scene.settings.graphs]
-        if known and self.name not in known:
-            self.show(known[0])
+        return [name for name in names if name in scene.settings.graphs]
 
     def create(self, slot_ids: Iterable[str]) -> None:
         """Makes an empty graph, attaches it to those slots and shows it."""
@@ -100,7 +105,13 @@ class OpenGraph(QObject):
         graphs = scene.settings.graphs
         if self.name not in graphs:
             # A name that has just appeared is this graph renamed, or a rename undone.
-            self.name = min(graphs.keys() - self._names or graphs, default=None)
+            renamed = sorted(graphs.keys() - self._names) if self.name else []
+            selected = self.document.selection.primary
+            others = self._graphs_of(selected) if selected else sorted(graphs)
+            self.name = next(iter(renamed or others), None)
+        elif (own := self._graphs_of(self.document.selection.primary)) and self._was_own:
+            self.name = self.name if self.name in own else own[0]  # Its Behaviour was changed.
+        self._was_own = self.name in self._graphs_of(self.document.selection.primary)
         self._names = set(graphs)
         stored = _NO_GRAPH if self.name is None else graphs[self.name]
         if stored is not self._stored or self.wiring.name != (self.name or ""):

@@ -17,7 +17,7 @@ from tangency_editor.widgets.layouts import column
 
 
 class GraphPanel(QWidget):
-    """Shows the graph of the selected slot, and otherwise keeps the one that it has."""
+    """Shows the graph of the selected slot, or none if it has none, or one chosen from the list."""
 
     debug_changed = Signal(object)
     """The Debugging to hand to `world.behaviours.debug`. It comes again as each play begins."""
@@ -72,6 +72,7 @@ class GraphPanel(QWidget):
 
     def show_node(self, graph: str, node: str | None, slot_id: str | None = None) -> None:
         """Opens a graph at a node, as a fault or a problem names them."""
+        self._following.stop()
         self.open_graph.show(graph)
         self.debugger.follow(slot_id)
         if self.open_graph.name == graph and node in self.canvas.graph_scene.nodes:

@@ -78,7 +78,8 @@ class ColliderSection(ComponentSection):
         typed = replace(bindings.pop("type"), writer=self._retype)
         tick = replace(typed.field, type=inspect.BoolType(), default=REQUIRED, help=_TRIGGER_HELP)
         rows = [FieldRow(editor_for(each)) for each in (*bindings.values(), name, collider_id)]
-        rows[2:2] = [
+        after_offset = list(bindings).index("offset") + 1
+        rows[after_offset:after_offset] = [
             FieldRow(_TriggerEditor(replace(typed, field=tick, writer=self._tick)), "Trigger"),
             FieldRow(_TypeEditor(typed)),
         ]
@@ -89,6 +90,14 @@ class ColliderSection(ComponentSection):
         document = self._document
         self.wire_button.setEnabled(len(document.selection) == 1)
         self.fit_button.setEnabled(bool(drawn_shapes(document.scene.slot(self._slot_id))))
+
+    def is_set(self, advanced: FieldRow) -> bool:
+        """Every collider has an id, so only one that is not named after its slot counts."""
+        binding = advanced.editor.binding
+        if binding.field.name != "id":
+            return super().is_set(advanced)
+        ids = zip(binding.targets(), binding.values(), strict=False)
+        return not all(each.startswith(f"{slot}.") for (slot, _), each in ids)
 
     def warning_for(self, components: list[Any]) -> str:
         if len(components) > 1:
@@ -132,7 +141,7 @@ class ColliderSection(ComponentSection):
         document = self._document
         with document.reporting("Fit to Mesh"), document.transaction("Fit to Mesh"):
             for slot, (_, index) in list(self.binding.targets()):
-                document.apply("", *fit_edits(document, str(slot), int(index)))
+                document.apply("", *fit_edits(document, document.scene.slot(str(slot)), int(index)))
 
 
 def _is_pure_sensor(scene: Scene, collider: Collider, owner: str | None, slot_id: str) -> bool:

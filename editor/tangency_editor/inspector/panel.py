@@ -111,7 +111,8 @@ class Inspector(QWidget):
 
     def _section(self, key: _Key) -> ComponentSection:
         if key not in self._component_sections:
-            self._component_sections[key] = self._make_section(*key)
+            section = self._component_sections[key] = self._make_section(*key)
+            section.link_toggled.connect(self._refresh_next)
         return self._component_sections[key]
 
     def _make_section(self, kind: type[BaseComponent], nth: int) -> ComponentSection:
@@ -141,6 +142,9 @@ class Inspector(QWidget):
         """Drops half-typed text, which was meant for the slots that were selected before."""
         if isinstance(box := self.focusWidget(), TextBox):
             box.revert()
+        for section in (self._slot_section, *self._component_sections.values()):
+            section.fold_unset_rows()
+        self._document.links_partners = True
         self._refresh_next()
 
     def _fill_add_menu(self) -> None:

@@ -1,11 +1,13 @@
 """The inspector's folding sections: one for the slot, each component and the scene."""
 
+from tangency_editor.fields.variables_editor import VariablesEditor
+from tangency_editor.operations.partners import partners_of
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QWidget
 
 from tangency.scene.component_keys import key_of, keyed_components
 from tangency.scene.components import BaseComponent, Behaviour
@@ -28,6 +30,8 @@ from tangency_editor.widgets.plain_text import tooltip
 
 _SLOT_FIELDS = ("name", "position", "rotation", "scale", "parent", "tags", "active")
 _VARIABLES_HELP = "Shared by every graph and script. Type 3, 1.5, true, [0, 1, 0] or text."
+_LINK_HELP = """The Collider and the Visual match
+A change of size or mesh goes to both. Click to change one alone."""
 
 
 class Section(QWidget):
@@ -48,8 +52,15 @@ class Section(QWidget):
         self._arrow = icon_button("menu-down", "Fold or unfold", self._fold)
         self.header = row(self._arrow, self.title, self.badge, on=header, margin=2, spacing=0)
         self.header.setStretch(2, 1)
+        self.more = QToolButton(autoRaise=True, checkable=True)
+        self.more.setObjectName("more_fields")
+        self.more.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.more.clicked.connect(self._toggle_advanced)
+        self.header.addWidget(self.more)
+        self._advanced = [each for each in rows if each.editor.binding.field.advanced]
+        self._revealed: set[FieldRow] = set()
         self.form = Form()
-        self.form.fill(rows)
+        self.form.fill([*(each for each in rows if each not in self._advanced), *self._advanced])
         self.body = QWidget()
         self.column = column(self.form, on=self.body)
         self.column.setContentsMargins(6, 2, 0, 4)
@@ -57,6 +68,30 @@ class Section(QWidget):
 
     def refresh(self) -> None:
         self.form.refresh()
+        # A row that is back at its default stays, or it would vanish from under the mouse.
+        self._revealed.update(filter(self.is_set, self._advanced))
+        folded = [each for each in self._advanced if each not in self._revealed]
+        unfolded = self.more.isChecked()
+        for each in self._advanced:
+            each.setVisible(unfolded or each not in folded)
+        self.more.setVisible(bool(folded))
+        self.more.setText("Fewer" if unfolded else f"{len(folded)} more")
+        names = ", ".join(each.editor.binding.label for each in folded)
+        self.more.setToolTip(tooltip(f"Rarely used fields\n{names}"))
+
+    def is_set(self, advanced: FieldRow) -> bool:
+        """Whether an advanced row holds something that must not be folded away."""
+        return advanced.changed
+
+    def fold_unset_rows(self) -> None:
+        """Takes effect at the next refresh."""
+        self._revealed.clear()
+
+    def _toggle_advanced(self) -> None:
+        if self.body.isHidden():
+            self._fold()
+        self.fold_unset_rows()
+        self.refresh()
 
     def _fold(self) -> None:
         self.body.setVisible(self.body.isHidden())
@@ -90,6 +125,8 @@ class SlotSection(Section):
 
 
 class ComponentSection(Section):
+    link_toggled = Signal()
+
     def __init__(self, document: Document, kind: type[BaseComponent], nth: int) -> None:
         self.binding = Binding.of_component(document, kind, nth)
         self.fields = {name: each for name, each in fields_of(kind).items() if name != "key"}
@@ -99,6 +136,8 @@ class ComponentSection(Section):
         self.up = icon_button("arrow-up-thin", "Move up", lambda: self._move(-1))
         self.down = icon_button("arrow-down-thin", "Move down", lambda: self._move(1))
         self.remove = icon_button("close", f"Remove the {self._kind}", self._remove)
+        self.link = icon_button("link-variant", _LINK_HELP, self._toggle_link)
+        self.header.insertWidget(self.header.indexOf(self.more), self.link)
         for button in (self.up, self.down, self.remove):
             self.header.addWidget(button)
         self.badge.setProperty("role", "warning")
@@ -122,9 +161,19 @@ class ComponentSection(Section):
         self.badge.setText(", ".join(mark for mark, applies in marks.items() if applies) + " ")
         set_text_or_hide(self.warning, self.warning_for(components))
         slot_id, (_, index) = next(self.binding.targets())
-        count = len(self.binding.document.scene.slot(str(slot_id)).components)
+        document = self.binding.document
+        slot = document.scene.slot(str(slot_id))
+        self.link.setVisible(bool(partners_of(document, slot, int(index))))
+        chain = ("link-variant", style.ACCENT) if document.links_partners else ("link-variant-off",)
+        self.link.setIcon(style.icon(*chain))
+        count = len(slot.components)
         self.up.setEnabled(index != 0)
         self.down.setEnabled(index != count - 1)
+
+    def _toggle_link(self) -> None:
+        document = self.binding.document
+        document.links_partners = not document.links_partners
+        self.link_toggled.emit()
 
     def _move(self, by: int) -> None:
         document, edits = self.binding.document, list[Edit]()
@@ -155,6 +204,11 @@ class BehaviourSection(ComponentSection):
             lambda: edit(self.binding.values()[0].graph, document.selection.primary),
         )
         self.column.addLayout(row(self.edit_button, None))
+
+    def make_rows(self) -> list[FieldRow]:
+        bindings = {name: self.binding.child(field) for name, field in self.fields.items()}
+        variables = VariablesEditor(self.binding, bindings.pop("variables"), editor_for)
+        return [*(FieldRow(editor_for(each)) for each in bindings.values()), FieldRow(variables)]
 
     def refresh(self) -> None:
         super().refresh()

@@ -1,5 +1,7 @@
 """Saving into another folder. A scene may run only scripts in its own, so they are copied along."""
 
+from collections.abc import Callable
+from tangency.scene.scene import Scene
 from pathlib import Path
 
 from tangency.formats.notes import Notes
@@ -9,18 +11,18 @@ from tangency.scene.errors import SceneError
 from tangency.scene.fields import Role
 from tangency.scene.paths import folder_of, relative_path, resolve_path
 from tangency.scene.references import slot_references
-from tangency.scene.scene_file import SUFFIX
+from tangency.scene.scene_file import SUFFIX, write_scene
 from tangency_editor.document.document import Document
 from tangency_editor.preferences.trust import is_trusted, set_trusted
 
 
-def save_with_scripts(document: Document, path: Path) -> None:
+def save_with_scripts(document: Document, path: Path, write: Callable[[Scene, Path], None] = write_scene) -> None:
     """As `Document.save`, but scripts that would be left outside the project are copied into it."""
     scene, folder = document.authored, folder_of(path)
     stays_inside = scene.folder.is_relative_to(folder)
     scripts = {} if stays_inside else project_scripts(scene, Notes())
     if not scripts:
-        document.save(path)
+        document.save(path, write)
         return
     if not is_trusted(scene.folder):
         set_trusted(folder, False)  # Any trust was given before it held these scripts.
@@ -34,7 +36,7 @@ def save_with_scripts(document: Document, path: Path) -> None:
     before = document.history.state
     document.apply("Copy Scripts", *edits)
     try:
-        document.save(path)
+        document.save(path, write)
     except SceneError:
         if document.history.state is not before:
             document.undo()

@@ -8,7 +8,7 @@ from tangency.formats.shape_meshes import inline, mesh_of, middle_of, sized
 from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import Floats, as_vector
 from tangency.scene.components import Collider, Cutout, Visual
-from tangency.scene.edits import Edit, SetField
+from tangency.scene.edits import SetField
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import ZERO
 from tangency.scene.shapes import Box, ConvexHull, InlineMesh, Mesh, MeshSource, Shape
@@ -19,7 +19,7 @@ _INLINE_SEGMENTS = 16
 """Segments round a primitive that becomes an inline mesh. Few, since the scene file holds it."""
 
 
-def switch_shape_edits(document: Document, slot_id: str, index: int, kind: type) -> list[Edit]:
+def switch_shape_edits(document: Document, slot_id: str, index: int, kind: type) -> list[SetField]:
     """Gives a collider, a cutout or a visual another kind of shape, of the same size and place."""
     slot = document.scene.slot(slot_id)
     component = slot.components[index]
@@ -50,9 +50,8 @@ def switch_shape_edits(document: Document, slot_id: str, index: int, kind: type)
     return _place(slot, index, kind(inline(_mesh_of(document, old))), component.offset)
 
 
-def fit_edits(document: Document, slot_id: str, index: int) -> list[Edit]:
-    """Sizes and centres a collider's shape on its slot's visuals."""
-    slot = document.scene.slot(slot_id)
+def fit_edits(document: Document, slot: Slot, index: int) -> list[SetField]:
+    """The edits of a collider's shape and offset that size and centre it on its slot's visuals."""
     collider = slot.components[index]
     assert isinstance(collider, Collider)
     kind: Any = type(collider.shape)
@@ -73,14 +72,14 @@ def _model_of(slot: Slot) -> MeshSource | None:
     return next((shape.mesh for shape in drawn_shapes(slot) if isinstance(shape, Mesh)), None)
 
 
-def _enclose(slot: Slot, index: int, kind: type, points: Floats) -> list[Edit]:
+def _enclose(slot: Slot, index: int, kind: type, points: Floats) -> list[SetField]:
     low, high = points.min(axis=0), points.max(axis=0)
     shape = sized(kind, high - low)
     offset = as_vector(((low + high) / 2 - middle_of(shape)).round(6) + 0.0)
     return _place(slot, index, shape, offset)
 
 
-def _place(slot: Slot, index: int, shape: Shape, offset: tuple[float, ...]) -> list[Edit]:
+def _place(slot: Slot, index: int, shape: Shape, offset: tuple[float, ...]) -> list[SetField]:
     return [
         SetField(slot.id, ("components", index, "shape"), shape),
         SetField(slot.id, ("components", index, "offset"), offset),

@@ -1,5 +1,6 @@
 """The outliner: search, and what the mouse does to the tree of slots."""
 
+from tangency_editor.widgets.search import filter_box
 from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QDrag, QDragMoveEvent, QDropEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QStyledItemDelegate, QTreeWidget, QWidget
@@ -23,7 +24,7 @@ class Outliner(QWidget):
         super().__init__()
         self._document = document
         self.tree = OutlinerTree(document)
-        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self.search = filter_box(prompt="Search")
         self.search.setToolTip(tooltip(slot_search.HELP))
         self.search.addAction(
             style.icon("magnify", style.MUTED), QLineEdit.ActionPosition.LeadingPosition

@@ -1,6 +1,7 @@
 """The left button while editing: dragging handles, clicking and box selection."""
 
 import math
+from tangency_editor.operations.partners import Partners
 from dataclasses import dataclass
 from itertools import islice
 
@@ -32,6 +33,7 @@ class _Drag:
     view: View
     on_drag: DragFunction
     gesture: Gesture
+    partners: Partners
     readout: str = ""
 
 
@@ -87,7 +89,8 @@ class ToolInput(InputFilter):
             self.probed.emit(view.ray(self._start))
         elif handle := handle_at(self._toolbox.handles(), view, self._start):
             self._hovered = handle.name
-            self._drag = _Drag(handle, view, handle.begin(), self._document.gesture(handle.label))
+            on_drag, gesture = handle.begin(), self._document.gesture(handle.label)
+            self._drag = _Drag(handle, view, on_drag, gesture, Partners(self._document))
         return True
 
     def move(self, event: QMouseEvent) -> bool:
@@ -156,7 +159,7 @@ class ToolInput(InputFilter):
         edits, drag.readout = drag.on_drag(
             DragInput(delta, steps, bool(held & _Modifier.ShiftModifier))
         )
-        drag.gesture.update(edits)
+        drag.gesture.update(drag.partners.follow(edits))
 
     def _cancel(self) -> None:
         if self._drag:

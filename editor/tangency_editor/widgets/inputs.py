@@ -1,5 +1,6 @@
 """Input widgets that can show a mixed value: text, number, check and choice boxes."""
 
+from tangency_editor.widgets.focus import LEAVING_KEYS, is_undo_or_redo
 from collections.abc import Iterable
 from typing import Any
 
@@ -16,7 +17,6 @@ MIXED: Any = object()
 _AXIS_COLORS = {"x": "#f08070", "y": "#8fd460", "z": "#62aaf7"}
 _SCRUB_THRESHOLD = 4
 """Pixels that the mouse must move before a click becomes a scrub."""
-_LEAVING_KEYS = (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 class TextBox(QLineEdit):
@@ -46,18 +46,16 @@ class TextBox(QLineEdit):
 
     def event(self, event: QEvent) -> bool:
         # With nothing typed, Undo and Redo are the document's, not this box's.
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            is_undo = event.key() in (Qt.Key.Key_Z, Qt.Key.Key_Y)
-            control = event.modifiers() & Qt.KeyboardModifier.ControlModifier
-            if is_undo and control and not self.isModified():
-                return False
+        is_override = event.type() == QEvent.Type.ShortcutOverride and not self.isModified()
+        if is_override and isinstance(event, QKeyEvent) and is_undo_or_redo(event):
+            return False
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self.revert()
         super().keyPressEvent(event)
-        if event.key() in _LEAVING_KEYS:  # The viewport's one-key commands work again.
+        if event.key() in LEAVING_KEYS:  # The viewport's one-key commands work again.
             self.clearFocus()
 
     def _finish(self) -> None:

@@ -4,6 +4,7 @@ import ast
 import math
 import operator
 from collections.abc import Callable
+from typing import TypeGuard
 
 _OPERATORS: dict[type[ast.AST], Callable[..., float]] = {
     ast.Add: operator.add,
@@ -13,6 +14,21 @@ _OPERATORS: dict[type[ast.AST], Callable[..., float]] = {
     ast.USub: operator.neg,
     ast.UAdd: operator.pos,
 }
+_ASSIGNMENTS = {"+=": operator.add, "-=": operator.sub, "*=": operator.mul, "/=": operator.truediv}
+
+
+def parse_change(text: str) -> Callable[[float], float] | None:
+    """What "+=2", "-=2", "*=2" or "/=2" makes of a number."""
+    text = text.strip()
+    combine, operand = _ASSIGNMENTS.get(text[:2]), parse_number(text[2:])
+    if combine is None or operand is None or (combine is operator.truediv and operand == 0):
+        return None
+    # Fifteen figures drop the noise in 0.1 + 0.2.
+    return lambda old: float(f"{combine(old, operand):.15g}")
+
+
+def is_number(value: object) -> TypeGuard[float]:
+    return type(value) in (int, float)
 
 
 def parse_number(text: str) -> float | None:

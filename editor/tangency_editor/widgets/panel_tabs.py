@@ -1,5 +1,6 @@
 """The bottom panel's tabs. Related panels can share one, and no tab is ever clipped."""
 
+from tangency_editor.widgets.focus import drop_typing_focus
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QToolButton, QWidget
@@ -19,6 +20,7 @@ class PanelGroup(QWidget):
 
     def show_panel(self, panel: QWidget) -> None:
         self._pages.setCurrentWidget(panel)
+        drop_typing_focus(self)
         self._buttons[self._pages.currentIndex()].setChecked(True)
 
     def _add(self, panel: QWidget, title: str, icon: QIcon) -> QToolButton:
@@ -41,6 +43,7 @@ class PanelTabs(QTabWidget):
         super().__init__(documentMode=True)
         self._titles: list[str] = []
         self.currentChanged.connect(self._fit)
+        self.currentChanged.connect(self._drop_typing_focus)
 
     def add(self, page: QWidget, title: str, icon: QIcon) -> None:
         self._titles.append(title)
@@ -61,6 +64,9 @@ class PanelTabs(QTabWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit()
+
+    def _drop_typing_focus(self) -> None:
+        drop_typing_focus(self)
 
     def _fit(self) -> None:
         corner = self.cornerWidget()

@@ -43,6 +43,15 @@ class Picker(SearchPopup[Option]):
         rows.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         rows.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
 
+    def fit_rows(self, count: int) -> None:
+        """Shrinks to the height of a short list."""
+        row_height = max(self.fontMetrics().height() + 4, 22)
+        self.resize(self.width(), min(self.search.sizeHint().height() + 22 + count * row_height, self.height()))
+
+    def highlight(self, text: str) -> None:
+        for item in self._rows.findItems(text, Qt.MatchFlag.MatchExactly):
+            self._rows.setCurrentItem(item)
+
     def matching(self, query: str) -> list[Option]:
         words = search_words(query)
         matches = (

@@ -1,5 +1,6 @@
 """Work that may take a while: it runs on a thread, behind a progress bar with Cancel."""
 
+from PySide6.QtGui import QCloseEvent
 from collections.abc import Callable, Iterator
 from concurrent.futures import wait
 from contextlib import contextmanager
@@ -51,14 +52,36 @@ def run_with_progress(parent: QWidget, title: str, work: Callable[[Progress], T]
     progress = Progress(title)
     outcome = in_background(lambda: work(progress))
     if not wait([outcome], _SECONDS_BEFORE_DIALOG).done:
-        progress.cancelled = not _wait_in_dialog(parent, title, progress, outcome.done)
+        progress.cancelled = not _wait_in_dialog(QProgressDialog(parent), title, progress, outcome.done)
     return None if progress.cancelled else outcome.result()
 
 
+def run_to_end(parent: QWidget, title: str, work: Callable[[Progress], T]) -> T:
+    """As `run_with_progress` with no Cancel, for work that writes files."""
+    progress = Progress(title)
+    outcome = in_background(lambda: work(progress))
+    if not wait([outcome], _SECONDS_BEFORE_DIALOG).done:
+        _wait_in_dialog(_UnstoppableDialog(parent), title, progress, outcome.done)
+    return outcome.result()
+
+
+class _UnstoppableDialog(QProgressDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setCancelButton(None)
+
+    def reject(self) -> None:
+        pass
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.ignore()
+
+
 def _wait_in_dialog(
-    parent: QWidget, title: str, progress: Progress, is_done: Callable[[], bool]
+    dialog: QProgressDialog, title: str, progress: Progress, is_done: Callable[[], bool]
 ) -> bool:
-    dialog = QProgressDialog(parent, autoReset=False, maximum=0)
+    dialog.setAutoReset(False)
+    dialog.setMaximum(0)
     dialog.setWindowTitle(title)
     dialog.setLabel(plain_label(title))
     dialog.setMinimumWidth(380)

@@ -1,5 +1,6 @@
 """Filtering a list by typed words: the test, the text box and the pop-up."""
 
+from tangency_editor.widgets.focus import share_keys
 from collections.abc import Sequence
 from typing import Generic, TypeVar
 
@@ -23,8 +24,9 @@ def has_words(text: str, words: Sequence[str]) -> bool:
     return all(word in folded for word in words)
 
 
-def filter_box(width: int | None = None) -> QLineEdit:
-    box = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+def filter_box(width: int | None = None, prompt: str = "Filter") -> QLineEdit:
+    box = QLineEdit(placeholderText=prompt, clearButtonEnabled=True)
+    share_keys(box)
     if width is not None:
         box.setFixedWidth(width)
     return box

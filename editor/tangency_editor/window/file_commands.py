@@ -17,7 +17,7 @@ from tangency.scene.errors import SceneError
 from tangency.scene.fields import Role, kind_of
 from tangency.scene.references import names_used
 from tangency.scene.scene import Scene
-from tangency.scene.scene_file import SUFFIX, load
+from tangency.scene.scene_file import SUFFIX, load, write_scene
 from tangency.scene.text_files import has_comments
 from tangency_editor.document.autosave import Autosave, recovery_files
 from tangency_editor.document.document import Document
@@ -33,7 +33,7 @@ from tangency_editor.widgets.dialogs import (
     show_message,
 )
 from tangency_editor.widgets.plain_text import first_few, menu_text
-from tangency_editor.widgets.progress import Progress, busy_cursor, run_with_progress
+from tangency_editor.widgets.progress import Progress, run_to_end, run_with_progress
 from tangency_editor.window.commands import command, finish_typing
 from tangency_editor.window.scene_file_watch import SceneFileWatch
 
@@ -196,8 +196,7 @@ class FileCommands(QObject):
             if not confirm(self._window, "Save without the comments?", text, "Save", cautious=True):
                 return False
         try:
-            with busy_cursor():
-                save_with_scripts(self._document, path)
+            save_with_scripts(self._document, path, self._write_with_progress)
         except SceneError as error:
             text = (
                 f"{format_error(error)}\n\nThe file is as it was, and your changes are still open."
@@ -208,6 +207,10 @@ class FileCommands(QObject):
         without = f", without {len(left_out):,} not persistent" if left_out else ""
         self._document.notice.emit(f"Saved {path}{without}")
         return True
+
+    def _write_with_progress(self, scene: Scene, path: Path) -> None:
+        copy = scene.copy()
+        run_to_end(self._window, f"Saving {path.name}", lambda _: write_scene(copy, path))
 
     def _recover(self) -> bool:
         for recovery in recovery_files():

@@ -22,7 +22,7 @@ from tangency_editor.operations.merge_scene import merge
 from tangency_editor.preferences.trust import set_trusted
 from tangency_editor.widgets import style
 from tangency_editor.widgets.dialogs import confirm_replace, format_error, show_message
-from tangency_editor.widgets.progress import busy_cursor, run_with_progress
+from tangency_editor.widgets.progress import busy_cursor, run_to_end, run_with_progress
 from tangency_editor.window.commands import command, finish_typing
 from tangency_editor.window.file_commands import FileCommands
 from tangency_editor.window.import_export_dialogs import ImportDialog, show_report
@@ -135,9 +135,9 @@ class ImportExportCommands(QObject):
         self._export(path, dialect, as_folder="" in kinds.values())
 
     def _export(self, path: Path, dialect: str, *, as_folder: bool) -> None:
+        write = partial(write_any, self._document.authored.copy(), path, dialect, as_folder=as_folder)
         try:
-            with busy_cursor():
-                notes = write_any(self._document.authored, path, dialect, as_folder=as_folder)
+            notes = run_to_end(self._window, f"Exporting {path.name}", lambda _: write())
         except SceneError as error:
             show_message(self._window, "The scene was not exported", format_error(error))
             return

@@ -1,5 +1,7 @@
 """Saving and opening recordings, exporting the timeline, and Save as Test."""
 
+from collections.abc import Callable
+from tangency_editor.widgets.progress import run_to_end
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -104,16 +106,19 @@ class RecordingCommands(QObject):
                 else None
             )
             recording.source = self._document.path
-            with self._reporting("The recording was not saved"), busy_cursor():
-                recording_file.save_recording(recording, path)
-                self._document.notice.emit(f"Saved {path}")
+            with self._reporting("The recording was not saved"):
+                self._write(path, lambda: recording_file.save_recording(recording, path))
 
     def _export(self) -> None:
         recording = self._paused_recording()
         if path := self._ask_where("Export the timeline", "CSV", ".csv"):
             with self._reporting("The timeline was not exported"):
-                write_atomically(path, as_csv(recording, self._workspace.timeline.shown_tracks()))
-                self._document.notice.emit(f"Saved {path}")
+                tracks = self._workspace.timeline.shown_tracks()
+                self._write(path, lambda: write_atomically(path, as_csv(recording, tracks)))
+
+    def _write(self, path: Path, write: Callable[[], object]) -> None:
+        run_to_end(self._workspace, f"Saving {path.name}", lambda _: write())
+        self._document.notice.emit(f"Saved {path}")
 
     def _save_as_test(self) -> None:
         recording = self._paused_recording()

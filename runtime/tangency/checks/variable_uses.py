@@ -1,6 +1,6 @@
 """Where graphs read and write each variable, and what kind of value they need it to hold."""
 
-import re
+from tangency.behaviour.nodes.text import PLACEHOLDER, TEMPLATE_INPUTS
 from collections import defaultdict
 from collections.abc import Container, Iterable
 from typing import Any, NamedTuple
@@ -9,7 +9,6 @@ from tangency.behaviour.kinds import ANY, NUMBER, TEXT, Kind
 from tangency.behaviour.wiring import End, Wiring
 from tangency.scene.errors import SceneError
 
-_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 _WRITERS = ("SetVariable", "Increment")
 
 
@@ -66,8 +65,8 @@ class VariableUses:
         feeding = {source.node for source in wiring.sources.values()}
         for node, node_type in wiring.types.items():
             use = Use(wiring.name, node)
-            if node_type.name == "FormatText":
-                for shown in _PLACEHOLDER.findall(inline(wiring, node, "template") or ""):
+            if template := TEMPLATE_INPUTS.get(node_type.name):
+                for shown in PLACEHOLDER.findall(inline(wiring, node, template) or ""):
                     self.reads[shown].append(use)
             elif "variable" in node_type.inputs:
                 name = inline(wiring, node, "variable")

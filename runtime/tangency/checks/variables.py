@@ -1,6 +1,7 @@
 """Checks that a variable is spelt one way, and starts as a value that its ports take."""
 
 import re
+from tangency.behaviour.nodes.text import TEMPLATE_INPUTS
 from collections.abc import Iterator
 from typing import Any
 
@@ -118,7 +119,7 @@ def _renaming(settings: Settings, label: str, uses: list[Use], old: str, new: st
         nodes = settings.graphs[graph].nodes
         index = [each.id for each in nodes].index(node)
         is_declared = new in settings.variables or new in settings.graphs[graph].variables
-        if not is_declared or nodes[index].type == "FormatText":
+        if not is_declared or nodes[index].type in TEMPLATE_INPUTS:
             return
         edits.append(SetField(None, ("graphs", graph, "nodes", index, "inputs", "variable"), new))
     for graph in dict.fromkeys(each.graph for each in uses):

@@ -1,5 +1,6 @@
 """The components that a slot can hold."""
 
+from tangency.scene.fields import ADVANCED
 from typing import Annotated
 
 from msgspec import field
@@ -42,9 +43,9 @@ _Degrees = Annotated[float, number("", ge=0, le=90)]
 
 
 class BaseComponent(Record, frozen=True, kw_only=True, tag_field="kind"):
-    enabled: Annotated[bool, about("Off: the component does nothing.")] = True
-    update_order: Annotated[int, about("Lower runs first. Ties go by scene order.")] = 0
-    persistent: Annotated[bool, about("Off: it works, but is left out of the saved scene.")] = True
+    enabled: Annotated[bool, about("Off: the component does nothing."), ADVANCED] = True
+    update_order: Annotated[int, about("Lower runs first. Ties go by scene order."), ADVANCED] = 0
+    persistent: Annotated[bool, about("Off: it works, but is left out of the saved scene."), ADVANCED] = True
     key: Annotated[
         str, about('Names it on its slot. Unset: by kind and order, as "Visual" and "Visual2".')
     ] = ""
@@ -54,9 +55,9 @@ class Collider(BaseComponent, frozen=True):
     """A shape that blocks or detects other shapes."""
 
     id: Annotated[
-        str, about("Unique in the scene. Graphs and programs refer to it.", role=Role.COLLIDER)
+        str, about("Unique in the scene. Graphs and programs refer to it.", role=Role.COLLIDER), ADVANCED
     ] = ""
-    name: Annotated[str, about("Shown in logs in place of the id.")] = ""
+    name: Annotated[str, about("Shown in logs in place of the id."), ADVANCED] = ""
     shape: Annotated[Shape, about("What is drawn, what collides and what a ray hits.")] = Box()
     offset: Annotated[Vec3, about("The shape's centre, from the slot.", unit="m")] = ZERO
     type: Annotated[ColliderType, about("What the collider is for.")] = ColliderType.Static
@@ -66,15 +67,15 @@ class Collider(BaseComponent, frozen=True):
         str, about("Says which other profiles it blocks, overlaps or ignores.", role=Role.PROFILE)
     ] = DEFAULT_PROFILE
     group: Annotated[
-        Name, about("A label for the filters of the active collision table.", role=Role.GROUP)
+        Name, about("A label for the filters of the active collision table.", role=Role.GROUP), ADVANCED
     ] = DEFAULT_GROUP
-    friction: Annotated[float, number("Grip on what slides along it.", ge=0, le=10)] = 0.5
-    restitution: Annotated[float, number("Bounciness.", ge=0, le=2)] = 0.0
+    friction: Annotated[float, number("Grip on what slides along it.", ge=0, le=10), ADVANCED] = 0.5
+    restitution: Annotated[float, number("Bounciness.", ge=0, le=2), ADVANCED] = 0.0
     friction_combine: Annotated[
-        Combine | None, about("Unset: the other collider's choice, or else the geometric mean.")
+        Combine | None, about("Unset: the other collider's choice, or else the geometric mean."), ADVANCED
     ] = None
     restitution_combine: Annotated[
-        Combine | None, about("Unset: the other collider's choice, or else the larger.")
+        Combine | None, about("Unset: the other collider's choice, or else the larger."), ADVANCED
     ] = None
     one_way: Annotated[
         bool, about("On: it blocks only what lands on it from the slot's +Y side.")
@@ -97,23 +98,23 @@ class Body(BaseComponent, frozen=True):
     motion: Annotated[Motion, about("What moves the body.")] = Motion.dynamic
     mass: Annotated[float, number("A dynamic body of mass 0 is static.", "kg", ge=0)] = 1.0
     velocity: Annotated[Vec3, about("Velocity at the start, in world axes.", unit="m/s")] = ZERO
-    angular_velocity: Annotated[Vec3, about("Spin at the start, in world axes.", unit="rad/s")] = (
+    angular_velocity: Annotated[Vec3, about("Spin at the start, in world axes.", unit="rad/s"), ADVANCED] = (
         ZERO
     )
     gravity_scale: Annotated[float, number("Multiplies gravity for this body.")] = 1.0
-    linear_damping: Annotated[float, number("Share of speed lost a second.", ge=0, le=1)] = 0.0
-    angular_damping: Annotated[float, number("Share of spin lost a second.", ge=0, le=1)] = 0.05
+    linear_damping: Annotated[float, number("Share of speed lost a second.", ge=0, le=1), ADVANCED] = 0.0
+    angular_damping: Annotated[float, number("Share of spin lost a second.", ge=0, le=1), ADVANCED] = 0.05
     lock_position: Annotated[Axes, about("World axes along which it cannot move.")] = NO_AXES
     lock_rotation: Annotated[Axes, about("World axes about which it cannot turn.")] = NO_AXES
     center_of_mass: Annotated[
-        Vec3 | None, about("From the slot. Unset: computed from the solid colliders.", unit="m")
+        Vec3 | None, about("From the slot. Unset: computed from the solid colliders.", unit="m"), ADVANCED
     ] = None
     inertia: Annotated[
         tuple[NotNegative, NotNegative, NotNegative] | None,
-        about("Principal moments; 0 is infinite. Unset: computed.", unit="kg m²"),
+        about("Principal moments; 0 is infinite. Unset: computed.", unit="kg m²"), ADVANCED,
     ] = None
     inertia_rotation: Annotated[
-        Quat, about("Turns the axes of Inertia, when that is set.", role=Role.ROTATION)
+        Quat, about("Turns the axes of Inertia, when that is set.", role=Role.ROTATION), ADVANCED
     ] = NO_ROTATION
 
     @property
@@ -135,16 +136,16 @@ class CharacterController(BaseComponent, frozen=True):
     jump_speed: Annotated[float, number("Upward speed of a jump.", "m/s", ge=0)] = 6.0
     max_slope: Annotated[float, number("Steepest slope to stand on.", "°", ge=0, le=90)] = 45.0
     step_height: Annotated[float, number("Highest step to climb.", "m", ge=0)] = 0.4
-    push_force: Annotated[float, number("Hardest push on a dynamic body.", "N", ge=0)] = 500.0
+    push_force: Annotated[float, number("Hardest push on a dynamic body.", "N", ge=0), ADVANCED] = 500.0
     launch_responses: Annotated[
         dict[str, LaunchResponse],
-        about("What hitting a slot does to this character.", role=Role.SLOT_KEYS),
+        about("What hitting a slot does to this character.", role=Role.SLOT_KEYS), ADVANCED,
     ] = field(default_factory=dict)
     slope_responses: Annotated[
         dict[str, SlopeResponse],
-        about("How a slot feels under this character.", role=Role.SLOT_KEYS),
+        about("How a slot feels under this character.", role=Role.SLOT_KEYS), ADVANCED,
     ] = field(default_factory=dict)
-    mass: Annotated[float, number("Weighs down bodies, and resists shoves.", "kg", gt=0)] = 70.0
+    mass: Annotated[float, number("Weighs down bodies, and resists shoves.", "kg", gt=0), ADVANCED] = 70.0
 
 
 class Surface(BaseComponent, frozen=True):
@@ -198,8 +199,8 @@ class Mover(BaseComponent, frozen=True):
     ] = ()
     mode: Annotated[MoverMode, about("How it follows the waypoints.")] = MoverMode.PingPong
     speed: Annotated[float, number("Speed along the path.", "m/s", ge=0)] = 1.0
-    wait: Annotated[float, number("Pause at each end of the path.", "s", ge=0)] = 0.0
-    open: Annotated[bool, about("In OpenClose mode, on opens and off closes.")] = False
+    wait: Annotated[float, number("Pause at each end of the path.", "s", ge=0), ADVANCED] = 0.0
+    open: Annotated[bool, about("In OpenClose mode, on opens and off closes."), ADVANCED] = False
     spin: Annotated[Vec3, about("Steady turn about the slot's own axes.", unit="°/s")] = ZERO
 
 

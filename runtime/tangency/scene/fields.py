@@ -84,6 +84,10 @@ def number(
     return Meta(description=help, extra={"unit": unit}, gt=gt, le=le)
 
 
+ADVANCED = Meta(extra={"advanced": True})
+"""Follows `about` on a field that is rarely set. The inspector folds it away until it is."""
+
+
 def length(help: str) -> Meta:
     return number(help, "m", gt=0)
 
@@ -116,6 +120,7 @@ class Field:
     help: str
     unit: str
     role: Role | None
+    advanced: bool = False
 
 
 @cache
@@ -138,6 +143,5 @@ def _describe(field: inspect.Field) -> Field:
         return Field(field.name, field.type, default, "", "", None)
     extra = field.type.extra or {}
     help = (field.type.extra_json_schema or {}).get("description", "")
-    return Field(
-        field.name, field.type.type, default, help, extra.get("unit", ""), extra.get("role")
-    )
+    unit, role, advanced = extra.get("unit", ""), extra.get("role"), "advanced" in extra
+    return Field(field.name, field.type.type, default, help, unit, role, advanced)

@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from tangency.behaviour.wiring import End
+from tangency_editor.widgets.picker import Picker
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -94,6 +95,9 @@ class GraphDriver:
 
     def pick_from_menu(self, text):
         menu = QApplication.activePopupWidget()
+        if isinstance(menu, Picker):
+            self.type_into(menu.search, text)
+            return
         action = next(each for each in menu.actions() if each.text() == text)
         QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(action).center())
 

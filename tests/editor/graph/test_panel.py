@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtWidgets import QApplication
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PySide6.QtCore import QPointF, Qt
@@ -8,7 +9,7 @@ from tangency.scene.edits import SetField
 from tangency_editor.graph.value_text import from_text, to_text
 from tangency_editor.operations.graph_attachments import graphs_of
 from tests.editor.graph.driver import LEFT, PLAIN
-from tests.editor.gui import wait_for
+from tests.editor.gui import choose, press, wait_for, write
 
 
 def double_click_cell(variables, group, name, column):
@@ -34,6 +35,7 @@ def test_graphs_are_made_attached_renamed_and_deleted_with_their_uses(driver, do
     bar = driver.panel.bar
     driver.press_tool(bar.new)
     document.selection.set(["ball"])
+    choose(bar.graphs, "Gate")
     driver.press_tool(bar.attach)
     assert bar.status.text() == "Runs on 2 slots"
 
@@ -61,6 +63,46 @@ def test_the_panel_follows_the_selection_and_the_list(driver, document):
     driver.panel.bar.graphs.setFocus()
     QTest.keyClick(driver.panel.bar.graphs, Qt.Key.Key_Up)
     assert driver.node("on_contact_start").inputs == {"collider": ".shape"}
+
+
+def test_a_slot_with_no_graph_shows_none_and_gets_its_own(driver, document):
+    driver.panel.add_contact_handler("gate.zone")
+    gates = document.scene.settings.graphs["Gate"]
+    document.selection.set(["ball"])
+    document.apply("Rename", SetField("ball", ("name",), "Orb"))
+    assert not driver.graph_scene.nodes
+    assert driver.panel.bar.status.text().startswith("Orb has no graph")
+    driver.add("On Step", 100, 100)
+    assert graphs_of(document.scene.slot("ball")) == ["Orb"]
+    assert document.scene.settings.graphs["Gate"] == gates
+    document.undo()
+    assert driver.panel.open_graph.name is None
+    document.redo()
+    assert driver.panel.open_graph.name == "Orb"
+    document.apply("Swap", SetField("ball", ("components", "Behaviour", "graph"), "Gate"))
+    assert driver.panel.open_graph.name == "Gate"
+
+
+def test_a_nodes_menu_narrows_as_one_types_and_lists_the_slots_components(driver):
+    def offered():
+        driver.click(driver.field(f"{node}.component"))
+        return [each.text for each in QApplication.activePopupWidget().shown]
+
+    node = driver.add("Set Field", 100, 100)
+    assert offered() == ["Collider", "Behaviour"]
+    press("Escape")
+    driver.set_input(f"{node}.slot", "ball")
+    assert offered() == ["Collider", "Body"]
+    write("bo")
+    press("Return")
+    assert driver.node(node).inputs == {"slot": "ball", "component": "Body"}
+
+
+def test_a_nodes_number_takes_a_relative_change(driver):
+    node = driver.add("Delay", 100, 100)
+    for text in ("3", "*=2"):
+        driver.set_input(f"{node}.seconds", text)
+    assert driver.node(node).inputs == {"seconds": 6}
 
 
 def test_a_slot_that_is_being_dragged_in_does_not_switch_the_graph(driver, document, qtbot):

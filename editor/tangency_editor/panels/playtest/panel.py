@@ -1,5 +1,6 @@
 """The Playtest panel: its controls, the results, and what the viewport shows of them."""
 
+from tangency_editor.widgets.focus import share_keys
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QIcon, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QProgressBar, QSizePolicy, QSpinBox, QSplitter, QWidget
@@ -88,6 +89,7 @@ class PlaytestPanel(QWidget):
         self.rerun.setChecked(str(stored.value(_RERUN_KEY)).lower() == "true")
         self.rerun.toggled.connect(lambda on: preferences().setValue(_RERUN_KEY, on))
         self.seconds = QSpinBox(prefix="Limit ", suffix=" s", minimum=1, maximum=3600)
+        share_keys(self.seconds)
         self.seconds.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.seconds.setToolTip(tooltip("The search stops after this long, if it is not done."))
         seconds = str(stored.value(_SECONDS_KEY))

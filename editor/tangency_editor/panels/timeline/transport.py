@@ -1,5 +1,6 @@
 """The buttons that move the cursor, shared by the timeline and the plots."""
 
+from tangency_editor.widgets.focus import share_keys
 from time import monotonic
 
 from PySide6.QtCore import QTimer
@@ -27,6 +28,7 @@ class Transport(QWidget):
             "chevron-right", "One step on (Right)", lambda: recording_player.move_by(1)
         )
         self.step = QSpinBox(prefix="Step ")
+        share_keys(self.step)
         self.step.setKeyboardTracking(False)
         self.step.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
         self.step.setFixedWidth(88)

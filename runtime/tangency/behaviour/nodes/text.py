@@ -8,7 +8,21 @@ from tangency.behaviour.instance import Instance
 from tangency.behaviour.kinds import MAX_TEXT, as_text
 from tangency.scene.errors import SceneError
 
-_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+TEMPLATE_INPUTS = {"FormatText": "template", "ShowText": "text", "Log": "text"}
+"""By type of node, the input in which variables are filled in."""
+
+
+def filled_in(it: Instance, template: str, **given: Any) -> str:
+    """The text with each `{name}` that is given, or is a variable's, replaced by the value."""
+    stores = (given, it.variables, it.shared)
+
+    def filled(match: re.Match[str]) -> str:
+        found = next((store for store in stores if match[1] in store), None)
+        return match[0] if found is None else as_text(found[match[1]])
+
+    text = PLACEHOLDER.sub(filled, template)
+    return text if text == template else _limited(text)
 
 
 @value("Text", "text")
@@ -17,13 +31,7 @@ def format_text(it: Instance, template: str = "{a}", a: Any = None, b: Any = Non
 
     Numbers show up to four decimals. Other braces are left as they are.
     """
-    stores = ({"a": a, "b": b}, it.variables, it.shared)
-
-    def filled(match: re.Match[str]) -> str:
-        found = next((store for store in stores if match[1] in store), None)
-        return match[0] if found is None else as_text(found[match[1]])
-
-    return _limited(_PLACEHOLDER.sub(filled, template))
+    return _limited(filled_in(it, template, a=a, b=b))
 
 
 @value("Text", "text")

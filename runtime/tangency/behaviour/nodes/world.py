@@ -1,6 +1,7 @@
 """The screen, the log, time and the keys."""
 
 import math
+from tangency.behaviour.nodes.text import filled_in
 from typing import NamedTuple
 
 from tangency.behaviour.declaration import action, value
@@ -22,19 +23,20 @@ class Times(NamedTuple):
 def show_text(it: Instance, text: str, line: float = 1, seconds: float = 0) -> None:
     """Shows text on the screen, in place of what was on that line. Empty text clears the line.
 
-    It goes after `seconds`, or stays if that is 0.
+    A variable's `{name}` is filled in as the node runs, and other braces are left as they are. The
+    text goes after `seconds`, or stays if that is 0.
     """
     if line not in range(1, SCREEN_LINES + 1):
         raise SceneError(f"must be a whole number from 1 to {SCREEN_LINES}", "line")
     until = it.clock.now + max(it.context.steps_in(seconds), 1) if seconds > 0 else math.inf
-    it.context.screen[line] = (text, until if text else -1)
+    it.context.screen[line] = (filled_in(it, text), until if text else -1)
 
 
 @action("World")
 def log(it: Instance, text: str) -> None:
-    """Prints a line in the log. Any value can be wired to it."""
+    """Prints a line in the log. Any value can be wired to it, and a `{variable}` is filled in."""
     it.budget -= LOG_COST - 1
-    it.world.log(text, slot=it.slot_id)
+    it.world.log(filled_in(it, text), slot=it.slot_id)
 
 
 @action("World")
