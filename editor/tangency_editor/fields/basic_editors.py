@@ -1,7 +1,6 @@
 """Editors for bools, choices, text, colours and variables' values."""
 
 import json
-from tangency_editor.widgets.number_text import is_number, parse_change
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,6 +13,7 @@ from tangency_editor.fields.binding import Binding, common_value
 from tangency_editor.fields.field_editor import FieldEditor
 from tangency_editor.widgets.buttons import icon_button
 from tangency_editor.widgets.inputs import MIXED, ChoiceBox, MixedCheckBox, TextBox
+from tangency_editor.widgets.number_text import is_number, parse_change
 
 
 class BoolEditor(FieldEditor):

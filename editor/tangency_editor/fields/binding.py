@@ -1,6 +1,5 @@
 """Ties an editor to one field of everything that is being inspected."""
 
-from tangency_editor.operations.partners import Partners
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -17,6 +16,7 @@ from tangency.scene.slot import Slot
 from tangency_editor.document.document import Document
 from tangency_editor.document.history import Target
 from tangency_editor.document.poses import local_pose
+from tangency_editor.operations.partners import Partners
 from tangency_editor.widgets.inputs import MIXED
 
 MOST_READ = 1000

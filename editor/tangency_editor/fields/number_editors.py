@@ -1,6 +1,5 @@
 """Editors for numbers, vectors and rotations."""
 
-from tangency_editor.operations.partners import Partners
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -13,6 +12,7 @@ from tangency.scene.fields import Role
 from tangency_editor.document.document import Gesture
 from tangency_editor.fields.binding import Binding, common_value
 from tangency_editor.fields.field_editor import FieldEditor
+from tangency_editor.operations.partners import Partners
 from tangency_editor.widgets.inputs import NumberBox
 from tangency_editor.widgets.number_text import parse_change, parse_number
 

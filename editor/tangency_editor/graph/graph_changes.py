@@ -1,13 +1,13 @@
 """Changes to one graph. Each takes a graph and returns another."""
 
 import re
-from tangency.behaviour.nodes.text import TEMPLATE_INPUTS
 from collections.abc import Collection, Mapping
 from typing import Any
 
 from msgspec.structs import replace
 
 from tangency.behaviour.library import NODE_TYPES
+from tangency.behaviour.nodes.text import TEMPLATE_INPUTS
 from tangency.behaviour.wiring import End, Wire
 from tangency.scene.graphs import Comment, Graph, Node, Point
 from tangency.scene.names import unique_name

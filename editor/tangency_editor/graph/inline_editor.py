@@ -1,7 +1,5 @@
 """Editing a node's inline values and a comment's title, in place."""
 
-from tangency_editor.widgets.picker import Option, Picker
-from tangency_editor.widgets.number_text import is_number, parse_change
 from collections.abc import Iterable
 from functools import partial
 from itertools import chain
@@ -29,8 +27,8 @@ from tangency_editor.graph.node_item import NodeItem, swatch_of
 from tangency_editor.graph.value_text import from_text, to_text
 from tangency_editor.operations.graph_attachments import collider_reference
 from tangency_editor.widgets.line_editor import LineEditor
-from tangency_editor.widgets.menus import context_menu
-from tangency_editor.widgets.plain_text import menu_text
+from tangency_editor.widgets.number_text import is_number, parse_change
+from tangency_editor.widgets.picker import Option, Picker
 
 _KEYS = ("Space", "Left", "Right", "Up", "Down", "Return", "Shift", "Control")
 _MENU_WIDTH = 230

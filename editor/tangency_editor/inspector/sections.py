@@ -1,7 +1,5 @@
 """The inspector's folding sections: one for the slot, each component and the scene."""
 
-from tangency_editor.fields.variables_editor import VariablesEditor
-from tangency_editor.operations.partners import partners_of
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -20,7 +18,9 @@ from tangency_editor.fields.binding import Binding
 from tangency_editor.fields.container_editors import Form, record_rows
 from tangency_editor.fields.factory import editor_for
 from tangency_editor.fields.field_editor import FieldRow
+from tangency_editor.fields.variables_editor import VariablesEditor
 from tangency_editor.operations.hierarchy import reparent_edits
+from tangency_editor.operations.partners import partners_of
 from tangency_editor.widgets import style
 from tangency_editor.widgets.buttons import icon_button, text_button
 from tangency_editor.widgets.component_icons import COMPONENT_ICONS
@@ -52,7 +52,8 @@ class Section(QWidget):
         self._arrow = icon_button("menu-down", "Fold or unfold", self._fold)
         self.header = row(self._arrow, self.title, self.badge, on=header, margin=2, spacing=0)
         self.header.setStretch(2, 1)
-        self.more = QToolButton(autoRaise=True, checkable=True)
+        self.more = QToolButton(autoRaise=True)
+        self.more.setCheckable(True)
         self.more.setObjectName("more_fields")
         self.more.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.more.clicked.connect(self._toggle_advanced)

@@ -53,7 +53,9 @@ class Partners:
         by_component: dict[tuple[str, int], list[SetField]] = defaultdict(list)
         for edit in edits:
             match edit:
-                case SetField(str(slot), ("components", int(index), "shape" | "mesh" | "offset", *_)):
+                case SetField(
+                    str(slot), ("components", int(index), "shape" | "mesh" | "offset", *_)
+                ):
                     by_component[slot, index].append(edit)
                 case _:
                     result.append(edit)
@@ -68,7 +70,9 @@ class Partners:
         if (slot.id, index) not in self._partners:
             self._partners[slot.id, index] = partners_of(document, slot, index)
         if partners := self._partners[slot.id, index]:
-            with suppress(SceneError):  # The document reports a bad value, and the field a bad mesh.
+            with suppress(
+                SceneError
+            ):  # The document reports a bad value, and the field a bad mesh.
                 trial = Scene([Slot(slot.id, components=slot.components)])
                 trial.apply(*edits)
                 after = trial.slot(slot.id)
@@ -79,8 +83,10 @@ class Partners:
         return edits
 
     def _lead_collider(self, before: Slot, after: Slot, index: int, partner: int) -> list[SetField]:
-        old, new, collider = (*(s.components[index] for s in (before, after)),
-                              before.components[partner])
+        old, new, collider = (
+            *(s.components[index] for s in (before, after)),
+            before.components[partner],
+        )
         assert isinstance(old, Visual) and isinstance(new, Visual)
         assert isinstance(collider, Collider)
         path = ("components", partner, "shape")
@@ -100,7 +106,9 @@ class Partners:
         shape = collider.shape
         if isinstance(shape, Mesh | ConvexHull) != bool(visual.mesh):
             return edits  # A model that is given a box to collide with is still to be drawn.
-        field, value = ("mesh", shape.mesh) if isinstance(shape, Mesh | ConvexHull) else ("shape", shape)
+        field, value = (
+            ("mesh", shape.mesh) if isinstance(shape, Mesh | ConvexHull) else ("shape", shape)
+        )
         following = [SetField(after.id, ("components", each, field), value) for each in partners]
         if field == "mesh":
             return [*edits, *following]

@@ -1,7 +1,6 @@
 """Saving into another folder. A scene may run only scripts in its own, so they are copied along."""
 
 from collections.abc import Callable
-from tangency.scene.scene import Scene
 from pathlib import Path
 
 from tangency.formats.notes import Notes
@@ -11,12 +10,15 @@ from tangency.scene.errors import SceneError
 from tangency.scene.fields import Role
 from tangency.scene.paths import folder_of, relative_path, resolve_path
 from tangency.scene.references import slot_references
+from tangency.scene.scene import Scene
 from tangency.scene.scene_file import SUFFIX, write_scene
 from tangency_editor.document.document import Document
 from tangency_editor.preferences.trust import is_trusted, set_trusted
 
 
-def save_with_scripts(document: Document, path: Path, write: Callable[[Scene, Path], None] = write_scene) -> None:
+def save_with_scripts(
+    document: Document, path: Path, write: Callable[[Scene, Path], None] = write_scene
+) -> None:
     """As `Document.save`, but scripts that would be left outside the project are copied into it."""
     scene, folder = document.authored, folder_of(path)
     stays_inside = scene.folder.is_relative_to(folder)

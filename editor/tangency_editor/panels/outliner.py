@@ -1,6 +1,5 @@
 """The outliner: search, and what the mouse does to the tree of slots."""
 
-from tangency_editor.widgets.search import filter_box
 from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QDrag, QDragMoveEvent, QDropEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QStyledItemDelegate, QTreeWidget, QWidget
@@ -15,6 +14,7 @@ from tangency_editor.widgets import style
 from tangency_editor.widgets.labels import styled_label
 from tangency_editor.widgets.layouts import column, row
 from tangency_editor.widgets.plain_text import counted, tooltip
+from tangency_editor.widgets.search import filter_box
 
 _Place = QTreeWidget.DropIndicatorPosition
 

@@ -1,7 +1,6 @@
 """The left button while editing: dragging handles, clicking and box selection."""
 
 import math
-from tangency_editor.operations.partners import Partners
 from dataclasses import dataclass
 from itertools import islice
 
@@ -10,6 +9,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from tangency.geometry.transforms import floats
 from tangency_editor.document.document import Gesture
+from tangency_editor.operations.partners import Partners
 from tangency_editor.render.camera import Pixel, View
 from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.palette import SELECTION_COLOR, RenderPass, rgb

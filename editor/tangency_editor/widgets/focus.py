@@ -20,7 +20,9 @@ def share_keys(box: QLineEdit | QAbstractSpinBox) -> None:
 def drop_typing_focus(within: QWidget) -> None:
     """For a page that has just been shown: Qt gives its first box the focus, unasked."""
     focused = QApplication.focusWidget()
-    if isinstance(focused, QLineEdit | QAbstractSpinBox | QComboBox) and within.isAncestorOf(focused):
+    if isinstance(focused, QLineEdit | QAbstractSpinBox | QComboBox) and within.isAncestorOf(
+        focused
+    ):
         focused.clearFocus()
 
 

@@ -1,6 +1,5 @@
 """Input widgets that can show a mixed value: text, number, check and choice boxes."""
 
-from tangency_editor.widgets.focus import LEAVING_KEYS, is_undo_or_redo
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,6 +8,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSizePolicy
 
 from tangency_editor.widgets import style
+from tangency_editor.widgets.focus import LEAVING_KEYS, is_undo_or_redo
 from tangency_editor.widgets.number_text import format_number
 from tangency_editor.widgets.plain_text import tooltip
 

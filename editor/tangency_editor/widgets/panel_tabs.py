@@ -1,10 +1,10 @@
 """The bottom panel's tabs. Related panels can share one, and no tab is ever clipped."""
 
-from tangency_editor.widgets.focus import drop_typing_focus
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QToolButton, QWidget
 
+from tangency_editor.widgets.focus import drop_typing_focus
 from tangency_editor.widgets.layouts import column, row
 
 

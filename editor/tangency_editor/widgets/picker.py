@@ -46,7 +46,10 @@ class Picker(SearchPopup[Option]):
     def fit_rows(self, count: int) -> None:
         """Shrinks to the height of a short list."""
         row_height = max(self.fontMetrics().height() + 4, 22)
-        self.resize(self.width(), min(self.search.sizeHint().height() + 22 + count * row_height, self.height()))
+        self.resize(
+            self.width(),
+            min(self.search.sizeHint().height() + 22 + count * row_height, self.height()),
+        )
 
     def highlight(self, text: str) -> None:
         for item in self._rows.findItems(text, Qt.MatchFlag.MatchExactly):

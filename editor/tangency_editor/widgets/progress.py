@@ -1,12 +1,12 @@
 """Work that may take a while: it runs on a thread, behind a progress bar with Cancel."""
 
-from PySide6.QtGui import QCloseEvent
 from collections.abc import Callable, Iterator
 from concurrent.futures import wait
 from contextlib import contextmanager
 from typing import TypeVar
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QProgressDialog, QWidget
 
 from tangency_editor.background import in_background
@@ -52,7 +52,9 @@ def run_with_progress(parent: QWidget, title: str, work: Callable[[Progress], T]
     progress = Progress(title)
     outcome = in_background(lambda: work(progress))
     if not wait([outcome], _SECONDS_BEFORE_DIALOG).done:
-        progress.cancelled = not _wait_in_dialog(QProgressDialog(parent), title, progress, outcome.done)
+        progress.cancelled = not _wait_in_dialog(
+            QProgressDialog(parent), title, progress, outcome.done
+        )
     return None if progress.cancelled else outcome.result()
 
 

@@ -1,6 +1,5 @@
 """Filtering a list by typed words: the test, the text box and the pop-up."""
 
-from tangency_editor.widgets.focus import share_keys
 from collections.abc import Sequence
 from typing import Generic, TypeVar
 
@@ -8,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QFrame, QLineEdit, QWidget
 
+from tangency_editor.widgets.focus import share_keys
 from tangency_editor.widgets.layouts import column
 
 T = TypeVar("T")

@@ -135,7 +135,9 @@ class ImportExportCommands(QObject):
         self._export(path, dialect, as_folder="" in kinds.values())
 
     def _export(self, path: Path, dialect: str, *, as_folder: bool) -> None:
-        write = partial(write_any, self._document.authored.copy(), path, dialect, as_folder=as_folder)
+        write = partial(
+            write_any, self._document.authored.copy(), path, dialect, as_folder=as_folder
+        )
         try:
             notes = run_to_end(self._window, f"Exporting {path.name}", lambda _: write())
         except SceneError as error:

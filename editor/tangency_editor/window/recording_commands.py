@@ -1,7 +1,5 @@
 """Saving and opening recordings, exporting the timeline, and Save as Test."""
 
-from collections.abc import Callable
-from tangency_editor.widgets.progress import run_to_end
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,7 +19,7 @@ from tangency.testing.scene_test import SceneTest, save_test
 from tangency.testing.subprocess_runner import run_in_subprocess
 from tangency_editor.panels.timeline.expectations import ExpectationsDialog
 from tangency_editor.widgets.dialogs import confirm, format_error, show_message
-from tangency_editor.widgets.progress import busy_cursor, run_with_progress
+from tangency_editor.widgets.progress import run_to_end, run_with_progress
 from tangency_editor.window.commands import command
 from tangency_editor.window.file_commands import FileCommands
 from tangency_editor.window.trust_prompt import scripts_allowed

@@ -1,11 +1,11 @@
 """Where graphs read and write each variable, and what kind of value they need it to hold."""
 
-from tangency.behaviour.nodes.text import PLACEHOLDER, TEMPLATE_INPUTS
 from collections import defaultdict
 from collections.abc import Container, Iterable
 from typing import Any, NamedTuple
 
 from tangency.behaviour.kinds import ANY, NUMBER, TEXT, Kind
+from tangency.behaviour.nodes.text import PLACEHOLDER, TEMPLATE_INPUTS
 from tangency.behaviour.wiring import End, Wiring
 from tangency.scene.errors import SceneError
 

@@ -1,7 +1,6 @@
 """Checks that a variable is spelt one way, and starts as a value that its ports take."""
 
 import re
-from tangency.behaviour.nodes.text import TEMPLATE_INPUTS
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,6 +8,7 @@ from msgspec.structs import replace
 
 from tangency.behaviour.declaration import Style
 from tangency.behaviour.kinds import BOOL, as_text
+from tangency.behaviour.nodes.text import TEMPLATE_INPUTS
 from tangency.behaviour.wiring import End
 from tangency.checks.problem import Problem, Severity
 from tangency.checks.scene_index import SceneIndex

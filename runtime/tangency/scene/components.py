@@ -1,6 +1,5 @@
 """The components that a slot can hold."""
 
-from tangency.scene.fields import ADVANCED
 from typing import Annotated
 
 from msgspec import field
@@ -18,6 +17,7 @@ from tangency.scene.choices import (
     Sensation,
 )
 from tangency.scene.fields import (
+    ADVANCED,
     NO_ROTATION,
     ZERO,
     Color,
@@ -45,7 +45,9 @@ _Degrees = Annotated[float, number("", ge=0, le=90)]
 class BaseComponent(Record, frozen=True, kw_only=True, tag_field="kind"):
     enabled: Annotated[bool, about("Off: the component does nothing."), ADVANCED] = True
     update_order: Annotated[int, about("Lower runs first. Ties go by scene order."), ADVANCED] = 0
-    persistent: Annotated[bool, about("Off: it works, but is left out of the saved scene."), ADVANCED] = True
+    persistent: Annotated[
+        bool, about("Off: it works, but is left out of the saved scene."), ADVANCED
+    ] = True
     key: Annotated[
         str, about('Names it on its slot. Unset: by kind and order, as "Visual" and "Visual2".')
     ] = ""
@@ -55,7 +57,9 @@ class Collider(BaseComponent, frozen=True):
     """A shape that blocks or detects other shapes."""
 
     id: Annotated[
-        str, about("Unique in the scene. Graphs and programs refer to it.", role=Role.COLLIDER), ADVANCED
+        str,
+        about("Unique in the scene. Graphs and programs refer to it.", role=Role.COLLIDER),
+        ADVANCED,
     ] = ""
     name: Annotated[str, about("Shown in logs in place of the id."), ADVANCED] = ""
     shape: Annotated[Shape, about("What is drawn, what collides and what a ray hits.")] = Box()
@@ -67,12 +71,16 @@ class Collider(BaseComponent, frozen=True):
         str, about("Says which other profiles it blocks, overlaps or ignores.", role=Role.PROFILE)
     ] = DEFAULT_PROFILE
     group: Annotated[
-        Name, about("A label for the filters of the active collision table.", role=Role.GROUP), ADVANCED
+        Name,
+        about("A label for the filters of the active collision table.", role=Role.GROUP),
+        ADVANCED,
     ] = DEFAULT_GROUP
     friction: Annotated[float, number("Grip on what slides along it.", ge=0, le=10), ADVANCED] = 0.5
     restitution: Annotated[float, number("Bounciness.", ge=0, le=2), ADVANCED] = 0.0
     friction_combine: Annotated[
-        Combine | None, about("Unset: the other collider's choice, or else the geometric mean."), ADVANCED
+        Combine | None,
+        about("Unset: the other collider's choice, or else the geometric mean."),
+        ADVANCED,
     ] = None
     restitution_combine: Annotated[
         Combine | None, about("Unset: the other collider's choice, or else the larger."), ADVANCED
@@ -98,20 +106,27 @@ class Body(BaseComponent, frozen=True):
     motion: Annotated[Motion, about("What moves the body.")] = Motion.dynamic
     mass: Annotated[float, number("A dynamic body of mass 0 is static.", "kg", ge=0)] = 1.0
     velocity: Annotated[Vec3, about("Velocity at the start, in world axes.", unit="m/s")] = ZERO
-    angular_velocity: Annotated[Vec3, about("Spin at the start, in world axes.", unit="rad/s"), ADVANCED] = (
-        ZERO
-    )
+    angular_velocity: Annotated[
+        Vec3, about("Spin at the start, in world axes.", unit="rad/s"), ADVANCED
+    ] = ZERO
     gravity_scale: Annotated[float, number("Multiplies gravity for this body.")] = 1.0
-    linear_damping: Annotated[float, number("Share of speed lost a second.", ge=0, le=1), ADVANCED] = 0.0
-    angular_damping: Annotated[float, number("Share of spin lost a second.", ge=0, le=1), ADVANCED] = 0.05
+    linear_damping: Annotated[
+        float, number("Share of speed lost a second.", ge=0, le=1), ADVANCED
+    ] = 0.0
+    angular_damping: Annotated[
+        float, number("Share of spin lost a second.", ge=0, le=1), ADVANCED
+    ] = 0.05
     lock_position: Annotated[Axes, about("World axes along which it cannot move.")] = NO_AXES
     lock_rotation: Annotated[Axes, about("World axes about which it cannot turn.")] = NO_AXES
     center_of_mass: Annotated[
-        Vec3 | None, about("From the slot. Unset: computed from the solid colliders.", unit="m"), ADVANCED
+        Vec3 | None,
+        about("From the slot. Unset: computed from the solid colliders.", unit="m"),
+        ADVANCED,
     ] = None
     inertia: Annotated[
         tuple[NotNegative, NotNegative, NotNegative] | None,
-        about("Principal moments; 0 is infinite. Unset: computed.", unit="kg m²"), ADVANCED,
+        about("Principal moments; 0 is infinite. Unset: computed.", unit="kg m²"),
+        ADVANCED,
     ] = None
     inertia_rotation: Annotated[
         Quat, about("Turns the axes of Inertia, when that is set.", role=Role.ROTATION), ADVANCED
@@ -136,16 +151,22 @@ class CharacterController(BaseComponent, frozen=True):
     jump_speed: Annotated[float, number("Upward speed of a jump.", "m/s", ge=0)] = 6.0
     max_slope: Annotated[float, number("Steepest slope to stand on.", "°", ge=0, le=90)] = 45.0
     step_height: Annotated[float, number("Highest step to climb.", "m", ge=0)] = 0.4
-    push_force: Annotated[float, number("Hardest push on a dynamic body.", "N", ge=0), ADVANCED] = 500.0
+    push_force: Annotated[float, number("Hardest push on a dynamic body.", "N", ge=0), ADVANCED] = (
+        500.0
+    )
     launch_responses: Annotated[
         dict[str, LaunchResponse],
-        about("What hitting a slot does to this character.", role=Role.SLOT_KEYS), ADVANCED,
+        about("What hitting a slot does to this character.", role=Role.SLOT_KEYS),
+        ADVANCED,
     ] = field(default_factory=dict)
     slope_responses: Annotated[
         dict[str, SlopeResponse],
-        about("How a slot feels under this character.", role=Role.SLOT_KEYS), ADVANCED,
+        about("How a slot feels under this character.", role=Role.SLOT_KEYS),
+        ADVANCED,
     ] = field(default_factory=dict)
-    mass: Annotated[float, number("Weighs down bodies, and resists shoves.", "kg", gt=0), ADVANCED] = 70.0
+    mass: Annotated[
+        float, number("Weighs down bodies, and resists shoves.", "kg", gt=0), ADVANCED
+    ] = 70.0
 
 
 class Surface(BaseComponent, frozen=True):

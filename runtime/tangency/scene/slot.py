@@ -1,10 +1,20 @@
 """A node of the scene tree."""
 
-from tangency.scene.fields import ADVANCED
 from typing import Annotated, TypeVar
 
 from tangency.scene.components import BaseComponent, Collider, Component
-from tangency.scene.fields import NO_ROTATION, ONE, ZERO, Name, Quat, Record, Role, Vec3, about
+from tangency.scene.fields import (
+    ADVANCED,
+    NO_ROTATION,
+    ONE,
+    ZERO,
+    Name,
+    Quat,
+    Record,
+    Role,
+    Vec3,
+    about,
+)
 
 C = TypeVar("C", bound=BaseComponent)
 
@@ -12,11 +22,15 @@ C = TypeVar("C", bound=BaseComponent)
 class Slot(Record, frozen=True, gc=False):
     id: Annotated[Name, about("Unique in the scene. It survives renaming.")]
     name: Annotated[str, about("Shown in the editor. Unset: the id.")] = ""
-    parent: Annotated[str | None, about("The slot that this one follows.", role=Role.SLOT), ADVANCED] = None
+    parent: Annotated[
+        str | None, about("The slot that this one follows.", role=Role.SLOT), ADVANCED
+    ] = None
     position: Annotated[Vec3, about("From the parent.", unit="m")] = ZERO
     rotation: Annotated[Quat, about("From the parent.", role=Role.ROTATION)] = NO_ROTATION
     scale: Annotated[Vec3, about("Along its own axes. Negative mirrors.", role=Role.SCALE)] = ONE
-    active: Annotated[bool, about("Off: it and its children take part in nothing."), ADVANCED] = True
+    active: Annotated[bool, about("Off: it and its children take part in nothing."), ADVANCED] = (
+        True
+    )
     tags: Annotated[tuple[str, ...], about("Labels that listeners can filter by.")] = ()
     components: Annotated[tuple[Component, ...], about("What the slot is and does.")] = ()
 

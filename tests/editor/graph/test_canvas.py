@@ -209,6 +209,7 @@ def test_arranging_puts_nodes_left_to_right_without_overlap(driver, document):
     nodes = tuple(Node(name, kind, position=(0, 0)) for name, kind in types.items())
     graph = Graph(nodes=nodes, wires=(*wires, ("d.next", "b.run")))
     document.apply("Add", SetField(None, ("graphs", "heap"), graph))
+    driver.panel.open_graph.show("heap")
     driver.key(Qt.Key.Key_L)
     rects = {node.id: node_rect(node) for node in driver.graph.nodes}
     assert not any(a.intersects(b) for a, b in combinations(rects.values(), 2))
@@ -246,6 +247,7 @@ def test_a_broken_graph_is_shown_with_its_errors_and_kept_whole(driver, document
     nodes = (Node("a", "OnStrat"), Node("b", "DestroySlot", {"slot": "bal"}))
     graph = Graph(nodes=nodes, wires=(("a.next", "b.run"),))
     document.apply("Add", SetField(None, ("graphs", "old"), graph))
+    driver.panel.open_graph.show("old")
     assert 'Did you mean "OnStart"?' in driver.graph_scene.nodes["a"].state.note
     assert 'Did you mean "ball"?' in driver.graph_scene.nodes["b"].state.note
     assert driver.panel.bar.status.text() == "2 nodes with an error"

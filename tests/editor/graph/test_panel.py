@@ -1,9 +1,9 @@
 import pytest
-from PySide6.QtWidgets import QApplication
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from tangency.scene.edits import SetField
 from tangency_editor.graph.value_text import from_text, to_text

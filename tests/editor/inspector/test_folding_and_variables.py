@@ -22,7 +22,11 @@ OPENS = Graph(
 
 def level():
     plates = [
-        Slot(name, position=(x, 0, 0), components=(Collider(id=f"{name}.zone"), Behaviour(graph="opens")))
+        Slot(
+            name,
+            position=(x, 0, 0),
+            components=(Collider(id=f"{name}.zone"), Behaviour(graph="opens")),
+        )
         for name, x in (("a", 1), ("b", 5))
     ]
     return Scene([*plates, Slot("gate", "Iron Gate")], Settings(graphs={"opens": OPENS}))
@@ -46,7 +50,15 @@ def own(document, slot="a"):
 
 
 def test_rarely_used_fields_are_folded_until_asked_for(inspector):
-    kept = {"shape", "offset", "Trigger", "type", "character_collider", "ignore_raycasts", "profile"}
+    kept = {
+        "shape",
+        "offset",
+        "Trigger",
+        "type",
+        "character_collider",
+        "ignore_raycasts",
+        "profile",
+    }
     rare = {"friction", "restitution_combine", "update_order", "persistent", "id"}
     assert kept <= shown(inspector) and not rare & shown(inspector)
     click(inspector.sections[1].more)

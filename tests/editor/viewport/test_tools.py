@@ -3,9 +3,10 @@ import pytest
 from PySide6.QtWidgets import QDoubleSpinBox
 
 from tangency.geometry.transforms import from_euler, to_euler
-from tangency.scene.components import Body, Collider, Mover
+from tangency.scene.components import Body, Collider, Mover, Visual
 from tangency.scene.edits import RemoveSlots
 from tangency.scene.shapes import Box, Capsule, Sphere
+from tangency.scene.slot import Slot
 from tangency_editor.render.palette import SELECTION_COLOR, Overlay
 from tangency_editor.viewport.tools import Tool
 from tangency_editor.viewport.waypoint_gizmo import PATH_COLOR
@@ -189,6 +190,18 @@ def test_the_shape_tool(open_on, shape, handle, shift, reshaped, offset):
     collider = view.document.scene.collider("a.c")
     assert (collider.shape, collider.offset) == (reshaped, offset)
     assert len(view.document.history.done) == 1
+
+
+def test_a_matching_visual_follows_a_dragged_face_and_children_stay(open_on):
+    crate = collider_slot("a", (0, 0, 0), Box(), Visual(shape=Box()), scale=(2, 2, 2))
+    view = open_on(crate, Slot("lid", parent="a", position=(0, 1, 0)))
+    view.document.selection.set(["a"])
+    view.tap(Key.Key_C)
+    drag_by(view, "size +X", (2, 0, 0), modifiers=Modifier.ControlModifier)
+    crate, lid = view.document.scene.slots.values()
+    assert [each.shape for each in crate.components] == [Box((2, 1, 1))] * 2
+    assert (crate.position, crate.colliders[0].offset) == ((1, 0, 0), (0, 0, 0))
+    assert (lid.position, len(view.document.history.done)) == ((-0.5, 1, 0), 1)
 
 
 def test_the_shape_tool_takes_the_collider_that_was_clicked(open_on):

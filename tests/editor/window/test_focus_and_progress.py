@@ -52,7 +52,9 @@ def test_opening_a_bottom_tab_never_puts_the_focus_in_a_box(ui):
 @pytest.mark.parametrize("verb", ["Saving", "Exporting"])
 def test_a_slow_write_shows_progress_that_cannot_be_dismissed(ui, tmp_path, monkeypatch, verb):
     saving = verb == "Saving"
-    module, name = (file_commands, "write_scene") if saving else (import_export_commands, "write_any")
+    module, name = (
+        (file_commands, "write_scene") if saving else (import_export_commands, "write_any")
+    )
     write, seen, said = getattr(module, name), Event(), []
 
     def slow(*arguments, **options):

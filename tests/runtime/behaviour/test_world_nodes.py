@@ -167,6 +167,17 @@ def test_screen_text_is_replaced_by_line_and_goes_in_time(play):
     assert world.frame().activity.screen_text == ("new",)
 
 
+def test_show_text_and_log_fill_in_variables_and_leave_other_braces(play):
+    text = "{score} of {a} {} {{score}"
+    main = at_start(
+        node("SetVariable", variable="score", value=2.5),
+        node("ShowText", text=text),
+        node("Log", text=text),
+    )
+    world = play(main, watch=True)
+    assert [*world.frame().activity.screen_text, *logged(world)] == ["2.5 of {a} {} {2.5"] * 2
+
+
 def test_restart_brings_back_the_scene_and_starts_its_graphs_again(play):
     nodes = {"go": node("OnStart"), "add": node("Increment"), "hear": node("OnEvent", name="again")}
     main = graph(

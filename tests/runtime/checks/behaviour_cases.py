@@ -109,6 +109,9 @@ CASES = {
         "has_key",
         more={"text": ("FormatText", {"template": "haskey" if bad else "{haskey}"})},
     ),
+    "misspelt-variable: shown by Show Text": lambda bad: key_and_lock(
+        "haskey", "has_key", more={"say": ("ShowText", {"text": "haskey" if bad else "{haskey}"})}
+    ),
     "misspelt-variable: set by a script": lambda bad: key_and_lock(
         "haskey", "has_key", script("there.py" if bad else "naming.py")
     ),

@@ -1,6 +1,5 @@
 """The Playtest panel: its controls, the results, and what the viewport shows of them."""
 
-from tangency_editor.widgets.focus import share_keys
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QIcon, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QProgressBar, QSizePolicy, QSpinBox, QSplitter, QWidget
@@ -20,6 +19,7 @@ from tangency_editor.render.paint import Tiles, tiles_of
 from tangency_editor.viewport.panel import ViewportPanel
 from tangency_editor.widgets import style
 from tangency_editor.widgets.buttons import icon_button, text_button
+from tangency_editor.widgets.focus import share_keys
 from tangency_editor.widgets.labels import styled_label
 from tangency_editor.widgets.layouts import column, row
 from tangency_editor.widgets.plain_text import tooltip

@@ -1,6 +1,5 @@
 """The buttons that move the cursor, shared by the timeline and the plots."""
 
-from tangency_editor.widgets.focus import share_keys
 from time import monotonic
 
 from PySide6.QtCore import QTimer
@@ -9,6 +8,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QSpinBox, QWidget
 from tangency_editor.play.recording_player import RecordingPlayer
 from tangency_editor.widgets import style
 from tangency_editor.widgets.buttons import icon_button, text_button
+from tangency_editor.widgets.focus import share_keys
 from tangency_editor.widgets.layouts import row
 
 

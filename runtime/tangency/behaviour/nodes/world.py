@@ -1,11 +1,11 @@
 """The screen, the log, time and the keys."""
 
 import math
-from tangency.behaviour.nodes.text import filled_in
 from typing import NamedTuple
 
 from tangency.behaviour.declaration import action, value
 from tangency.behaviour.instance import Instance
+from tangency.behaviour.nodes.text import filled_in
 from tangency.scene.errors import SceneError
 
 SCREEN_LINES = 20
