@@ -78,8 +78,8 @@ class InlineEditor:
         names = self._components(end.node) if port.name == "component" else port.kind.options
         options = [Option(each, "", partial(self.store, end, each)) for each in names]
         picker = Picker(self._canvas, lambda: options, _MENU_WIDTH)
-        picker.fit_rows(len(options))
         picker.pop_up(self._canvas.mapToGlobal(over.bottomLeft()), f"Find a {port.title}")
+        picker.fit_rows()
         picker.highlight(self._open_graph.wiring.values[end.node][end.port])
 
     def _components(self, node: str) -> Iterable[str]:

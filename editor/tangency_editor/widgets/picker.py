@@ -43,13 +43,10 @@ class Picker(SearchPopup[Option]):
         rows.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         rows.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
 
-    def fit_rows(self, count: int) -> None:
-        """Shrinks to the height of a short list."""
-        row_height = max(self.fontMetrics().height() + 4, 22)
-        self.resize(
-            self.width(),
-            min(self.search.sizeHint().height() + 22 + count * row_height, self.height()),
-        )
+    def fit_rows(self) -> None:
+        """Once open, shrinks to the height of a short list."""
+        spare = self._rows.height() - len(self.shown) * self._rows.sizeHintForRow(0) - 4
+        self.setFixedHeight(self.height() - max(spare, 0))
 
     def highlight(self, text: str) -> None:
         for item in self._rows.findItems(text, Qt.MatchFlag.MatchExactly):

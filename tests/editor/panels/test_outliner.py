@@ -137,6 +137,8 @@ def test_a_slot_dragged_to_the_inspector_fills_its_picker(document, show):
     def picker():
         return gui.field(inspector, "CharacterController", "slope_responses").add_button, None
 
+    gui.settle()
+    click(inspector.sections[-1].more)
     drag_and_drop(*spot(outliner, "coin"), picker)
     assert list(document.scene.slot("hero").components[1].slope_responses) == ["coin"]
 
