@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from tangency.behaviour.library import NODE_TYPES
+from tangency.behaviour.nodes.text import TEMPLATE_INPUTS
 from tangency.behaviour.wiring import End, Wire
 from tangency.scene.graphs import Comment, Graph, Node, Point
 from tangency.scene.names import unique_name
@@ -117,10 +118,10 @@ def with_variable_renamed(graph: Graph, old: str, new: str) -> Graph:
     """The nodes and text templates follow. The declaration is the caller's to rename."""
 
     def renamed(node: Node) -> Node:
-        template = node.inputs.get("template")
-        if node.type == "FormatText" and isinstance(template, str):
+        port = TEMPLATE_INPUTS.get(node.type)
+        if port and isinstance(template := node.inputs.get(port), str):
             filled = template.replace(f"{{{old}}}", f"{{{new}}}")
-            return replace(node, inputs=node.inputs | {"template": filled})
+            return replace(node, inputs=node.inputs | {port: filled})
         named = variable_of(node) == old
         return replace(node, inputs=node.inputs | {"variable": new}) if named else node
 

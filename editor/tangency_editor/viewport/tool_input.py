@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from tangency.geometry.transforms import Floats, floats
 from tangency_editor.document.document import Gesture
+from tangency_editor.operations.partners import Partners
 from tangency_editor.render.camera import Pixel, View
 from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.palette import SELECTION_COLOR, RenderPass, rgb
@@ -33,6 +34,7 @@ class _Drag:
     view: View
     on_drag: DragFunction
     gesture: Gesture
+    partners: Partners
     moving: set[str]
     vertex: Floats | None = None
     readout: str = ""
@@ -90,8 +92,8 @@ class ToolInput(InputFilter):
         elif handle := handle_at(self._toolbox.handles(), view, self._start):
             self._hovered = handle.name
             moving = set(self._presenter.render_scene.subtrees(self._presenter.movable_roots))
-            on_drag = handle.begin()
-            self._drag = _Drag(handle, view, on_drag, self._document.gesture(handle.label), moving)
+            on_drag, gesture = handle.begin(), self._document.gesture(handle.label)
+            self._drag = _Drag(handle, view, on_drag, gesture, Partners(self._document), moving)
         return True
 
     def move(self, event: QMouseEvent) -> bool:
@@ -165,7 +167,7 @@ class ToolInput(InputFilter):
         edits, drag.readout = drag.on_drag(
             DragInput(delta, steps, both_sides, drag.vertex, surface)
         )
-        drag.gesture.update(edits)
+        drag.gesture.update(drag.partners.follow(edits))
 
     def _cancel(self) -> None:
         if self._drag:
