@@ -30,8 +30,7 @@ def with_all_selected(open_on, *slots):
 
 
 def arrange(view, *texts):
-    buttons = view.panel.tool_strip.findChildren(QToolButton)
-    menu = next(each.menu() for each in buttons if each.text() == "Arrange")
+    menu = view.panel.commands.arrange_menu
     menu.popup(view.panel.mapToGlobal(view.panel.rect().center()))
     gui.choose_in_menu(*texts)
 
