@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QToolButton
 
 from tangency.geometry.transforms import from_euler
 from tangency.scene.components import Mover

@@ -220,7 +220,7 @@ def test_a_matching_visual_follows_a_dragged_face_and_children_stay(open_on):
     view = open_on(crate, Slot("lid", parent="a", position=(0, 1, 0)))
     view.document.selection.set(["a"])
     view.tap(Key.Key_C)
-    drag_by(view, "size +X", (2, 0, 0), modifiers=Modifier.ControlModifier)
+    drag_by(view, "size +X", (2, 0, 0))
     crate, lid = view.document.scene.slots.values()
     assert [each.shape for each in crate.components] == [Box((2, 1, 1))] * 2
     assert (crate.position, crate.colliders[0].offset) == ((1, 0, 0), (0, 0, 0))
