@@ -13,6 +13,7 @@ from tangency_editor.fields.binding import Binding, common_value
 from tangency_editor.fields.field_editor import FieldEditor
 from tangency_editor.widgets.buttons import icon_button
 from tangency_editor.widgets.inputs import MIXED, ChoiceBox, MixedCheckBox, TextBox
+from tangency_editor.widgets.number_text import is_number, parse_change
 
 
 class BoolEditor(FieldEditor):
@@ -110,6 +111,12 @@ class ValueEditor(TextEditor):
             return json.loads(text, parse_constant=str)
         except (ValueError, RecursionError):
             return text
+
+    def _enter(self, text: str) -> None:
+        if (change := parse_change(text)) and all(map(is_number, self.binding.values())):
+            self.binding.update(lambda old: change(old) if is_number(old) else old)
+        else:
+            super()._enter(text)
 
 
 class ColorEditor(TextEditor):

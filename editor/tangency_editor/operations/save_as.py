@@ -1,5 +1,6 @@
 """Saving into another folder. A scene may run only scripts in its own, so they are copied along."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from tangency.formats.notes import Notes
@@ -10,28 +11,29 @@ from tangency.scene.fields import Role
 from tangency.scene.paths import folder_of, relative_path, resolve_path
 from tangency.scene.references import slot_references
 from tangency.scene.scene import Scene
+from tangency.scene.scene_file import write_scene
 from tangency.scene.scene_format import SUFFIX
 from tangency_editor.document.document import Document
 from tangency_editor.operations.kits import edits_to_own_copies
 from tangency_editor.preferences.trust import is_trusted, set_trusted
 
 
-def save_with_scripts(document: Document, path: Path) -> None:
+def save_with_scripts(
+    document: Document, path: Path, write: Callable[[Scene, Path], None] = write_scene
+) -> None:
     """As `Document.save`, but the kits and scripts that the project lacks are copied into it."""
     scene = document.authored
-    scripts, kits = (
-        _edits_to_copied_scripts(scene, path),
-        edits_to_own_copies(scene, folder_of(path)),
-    )
+    scripts = _edits_to_copied_scripts(scene, path)
+    kits = edits_to_own_copies(scene, folder_of(path))
     if not (scripts or kits):
-        document.save(path)
+        document.save(path, write)
         return
     document.end_play()
     document.end_review()
     before = document.history.state
     document.apply("Copy Scripts" if scripts else "Copy Kits", *scripts, *kits)
     try:
-        document.save(path)
+        document.save(path, write)
     except SceneError:
         if document.history.state is not before:
             document.undo()

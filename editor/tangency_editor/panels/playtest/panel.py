@@ -19,6 +19,7 @@ from tangency_editor.render.paint import Tiles, tiles_of
 from tangency_editor.viewport.panel import ViewportPanel
 from tangency_editor.widgets import style
 from tangency_editor.widgets.buttons import icon_button, text_button
+from tangency_editor.widgets.focus import share_keys
 from tangency_editor.widgets.labels import styled_label
 from tangency_editor.widgets.layouts import column, row
 from tangency_editor.widgets.plain_text import tooltip
@@ -88,6 +89,7 @@ class PlaytestPanel(QWidget):
         self.rerun.setChecked(str(stored.value(_RERUN_KEY)).lower() == "true")
         self.rerun.toggled.connect(lambda on: preferences().setValue(_RERUN_KEY, on))
         self.seconds = QSpinBox(prefix="Limit ", suffix=" s", minimum=1, maximum=3600)
+        share_keys(self.seconds)
         self.seconds.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.seconds.setToolTip(tooltip("The search stops after this long, if it is not done."))
         seconds = str(stored.value(_SECONDS_KEY))

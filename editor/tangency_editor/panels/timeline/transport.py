@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QSpinBox, QWidget
 from tangency_editor.play.recording_player import RecordingPlayer
 from tangency_editor.widgets import style
 from tangency_editor.widgets.buttons import icon_button, text_button
+from tangency_editor.widgets.focus import share_keys
 from tangency_editor.widgets.layouts import row
 
 
@@ -27,6 +28,7 @@ class Transport(QWidget):
             "chevron-right", "One step on (Right)", lambda: recording_player.move_by(1)
         )
         self.step = QSpinBox(prefix="Step ")
+        share_keys(self.step)
         self.step.setKeyboardTracking(False)
         self.step.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
         self.step.setFixedWidth(88)
