@@ -43,6 +43,8 @@ class Document(QObject):
     """Anything may have changed: a file was opened or moved, or play began or ended."""
     opened = Signal()
     """Follows `replaced` when this is another scene altogether."""
+    closing = Signal()
+    """Another scene is about to be opened."""
     rewritten = Signal()
     """The authored scene has changed in a way that `edited` did not report."""
     state_changed = Signal()
@@ -61,6 +63,8 @@ class Document(QObject):
         self.selection = SlotSet()
         self.hidden = SlotSet()
         self.locked = SlotSet()
+        self.entered_instance: str | None = None
+        """The instance whose prefab is being edited in place."""
         self._live: LiveScene | None = None
         self._suspended_play: LiveScene | None = None
         self.reviewing = False
@@ -115,6 +119,7 @@ class Document(QObject):
         modified: bool = False,
     ) -> None:
         self.end_play()
+        self.closing.emit()
         self._open_steps, self._gesture = [], None
         self.authored = scene
         self.path, scene.file = path, path and real_path(path)

@@ -34,6 +34,7 @@ from tangency_editor.widgets.plain_text import counted, menu_text
 _FILE_KINDS = {
     Role.MESH: f"Meshes ({' '.join(f'*{suffix}' for suffix in MESH_SUFFIXES)})",
     Role.SCRIPT: "Python scripts (*.py)",
+    Role.PREFAB: "Scenes (*.scene.json)",
 }
 _NEW = object()
 
@@ -172,6 +173,9 @@ class FileEditor(TextEditor):
         document = self.binding.document
         if value is MIXED or not value:
             return ""
+        if self.binding.field.role is Role.PREFAB:
+            missing = document.scene.why_missing(value)
+            return f"Not usable: {missing.cause}" if missing else ""
         if self.binding.field.role is Role.SCRIPT:
             exists = resolve_path(document.scene.folder, value).is_file()
             return "" if exists else "There is no such file."

@@ -13,6 +13,7 @@ from tangency.scene.slot import Slot
 from tangency_editor.document.document import Document
 from tangency_editor.fields.binding import MOST_READ
 from tangency_editor.inspector.collider_section import ColliderSection
+from tangency_editor.inspector.prefab_section import PrefabSection
 from tangency_editor.inspector.sections import (
     BehaviourSection,
     ComponentSection,
@@ -25,6 +26,7 @@ from tangency_editor.operations.components import (
     add_component,
     slots_that_can_take,
 )
+from tangency_editor.operations.prefabs import instance_around
 from tangency_editor.widgets import style
 from tangency_editor.widgets.component_icons import COMPONENT_ICONS
 from tangency_editor.widgets.inputs import TextBox
@@ -49,6 +51,7 @@ class Inspector(QWidget):
         self._document = document
         self._scene_sections = scene_sections(document)
         self._slot_section = SlotSection(document)
+        self.prefab_section = PrefabSection(document)
         # Sections read whatever is selected, so they are made once and then reused.
         self._component_sections: dict[_Key, ComponentSection] = {}
         self.sections: list[Section] = []
@@ -79,9 +82,11 @@ class Inspector(QWidget):
         selection = self._document.selection
         slots = [self._document.scene.slot(each) for each in islice(selection, MOST_READ)]
         keys = _shared_components(slots)
-        sections = (
-            [self._slot_section, *map(self._section, keys)] if slots else self._scene_sections
-        )
+        sections = list(self._scene_sections)
+        if slots:
+            is_linked = all(instance_around(self._document.scene, each.id) for each in slots)
+            linked = [self.prefab_section] if is_linked else []
+            sections = [self._slot_section, *linked, *map(self._section, keys)]
         if sections != self.sections:
             for section in self.sections:
                 self._stack.removeWidget(section)

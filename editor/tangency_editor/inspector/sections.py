@@ -82,7 +82,7 @@ class Section(QWidget):
 
     def is_set(self, advanced: FieldRow) -> bool:
         """Whether an advanced row holds something that must not be folded away."""
-        return advanced.changed
+        return advanced.changed or bool(advanced.overrides)
 
     def fold_unset_rows(self) -> None:
         """Takes effect at the next refresh."""

@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from tangency.scene.component_keys import key_of
 from tangency.scene.contents import Contents
-from tangency.scene.edits import SetField
+from tangency.scene.edits import FieldPath, SetField
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import same_value
-from tangency.scene.override import Override
+from tangency.scene.override import Override, OverrideAction
 from tangency.scene.prefabs.collapsing import collapsed, overrides_of
 from tangency.scene.prefabs.expanding import entries_of
 from tangency.scene.prefabs.linking import edits_to_hold
+from tangency.scene.prefabs.prefab import Prefab
 from tangency.scene.scene import Scene
 from tangency.scene.scene_format import SUFFIX
 from tangency.scene.slot import Slot
@@ -54,6 +56,25 @@ def instance_around(scene: Scene, slot_id: str) -> str | None:
     return slot_id if scene.slot(slot_id).prefab else None
 
 
+def selected_instances(document: Document) -> list[str]:
+    around = (instance_around(document.scene, each) for each in document.selection)
+    return list(dict.fromkeys(each for each in around if each))
+
+
+def picked(document: Document, slot_ids: Iterable[str], *, enters: bool) -> list[str]:
+    """What a click or a box selects: a member stands for its instance, until one is selected.
+
+    With `enters`, it is enough that the instance is.
+    """
+    scene = document.scene
+    members = (scene.member(each) for each in document.selection)
+    entered = {document.entered_instance, *(each.instance for each in members if each)}
+    entered.update(document.selection if enters else ())
+    found = ((each, scene.member(each)) for each in slot_ids)
+    ids = (m.instance if m and m.instance not in entered else id for id, m in found)
+    return list(dict.fromkeys(ids))
+
+
 def changes_of(scene: Scene, instance: str) -> Changes:
     prefab = scene.prefab_of(scene.slot(instance))
     if prefab is None:
@@ -61,20 +82,39 @@ def changes_of(scene: Scene, instance: str) -> Changes:
     inside = {instance, *(each.id for each in prefab.members(instance))}
     below = (scene.slots[each] for each in scene.subtree(instance))
     added = tuple(each.id for each in below if each.id not in inside and each.parent in inside)
-    graphs = tuple(
+    graphs = changed_graphs(scene, instance, prefab)
+    return Changes(instance, tuple(overrides_of(scene, instance)), added, graphs)
+
+
+def changed_graphs(scene: Scene, instance: str, prefab: Prefab) -> tuple[str, ...]:
+    return tuple(
         name
         for (part, name), graph in entries_of([(instance, prefab)]).items()
         if part == "graphs" and not same_value(scene.settings.graphs.get(name, graph), graph)
     )
-    return Changes(instance, tuple(overrides_of(scene, instance)), added, graphs)
 
 
-def revert(document: Document, changes: Changes) -> None:
+def changes_at(scene: Scene, slot_id: str, path: FieldPath) -> Changes | None:
+    """The overrides of one field, or None if it does not come from a prefab."""
+    if (member := scene.member(slot_id)) is None:
+        return None
+    slot = scene.slot(slot_id)
+    if path[:1] == ("components",) and path[1:]:
+        path = ("components", key_of(slot, path[1]), *path[2:])
+    others = (x for x in member.overrides(slot) if x.action is not OverrideAction.Order)
+    found = tuple(x for x in others if x.path[: len(path)] == path[: len(x.path)])
+    is_added = any(each.action is OverrideAction.Add for each in found)
+    return None if is_added else Changes(member.instance, found)
+
+
+def revert(document: Document, *every: Changes) -> None:
     """Raises SceneError."""
-    scene = document.scene
     refuse_in_play(document)
-    added = {each for root in changes.added for each in scene.subtree(root)}
-    contents = without(collapsed(scene), changes, added)
+    scene = document.scene
+    contents = collapsed(scene)
+    for changes in every:
+        added = {each for root in changes.added for each in scene.subtree(root)}
+        contents = without(contents, changes, added)
     document.apply("Revert", *edits_to_hold(scene, contents, scene.prefabs))
 
 

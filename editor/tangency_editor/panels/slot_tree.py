@@ -11,7 +11,7 @@ from tangency.scene.slot import Slot
 from tangency_editor.document.document import Document
 from tangency_editor.panels.slot_search import matching_slots
 from tangency_editor.widgets import style
-from tangency_editor.widgets.component_icons import COMPONENT_ICONS
+from tangency_editor.widgets.component_icons import COMPONENT_ICONS, PREFAB_ICON
 from tangency_editor.widgets.plain_text import tooltip
 
 PAGE = 200
@@ -164,12 +164,16 @@ class SlotTree(QTreeWidget):
             return
         is_transient = not all(each.persistent for each in slot.components)
         lines = [slot.label, f"Id: {slot.id}"]
+        if slot.prefab:
+            lines.append(f"Prefab: {slot.prefab}")
         if slot.tags:
             lines.append(f"Tags: {', '.join(slot.tags)}")
         if is_transient:
             lines.append("It has a component that is not saved.")
         is_dim = not scene.is_active(slot.id) or document.hidden.covers(scene, slot.id)
-        color = style.DISABLED if is_dim else style.WARNING if is_transient else style.TEXT
+        color = style.LINKED if slot.prefab or scene.member(slot.id) else style.TEXT
+        color = style.ERROR if slot.prefab and not slot.expanded else color
+        color = style.DISABLED if is_dim else style.WARNING if is_transient else color
         item.setText(NAME, slot.label)
         item.setToolTip(NAME, tooltip("\n".join(lines)))
         item.setForeground(NAME, QColor(color))
@@ -214,6 +218,8 @@ class SlotTree(QTreeWidget):
 
 
 def _icon_of(slot: Slot) -> str:
+    if slot.prefab:
+        return PREFAB_ICON
     if (colliders := slot.colliders) and all(each.is_trigger for each in colliders):
         return "selection"
     kinds = set(map(type, slot.components))

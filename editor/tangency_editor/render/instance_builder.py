@@ -90,6 +90,11 @@ class InstanceBuilder:
             except SceneError as error:
                 geometry, material = self._placeholder(context, error)
             values += (*geometry, *ZERO, *(color or NO_COLOR), material)
+        if slot.prefab and not slot.expanded:
+            missing = SceneError("the prefab cannot be read", file=slot.prefab)
+            geometry, material = self._placeholder(context, missing)
+            values += (*geometry, 0, 0.5, 0, *NO_COLOR, material)
+            return len(colliders) + len(visuals) + 1
         if not (colliders or visuals):
             values += _NOTHING
         return len(colliders) + len(visuals) or 1

@@ -10,6 +10,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 from tangency.geometry.transforms import Floats, floats
 from tangency_editor.document.document import Gesture
 from tangency_editor.operations.partners import Partners
+from tangency_editor.operations.prefabs import picked
 from tangency_editor.render.camera import Pixel, View
 from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.palette import SELECTION_COLOR, RenderPass, rgb
@@ -187,7 +188,9 @@ class ToolInput(InputFilter):
     def _select_box(self, start: Pixel, corner: Pixel, adding: bool) -> None:
         within = slots_within(self._presenter.palette, self._presenter.view, start, corner)
         selection = self._document.selection
-        (selection.add if adding else selection.set)(filter(self._selectable, within))
+        (selection.add if adding else selection.set)(
+            picked(self._document, filter(self._selectable, within), enters=False)
+        )
 
     def _click(self, pixel: Pixel, adding: bool, on_handle: bool) -> None:
         selection = self._document.selection
@@ -201,10 +204,11 @@ class ToolInput(InputFilter):
             return
         self._last_click = pixel, pick
         self._toolbox.chosen_collider = self._presenter.render_scene.collider_at(pick.row)
+        (slot_id,) = picked(self._document, [pick.slot], enters=not adding)
         if adding:
-            selection.toggle(pick.slot)
+            selection.toggle(slot_id)
         else:
-            selection.set([pick.slot])
+            selection.set([slot_id])
 
     def _would_take_every_click(self, pick: PickHit) -> bool:
         """Whether it is a transparent volume around the camera, or one as large as the level."""

@@ -26,3 +26,4 @@ COMPONENT_ICONS: dict[type[BaseComponent], str] = defaultdict(
     },
 )
 """A slot's own icon is that of the first of these that it holds."""
+PREFAB_ICON = "package-variant"

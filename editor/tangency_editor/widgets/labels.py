@@ -19,6 +19,12 @@ def styled_label(text: str = "", role: str = "muted", *, wrap: bool = True) -> Q
     return label
 
 
+def set_role(label: QLabel, role: str) -> None:
+    label.setProperty("role", role)
+    label.style().unpolish(label)
+    label.style().polish(label)
+
+
 def set_text_or_hide(label: QLabel, text: str) -> None:
     """Sets a label's text, and hides it when there is none."""
     label.setText(text)

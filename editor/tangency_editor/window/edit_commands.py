@@ -1,5 +1,6 @@
 """The Edit menu."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject
@@ -21,7 +22,7 @@ _DELETE_KEYS = "Del Backspace"
 
 class EditCommands(QObject):
     def __init__(
-        self, menu: QMenu, document: Document, outliner: Outliner, arrange_menu: QMenu
+        self, menu: QMenu, document: Document, outliner: Outliner, submenus: Sequence[QMenu]
     ) -> None:
         super().__init__(menu)
         self._document = document
@@ -45,13 +46,14 @@ class EditCommands(QObject):
                 menu, "&Lock or Unlock", partial(self._flip, document.locked), "Ctrl+L", "lock"
             ),
         ]
-        menu.addAction(arrange_menu.menuAction())
+        more = [each.menuAction() for each in submenus]
+        menu.addActions(more)
         menu.addSeparator()
         command(menu, "Select &All", outliner.select_all, "Ctrl+A")
         command(menu, "Select &None", document.selection.clear, "Ctrl+Shift+A")
         command(menu, "&Find a Slot", outliner.begin_search, "Ctrl+F", "magnify")
         self._for_selection = [cut, copy, *others]
-        self.for_slots = [cut, copy, paste, *others, arrange_menu.menuAction()]
+        self.for_slots = [cut, copy, paste, *others, *more]
         document.state_changed.connect(self._refresh)
         document.selection.changed.connect(self._refresh)
         self._refresh()

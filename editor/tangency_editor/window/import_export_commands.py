@@ -26,7 +26,7 @@ from tangency_editor.widgets.progress import busy_cursor, run_to_end, run_with_p
 from tangency_editor.window.commands import command, finish_typing
 from tangency_editor.window.file_commands import FileCommands
 from tangency_editor.window.import_export_dialogs import ImportDialog, show_report
-from tangency_editor.window.mesh_watch import MeshWatch
+from tangency_editor.window.mesh_watch import watch_meshes
 
 _IMPORTED = f"Models and scenes (*{' *'.join((*MESH_SUFFIXES, SUFFIX))});;All files (*)"
 _GLTF = {"Binary glTF (*.glb)": ".glb", "Text glTF (*.gltf)": ".gltf"}
@@ -51,7 +51,7 @@ class ImportExportCommands(QObject):
         super().__init__(window)
         self._window, self._document, self._file_commands = window, document, file_commands
         self._has_scene = has_scene
-        self.mesh_watch = MeshWatch(window, document)
+        self.mesh_watch = watch_meshes(window, document)
         file_commands.model_chosen.connect(partial(self.import_file, as_new_scene=True))
 
     def fill(self, menu: QMenu) -> None:

@@ -13,6 +13,7 @@ from tangency.recording import recording_file
 from tangency_editor.document.document import Document
 from tangency_editor.preferences.storage import preferences
 from tangency_editor.widgets import style
+from tangency_editor.widgets.component_icons import PREFAB_ICON
 from tangency_editor.widgets.dialogs import show_message
 from tangency_editor.widgets.menus import context_menu
 from tangency_editor.window.add_commands import AddCommands
@@ -22,6 +23,7 @@ from tangency_editor.window.file_commands import FileCommands
 from tangency_editor.window.import_export_commands import ImportExportCommands
 from tangency_editor.window.play_commands import PlayCommands
 from tangency_editor.window.playtest_commands import PlaytestCommands
+from tangency_editor.window.prefab_commands import PrefabCommands
 from tangency_editor.window.recording_commands import RecordingCommands
 from tangency_editor.window.start_page import StartPage
 from tangency_editor.window.workspace import Workspace
@@ -59,13 +61,14 @@ class MainWindow(QMainWindow):
             self, document, self.file_commands, workspace.isVisible
         )
         self.import_export_commands.fill(self.menus["File"])
-        self.edit_commands = EditCommands(
-            self.menus["Edit"],
-            document,
-            workspace.outliner,
-            workspace.viewport.commands.arrange_menu,
-        )
         self.add_commands = AddCommands(self.menus["Add"], document, workspace.viewport)
+        self.prefab_commands = PrefabCommands(workspace, self.file_commands, self.add_commands)
+        place, help = self.prefab_commands.choose_and_place, "An instance of another scene file."
+        command(self.menus["Add"], "Prefab…", place, "", PREFAB_ICON, help)
+        submenus = workspace.viewport.commands.arrange_menu, self.prefab_commands.menu
+        self.edit_commands = EditCommands(
+            self.menus["Edit"], document, workspace.outliner, submenus
+        )
         self.play_commands = PlayCommands(self.menus["Play"], workspace)
         self.recording_commands = RecordingCommands(
             self.menus["Play"], workspace, self.file_commands
@@ -92,6 +95,7 @@ class MainWindow(QMainWindow):
         if not self.file_commands.may_close():
             event.ignore()
             return
+        self.prefab_commands.end_edit()
         self.play_commands.session.stop()
         self.workspace.playtest_session.clear()
         self.file_commands.autosave.close()

@@ -55,10 +55,10 @@ class Workspace(QMainWindow):
         self.plots = PlotsPanel(self.recording_player)
         self.playtest_session = PlaytestSession(document)
         self.playtest = playtest_panel.PlaytestPanel(self.playtest_session, self.viewport)
-        self.file_banner, self.play_banner = Banner(), Banner()
+        self.file_banner, self.play_banner, self.prefab_banner = Banner(), Banner(), Banner()
         self.setCentralWidget(QWidget())
-        parts = self.file_banner, self.play_banner, self.viewport
-        column(*parts, on=self.centralWidget(), spacing=0).setStretch(2, 1)
+        parts = self.file_banner, self.play_banner, self.prefab_banner, self.viewport
+        column(*parts, on=self.centralWidget(), spacing=0).setStretch(3, 1)
 
         self.panels: list[tuple[QWidget, str, QIcon]] = []
         self.tabs = PanelTabs()
