@@ -65,6 +65,8 @@ class Document(QObject):
         self.locked = SlotSet()
         self.entered_instance: str | None = None
         """The instance whose prefab is being edited in place."""
+        self.outside_instance = SlotSet()
+        """The slots beside that one, which are locked meanwhile."""
         self._live: LiveScene | None = None
         self._suspended_play: LiveScene | None = None
         self.reviewing = False
@@ -100,6 +102,11 @@ class Document(QObject):
     @property
     def title(self) -> str:
         return self.path.name.removesuffix(SUFFIX) if self.path else "Untitled"
+
+    def is_locked(self, slot_id: str) -> bool:
+        return any(
+            each.covers(self.scene, slot_id) for each in (self.locked, self.outside_instance)
+        )
 
     def world_matrix(self, slot_id: str | None) -> Floats:
         """A slot's world matrix, with its simulated pose during play. None is the world."""

@@ -75,6 +75,7 @@ class PrefabSection(Section):
         self.badge.setText(
             f"part of {scene.slot(member.instance).label} " if member and is_one else ""
         )
+        self.form.setVisible(member is None)
         self.edit.setEnabled(is_one and scene.slot(member.instance if member else slot.id).expanded)
         self.open.setEnabled(self.edit.isEnabled())
         self._changes = _changes_at(scene, slot) if is_one else Changes("")

@@ -24,9 +24,8 @@ class PrefabEdit:
             for each in scene.children(slot.parent)
             if each != slot.id
         )
-        self._locked = [each for each in beside if each not in document.locked]
-        document.locked.add(self._locked)
         document.entered_instance = instance
+        document.outside_instance.set(beside)
 
     @property
     def is_possible(self) -> bool:
@@ -61,5 +60,5 @@ class PrefabEdit:
                 self._document.undo()
 
     def close(self) -> None:
-        self._document.locked.remove(self._locked)
         self._document.entered_instance = None
+        self._document.outside_instance.clear()

@@ -70,6 +70,7 @@ class SlotTree(QTreeWidget):
         document.selection.changed.connect(self._follow_selection)
         document.hidden.changed.connect(self._redraw)
         document.locked.changed.connect(self._redraw)
+        document.outside_instance.changed.connect(self._redraw)
         self.rebuild()
 
     def set_query(self, query: str) -> None:
@@ -170,7 +171,8 @@ class SlotTree(QTreeWidget):
             lines.append(f"Tags: {', '.join(slot.tags)}")
         if is_transient:
             lines.append("It has a component that is not saved.")
-        is_dim = not scene.is_active(slot.id) or document.hidden.covers(scene, slot.id)
+        marks = document.hidden, document.outside_instance
+        is_dim = not scene.is_active(slot.id) or any(x.covers(scene, slot.id) for x in marks)
         color = style.LINKED if slot.prefab or scene.member(slot.id) else style.TEXT
         color = style.ERROR if slot.prefab and not slot.expanded else color
         color = style.DISABLED if is_dim else style.WARNING if is_transient else color

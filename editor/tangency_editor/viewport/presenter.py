@@ -43,6 +43,7 @@ class Presenter(QObject):
         document.frame_shown.connect(self._follow_frame)
         document.selection.changed.connect(self._follow_selection)
         document.locked.changed.connect(self._follow_selection)
+        document.outside_instance.changed.connect(self._follow_selection)
         document.hidden.changed.connect(self._follow_hidden)
 
     @property
@@ -68,9 +69,8 @@ class Presenter(QObject):
     def movable_roots(self) -> list[str]:
         """The selected slots that are not locked, and have no selected ancestor."""
         if self._movable_roots is None:
-            scene, locked = self.document.scene, self.document.locked
-            roots = self.document.selection.roots(scene)
-            self._movable_roots = [each for each in roots if not locked.covers(scene, each)]
+            roots = self.document.selection.roots(self.document.scene)
+            self._movable_roots = [each for each in roots if not self.document.is_locked(each)]
         return self._movable_roots
 
     def set_camera(self, camera: Camera) -> None:

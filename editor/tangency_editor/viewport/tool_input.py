@@ -183,7 +183,7 @@ class ToolInput(InputFilter):
         self._presenter.changed.emit()
 
     def _selectable(self, slot_id: str) -> bool:
-        return not self._document.locked.covers(self._document.scene, slot_id)
+        return not self._document.is_locked(slot_id)
 
     def _select_box(self, start: Pixel, corner: Pixel, adding: bool) -> None:
         within = slots_within(self._presenter.palette, self._presenter.view, start, corner)
