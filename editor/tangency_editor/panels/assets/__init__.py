@@ -1,0 +1,1 @@
+"""The Assets panel: the project's scenes, prefabs and models."""
