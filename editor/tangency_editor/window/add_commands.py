@@ -72,4 +72,4 @@ class AddCommands(QObject):
 
     def _add(self, template: Template) -> None:
         with self._document.reporting(f"Add {template.name}"):
-            self.place(template.name, template.make())
+            self.place(template.name, template.fragment_for(self._document))
