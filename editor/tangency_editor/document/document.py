@@ -164,6 +164,26 @@ class Document(QObject):
         self.history.push(step, scene)
         self._emit_rewritten()
 
+    def follow_move(self, scene: Scene, path: Path, meshes: MeshLibrary, old: Path) -> None:
+        """Takes the authored scene as it is now that the file or folder `old` has moved.
+
+        An undo step that would bring back the old path is forgotten, with all beyond it.
+        """
+        self._end_gesture()
+        before, names = self.authored, (old.name, f"{old.name.removesuffix(SUFFIX)}: ")
+
+        def still_holds(step: UndoStep) -> bool:
+            is_current = step.folder == scene.folder and step.prefabs is before.prefabs
+            written = repr(step.inverses)
+            is_affected = step.prefab_save or any(repr(each)[1:-1] in written for each in names)
+            return is_current and not is_affected
+
+        self._history.keep_while(still_holds)
+        for step in (*self._history.done, *self._history.undone):
+            step.prefabs = scene.prefabs
+        self.authored, self.path, self.meshes = scene, path, meshes
+        self._emit_rewritten()
+
     def reload_prefabs(self) -> None:
         """Makes each instance follow its file as it is now. Raises SceneError."""
         self._end_gesture()

@@ -1,8 +1,9 @@
 """Undo steps. Repeats merge, and a step that changed nothing disappears."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -88,6 +89,14 @@ class History:
         if self.done[-1].changed_nothing(scene):
             self.done.pop()
             self.seal()
+
+    def keep_while(self, holds: Callable[[UndoStep], bool]) -> None:
+        """Going out from the present, forgets the first step that fails and all beyond it."""
+        for steps in (self.done, self.undone):
+            lost = len(steps) - len(list(takewhile(holds, reversed(steps))))
+            if lost and steps is self.done:
+                self._first_state = steps[lost - 1].state
+            del steps[:lost]
 
     def seal(self) -> None:
         """Lets nothing more merge into the last step."""

@@ -22,6 +22,7 @@ _BY_ROLE: dict[Role | None, EditorFactory] = {
     Role.GRAPH: reference_editors.NameEditor,
     Role.MESH: reference_editors.FileEditor,
     Role.SCRIPT: reference_editors.FileEditor,
+    Role.PREFAB: reference_editors.FileEditor,
     Role.ROTATION: number_editors.RotationEditor,
 }
 _BY_TYPE: dict[type[inspect.Type], EditorFactory] = {

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QPushButton, QSizePolicy, QWidget
 
@@ -16,12 +17,16 @@ from tangency.scene.fields import Role
 from tangency.scene.graphs import Graph
 from tangency.scene.names import unique_name
 from tangency.scene.paths import relative_path, resolve_path
+from tangency.scene.references import is_prefab_path
+from tangency.scene.scene_format import SUFFIX
 from tangency.scene.settings import BUILT_IN_PROFILES
 from tangency.scene.shapes import InlineMesh
 from tangency_editor.document.document import Document
 from tangency_editor.fields.basic_editors import ChoiceEditor, TextEditor
 from tangency_editor.fields.binding import Binding
 from tangency_editor.fields.field_editor import FieldEditor
+from tangency_editor.operations.asset_drag import AssetTarget
+from tangency_editor.operations.project import is_model_file, is_scene_file
 from tangency_editor.operations.renaming import declared_groups, groups_in_use
 from tangency_editor.operations.slot_drag import dragged_slots
 from tangency_editor.widgets.buttons import icon_button
@@ -34,17 +39,31 @@ from tangency_editor.widgets.plain_text import counted, menu_text
 _FILE_KINDS = {
     Role.MESH: f"Meshes ({' '.join(f'*{suffix}' for suffix in MESH_SUFFIXES)})",
     Role.SCRIPT: "Python scripts (*.py)",
+    Role.PREFAB: f"Scenes (*{SUFFIX})",
+}
+_ASSET_KINDS: dict[Role | None, Callable[[Path], bool]] = {
+    Role.MESH: is_model_file,
+    Role.PREFAB: is_scene_file,
 }
 _NEW = object()
 
 
 def choose_file(parent: QWidget, document: Document, role: Role) -> str | None:
-    """Asks for a mesh or a script, and returns its path relative to the scene's folder."""
+    """Asks for a mesh, a script or a prefab, and returns its path relative to the scene's folder."""
     folder = document.scene.folder
     file, _ = QFileDialog.getOpenFileName(
         parent, f"Choose a {role}", str(folder), _FILE_KINDS[role]
     )
     return relative_path(folder, Path(file)) if file else None
+
+
+def _take_assets(editor: FieldEditor, fits: Callable[[Path], bool]) -> None:
+    """Lets a file that is dragged from the Assets panel set the field."""
+
+    def take(file: Path, at: QPoint) -> None:
+        editor.binding.set(relative_path(editor.binding.document.scene.folder, file))
+
+    AssetTarget(editor, lambda file, at: fits(file), take)
 
 
 class SlotButton(QPushButton):
@@ -88,12 +107,14 @@ class SlotEditor(FieldEditor):
         super().__init__(binding)
         self.button = SlotButton(binding.document, binding.set)
         self.line.addWidget(self.button)
+        if binding.path[:1] == ("variables",):  # It may be wired to a Spawn node's template.
+            _take_assets(self, is_scene_file)
 
     def refresh(self) -> None:
         value = self.binding.value()
         text = "mixed" if value is MIXED else "None"
         if value and isinstance(value, str):
-            text = slot_label(self.binding.document, value)
+            text = value if is_prefab_path(value) else slot_label(self.binding.document, value)
         self.button.setText(menu_text(text))
 
 
@@ -152,12 +173,14 @@ class NameEditor(ChoiceEditor):
 
 
 class FileEditor(TextEditor):
-    """A mesh or a script, with what is wrong with it underneath."""
+    """A mesh, a script or a prefab, with what is wrong with it underneath."""
 
     def __init__(self, binding: Binding) -> None:
         super().__init__(binding)
         self.line.addWidget(icon_button("folder-open-outline", "Choose a file", self._browse))
         self.below = self.problem = styled_label(role="error")
+        if fits := _ASSET_KINDS.get(binding.field.role):
+            _take_assets(self, fits)
 
     def to_text(self, value: Any) -> str:
         if isinstance(value, InlineMesh):
@@ -172,6 +195,9 @@ class FileEditor(TextEditor):
         document = self.binding.document
         if value is MIXED or not value:
             return ""
+        if self.binding.field.role is Role.PREFAB:
+            missing = document.scene.why_missing(value)
+            return f"Not usable: {missing.cause}" if missing else ""
         if self.binding.field.role is Role.SCRIPT:
             exists = resolve_path(document.scene.folder, value).is_file()
             return "" if exists else "There is no such file."

@@ -1,5 +1,7 @@
 """The canvas's mouse, keys and drops."""
 
+from pathlib import Path
+
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import (
     QAction,
@@ -19,6 +21,7 @@ from PySide6.QtWidgets import QApplication, QToolTip
 from tangency.behaviour import kinds
 from tangency.behaviour.library import NODE_TYPES
 from tangency.behaviour.wiring import End
+from tangency.scene.paths import relative_path
 from tangency_editor.graph import drags
 from tangency_editor.graph.canvas_view import CanvasView
 from tangency_editor.graph.commands import GraphCommands
@@ -28,7 +31,9 @@ from tangency_editor.graph.graph_scene import GraphScene
 from tangency_editor.graph.inline_editor import InlineEditor
 from tangency_editor.graph.node_item import NodeItem
 from tangency_editor.graph.wire_item import WireItem
+from tangency_editor.operations.asset_drag import AssetTarget
 from tangency_editor.operations.graph_attachments import collider_reference
+from tangency_editor.operations.project import is_scene_file
 from tangency_editor.operations.slot_drag import dragged_slots
 from tangency_editor.widgets.menus import context_menu
 from tangency_editor.widgets.plain_text import tooltip
@@ -51,6 +56,7 @@ class GraphCanvas(CanvasView):
         self.inline = InlineEditor(self)
         self.commands = GraphCommands(self, self.inline)
         self.setAcceptDrops(True)
+        AssetTarget(self.viewport(), self._takes_prefab, self._take_prefab)
         self.open_graph.changed.connect(self._follow_graph)
         self.open_graph.switched.connect(self.frame_all)
 
@@ -242,6 +248,31 @@ class GraphCanvas(CanvasView):
                     self.commands.add_node("SlotReference", corner, {"slot": slot_id})
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
+
+    def _template_of(self, item: object) -> End | None:
+        """The input by which a node is told what to spawn, unless it is wired."""
+        wiring = self.open_graph.wiring
+        if not isinstance(item, NodeItem) or item.id not in wiring.types:
+            return None
+        ports = (x for x in wiring.types[item.id].inputs.values() if x.kind is kinds.TEMPLATE)
+        return next(
+            (End(item.id, x.name) for x in ports if not wiring.is_wired(item.id, x.name)), None
+        )
+
+    def _takes_prefab(self, file: Path, at: QPoint) -> bool:
+        item = self.graph_scene.item_under(self.mapToScene(at))
+        return is_scene_file(file) and (item is None or self._template_of(item) is not None)
+
+    def _take_prefab(self, file: Path, at: QPoint) -> None:
+        """It fills the Spawn node that it is dropped on, or else makes one."""
+        point, path = (
+            self.mapToScene(at),
+            relative_path(self.open_graph.document.scene.folder, file),
+        )
+        if end := self._template_of(self.graph_scene.item_under(point)):
+            self.inline.store(end, path)
+        else:
+            self.commands.add_node("Spawn", point, {"template": path})
 
     def _fill(self, end: End, kind: kinds.Kind, slot_id: str) -> None:
         slot = self.open_graph.document.scene.slot(slot_id)

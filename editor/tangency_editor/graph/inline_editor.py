@@ -16,6 +16,7 @@ from tangency.behaviour.nodes.fields import COMPONENTS
 from tangency.behaviour.wiring import End
 from tangency.scene.errors import unknown
 from tangency.scene.fields import fields_of, kind_of
+from tangency.scene.references import is_prefab_path
 from tangency.scene.scene import Scene
 from tangency.scene.settings import BUILT_IN_PROFILES
 from tangency.scene.slot import Slot
@@ -124,6 +125,8 @@ class InlineEditor:
         if is_number(old) and (change := parse_change(text)):
             return kinds.as_number(change(old))
         value = from_text(text, port.kind)
+        if port.kind is kinds.TEMPLATE and is_prefab_path(value):
+            return value
         if port.kind in (kinds.SLOT, kinds.TEMPLATE) and value:
             return _slot_id(self._open_graph.document.scene, value) or None
         return value

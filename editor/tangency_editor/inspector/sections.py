@@ -107,6 +107,8 @@ class SlotSection(Section):
         bindings = {name: slots.child(fields[name]) for name in _SLOT_FIELDS}
         bindings["parent"] = replace(bindings["parent"], writer=self._reparent)
         bindings["name"] = slots.child(replace(fields["name"], default=REQUIRED))
+        # It has no Reset, which would unpack the instance.
+        bindings["prefab"] = slots.child(replace(fields["prefab"], default=REQUIRED, advanced=True))
         bindings["rotation"] = slots.child(replace(fields["rotation"], unit="°"))
         rows = [FieldRow(editor_for(each)) for each in bindings.values()]
         super().__init__("axis-arrow", "Slot", "A node of the scene tree.", rows)
@@ -119,6 +121,10 @@ class SlotSection(Section):
         self.badge.setText(
             f"{len(selection):,} selected " if len(selection) > 1 else f"{selection.primary} "
         )
+
+    def is_set(self, advanced: FieldRow) -> bool:
+        binding = advanced.editor.binding
+        return any(binding.values()) if binding.field.name == "prefab" else advanced.changed
 
     def _reparent(self, slot: str | None, path: FieldPath, parent: Any) -> list[Edit]:
         assert slot is not None

@@ -8,13 +8,12 @@ from tangency.scene.paths import relative_path
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import load, write_scene
 from tangency_editor.locations import is_installed
-
-PREFABS_FOLDER = "prefabs"
+from tangency_editor.operations.project import PREFABS_FOLDER, project_root
 
 
 def prefabs_folder(folder: Path) -> Path:
     """Where the prefabs of a scene in `folder` go. That scene may be a prefab itself."""
-    return folder if folder.name == PREFABS_FOLDER else folder / PREFABS_FOLDER
+    return project_root(folder) / PREFABS_FOLDER
 
 
 def own_copy(kit: Path, folder: Path) -> Path:

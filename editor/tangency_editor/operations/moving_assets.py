@@ -11,8 +11,14 @@ from typing import NamedTuple
 from tangency.formats.mesh_files import files_of_model, split_reference
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import Role
-from tangency.scene.file_io import read_bytes
-from tangency.scene.paths import folder_of, is_remote, relative_path, resolve_path, without_parent_steps
+from tangency.scene.file_io import file_stamp, read_bytes
+from tangency.scene.paths import (
+    folder_of,
+    is_remote,
+    relative_path,
+    resolve_path,
+    without_parent_steps,
+)
 from tangency.scene.rebasing import with_files_moved
 from tangency.scene.references import names_used
 from tangency.scene.scene import Scene
@@ -21,9 +27,9 @@ from tangency.scene.text_files import decode_text, has_comments, parse_json
 from tangency.testing.scene_test import load_test
 from tangency_editor.locations import is_installed
 from tangency_editor.operations.file_changes import FileChanges
-from tangency_editor.operations.kits import PREFABS_FOLDER
 from tangency_editor.operations.project import (
     MOST_ENTRIES,
+    PREFABS_FOLDER,
     AssetKind,
     Project,
     is_model_file,
@@ -70,7 +76,9 @@ def move_asset(project: Project, move: Move, report: Report = lambda *_: None) -
         try:
             if is_scene_file(file):
                 scene = load(file)
-                rewrites[file] = _Rewrite(scene_bytes(scene), move.followed_by(scene), _nested(scene))
+                rewrites[file] = _Rewrite(
+                    scene_bytes(scene), move.followed_by(scene), _nested(scene)
+                )
             elif mended := _mended_test(file, move):
                 tests[move.applied_to(file)] = mended
         except SceneError:
@@ -78,19 +86,16 @@ def move_asset(project: Project, move: Move, report: Report = lambda *_: None) -
                 moved.unreadable.append(move.applied_to(file))
             continue
         if project.assets.get(file) and project.assets[file].kind is AssetKind.SCENE:
-            check_scripts(scene, rewrites[file].after)
+            _check_scripts(scene, rewrites[file].after)
     companions, shared = _companions(project, move)
 
     with FileChanges() as changes:
         changes.move(*move)
-        went: dict[Path, Path] = {}
-        for old, new in companions:
-            if old in shared or not old.exists():
-                changes.write(new, read_bytes(went.get(old) or move.applied_to(old)))
-            else:
-                changes.move(old, went.setdefault(old, new))
+        _bring_companions(changes, move, companions, shared)
         # A scene is saved as its differences from its prefabs, so they are mended first.
-        for done, (before, after, _) in enumerate(sorted(rewrites.values(), key=lambda x: x.nested)):
+        for done, (before, after, _) in enumerate(
+            sorted(rewrites.values(), key=lambda x: x.nested)
+        ):
             assert after.file
             report(f"Mending {after.file.name}", done, len(rewrites))
             if (data := scene_bytes(after)) != before:
@@ -105,7 +110,7 @@ def move_asset(project: Project, move: Move, report: Report = lambda *_: None) -
     return moved
 
 
-def check_scripts(before: Scene, after: Scene) -> None:
+def _check_scripts(before: Scene, after: Scene) -> None:
     """Refuses to take a level away from its scripts, since it may run only those in its folder."""
 
     def strays(scene: Scene) -> list[str]:
@@ -128,7 +133,9 @@ def _check(project: Project, move: Move) -> None:
         cause = "it is a link: move what it leads to"
     elif new.is_relative_to(old):
         cause = "a folder cannot go into itself"
-    elif os.path.lexists(new) and (new.is_symlink() or not new.samefile(old) or not _differ_in_case(move)):
+    elif os.path.lexists(new) and (
+        new.is_symlink() or not new.samefile(old) or not _differ_in_case(move)
+    ):
         cause = f"there is already a {new.name} there"
     else:
         return
@@ -172,7 +179,7 @@ def _mended_path(text: str, holder: Path, move: Move) -> str:
     path = split_reference(text)[0]
     file = resolve_path(folder_of(holder), path)
     is_named = is_scene_file(file) or is_model_file(file) or file.suffix == ".py"
-    if is_remote(text) or not is_named or not os.path.isfile(file):
+    if is_remote(text) or not is_named or not file_stamp(file):
         return text
     file, folder = without_parent_steps(file), move.applied_to(holder).parent
     if move.applied_to(file) == file and (folder == holder.parent or Path(path).is_absolute()):
@@ -209,6 +216,18 @@ def _companions(project: Project, move: Move) -> tuple[list[Move], set[Path]]:
             if taken := next((each for each in files if each.is_relative_to(move.old)), None):
                 raise SceneError(f"it needs {taken.name} to stay where it is", file=model.name)
     return [Move(old, new) for new, old in wanted.items()], shared
+
+
+def _bring_companions(
+    changes: FileChanges, move: Move, companions: list[Move], shared: set[Path]
+) -> None:
+    went: dict[Path, Path] = {}
+    for old, new in companions:
+        if old in shared or not old.exists():
+            changes.write(new, read_bytes(went.get(old) or move.applied_to(old)))
+        else:
+            changes.move(old, new)
+            went[old] = new
 
 
 def _dependencies(model: Path) -> list[Path]:

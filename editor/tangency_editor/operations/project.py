@@ -22,9 +22,9 @@ from tangency.scene.scene_format import SUFFIX
 from tangency.scene.text_files import parse_json
 from tangency.testing import scene_test
 from tangency_editor.locations import is_installed
-from tangency_editor.operations.kits import PREFABS_FOLDER
 from tangency_editor.preferences.storage import remember_paths, remembered_paths
 
+PREFABS_FOLDER = "prefabs"
 MOST_ENTRIES = 20_000
 """A listing stops after it has seen this many files and folders."""
 _REMEMBERED = "projects"
@@ -82,14 +82,17 @@ def is_model_file(path: Path) -> bool:
 def is_general_folder(folder: Path) -> bool:
     """Whether it holds all sorts of things, as a home folder does, and so must not be crawled."""
     places = _Place.DesktopLocation, _Place.DocumentsLocation, _Place.DownloadLocation
-    general = Path.home(), tempfile.gettempdir(), *map(QStandardPaths.writableLocation, places)
+    general = [
+        str(Path.home()),
+        tempfile.gettempdir(),
+        *map(QStandardPaths.writableLocation, places),
+    ]
     return any(Path(each).resolve().is_relative_to(folder) for each in general if each)
 
 
-def project_root(scene: Path) -> Path:
-    """The nearest folder that has a prefabs folder, or one that is remembered, or its own."""
-    folder = folder_of(scene)
-    if is_installed(scene):
+def project_root(folder: Path) -> Path:
+    """The project of the scenes in a folder: one remembered, or the nearest that has prefabs."""
+    if is_installed(folder):
         return folder
     upward, remembered = [folder, *folder.parents], remembered_paths(_REMEMBERED)
     if known := [each for each in upward if each in remembered]:
@@ -97,7 +100,7 @@ def project_root(scene: Path) -> Path:
     for each in upward[: _LEVELS_UP + 1]:
         if each.name == PREFABS_FOLDER:
             return each.parent
-        if not is_general_folder(each) and os.path.isdir(each / PREFABS_FOLDER):
+        if not is_general_folder(each) and file_stamp(each / PREFABS_FOLDER):
             return each
     return folder
 

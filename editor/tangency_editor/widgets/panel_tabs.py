@@ -42,6 +42,8 @@ class PanelTabs(QTabWidget):
     def __init__(self) -> None:
         super().__init__(documentMode=True)
         self._titles: list[str] = []
+        self.tabBar().setAcceptDrops(True)
+        self.tabBar().setChangeCurrentOnDrag(True)  # To carry a thing from one tab to another.
         self.currentChanged.connect(self._fit)
         self.currentChanged.connect(self._drop_typing_focus)
 

@@ -101,5 +101,6 @@ def _wait_in_dialog(
     timer.start(30)
     finished = bool(dialog.exec()) and not dialog.wasCanceled()
     timer.stop()
+    dialog.reset()  # Or its own timer may show it again.
     dialog.deleteLater()
     return finished

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QPoint
 
+from tangency.formats.mesh_library import MeshLibrary
 from tangency.scene.errors import SceneError
 from tangency.scene.paths import real_path
 from tangency_editor.operations.asset_drag import AssetTarget
@@ -17,10 +18,10 @@ from tangency_editor.operations.project import (
 )
 from tangency_editor.widgets.dialogs import format_error, show_message
 from tangency_editor.widgets.plain_text import counted, first_few
-from tangency_editor.widgets.progress import run_to_end
+from tangency_editor.widgets.progress import Progress, run_to_end
 from tangency_editor.window.add_commands import AddCommands
 from tangency_editor.window.commands import finish_typing
-from tangency_editor.window.file_commands import FileCommands
+from tangency_editor.window.file_commands import FileCommands, read_meshes
 from tangency_editor.window.workspace import Workspace
 
 _MOST_LISTED = 8
@@ -73,16 +74,19 @@ class AssetCommands(QObject):
         if self._file_commands.is_overwritten:
             raise SceneError("another program has changed the open scene: reload or save it first")
         scene = move.followed_by(document.authored)
-        moved = run_to_end(
-            self._panel,
-            f"Moving {move.old.name}",
-            lambda progress: move_asset(list_project(root), move, progress.report),
-        )
+
+        def work(progress: Progress) -> tuple[Moved, MeshLibrary]:
+            moved = move_asset(list_project(root), move, progress.report)
+            list(scene.instances())  # Reads its prefabs now, while they are as it shows them.
+            return moved, read_meshes(scene, progress)
+
+        moved, meshes = run_to_end(self._panel, f"Moving {move.old.name}", work)
         if move.old.parent != move.new.parent and not is_model_file(move.new):
             remember_root(root)
         assert document.path
-        path = move.applied_to(real_path(document.path))
-        document.follow_move(scene, document.path if path == real_path(document.path) else path, move.old)
+        has_moved = real_path(document.path).is_relative_to(move.old)
+        path = move.applied_to(real_path(document.path)) if has_moved else document.path
+        document.follow_move(scene, path, meshes, move.old)
         self._file_commands.follow_move(move.applied_to)
         return moved
 

@@ -1,6 +1,7 @@
 """The File menu: opening and saving, and never losing work on the way."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from enum import StrEnum
 from functools import partial
@@ -148,6 +149,15 @@ class FileCommands(QObject):
         text = f'"{self._document.title}" has changes that are not saved.'
         answer = ask(self._window, "Save changes?", text, *_Unsaved)
         return self.save() if answer is _Unsaved.SAVE else answer is _Unsaved.DISCARD
+
+    @property
+    def is_overwritten(self) -> bool:
+        return self._watch.overwritten
+
+    def follow_move(self, moved: Callable[[Path], Path]) -> None:
+        """Takes the scene's file as it now is, and gives recent files their new paths."""
+        remember_paths(_RECENT, list(map(moved, remembered_paths(_RECENT))))
+        self._set_current_path(self._document.path)
 
     def usual_folder(self) -> Path:
         paths = (self._document.path, *recent_files())

@@ -16,6 +16,7 @@ from tangency_editor.widgets import style
 from tangency_editor.widgets.dialogs import show_message
 from tangency_editor.widgets.menus import context_menu
 from tangency_editor.window.add_commands import AddCommands
+from tangency_editor.window.asset_commands import AssetCommands
 from tangency_editor.window.commands import command, show_palette, show_shortcuts
 from tangency_editor.window.edit_commands import EditCommands
 from tangency_editor.window.file_commands import FileCommands
@@ -66,6 +67,7 @@ class MainWindow(QMainWindow):
             workspace.viewport.commands.arrange_menu,
         )
         self.add_commands = AddCommands(self.menus["Add"], document, workspace.viewport)
+        self.asset_commands = AssetCommands(workspace, self.file_commands, self.add_commands)
         self.play_commands = PlayCommands(self.menus["Play"], workspace)
         self.recording_commands = RecordingCommands(
             self.menus["Play"], workspace, self.file_commands
@@ -133,7 +135,7 @@ class MainWindow(QMainWindow):
         view.addSeparator()
         for index, (panel, title, icon) in enumerate(workspace.panels):
             show = partial(workspace.show_panel, panel)
-            command(view, title, show, f"Ctrl+{index + 1}").setIcon(icon)
+            command(view, title, show, f"Ctrl+{(index + 1) % 10}").setIcon(icon)
         command(view, "Larger or Smaller Bottom Panel", workspace.toggle_bottom_size, "Shift+F12")
         view.addSeparator()
         view.addActions([dock.toggleViewAction() for dock in workspace.docks])

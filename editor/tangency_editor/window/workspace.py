@@ -11,6 +11,7 @@ from tangency.simulation.messages import Fault
 from tangency_editor.document.document import Document
 from tangency_editor.graph.panel import GraphPanel
 from tangency_editor.inspector.panel import Inspector
+from tangency_editor.panels.assets.panel import AssetsPanel
 from tangency_editor.panels.event_log import EventLog
 from tangency_editor.panels.haptics_plot import HapticsPlot
 from tangency_editor.panels.matrix.panel import CollisionMatrix
@@ -55,6 +56,7 @@ class Workspace(QMainWindow):
         self.plots = PlotsPanel(self.recording_player)
         self.playtest_session = PlaytestSession(document)
         self.playtest = playtest_panel.PlaytestPanel(self.playtest_session, self.viewport)
+        self.assets = AssetsPanel(document)
         self.file_banner, self.play_banner = Banner(), Banner()
         self.setCentralWidget(QWidget())
         parts = self.file_banner, self.play_banner, self.viewport
@@ -70,6 +72,7 @@ class Workspace(QMainWindow):
         self.add_panel(self.problems, "Problems", "check-circle-outline")
         self.add_panel(self.timeline, "Timeline", "chart-timeline")
         self._add_group((self.plots, "Plots", "chart-line"), (self.haptics, "Haptics", "vibrate"))
+        self.add_panel(self.assets, "Assets", "folder-multiple-outline")
         self.setCorner(Qt.Corner.BottomRightCorner, _Area.RightDockWidgetArea)
         self.docks = [
             self._dock(self.outliner, "Outliner", _Area.LeftDockWidgetArea),

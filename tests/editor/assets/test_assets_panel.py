@@ -111,6 +111,10 @@ def test_a_field_takes_only_its_kind_of_asset(ui, assets):
         assert not ui.document.modified
         drag_and_drop(*assets.tile(name), lambda: (ui.field("Visual", "mesh").box, None))
     assert ui.scene.slot("rock").components[0].mesh == "models/gem.obj"
+    ui.select("coin")
+    room = assets.tile("prefabs/room.scene.json")
+    drag_and_drop(*room, lambda: (ui.field("Slot", "prefab").box, None))
+    assert list(ui.scene.children("coin")) == ["coin/prize"]
 
 
 def test_a_prefab_is_carried_over_the_graph_tab_to_a_spawn_node(ui, assets):

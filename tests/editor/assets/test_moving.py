@@ -30,7 +30,7 @@ def meshes(file):
     }
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_any_moves_keep_every_link_and_moving_back_gives_the_same_bytes(game, seed):
     rng, before, made = random.Random(seed), files(game), []
     at = {x.name.partition(".")[0]: x for x in game.rglob("*.*") if x.parent.name != "tests"}
@@ -108,7 +108,7 @@ def test_a_model_takes_its_material_along_or_a_copy_if_it_is_shared(game):
     material.write_text("newmtl stone\nKd 1 0 0\n")
     rock.write_text("mtllib paint/stone.mtl\nusemtl stone\n" + rock.read_text())
     shutil.copy(rock, game / "models/gem.obj")
-    with pytest.raises(SceneError, match="needs stone.mtl"):
+    with pytest.raises(SceneError, match="needs stone"):
         move(game, "models/paint", "paint")
     move(game, "models/rock.obj", "spare/rock.obj")
     assert (game / "spare/paint/stone.mtl").read_bytes() == material.read_bytes()

@@ -3,6 +3,7 @@
 import pytest
 
 from tangency_editor.operations import project
+from tangency_editor.operations.kits import prefabs_folder
 from tangency_editor.operations.project import list_project, project_root
 
 
@@ -12,7 +13,7 @@ def kinds(root):
 
 @pytest.mark.parametrize("folder", [".", "prefabs", "prefabs/doors", "spare", "spare/old"])
 def test_every_scene_of_a_project_finds_its_root(game, folder):
-    assert project_root(game / folder / "a.scene.json") == game
+    assert project_root(game / folder) == game
 
 
 def test_a_scene_is_a_prefab_by_its_folder_or_by_use(game):
@@ -37,8 +38,8 @@ def test_a_home_folder_is_not_crawled_and_takes_no_project_below_it(game, monkey
     assert {name.partition("/")[0] for name in kinds(game)} == {
         *("one.scene.json", "two.scene.json", "prefabs", "models")
     }
-    assert project_root(game / "spare/a.scene.json") == game / "spare"
-    assert project_root(game / "prefabs/coin.scene.json") == game
+    assert project_root(game / "spare") == game / "spare"
+    assert project_root(game / "prefabs") == game
 
 
 def test_a_listing_stops_at_its_limit(game, monkeypatch):
@@ -53,3 +54,7 @@ def test_a_version_changes_with_all_that_the_file_shows(game):
         file.write("# changed")
     changed = {x.title for x in list_project(game).assets.values() if x != before[x.path]}
     assert changed == {"gem.obj", "coin", "room", "one", "two"}
+
+
+def test_a_level_in_a_subfolder_shares_the_projects_kits(game):
+    assert prefabs_folder(game / "spare") == game / "prefabs"

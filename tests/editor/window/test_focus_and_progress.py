@@ -37,12 +37,12 @@ def test_enter_and_escape_leave_the_search_box(ui):
 
 def test_opening_a_bottom_tab_never_puts_the_focus_in_a_box(ui):
     tabs = ui.workspace.tabs
-    for index in range(tabs.count()):
+    for index, key in enumerate("123456780"):
         for by_key in (True, False):
             ui.workspace.show_panel(ui.workspace.graph)
             click(ui.graph.canvas.viewport())
             if by_key:
-                press(f"Ctrl+{index + 1}")
+                press(f"Ctrl+{key}")
             else:
                 click(tabs.tabBar(), tabs.tabBar().tabRect(index).center())
             assert tabs.currentIndex() == index

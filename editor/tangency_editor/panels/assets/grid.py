@@ -21,7 +21,7 @@ from tangency_editor.widgets import style
 from tangency_editor.widgets.item_views import Index
 from tangency_editor.widgets.plain_text import tooltip
 
-_PICTURE = QSize(112, 72)
+_PICTURE = QSize(108, 58)
 _PADDING = 5
 _ICONS = {
     AssetKind.FOLDER: ("folder", style.MUTED),
@@ -45,7 +45,7 @@ def start_drag(source: QAbstractItemView, asset: Asset) -> None:
 
 
 class AssetGrid(QListWidget):
-    """`open_file` is the scene that is being edited, and `hint` is shown when there are no tiles."""
+    """`open_file` is the scene that is being edited, and `hint` shows when there are no tiles."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -147,16 +147,18 @@ class _TileDelegate(QStyledItemDelegate):
         frame = QRect(tile.topLeft() + QPoint(_PADDING, _PADDING), _PICTURE)
         self._paint_picture(painter, frame, asset)
         if asset.path == grid.open_file:
-            painter.strokePath(_rounded(frame), QPen(QColor(style.GOOD), 2))
-        caption = QRect(frame.left(), frame.bottom() + 3, frame.width(), grid.fontMetrics().height())
-        badge = QRect(caption.left(), caption.center().y() - 6, 14, 14)
-        style.row_icon(*_ICONS[asset.kind]).paint(painter, badge)
-        caption.setLeft(badge.right() + 4)
+            painter.strokePath(_rounded(frame.adjusted(-2, -2, 2, 2)), QPen(QColor(style.GOOD), 2))
+        caption = QRect(
+            frame.left(), frame.bottom() + 3, frame.width(), grid.fontMetrics().height()
+        )
+        badge = QRect(frame.left() + 2, frame.top() + 2, 18, 18)
+        painter.fillPath(_rounded(badge), QColor(style.BASE))
+        style.row_icon(*_ICONS[asset.kind]).paint(painter, badge.adjusted(2, 2, -2, -2))
         title = grid.fontMetrics().elidedText(
             asset.title, Qt.TextElideMode.ElideMiddle, caption.width()
         )
         painter.setPen(QColor(style.TEXT))
-        painter.drawText(caption, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, title)
+        painter.drawText(caption, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, title)
         painter.restore()
 
     def _paint_picture(self, painter: QPainter, frame: QRect, asset: Asset) -> None:

@@ -15,7 +15,13 @@ from tangency.scene.scene_format import SUFFIX
 from tangency_editor.document.document import Document
 from tangency_editor.locations import is_installed
 from tangency_editor.operations.asset_drag import AssetTarget
-from tangency_editor.operations.project import MOST_ENTRIES, OWN_FOLDERS, Asset, AssetKind, is_general_folder
+from tangency_editor.operations.project import (
+    MOST_ENTRIES,
+    OWN_FOLDERS,
+    Asset,
+    AssetKind,
+    is_general_folder,
+)
 from tangency_editor.panels.assets.folder_tree import FolderTree
 from tangency_editor.panels.assets.grid import AssetGrid
 from tangency_editor.panels.assets.project_watch import ProjectWatch
@@ -115,7 +121,11 @@ class AssetsPanel(QSplitter):
             self._awaited = None
 
     def _show_tiles(self) -> None:
-        project, folder, words = self.watch.project, self.folders.current, search_words(self.search.text())
+        project, folder, words = (
+            self.watch.project,
+            self.folders.current,
+            search_words(self.search.text()),
+        )
         if project is None or folder is None:
             self.grid.hint = _NO_PROJECT
             self.grid.show_assets([])

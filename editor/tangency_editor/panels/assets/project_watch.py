@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from tangency.scene.paths import real_path
+from tangency.scene.paths import folder_of, real_path
 from tangency_editor.background import in_background
 from tangency_editor.document.document import Document
 from tangency_editor.operations.project import Project, list_project, project_root
@@ -45,7 +45,7 @@ class ProjectWatch(QObject):
         self._path = path = self._document.path
         # Going from one of a project's scenes to another never changes the project.
         if not (path and self.project and real_path(path) in self.project.assets):
-            root = path and project_root(path)
+            root = path and project_root(folder_of(path))
             if root != (self.project and self.project.root):
                 self.project = Project(root) if root else None
         self.refresh()

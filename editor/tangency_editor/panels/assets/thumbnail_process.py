@@ -20,12 +20,12 @@ from tangency.scene.scene import Scene
 from tangency.scene.scene_file import load
 from tangency.scene.slot import Slot
 from tangency_editor.render.camera import Camera, View
-from tangency_editor.render.palette import Palette, RenderStyle
-from tangency_editor.render.picking import drawn, opaque
+from tangency_editor.render.palette import Palette, RenderStyle, ViewMode
+from tangency_editor.render.picking import drawn
 from tangency_editor.render.render_scene import RenderScene
 from tangency_editor.render.snapshot import draw_offscreen, png_bytes
 
-_WIDTH, _HEIGHT = 224, 144
+_WIDTH, _HEIGHT = 216, 116
 """Twice the size that is shown, for dense screens."""
 _NICENESS = 10
 
@@ -39,11 +39,12 @@ def thumbnail(file: Path) -> bytes:
     else:
         scene = load(file)
         meshes = MeshLibrary(scene.folder)
-    palette = Palette(RenderScene(scene, meshes), RenderStyle(grid=False, shadows=False))
-    table, camera = palette.render_scene.table, Camera()
-    rows = drawn(palette, np.arange(table.count))
-    if len(solid := opaque(palette, rows)):
-        rows = solid  # A kill zone would leave the level a speck.
+    render_scene, camera = RenderScene(scene, meshes), Camera()
+    table = render_scene.table
+    for mode in (ViewMode.GAME, ViewMode.EDIT):  # Triggers show only if there is nothing else.
+        palette = Palette(render_scene, RenderStyle(mode=mode, grid=False, shadows=False))
+        if len(rows := drawn(palette, np.arange(table.count))):
+            break
     if len(rows) and np.ptp(corners := table.bounds_corners(rows), axis=0).any():
         camera = camera.framing(corners, _WIDTH / _HEIGHT, 1.15, centred=False)
     return png_bytes(draw_offscreen(palette, View(camera, _WIDTH, _HEIGHT), []))
