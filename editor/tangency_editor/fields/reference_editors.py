@@ -49,7 +49,7 @@ _NEW = object()
 
 
 def choose_file(parent: QWidget, document: Document, role: Role) -> str | None:
-    """Asks for a mesh, a script or a prefab, and returns its path relative to the scene's folder."""
+    """Asks for a mesh, a script or a prefab, and returns its path from the scene's folder."""
     folder = document.scene.folder
     file, _ = QFileDialog.getOpenFileName(
         parent, f"Choose a {role}", str(folder), _FILE_KINDS[role]
