@@ -95,7 +95,7 @@ def test_no_tab_is_clipped_however_narrow_the_panel(ui):
     ui.window.resize(1100, 740)
     wait_for(lambda: tabs.width() < 850)
     assert titles() == ["Events"]
-    click(bar, bar.tabRect(bar.count() - 1).center())
+    click(bar, bar.tabRect(bar.count() - 2).center())
     assert titles() == ["Plots"]
     click(gui.button(tabs, "Haptics"))
     assert ui.workspace.haptics.isVisible() and not ui.workspace.plots.isVisible()
@@ -104,7 +104,7 @@ def test_no_tab_is_clipped_however_narrow_the_panel(ui):
 def test_every_panel_fits_a_small_screen_and_the_layout_is_remembered(ui, show):
     ui.add("Player")
     for tab in range(len(ui.workspace.panels)):
-        press(f"Ctrl+{tab + 1}")
+        press(f"Ctrl+{(tab + 1) % 10}")
         least = ui.window.minimumSizeHint()
         assert least.width() <= 1280 and least.height() <= 680
     ui.menu("View", "Outliner")
