@@ -17,6 +17,7 @@ from tangency_editor.widgets.component_icons import PREFAB_ICON
 from tangency_editor.widgets.dialogs import show_message
 from tangency_editor.widgets.menus import context_menu
 from tangency_editor.window.add_commands import AddCommands
+from tangency_editor.window.asset_commands import AssetCommands
 from tangency_editor.window.commands import command, show_palette, show_shortcuts
 from tangency_editor.window.edit_commands import EditCommands
 from tangency_editor.window.file_commands import FileCommands
@@ -69,6 +70,7 @@ class MainWindow(QMainWindow):
         self.edit_commands = EditCommands(
             self.menus["Edit"], document, workspace.outliner, submenus
         )
+        self.asset_commands = AssetCommands(workspace, self.file_commands, self.add_commands)
         self.play_commands = PlayCommands(self.menus["Play"], workspace)
         self.recording_commands = RecordingCommands(
             self.menus["Play"], workspace, self.file_commands
@@ -137,7 +139,7 @@ class MainWindow(QMainWindow):
         view.addSeparator()
         for index, (panel, title, icon) in enumerate(workspace.panels):
             show = partial(workspace.show_panel, panel)
-            command(view, title, show, f"Ctrl+{index + 1}").setIcon(icon)
+            command(view, title, show, f"Ctrl+{(index + 1) % 10}").setIcon(icon)
         command(view, "Larger or Smaller Bottom Panel", workspace.toggle_bottom_size, "Shift+F12")
         view.addSeparator()
         view.addActions([dock.toggleViewAction() for dock in workspace.docks])
