@@ -21,7 +21,7 @@ from tangency_editor.render.palette import rgb
 from tangency_editor.render.render_scene import POSE_FIELDS
 from tangency_editor.viewport.presenter import Presenter
 
-LINK_COLOR = rgb(0x4CF0C8)
+LINK_COLOR = rgb(0xB48CFF)
 _MOST_LINKS, _MOST_SOURCES = 200, 2000
 """These bound the cost of an edit in a huge scene. The selection's links come first."""
 _HEAD_PIXELS = 11
