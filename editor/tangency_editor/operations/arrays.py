@@ -45,19 +45,15 @@ def make_array(document: Document, roots: Sequence[str], placements: Floats) -> 
     slots = len(placements) * sum(len(document.scene.subtree(each)) for each in roots)
     if slots > MOST_SLOTS:
         raise SceneError(f"that would add {slots:,} slots, and the limit is {MOST_SLOTS:,}")
-    copies: list[Sequence[str]] = []
+    made, wanted = list(roots), len(roots) * (len(placements) + 1)
     with document.transaction("Array"):
-        for _ in placements:
-            duplicate(document, "", roots)
-            copies.append(document.selection.ids)
-        edits = (
-            edit
-            for copy, matrix in zip(copies, placements, strict=True)
-            for slot_id in copy
-            for edit in transform_edits(document, slot_id, matrix)
-        )
-        document.apply("", *edits)
-    document.selection.set([*roots, *(each for copy in copies for each in copy)])
+        # Each edit costs every panel a pass over the scene, so the copies double each time.
+        while len(made) < wanted:
+            duplicate(document, "", made[: wanted - len(made)])
+            made += document.selection.ids
+        moves = zip(made[len(roots) :], np.repeat(placements, len(roots), axis=0), strict=True)
+        document.apply("", *(edit for move in moves for edit in transform_edits(document, *move)))
+    document.selection.set(made)
 
 
 def _shifts(offsets: Floats) -> Floats:

@@ -1,6 +1,5 @@
 """Where a new thing goes: on a surface, on the grid, and clear of solids. No widgets."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -48,30 +47,32 @@ def free_position(palette: Palette, thing: Palette, surface: Surface, step: floa
     rows = seen if len(seen := opaque(thing, rows)) else rows
     corners = table.corners(rows)
     low, high = table.bounds(rows)
-    stride = math.ceil(max(np.delete(high - low, surface.axis).max() / 8, 0.25) / step) * step
-    reach = stride * _RINGS * 2 + abs(corners).max()
+    strides = np.ceil(np.maximum(np.delete(high - low, surface.axis) / 8, 0.25) / step) * step
+    reach = strides.max() * _RINGS * 2 + abs(corners).max()
     obstacles = _Obstacles(palette, surface.point - reach, surface.point + reach)
 
     def is_clear(position: Floats) -> bool:
         return not obstacles.overlap(position + (low + high) / 2, (high - low) / 2 - _SKIN)
 
     elsewhere = []
-    for spot in _spots_around(surface.on_grid(step), stride):
+    for spot in _spots_around(surface.on_grid(step), strides):
         if is_clear(position := _resting(spot, corners)):
             found = None if _is_walled_off(palette, surface, spot) else _surface_at(palette, spot)
             if found and is_clear(settled := _resting(found, corners)):
                 return settled
             elsewhere.append(position)
     # The surface is too small to have a grid point, or it is full.
-    exact = _resting(surface, corners)
-    return exact if is_clear(exact) or not elsewhere else elsewhere[0]
+    if is_clear(exact := _resting(surface, corners)):
+        return exact
+    return elsewhere[0] if elsewhere else _resting(surface.on_grid(step), corners)
 
 
-def _spots_around(surface: Surface, stride: float) -> Iterator[Surface]:
+def _spots_around(surface: Surface, strides: Floats) -> Iterator[Surface]:
     """Points of the surface's plane, a stride apart and nearest first."""
     counts = np.mgrid[-_RINGS : _RINGS + 1, -_RINGS : _RINGS + 1].reshape(2, -1).T[::-1]
-    for count in counts[np.argsort(lengths(floats(counts)), kind="stable")]:
-        shift = np.insert(count * stride, surface.axis, 0.0)
+    offsets = counts * strides
+    for offset in offsets[np.argsort(lengths(offsets), kind="stable")]:
+        shift = np.insert(offset, surface.axis, 0.0)
         shift[surface.axis] = -(shift @ surface.normal) / surface.normal[surface.axis]
         yield Surface(surface.point + shift, surface.normal, surface.row)
 
