@@ -9,7 +9,7 @@ from tangency.scene.choices import ColliderType
 from tangency.scene.components import Body, Collider, Component, Visual
 from tangency.scene.presets import player_slots
 from tangency.scene.scene import Scene
-from tangency.scene.scene_file import SUFFIX, load
+from tangency.scene.scene_format import SUFFIX
 from tangency.scene.shapes import (
     Box,
     Capsule,
@@ -22,7 +22,10 @@ from tangency.scene.shapes import (
     Stairs,
 )
 from tangency.scene.slot import Slot
-from tangency_editor.locations import RESOURCES
+from tangency_editor.document.document import Document
+from tangency_editor.locations import RESOURCES, is_installed
+from tangency_editor.operations.kits import own_copy
+from tangency_editor.operations.prefabs import instance_fragment
 
 
 class Template(NamedTuple):
@@ -30,6 +33,14 @@ class Template(NamedTuple):
     icon: str
     help: str
     make: Callable[[], Scene]
+    kit: Path | None = None
+    """The prefab that it places."""
+
+    def fragment_for(self, document: Document) -> Scene:
+        """A scene that has been saved gets its own copy of a kit. Raises SceneError."""
+        if self.kit and document.path and not is_installed(document.path):
+            return instance_fragment(own_copy(self.kit, document.scene.folder))
+        return self.make()
 
 
 def solid_collider(shape: Shape) -> Collider:
@@ -61,7 +72,7 @@ def _dynamic(shape: Shape) -> tuple[Component, ...]:
 
 def _kit(name: str, icon: str, help: str) -> Template:
     file = RESOURCES / "kits" / (name.lower().replace(" ", "_") + SUFFIX)
-    return Template(name, icon, help, partial(load, file))
+    return Template(name, icon, help, partial(instance_fragment, file), file)
 
 
 def _player() -> Scene:

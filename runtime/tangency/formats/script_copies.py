@@ -15,6 +15,7 @@ from tangency.scene.paths import resolve_path
 from tangency.scene.rebasing import rebased
 from tangency.scene.references import names_used, slot_references
 from tangency.scene.scene import Scene
+from tangency.scene.spawned_prefabs import with_spawned
 
 
 def is_script_name(name: str) -> bool:
@@ -27,7 +28,7 @@ def is_script_name(name: str) -> bool:
 def project_scripts(scene: Scene, notes: Notes) -> dict[str, bytes]:
     """The scene's scripts, and the project's modules that they import."""
     root, found = scene.folder.resolve(), dict[str, bytes]()
-    named = set(map(_script_name, names_used(scene, Role.SCRIPT)))
+    named = set(map(_script_name, names_used(with_spawned(scene), Role.SCRIPT)))
     waiting = [(name, PurePosixPath(name).parent) for name in sorted(named)]
     for name, base in waiting:
         with suppress(OSError, ValueError, RuntimeError):
