@@ -38,6 +38,25 @@ def test_a_kit_that_is_added_at_a_wall_stands_clear_of_it_on_the_grid(ui):
     assert ui.position(ui.add("Kits", "Plate with Door")) == (0, 0, 1.5)
 
 
+def test_the_tools_work_on_instances_of_a_prefab(ui):
+    gate, viewport = ui.add("Kits", "Plate with Door"), ui.workspace.viewport
+    view = ViewportDriver(viewport)
+    viewport.presenter.set_camera(Camera((0, 1, 0), 0, -20, 8))
+    viewport.setFocus()
+    press("X")
+    view.drag((-0.5, 1, -0.925), (0.5, 2, -0.925))
+    assert ui.scene.slot("window").parent == f"{gate}/door"
+    ui.select(gate)
+    viewport.setFocus()
+    press("Shift+D", "Return")
+    gates = ui.document.selection.ids
+    assert [ui.position(each) for each in gates] == [(x, 0, 0) for x in range(0, 10, 2)]
+    assert set(viewport.links.links) == {(f"{each}/plate", f"{each}/door") for each in gates}
+    ui.menu("Edit", "Arrange", "Group")
+    assert all(ui.scene.slot(each).prefab and ui.scene.children(f"{each}/door") for each in gates)
+    assert tuple(ui.scene.children("group")) == gates
+
+
 def test_the_camera_and_what_is_hidden_and_locked_are_remembered_for_each_scene(ui, show, tmp_path):
     file, camera = tmp_path / "a.scene.json", Camera((1, 2, 3), 45, -10, 7)
     ui.add("Box")
