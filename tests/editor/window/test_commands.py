@@ -117,7 +117,7 @@ def test_every_panel_fits_a_small_screen_and_the_layout_is_remembered(ui, show):
     again.file_commands.new()
     gui.settle()
     assert not again.workspace.outliner.isVisible()
-    assert again.workspace.plots.isVisible()
+    assert again.workspace.assets.isVisible()
     assert again.workspace.tabs.height() == pytest.approx(height, abs=10)
     again.workspace.reset_layout()
     assert again.workspace.outliner.isVisible()
