@@ -80,7 +80,7 @@ class VisibleSet:
 
 class _GpuModel:
     def __init__(self, model: Model) -> None:
-        self._model = model
+        self.model = model
         self._array = VertexArray((4, 3, 3))
         self._array.vertices.load(model.vertex_rows().astype(np.float32))
         GL.glEnableVertexAttribArray(_ROW_ATTRIBUTE)
@@ -96,13 +96,13 @@ class _GpuModel:
         if batch.lod == POINT_LOD:
             GL.glDrawArraysInstanced(GL.GL_POINTS, 0, 1, batch.length)
             return
-        triangles = self._model.mesh.triangles
+        triangles = self.model.mesh.triangles
         if edges and not self._has_edges:  # Finding a large mesh's edges takes a while.
             self._has_edges = True
-            self._indices.load(np.append(triangles, self._model.edges).astype(np.uint32))
+            self._indices.load(np.append(triangles, self.model.edges).astype(np.uint32))
         kind, count, skip = GL.GL_TRIANGLES, triangles.size, 0
         if edges:
-            kind, count, skip = GL.GL_LINES, self._model.edges.size, triangles.size
+            kind, count, skip = GL.GL_LINES, self.model.edges.size, triangles.size
         offset = ctypes.c_void_p(4 * skip)
         GL.glDrawElementsInstanced(kind, count, GL.GL_UNSIGNED_INT, offset, batch.length)
 
@@ -167,8 +167,11 @@ class GpuScene:
     def _model(self, batch: Batch) -> _GpuModel:
         assert self._palette is not None
         key = (batch.model, max(batch.lod, 0) if BOX < batch.model < PRIMITIVE_COUNT else 0)
+        model = self._palette.render_scene.models.model(*key)
+        if key in self._models and self._models[key].model is not model:  # Its number was reused.
+            self._models.pop(key).close()
         if key not in self._models:
-            self._models[key] = _GpuModel(self._palette.render_scene.models.model(*key))
+            self._models[key] = _GpuModel(model)
         return self._models[key]
 
     def _drop_models(self) -> None:

@@ -1,14 +1,13 @@
-"""Turns a slot into draw instances: one for each collider, then each Visual with geometry."""
+"""Turns a slot into draw instances: its colliders, its Visuals with geometry, then its Cutout."""
 
 from enum import Enum, auto
 from typing import NamedTuple
 
-from tangency.formats.shape_meshes import inline
-from tangency.geometry.primitives import ramp_mesh, stairs_mesh
 from tangency.rules.traits import ROOT, SlotContext, Traits, is_built_as_hull, traits_of
-from tangency.scene.components import Collider, Visual
+from tangency.scene.components import Collider, Cutout, Visual
+from tangency.scene.cutouts import Cuts, can_be_cut
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import ONE, ZERO
+from tangency.scene.fields import ONE, ZERO, Vec3
 from tangency.scene.shapes import (
     Box,
     Capsule,
@@ -41,6 +40,7 @@ class InstanceKind(Enum):
     NOTHING = auto()
     COLLIDER = auto()
     VISUAL = auto()
+    CUTOUT = auto()
     MISSING_MESH = auto()
 
 
@@ -63,18 +63,24 @@ class InstanceBuilder:
     def __init__(self, models: ModelLibrary) -> None:
         self._models = models
         self.material_keys = [MaterialKey(InstanceKind.NOTHING)]
+        self.one_way: set[str] = set()
+        """The slots built so far that have a one-way collider."""
         self._material_numbers = {self.material_keys[0]: 0}
         self._plain_materials: dict[tuple[object, ...], int] = {}
 
-    def build(self, slot: Slot, context: SlotContext, values: list[float]) -> int:
+    def build(self, slot: Slot, context: SlotContext, cuts: Cuts, values: list[float]) -> int:
         """Appends a slot's instances and returns their count. An empty slot gets one, undrawn."""
-        colliders, visuals, tint = _parts(slot)
+        colliders, visuals, tint, cutout = _parts(slot)
         for collider in colliders:
             shape = collider.shape
+            if collider.one_way:
+                self.one_way.add(slot.id)
             try:
-                geometry = self._geometry(
-                    shape, type(shape) is Mesh and is_built_as_hull(collider, context)
-                )
+                as_hull = type(shape) is Mesh and is_built_as_hull(collider, context)
+                if cuts and can_be_cut(collider):
+                    geometry = self._cut_geometry(shape, collider.offset, cuts, as_hull)
+                else:
+                    geometry = self._geometry(shape, as_hull)
                 material = self._collider_material(collider, slot, context, bool(visuals), tint)
             except SceneError as error:
                 geometry, material = self._placeholder(context, error)
@@ -86,13 +92,20 @@ class InstanceBuilder:
                 InstanceKind.VISUAL, None, context.active, bool(colliders), _opacity(color)
             )
             try:
-                geometry, material = self._geometry(shape), self._number(key)
+                geometry, material = self._cut_geometry(shape, ZERO, cuts), self._number(key)
             except SceneError as error:
                 geometry, material = self._placeholder(context, error)
             values += (*geometry, *ZERO, *(color or NO_COLOR), material)
-        if not (colliders or visuals):
+        if cutout:
+            key = MaterialKey(InstanceKind.CUTOUT, None, context.active and cutout.enabled)
+            try:
+                geometry, material = self._geometry(cutout.shape), self._number(key)
+            except SceneError as error:
+                geometry, material = self._placeholder(context, error)
+            values += (*geometry, *ZERO, *NO_COLOR, material)
+        elif not (colliders or visuals):
             values += _NOTHING
-        return len(colliders) + len(visuals) or 1
+        return len(colliders) + len(visuals) + (cutout is not None) or 1
 
     def _collider_material(
         self,
@@ -131,6 +144,16 @@ class InstanceBuilder:
             self.material_keys.append(key)
         return number
 
+    def _cut_geometry(
+        self, shape: Shape, offset: Vec3, cuts: Cuts, as_hull: bool = False
+    ) -> Geometry:
+        mesh = self._models.cut(shape, offset, cuts)
+        if mesh is None:
+            return self._geometry(shape, as_hull)
+        if not len(mesh.triangles):
+            return BOX, *ZERO, 0
+        return self._models.number_of_cut(mesh, as_hull), *ONE, 0
+
     def _geometry(self, shape: Shape, as_hull: bool = False) -> Geometry:
         """Raises SceneError if a mesh cannot be read."""
         if type(shape) is Box:
@@ -144,10 +167,9 @@ class InstanceBuilder:
             model = CONE if type(shape) is Cone else CYLINDER
             return model, shape.radius, shape.height / 2, shape.radius, 0
         if isinstance(shape, Ramp | Stairs):
-            steps = shape.steps if isinstance(shape, Stairs) else 0
-            unit = stairs_mesh(1, 1, 1, steps) if steps else ramp_mesh(1, 1, 1)
+            number = self._models.number_of_slope(shape.steps if isinstance(shape, Stairs) else 0)
             return (
-                self._models.number_of(inline(unit), False),
+                number,
                 shape.width,
                 shape.rise,
                 shape.run,
@@ -163,9 +185,11 @@ def is_lone_collider(slot: Slot) -> bool:
     return len(slot.components) == 1 and type(slot.components[0]) is Collider
 
 
-def _parts(slot: Slot) -> tuple[list[Collider], list[Visual], tuple[float, ...] | None]:
-    """The colliders, the Visuals that have geometry, and the colour from one that has none."""
-    colliders, visuals, tint = [], [], None
+def _parts(
+    slot: Slot,
+) -> tuple[list[Collider], list[Visual], tuple[float, ...] | None, Cutout | None]:
+    """The colliders, the Visuals with geometry, the colour from one without, and the Cutout."""
+    colliders, visuals, tint, cutout = [], [], None, None
     for each in slot.components:
         if type(each) is Collider:
             colliders.append(each)
@@ -174,7 +198,9 @@ def _parts(slot: Slot) -> tuple[list[Collider], list[Visual], tuple[float, ...] 
                 tint = tint or _rgba(each)
             else:
                 visuals.append(each)
-    return colliders, visuals, tint
+        elif type(each) is Cutout:
+            cutout = each
+    return colliders, visuals, tint, cutout
 
 
 def _rgba(visual: Visual) -> tuple[float, ...] | None:

@@ -6,12 +6,22 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from tangency.formats.cut_meshes import cut_mesh
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.geometry.mesh import TriangleMesh, weld
-from tangency.geometry.primitives import box_mesh, capsule_mesh, cone_mesh, cylinder_mesh
+from tangency.geometry.primitives import (
+    box_mesh,
+    capsule_mesh,
+    cone_mesh,
+    cylinder_mesh,
+    ramp_mesh,
+    stairs_mesh,
+)
 from tangency.geometry.transforms import Floats, Ints, dots, floats, normalised
+from tangency.scene.cutouts import Cuts
 from tangency.scene.errors import SceneError
-from tangency.scene.shapes import MeshSource
+from tangency.scene.fields import Vec3
+from tangency.scene.shapes import MeshSource, Shape
 
 BOX, CAPSULE, CYLINDER, CONE = range(4)
 """The primitives' numbers. Each spans -1 to 1, and a sphere is a capsule that is not stretched."""
@@ -19,6 +29,7 @@ PRIMITIVE_COUNT = 4
 SEGMENTS_BY_LOD = (4, 8, 16, 48)
 FINEST_LOD = len(SEGMENTS_BY_LOD) - 1
 PLAIN_COLOR = (0.78, 0.78, 0.76)
+_SPARE_CUT_MODELS = 16
 _FEW_TRIANGLES = 2000
 """A mesh with fewer shows every crease as an edge. A denser one shows only sharp creases."""
 
@@ -64,6 +75,10 @@ class ModelLibrary:
     def __init__(self, meshes: MeshLibrary) -> None:
         self._meshes = meshes
         self._numbers: dict[tuple[MeshSource, bool], int] = {}
+        self._slopes: dict[int, int] = {}
+        self._cut: dict[tuple[TriangleMesh, bool], int] = {}
+        self._spare: list[int] = []
+        self._most_cut = _SPARE_CUT_MODELS
         self._models = [primitive(number, FINEST_LOD) for number in range(PRIMITIVE_COUNT)]
         self._boxes = np.tile(floats([(0, 0, 0), (1, 1, 1)]), (2 * PRIMITIVE_COUNT, 1, 1))
 
@@ -72,6 +87,29 @@ class ModelLibrary:
         if (source, as_hull) not in self._numbers:
             self._numbers[source, as_hull] = self._load(source, as_hull)
         return self._numbers[source, as_hull]
+
+    def number_of_slope(self, steps: int) -> int:
+        """Stairs that are 1 m each way, or with no steps a ramp."""
+        if steps not in self._slopes:
+            mesh = stairs_mesh(1, 1, 1, steps) if steps else ramp_mesh(1, 1, 1)
+            self._slopes[steps] = self._add(mesh)
+        return self._slopes[steps]
+
+    def cut(self, shape: Shape, offset: Vec3, cuts: Cuts) -> TriangleMesh | None:
+        return cut_mesh(shape, offset, cuts, self._meshes)
+
+    def number_of_cut(self, mesh: TriangleMesh, as_hull: bool) -> int:
+        if (mesh, as_hull) not in self._cut:
+            self._cut[mesh, as_hull] = self._add(mesh.hull if as_hull else mesh)
+        return self._cut[mesh, as_hull]
+
+    def recycle(self, in_use: Callable[[], Ints]) -> None:
+        """Frees the numbers of the cut models that are no longer drawn. A drag makes many."""
+        if len(self._cut) > self._most_cut:
+            used = set(np.unique(in_use()).tolist())
+            self._spare += [number for number in self._cut.values() if number not in used]
+            self._cut = {key: number for key, number in self._cut.items() if number in used}
+            self._most_cut = len(self._cut) + _SPARE_CUT_MODELS
 
     def model(self, number: int, lod: int = FINEST_LOD) -> Model:
         return primitive(number, lod) if number < PRIMITIVE_COUNT else self._models[number]
@@ -86,8 +124,13 @@ class ModelLibrary:
             raise SceneError("a mesh has no vertices")
         if as_hull or not len(mesh.triangles):
             mesh = mesh.hull
-        number = len(self._models)
-        self._models.append(Model(mesh if mesh.colors is None else _unshared(mesh)))
+        return self._add(mesh)
+
+    def _add(self, mesh: TriangleMesh) -> int:
+        number = self._spare.pop() if self._spare else len(self._models)
+        self._models[number : number + 1] = [
+            Model(mesh if mesh.colors is None else _unshared(mesh))
+        ]
         if number == len(self._boxes):
             self._boxes = np.concatenate([self._boxes, self._boxes])
         low, high = mesh.bounds

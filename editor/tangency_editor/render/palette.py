@@ -44,6 +44,7 @@ RESPONSE_COLORS = {
 AXIS_COLORS = (rgb(0xF0524F), rgb(0x8BDC4A), rgb(0x4A90F7))
 SELECTION_COLOR = rgb(0xFF9A3C)
 SUBJECT_COLOR = rgb(0xF4F4F4)
+CUTOUT_COLOR = rgb(0x3FE0C5)
 MISSING_COLOR = rgb(0xFF3CC8)
 _NAME_COLORS = tuple(
     map(rgb, (0x56B4F5, 0xE69F00, 0x009460, 0xF5EE5A, 0xC060D8, 0xB84A00, 0x6A3CE0, 0xF4F4F4))
@@ -194,6 +195,10 @@ def _material_for(key: MaterialKey, color: Rgb, style: RenderStyle) -> Material:
         return Material(RenderPass.SKIPPED, color)
     if key.kind is InstanceKind.MISSING_MESH:
         return Material(RenderPass.TRANSPARENT, MISSING_COLOR, 0.15, 1.0)
+    if key.kind is InstanceKind.CUTOUT:
+        if style.mode is ViewMode.GAME:
+            return Material(RenderPass.SKIPPED, color)
+        return Material(RenderPass.WIREFRAME, CUTOUT_COLOR, 0.0, 0.9 if key.active else 0.35)
     if not key.active:
         return Material(RenderPass.WIREFRAME, color, 0.0, 0.35)
     if key.traits is not None:

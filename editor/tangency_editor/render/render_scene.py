@@ -14,6 +14,7 @@ from tangency.scene.placement import apply_parents, local_matrices, parents_firs
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
 from tangency.world.frame import Frame
+from tangency_editor.render.cut_tracker import CutTracker
 from tangency_editor.render.instance_builder import (
     VALUES_PER_INSTANCE,
     InstanceBuilder,
@@ -40,6 +41,9 @@ class RenderScene:
         self.material_keys = self._builder.material_keys
         self.movers: set[str] = set()
         """The slots that have a Mover, whose paths are drawn."""
+        self.one_way = self._builder.one_way
+        """The slots that have a one-way collider, whose direction is drawn."""
+        self._cuts = CutTracker(scene)
         self._spans: dict[str, tuple[int, int]] = {}
         self._contexts: dict[str | None, SlotContext] = {}
         # The scene has forgotten a removed slot's children by the time the edit arrives.
@@ -68,12 +72,14 @@ class RenderScene:
                 (posed if field in POSE_FIELDS else changes).add(edit.slot)
         restructured.update(filter(self._context_changed, restyled))
         stale = self._with_former_descendants(restructured) | restyled
-        self._remove(stale)
-        self._build(parents_first(self.scene, stale))
+        self._rebuild(stale | self._cuts.stale_after(stale | posed))
         self._place(self._with_descendants(parents_first(self.scene, posed)))
+        if self._live:
+            self._follow_cutouts(stale | posed)
 
     def show(self, frame: Frame) -> None:
         """Takes the poses and the occupied triggers from a frame. Its edits go to `apply` first."""
+        stopped: set[str] = set()
         if frame.moved == self._moved:
             changed = (frame.matrices != self._live_matrices).any(axis=(1, 2))
         else:
@@ -81,10 +87,12 @@ class RenderScene:
             before, self._moved = self._live, frame.moved
             self._live = {slot_id: index for index, slot_id in enumerate(frame.moved)}
             self._live_matrices = frame.matrices
-            self._place(parents_first(self.scene, before.keys() - self._live.keys()))
+            stopped = before.keys() - self._live.keys()
+            self._place(parents_first(self.scene, stopped))
         self._live_matrices = frame.matrices
         spans = [self._spans.get(each, (0, 0)) for each in compress(frame.moved, changed.tolist())]
         self._set_world_matrices(spans, floats(frame.matrices[changed]))
+        self._follow_cutouts(chain(compress(frame.moved, changed), stopped))
         touches = frame.touches
         overlaps = (~touches.blocks).tolist()
         self.set_flagged(
@@ -101,6 +109,10 @@ class RenderScene:
 
     def rows(self, slot_ids: Iterable[str]) -> Ints:
         return span_rows([self._spans[each] for each in slot_ids if each in self._spans])
+
+    def first_row(self, slot_id: str) -> int:
+        """A slot's colliders are its first rows."""
+        return self._spans[slot_id][0]
 
     def flagged(self, flag: InstanceFlag) -> Ints:
         return self._rows_to_flag(flag, self._flagged[flag])
@@ -161,9 +173,25 @@ class RenderScene:
                 found.extend(child for child in children if child not in given)
         return found
 
+    def _follow_cutouts(self, slot_ids: Iterable[str]) -> None:
+        """Cuts afresh where any of these slots is a cutout that play has moved in its parent."""
+        cuts, matrix = self._cuts, self.world_matrix
+        if cuts.parents:
+            known = [each for each in slot_ids if each in cuts.parents]
+            moved = [x for x in known if cuts.follow(x, matrix(x), matrix(cuts.parents[x]))]
+            self._rebuild(cuts.stale_after(moved))
+
+    def _rebuild(self, slot_ids: set[str]) -> None:
+        if slot_ids:
+            self._remove(slot_ids)
+            self._build(parents_first(self.scene, slot_ids))
+            self.models.recycle(lambda: self.table.models[self.table.materials > 0])
+
     def _remove(self, slot_ids: set[str]) -> None:
         self.table.release([self._spans.pop(each) for each in slot_ids if each in self._spans])
         self.movers -= slot_ids
+        self.one_way -= slot_ids
+        self._cuts.forget(slot_ids)
         for slot_id in slot_ids:
             self._contexts.pop(slot_id, None)
             if (parent := self._parents.pop(slot_id, None)) is not None:
@@ -178,6 +206,7 @@ class RenderScene:
         values: list[float] = []
         row_slots: list[str] = []
         slots, build, claim = self.scene.slots, self._builder.build, self.table.claim
+        children = self.scene.children
         for slot_id in slot_ids:
             slot = slots[slot_id]
             context = self._contexts.get(slot.parent, ROOT)
@@ -190,7 +219,8 @@ class RenderScene:
             if slot.parent is not None:
                 self._parents[slot_id] = slot.parent
                 self._children.setdefault(slot.parent, set()).add(slot_id)
-            count = build(slot, context, values)
+            cuts = self._cuts.cuts_for(slot_id) if children(slot_id) else ()
+            count = build(slot, context, cuts, values)
             self._spans[slot_id] = claim(count), count
             row_slots += [slot_id] * count
         self.table.fill(

@@ -10,6 +10,7 @@ from tangency_editor.render.camera import Camera, View
 from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.frame_drawing import draw_contacts, draw_laser, draw_queries
 from tangency_editor.render.instance_table import NO_ROWS
+from tangency_editor.render.one_way_arrows import draw_one_way_arrows
 from tangency_editor.render.palette import Overlay, ViewMode
 from tangency_editor.render.picking import framing_in_sight, nearest_opaque
 from tangency_editor.viewport.canvas import DrawArguments, GlCanvas
@@ -276,6 +277,7 @@ class ViewportPanel(QWidget):
         debug_draws: list[DebugDraw] = []
         if not game:
             debug_draws += [draw_mover_paths(presenter.render_scene, self.document.selection)]
+            debug_draws += [draw_one_way_arrows(presenter.render_scene)]
             debug_draws += self.overlap_preview.draw(view) if self._shows_overlaps else []
             debug_draws += [*self.playtest_overlay.draw(), self.jump_tool.draw()]
         if frame and not game and self.commands.traces.isChecked():

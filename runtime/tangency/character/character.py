@@ -8,7 +8,7 @@ from mypy_extensions import i64
 from tangency.character.mover import CharacterMover
 from tangency.character.response import response_of
 from tangency.character.state import NOTHING, CharacterInput, CharacterSettings, CharacterState
-from tangency.character.step import CharacterStep, move, search_margin, travel_bound
+from tangency.character.step import CharacterStep, blocking, move, search_margin, travel_bound
 from tangency.character.surfaces import surface_response
 from tangency.character.surroundings import CharacterContact, Surroundings
 from tangency.kernel.distance import distance
@@ -135,6 +135,7 @@ class Character:
         body, reach = self.body, length(carry) + length(shove)
         start, rotation = body.shape_pose()
         walls = [each for each in self._obstacles(scene, reach, reach) if each.mass == 0.0]
+        walls = blocking(walls, self.state, body.shape())
         mover = CharacterMover(Surroundings(body.shape(), rotation, walls), add(start, carry), 0.0)
         mover.slide(shove, True, None)
         return sub(mover.at, start)

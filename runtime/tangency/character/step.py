@@ -14,6 +14,7 @@ from tangency.character.state import NOTHING, CharacterInput, CharacterSettings,
 from tangency.character.steering import steer_in_air, steer_on_ground
 from tangency.character.surroundings import CharacterContact, Surroundings
 from tangency.kernel.planes import Plane, solve_planes
+from tangency.kernel.shapes import BakedShape
 from tangency.kernel.vectors import (
     FAR,
     Vec,
@@ -29,6 +30,7 @@ from tangency.kernel.vectors import (
     unit,
     zero,
 )
+from tangency.physics import one_way
 from tangency.physics.contact_settings import END_GAP
 from tangency.physics.obstacle import Obstacle
 
@@ -51,6 +53,24 @@ def move(
     step = CharacterStep(state.copy(), given, settings, obstacles)
     step.take()
     return step
+
+
+def blocking(obstacles: list[Obstacle], state: CharacterState, shape: BakedShape) -> list[Obstacle]:
+    """Without the one-way obstacles that let the character through in this step."""
+    for each in obstacles:
+        if not is_zero(each.solid_side):
+            return [other for other in obstacles if _blocks(other, state, shape)]
+    return obstacles
+
+
+def _blocks(obstacle: Obstacle, state: CharacterState, shape: BakedShape) -> bool:
+    side = obstacle.solid_side
+    if is_zero(side):
+        return True
+    contact = one_way.WALKING if state.on_ground else one_way.NEW
+    if obstacle.number in state.touched:
+        contact = one_way.RESTING
+    return one_way.blocks(shape, state.pose, obstacle.shape, obstacle.start, side, contact)
 
 
 def travel_bound(
@@ -92,7 +112,9 @@ class CharacterStep(StopRule):
         """Radians about the vertical, by which its platform turned."""
         self._given = given
         self._settings = settings
-        self._around = Surroundings(settings.shape, state.pose[1], obstacles)
+        self._around = Surroundings(
+            settings.shape, state.pose[1], blocking(obstacles, state, settings.shape)
+        )
         self._mover = CharacterMover(self._around, state.pose[0], settings.step_height)
         self._lands = False
 

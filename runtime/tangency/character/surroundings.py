@@ -9,7 +9,7 @@ from tangency.character.parts import Part, parts_of, refresh_parts
 from tangency.kernel.cast import TOLERANCE, ShapeHit, cast, no_hit
 from tangency.kernel.distance import distance, to_triangle
 from tangency.kernel.gjk import Closest
-from tangency.kernel.rays import RayHit, raycast
+from tangency.kernel.rays import RayHit, is_inside, raycast
 from tangency.kernel.shapes import MESH, BakedShape, half_bounds
 from tangency.kernel.vectors import (
     FAR,
@@ -24,6 +24,7 @@ from tangency.kernel.vectors import (
     relative,
     rotate,
     sub,
+    to_local,
     to_world,
     union,
     unrotate,
@@ -88,6 +89,8 @@ class Surroundings:
         best = no_hit()
         stopper: Obstacle | None = None
         for obstacle in self.obstacles:
+            if _is_within(obstacle, at):
+                continue
             for part in parts_of(obstacle).covering(box):
                 is_clear = min(part.least_gap(at), part.least_gap(end)) > SKIN / 2.0 + TOLERANCE
                 if not is_clear and overlap(part.bounds, box):
@@ -112,6 +115,13 @@ class Surroundings:
         box = around(at, padded(self.half, END_GAP))
         found = vec[CharacterContact]()
         for obstacle in self.obstacles:
+            if _is_within(obstacle, at):
+                pose, other = (at, self._rotation), obstacle.shape
+                gap, normal, point = distance(
+                    self._shape, pose, other, obstacle.pose, END_GAP, True, zero()
+                )
+                found = append(found, CharacterContact(obstacle, gap, normal, point))
+                continue
             cache = parts_of(obstacle)
             for part in cache.covering(box):
                 if part.least_gap(at) <= END_GAP and overlap(part.bounds, box):
@@ -134,3 +144,8 @@ class Surroundings:
         pose, move = relative(other.pose, pose), unrotate(other.pose[1], move)
         hit = cast(self._shape, pose, move, other.shape, part.triangle, SKIN / 2.0, latest)
         return hit[0], hit[1], rotate(other.pose[1], hit[2]), to_world(other.pose, hit[3])
+
+
+def _is_within(obstacle: Obstacle, at: Vec) -> bool:
+    """Inside a filled mesh, its triangles would hold the character in. It is pushed out instead."""
+    return obstacle.shape.is_filled and is_inside(obstacle.shape, to_local(obstacle.pose, at))

@@ -32,7 +32,7 @@ from tangency.physics.contact_settings import START_GAP
 from tangency.scene.choices import SOLID_TYPES, TRIGGER_TYPES
 from tangency.scene.edits import SetField
 from tangency.scene.errors import SceneError
-from tangency.scene.shapes import Capsule, ConvexHull, Mesh, Sphere
+from tangency.scene.shapes import Capsule, ConvexHull, Mesh, Sphere, Stairs
 
 _MOST_SUSPECTS = 1000
 _MOST_POINTS = 5000
@@ -71,6 +71,7 @@ def buried_triggers(layout: Layout) -> Iterator[Problem]:
             row: Solid(members[row].slot.id, *queries.placed(members[row].collider.id))
             for row in rows
             if queries.has(members[row].collider.id)
+            if not (members[row].collider.one_way or queries.is_cut_away(members[row].collider.id))
         }
     for member, visitors, near in suspects:
         around = [solids[row] for row in near if row in solids] + [_GROUND] * physics.ground
@@ -144,7 +145,7 @@ def _surface(layout: Layout, member: IndexedCollider) -> TriangleMesh:
     """The trigger's shape in the world, grown by the margin."""
     shape, matrix = member.collider.shape, layout.matrix(member.slot.id)
     mesh = mesh_of(shape, layout.scene_index.meshes)
-    mesh = mesh.hull if isinstance(shape, Mesh | ConvexHull) else mesh
+    mesh = mesh.hull if isinstance(shape, Mesh | ConvexHull | Stairs) else mesh
     low, high = mesh.bounds
     middle, linear = (low + high) / 2, matrix[:3, :3]
     growth = 1 + _MARGIN / np.maximum((high - middle) * lengths(linear.T), 1e-9)
@@ -160,7 +161,7 @@ def _lid_over(surface: TriangleMesh, cover: Cover, spacing: float) -> Lid | None
     if not (lids := _lids(cover, corners)):
         return None
     top = lids[0]
-    if top.holds and not top.solid.is_mesh and all(each == top for each in lids):
+    if top.holds and top.solid.is_convex and all(each == top for each in lids):
         return top
     if not (lids := _lids(cover, _points_on(surface, spacing))):
         return None

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tangency.checks import (
     colliders,
+    cutouts,
     fit,
     listeners,
     movers,
@@ -35,6 +36,9 @@ _CHECKS: tuple[Callable[[SceneIndex], Iterator[Problem]], ...] = (
     movers.ignored_opens,
     placement.misplaced,
     fit.misfit_colliders,
+    cutouts.idle_cutouts,
+    cutouts.colliders_cut_away,
+    cutouts.hollows_on_dynamic_bodies,
     colliders.bodies_without_solids,
     colliders.incomplete_characters,
     colliders.unused_character_shapes,

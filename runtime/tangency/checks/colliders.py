@@ -127,6 +127,8 @@ def flags_without_effect(scene_index: SceneIndex) -> Iterator[Problem]:
             flags.append(("character_collider", "CharacterCollider"))
         if rays_miss:
             flags.append(("ignore_raycasts", "IgnoreRaycasts"))
+        if never_blocks or traits.type is ColliderType.CharacterController:
+            flags.append(("one_way", "OneWay"))
         what = "a body part" if traits.is_body_part else f"the Type {traits.type}"
         for field, name in flags:
             for member in members:

@@ -31,7 +31,8 @@ class Solid:
         self.slot = slot
         self._shape, self._pose = shape, (position, rotation)
         self._low, self._high = bounds_of(shape, self._pose, START_GAP)
-        self.is_mesh = shape.kind == MESH
+        self.is_convex = shape.kind != MESH
+        self.is_hollow = shape.kind == MESH and not shape.is_filled
         self.top = self._high[1]
 
     def spans(self, point: Vector) -> bool:
@@ -42,7 +43,7 @@ class Solid:
     def holds(self, point: Vector) -> bool:
         if not self._low[1] <= point[1] <= self._high[1]:
             return False
-        if self.is_mesh:
+        if self.is_hollow:
             is_behind = self._meets_back(point, _UP) and self._meets_back(point, _DOWN)
             return is_behind and self._is_closed
         found = distance(_DOT, (point, identity()), self._shape, self._pose, 0.01, False, zero())
@@ -54,7 +55,7 @@ class Solid:
 
     def top_over(self, point: Vector) -> float:
         """The height at which a point that it holds would come out."""
-        if self.is_mesh:
+        if self.is_hollow:
             return point[1] + self.ray(point, _UP)
         above = self.top + 1
         return above - self.ray((point[0], above, point[2]), _DOWN)
@@ -130,7 +131,7 @@ class Cover:
 
     def _find_is_entered(self, solid: Solid) -> bool:
         """A closed mesh may be a room."""
-        return solid.is_mesh and any(solid.spans(x) and solid.holds(x) for x in self._starts)
+        return solid.is_hollow and any(solid.spans(x) and solid.holds(x) for x in self._starts)
 
     def _find_is_floor(self, solid: Solid) -> bool:
         """Whether all start on its upper side, where a ceiling or a bridge has them below it."""

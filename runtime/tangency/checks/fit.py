@@ -14,13 +14,13 @@ from tangency.checks.problem import Problem, Severity
 from tangency.checks.scene_index import SceneIndex
 from tangency.explaining.explanation import Fix, setting_collider
 from tangency.formats.mesh_library import MeshLibrary
-from tangency.formats.shape_meshes import inline, mesh_of, sized
+from tangency.formats.shape_meshes import inline, mesh_of, middle_of, sized
 from tangency.geometry.transforms import Vector, as_vector, floats
 from tangency.scene.choices import SOLID_TYPES
 from tangency.scene.components import BodyPart, Collider, Visual
 from tangency.scene.fields import ZERO
 from tangency.scene.scene import Scene
-from tangency.scene.shapes import Box, Capsule, ConvexHull, Mesh, Shape
+from tangency.scene.shapes import Box, Capsule, ConvexHull, Mesh, Ramp, Shape, Stairs
 from tangency.scene.slot import Slot
 
 _SLACK = 0.1
@@ -132,7 +132,7 @@ def _misfit(
     if not is_solid:
         return not is_model and all(own.size[i] < _SMALL_TRIGGER * seen.size[i] for i in (0, 2))
     kind = type(placed[0][0])
-    is_round = kind not in (Box, Mesh, ConvexHull)
+    is_round = kind not in (Box, Ramp, Stairs, Mesh, ConvexHull)
     if is_round and is_model:
         slack = max(slack, _ROUND_SLACK * longest)
     # A round shape that encloses the Visual is wider than it one way or another.
@@ -159,8 +159,9 @@ def _exceeds(one: _Bounds, other: _Bounds, axis: int, slack: float) -> bool:
 
 
 def _enclosing(kind: type, bounds: _Bounds) -> tuple[Shape, Vector]:
-    centre = (floats(bounds.low) + bounds.high) / 2
-    return sized(kind, floats(bounds.size)), as_vector(centre.round(6) + 0.0)
+    shape = sized(kind, floats(bounds.size))
+    offset = (floats(bounds.low) + bounds.high) / 2 - middle_of(shape)
+    return shape, as_vector(offset.round(6) + 0.0)
 
 
 def _how(own: _Bounds, seen: _Bounds) -> str:

@@ -45,7 +45,8 @@ def _bodies_inside(layout: Layout) -> Iterator[Problem]:
     with layout.built(member for pair in pairs for member in pair) as world:
         queries = world.physics.queries
         ids = [(body.collider.id, other.collider.id) for body, other in pairs]
-        depths = [queries.depth(a, b) if queries.has(a) and queries.has(b) else 0.0 for a, b in ids]
+        built = {x for pair in ids for x in pair if queries.has(x) and not queries.is_cut_away(x)}
+        depths = [queries.depth(a, b) if {a, b} <= built else 0.0 for a, b in ids]
         told: set[frozenset[str]] = set()
         deepest_first = sorted(range(len(pairs)), key=lambda index: -depths[index])
         for index in deepest_first:
@@ -87,7 +88,9 @@ def _solved_neighbours(layout: Layout) -> list[tuple[IndexedCollider, IndexedCol
         once = ~is_dynamic[others] | (own > others)
         for a, b in zip(own[once].tolist(), others[once].tolist(), strict=True):
             pairing = layout.classes.pairing(int(numbers[a]), int(numbers[b]))
-            if pairing.solved and not pairing.has_presolve and members[a].owner != members[b].owner:
+            one_way = (members[a].collider.one_way and is_dynamic[b]) or members[b].collider.one_way
+            may_pass = pairing.has_presolve or one_way
+            if pairing.solved and not may_pass and members[a].owner != members[b].owner:
                 pairs.append((members[a], members[b]))
             if len(pairs) >= _MOST_PAIRS:
                 return pairs

@@ -41,6 +41,8 @@ class Topic(StrEnum):
     """The headings of a pair's lines that are no step of the verdict."""
 
     PAIR = "Pair"
+    CUTOUTS = "Cutouts"
+    ONE_WAY = "One-way"
     GAP = "Gap"
     CLOSEST = "Closest"
     EVENTS = "Events"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tangency.explaining.excerpt import excerpt
 from tangency.explaining.explanation import Fix, setting_collider
 from tangency.rules.rulebook import STRENGTH, Rulebook
-from tangency.rules.traits import Subject, context_of, subject_of
+from tangency.rules.traits import Absence, Subject, context_of, subject_of
 from tangency.rules.verdict import Verdict, VerdictStep, judge
 from tangency.scene.choices import (
     HAPTIC_TRIGGER_TYPES,
@@ -31,7 +31,10 @@ _MAX_FIXES = 3
 
 def verified_fixes(scene: Scene, a: Subject, b: Subject, verdict: Verdict) -> tuple[Fix, ...]:
     """The fixes that get past the deciding line, those that achieve the most first."""
-    if verdict.response is Response.Block:
+    if verdict.response is Response.Block or Absence.CUT_AWAY in (
+        a.traits.absence,
+        b.traits.absence,
+    ):
         return ()
     part = excerpt(scene, (scene.collider_slots[each.id] for each in (a, b)))
     users = ((context_of(part, part.collider_slots[each.id]).user, each) for each in (a, b))

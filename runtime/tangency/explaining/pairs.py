@@ -12,6 +12,7 @@ from tangency.explaining.excerpt import owner_of
 from tangency.explaining.explanation import Explanation, Mark, Reason, Topic, length_in_words
 from tangency.explaining.fixes import component_fix, progress, verified_fixes
 from tangency.explaining.listeners import Handlers, listener_reasons
+from tangency.explaining.shapes import as_built, cutout_reasons, one_way_reason
 from tangency.physics.contact_settings import END_GAP, START_GAP
 from tangency.physics.system import PhysicsSystem
 from tangency.rules.rulebook import Rulebook
@@ -97,6 +98,12 @@ def explain_pair(scene: Scene, a: Selection, b: Selection, at: ExplainContext) -
     deciding = lines[held]
     if len(pairs) > 1:
         lines.insert(0, _choice(pair, pairs))
+    lines += [*cutout_reasons(scene, pair.a), *cutout_reasons(scene, pair.b)]
+    one_way = None
+    if verdict.response is Response.Block:
+        in_contact = frozenset((pair.a.id, pair.b.id)) in at.touching
+        one_way = one_way_reason(scene, pair.a, pair.b, at.physics, in_contact)
+    lines += [one_way] if one_way else []
     lines.append(gap := _gap(pair, at.physics))
     sides = ((pair.a, verdict.a_hears), (pair.b, verdict.b_hears))
     receivers = [each for each, hears in sides if hears]
@@ -108,9 +115,13 @@ def explain_pair(scene: Scene, a: Selection, b: Selection, at: ExplainContext) -
     lines += listeners or [
         Reason(Topic.LISTENERS.value, "Nothing listens to either of them.", Mark.NOTES)
     ]
+    summary = _summary(pair, heard)
+    if one_way and one_way.mark is Mark.STOPS:
+        names = f"{pair.a.label} and {pair.b.label}"
+        deciding, summary = one_way, f"Block, but one-way: from here, {names} pass through."
     return Explanation(
         verdict.response,
-        _summary(pair, heard),
+        summary,
         tuple(lines),
         deciding,
         (pair.a.id, pair.b.id),
@@ -139,7 +150,9 @@ def _judged(scene: Scene, a: Selection, b: Selection, at: ExplainContext) -> lis
     pairs = []
     for row, column in zip(*np.unravel_index(nearest, distances.shape), strict=True):
         ids = a.colliders[row], b.colliders[column]
-        one, other = (subject_of(scene, each, at.anchored_users) for each in ids)
+        one, other = (
+            as_built(subject_of(scene, each, at.anchored_users), at.physics) for each in ids
+        )
         gap = at.physics.queries.gap(*ids)
         # A contact that has begun lasts until the gap is wider than it took to begin it.
         limit = END_GAP if frozenset(ids) in at.touching else START_GAP

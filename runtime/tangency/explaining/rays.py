@@ -15,9 +15,11 @@ from tangency.explaining.explanation import (
 )
 from tangency.explaining.fixes import presence_fixes, profile_fixes, response_fix, type_fix
 from tangency.explaining.pairs import Selection, without_collider
+from tangency.explaining.shapes import as_built, cutout_reasons
 from tangency.geometry.transforms import Vector
+from tangency.kernel.rays import is_inside
 from tangency.kernel.shapes import MESH
-from tangency.kernel.vectors import add_scaled, neg
+from tangency.kernel.vectors import add_scaled, neg, to_local
 from tangency.physics.hit import Hit
 from tangency.physics.system import PhysicsSystem
 from tangency.rules.query_filter import QueryFilter, query_response
@@ -46,11 +48,12 @@ class RayInquiry:
         return min(map(self._explain, selection.colliders), key=_obstacles)
 
     def _explain(self, collider_id: str) -> Explanation:
-        one = subject_of(self._scene, collider_id)
+        one = as_built(subject_of(self._scene, collider_id), self._physics)
         response = query_response(self._query, one.traits, self._rules)
         lines = [self._presence(one)]
         if lines[0].mark is Mark.PASSES:
-            lines += [self._flags(one), self._filter(one, response), *self._path(one)]
+            lines += [self._flags(one), self._filter(one, response)]
+            lines += [*cutout_reasons(self._scene, one), *self._path(one)]
         stops = [line for line in lines if line.mark is Mark.STOPS]
         summary = f"The ray {'misses' if stops else 'hits'} {one.label}."
         deciding = stops[0] if stops else lines[-1]
@@ -120,13 +123,16 @@ class RayInquiry:
             yield self._in_the_way(hit)
 
     def _why_not_ahead(self, collider_id: str, label: str) -> str:
-        shape, centre, _ = self._queries.placed(collider_id)
+        shape, centre, rotation = self._queries.placed(collider_id)
         origin, way = self._origin, self._way
         back = 2 * (shape.bounding_radius + shape.convex_radius) + 1 + dist(centre, origin)
         enters = self._queries.ray_distance(collider_id, add_scaled(origin, way, -back), way)
         if enters == inf:
-            return f"The ray passes beside {label}."
+            where = ", or through an opening in it" if shape.is_filled else ""
+            return f"The ray passes beside {label}{where}."
         leaves = self._queries.ray_distance(collider_id, add_scaled(origin, way, back), neg(way))
+        if shape.is_filled and is_inside(shape, to_local((centre, rotation), origin)):
+            return f"The ray starts inside {label}, and skips a solid that it starts in."
         if leaves <= back and shape.kind != MESH:
             return f"The ray starts inside {label}, and skips a convex shape that it starts in."
         return f"{label} is behind the start of the ray."

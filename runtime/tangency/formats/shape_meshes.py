@@ -12,8 +12,11 @@ from tangency.scene.shapes import (
     Box,
     Capsule,
     Cone,
+    ConvexHull,
     Cylinder,
     InlineMesh,
+    Mesh,
+    Primitive,
     Ramp,
     Shape,
     Sphere,
@@ -26,6 +29,12 @@ _THINNEST = 0.01
 
 def mesh_of(shape: Shape, meshes: MeshLibrary, segments: int = primitives.SEGMENTS) -> TriangleMesh:
     """For a ConvexHull, this is the mesh that it wraps."""
+    if isinstance(shape, Mesh | ConvexHull):
+        return meshes.mesh(shape.mesh)
+    return primitive_mesh(shape, segments)
+
+
+def primitive_mesh(shape: Primitive, segments: int = primitives.SEGMENTS) -> TriangleMesh:
     match shape:
         case Box(size):
             return primitives.box_mesh(size)
@@ -41,7 +50,6 @@ def mesh_of(shape: Shape, meshes: MeshLibrary, segments: int = primitives.SEGMEN
             return primitives.ramp_mesh(width, rise, run)
         case Stairs(width, rise, run):
             return primitives.stairs_mesh(width, rise, run, shape.steps)
-    return meshes.mesh(shape.mesh)
 
 
 def sized(kind: Any, size: Floats) -> Shape:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -43,6 +44,10 @@ class TriangleMesh:
     def hull(self) -> "TriangleMesh":
         return convex_hull(self.vertices)
 
+    @cached_property
+    def checksum(self) -> int:
+        return crc32(self.corners.tobytes())
+
     def transformed(self, linear: Floats, offset: ArrayLike = (0, 0, 0)) -> "TriangleMesh":
         """A copy under a 3x3 matrix, still facing outward if that mirrors."""
         triangles = self.triangles[:, ::-1] if np.linalg.det(linear) < 0 else self.triangles
@@ -54,9 +59,10 @@ def triangle_mesh(vertices: ArrayLike, triangles: ArrayLike) -> TriangleMesh:
     return TriangleMesh(floats(vertices).reshape(-1, 3), indices)
 
 
-def baked(mesh: TriangleMesh, *, convex: bool) -> BakedShape:
-    """The shape that collides. A convex mesh must be closed."""
+def baked(mesh: TriangleMesh, *, convex: bool, filled: bool = False) -> BakedShape:
+    """The shape that collides. A mesh that is convex or `filled` must be closed."""
     shape = (shapes.hull if convex else shapes.triangle_mesh)(mesh.vertices, mesh.triangles)
+    shape.is_filled = filled and not convex
     shape.mesh = TriangleMesh(mesh.vertices - shape.centre, mesh.triangles)
     return shape
 

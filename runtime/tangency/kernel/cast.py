@@ -8,6 +8,7 @@ from tangency.kernel.shapes import (
     MESH,
     BakedShape,
     Triangle,
+    bounds_of,
     half_bounds,
     no_triangle,
     placed_support,
@@ -30,6 +31,7 @@ from tangency.kernel.vectors import (
     sub,
     to_world,
     turn_between,
+    union,
     unit,
     unrotate,
     zero,
@@ -97,6 +99,8 @@ def time_of_impact(
     if comes_second(a, b):
         time, gap, normal, point = time_of_impact(b, sweep_b, a, sweep_a, target, blocking)
         return (time, gap, neg(normal), add_scaled(point, normal, gap)) if time < FAR else no_hit()
+    if a.kind == MESH:
+        return _between_meshes(a, sweep_a, b, sweep_b, target, blocking)
     turn_a = length(turn_between(sweep_a[0][1], sweep_a[1][1]))
     turn_b = length(turn_between(sweep_b[0][1], sweep_b[1][1]))
     start, end = relative(sweep_b[0], sweep_a[0]), relative(sweep_b[1], sweep_a[1])
@@ -123,6 +127,24 @@ def time_of_impact(
             hit = _advance(a, sweep_a, b, sweep_b, triangle, angular, target, blocking, latest)
             if hit[0] < best[0] or (hit[0] == best[0] and hit[1] < best[1]):
                 best = hit
+    return best
+
+
+def _between_meshes(
+    a: BakedShape, sweep_a: Sweep, b: BakedShape, sweep_b: Sweep, target: float, blocking: bool
+) -> ShapeHit:
+    start, end = sweep_a
+    reach = union(
+        bounds_of(b, relative(start, sweep_b[0]), max(target, 0.0) + TOLERANCE),
+        bounds_of(b, relative(end, sweep_b[1]), max(target, 0.0) + TOLERANCE),
+    )
+    best = no_hit()
+    for index in a.triangles_in(reach):
+        face = a.face(index)
+        path = (to_world(start, face.centre), start[1]), (to_world(end, face.centre), end[1])
+        hit = time_of_impact(face, path, b, sweep_b, target, blocking)
+        if hit[0] < best[0]:
+            best = hit
     return best
 
 

@@ -1,4 +1,4 @@
-"""The gap between any two shapes, one of which may be a mesh. It is negative where they overlap.
+"""The gap between any two shapes. It is negative where they overlap.
 
 Each function takes a `reach`: a gap beyond it may be given as any lesser gap that is still beyond.
 Without `deep`, an overlap may be given as shallower than it is, which is much quicker.
@@ -13,6 +13,7 @@ from mypy_extensions import i64
 from tangency.kernel.closest import between_segments, is_over_triangle, on_segment
 from tangency.kernel.epa import core_penetration
 from tangency.kernel.gjk import TOUCHING, Closest, core_distance, vertex_toward
+from tangency.kernel.rays import is_inside
 from tangency.kernel.shapes import (
     BOX,
     CAPSULE,
@@ -23,6 +24,8 @@ from tangency.kernel.shapes import (
     bounds_of,
     no_triangle,
     placed_support,
+    point_within,
+    sphere,
     triangle_support,
 )
 from tangency.kernel.vectors import (
@@ -35,6 +38,7 @@ from tangency.kernel.vectors import (
     cross,
     dot,
     highest,
+    identity,
     is_zero,
     length,
     lerp,
@@ -75,7 +79,11 @@ def distance(
         return flipped(distance(b, pose_b, a, pose_a, reach, deep, neg(guess), slack))
     pose = relative(pose_b, pose_a)
     guess = unrotate(pose_b[1], guess)
-    if b.kind == MESH:
+    if a.kind == MESH:
+        gap, normal, point = _between_meshes(a, pose, b, reach, guess)
+    elif b.is_filled and is_inside(b, point_within(a, pose)):
+        gap, normal, point = _out_of_mesh(a, pose, b)
+    elif b.kind == MESH:
         gap, normal, point = _to_mesh(a, pose, b, reach, deep, guess, slack)
     else:
         gap, normal, point = to_convex(a, pose, b, reach, deep, guess)
@@ -84,6 +92,8 @@ def distance(
 
 def comes_second(a: BakedShape, b: BakedShape) -> bool:
     """Whether the work is best done in the space of `a`: a mesh's, or else the larger box's."""
+    if a.kind == MESH and b.kind == MESH:
+        return len(a.points) > len(b.points)
     if a.kind == MESH or b.kind == MESH:
         return b.kind != MESH
     return a.kind == BOX and (b.kind != BOX or a.bounding_radius > b.bounding_radius)
@@ -201,6 +211,34 @@ def _to_mesh(
                 best, bottom = found, placed_support(a, pose, neg(found[1]))
             if best[0] <= 0.0 and not deep:
                 break
+    return best
+
+
+def _out_of_mesh(a: BakedShape, pose: Pose, mesh: BakedShape) -> Closest:
+    """For a shape whose middle is inside a filled mesh: the way out by the nearest face."""
+    middle = point_within(a, pose), pose[1]
+    reach = min(mesh.half_extents[0], min(mesh.half_extents[1], mesh.half_extents[2]))
+    _, inward, point = _to_mesh(sphere(0.0), middle, mesh, reach + TOUCHING, True, zero(), 0.0)
+    last = placed_support(a, pose, inward)
+    return -dot(inward, sub(last, point)) - a.convex_radius, neg(inward), point
+
+
+def _between_meshes(a: BakedShape, pose: Pose, b: BakedShape, reach: float, guess: Vec) -> Closest:
+    """Two meshes that overlap have no one depth, so their gap is given as 0."""
+    best: Closest = (reach + TOUCHING, up() if is_zero(guess) else guess, pose[0])
+    back = relative(pose, (zero(), identity()))
+    if b.is_filled and is_inside(b, point_within(a, pose)):
+        return 0.0, best[1], point_within(a, pose)
+    if a.is_filled and is_inside(a, point_within(b, back)):
+        return 0.0, best[1], point_within(b, (zero(), identity()))
+    for index in a.triangles_in(bounds_of(b, back, max(reach, 0.0))):
+        face, within = a.face(index), min(best[0], reach)
+        placed = to_world(pose, face.centre), pose[1]
+        found = _to_mesh(face, placed, b, within, False, best[1], TOUCHING)
+        if found[0] <= TOUCHING / 2.0:
+            return 0.0, found[1], found[2]
+        if found[0] < within:
+            best = found
     return best
 
 

@@ -1,4 +1,4 @@
-"""Rays against shapes. A ray that starts inside a convex shape misses it."""
+"""Rays against shapes. A ray that starts inside a convex shape or a filled mesh misses it."""
 
 import math
 from typing import Final
@@ -30,10 +30,12 @@ _Span = tuple[float, float, Vec]
 """Where a ray enters and leaves a convex region, and the normal where it enters."""
 
 _ON_SURFACE: Final = -1e-9
+_ASKEW: Final = (0.2672612419124244, 0.8414709848078965, 0.4695721216231047)
+"""A direction that is unlikely to run along a face or through an edge."""
 
 
 def raycast(shape: BakedShape, pose: Pose, origin: Vec, direction: Vec, limit: float) -> RayHit:
-    """`direction` has length 1. Both sides of a mesh are hit, and the normal faces the ray."""
+    """`direction` has length 1. A hollow mesh is hit on both sides. The normal faces the ray."""
     start, way = to_local(pose, origin), unrotate(pose[1], direction)
     if shape.kind == SPHERE:
         found = _entry(_round(start, way, shape.convex_radius))
@@ -48,6 +50,20 @@ def raycast(shape: BakedShape, pose: Pose, origin: Vec, direction: Vec, limit: f
     else:
         found = _on_mesh(start, way, limit, shape)
     return (found[0], rotate(pose[1], found[1])) if found[0] <= limit else _miss()
+
+
+def is_inside(mesh: BakedShape, point: Vec) -> bool:
+    """Whether a filled mesh holds a point of its own space: a ray from there leaves it first."""
+    half = mesh.half_extents
+    if abs(point[0]) >= half[0] or abs(point[1]) >= half[1] or abs(point[2]) >= half[2]:
+        return False
+    nearest, leaves = FAR, False
+    for index in mesh.triangles_along(point, scale(_ASKEW, 2.0 * mesh.bounding_radius), zero()):
+        triangle = mesh.triangle(index)
+        reach = on_triangle(point, _ASKEW, triangle)[0]
+        if reach < nearest:
+            nearest, leaves = reach, _leaves_by(triangle, _ASKEW)
+    return leaves and nearest > 0.0
 
 
 def on_triangle(origin: Vec, direction: Vec, triangle: Triangle) -> RayHit:
@@ -143,7 +159,13 @@ def _on_mesh(origin: Vec, direction: Vec, limit: float, shape: BakedShape) -> Ra
     best = _miss()
     farthest = min(limit, length(origin) + shape.bounding_radius)
     for index in shape.triangles_along(origin, scale(direction, farthest), zero()):
-        found = on_triangle(origin, direction, shape.triangle(index))
-        if found[0] < best[0]:
+        triangle = shape.triangle(index)
+        found = on_triangle(origin, direction, triangle)
+        if found[0] < best[0] and not (shape.is_filled and _leaves_by(triangle, direction)):
             best = found
     return best
+
+
+def _leaves_by(triangle: Triangle, direction: Vec) -> bool:
+    a, b, c = triangle
+    return dot(cross(sub(b, a), sub(c, a)), direction) > 0.0

@@ -23,6 +23,8 @@ from tangency.kernel.vectors import (
     matrix_of,
     padded,
     rotate,
+    scale,
+    to_world,
     unrotate,
     zero,
 )
@@ -62,6 +64,9 @@ class BakedShape:
         self.planes = vec[float]()
         """For each face of a hull, its normal and its distance from the centre."""
         self.tree: BoxTree | None = None
+        self.is_filled = False
+        """Whether a mesh, which is otherwise hollow, is closed and solid throughout."""
+        self._faces: dict[int, BakedShape] = {}
         self.mesh: Any = None
         """What a hull or a mesh was made from. The kernel does not read it."""
 
@@ -69,6 +74,15 @@ class BakedShape:
         p, at = self.points, 9 * index
         first = p[at], p[at + 1], p[at + 2]
         return first, (p[at + 3], p[at + 4], p[at + 5]), (p[at + 6], p[at + 7], p[at + 8])
+
+    def face(self, index: i64) -> "BakedShape":
+        """A triangle as a flat hull of its own, which is how one mesh meets another."""
+        face = self._faces.get(index)
+        if face is None:
+            face, corners = _centred(HULL, np.array(self.triangle(index)))
+            face.points = vec[float](corners.ravel())
+            self._faces[index] = face
+        return face
 
     def triangles_in(self, box: Bounds) -> vec[i64]:
         tree = self.tree
@@ -181,6 +195,18 @@ def turned_half_extents(half: Vec, rotation: Quat) -> Vec:
     """Those of the axis-aligned box round a turned box."""
     x, y, z = matrix_of(rotation)
     return _corner_reach(half, x), _corner_reach(half, y), _corner_reach(half, z)
+
+
+def point_within(shape: BakedShape, pose: Pose) -> Vec:
+    """A point of a shape. The centre of a hull's or a mesh's bounds need not be one."""
+    if shape.kind < HULL:
+        return pose[0]
+    points = shape.points
+    count = len(points) if shape.kind == HULL else 9
+    total = zero()
+    for at in range(i64(0), count, 3):
+        total = add(total, (points[at], points[at + 1], points[at + 2]))
+    return to_world(pose, scale(total, 3.0 / float(count)))
 
 
 def bounds_of(shape: BakedShape, pose: Pose, margin: float) -> Bounds:

@@ -156,6 +156,8 @@ class CharacterBody:
     def report(self, obstacle: Obstacle, gap: float, normal: Vec, point: Vec) -> None:
         """Notes that an obstacle stopped or holds the character, so that the two touch."""
         pair = cast(Pair, obstacle.source)
+        if pair.is_open:
+            self._access.pairs.set_open(pair, False)
         pair.hit = 1.0, gap, pair.normal_toward(self._own(), normal), point
         pair.pressed_at = self._access.state.step_count
         self._access.pairs.stale.append(pair)
@@ -226,6 +228,7 @@ def _described(collider: Collider, is_ground: bool) -> Obstacle:
         collider.walks,
         collider,
     )
+    obstacle.solid_side = collider.solid_side
     if not is_ground:
         obstacle.collider_id, obstacle.slot_id = collider.id, collider.slot.id
         obstacle.owner_id = collider.owner.id

@@ -64,7 +64,7 @@ class ContactChanges:
         self.started: list[TouchingPair] = []
         self.separated: list[EndedPair] = []
         self.cut: list[EndedPair] = []
-        """Those that an edit ended."""
+        """Those that an edit ended, or a one-way collider that let go."""
         self.renewed: list[TouchingPair] = []
         """Those that outlasted an edit."""
 

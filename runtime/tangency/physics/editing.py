@@ -9,13 +9,21 @@ from tangency.physics.dynamics.slot_motion import ANGULAR, LINEAR, SlotMotion
 from tangency.physics.dynamics.step import Dynamics
 from tangency.physics.state.physics_scene import PhysicsScene
 from tangency.physics.state.transforms import world_pose
-from tangency.scene.components import Body, BodyPart, CharacterController, Collider, Mover, User
+from tangency.scene.components import (
+    Body,
+    BodyPart,
+    CharacterController,
+    Collider,
+    Cutout,
+    Mover,
+    User,
+)
 from tangency.scene.edits import AddSlots, Edit, FieldEdit, RemoveSlots, apply_edit
 from tangency.scene.errors import SceneError
 from tangency.scene.settings import Settings
 from tangency.scene.slot import Slot
 
-_PHYSICAL = (Collider, Body, CharacterController, User, BodyPart)
+_PHYSICAL = (Collider, Body, CharacterController, User, BodyPart, Cutout)
 
 
 class Editing:
@@ -31,6 +39,7 @@ class Editing:
 
     def load(self, progress: Progress | None) -> None:
         self._state.add(list(self._scene.slots))
+        self._state.recut()
         self._start_movers(self._scene.slots.values())
         if self._dynamics:
             self._dynamics.solver.prepare_meshes(list(self._state.colliders.values()), progress)
@@ -44,6 +53,7 @@ class Editing:
             self._change_slot(edit.slot, edit)
         else:
             self._change_settings(edit)
+        self._state.recut()
 
     def _add(self, edit: AddSlots) -> None:
         apply_edit(self._scene, edit)

@@ -21,6 +21,8 @@ class Obstacle:
         self.pose: Pose = (zero(), identity())
         self.moves = False
         self.is_character = False
+        self.solid_side = zero()
+        """If it is one-way, the direction in its own axes from which it blocks."""
         self.mass = 0.0
         """That of a dynamic body, and otherwise 0."""
         self.radius = 0.0

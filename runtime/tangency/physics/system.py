@@ -96,6 +96,7 @@ class PhysicsSystem:
         self._presolving.begin_step(presolve)
         self.slots.move_kinematic(dt)
         self.contacts.absorb_edits()
+        self.contacts.update_one_way()
         if self._dynamics:
             if characters is not None:
                 characters.before_solve(dt)
@@ -106,6 +107,7 @@ class PhysicsSystem:
         after_solve()
         changes = self.contacts.update()
         self.slots.end_step()
+        self._state.recut()
         return changes
 
     def forget_edits(self) -> None:

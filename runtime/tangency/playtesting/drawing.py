@@ -11,7 +11,7 @@ from tangency.kernel.distance import distance
 from tangency.kernel.shapes import BakedShape, bounds_of, sphere
 from tangency.kernel.vectors import Pose, Vec, around, identity, zero
 from tangency.scene.choices import SOLID_TYPES, ColliderType
-from tangency.scene.components import Collider, Visual
+from tangency.scene.components import Collider, Cutout, Visual
 from tangency.scene.fields import ZERO
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import Mesh, Shape
@@ -79,11 +79,12 @@ def _placed(scene: Scene) -> Iterator[Drawn]:
     for slot in scene.slots.values():
         own = {f"{slot.id}#drawn{n}": (slot.id, x) for n, x in enumerate(looks_of(slot))}
         colliders = (Collider(id=id, shape=x.shape, offset=x.offset) for id, (_, x) in own.items())
-        slots.append(replace(slot, components=tuple(colliders)))
+        cutouts = (each for each in slot.components if type(each) is Cutout)
+        slots.append(replace(slot, components=(*colliders, *cutouts)))
         looks |= own
     with closing(QueryWorld(Scene(slots, folder=scene.folder))) as world:
         queries = world.physics.queries
         for name, (slot_id, look) in looks.items():
-            if scene.is_active(slot_id) and queries.has(name):
+            if scene.is_active(slot_id) and queries.has(name) and not queries.is_cut_away(name):
                 shape, position, rotation = queries.placed(name)
                 yield Drawn(slot_id, look, shape, (position, rotation))

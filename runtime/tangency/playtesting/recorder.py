@@ -105,7 +105,8 @@ class Recorder:
 def description(obstacle: Obstacle) -> tuple[object, ...]:
     """All but its pose that decides how it treats the user."""
     shape = obstacle.shape
-    size = shape.kind, shape.half_extents, shape.convex_radius
+    triangles = shape.mesh.checksum if shape.kind == shapes.MESH else 0
+    size = shape.kind, shape.half_extents, shape.convex_radius, triangles, obstacle.solid_side
     if obstacle.response is None:
         return size
     it = response_of(obstacle)

@@ -23,6 +23,7 @@ class Absence(StrEnum):
     DISABLED = "is disabled"
     INACTIVE = "is on an inactive slot"
     NO_COLLISION = "has the Type NoCollision"
+    CUT_AWAY = "is wholly cut away by cutouts"
     NO_CLIP = "belongs to a user in NoClip"
     SPARE_SHAPE = (
         "has the Type CharacterController, but is not the first such collider of a character"
@@ -115,7 +116,7 @@ def traits_of(
 
 
 def is_built_as_hull(collider: Collider, context: SlotContext) -> bool:
-    """Whether a Mesh shape on this collider would need an inside, which only a hull has."""
+    """Whether a Mesh, Stairs or a cut shape on this collider must be convex."""
     return (
         collider.type in TRIGGER_TYPES
         or collider.type in HAPTIC_TYPES

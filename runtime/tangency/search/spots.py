@@ -18,6 +18,7 @@ from tangency.kernel.vectors import (
     cross,
     highest,
     inverse,
+    is_zero,
     lerp,
     lowest,
     padded,
@@ -95,7 +96,8 @@ def has_room(forecast: Forecast, user: UserState, feet: Vec) -> bool:
     half = half_bounds(shape, rotation)
     pose = add(feet, (0.0, half[1] + half[0] / 4.0, 0.0)), rotation
     for each in forecast.near(bounds_of(shape, pose, 0.0)):
-        if each.blocks and each.is_there(user.step) and not each.changes_after(user.step):
+        is_solid = each.blocks and is_zero(each.obstacle.solid_side)
+        if is_solid and each.is_there(user.step) and not each.changes_after(user.step):
             other, there = each.obstacle.shape, each.pose_at(user.step)
             if distance(shape, pose, other, there, 0.0, True, zero())[0] < -half[0] / 2.0:
                 return False

@@ -9,6 +9,7 @@ from tangency.scene.components import (
     CharacterController,
     Collider,
     Component,
+    Cutout,
     Visual,
 )
 from tangency.scene.fields import kind_of
@@ -74,6 +75,10 @@ def _losses(component: Component) -> Iterator[str]:
     elif isinstance(component, Collider):
         if component.type in HAPTIC_TYPES or component.type is ColliderType.NoCollision:
             yield "Haptic and NoCollision colliders"
+        elif component.one_way:
+            yield "One-way colliders block from every side"
+    elif isinstance(component, Cutout):
+        yield "Cutouts are baked into their parents' meshes"
     elif isinstance(component, Body):
         unwritten = ("lock_position", "lock_rotation", "linear_damping", "angular_damping")
         if any(getattr(component, name) != getattr(_DEFAULT_BODY, name) for name in unwritten):

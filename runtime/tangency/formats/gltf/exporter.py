@@ -20,6 +20,7 @@ from tangency.geometry.transforms import normalised
 from tangency.rules.traits import SlotContext, traits_of
 from tangency.scene.choices import HAPTIC_TYPES, Motion
 from tangency.scene.components import Body, Collider
+from tangency.scene.cutouts import Cuts, cuts_of
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import ZERO, Role
 from tangency.scene.file_io import write_atomically
@@ -119,13 +120,17 @@ class _Exporter:
     def _add_colliders_and_meshes(self, slot: Slot, context: SlotContext) -> None:
         own = self._nodes[self._numbers[slot.id]]
         solids: dict[int, Json] = {}
+        cuts = cuts_of(self._scene, slot.id)
         for index, each in enumerate(slot.components):
-            if isinstance(each, Collider) and (node := self._add_collider(slot, context, each)):
+            if isinstance(each, Collider) and (
+                node := self._add_collider(slot, context, each, cuts)
+            ):
                 _record(own).setdefault("colliders", []).append(index)
                 if not each.is_trigger:
                     solids[index] = node
         for index, shape, color in drawn(slot, solids):
-            if (mesh := self._meshes.index(shape, color)) is None:
+            cut = self._meshes.cut(slot.components[index], cuts)
+            if (mesh := self._meshes.index(shape, color, cut=cut)) is None:
                 continue
             # Blender fits a collider to its node's mesh. Godot makes a node a shape or a mesh.
             node = solids.get(index, own)
@@ -135,7 +140,9 @@ class _Exporter:
             node["mesh"], _record(node)["shows"] = mesh, index
             _record(own).setdefault("drawn", []).append(index)
 
-    def _add_collider(self, slot: Slot, context: SlotContext, collider: Collider) -> Json | None:
+    def _add_collider(
+        self, slot: Slot, context: SlotContext, collider: Collider, cuts: Cuts
+    ) -> Json | None:
         """The node that it is on, or None if it is left out."""
         if traits_of(collider, slot, context).absence or collider.type in HAPTIC_TYPES:
             return None
@@ -143,7 +150,7 @@ class _Exporter:
         parent = context.owner if self._for_godot and context.owner else slot.id
         pose, baked = self._placer.below(parent, slot.id, collider.offset)
         as_mesh = self._placer.distorts(slot.id, collider.shape)
-        if not (geometry := self._physics.geometry(collider, context, as_mesh, baked)):
+        if not (geometry := self._physics.geometry(collider, context, as_mesh, baked, cuts)):
             return None
         node = self._nodes[self._numbers[slot.id]]
         is_taken = extras.COLLIDER in node["extras"][extras.KEY]

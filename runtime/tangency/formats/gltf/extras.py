@@ -56,13 +56,15 @@ class NodeRecord(Struct):
 
 
 class MeshRecord(Struct):
-    """Only a mesh that was made from a file has one."""
+    """Only a mesh that was made from a file, or was cut, has one."""
 
     source: str | None = None
     """The file of which it is an exact copy."""
     made_from: str | None = None
     outline: Annotated[tuple[AnyFinite, ...], Meta(min_length=20, max_length=20)] | None = None
     """The mesh's `mesh_fit.short_signature`."""
+    is_cut: bool = False
+    """Whether it is a shape with cutouts taken out."""
 
 
 class SceneExtras(NamedTuple):

@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tangency.formats.cut_meshes import cut_mesh
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.shape_meshes import mesh_of
 from tangency.geometry.mass import mass_properties
-from tangency.geometry.mesh import baked
+from tangency.geometry.mesh import TriangleMesh, baked
 from tangency.geometry.transforms import Floats, floats, transform_points
 from tangency.kernel import shapes
 from tangency.rules.traits import ROOT, SlotContext, context_below, traits_of
 from tangency.scene.choices import SOLID_TYPES
+from tangency.scene.cutouts import cuts_of
 from tangency.scene.errors import SceneError
 from tangency.scene.placement import world_matrices
 from tangency.scene.scene import Scene
@@ -44,7 +46,7 @@ def body_volumes(
     if not bodies:
         return {}
     matrices = dict(zip(scene.slots, world_matrices(scene), strict=True))
-    known: dict[Shape, tuple[float, Floats]] = {}
+    known: dict[Shape | TriangleMesh, tuple[float, Floats]] = {}
     sums: dict[str, tuple[float, Floats]] = {}
     for slot, context in slot_contexts(scene):
         if context.owner is None or context.owner not in bodies:
@@ -54,9 +56,10 @@ def body_volumes(
             if traits.absence or traits.is_body_part or collider.type not in SOLID_TYPES:
                 continue
             with suppress(SceneError):  # A mesh that cannot be read weighs nothing.
-                if collider.shape not in known:
-                    known[collider.shape] = _volume_and_centroid(collider.shape, meshes)
-                (volume, centroid), matrix = known[collider.shape], matrices[slot.id]
+                cut = cut_mesh(collider.shape, collider.offset, cuts_of(scene, slot.id), meshes)
+                if (shape := cut or collider.shape) not in known:
+                    known[shape] = _volume_and_centroid(shape, meshes)
+                (volume, centroid), matrix = known[shape], matrices[slot.id]
                 volume *= abs(float(np.linalg.det(matrix)))
                 centroid = transform_points(matrix, centroid + collider.offset)
                 total, moment = sums.get(context.owner, (0.0, np.zeros(3)))
@@ -68,7 +71,7 @@ def body_volumes(
     }
 
 
-def _volume_and_centroid(shape: Shape, meshes: MeshLibrary) -> tuple[float, Floats]:
+def _volume_and_centroid(shape: Shape | TriangleMesh, meshes: MeshLibrary) -> tuple[float, Floats]:
     match shape:
         case Box(size):
             made = shapes.box(*size)
@@ -80,6 +83,10 @@ def _volume_and_centroid(shape: Shape, meshes: MeshLibrary) -> tuple[float, Floa
             made = shapes.cylinder(height, radius)
         case Cone(height, radius):
             return pi * radius * radius * height / 3, floats((0, -height / 4, 0))
+        case TriangleMesh():
+            if not len(shape.triangles):
+                return 0.0, np.zeros(3)
+            made = baked(shape.hull, convex=True)
         case _:
             made = baked(mesh_of(shape, meshes).hull, convex=True)
     try:

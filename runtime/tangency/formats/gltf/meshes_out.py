@@ -1,20 +1,22 @@
 """The glTF meshes that stand for a scene's shapes and visuals."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import PurePosixPath
 
+from tangency.formats.cut_meshes import cut_mesh, solid_mesh
 from tangency.formats.gltf import extras
 from tangency.formats.gltf.mesh_fit import short_signature
 from tangency.formats.gltf_core.writer import GltfWriter, Json
 from tangency.formats.mesh_files import split_reference
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.notes import Notes
-from tangency.formats.shape_meshes import mesh_of
 from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import floats
 from tangency.scene.components import Collider, Component, Visual
+from tangency.scene.cutouts import Cuts, can_be_cut
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import kind_of
+from tangency.scene.fields import ZERO, kind_of
 from tangency.scene.names import unique_name
 from tangency.scene.shapes import ConvexHull, Mesh, Shape
 from tangency.scene.slot import Slot
@@ -27,14 +29,42 @@ Baked = tuple[float, ...] | None
 class MeshExporter:
     def __init__(self, writer: GltfWriter, library: MeshLibrary, notes: Notes) -> None:
         self._writer, self._library, self._notes = writer, library, notes
-        self._indices: dict[tuple[Shape, Color, Baked], int | None] = {}
+        self._indices: dict[tuple[Shape, Color, Baked, TriangleMesh | None], int | None] = {}
         self._names: set[str] = set()
 
-    def index(self, shape: Shape, color: Color = None, baked: Baked = None) -> int | None:
-        """Where the shape is among the file's meshes, or None if its file cannot be read."""
-        if (shape, color, baked) not in self._indices:
-            self._indices[shape, color, baked] = self._add(shape, color, baked)
-        return self._indices[shape, color, baked]
+    def cut(self, component: Component, cuts: Cuts) -> TriangleMesh | None:
+        """What its slot's cutouts leave of a collider or a Visual. None if they take nothing."""
+        shape = shape_of(component)
+        if shape is None or (isinstance(component, Collider) and not can_be_cut(component)):
+            return None
+        with suppress(SceneError):  # `index` reports a mesh that cannot be read.
+            return cut_mesh(shape, getattr(component, "offset", ZERO), cuts, self._library)
+        return None
+
+    def index(
+        self,
+        shape: Shape,
+        color: Color = None,
+        baked: Baked = None,
+        cut: TriangleMesh | None = None,
+    ) -> int | None:
+        """Where the shape, or its `cut` form, is among the file's meshes.
+
+        It is None if the shape's file cannot be read, or if all of it is cut away.
+        """
+        key = shape, color, baked, cut
+        if key not in self._indices:
+            self._indices[key] = (
+                self._add(shape, color, baked) if cut is None else self._add_cut(cut, color, baked)
+            )
+        return self._indices[key]
+
+    def _add_cut(self, mesh: TriangleMesh, color: Color, baked: Baked) -> int | None:
+        if not len(mesh.triangles):
+            return None
+        mesh = _with_matrix(mesh, baked)
+        record: Json = {"is_cut": True, "outline": short_signature(mesh)}
+        return self._writer.add_mesh(mesh, color, name="Cut", extras={extras.KEY: record})
 
     def _add(self, shape: Shape, color: Color, baked: Baked) -> int | None:
         source = file_of(shape)
@@ -55,9 +85,10 @@ class MeshExporter:
 
 
 def exported_mesh(shape: Shape, baked: Baked, library: MeshLibrary) -> TriangleMesh:
-    mesh = mesh_of(shape, library)
-    if isinstance(shape, ConvexHull):
-        mesh = mesh.hull
+    return _with_matrix(solid_mesh(shape, library), baked)
+
+
+def _with_matrix(mesh: TriangleMesh, baked: Baked) -> TriangleMesh:
     return mesh.transformed(floats(baked).reshape(3, 3)) if baked else mesh
 
 

@@ -13,6 +13,7 @@ from tangency.geometry.transforms import Floats, conjugate, normalised, rotate
 from tangency.rules.traits import SlotContext, is_built_as_hull
 from tangency.scene.choices import SOLID_TYPES, Motion
 from tangency.scene.components import Body, BodyPart, CharacterController, Collider
+from tangency.scene.cutouts import Cuts
 from tangency.scene.settings import Settings
 from tangency.scene.shapes import Box, Capsule, Cone, Cylinder, Mesh, Shape, Sphere, Stairs
 from tangency.scene.slot import Slot
@@ -72,17 +73,18 @@ class PhysicsExporter:
         )
 
     def geometry(
-        self, collider: Collider, context: SlotContext, as_mesh: bool, baked: Baked
+        self, collider: Collider, context: SlotContext, as_mesh: bool, baked: Baked, cuts: Cuts
     ) -> tuple[Json, Json] | None:
-        """What a node says of the shape, and its record. None if the mesh cannot be read."""
-        shape = collider.shape
+        """What a node says of the shape, and its record. None if there is no mesh to write."""
+        shape, cut = collider.shape, self._meshes.cut(collider, cuts)
         record: Json = {}
-        if not (as_mesh or baked) and (implicit := self._implicit(shape)):
+        if not (as_mesh or baked or cut) and (implicit := self._implicit(shape)):
             geometry: Json = {"shape": self._shapes.index(implicit)}
         else:
-            if (mesh := self._meshes.index(shape, baked=baked)) is None:
+            if (mesh := self._meshes.index(shape, baked=baked, cut=cut)) is None:
                 return None
-            as_hull = is_built_as_hull(collider, context) or not isinstance(shape, Mesh | Stairs)
+            is_concave = cut is not None or isinstance(shape, Mesh | Stairs)
+            as_hull = is_built_as_hull(collider, context) or not is_concave
             record = without_empties({"convex_hull": as_hull, "baked": baked})
             geometry = {"mesh": mesh, "convexHull": as_hull}
             if self._for_godot:

@@ -10,7 +10,8 @@ from typing import Final, final
 from tangency.kernel.distance import distance
 from tangency.kernel.gjk import TOUCHING
 from tangency.kernel.shapes import BOX, SPHERE
-from tangency.kernel.vectors import FAR, dot, length, overlap, sub, zero
+from tangency.kernel.vectors import FAR, dot, is_zero, length, overlap, sub, zero
+from tangency.physics import one_way
 from tangency.physics.collision.broad_phase import NEAR, BroadPhase
 from tangency.physics.contact_settings import END_GAP, START_GAP
 from tangency.physics.state.objects import NONE, Collider, Pair
@@ -42,6 +43,22 @@ def _needs_rule(a: Collider, b: Collider) -> bool:
     return is_unmasked and a.is_solid and b.is_solid and a.owner is not b.owner
 
 
+def _is_gate(side: Collider, other: Collider) -> bool:
+    """Whether a side is one-way to the other. A one-way plank still rests on a floor."""
+    return not is_zero(side.solid_side) and (other.body is not None or other.walks)
+
+
+def _is_for_the_mover(pair: Pair) -> bool:
+    """A character's mover decides for itself, and the pair is closed while that presses on it."""
+    return pair.a.walks or pair.b.walks
+
+
+def _holds(side: Collider, other: Collider, contact: int) -> bool:
+    return _is_gate(side, other) and one_way.blocks(
+        other.shape, other.start, side.shape, side.start, side.solid_side, contact
+    )
+
+
 def measure(pair: Pair) -> None:
     """Sets the pair's gap and normal as its sides stand. An overlap may be given as too shallow."""
     if pair.measured_version != pair.version():
@@ -71,6 +88,7 @@ class PairCache:
     def __init__(self, state: PhysicsScene, broad: BroadPhase) -> None:
         self.by_key: dict[int, Pair] = {}
         self.with_presolve: dict[Pair, None] = {}
+        self.one_way: dict[Pair, None] = {}
         self.stale: list[Pair] = []
         """Those to be looked at after this step, whether or not they move."""
         self._state = state
@@ -124,6 +142,16 @@ class PairCache:
         pair.meets, pair.blocks = can_meet and rule.meets, can_meet and rule.blocks
         pair.solved, pair.has_presolve = can_meet and rule.solved, can_meet and rule.has_presolve
         pair.needs_rule = not pair.solved and _needs_rule(a, b)
+        pair.is_one_way = pair.blocks and self._state.solving and (_is_gate(a, b) or _is_gate(b, a))
+        if pair.is_one_way:
+            self.one_way[pair] = None
+            if pair.is_open:
+                pair.needs_rule = pair.needs_rule or pair.solved
+                pair.meets = pair.solved = False
+                pair.blocks = _is_for_the_mover(pair)
+        elif self.one_way:
+            self.one_way.pop(pair, None)
+            pair.is_open = False
         part, solid = (a, b) if b.body is None else (b, a)
         is_exact = part.shape.kind == SPHERE or part.shape.kind == solid.shape.kind == BOX
         pair.may_sink = pair.solved and solid.body is None and not (solid.walks or is_exact)
@@ -131,6 +159,19 @@ class PairCache:
             self.with_presolve[pair] = None
         elif self.with_presolve:
             self.with_presolve.pop(pair, None)
+
+    def should_be_open(self, pair: Pair) -> bool:
+        """For a one-way pair, as a step begins."""
+        a, b = pair.a, pair.b
+        if _is_for_the_mover(pair):
+            return pair.pressed_at < self._state.step_count - 1 or not pair.touching
+        contact = one_way.RESTING if pair.touching and not pair.is_frozen else one_way.NEW
+        return not (_holds(a, b, contact) or _holds(b, a, contact))
+
+    def set_open(self, pair: Pair, is_open: bool) -> None:
+        pair.is_open = is_open
+        self.judge(pair)
+        self.reset_bounds(pair)
 
     def reset_bounds(self, pair: Pair) -> None:
         """Starts a pair's bounds afresh, from the poses at the start of the step."""
@@ -150,7 +191,7 @@ class PairCache:
             for index in range(len(collider.pairs) - 1, -1, -1):
                 pair = collider.pairs[index]
                 is_near = pair.touching or overlap(pair.a.fat_bounds, pair.b.fat_bounds)
-                if not (is_near and (pair.meets or pair.needs_rule)):
+                if not (is_near and (pair.meets or pair.needs_rule or pair.is_one_way)):
                     self._drop(pair)
             if collider.present:
                 for other in self._broad.neighbours(collider):
@@ -178,12 +219,16 @@ class PairCache:
             a.pairs.append(pair)
             b.pairs.append(pair)
             self.judge(pair)
+            if pair.is_one_way and self.should_be_open(pair):
+                self.set_open(pair, True)
             self.reset_bounds(pair)
 
     def _drop(self, pair: Pair) -> None:
         del self.by_key[pair_key(pair.a, pair.b)]
         if self.with_presolve:
             self.with_presolve.pop(pair, None)
+        if pair.is_one_way:
+            del self.one_way[pair]
         _unlink(pair.a, pair.index_in_a)
         _unlink(pair.b, pair.index_in_b)
         pair.index_in_a = pair.index_in_b = NONE

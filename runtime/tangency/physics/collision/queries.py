@@ -13,6 +13,7 @@ from tangency.kernel.gjk import Closest
 from tangency.kernel.rays import RayHit, raycast
 from tangency.kernel.shapes import BakedShape, bounds_of, sphere
 from tangency.kernel.vectors import FAR, Quat, Vec, add, add_scaled, identity, scale, zero
+from tangency.physics import one_way
 from tangency.physics.collision.broad_phase import BroadPhase
 from tangency.physics.collision.way_out import way_out
 from tangency.physics.contact_settings import END_GAP, START_GAP
@@ -22,6 +23,7 @@ from tangency.physics.state.objects import Collider
 from tangency.physics.state.physics_scene import PhysicsScene
 from tangency.rules.filter_classes import GROUND
 from tangency.rules.query_filter import QueryFilter, query_response
+from tangency.rules.traits import Absence
 from tangency.scene.choices import Response
 
 _FARTHEST: Final = 5000.0
@@ -63,20 +65,33 @@ class Queries:
         """False for a collider whose mesh could not be read."""
         return collider_id in self._state.colliders
 
+    def is_cut_away(self, collider_id: str) -> bool:
+        collider = self._state.colliders.get(collider_id)
+        traits = self._state.classes.traits
+        return collider is not None and traits[collider.filter_class].absence is Absence.CUT_AWAY
+
+    def is_passing(self, a: str, b: str) -> bool:
+        """Whether the one-way collider `b` would let `a` through, from where the two stand."""
+        own, other = self._state.colliders[a], self._state.colliders[b]
+        side = other.solid_side
+        return not one_way.blocks(own.shape, own.pose, other.shape, other.pose, side, one_way.NEW)
+
     def placed(self, collider_id: str) -> tuple[BakedShape, Vec, Quat]:
         collider = self._state.colliders[collider_id]
         return collider.true_shape, collider.pose[0], collider.slot.pose[1]
 
     def ray_distance(self, collider_id: str, origin: Vec, direction: Vec) -> float:
         """To one collider, whatever the filters say. It is infinite for a miss."""
+        if self.is_cut_away(collider_id):
+            return math.inf
         shape, position, rotation = self.placed(collider_id)
         found = raycast(shape, (position, rotation), origin, direction, 1e6)[0]
         return found if found < FAR else math.inf
 
     def gap(self, a: str, b: str) -> float | None:
-        """Negative where they overlap. None for two Meshes, or for a mesh that cannot be read."""
+        """Negative where they overlap. None for two hollow meshes, or for an unreadable one."""
         first, second = self._state.colliders.get(a), self._state.colliders.get(b)
-        if first is None or second is None or (first.is_mesh() and second.is_mesh()):
+        if first is None or second is None or _are_both_hollow(first, second):
             return None
         bounds = bounds_of(first.shape, first.pose, 0.0), bounds_of(second.shape, second.pose, 0.0)
         least, beyond = gap_between_bounds(bounds[0], bounds[1]), 0.05
@@ -106,7 +121,7 @@ class Queries:
             for b in sorted(self._broad.overlapping(bounds_of(a.shape, a.pose, 0.0)), key=_rank):
                 is_repeat = b in own and b.rank < a.rank
                 is_apart = a.owner is not b.owner and b is not state.ground
-                if is_apart and not is_repeat and not (a.is_mesh() and b.is_mesh()):
+                if is_apart and not is_repeat and not _are_both_hollow(a, b):
                     closest = _closest(a, b, END_GAP)
                     if closest[0] <= START_GAP:
                         place = contact_point(a, b, closest), closest[1], closest[0]
@@ -183,6 +198,11 @@ class Queries:
         if collider is self._state.ground:
             return Hit(point, add(normal, zero()), reach, None, None)
         return Hit(point, add(normal, zero()), reach, collider.id, collider.owner.id)
+
+
+def _are_both_hollow(a: Collider, b: Collider) -> bool:
+    """Such a pair never meets, and may be too large to measure."""
+    return a.is_mesh() and b.is_mesh() and not (a.shape.is_filled or b.shape.is_filled)
 
 
 def _rank(collider: Collider) -> int:

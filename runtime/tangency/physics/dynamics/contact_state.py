@@ -107,6 +107,19 @@ class ContactState:
             dynamics.sleep.wake_sides(pairs.involving(edited))
         state.forget_changes()
 
+    def update_one_way(self) -> None:
+        """Opens and closes the one-way pairs for the coming step."""
+        pairs = self._pairs
+        for pair in list(pairs.one_way):
+            if _may_have_moved(pair) and pairs.should_be_open(pair) != pair.is_open:
+                if pair.touching:
+                    describe(pair)
+                    self._changes.cut.append(EndedPair(pair, EndReason.separated))
+                    if self._dynamics is not None:
+                        self._dynamics.sleep.wake_sides([pair])
+                    pair.touching = pair.passing = pair.is_frozen = False
+                pairs.set_open(pair, not pair.is_open)
+
     def update(self) -> ContactChanges:
         changes, self._changes = self._changes, ContactChanges()
         self._tracker.update(changes)
@@ -143,6 +156,13 @@ class ContactState:
         absences = {traits[pair.a.filter_class].absence, traits[pair.b.filter_class].absence}
         is_off = absences & {Absence.DISABLED, Absence.INACTIVE}
         return EndReason.disabled if is_off else EndReason.changed
+
+
+def _may_have_moved(pair: Pair) -> bool:
+    for side in (pair.a, pair.b):
+        if side.moving or side.walks or (side.body is not None and side.body.awake):
+            return True
+    return False
 
 
 def _with(numbers: vec[float], more: Vec) -> vec[float]:

@@ -65,6 +65,7 @@ class Transform:
         self.free = False
         """A dynamic body or a character, which follows its parent only in a teleport."""
         self.has_moved = False
+        self.is_cutout = False
 
 
 @final
@@ -97,6 +98,8 @@ class Collider:
         self.ignores_rays = False
         self.is_bouncy = False
         self.chooses_friction = False
+        self.solid_side = zero()
+        """If it is one-way, the direction in its own axes from which it blocks."""
         self.info: object = None
 
         self.pose: Pose = (zero(), identity())
@@ -288,6 +291,9 @@ class Pair:
         """Whether Bullet must be told not to solve it."""
         self.has_presolve = False
         self.has_mesh = False
+        self.is_one_way = False
+        self.is_open = False
+        """Whether a one-way side is letting the other through, so that they do not meet."""
         self.may_sink = False
         """Whether Bullet would let its dynamic side sink into its solid one."""
         self.skip = False

@@ -15,7 +15,10 @@ from tangency.kernel.vectors import (
     same_rotation,
     sub,
     transform,
+    unit,
     unit_quat,
+    up,
+    zero,
 )
 from tangency.physics.state import transforms
 from tangency.physics.state.contact_points import describe_contacts
@@ -24,9 +27,17 @@ from tangency.physics.state.objects import Body, Collider, Transform
 from tangency.physics.state.poses import Poses
 from tangency.physics.state.shape_cache import ShapeCache
 from tangency.rules.filter_classes import FilterClasses, is_solid, seeks
-from tangency.rules.traits import ROOT, SlotContext, context_below, is_built_as_hull, traits_of
+from tangency.rules.traits import (
+    ROOT,
+    Absence,
+    SlotContext,
+    context_below,
+    is_built_as_hull,
+    traits_of,
+)
 from tangency.scene import components
 from tangency.scene.choices import MOVED_TYPES, Motion
+from tangency.scene.cutouts import Cut, Cuts, can_be_cut, cutout_of, cutouts_below
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
@@ -103,6 +114,7 @@ class PhysicsScene:
                 self._remove_collider(collider, owners)
             self._remove_body(slot)
             if slot.parent is not None and slot.parent.id in self.slots:
+                self.poses.note_cutout(slot)
                 transforms.set_parent(slot, None)
         self._gather(owners)
 
@@ -116,6 +128,7 @@ class PhysicsScene:
     def restretch(self, slot_id: str) -> None:
         """Catches up with a change to a slot's parent or scale. It keeps its world pose."""
         record, slot = self.scene.slots[slot_id], self.slots[slot_id]
+        self.poses.note_cutout(slot)
         transforms.set_parent(slot, None if record.parent is None else self.slots[record.parent])
         slot.scale = record.scale
         below = transforms.restretch(slot)
@@ -131,7 +144,14 @@ class PhysicsScene:
         # Turning within an unevenly scaled parent changes the shapes themselves.
         if turns and not (slot.free or parent is None or transforms.is_evenly_stretched(parent)):
             self._describe(transforms.restretch(slot))
+        self.recut()
         return moved
+
+    def recut(self) -> None:
+        """Catches up with the cutouts that have moved or changed."""
+        if self.poses.to_recut:
+            slots, self.poses.to_recut = self.poses.to_recut, {}
+            self._describe([slot for slot in slots if self.slots.get(slot.id) is slot])
 
     def rebuild_strained(self) -> None:
         if self.poses.strained:
@@ -159,16 +179,30 @@ class PhysicsScene:
             slot.context = context_below(_context_above(slot), record)
             if slot.context.owner == slot.id or slot.free or slot.body is not None:
                 self._describe_owner(slot, record, owners)
+            cuts = self._cuts_of(slot) if slot.children and record.colliders else ()
             before, slot.colliders = slot.colliders, []
             try:
                 for each in record.colliders:
-                    self._describe_collider(slot, record, each, before, owners)
+                    self._describe_collider(slot, record, each, cuts, before, owners)
             except SceneError:
                 slot.colliders += before
                 raise
             for collider in before:
                 self._remove_collider(collider, owners)
+            self._describe_cutout(slot, record)
         self._gather(owners)
+
+    def _describe_cutout(self, slot: Transform, record: Slot) -> None:
+        self.poses.note_cutout(slot)
+        slot.is_cutout = cutout_of(record) is not None
+        self.poses.note_cutout(slot)
+
+    def _cuts_of(self, slot: Transform) -> Cuts:
+        cuts: list[Cut] = []
+        for child, cutout in cutouts_below(self.scene, slot.id):
+            position, rotation = transforms.steady_local_pose(self.slots[child.id])
+            cuts.append(Cut(cutout.shape, position, rotation, child.scale))
+        return tuple(cuts)
 
     def _describe_owner(self, slot: Transform, record: Slot, owners: dict[Transform, None]) -> None:
         is_character = record.enabled(components.CharacterController) is not None
@@ -214,14 +248,17 @@ class PhysicsScene:
         slot: Transform,
         holder: Slot,
         record: components.Collider,
+        cuts: Cuts,
         before: list[Collider],
         owners: dict[Transform, None],
     ) -> None:
         """Moves the collider from `before` to the slot, or makes it."""
-        context, shape = slot.context, self._bake(record, slot)
+        context, (shape, is_cut_away) = slot.context, self._bake(record, slot, cuts)
         if shape is None:
             return
         traits = traits_of(record, holder, context, context.user in self.anchored_users)
+        if is_cut_away and not traits.absence:
+            traits = traits._replace(absence=Absence.CUT_AWAY)
         filter_class = self.classes.number(traits)
         owner = slot if context.owner is None else self.slots[context.owner]
         offset = add(transform(slot.stretch, record.offset), shape.centre)
@@ -249,18 +286,28 @@ class PhysicsScene:
         collider.promotable = traits.type in MOVED_TYPES
         collider.ignores_rays, collider.is_bouncy = record.ignore_raycasts, record.restitution > 0
         collider.chooses_friction = record.friction_combine is not None
+        is_one_way = record.one_way and not traits.is_character
+        collider.solid_side = unit(transform(slot.stretch, up())) if is_one_way else zero()
         self.poses.place(collider)
         self.mark_changed(collider)
         if owner.body is not None:
             owners[owner] = None
 
-    def _bake(self, record: components.Collider, slot: Transform) -> BakedShape | None:
+    def _bake(
+        self, record: components.Collider, slot: Transform, cuts: Cuts
+    ) -> tuple[BakedShape | None, bool]:
+        """Its shape, and whether all of that is cut away."""
         as_hull = is_built_as_hull(record, slot.context)
         try:
-            return self._shapes.baked(record.shape, slot.stretch, as_hull)
+            is_cut = len(cuts) > 0 and can_be_cut(record)
+            if is_cut:
+                left = self._shapes.cut(record.shape, record.offset, cuts, slot.stretch, as_hull)
+                if left is not None:
+                    return left, False
+            return self._shapes.baked(record.shape, slot.stretch, as_hull), is_cut
         except SceneError as error:
             if self._lenient:
-                return None
+                return None, False
             raise SceneError(str(error), f'{place_of(slot.id)}, collider "{record.id}"') from None
 
     def _remove_collider(self, collider: Collider, owners: dict[Transform, None]) -> None:

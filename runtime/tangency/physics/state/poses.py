@@ -39,6 +39,8 @@ class Poses:
         """The slots that have moved for the first time."""
         self.strained: dict[Transform, None] = {}
         """The dynamic bodies some of whose solid colliders have moved without them."""
+        self.to_recut: dict[Transform, None] = {}
+        """The slots whose cutouts have moved within them, or changed."""
         self._exact = exact
 
     def place(self, collider: Collider) -> None:
@@ -59,7 +61,12 @@ class Poses:
             if slot is not root and slot.parent is not None:
                 slot.pose = compose(slot.parent.pose, slot.held)
         self.jump(slots)
+        self.note_cutout(root)
         return slots
+
+    def note_cutout(self, slot: Transform) -> None:
+        if slot.is_cutout and slot.parent is not None:
+            self.to_recut[slot.parent] = None
 
     def jump(self, slots: list[Transform]) -> None:
         """Takes the colliders of a subtree to its present poses, with no sweep."""
@@ -80,6 +87,7 @@ class Poses:
         root.pose = pose
         if not root.free:
             hold(root)
+        self.note_cutout(root)
         self._travel_colliders(root, root, pivot, turns)
         if root.children:
             level = [child for child in root.children if not child.free]

@@ -53,6 +53,16 @@ def local_pose(slot: Transform) -> Pose:
     return solve(parent.stretch, position), mirrored(rotation, parent.stretch)
 
 
+def steady_local_pose(slot: Transform) -> Pose:
+    """As `local_pose`, but rounded, and the same to the last bit wherever the parent goes."""
+    parent = slot.parent
+    assert parent is not None
+    position, rotation = relative(parent.pose, slot.pose) if slot.free else slot.held
+    (x, y, z), (i, j, k, w) = solve(parent.stretch, position), mirrored(rotation, parent.stretch)
+    position = round(x, 9), round(y, 9), round(z, 9)
+    return position, (round(i, 12), round(j, 12), round(k, 12), round(w, 12))
+
+
 def world_pose(slot: Transform, local: Pose) -> Pose:
     parent = slot.parent
     if parent is None:

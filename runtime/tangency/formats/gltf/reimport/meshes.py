@@ -92,6 +92,9 @@ class MeshComparer:
     def _compare(self, index: int, shape: Shape, baked: Baked, guess: Matrix) -> MeshComparison:
         mesh = self._library.mesh(self._references.mesh(index))
         original, record = self._original(shape, baked), self._records[index]
+        if record.is_cut and record.outline:
+            matrix = fit_signature(mesh, floats(record.outline), or_identity(guess))
+            return MeshComparison(matrix is None, unless_identity(matrix), original is not None)
         source = file_of(shape)
         if source and record.made_from == source and record.outline:
             recorded = floats(record.outline)
