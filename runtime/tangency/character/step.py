@@ -24,6 +24,7 @@ from tangency.kernel.vectors import (
     is_zero,
     length,
     level,
+    rotate,
     scale,
     sub,
     turn_between,
@@ -67,9 +68,13 @@ def _blocks(obstacle: Obstacle, state: CharacterState, shape: BakedShape) -> boo
     side = obstacle.solid_side
     if is_zero(side):
         return True
-    contact = one_way.WALKING if state.on_ground else one_way.NEW
+    contact = one_way.NEW
     if obstacle.number in state.touched:
         contact = one_way.RESTING
+    elif state.on_ground:
+        contact = one_way.WALKING
+    elif dot(state.velocity, rotate(obstacle.start[1], side)) > 0.0 and not obstacle.moves:
+        contact = one_way.RISING
     return one_way.blocks(shape, state.pose, obstacle.shape, obstacle.start, side, contact)
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tangency.geometry.mesh import TriangleMesh, triangle_mesh, weld
-from tangency.geometry.transforms import Floats
+from tangency.geometry.transforms import Floats, Ints
 
 if TYPE_CHECKING:
     from manifold3d import Manifold
@@ -28,12 +28,15 @@ def difference(mesh: TriangleMesh, cutters: Sequence[TriangleMesh]) -> TriangleM
     A cutter that is open takes nothing out.
     """
     cutters = [each for each in cutters if _bounds_overlap(mesh, each)]
-    if not cutters or (whole := _solid(mesh)) is None:
+    count = len(mesh.triangles)
+    faces = None if mesh.colors is None else np.arange(count)
+    if not cutters or (whole := _solid(mesh, faces)) is None:
         return None
     left, before = whole, [mesh]
     for cutter in cutters:
         before.append(_snapped(cutter, before))
-        if (solid := _solid(before[-1])) is not None:
+        sides = None if faces is None else np.full(len(cutter.triangles), count)
+        if (solid := _solid(before[-1], sides)) is not None:
             left -= solid
     if whole.volume() - left.volume() <= _NO_VOLUME * whole.volume():
         return None
@@ -42,10 +45,7 @@ def difference(mesh: TriangleMesh, cutters: Sequence[TriangleMesh]) -> TriangleM
     if mesh.colors is None or not len(result.triangles):
         return result
     # The sides of a hole take the model's mean colour.
-    runs = np.repeat(made.run_original_id, np.diff(made.run_index).astype(np.int64) // 3)
-    is_own = runs == whole.to_mesh64().run_original_id[0]
-    colors = np.tile(mesh.colors.mean(axis=0), (len(result.triangles), 1))
-    colors[is_own] = mesh.colors[made.face_id[is_own]]
+    colors = np.vstack([mesh.colors, mesh.colors.mean(axis=0)])[made.face_id]
     return TriangleMesh(result.vertices, result.triangles, colors)
 
 
@@ -55,7 +55,8 @@ def _bounds_overlap(a: TriangleMesh, b: TriangleMesh) -> bool:
     return bool((a.bounds[0] < b.bounds[1]).all() and (b.bounds[0] < a.bounds[1]).all())
 
 
-def _solid(mesh: TriangleMesh) -> "Manifold | None":
+def _solid(mesh: TriangleMesh, faces: Ints | None = None) -> "Manifold | None":
+    """`faces` gives each triangle a number, which the triangles cut from it keep."""
     from manifold3d import Manifold, ManifoldError, Mesh64  # Most scenes have no cutout.
 
     first, labels = weld(mesh.vertices)
@@ -64,9 +65,9 @@ def _solid(mesh: TriangleMesh) -> "Manifold | None":
     if not abs(volume) > 0:
         return None
     outward = np.ascontiguousarray(triangles if volume > 0 else triangles[:, ::-1], np.uint64)
-    faces = None if mesh.colors is None else np.arange(len(triangles), dtype=np.uint64)
+    numbers = None if faces is None else faces.astype(np.uint64)
     try:
-        solid = Manifold(Mesh64(mesh.vertices[first], outward, face_id=faces))
+        solid = Manifold(Mesh64(mesh.vertices[first], outward, face_id=numbers))
     except ManifoldError:
         return None
     return None if solid.is_empty() else solid
@@ -74,7 +75,7 @@ def _solid(mesh: TriangleMesh) -> "Manifold | None":
 
 def _snapped(cutter: TriangleMesh, others: Sequence[TriangleMesh]) -> TriangleMesh:
     """With the corners that nearly lie in an axis-aligned face of the others put exactly there."""
-    vertices = cutter.vertices.copy()
+    vertices = cutter.vertices.round(10)  # So that a face turned by a right angle is aligned.
     for axis in range(3):
         levels = np.unique(np.concatenate([_face_levels(each, axis) for each in others]))
         if len(levels):

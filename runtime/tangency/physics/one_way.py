@@ -5,12 +5,14 @@ from typing import Final
 from tangency.kernel.distance import distance
 from tangency.kernel.shapes import MESH, BakedShape, placed_support
 from tangency.kernel.vectors import Pose, Vec, dot, neg, rotate, sub, unrotate, zero
-from tangency.physics.contact_settings import END_GAP
+from tangency.physics.contact_settings import END_GAP, START_GAP
 
 NEW: Final = 0
-WALKING: Final = 1
+RISING: Final = 1
+"""A character on its way up, which would be jolted if it were caught before it is quite clear."""
+WALKING: Final = 2
 """A character on its feet, which may step up onto an edge."""
-RESTING: Final = 2
+RESTING: Final = 3
 """In contact already. However deep it is pressed, it is held until it leaves by the side."""
 
 _FROM_ABOVE: Final = 0.5
@@ -29,12 +31,13 @@ def blocks(
     """
     up = rotate(at[1], solid_side)
     clearance = dot(sub(pose[0], at[0]), up) - _extent(shape, pose, neg(up))
-    if clearance - _extent(platform, at, up) > -END_GAP:
+    least_gap = START_GAP if contact == RISING else -END_GAP
+    if clearance - _extent(platform, at, up) > least_gap:
         return True
     gap, normal, _ = distance(shape, pose, platform, at, _REACH, True, zero())
-    if gap > _REACH or (gap < -END_GAP and contact != RESTING):
+    if gap > _REACH or (gap < least_gap and contact != RESTING):
         return False
-    return dot(normal, up) > (_FROM_ABOVE if contact == NEW else _NOT_BESIDE)
+    return dot(normal, up) > (_NOT_BESIDE if contact >= WALKING else _FROM_ABOVE)
 
 
 def _extent(shape: BakedShape, pose: Pose, direction: Vec) -> float:

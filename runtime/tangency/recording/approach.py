@@ -10,6 +10,7 @@ from tangency.geometry.transforms import Floats, decompose
 from tangency.recording.packing import PlotData, float32s, indices, read_plot_data
 from tangency.recording.playhead import Playhead
 from tangency.recording.recording import Recording
+from tangency.scene.cutouts import cutout_of
 from tangency.scene.edits import SetField
 from tangency.scene.placement import local_matrices, parents_first
 from tangency.scene.slot import Slot
@@ -113,6 +114,9 @@ class ClosestApproach:
 
     def _travel(self, before: _Matrices, after: _Matrices) -> float:
         """The most by which the gap can have shrunk."""
+        cutouts = (slot.id for slot in self._slots if cutout_of(slot))
+        if any((before[each] != after[each]).any() for each in cutouts):
+            return inf
         travel = 0.0
         for slot_id, radius in self._radii:
             change = after[slot_id] - before[slot_id]

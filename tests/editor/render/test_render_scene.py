@@ -17,6 +17,8 @@ from tangency.scene.slot import Slot
 from tangency_editor.render.batches import POINT_LOD, sort_into_batches
 from tangency_editor.render.camera import Camera, Ray, View
 from tangency_editor.render.models import FINEST_LOD
+from tangency.scene.components import Cutout
+from tangency.scene.shapes import Box
 from tangency_editor.render.palette import (
     RESPONSE_COLORS,
     TYPE_COLORS,
@@ -48,6 +50,8 @@ def random_edit(scene, rng):
         Visual(shape=Sphere()),
         Collider(shape=Mesh(NOTCH)),
         Collider(),
+        Collider(shape=Box((5, 5, 5))),
+        Cutout(shape=Box((2, 9, 2))),
     ]
     components = tuple(rng.sample(kinds, rng.randrange(4)))
     vector = tuple(rng.uniform(0.5, 2) * rng.choice((1, -1)) for _ in range(3))

@@ -54,9 +54,9 @@ def test_a_character_jumps_up_through_it_and_lands_on_it(shape, rate, deck):
     assert rise[:, 1] == pytest.approx(6 * times - GRAVITY * times**2 / 2, abs=0.003)
     assert not events
     assert track(w, rate)[-1] == pytest.approx((0, TOP, 0), abs=0.003)
-    assert phases(events)[0] == "Start" and set(phases(events)[1:]) == {"Stay"}
+    assert phases(events) == ["Start"]
     assert track(w, 2 * rate, (1, 0, 0))[-1, 1] == pytest.approx(0, abs=0.003)
-    assert [each for each in phases(events) if each != "Stay"] == ["Start", "End"]
+    assert phases(events) == ["Start", "End"]
 
 
 @pytest.mark.parametrize(("shape", "rate"), SHAPES_AND_RATES)
@@ -91,7 +91,7 @@ def test_a_body_is_thrown_up_through_it_and_comes_to_rest_on_it(kind, deck):
     assert heights(w, "it", 36) == heights(world(thrown(kind, (0, 0, 0), (0, 6, 0))), "it", 36)
     assert not events
     assert heights(w, "it", 120)[-1] == pytest.approx(TOP + 0.25, abs=0.005)
-    assert [each for each in phases(events) if each != "Stay"] == ["Start"]
+    assert phases(events) == ["Start"]
 
 
 @pytest.mark.parametrize("kind", BODIES)
@@ -113,7 +113,7 @@ def test_nothing_tunnels_from_above_and_nothing_is_stopped_from_below(kind, spee
 
 def test_a_fast_body_that_comes_in_low_from_the_side_still_lands():
     w = world(platform(), thrown("ball", (-5, TOP + 0.75, 0), (300, -30, 0)))
-    events = listen(w, slot="it", phase="Start")
+    events = listen(w, slot="it", phases=["Start"])
     assert min(heights(w, "it", 2)) > TOP + 0.2 and len(events) == 1
 
 
@@ -186,7 +186,7 @@ def test_a_one_way_plank_rests_on_the_floor_and_holds_what_lands_on_it():
 
 def test_rays_and_overlaps_meet_it_from_every_side():
     w = world(platform(), ball("it", (0, 0, 0), 0.25, (0, 6, 0), profile="Engine.OverlapAll"))
-    events = listen(w, slot="it", phase="Start")
+    events = listen(w, slot="it", phases=["Start"])
     assert w.raycast((1, 0, 0), (0, 1, 0)).distance == pytest.approx(1)
     w.step(20)
     assert [each.response for each in events] == ["Overlap"]

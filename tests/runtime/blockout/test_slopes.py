@@ -49,10 +49,11 @@ def test_a_character_walks_up_and_down_at_pace_and_never_leaves_the_ground(shape
     for _ in range(120):
         w.step()
         path.append(w.slot("hero").position)
-        assert w.character("hero").is_on_ground
+        assert w.character("hero").on_ground
     moves = np.diff(path, axis=0)
     assert path[-1][1] == pytest.approx(2 - start[1], abs=0.005)
-    assert (moves[:, 2] * way).min() > 0.75 * 4 / 60 and abs(moves[:, 0]).max() < 1e-6
+    # It is never slower than on the steepest slope that it can walk, which is of 45 degrees.
+    assert (moves[:, 2] * way).min() > 0.7 * 4 / 60 and abs(moves[:, 0]).max() < 1e-6
     assert (moves[:, 1] * -way).min() > -1e-3 and abs(moves[:, 1]).max() < 0.205
 
 
