@@ -14,6 +14,7 @@ from tangency_editor.widgets import style
 from tangency_editor.widgets.labels import styled_label
 from tangency_editor.widgets.layouts import column, row
 from tangency_editor.widgets.plain_text import counted, tooltip
+from tangency_editor.widgets.search import filter_box
 
 _Place = QTreeWidget.DropIndicatorPosition
 
@@ -23,7 +24,7 @@ class Outliner(QWidget):
         super().__init__()
         self._document = document
         self.tree = OutlinerTree(document)
-        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self.search = filter_box(prompt="Search")
         self.search.setToolTip(tooltip(slot_search.HELP))
         self.search.addAction(
             style.icon("magnify", style.MUTED), QLineEdit.ActionPosition.LeadingPosition

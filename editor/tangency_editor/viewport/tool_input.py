@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from tangency.geometry.transforms import floats
 from tangency_editor.document.document import Gesture
+from tangency_editor.operations.partners import Partners
 from tangency_editor.render.camera import Pixel, View
 from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.palette import SELECTION_COLOR, RenderPass, rgb
@@ -32,6 +33,7 @@ class _Drag:
     view: View
     on_drag: DragFunction
     gesture: Gesture
+    partners: Partners
     readout: str = ""
 
 
@@ -87,7 +89,8 @@ class ToolInput(InputFilter):
             self.probed.emit(view.ray(self._start))
         elif handle := handle_at(self._toolbox.handles(), view, self._start):
             self._hovered = handle.name
-            self._drag = _Drag(handle, view, handle.begin(), self._document.gesture(handle.label))
+            on_drag, gesture = handle.begin(), self._document.gesture(handle.label)
+            self._drag = _Drag(handle, view, on_drag, gesture, Partners(self._document))
         return True
 
     def move(self, event: QMouseEvent) -> bool:
@@ -156,7 +159,7 @@ class ToolInput(InputFilter):
         edits, drag.readout = drag.on_drag(
             DragInput(delta, steps, bool(held & _Modifier.ShiftModifier))
         )
-        drag.gesture.update(edits)
+        drag.gesture.update(drag.partners.follow(edits))
 
     def _cancel(self) -> None:
         if self._drag:

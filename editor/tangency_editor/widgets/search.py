@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QFrame, QLineEdit, QWidget
 
+from tangency_editor.widgets.focus import share_keys
 from tangency_editor.widgets.layouts import column
 
 T = TypeVar("T")
@@ -23,8 +24,9 @@ def has_words(text: str, words: Sequence[str]) -> bool:
     return all(word in folded for word in words)
 
 
-def filter_box(width: int | None = None) -> QLineEdit:
-    box = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+def filter_box(width: int | None = None, prompt: str = "Filter") -> QLineEdit:
+    box = QLineEdit(placeholderText=prompt, clearButtonEnabled=True)
+    share_keys(box)
     if width is not None:
         box.setFixedWidth(width)
     return box

@@ -19,7 +19,7 @@ from tangency.testing.scene_test import SceneTest, save_test
 from tangency.testing.subprocess_runner import run_in_subprocess
 from tangency_editor.panels.timeline.expectations import ExpectationsDialog
 from tangency_editor.widgets.dialogs import confirm, format_error, show_message
-from tangency_editor.widgets.progress import busy_cursor, run_with_progress
+from tangency_editor.widgets.progress import run_to_end, run_with_progress
 from tangency_editor.window.commands import command
 from tangency_editor.window.file_commands import FileCommands
 from tangency_editor.window.trust_prompt import scripts_allowed
@@ -104,16 +104,19 @@ class RecordingCommands(QObject):
                 else None
             )
             recording.source = self._document.path
-            with self._reporting("The recording was not saved"), busy_cursor():
-                recording_file.save_recording(recording, path)
-                self._document.notice.emit(f"Saved {path}")
+            with self._reporting("The recording was not saved"):
+                self._write(path, lambda: recording_file.save_recording(recording, path))
 
     def _export(self) -> None:
         recording = self._paused_recording()
         if path := self._ask_where("Export the timeline", "CSV", ".csv"):
             with self._reporting("The timeline was not exported"):
-                write_atomically(path, as_csv(recording, self._workspace.timeline.shown_tracks()))
-                self._document.notice.emit(f"Saved {path}")
+                tracks = self._workspace.timeline.shown_tracks()
+                self._write(path, lambda: write_atomically(path, as_csv(recording, tracks)))
+
+    def _write(self, path: Path, write: Callable[[], object]) -> None:
+        run_to_end(self._workspace, f"Saving {path.name}", lambda _: write())
+        self._document.notice.emit(f"Saved {path}")
 
     def _save_as_test(self) -> None:
         recording = self._paused_recording()
