@@ -70,7 +70,9 @@ def test_slopes_are_drawn_to_size():
 
 
 def test_an_arrow_leaves_the_solid_side_of_a_one_way_collider():
-    palette = palette_of(thing("gate", (1, 2, 3), box(4, 0.2, 4), one_way=True, rotation=turn(z=-90)))
+    palette = palette_of(
+        thing("gate", (1, 2, 3), box(4, 0.2, 4), one_way=True, rotation=turn(z=-90))
+    )
     shaft = draw_one_way_arrows(palette.render_scene).line_rows[0][0]
     assert shaft[:6] == pytest.approx((1.1, 2, 3, 1.6, 2, 3))
     edit(palette, SetField("gate", ("components", 0, "one_way"), False))

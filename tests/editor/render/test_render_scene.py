@@ -8,7 +8,7 @@ import pytest
 from tangency.geometry.transforms import from_euler
 from tangency.rules.traits import subject_of
 from tangency.scene.choices import ColliderType
-from tangency.scene.components import Body, Collider, Mover, Visual
+from tangency.scene.components import Body, Collider, Cutout, Mover, Visual
 from tangency.scene.edits import AddSlots, RemoveSlots, SetField, apply_edit
 from tangency.scene.errors import SceneError
 from tangency.scene.placement import world_matrix
@@ -17,8 +17,6 @@ from tangency.scene.slot import Slot
 from tangency_editor.render.batches import POINT_LOD, sort_into_batches
 from tangency_editor.render.camera import Camera, Ray, View
 from tangency_editor.render.models import FINEST_LOD
-from tangency.scene.components import Cutout
-from tangency.scene.shapes import Box
 from tangency_editor.render.palette import (
     RESPONSE_COLORS,
     TYPE_COLORS,

@@ -87,7 +87,9 @@ def test_the_volume_that_is_taken_out(cutouts, taken):
         door(x=3.6),
         door(active=False),
         slot("door", (0, 0, 0), Cutout(enabled=False), parent="wall"),
-        cutout("open", (0, 0, 0), Mesh(InlineMesh(cube_mesh().vertices, cube_mesh().triangles[1:]))),
+        cutout(
+            "open", (0, 0, 0), Mesh(InlineMesh(cube_mesh().vertices, cube_mesh().triangles[1:]))
+        ),
         cutout("unreadable", (0, 0, 0), Mesh("missing.obj")),
     ],
 )
@@ -152,7 +154,10 @@ def test_the_hole_follows_the_wall(pose, in_play):
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("sunk", [0, 0.5])
 def test_a_character_walks_through_a_doorway_without_a_bump_and_is_stopped_beside_it(shape, sunk):
-    built = wall(position=(0, 1.5 - sunk, 0)), cutout("door", (0, sunk - 0.4, 0), box(1.2, 2.2, 0.4))
+    built = (
+        wall(position=(0, 1.5 - sunk, 0)),
+        cutout("door", (0, sunk - 0.4, 0), box(1.2, 2.2, 0.4)),
+    )
     w = world(floor(), *built, hero((0, 0, 3), shape, step_height=0))
     events = listen(w, slot="wall")
     track(w, 30, (0, 0, -1))
@@ -219,7 +224,9 @@ def test_a_moving_cut_wall_keeps_its_events_with_meshes_and_other_cut_walls(othe
 
 
 def test_a_mesh_goes_through_a_doorway_with_no_events():
-    w = world(wall(body("kinematic", velocity=(0, 0, -3))), door(), meshed("m", (0, 1, -2), (1,) * 3))
+    w = world(
+        wall(body("kinematic", velocity=(0, 0, -3))), door(), meshed("m", (0, 1, -2), (1,) * 3)
+    )
     events = listen(w)
     w.step(90)
     assert not events
@@ -279,7 +286,9 @@ def test_a_trapdoor_wakes_what_sleeps_on_it_and_other_contacts_go_on():
 
 def test_a_rider_is_carried_by_a_cut_platform_that_is_never_cut_again():
     deck = thing("wall", (0, -0.25, 0), box(6, 0.5, 6), Mover(((9, 0, 0),), spin=(0, 20, 0)))
-    w = world(deck, cutout("hole", (2, 0, 2), box()), thing("crate", (0, 0.25, 0), box(0.5), body()))
+    w = world(
+        deck, cutout("hole", (2, 0, 2), box()), thing("crate", (0, 0.25, 0), box(0.5), body())
+    )
     shapes = []
     for _ in range(120):
         w.step()

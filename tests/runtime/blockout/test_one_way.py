@@ -63,7 +63,9 @@ def test_a_character_jumps_up_through_it_and_lands_on_it(shape, rate, deck):
 def test_a_jump_that_falls_short_comes_back_down_with_no_pop(shape, rate):
     runs = []
     for deck in ([platform()], []):
-        w = world_at(rate, floor(), *deck, hero(shape=shape, jump_speed=(2 * GRAVITY * 1.15) ** 0.5))
+        w = world_at(
+            rate, floor(), *deck, hero(shape=shape, jump_speed=(2 * GRAVITY * 1.15) ** 0.5)
+        )
         w.step(5)
         w.character("hero").jump()
         runs.append(track(w, rate * 5 // 4))

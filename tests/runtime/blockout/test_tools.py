@@ -146,14 +146,19 @@ def test_an_export_comes_back_editable(dialect, by_blender, tmp_path):
 
 def test_a_cut_wall_that_was_remodelled_comes_back_as_a_mesh(tmp_path):
     export = Export(scene(wall(), door()), tmp_path).by_blender()
-    export.edit_mesh("wall", lambda corners: corners + (corners[..., :2] > (2.9, 1.4)).all(-1)[..., None] * (1, 0, 0))
+    export.edit_mesh(
+        "wall",
+        lambda corners: corners + (corners[..., :2] > (2.9, 1.4)).all(-1)[..., None] * (1, 0, 0),
+    )
     w = World(export.reimported()[0])
     assert is_open(w, 0) and not is_open(w, 3.5, 2.9)
 
 
 def test_a_bundle_takes_the_mesh_of_a_cutout(tmp_path):
     (tmp_path / "arch.obj").write_text(cube_obj((1, 1, 1)))
-    level = tangency.Scene([wall(), cutout("arch", (0, -0.5, 0), Mesh("arch.obj"))], folder=tmp_path)
+    level = tangency.Scene(
+        [wall(), cutout("arch", (0, -0.5, 0), Mesh("arch.obj"))], folder=tmp_path
+    )
     write_any(level, tmp_path / "out")
     (tmp_path / "arch.obj").unlink()
     w = World(tangency.load(next((tmp_path / "out").glob("*.scene.json"))))
