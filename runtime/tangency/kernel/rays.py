@@ -30,8 +30,6 @@ _Span = tuple[float, float, Vec]
 """Where a ray enters and leaves a convex region, and the normal where it enters."""
 
 _ON_SURFACE: Final = -1e-9
-_ASKEW: Final = (0.2672612419124244, 0.8414709848078965, 0.4695721216231047)
-"""A direction that is unlikely to run along a face or through an edge."""
 
 
 def raycast(shape: BakedShape, pose: Pose, origin: Vec, direction: Vec, limit: float) -> RayHit:
@@ -57,12 +55,13 @@ def is_inside(mesh: BakedShape, point: Vec) -> bool:
     half = mesh.half_extents
     if abs(point[0]) >= half[0] or abs(point[1]) >= half[1] or abs(point[2]) >= half[2]:
         return False
+    askew = unit((0.2673, 0.8415, 0.4696))  # It is unlikely to meet an edge.
     nearest, leaves = FAR, False
-    for index in mesh.triangles_along(point, scale(_ASKEW, 2.0 * mesh.bounding_radius), zero()):
+    for index in mesh.triangles_along(point, scale(askew, 2.0 * mesh.bounding_radius), zero()):
         triangle = mesh.triangle(index)
-        reach = on_triangle(point, _ASKEW, triangle)[0]
+        reach = on_triangle(point, askew, triangle)[0]
         if reach < nearest:
-            nearest, leaves = reach, _leaves_by(triangle, _ASKEW)
+            nearest, leaves = reach, _leaves_by(triangle, askew)
     return leaves and nearest > 0.0
 
 

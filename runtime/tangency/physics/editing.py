@@ -39,7 +39,6 @@ class Editing:
 
     def load(self, progress: Progress | None) -> None:
         self._state.add(list(self._scene.slots))
-        self._state.recut()
         self._start_movers(self._scene.slots.values())
         if self._dynamics:
             self._dynamics.solver.prepare_meshes(list(self._state.colliders.values()), progress)

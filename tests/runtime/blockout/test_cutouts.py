@@ -310,3 +310,23 @@ def test_a_dynamic_body_is_the_hull_of_what_is_left():
     w.step(30)
     assert [is_open(w, x) for x in (-1.5, -0.1, 0.1)] == [False, False, True]
     assert w.slot("wall").position == pytest.approx((0, 1.5, 0), abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_point_is_solid_if_it_is_in_the_wall_and_in_no_cutout(seed):
+    rng = np.random.default_rng(seed)
+
+    def pose():
+        scale = rng.uniform(0.7, 2, 3) * rng.choice((-1, 1), 3)
+        return {"rotation": turn(*rng.uniform(0, 360, 3)), "scale": tuple(scale.tolist())}
+
+    holes = [cutout(f"c{n}", rng.uniform(-1, 1, 3).tolist(), box(), **pose()) for n in range(3)]
+    level = scene(thing("wall", (3, 4, 5), box(2), **pose()), *holes)
+    w, local = World(level), rng.uniform(-1.1, 1.1, (150, 3))
+    points = transform_points(world_matrix(level, "wall"), local)
+    depths = [1 - abs(local).max(axis=1)]
+    for hole in holes:
+        within = transform_points(np.linalg.inv(world_matrix(level, hole.id)), points)
+        depths.append(abs(within).max(axis=1) - 0.5)
+    for point, depth in zip(points, np.min(depths, axis=0), strict=True):
+        assert abs(depth) < 0.005 or bool(w.overlap_sphere(point, 1e-4)) == (depth > 0)

@@ -190,6 +190,9 @@ class PhysicsScene:
             for collider in before:
                 self._remove_collider(collider, owners)
             self._describe_cutout(slot, record)
+        if self.poses.to_recut:
+            for slot in slots:
+                self.poses.to_recut.pop(slot, None)
         self._gather(owners)
 
     def _describe_cutout(self, slot: Transform, record: Slot) -> None:
