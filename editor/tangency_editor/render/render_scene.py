@@ -6,9 +6,10 @@ from itertools import chain, compress
 import numpy as np
 
 from tangency.formats.mesh_library import MeshLibrary
+from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import Floats, Ints, floats
 from tangency.rules.traits import ROOT, SlotContext, context_below
-from tangency.scene.components import Mover
+from tangency.scene.components import Behaviour, Mover
 from tangency.scene.edits import AddSlots, Edit, RemoveSlots
 from tangency.scene.placement import apply_parents, local_matrices, parents_first
 from tangency.scene.scene import Scene
@@ -44,6 +45,8 @@ class RenderScene:
         self.one_way = self._builder.one_way
         """The slots that have a one-way collider, whose direction is drawn."""
         self._cuts = CutTracker(scene)
+        self.behaviours: set[str] = set()
+        """The slots that run a graph, whose links are drawn."""
         self._spans: dict[str, tuple[int, int]] = {}
         self._contexts: dict[str | None, SlotContext] = {}
         # The scene has forgotten a removed slot's children by the time the edit arrives.
@@ -129,6 +132,13 @@ class RenderScene:
     def world_matrices(self, slot_ids: Iterable[str]) -> Floats:
         return self.table.worlds[[self._spans[each][0] for each in slot_ids]]
 
+    def mesh(self, row: int) -> TriangleMesh:
+        """An instance's triangles, in the world."""
+        matrix = self.table.matrices(np.array([row]))[0]
+        model = self.models.model(int(self.table.models[row]))
+        mesh = model.stretched(float(self.table.records["stretch"][row]))
+        return mesh.transformed(matrix[:, :3], matrix[:, 3])
+
     def collider_at(self, row: int) -> str | None:
         slot = self.scene.slots[self.table.slot_ids[row]]
         index = row - self._spans[slot.id][0]
@@ -192,6 +202,7 @@ class RenderScene:
         self.movers -= slot_ids
         self.one_way -= slot_ids
         self._cuts.forget(slot_ids)
+        self.behaviours -= slot_ids
         for slot_id in slot_ids:
             self._contexts.pop(slot_id, None)
             if (parent := self._parents.pop(slot_id, None)) is not None:
@@ -214,6 +225,8 @@ class RenderScene:
                 context = context_below(context, slot)
                 if slot.enabled(Mover):
                     self.movers.add(slot_id)
+                if slot.enabled(Behaviour):
+                    self.behaviours.add(slot_id)
             if context is not ROOT:
                 self._contexts[slot_id] = context
             if slot.parent is not None:
