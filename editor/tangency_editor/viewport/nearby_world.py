@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from tangency.scene.cutouts import with_cutouts
 from tangency.scene.edits import AddSlots, Edit, RemoveSlots
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
@@ -22,14 +23,14 @@ class NearbyWorld:
         self._members: set[str] = set()
 
     def world_with(self, scene: Scene, slot_ids: Iterable[str]) -> "QueryWorld":
-        """A world with at least these slots, and those above them."""
+        """A world with at least these slots, their cutouts and the slots above them."""
         # Imported late, because it loads Bullet.
         from tangency.world.query_world import QueryWorld
 
         if len(self._members) > _MOST_SLOTS:
             self.release()
         lacking: dict[str, Slot] = {}
-        for slot_id in slot_ids:
+        for slot_id in with_cutouts(scene, slot_ids):
             if slot_id not in self._members:
                 above = reversed(list(scene.lineage(slot_id)))
                 lacking |= {slot.id: slot for slot in above if slot.id not in self._members}

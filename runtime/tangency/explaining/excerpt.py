@@ -3,16 +3,15 @@
 from collections.abc import Iterable
 
 from tangency.rules.traits import context_of
-from tangency.scene.cutouts import cutouts_below
+from tangency.scene.cutouts import with_cutouts
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
 
 
 def excerpt(scene: Scene, slot_ids: Iterable[str]) -> Scene:
     """An independent scene of these slots, their cutouts and the slots above them."""
-    wanted = list(slot_ids)
+    wanted = with_cutouts(scene, slot_ids)
     slots = {slot.id: slot for each in wanted for slot in scene.lineage(each)}
-    slots |= {slot.id: slot for each in wanted for slot, _ in cutouts_below(scene, each)}
     part = Scene(folder=scene.folder)
     part.settings = scene.settings
     part.insert(list(slots.values()))

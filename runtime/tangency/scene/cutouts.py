@@ -1,6 +1,6 @@
 """Which cutouts act on a slot, and on which of its shapes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tangency.scene.choices import SOLID_TYPES, ColliderType
@@ -37,6 +37,12 @@ def cutouts_below(scene: SceneTree, slot_id: str) -> Iterator[tuple[Slot, Cutout
         slot = scene.slots[child]
         if cutout := cutout_of(slot):
             yield slot, cutout
+
+
+def with_cutouts(scene: SceneTree, slot_ids: Iterable[str]) -> list[str]:
+    """The slots, and the cutouts without which their shapes would be wrong."""
+    given = list(dict.fromkeys(slot_ids))
+    return given + [slot.id for each in given for slot, _ in cutouts_below(scene, each)]
 
 
 def authored_cut(slot: Slot, cutout: Cutout) -> Cut:

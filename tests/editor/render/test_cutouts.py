@@ -3,14 +3,23 @@
 import numpy as np
 import pytest
 
-from tangency import Mover, Ramp, SetField, Stairs, Visual, World
+from tangency import AddSlots, Mover, Ramp, SetField, Stairs, Visual, World
 from tangency_editor.render.camera import Ray
 from tangency_editor.render.one_way_arrows import draw_one_way_arrows
 from tangency_editor.render.palette import ViewMode
 from tangency_editor.render.picking import instance_mesh, nearest_opaque, picks_along
+from tangency_editor.viewport.nearby_world import NearbyWorld
 from tests.editor.render.builders import edit, palette_of
-from tests.runtime.blockout.building import DOOR_VOLUME, WALL_VOLUME, door, turn, volume, wall
-from tests.scenes import box, thing
+from tests.runtime.blockout.building import (
+    DOOR_VOLUME,
+    WALL_VOLUME,
+    door,
+    is_open,
+    turn,
+    volume,
+    wall,
+)
+from tests.scenes import box, scene, thing
 
 
 def ray_at(x):
@@ -77,3 +86,16 @@ def test_an_arrow_leaves_the_solid_side_of_a_one_way_collider():
     assert shaft[:6] == pytest.approx((1.1, 2, 3, 1.6, 2, 3))
     edit(palette, SetField("gate", ("components", 0, "one_way"), False))
     assert not draw_one_way_arrows(palette.render_scene).line_rows
+
+
+def test_the_editors_queries_see_cutouts_that_are_added_and_moved():
+    level, nearby = scene(wall()), NearbyWorld()
+    for change, expected in [
+        (SetField("wall", ("name",), "Wall"), [False, False]),
+        (AddSlots((door(),)), [True, False]),
+        (SetField("door", ("position", 0), 2), [False, True]),
+    ]:
+        level.apply(change)
+        nearby.follow([change])
+        assert [is_open(nearby.world_with(level, ["wall"]), x) for x in (0, 2)] == expected
+    nearby.release()

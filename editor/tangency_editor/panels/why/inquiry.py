@@ -10,6 +10,7 @@ from tangency.explaining.explanation import Explanation
 from tangency.explaining.pairs import ExplainContext, Selection, explain_pair
 from tangency.geometry.transforms import as_vector, floats
 from tangency.scene.components import User
+from tangency.scene.cutouts import with_cutouts
 from tangency.scene.edits import Edit, SetField
 from tangency.scene.errors import SceneError
 from tangency.simulation.step_log import QueryTrace, RayArguments
@@ -83,6 +84,7 @@ class Inquiry:
     def _holding(self, collider_ids: Iterable[str], *slot_ids: str) -> "QueryWorld":
         document, holders = self._document, self._document.scene.collider_slots
         wanted = [*(holders[each] for each in collider_ids if each in holders), *slot_ids]
+        wanted = with_cutouts(document.scene, wanted)
         world = self.nearby.world_with(document.scene, wanted)
         if document.frame:
             from_the_top = (reversed(list(document.scene.lineage(each))) for each in wanted)
