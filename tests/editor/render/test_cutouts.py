@@ -7,7 +7,7 @@ from tangency import AddSlots, Mover, Ramp, SetField, Stairs, Visual, World
 from tangency_editor.render.camera import Ray
 from tangency_editor.render.one_way_arrows import draw_one_way_arrows
 from tangency_editor.render.palette import ViewMode
-from tangency_editor.render.picking import instance_mesh, nearest_opaque, picks_along
+from tangency_editor.render.picking import nearest_opaque, picks_along
 from tangency_editor.viewport.nearby_world import NearbyWorld
 from tests.editor.render.builders import edit, palette_of
 from tests.runtime.blockout.building import (
@@ -31,7 +31,7 @@ def picked(palette, x):
 
 
 def volumes(palette, slot_id):
-    return [volume(instance_mesh(palette, row)) for row in palette.render_scene.rows([slot_id])]
+    return [volume(palette.render_scene.mesh(row)) for row in palette.render_scene.rows([slot_id])]
 
 
 def test_the_collider_and_the_visual_are_both_drawn_cut():
