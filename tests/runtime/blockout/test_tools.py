@@ -1,9 +1,11 @@
 """Why?, Problems, playtests, recordings and exports understand cutouts, slopes and one-way."""
 
+import json
+
 import pytest
 
 import tangency
-from tangency import Mesh, Mover, Ramp, Stairs, Visual, World, player_slots
+from tangency import Mesh, Mover, Ramp, SetField, Stairs, Visual, World, player_slots
 from tangency.formats.saving import write_any
 from tangency.recording.approach import ClosestApproach
 from tangency.recording.recording import record
@@ -21,7 +23,7 @@ from tests.runtime.playtesting.levels import (
     solid,
     zone,
 )
-from tests.scenes import ball, box, floor, scene, thing, world
+from tests.scenes import ball, box, document, floor, scene, thing, world
 
 Z = -1, 1
 
@@ -163,3 +165,12 @@ def test_a_bundle_takes_the_mesh_of_a_cutout(tmp_path):
     (tmp_path / "arch.obj").unlink()
     w = World(tangency.load(next((tmp_path / "out").glob("*.scene.json"))))
     assert is_open(w, 0) and not is_open(w, 1)
+
+
+def test_each_instance_of_a_prefab_has_its_own_cutouts(tmp_path):
+    tangency.save(scene(wall(), door()), tmp_path / "wall.scene.json")
+    placed = [{"id": f"w{x}", "position": [x, 0, 0], "prefab": "wall.scene.json"} for x in (0, 10)]
+    (tmp_path / "level.scene.json").write_text(json.dumps(document(*placed)))
+    w = World(tangency.load(tmp_path / "level.scene.json"))
+    w.apply(SetField("w10/door", ("position", 0), 2))
+    assert [is_open(w, x) for x in (0, 2, 10, 12)] == [True, False, False, True]
