@@ -189,7 +189,8 @@ class PhysicsScene:
                 raise
             for collider in before:
                 self._remove_collider(collider, owners)
-            self._describe_cutout(slot, record)
+            if slot.is_cutout or len(record.components) > len(slot.colliders):
+                self._describe_cutout(slot, record)
         if self.poses.to_recut:
             for slot in slots:
                 self.poses.to_recut.pop(slot, None)
