@@ -70,7 +70,7 @@ class Section(QWidget):
     def refresh(self) -> None:
         self.form.refresh()
         # A row that is back at its default stays, or it would vanish from under the mouse.
-        self._revealed.update(each for each in self._advanced if each.changed or each.overrides)
+        self._revealed.update(x for x in self._advanced if self.is_set(x) or x.overrides)
         folded = [each for each in self._advanced if each not in self._revealed]
         unfolded = self.more.isChecked()
         for each in self._advanced:
@@ -79,6 +79,10 @@ class Section(QWidget):
         self.more.setText("Fewer" if unfolded else f"{len(folded)} more")
         names = ", ".join(each.editor.binding.label for each in folded)
         self.more.setToolTip(tooltip(f"Rarely used fields\n{names}"))
+
+    def is_set(self, advanced: FieldRow) -> bool:
+        """Whether an advanced row holds something that must not be folded away."""
+        return advanced.changed
 
     def fold_unset_rows(self) -> None:
         """Takes effect at the next refresh."""

@@ -1,4 +1,4 @@
-"""Rays against shapes. A ray that starts inside a convex shape misses it."""
+"""Rays against shapes. A ray that starts inside a convex shape or a filled mesh misses it."""
 
 import math
 from typing import Final
@@ -33,7 +33,7 @@ _ON_SURFACE: Final = -1e-9
 
 
 def raycast(shape: BakedShape, pose: Pose, origin: Vec, direction: Vec, limit: float) -> RayHit:
-    """`direction` has length 1. Both sides of a mesh are hit, and the normal faces the ray."""
+    """`direction` has length 1. A hollow mesh is hit on both sides. The normal faces the ray."""
     start, way = to_local(pose, origin), unrotate(pose[1], direction)
     if shape.kind == SPHERE:
         found = _entry(_round(start, way, shape.convex_radius))
@@ -48,6 +48,21 @@ def raycast(shape: BakedShape, pose: Pose, origin: Vec, direction: Vec, limit: f
     else:
         found = _on_mesh(start, way, limit, shape)
     return (found[0], rotate(pose[1], found[1])) if found[0] <= limit else _miss()
+
+
+def is_inside(mesh: BakedShape, point: Vec) -> bool:
+    """Whether a filled mesh holds a point of its own space: a ray from there leaves it first."""
+    half = mesh.half_extents
+    if abs(point[0]) >= half[0] or abs(point[1]) >= half[1] or abs(point[2]) >= half[2]:
+        return False
+    askew = unit((0.2673, 0.8415, 0.4696))  # It is unlikely to meet an edge.
+    nearest, leaves = FAR, False
+    for index in mesh.triangles_along(point, scale(askew, 2.0 * mesh.bounding_radius), zero()):
+        triangle = mesh.triangle(index)
+        reach = on_triangle(point, askew, triangle)[0]
+        if reach < nearest:
+            nearest, leaves = reach, _leaves_by(triangle, askew)
+    return leaves and nearest > 0.0
 
 
 def on_triangle(origin: Vec, direction: Vec, triangle: Triangle) -> RayHit:
@@ -143,7 +158,13 @@ def _on_mesh(origin: Vec, direction: Vec, limit: float, shape: BakedShape) -> Ra
     best = _miss()
     farthest = min(limit, length(origin) + shape.bounding_radius)
     for index in shape.triangles_along(origin, scale(direction, farthest), zero()):
-        found = on_triangle(origin, direction, shape.triangle(index))
-        if found[0] < best[0]:
+        triangle = shape.triangle(index)
+        found = on_triangle(origin, direction, triangle)
+        if found[0] < best[0] and not (shape.is_filled and _leaves_by(triangle, direction)):
             best = found
     return best
+
+
+def _leaves_by(triangle: Triangle, direction: Vec) -> bool:
+    a, b, c = triangle
+    return dot(cross(sub(b, a), sub(c, a)), direction) > 0.0

@@ -8,7 +8,7 @@ import pytest
 from tangency.geometry.transforms import from_euler
 from tangency.rules.traits import subject_of
 from tangency.scene.choices import ColliderType
-from tangency.scene.components import Body, Collider, Mover, Visual
+from tangency.scene.components import Body, Collider, Cutout, Mover, Visual
 from tangency.scene.edits import AddSlots, RemoveSlots, SetField, apply_edit
 from tangency.scene.errors import SceneError
 from tangency.scene.placement import world_matrix
@@ -48,6 +48,8 @@ def random_edit(scene, rng):
         Visual(shape=Sphere()),
         Collider(shape=Mesh(NOTCH)),
         Collider(),
+        Collider(shape=Box((5, 5, 5))),
+        Cutout(shape=Box((2, 9, 2))),
     ]
     components = tuple(rng.sample(kinds, rng.randrange(4)))
     vector = tuple(rng.uniform(0.5, 2) * rng.choice((1, -1)) for _ in range(3))
