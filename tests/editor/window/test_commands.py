@@ -41,7 +41,7 @@ def test_the_edit_keys(ui):
     with gui.answering("Don't Save"):
         press("Ctrl+N")
     press("Ctrl+V", "Ctrl+V")
-    assert sorted(names(ui)) == ["Box", "Box 4", "Lid", "Lid 3"]
+    assert sorted(names(ui)) == ["Box", "Box 3", "Lid", "Lid 4"]
     press("Ctrl+A", "Del")
     assert names(ui) == []
     press("Ctrl+Z", "Ctrl+Z", "Ctrl+Y")
@@ -71,7 +71,7 @@ def test_the_palette_runs_a_command_and_the_list_shows_its_keys(ui):
     press("Ctrl+P")
     write("bounce")
     press("Return")
-    assert names(ui) == ["Bounce Pad"]
+    assert [each for each, _ in ui.scene.instances()] == ["bounce_pad"]
     press("F1")
     tree = ui.window.findChild(QDialog).findChild(QTreeWidget)
     (item,) = tree.findItems("Stop", Qt.MatchFlag.MatchRecursive)

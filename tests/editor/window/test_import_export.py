@@ -136,6 +136,7 @@ def test_imported_scripts_are_not_trusted_with_the_folder_that_takes_them(ui, tm
 
 
 def test_each_export_writes_its_file_and_gltf_reports(ui, tmp_path):
+    ui.save_as(tmp_path / "level")
     ui.add("Kits", "Coin")
     seen = []
     with answering(typing(tmp_path / "out"), choosing(seen, "OK")):
@@ -150,4 +151,4 @@ def test_each_export_writes_its_file_and_gltf_reports(ui, tmp_path):
             ui.menu("File", "Export", command)
     assert tangency.load(tmp_path / "out 1.2" / "out 1.2.scene.json") == ui.scene
     with ZipFile(tmp_path / "out.zip") as archive:
-        assert archive.namelist() == ["out.scene.json"]
+        assert archive.namelist() == ["prefabs/coin.scene.json", "out.scene.json"]
