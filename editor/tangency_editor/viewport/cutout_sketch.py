@@ -77,6 +77,7 @@ class CutoutSketch(Sketch):
                 insert_fragment(document, label, blockout.cutout(self._through([wall]), self.name))
                 added.append(document.selection.ids[0])
                 document.apply(label, *reparent_edits(document, added[-1], wall.slot))
+        document.selection.clear()  # So that the outliner opens the branch that they moved to.
         document.selection.set(reversed(added))
 
     def _cut_walls(self) -> list[_Wall]:

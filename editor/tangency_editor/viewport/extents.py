@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tangency.geometry.transforms import Floats, Ints
+from tangency_editor.render.instance_builder import InstanceKind
 from tangency_editor.render.render_scene import RenderScene
 
 _MOST_EXACT_ROWS = 50
@@ -12,10 +13,16 @@ _MOST_EXACT_ROWS = 50
 
 
 def shape_rows(render_scene: RenderScene, roots: Sequence[str]) -> Ints:
-    """The instances that have a shape. If none has, the roots' own, which are points."""
-    rows = render_scene.rows(render_scene.subtrees(roots))
-    shapes = rows[render_scene.table.materials[rows] > 0]
-    return shapes if len(shapes) else render_scene.rows(roots)
+    """The instances that take up room. With none, the roots' own: cutouts, or mere points."""
+    rows = taking_room(render_scene, render_scene.rows(render_scene.subtrees(roots)))
+    return rows if len(rows) else render_scene.rows(roots)
+
+
+def taking_room(render_scene: RenderScene, rows: Ints) -> Ints:
+    """Leaves out empty slots, and cutouts, which stand out from their walls."""
+    empty = InstanceKind.NOTHING, InstanceKind.CUTOUT
+    takes_room = np.array([key.kind not in empty for key in render_scene.material_keys])
+    return rows.compress(takes_room[render_scene.table.materials[rows]])
 
 
 def bounds_of(render_scene: RenderScene, roots: Sequence[str]) -> Floats:

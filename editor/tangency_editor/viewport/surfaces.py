@@ -9,6 +9,7 @@ from tangency.geometry.transforms import Floats, floats, lengths, normalised
 from tangency_editor.render.camera import Pixel, View
 from tangency_editor.render.palette import Palette
 from tangency_editor.render.picking import drawn, is_hidden, nearest_opaque
+from tangency_editor.viewport.extents import taking_room
 
 UP = floats((0, 1, 0))
 VERTEX_PIXELS = 12
@@ -84,6 +85,7 @@ def vertex_near(
     farthest = view.camera.distance if view.camera.orthographic else along + radii
     slack = farthest * 2 * view.camera.tan_half_fov / view.height * VERTEX_PIXELS
     rows = drawn(palette, np.flatnonzero((aside <= radii + slack) & (along > -radii)))
+    rows = taking_room(palette.render_scene, rows)
     rows = rows[np.argsort((along - radii)[rows])]
     near = [row for row in rows.tolist() if table.slot_ids[row] not in skip][:_MOST_INSTANCES]
     if not near:

@@ -148,6 +148,10 @@ def test_a_cutout_near_the_floor_is_a_door_and_stays_editable(open_on, wall):
     view.drag((-1, 1, 0), (-0.4, 1, 0))
     assert opening(view, "door") == [[-2, 0, -0.2], [-0.5, 2, 0.2]]
     assert steps(view) == ["Add Window", "Add Door", "Resize cutout"]
+    assert bounds(view, "wall") == [[-3, 0, -0.1], [3, 3, 0.1]]
+    view.tap(Key.Key_Q)
+    view.click((2, 1.5, 0.1))
+    assert view.selected == ("window",)
 
 
 def test_a_door_reaches_a_raised_floor_and_goes_through_walls_that_are_back_to_back(open_on):

@@ -1,5 +1,6 @@
 """Blocking out a level in the whole window."""
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton
 
@@ -7,8 +8,8 @@ from tangency.scene.scene import Scene
 from tangency_editor.preferences.storage import preferences
 from tangency_editor.render.camera import Camera
 from tangency_editor.window.main_window import MainWindow
-from tests.editor.gui import press, settle
-from tests.editor.viewport.driver import ViewportDriver
+from tests.editor.gui import press, settle, wait_for
+from tests.editor.viewport.driver import Key, ViewportDriver
 
 
 def test_a_room_with_a_door_and_a_window_takes_six_gestures_and_the_player_walks_in(ui):
@@ -29,6 +30,15 @@ def test_a_room_with_a_door_and_a_window_takes_six_gestures_and_the_player_walks
     labels = [step.label for step in ui.document.history.done[before:]]
     assert labels == ["Add Room", "Add Door", "Add Window"]
     assert list(ui.scene.children("room_south_wall")) == ["door", "window"]
+    wait_for(lambda: "window" in ui.workspace.outliner.tree.rows)
+    ui.menu("Play", "Speed", "Speed 4x")
+    press("F5")
+    ui.until(lambda frame: frame.user)
+    view.hold(Key.Key_W)
+    ui.until(lambda frame: ui.position("player")[2] < -2.3 or frame.step > 1500)
+    view.release_key(Key.Key_W)
+    # It has stopped at the far wall, whose face is at -2.75, by its radius.
+    assert ui.position("player") == pytest.approx((0, 0, -2.4), abs=0.11)
 
 
 def test_a_kit_that_is_added_at_a_wall_stands_clear_of_it_on_the_grid(ui):
