@@ -2,52 +2,88 @@
 
 import gc
 import json
-from itertools import count
+from functools import partial
+from itertools import count, product
 from statistics import median
 
 from OpenGL import GL
 
 import tangency
 from tangency.scene.components import Collider
-from tangency.scene.edits import AddSlots
+from tangency.scene.edits import AddSlots, SetField
+from tangency.scene.prefabs.unpacking import unpack_all
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import Box
 from tangency.scene.slot import Slot
 from tangency_editor.render.camera import Camera
 from tests.benchmarks.drawing import MIXED, draw_calls_skipped, field, paint
-from tests.benchmarks.table import against, seconds
+from tests.benchmarks.table import against, seconds, typical
 from tests.benchmarks.windows import editor
 from tests.editor.gui import click, press, settle, wait_for, write
 from tests.editor.viewport.driver import ViewportDriver
+from tests.prefabs import COLOR, RED, coin, link
+from tests.prefabs import write as write_scene
 
 SMALL, LARGE = 1_000, 100_000
 REPEATS = 21
+BLOCK = [{"kind": "Collider", "character_collider": True}, {"kind": "Visual", "color": [1, 1, 0]}]
+
+
+def afresh(ui, work):
+    ui.document.open(Scene())
+    settle()
+    gc.collect()
+    return seconds(work)
+
+
+def time_to_open(ui, file):
+    """From the file to a finished picture of all of it. In software, drawing is counted too."""
+    canvas = ui.workspace.viewport.canvas
+
+    def open_it():
+        ui.window.file_commands.open(file)
+        drawn = canvas.frames_drawn
+        wait_for(lambda: canvas.frames_drawn > drawn, 120)
+        canvas.makeCurrent()
+        GL.glFinish()
+
+    return afresh(ui, open_it)
 
 
 def opening():
-    """From the file to a finished picture of all of it. In software, drawing is counted too."""
     with editor() as (ui, folder):
-        canvas, file = ui.workspace.viewport.canvas, folder / "large.scene.json"
+        file = folder / "large.scene.json"
         tangency.save(field(LARGE), file)
         text = file.read_text(encoding="utf-8")
-
-        def open_it():
-            ui.window.file_commands.open(file)
-            drawn = canvas.frames_drawn
-            wait_for(lambda: canvas.frames_drawn > drawn, 120)
-            canvas.makeCurrent()
-            GL.glFinish()
-
-        def afresh(work):
-            ui.document.open(Scene())
-            settle()
-            gc.collect()
-            return seconds(work)
-
-        rounds = [(afresh(lambda: json.loads(text)), afresh(open_it)) for _ in range(5)]
+        rounds = [(afresh(ui, lambda: json.loads(text)), time_to_open(ui, file)) for _ in range(5)]
         assert len(ui.scene.slots) == LARGE
     theirs, ours = map(median, zip(*rounds, strict=True))
     yield against("Opening 100,000 slots, to the first frame", ours, theirs, 10.0, "json.loads")
+
+
+def opening_prefabs():
+    """Each instance has a graph and a place of its own, and every fifth has an override."""
+    with editor() as (ui, folder):
+        coin(folder)
+        parts = ({"id": f"part{n}", "position": [0, n, 0], "components": BLOCK} for n in range(7))
+        write_scene(folder / "tower.scene.json", *parts, link("coin", position=[0, 8, 0]))
+        places = enumerate(product(range(0, 300, 3), repeat=2))
+        linked, plain = folder / "linked.scene.json", folder / "plain.scene.json"
+        towers = [
+            Slot(f"t{n}", position=(x, 0, z), prefab="tower.scene.json") for n, (x, z) in places
+        ]
+        scene = Scene(towers, folder=folder)
+        scene.apply(*(SetField(f"{each.id}/coin/body", COLOR, RED) for each in towers[::5]))
+        tangency.save(scene, linked)
+        unpack_all(scene)
+        tangency.save(scene, plain)
+        del scene
+        loads = typical(*(partial(tangency.load, each) for each in (linked, plain)))
+        rounds = [[time_to_open(ui, each) for each in (linked, plain)] for _ in range(3)]
+        assert len(ui.scene.slots) == 110_000
+    work = "Opening 10,000 instances of ten slots"
+    yield against(work, *map(median, zip(*rounds, strict=True)), 1.5, "the same slots unlinked")
+    yield against("  tangency.load alone", *loads, 1.5, "the same slots unlinked")
 
 
 class Work:
@@ -135,4 +171,4 @@ def editing():
     yield against(work, firsts[1], firsts[0], None, "1,000 slots")
 
 
-BENCHMARKS = [opening, editing]
+BENCHMARKS = [opening, opening_prefabs, editing]

@@ -43,6 +43,8 @@ class Document(QObject):
     """Anything may have changed: a file was opened or moved, or play began or ended."""
     opened = Signal()
     """Follows `replaced` when this is another scene altogether."""
+    closing = Signal()
+    """Another scene is about to be opened."""
     rewritten = Signal()
     """The authored scene has changed in a way that `edited` did not report."""
     state_changed = Signal()
@@ -61,6 +63,10 @@ class Document(QObject):
         self.selection = SlotSet()
         self.hidden = SlotSet()
         self.locked = SlotSet()
+        self.entered_instance: str | None = None
+        """The instance whose prefab is being edited in place."""
+        self.outside_instance = SlotSet()
+        """The slots beside that one, which are locked meanwhile."""
         self._live: LiveScene | None = None
         self._suspended_play: LiveScene | None = None
         self.reviewing = False
@@ -97,6 +103,11 @@ class Document(QObject):
     def title(self) -> str:
         return self.path.name.removesuffix(SUFFIX) if self.path else "Untitled"
 
+    def is_locked(self, slot_id: str) -> bool:
+        return any(
+            each.covers(self.scene, slot_id) for each in (self.locked, self.outside_instance)
+        )
+
     def world_matrix(self, slot_id: str | None) -> Floats:
         """A slot's world matrix, with its simulated pose during play. None is the world."""
         moved = self._live.moved_matrix(slot_id) if self._live and slot_id else None
@@ -115,6 +126,7 @@ class Document(QObject):
         modified: bool = False,
     ) -> None:
         self.end_play()
+        self.closing.emit()
         self._open_steps, self._gesture = [], None
         self.authored = scene
         self.path, scene.file = path, path and real_path(path)

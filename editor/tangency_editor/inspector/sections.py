@@ -70,7 +70,7 @@ class Section(QWidget):
     def refresh(self) -> None:
         self.form.refresh()
         # A row that is back at its default stays, or it would vanish from under the mouse.
-        self._revealed.update(filter(self.is_set, self._advanced))
+        self._revealed.update(x for x in self._advanced if self.is_set(x) or x.overrides)
         folded = [each for each in self._advanced if each not in self._revealed]
         unfolded = self.more.isChecked()
         for each in self._advanced:
@@ -107,8 +107,6 @@ class SlotSection(Section):
         bindings = {name: slots.child(fields[name]) for name in _SLOT_FIELDS}
         bindings["parent"] = replace(bindings["parent"], writer=self._reparent)
         bindings["name"] = slots.child(replace(fields["name"], default=REQUIRED))
-        # It has no Reset, which would unpack the instance.
-        bindings["prefab"] = slots.child(replace(fields["prefab"], default=REQUIRED, advanced=True))
         bindings["rotation"] = slots.child(replace(fields["rotation"], unit="°"))
         rows = [FieldRow(editor_for(each)) for each in bindings.values()]
         super().__init__("axis-arrow", "Slot", "A node of the scene tree.", rows)
@@ -121,10 +119,6 @@ class SlotSection(Section):
         self.badge.setText(
             f"{len(selection):,} selected " if len(selection) > 1 else f"{selection.primary} "
         )
-
-    def is_set(self, advanced: FieldRow) -> bool:
-        binding = advanced.editor.binding
-        return any(binding.values()) if binding.field.name == "prefab" else advanced.changed
 
     def _reparent(self, slot: str | None, path: FieldPath, parent: Any) -> list[Edit]:
         assert slot is not None

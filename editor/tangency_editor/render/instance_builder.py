@@ -103,9 +103,14 @@ class InstanceBuilder:
             except SceneError as error:
                 geometry, material = self._placeholder(context, error)
             values += (*geometry, *ZERO, *NO_COLOR, material)
-        elif not (colliders or visuals):
+        if is_stand_in := bool(slot.prefab) and not slot.expanded:
+            missing = SceneError("the prefab cannot be read", file=slot.prefab)
+            geometry, material = self._placeholder(context, missing)
+            values += (*geometry, 0, 0.5, 0, *NO_COLOR, material)
+        count = len(colliders) + len(visuals) + (cutout is not None) + is_stand_in
+        if not count:
             values += _NOTHING
-        return len(colliders) + len(visuals) + (cutout is not None) or 1
+        return count or 1
 
     def _collider_material(
         self,

@@ -113,7 +113,7 @@ def test_a_field_takes_only_its_kind_of_asset(ui, assets):
     assert ui.scene.slot("rock").components[0].mesh == "models/gem.obj"
     ui.select("coin")
     room = assets.tile("prefabs/room.scene.json")
-    drag_and_drop(*room, lambda: (ui.field("Slot", "prefab").box, None))
+    drag_and_drop(*room, lambda: (ui.field("Prefab", "File").box, None))
     assert list(ui.scene.children("coin")) == ["coin/prize"]
 
 
