@@ -29,6 +29,7 @@ import tangency
 from tangency.scene.edits import RemoveSlots
 from tangency.scene.scene_file import scene_text
 from tangency_editor.locations import PROJECTS
+from tangency_editor.operations.prefabs import instance_around
 from tangency_editor.viewport.tools import BLOCKOUT_TOOLS, Tool
 from tests.editor.gui import CTRL, LEFT, NONE, RIGHT, SHIFT, settle, wait_for, window_of
 from tests.editor.viewport.driver import ViewportDriver
@@ -85,6 +86,7 @@ class Monkey:
             self.stop: 2,
             self.drag_handle: 3,
             self.block_out: 3,
+            self.use_prefab: 4,
         }
         with self._watching():
             for _ in range(actions):
@@ -103,6 +105,7 @@ class Monkey:
     def reopens_unchanged(self):
         """Saves the scene, opens the file, and compares. Only what is persistent is saved."""
         before = scene_text(self.document.authored)
+        self.file = self.document.path  # It may have opened a prefab, or another asset.
         self.document.save(self.file)
         slots = self.document.authored.slots.values()
         whole = all(component.persistent for slot in slots for component in slot.components)
@@ -153,6 +156,22 @@ class Monkey:
             view.move(top)
             if self.rng.random() < 0.8:
                 view.click(top)
+
+    def use_prefab(self):
+        """Places a kit, selects part of an instance, or clicks in the Prefab section."""
+        scene, space = self.document.scene, self.ui.workspace
+        linked = [each for each in scene.slots if instance_around(scene, each)]
+        shown = space.inspector.prefab_section, space.prefab_banner
+        buttons = [x for each in shown for x in self._visible(each, QAbstractButton)]
+        if buttons and self.rng.random() < 0.7:
+            self._point_at(self.rng.choice(buttons), "click")
+        elif linked and self.rng.random() < 0.8:
+            self.document.selection.set([self.rng.choice(linked)])
+            settle()
+            self.type_in_field()
+        else:
+            kits = next(x for x in self.window.menus["Add"].actions() if x.iconText() == "Kits")
+            self.rng.choice(QMenu.menuInAction(kits).actions()).trigger()
 
     def press_key(self):
         self._press(self.rng.choice(KEYS))

@@ -64,12 +64,12 @@ def selected_instances(document: Document) -> list[str]:
 def picked(document: Document, slot_ids: Iterable[str], *, enters: bool) -> list[str]:
     """What a click or a box selects: a member stands for its instance, until one is selected.
 
-    With `enters`, it is enough that the instance is.
+    With `enters`, it is enough that the instance alone is.
     """
     scene = document.scene
     members = (scene.member(each) for each in document.selection)
     entered = {document.entered_instance, *(each.instance for each in members if each)}
-    entered.update(document.selection if enters else ())
+    entered.update(document.selection if enters and len(document.selection) == 1 else ())
     found = ((each, scene.member(each)) for each in slot_ids)
     ids = (m.instance if m and m.instance not in entered else id for id, m in found)
     return list(dict.fromkeys(ids))
