@@ -62,6 +62,7 @@ def tested(ui, playtest, tmp_path):
 
 def test_a_click_on_a_finding_shows_it_and_a_miss_has_its_shortfall(ui, tested):
     view, tabs = tested.view, ui.workspace.tabs
+    view.panel.commands.unmet.trigger()
     assert tested.panel.summary.text() == "2 findings. 1 of 2 targets proved."
     assert tabs.tabText(tabs.currentIndex()) == "Playtest (2)"
 
