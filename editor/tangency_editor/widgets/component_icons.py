@@ -17,6 +17,7 @@ COMPONENT_ICONS: dict[type[BaseComponent], str] = defaultdict(
         components.HapticPointSampler: "radar",
         components.Objective: "flag-checkered",
         components.Mover: "elevator",
+        components.Joint: "link-variant",
         components.Body: "weight",
         components.Surface: "texture-box",
         components.Collider: "cube-outline",

@@ -132,6 +132,14 @@ class MoverMode(Choice):
     OpenClose = "OpenClose", "Heads for the last waypoint while Open is on, else for the start."
 
 
+class JointType(Choice):
+    Hinge = "Hinge", "Turns about the axis, through the anchor."
+    Slider = "Slider", "Slides along the axis, and does not turn."
+    Ball = "Ball", "Turns any way about the anchor."
+    Fixed = "Fixed", "Holds the two together as they are."
+    Rope = "Rope", "Keeps its two ends within its length of each other."
+
+
 class ObjectiveRole(Choice):
     Optional = "Optional", "The user should be able to reach it."
     Required = "Required", "The user must touch it before a Finish."

@@ -8,6 +8,7 @@ from tangency.scene.choices import (
     TRIGGER_TYPES,
     ColliderType,
     Combine,
+    JointType,
     LaunchResponse,
     Locomotion,
     Motion,
@@ -21,6 +22,7 @@ from tangency.scene.fields import (
     NO_ROTATION,
     ZERO,
     Color,
+    Finite,
     Fraction,
     Name,
     NotNegative,
@@ -135,6 +137,40 @@ class Body(BaseComponent, frozen=True):
     @property
     def effective_motion(self) -> Motion:
         return Motion.static if self.motion is Motion.dynamic and self.mass == 0 else self.motion
+
+
+class Joint(BaseComponent, frozen=True):
+    """Joins the slot's Body to another slot or to the world. Its authored pose is angle 0."""
+
+    type: Annotated[JointType, about("How it lets the two move.")] = JointType.Hinge
+    other: Annotated[
+        str | None, about("The slot that it is joined to. Unset: the world.", role=Role.SLOT)
+    ] = None
+    anchor: Annotated[Vec3, about("Where it is, in this slot's space.", unit="m")] = ZERO
+    axis: Annotated[Vec3, about("What it turns about or slides along, in this slot's space.")] = (
+        0.0,
+        1.0,
+        0.0,
+    )
+    limits: Annotated[
+        tuple[Finite, Finite] | None,
+        about("Low and high, in ° or m. A Ball's high is its cone, and a Rope's is its length."),
+    ] = None
+    motor_speed: Annotated[float, number("The speed that the motor aims for, in °/s or m/s.")] = 0.0
+    motor_force: Annotated[
+        float, number("The most that the motor gives, in N m or N. 0 is no motor.", ge=0)
+    ] = 0.0
+    stiffness: Annotated[float, number("Of a spring toward Target, in N m/rad or N/m.", ge=0)] = 0.0
+    damping: Annotated[float, number("Resists motion, in N m s/rad or N s/m.", ge=0)] = 0.0
+    target: Annotated[float, number("Where the spring rests, in ° or m.")] = 0.0
+    break_force: Annotated[
+        NotNegative | None, about("Past this it is disabled, and sends JointBroke.", unit="N")
+    ] = None
+    collide: Annotated[bool, about("On: the two that it joins still meet each other.")] = False
+    rope_end: Annotated[
+        Vec3 | None,
+        about("Where a Rope's far end is tied, in this slot's space. Unset: the anchor.", unit="m"),
+    ] = None
 
 
 class SlopeResponse(Record, frozen=True):
@@ -273,6 +309,7 @@ Component = (
     | HapticPointSampler
     | Objective
     | Cutout
+    | Joint
 )
-REPEATABLE = (Collider, Visual, Behaviour, Script, HapticVolume)
+REPEATABLE = (Collider, Visual, Behaviour, Script, HapticVolume, Joint)
 """The kinds of which a slot may hold more than one."""

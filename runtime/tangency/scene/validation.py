@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from tangency.geometry.mesh import spans_a_volume
-from tangency.scene.components import REPEATABLE, Body, Collider, Component, Cutout, Visual
+from tangency.scene.components import REPEATABLE, Body, Collider, Component, Cutout, Joint, Visual
 from tangency.scene.conform import conform_quickly, expected
 from tangency.scene.errors import SceneError, suggestion
 from tangency.scene.fields import NO_ROTATION, ONE, Quat, kind_of
@@ -94,6 +94,8 @@ def _validate_component(component: Component, index: int) -> None:
             _validate_mesh(shape.mesh, place, is_hull=isinstance(shape, ConvexHull))
     elif isinstance(component, Visual) and isinstance(component.mesh, InlineMesh):
         _validate_mesh(component.mesh, f"components[{index}].mesh", is_hull=False)
+    elif isinstance(component, Joint) and max(map(abs, component.axis)) < 1e-9:
+        raise SceneError("an axis of zeros has no direction", f"components[{index}].axis")
     elif isinstance(component, Body):
         _validate_rotation(component.inertia_rotation, f"components[{index}].inertia_rotation")
 
