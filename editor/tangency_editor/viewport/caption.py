@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QLabel
 
 from tangency.player.user_input import UserView
 from tangency.scene.choices import Locomotion
+from tangency.scene.scene import Scene
 from tangency_editor.widgets import style
 
 CARD = "background: rgba(18, 20, 25, 190); border-radius: 5px;"
@@ -55,11 +56,23 @@ def key_help(user: UserView, captured: bool) -> str:
         ("WASD", "move"),
         ("Space", "stand up" if user.anchor else "jump" if walking else "up"),
         *([] if walking else [("Shift", "down")]),
-        ("Click", "press" if captured else "take mouse"),
+        ("Click", "take mouse" if not captured else "throw" if user.carrying else "press"),
         ("Hold E", "reach"),
         ("M", user.locomotion.value),
         ("V", "view"),
         ("G", "colliders"),
         *([("Esc", "free mouse")] if captured else []),
     ]
+    return _key_list(pairs)
+
+
+def carry_hint(user: UserView, scene: Scene) -> str:
+    """What can be done with the body that the user holds or points at."""
+    if user.carrying:
+        return _key_list([("F", "drop"), ("Click", "throw")])
+    slot = scene.slots.get(user.can_grab or "")
+    return _key_list([("F", f"pick up {slot.label}")]) if slot else ""
+
+
+def _key_list(pairs: list[tuple[str, str]]) -> str:
     return "   ".join(f"[{key}] {does}".replace(" ", _NO_BREAK) for key, does in pairs)

@@ -28,6 +28,7 @@ class Hud:
         self.warning = Caption(f"color: {style.WARNING};")
         self.report = Caption("font-size: 11px;")
         self.keys = Caption("font-size: 11px;", centred=True)
+        self.hint = Caption("color: white; font-size: 14px;", centred=True)
         for widget in vars(self).values():
             widget.setParent(canvas)
         self.labels = WorldLabels(canvas)
@@ -52,6 +53,7 @@ class Hud:
         self.screen_text.move(left, MARGIN if left > self.badge.width() + 2 * MARGIN else top)
         self.keys.move((width - self.keys.width()) // 2, height - MARGIN - self.keys.height())
         bottom = height - MARGIN if self.keys.isHidden() else self.keys.y() - 4
+        self.hint.move((width - self.hint.width()) // 2, bottom - MARGIN - self.hint.height())
         self.legend.move(MARGIN, bottom - self.legend.height())
         bottom -= 0 if self.legend.isHidden() else self.legend.height() + 4
         self.report.move(MARGIN, bottom - self.report.height())

@@ -16,7 +16,7 @@ from tangency_editor.render.picking import framing_in_sight
 from tangency_editor.viewport.array_tool import ArrayTool
 from tangency_editor.viewport.blockout_tool import BlockoutTool
 from tangency_editor.viewport.canvas import DrawArguments, GlCanvas
-from tangency_editor.viewport.caption import key_help
+from tangency_editor.viewport.caption import carry_hint, key_help
 from tangency_editor.viewport.commands import ViewportCommands
 from tangency_editor.viewport.graph_links import GraphLinks
 from tangency_editor.viewport.hud import MARGIN, Hud
@@ -262,6 +262,7 @@ class ViewportPanel(QWidget):
         hud.show_screen_text(frame.activity.screen_text if frame else ())
         keys = key_help(user, self.control.captured) if user else ""
         hud.keys.show_text(keys, room)
+        hud.hint.show_text(carry_hint(user, self.document.scene) if user else "", room)
         hud.report.show_text("" if game else self._report(), room)
         labelled = self.blockout_tool, self.ruler, self.jump_tool, self.playtest_overlay
         labels = [] if game else [label for each in labelled for label in each.labels()]

@@ -8,7 +8,7 @@ from PySide6.QtGui import QCursor, QGuiApplication, QKeyEvent, QKeySequence, QMo
 from tangency.geometry.transforms import as_vector, floats
 from tangency.player.user_input import UserInput, UserView
 from tangency.scene.choices import Locomotion, Part
-from tangency.scene.components import BodyPart
+from tangency.scene.components import Body, BodyPart
 from tangency_editor.render.camera import Camera, Pixel, Ray
 from tangency_editor.render.picking import nearest_opaque
 from tangency_editor.viewport.canvas import GlCanvas, InputFilter, pixel_of
@@ -49,7 +49,7 @@ class UserControl(InputFilter):
         self._keys: dict[int, str] = {}
         self._aim: tuple[float, float] | None = None
         self._last: Pixel | None = None
-        self._pressing = self._warping = self._capture_pending = False
+        self._pressing = self._throwing = self._warping = self._capture_pending = False
         self._sent = UserInput()
         self._document.frame_shown.connect(self._follow_frame)
         self._document.playing_changed.connect(self._follow_playing)
@@ -102,6 +102,7 @@ class UserControl(InputFilter):
     def press(self, event: QMouseEvent) -> bool:
         if self.user and event.button() == Qt.MouseButton.LeftButton:
             self._pressing = self.captured  # The click that takes the mouse presses nothing.
+            self._throwing = self.user.carrying is not None
             self.capture(True)
             self._send()
         return self.user is not None
@@ -151,12 +152,19 @@ class UserControl(InputFilter):
                 boom = (0.1 - eye[1]) / backward.direction[1]
             eye = backward.at(boom)
         presenter.user_camera = camera.standing_at(eye)
-        presenter.hide_from_user(() if boom > 0.7 else filter(self._blocks_view, body))
+        presenter.hide_from_user(
+            () if boom > 0.7 else (each for each in body if self._blocks_view(each, user.slot))
+        )
 
-    def _blocks_view(self, slot_id: str) -> bool:
-        """Whether a slot of the user's body is hidden in first person. The hands are not."""
-        parts = (slot.enabled(BodyPart) for slot in self._document.scene.lineage(slot_id))
-        return not any(part and part.part in _HANDS for part in parts)
+    def _blocks_view(self, slot_id: str, user: str) -> bool:
+        """Whether a slot below the user is hidden in first person. Hands and bodies are not."""
+        for slot in self._document.scene.lineage(slot_id):
+            if slot.id == user:
+                break
+            part = slot.enabled(BodyPart)
+            if part.part in _HANDS if part else slot.enabled(Body):
+                return False
+        return True
 
     def _follow_playing(self, playing: bool) -> None:
         self.capture(False)
@@ -224,9 +232,11 @@ class UserControl(InputFilter):
                 pitch=pitch,
                 jump="Space" in names,
                 reach="E" in names,
-                press=self._pressing,
+                press=self._pressing and not self._throwing,
                 keys=state.keys,
                 locomotion=locomotion,
+                grab="F" in names,
+                throw=self._pressing and self._throwing,
             )
         if self._document.playing and state != self._sent:
             self._sent = state

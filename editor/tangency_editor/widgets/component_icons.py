@@ -18,6 +18,7 @@ COMPONENT_ICONS: dict[type[BaseComponent], str] = defaultdict(
         components.Objective: "flag-checkered",
         components.Mover: "elevator",
         components.Joint: "link-variant",
+        components.Grabbable: "hand-front-right-outline",
         components.Body: "weight",
         components.Surface: "texture-box",
         components.Collider: "cube-outline",

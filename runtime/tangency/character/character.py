@@ -54,6 +54,7 @@ class Character:
         self.facing: Quat | None = None
         self.scripted_spin = zero()
         self.anchor: str | None = None
+        self.teleports = 0
         self._settings: CharacterSettings | None = None
         self._ground: CharacterContact | None = None
         self._shoved = zero()

@@ -73,6 +73,7 @@ class CharacterSystem:
 
     def teleported(self, slot_id: str) -> None:
         self.by_id[slot_id].reset()
+        self.by_id[slot_id].teleports += 1
 
     def before_solve(self, dt: float) -> None:
         riders = _riders(self.active())

@@ -32,7 +32,7 @@ class ObjectEvent(ContactEvent, frozen=True, gc=False):
 
 
 class NamedEvent(Struct):
-    """A table's event, a custom one, or FellOut, Crushed or LaserPressed.
+    """A table's event, a custom one, or a built-in one such as FellOut or Grabbed.
 
     `slot` is the receiver, or None for the space. The contact fields are None where there is no
     contact. A PreSolve handler may set `friction`, `restitution` and `skip`.

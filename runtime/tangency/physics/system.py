@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from tangency.compiled import IS_COMPILED, SLOW_NOTICE
+from tangency.physics.body_access import BodyAccess
 from tangency.physics.bullet.client import BulletUnavailableError, Client, Progress
 from tangency.physics.character_access import CharacterAccess
 from tangency.physics.collision.broad_phase import BroadPhase
@@ -60,6 +61,7 @@ class PhysicsSystem:
         self.slots = SlotMotion(state, dynamics)
         self.contacts = ContactState(state, pairs, dynamics)
         self.queries = Queries(state, broad)
+        self.bodies = BodyAccess(state)
         self.character_access = CharacterAccess(state, broad, pairs, self._presolving, dynamics)
         self._editing = Editing(state, pairs, dynamics, self.slots)
         try:

@@ -1,1 +1,1 @@
-"""The user: input, view, laser, anchors and haptics."""
+"""The user: input, view, laser, carrying, anchors and haptics."""

@@ -1,4 +1,6 @@
-"""The user in a running world: its controls, its anchor, and its head and hands."""
+"""The user in a running world: its controls, anchor, head and hands, and what it carries."""
+
+from msgspec.structs import replace
 
 from tangency.character.character import Character
 from tangency.character.system import CharacterSystem
@@ -6,6 +8,7 @@ from tangency.events.bus import EventBus
 from tangency.events.types import NamedEvent
 from tangency.physics.system import PhysicsSystem
 from tangency.player.anchors import Anchors
+from tangency.player.carrying import Carrying
 from tangency.player.controls import Controls
 from tangency.player.user_input import UserView
 from tangency.player.view import Player, looking
@@ -16,6 +19,7 @@ class PlayerSystem:
     def __init__(self, physics: PhysicsSystem, characters: CharacterSystem, bus: EventBus) -> None:
         self.controls = Controls()
         self.anchors = Anchors(physics, characters)
+        self.carrying = Carrying(physics, bus)
         self._physics, self._characters, self._bus = physics, characters, bus
         self._player: Player | None = None
         self._found_at = -1
@@ -32,8 +36,12 @@ class PlayerSystem:
         return self._player
 
     def view(self) -> UserView | None:
-        player = self.player()
-        return player.view() if player else None
+        if (player := self.player()) is None:
+            return None
+        view = player.view()
+        hit = view.laser_hit
+        can_grab = hit.slot if hit and self.carrying.handle_at(player, hit) else None
+        return replace(view, carrying=self.carrying.held_by(view.slot), can_grab=can_grab)
 
     def read_input(self, step: int) -> None:
         controls = self.controls
@@ -47,7 +55,14 @@ class PlayerSystem:
                 player.character.facing = looking(controls.held.yaw, 0.0)
             if controls.pressed:
                 self._press(player, step)
+            if controls.grabbed or controls.threw:
+                self.carrying.read_input(player, controls, step)
         controls.clear()
+
+    def before_solve(self, step: int, dt: float) -> None:
+        """Runs after behaviour, which may have moved or changed what is carried."""
+        if not self.carrying.is_idle():
+            self.carrying.before_solve(self.player(), step, dt)
 
     def follow(self, dt: float) -> None:
         """Runs after the solver, since an anchor may ride on a body."""

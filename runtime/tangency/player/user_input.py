@@ -14,6 +14,7 @@ class UserInput(Struct, frozen=True, omit_defaults=True):
     `yaw` (to the left; 0 looks along -Z) and `pitch` (up) are degrees in the world; a yaw of None
     leaves the user facing as it is. `jump` and `press` act when they turn on. `keys` names the
     keys that are down, such as "F" or "Space". `locomotion`, if given, switches the user to it.
+    `grab` picks a body up or drops it, and `throw` throws it, each when it turns on.
     """
 
     move: Vector = (0.0, 0.0, 0.0)
@@ -24,6 +25,8 @@ class UserInput(Struct, frozen=True, omit_defaults=True):
     press: bool = False
     keys: tuple[str, ...] = ()
     locomotion: Locomotion | None = None
+    grab: bool = False
+    throw: bool = False
 
 
 class UserView(Struct, frozen=True):
@@ -37,3 +40,6 @@ class UserView(Struct, frozen=True):
     anchor: str | None
     laser_end: Vector
     laser_hit: Hit | None
+    carrying: str | None = None
+    can_grab: str | None = None
+    """The body that `grab` would pick up now."""

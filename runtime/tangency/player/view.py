@@ -1,6 +1,6 @@
 """The player's character: its view, its head and hands, and its laser."""
 
-from math import atan2, degrees, dist, radians
+from math import atan2, degrees, dist, hypot, radians
 
 from tangency.character.character import Character
 from tangency.kernel.vectors import (
@@ -44,7 +44,7 @@ class Player:
     ) -> None:
         self.character = character
         self._physics, self._slots = physics, physics.slots
-        self._user = user
+        self.user = user
         self._controls = controls
         below = [physics.scene.slots[each] for each in physics.scene.subtree(character.id)[:0:-1]]
         self._parts = {part.part: slot for slot in below if (part := slot.enabled(BodyPart))}
@@ -61,6 +61,22 @@ class Player:
         return looking(self.yaw, self._controls.held.pitch)
 
     @property
+    def forward(self) -> Vec:
+        return rotate(self.look, _FORWARD)
+
+    @property
+    def radius(self) -> float:
+        """How far its shape reaches to the side."""
+        shape, queries = (
+            self._slots.context(self.character.id).character_shape,
+            self._physics.queries,
+        )
+        if shape is None or not queries.has(shape):
+            return 0.0
+        baked = queries.placed(shape)[0]
+        return hypot(baked.half_extents[0], baked.half_extents[2]) + baked.convex_radius
+
+    @property
     def eye(self) -> Vec:
         own, queries = self.character.id, self._physics.queries
         shape = self._slots.context(own).character_shape
@@ -74,15 +90,15 @@ class Player:
 
     def steer(self) -> None:
         right, up, forward = self._controls.held.move
-        if self._user.locomotion is Locomotion.Walk:
+        if self.user.locomotion is Locomotion.Walk:
             wish = rotate(looking(self.yaw, 0.0), (right, 0.0, -forward))
         else:
             wish = add(rotate(self.look, (right, 0.0, -forward)), (0.0, up, 0.0))
         self.character.given.wish = wish if length(wish) <= 1 else unit(wish)
 
     def laser(self) -> Hit | None:
-        query, way = QueryFilter(excluded=(self.character.id,)), rotate(self.look, _FORWARD)
-        return self._physics.queries.ray(self.eye, way, self._user.laser_length, query)
+        query = QueryFilter(excluded=(self.character.id,))
+        return self._physics.queries.ray(self.eye, self.forward, self.user.laser_length, query)
 
     def turn_head(self) -> None:
         head, slots, held = self._parts.get(Part.Head), self._slots, self._controls.held
@@ -99,7 +115,7 @@ class Player:
         target, place = slots.authored_position(hand), slots.position(hand.id)
         if reach:
             hit = self.laser()
-            target = self._ahead(min(hit.distance, self._user.reach) if hit else self._user.reach)
+            target = self._ahead(min(hit.distance, self.user.reach) if hit else self.user.reach)
         gap = dist(target, place)
         if gap <= 1e-9:
             return reach
@@ -108,10 +124,10 @@ class Player:
         return True
 
     def view(self) -> UserView:
-        hit, me, user = self.laser(), self.character, self._user
+        hit, me, user = self.laser(), self.character, self.user
         end = hit.point if hit else self._ahead(user.laser_length)
         pitch = self._controls.held.pitch
         return UserView(me.id, self.eye, self.yaw, pitch, user.locomotion, me.anchor, end, hit)
 
     def _ahead(self, distance: float) -> Vec:
-        return add_scaled(self.eye, rotate(self.look, _FORWARD), distance)
+        return add_scaled(self.eye, self.forward, distance)

@@ -222,6 +222,17 @@ class User(BaseComponent, frozen=True):
     locomotion: Annotated[Locomotion, about("How the user gets about.")] = Locomotion.Walk
     laser_length: Annotated[float, number("How far the laser points.", "m", gt=0)] = 20.0
     reach: Annotated[float, number("How far a hand reaches from the eye.", "m", gt=0)] = 1.5
+    grab_range: Annotated[float, number("How far away it can pick a body up.", "m", ge=0)] = 3.0
+    grab_force: Annotated[
+        float, number("Hardest lift, and hardest pull, on what it carries.", "N", gt=0), ADVANCED
+    ] = 500.0
+    throw_speed: Annotated[
+        float, number("Speed of a light body's throw.", "m/s", ge=0), ADVANCED
+    ] = 8.0
+
+
+class Grabbable(BaseComponent, frozen=True):
+    """Lets the user pick up the slot's dynamic Body, by the colliders at and below the slot."""
 
 
 class BodyPart(BaseComponent, frozen=True):
@@ -310,6 +321,7 @@ Component = (
     | Objective
     | Cutout
     | Joint
+    | Grabbable
 )
 REPEATABLE = (Collider, Visual, Behaviour, Script, HapticVolume, Joint)
 """The kinds of which a slot may hold more than one."""

@@ -6,6 +6,7 @@ from typing import Any
 from tangency.character.character import Character
 from tangency.geometry.transforms import Vector
 from tangency.kernel.vectors import length, unit
+from tangency.player.carrying import Release
 from tangency.scene.choices import LaunchResponse, Locomotion
 from tangency.scene.components import CharacterController, SlopeResponse, User
 from tangency.scene.edits import ABSENT, SetField
@@ -56,6 +57,18 @@ class CharacterHandle:
     @property
     def anchored_to(self) -> str | None:
         return self._character().anchor
+
+    @property
+    def carrying(self) -> str | None:
+        """The body that the user holds."""
+        return self._simulation.player.carrying.held_by(self._character().id)
+
+    def drop(self) -> None:
+        """Lets go of what the user holds, if anything."""
+        if self.carrying is not None:
+            simulation = self._simulation
+            carrying = simulation.player.carrying
+            simulation.change(lambda: carrying.release(Release.DROPPED, simulation.step_count))
 
     def move(self, direction: Numbers) -> None:
         """In world axes, and held until changed. A length of 1, or more, is full speed."""

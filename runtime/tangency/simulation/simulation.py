@@ -14,6 +14,7 @@ from tangency.geometry.transforms import Vector
 from tangency.physics.contact_changes import ContactChanges, TouchingPair
 from tangency.physics.contact_settings import ContactSettings
 from tangency.physics.system import PhysicsSystem, Progress
+from tangency.player.carrying import Release
 from tangency.player.system import PlayerSystem
 from tangency.scene.choices import MOVED_TYPES, ColliderType
 from tangency.scene.components import Behaviour, HapticPointSampler, Script
@@ -98,6 +99,7 @@ class Simulation:
             self.destroyed = ({}, self.destroyed[0])
             began = perf_counter()
             self._run_behaviour()
+            self.player.before_solve(self.step_count, self.dt)
             thought = perf_counter()
             self._deferred = []
             changes = self.physics.step(self._presolve, self._after_solve)
@@ -216,6 +218,8 @@ class Simulation:
 
     def _restart(self) -> None:
         assert self._new_behaviours
+        self.player.carrying.release(Release.LOST, self.step_count)
+        self.bus.drain(self.behaviours.before_event)
         self.restart_wanted = False
         self.behaviours.close()
         self.bus.clear()
@@ -231,6 +235,7 @@ class Simulation:
 
     def _removed(self, slots: dict[str, Slot]) -> None:
         self.destroyed[0].update(slots)
+        self.player.carrying.release_if_among(slots.keys(), self.step_count)
         for slot_id in slots:
             self.characters.by_id.pop(slot_id, None)
             self.samplers.pop(slot_id, None)

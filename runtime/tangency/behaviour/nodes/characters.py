@@ -17,6 +17,11 @@ class CharacterOutputs(NamedTuple):
     velocity: Vector
 
 
+class CarriedOutputs(NamedTuple):
+    is_carrying: bool
+    body: SlotId
+
+
 class HapticOutputs(NamedTuple):
     force: float
     temperature: float
@@ -94,6 +99,19 @@ def anchor_user(it: Instance, slot: SlotId, anchor: SlotId) -> None:
 def release_user(it: Instance, slot: SlotId) -> None:
     """Lets a user out of an anchor."""
     it.world.character(required_slot(slot)).release()
+
+
+@value("Characters")
+def carried_body(it: Instance, slot: SlotId) -> CarriedOutputs:
+    """Whether a user is carrying a body, and which."""
+    body = it.world.character(required_slot(slot)).carrying
+    return CarriedOutputs(body is not None, body)
+
+
+@action("Characters")
+def drop_carried(it: Instance, slot: SlotId) -> None:
+    """Makes a user let go of what it carries, if anything."""
+    it.world.character(required_slot(slot)).drop()
 
 
 @value("Characters")

@@ -11,6 +11,7 @@ from tangency.events.ordered_handler import with_tie_break
 from tangency.events.table_events import EVENT_NAMES
 from tangency.events.types import NamedEvent
 from tangency.geometry.transforms import Vector
+from tangency.player.carrying import Release
 from tangency.scene.choices import BlockPhase
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import ZERO
@@ -52,6 +53,17 @@ class Press(NamedTuple):
     user: SlotId
     point: Vector
     normal: Vector
+
+
+class Grab(NamedTuple):
+    body: SlotId
+    user: SlotId
+
+
+class LetGo(NamedTuple):
+    body: SlotId
+    user: SlotId
+    thrown: bool
 
 
 class NewValue(NamedTuple):
@@ -121,6 +133,24 @@ def on_laser_press(it: Instance, fire: Fire) -> Cancellable:
         fire(Press(named.other_slot, named.point or ZERO, named.normal or ZERO), named)
 
     return _listen(it, "LaserPressed", "Slot", handle)
+
+
+@event(Grab)
+def on_grab(it: Instance, fire: Fire, sent_to: Recipient = "Slot") -> Cancellable:
+    """The user picks a body up. It is sent to the body, the user and the space."""
+    return _listen(
+        it, "Grabbed", sent_to, lambda named: fire(Grab(named.slot, named.other_slot), named)
+    )
+
+
+@event(LetGo)
+def on_release(it: Instance, fire: Fire, sent_to: Recipient = "Slot") -> Cancellable:
+    """The user drops, throws or loses a body. It is sent to the body, the user and the space."""
+
+    def handle(named: NamedEvent) -> None:
+        fire(LetGo(named.slot, named.other_slot, named.value == Release.THROWN), named)
+
+    return _listen(it, "Released", sent_to, handle)
 
 
 @event(Message)
