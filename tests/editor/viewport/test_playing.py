@@ -9,7 +9,7 @@ from tangency.behaviour.activity import Activity
 from tangency.physics.hit import Hit
 from tangency.player.user_input import UserInput, UserView
 from tangency.scene.choices import Locomotion, Part
-from tangency.scene.components import BodyPart, Visual
+from tangency.scene.components import Body, BodyPart, Visual
 from tangency.scene.edits import RemoveSlots
 from tangency.scene.shapes import Box, Sphere
 from tangency.simulation.step_log import QueryTrace
@@ -201,3 +201,13 @@ def test_a_ray_that_is_cast_once_stays_long_enough_to_be_seen(play):
     for time, seen in ((0.02, True), (1.0, True), (2.0, False)):
         view.document.show_frame(frame_of(time=time))
         assert coloured(view.color_at(hit.point), HIT_COLOR) == seen
+
+
+def test_a_body_parented_to_the_user_shows_in_first_person(play):
+    def blue(id, x, *more):
+        looks = Visual(color=(0, 0, 1))
+        return collider_slot(id, (x, 0.6, -2), Sphere(0.2), looks, *more, parent="hero")
+
+    view = play(user_frame(), blue("lamp", -0.5, Body(motion="kinematic")), blue("hat", 0.4))
+    lamp, hat = view.color_at((-0.5, 1.6, -2)), view.color_at((0.4, 1.6, -2))
+    assert lamp[2] > lamp[1] and hat[1] > hat[2]

@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtWidgets import QWidget
 
-from tangency.scene.components import Script
+from tangency.scene.components import Body, Grabbable, Script
 from tangency.scene.presets import player_slots
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import Box
@@ -77,3 +77,28 @@ def test_it_shows_how_far_the_meshes_are_prepared(play):
     view.until(lambda: view.document.frame)
     assert "Preparing meshes: 20%" in shown
     assert not window.message.isVisible()
+
+
+def test_the_user_picks_up_drops_and_throws_with_keys_and_a_hint(play):
+    crate = collider_slot("crate", (0, 1.6, -2), Box((1, 1, 1)), Body(gravity_scale=0), Grabbable())
+    floor = collider_slot(
+        "floor", (0, -0.5, 0), Box((9, 1, 9)), collider={"character_collider": True}
+    )
+    _, view = play(*player_slots("hero"), floor, crate)
+    named, hint = [], view.panel.hud.hint
+    view.document.frame_shown.connect(lambda frame: named.extend(frame.named_events))
+
+    def wait_for_hint(words):
+        view.until(lambda: hint.isVisible() and hint.text().split() == words.split())
+
+    for _ in range(2):
+        wait_for_hint("[F] pick up crate")
+        view.tap(Key.Key_F)
+        wait_for_hint("[F] drop [Click] throw")
+        if not any(each.name == "Released" for each in named):
+            view.tap(Key.Key_F)
+    view.panel.control.capture(True)
+    view.click((200, 150))
+    view.until(hint.isHidden)
+    heard = [each.value or each.name for each in named if not each.name.startswith("Key")]
+    assert heard == ["Grabbed", "dropped", "Grabbed", "thrown"]

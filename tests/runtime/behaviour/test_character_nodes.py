@@ -1,6 +1,14 @@
 import pytest
 
-from tangency import Anchor, HapticPointSampler, HapticVolume, Physics, player_slots
+from tangency import (
+    Anchor,
+    Body,
+    Grabbable,
+    HapticPointSampler,
+    HapticVolume,
+    Physics,
+    player_slots,
+)
 from tangency.player.user_input import UserInput
 from tests.runtime.behaviour.building import at_start, box, empty, keeping, node, runs
 
@@ -84,3 +92,29 @@ def test_haptics_are_read(play):
     main = keeping(node("ReadHaptics"), "vibration", "pain", after=node("OnStep"))
     world = play(main, hand, box("buzz", volume, type="HapticTrigger"), steps=3)
     assert world.variables == {"vibration": pytest.approx(0.7), "pain": 0}
+
+
+def test_graphs_hear_a_grab_and_a_release_and_can_drop_the_body(hero):
+    graphs = {
+        "grab": keeping(node("OnGrab"), "user"),
+        "release": keeping(node("OnRelease"), "thrown", "body"),
+        "state": keeping(hero_node("CarriedBody"), "is_carrying", after=node("OnStep")),
+    }
+    parts = Body(gravity_scale=0), Grabbable(), *map(runs, graphs)
+    crate = box("crate", *parts, type="Active", position=[0, 1.6, -2])
+    main = at_start(node("Delay", seconds=0.5), hero_node("DropCarried"))
+    world = hero(main, crate, graphs=graphs, steps=1)
+    world.set_input(UserInput(grab=True))
+    world.step(2)
+    assert world.variables == {"user": "hero", "is_carrying": True}
+    world.step(35)
+    assert world.variables == {
+        "user": "hero",
+        "is_carrying": False,
+        "thrown": False,
+        "body": "crate",
+    }
+    for controls in (UserInput(), UserInput(grab=True), UserInput(throw=True)):
+        world.set_input(controls)
+        world.step(2)
+    assert world.variables["thrown"] is True
