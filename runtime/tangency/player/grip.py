@@ -77,12 +77,16 @@ class Grip:
         point, most = self.point, player.user.grab_force
         mass = self._bodies.mass_at(self.body, point)
         gravity = zero() if self.is_jointed else self._bodies.gravity(self.body)
+        obstacles = self._obstacles(footing)
         offset = sub(self._goal(player, point), point)
+        offset = _clipped(offset, [(each.normal, -max(each.gap, 0.0)) for each in obstacles])
         # It must be able to stop at the goal, or it would swing past and orbit.
         braking = min(max(most / mass - length(gravity), most / mass / 4), _MOST_ACCELERATION)
         speed = _approach_speed(length(offset), braking, _MOST_SPEED, dt)
         wanted = add_scaled(player.character.velocity(), unit(offset), speed)
-        wanted = self._short_of_obstacles(wanted, footing, dt)
+        wanted = _clipped(
+            wanted, [(each.normal, self._least_speed(each, dt)) for each in obstacles]
+        )
         acceleration = scale(sub(wanted, self._velocity(point)), _GAIN / dt)
         if not self.is_jointed:
             acceleration = _at_most(acceleration, _MOST_ACCELERATION)
@@ -116,16 +120,13 @@ class Grip:
         spin = self._slots.velocity(self.body, ANGULAR)
         return add(self._slots.velocity(self.body, LINEAR), cross(spin, arm))
 
-    def _short_of_obstacles(self, velocity: Vec, footing: set[str], dt: float) -> Vec:
-        """Brings it up to a wall gently and slides it along, where pressing would make it stick."""
-        limits = [
-            (each.normal, self._least_speed(each, dt))
+    def _obstacles(self, footing: set[str]) -> list[Neighbour]:
+        """It comes up to these gently and slides along them. Pressing would make it stick."""
+        return [
+            each
             for each in self._bodies.neighbours(self.body, _SLOWING_GAP)
             if each.owner in footing or not (self.is_jointed or self._bodies.is_dynamic(each.owner))
         ]
-        for normal, least in limits * 3:  # In a corner, meeting one limit can break another.
-            velocity = add_scaled(velocity, normal, max(least - dot(velocity, normal), 0.0))
-        return velocity
 
     def _least_speed(self, obstacle: Neighbour, dt: float) -> float:
         """Along the obstacle's normal."""
@@ -150,6 +151,13 @@ def _approach_speed(left: float, braking: float, most: float, dt: float) -> floa
     if left == 0.0:
         return 0.0
     return min(left * min(_RATE, _GAIN / (2 * dt)), sqrt(braking * left), most)
+
+
+def _clipped(vector: Vec, limits: list[tuple[Vec, float]]) -> Vec:
+    """Each limit is a normal, and the least that the vector may have along it."""
+    for normal, least in limits * 3:  # In a corner, meeting one limit can break another.
+        vector = add_scaled(vector, normal, max(least - dot(vector, normal), 0.0))
+    return vector
 
 
 def _at_most(vector: Vec, most: float) -> Vec:
