@@ -108,6 +108,8 @@ class ColliderSection(ComponentSection):
             warnings.append("Pure sensor: this object's profiles rule out every Block.")
         if type(components[0].shape) is Mesh and is_built_as_hull(components[0], context):
             warnings.append("This mesh is built as its convex hull, because it needs an inside.")
+            if components[0].type in SOLID_TYPES:
+                warnings.append("Edit > Make Convex Parts keeps its hollows.")
         return "\n".join(warnings)
 
     @property

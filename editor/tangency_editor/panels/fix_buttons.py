@@ -5,10 +5,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QToolButton
 
+from tangency.checks.parts_fix import DeferredParts
 from tangency.explaining.explanation import Fix
 from tangency.scene.edits import FieldEdit
 from tangency.scene.scene import Scene
 from tangency_editor.document.document import Document
+from tangency_editor.panels.parts_dialog import make_parts
 from tangency_editor.widgets.buttons import text_button
 from tangency_editor.widgets.plain_text import menu_text, shortened
 
@@ -25,7 +27,9 @@ def apply_fix(document: Document, fix: Fix) -> None:
     """Applies a fix. One found at a recorded step goes to the live or authored scene instead."""
     seen = document.scene
     document.end_review()
-    if _fits(fix, seen, document.scene):
+    if isinstance(fix.edits, DeferredParts):
+        make_parts(document, fix.edits.colliders)
+    elif _fits(fix, seen, document.scene):
         if document.attempt(fix.label, *fix.edits):
             where = " in the running scene. Stop offers to keep it" if document.playing else ""
             document.notice.emit(f"Done{where}: {fix.label}")

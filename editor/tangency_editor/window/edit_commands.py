@@ -12,12 +12,14 @@ from tangency_editor.document.selection import SlotSet
 from tangency_editor.operations.clipboard import clipboard_fragment, copy_to_clipboard
 from tangency_editor.operations.fragments import duplicate, fragment_of, insert_fragment
 from tangency_editor.panels.outliner import Outliner
+from tangency_editor.panels.parts_dialog import make_parts_of_selection
 from tangency_editor.widgets.plain_text import counted, menu_text
 from tangency_editor.window.commands import command, finish_typing
 
 # On macOS, Qt's Ctrl is Command, Command+H hides the application, and most keyboards have no Del.
 _HIDE_KEYS = "Ctrl+Shift+H Ctrl+H"
 _DELETE_KEYS = "Del Backspace"
+_PARTS_HELP = "Turns a concave collider into convex ones, which stay hollow on a dynamic Body."
 
 
 class EditCommands(QObject):
@@ -44,6 +46,9 @@ class EditCommands(QObject):
             ),
             command(
                 menu, "&Lock or Unlock", partial(self._flip, document.locked), "Ctrl+L", "lock"
+            ),
+            command(
+                menu, "Make Conve&x Parts…", self._make_parts, "", "shape-outline", _PARTS_HELP
             ),
         ]
         more = [each.menuAction() for each in submenus]
@@ -95,6 +100,10 @@ class EditCommands(QObject):
     def _duplicate(self) -> None:
         with self._document.reporting("Duplicate"):
             duplicate(self._document, self._label("Duplicate"), self._roots())
+
+    def _make_parts(self) -> None:
+        finish_typing()
+        make_parts_of_selection(self._document)
 
     def _remove(self, verb: str) -> None:
         self._document.attempt(self._label(verb), RemoveSlots(tuple(self._roots())))

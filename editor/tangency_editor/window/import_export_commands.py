@@ -19,6 +19,7 @@ from tangency.scene.scene import Scene
 from tangency.scene.scene_format import SUFFIX
 from tangency_editor.document.document import Document
 from tangency_editor.operations.merge_scene import merge
+from tangency_editor.panels.parts_dialog import report_meshes
 from tangency_editor.preferences.trust import set_trusted
 from tangency_editor.widgets import style
 from tangency_editor.widgets.dialogs import confirm_replace, format_error, show_message
@@ -100,17 +101,25 @@ class ImportExportCommands(QObject):
         accepted = not dialog.is_needed or dialog.exec()
         dialog.deleteLater()
         options, as_new_scene, parent = dialog.options, dialog.as_new_scene, dialog.parent_slot
-        if not accepted or (as_new_scene and not self._file_commands.may_close()):
+        if not accepted:
             return
         name = path.stem.removesuffix(".scene")
         try:
+            ready = run_with_progress(
+                self._window,
+                f"Importing {path.name}",
+                lambda progress: with_model_options(
+                    imported, options, partial(report_meshes, progress)
+                ),
+            )
+            if ready is None or (as_new_scene and not self._file_commands.may_close()):
+                return
             with busy_cursor():
-                imported = with_model_options(imported, options)
                 if as_new_scene:
-                    scene = _with_scripts(imported, imported.scene.folder, name)
-                    self._file_commands.show(scene, None, imported.meshes, modified=True)
+                    scene = _with_scripts(ready, ready.scene.folder, name)
+                    self._file_commands.show(scene, None, ready.meshes, modified=True)
                 else:
-                    scene = _with_scripts(imported, document.scene.folder, name)
+                    scene = _with_scripts(ready, document.scene.folder, name)
                     merge(document, name, scene, parent)
         except SceneError as error:
             show_message(self._window, "The file was not imported", format_error(error))

@@ -20,6 +20,7 @@ from tangency.scene.components import Visual
 from tangency.scene.placement import world_matrices
 from tangency_editor.document.document import Document
 from tangency_editor.operations.merge_scene import conflicting_settings
+from tangency_editor.panels.parts_dialog import budget_box
 from tangency_editor.widgets.item_views import set_items
 from tangency_editor.widgets.labels import styled_label
 from tangency_editor.widgets.layouts import column
@@ -32,6 +33,7 @@ _OPTIONS = {
     "Colliders": {
         "mesh": "Mesh: the triangles themselves",
         "hull": "Hull: a convex wrap of each mesh",
+        "parts": "Convex parts: for a hollow dynamic body",
         "box": "Fitted box",
         "sphere": "Fitted sphere",
         "capsule": "Fitted capsule",
@@ -53,7 +55,8 @@ class ImportDialog(QDialog):
         self.setWindowTitle(f"Import {path.name}")
         self.setMinimumWidth(_WIDTH)
         self._imported, self._document = imported, document
-        form = QFormLayout()
+        self._form = form = QFormLayout()
+        self._budget = budget_box()
         self._place = self._places()
         form.addRow("Import", self._place)
         self._choices = [_combo(title, options) for title, options in _OPTIONS.items()]
@@ -62,6 +65,7 @@ class ImportDialog(QDialog):
             for title, choice in zip(_OPTIONS, self._choices, strict=True):
                 form.addRow(title, choice)
                 choice.currentIndexChanged.connect(self._refresh)
+            form.insertRow(2, "Most parts", self._budget)
             form.addRow("Size", self._size)
         self._heading, self._notes = styled_label("Good to know", "warning"), _text_list()
         self._notes.setFixedHeight(6 * self.fontMetrics().lineSpacing())
@@ -81,7 +85,8 @@ class ImportDialog(QDialog):
 
     @property
     def options(self) -> ModelOptions:
-        return ModelOptions(*(choice.currentData() for choice in self._choices))
+        colliders, unit, up = (choice.currentData() for choice in self._choices)
+        return ModelOptions(colliders, unit, up, self._budget.value())
 
     @property
     def as_new_scene(self) -> bool:
@@ -109,6 +114,7 @@ class ImportDialog(QDialog):
     def _refresh(self) -> None:
         imported, options = self._imported, self.options
         if self._extent is not None:
+            self._form.setRowVisible(self._budget, options.colliders == "parts")
             x, y, z = self._extent * METRES[options.unit]
             tall, deep = (y, z) if options.up == "y" else (z, y)
             self._size.setText(f"{x:.4g} m wide, {tall:.4g} m tall, {deep:.4g} m deep")

@@ -14,7 +14,7 @@ from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
 
-_PHASES = {
+CONTACT_NODES = {
     "OnContactStart": Phase.Start,
     "OnContactStay": Phase.Stay,
     "OnContactEnd": Phase.End,
@@ -98,13 +98,13 @@ class ListenerIndex:
 
 def _in_graph(wiring: Wiring) -> Iterator[ContactListener]:
     for node, node_type in wiring.types.items():
-        if node_type.name in _PHASES and node not in wiring.broken:
+        if node_type.name in CONTACT_NODES and node not in wiring.broken:
             values = wiring.values[node]
             inline = {key: values[key] for key in values if not wiring.is_wired(node, key)}
             collider, response = inline.get("collider"), inline.get("response", "Any")
             yield ContactListener(
                 "",
-                _PHASES[node_type.name],
+                CONTACT_NODES[node_type.name],
                 collider or None,
                 inline.get("other_tag") or None,
                 None if response == "Any" else Response(response),

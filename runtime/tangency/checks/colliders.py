@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tangency.checks.parts_fix import parts_fix
 from tangency.checks.problem import Problem, Severity
 from tangency.checks.scene_index import SceneIndex
 from tangency.explaining.explanation import Fix, setting_collider
@@ -55,6 +56,11 @@ def meshes_built_as_hulls(scene_index: SceneIndex) -> Iterator[Problem]:
                 f"The Mesh of {subject.label} is built as a hull, with no hollows, because {why}."
             )
             fixes = tuple(as_hull(scene_index.scene, subject))
+            parts = parts_fix(scene_index.scene, [collider.id], scene_index.meshes)
+            if on_body:
+                fixes = (parts, *fixes)
+            elif collider.is_trigger:
+                fixes = (*fixes, parts)
             yield Problem("mesh-as-hull", Severity.warning, text, slot.id, fixes)
 
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from tangency.checks.parts_fix import parts_fix
 from tangency.checks.problem import Problem, Severity
 from tangency.checks.scene_index import SceneIndex
 from tangency.explaining.explanation import Fix
+from tangency.formats.convex_parts import is_part
 from tangency.formats.cut_meshes import cut_mesh, solid_mesh
 from tangency.geometry.booleans import is_closed
 from tangency.scene.choices import SOLID_TYPES, Motion
@@ -86,11 +88,11 @@ def _walls(scene_index: SceneIndex) -> list[Slot]:
 
 
 def _triangles_left(scene_index: SceneIndex, wall: Slot) -> Iterator[int]:
-    """Of each solid collider that is cut."""
+    """Of each solid collider that is cut, but for convex parts, which were made round the cuts."""
     cuts = cuts_of(scene_index.scene, wall.id)
     for each in wall.colliders:
         with suppress(SceneError):
-            is_solid = each.enabled and each.type in SOLID_TYPES
+            is_solid = each.enabled and each.type in SOLID_TYPES and not is_part(wall, each)
             if is_solid and (left := cut_mesh(each.shape, each.offset, cuts, scene_index.meshes)):
                 yield len(left.triangles)
 
@@ -99,6 +101,8 @@ def _as_hull(scene_index: SceneIndex, slot: Slot, text: str) -> Problem:
     owner = scene_index.scene.slot(scene_index.contexts[slot.id].owner or slot.id)
     key = key_of(owner, owner.index_of(Body) or 0)
     edit = SetField(owner.id, ("components", key, "motion"), Motion.kinematic)
-    fixes = (Fix(f"Make {owner.label} kinematic", (edit,)),)
+    solids = [each.id for each in slot.colliders if each.type in SOLID_TYPES]
+    parts = parts_fix(scene_index.scene, solids, scene_index.meshes)
+    fixes = Fix(f"Make {owner.label} kinematic", (edit,)), parts
     text += ", because it is on a dynamic Body."
     return Problem("built-as-hull", Severity.warning, text, slot.id, fixes)

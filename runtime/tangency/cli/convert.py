@@ -3,9 +3,11 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from functools import cache
 from pathlib import Path
 
 from tangency.cli.output import plural
+from tangency.formats.decomposition_process import Report
 from tangency.formats.mesh_files import GLTF_SUFFIXES
 from tangency.formats.notes import Notes
 from tangency.formats.opening import read_any
@@ -34,10 +36,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     ):
         help = f"{help} (default {default})"
         group.add_argument(name, type=str.lower, choices=list(choices), default=default, help=help)
+    help = f"with --colliders parts, the most for each mesh (default {usual.parts})"
+    plain.add_argument("--parts", type=int, default=usual.parts, metavar="N", help=help)
 
 
 def execute(arguments: Namespace) -> int:
-    options = ModelOptions(arguments.colliders, arguments.unit, arguments.up)
+    options = ModelOptions(arguments.colliders, arguments.unit, arguments.up, arguments.parts)
+    if options.parts != ModelOptions.parts and options.colliders != "parts":
+        raise SceneError("--parts needs --colliders parts")
     imported, out = read_any(Path(arguments.file)), Path(arguments.out)
     if out.is_file() and out.samefile(arguments.file):
         raise SceneError("it would be overwritten by its own conversion: give OUT another name")
@@ -46,7 +52,7 @@ def execute(arguments: Namespace) -> int:
     if options != ModelOptions() and not imported.is_plain:
         imported.notes.add("--colliders, --unit and --up apply only to a model with no physics")
     print_notes(arguments.file, imported.notes)
-    scene = with_model_options(imported, options).scene
+    scene = with_model_options(imported, options, _progress_printer()).scene
     as_folder = arguments.out.endswith(("/", os.sep))
     notes = write_any(scene, out, arguments.dialect, imported.scripts, as_folder=as_folder)
     report = notes.lines(MOST_NAMES_REPORTED)
@@ -56,6 +62,15 @@ def execute(arguments: Namespace) -> int:
     for line in report:
         print(f"  {line}")
     return 0
+
+
+def _progress_printer() -> Report:
+    @cache
+    def report(done: int, total: int) -> None:
+        if done < total and sys.stderr.isatty():
+            print(f"Making parts: mesh {done + 1} of {total}", file=sys.stderr)
+
+    return report
 
 
 def print_notes(file: str, notes: Notes) -> None:

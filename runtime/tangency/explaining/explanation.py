@@ -1,5 +1,6 @@
 """An explanation as data: lines in plain words, one of which decides, with their fixes."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 
 from msgspec import Struct
@@ -14,7 +15,7 @@ class Fix(Struct, frozen=True):
     """Edits with a label. Give its `edits` to `World.apply`, or call `apply` with a scene."""
 
     label: str
-    edits: tuple[Edit, ...]
+    edits: Sequence[Edit]
 
     def apply(self, scene: Scene) -> None:
         scene.apply(*self.edits)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from msgspec import structs
 
+from tangency.formats.convex_parts import USUAL_BUDGET, collider_edits, find_parts
+from tangency.formats.decomposition_process import Report
 from tangency.formats.imported import Imported
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.shape_meshes import sized
@@ -18,6 +20,7 @@ from tangency.scene.slot import Slot
 COLLIDERS: dict[str, type | None] = {
     "mesh": Mesh,
     "hull": ConvexHull,
+    "parts": ConvexHull,
     "box": Box,
     "sphere": Sphere,
     "capsule": Capsule,
@@ -34,9 +37,13 @@ class ModelOptions:
     colliders: str = "mesh"
     unit: str = "m"
     up: str = "y"
+    parts: int = USUAL_BUDGET
+    """The most for each mesh, if `colliders` is "parts"."""
 
 
-def with_model_options(model: Imported, options: ModelOptions) -> Imported:
+def with_model_options(
+    model: Imported, options: ModelOptions, report: Report | None = None
+) -> Imported:
     """A file that is not plain is returned as it is."""
     if not model.is_plain:
         return model
@@ -44,7 +51,11 @@ def with_model_options(model: Imported, options: ModelOptions) -> Imported:
     for slot in model.scene.slots.values():
         placed = slot if slot.parent else _in_metres_and_upright(slot, options)
         slots += _with_collider(placed, options, model.meshes)
-    return replace(model, scene=Scene(slots, folder=model.scene.folder), is_plain=False)
+    scene = Scene(slots, folder=model.scene.folder)
+    if options.colliders == "parts":
+        parts = find_parts(scene, list(scene.collider_slots), model.meshes, options.parts, report)
+        scene.apply(*collider_edits(scene, parts, model.meshes))
+    return replace(model, scene=scene, is_plain=False)
 
 
 def _in_metres_and_upright(root: Slot, options: ModelOptions) -> Slot:
