@@ -1,6 +1,6 @@
 """Editors that hold other editors: records, optional values, lists and dictionaries."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -77,10 +77,16 @@ class RecordEditor(FieldEditor):
 
 
 class OptionalEditor(FieldEditor):
-    """A check box that sets or unsets the field, and its editor while it is set."""
+    """A check box that sets or unsets the field, and its editor while it is set.
 
-    def __init__(self, binding: Binding, inner: FieldEditor) -> None:
+    `start` gives the value that it is set to, where that of its type will not do.
+    """
+
+    def __init__(
+        self, binding: Binding, inner: FieldEditor, start: Callable[[], Any] | None = None
+    ) -> None:
         super().__init__(binding)
+        self._start = start or partial(starting_value, inner.binding.type)
         self.inner, self.shows_unit = inner, inner.shows_unit
         self.tick, self._unset = MixedCheckBox(), styled_label("unset")
         self.tick.clicked.connect(self._switch)
@@ -98,7 +104,7 @@ class OptionalEditor(FieldEditor):
             self.inner.refresh()
 
     def _switch(self) -> None:
-        start, on = starting_value(self.inner.binding.type), self.tick.isChecked()
+        start, on = self._start(), self.tick.isChecked()
         self.binding.update(lambda old: (start if old is None else old) if on else None)
 
 

@@ -1,6 +1,6 @@
 """Editors for numbers, vectors and rotations."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -25,7 +25,7 @@ _SMALLEST = 0.001
 class NumbersEditor(FieldEditor):
     """One number, or one for each axis."""
 
-    def __init__(self, binding: Binding) -> None:
+    def __init__(self, binding: Binding, axes: Iterable[str] = "xyz") -> None:
         super().__init__(binding)
         declared = binding.type
         self._is_vector = isinstance(declared, inspect.TupleType)
@@ -36,7 +36,7 @@ class NumbersEditor(FieldEditor):
         self._remainder_pixels = 0.0
         self.shows_unit = not self._is_vector
         self.boxes = (
-            [NumberBox(axis=axis) for axis in "xyz"]
+            [NumberBox(axis=axis) for axis in axes]
             if self._is_vector
             else [NumberBox(binding.field.unit)]
         )

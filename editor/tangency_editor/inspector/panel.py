@@ -7,12 +7,13 @@ from itertools import islice
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
-from tangency.scene.components import BaseComponent, Behaviour, Collider
+from tangency.scene.components import BaseComponent, Behaviour, Collider, Joint
 from tangency.scene.fields import kind_of
 from tangency.scene.slot import Slot
 from tangency_editor.document.document import Document
 from tangency_editor.fields.binding import MOST_READ
 from tangency_editor.inspector.collider_section import ColliderSection
+from tangency_editor.inspector.joint_section import JointSection
 from tangency_editor.inspector.prefab_section import PrefabSection
 from tangency_editor.inspector.sections import (
     BehaviourSection,
@@ -123,6 +124,8 @@ class Inspector(QWidget):
     def _make_section(self, kind: type[BaseComponent], nth: int) -> ComponentSection:
         if kind is Collider:
             return ColliderSection(self._document, nth, self.contact_handler_wanted.emit)
+        if kind is Joint:
+            return JointSection(self._document, nth)
         if kind is Behaviour:
             return BehaviourSection(self._document, nth, self.graph_wanted.emit)
         return ComponentSection(self._document, kind, nth)

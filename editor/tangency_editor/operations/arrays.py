@@ -1,6 +1,6 @@
 """Copies of some slots along a line, in a grid or around a circle."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -9,15 +9,22 @@ from tangency.geometry.transforms import (
     affine,
     floats,
     from_rotation_vector,
+    lengths,
     rotation_matrices,
+    transform_points,
 )
+from tangency.scene.edits import Edit, SetField
 from tangency.scene.errors import SceneError
+from tangency.scene.joint_fields import enabled_joints
+from tangency.scene.placement import world_matrices_of
 from tangency_editor.document.document import Document
 from tangency_editor.operations.fragments import duplicate
 from tangency_editor.operations.transforming import transform_edits
 
 MOST_SLOTS = 10_000
 """One array adds no more than this, so that a slip of the keys cannot freeze the editor."""
+_SAME_PLACE = 0.01
+"""Metres."""
 
 
 def along_line(count: int, step: Sequence[float]) -> Floats:
@@ -53,7 +60,31 @@ def make_array(document: Document, roots: Sequence[str], placements: Floats) -> 
             made += document.selection.ids
         moves = zip(made[len(roots) :], np.repeat(placements, len(roots), axis=0), strict=True)
         document.apply("", *(edit for move in moves for edit in transform_edits(document, *move)))
+        document.apply("", *_chain_edits(document, roots, made[len(roots) :], placements))
     document.selection.set(made)
+
+
+def _chain_edits(
+    document: Document, roots: Sequence[str], copies: Sequence[str], placements: Floats
+) -> Iterator[Edit]:
+    """Continues a chain: if a joint's other body is one step back, each copy holds the last."""
+    scene = document.scene
+    jointed = [
+        (number, index, joint.other)
+        for number, root in enumerate(roots)
+        for index, joint in enabled_joints(scene.slot(root))
+        if joint.other in scene.slots and joint.other not in roots
+    ]
+    if not jointed:
+        return
+    made = [*roots, *copies]
+    places = world_matrices_of(scene, made)[:, :3, 3]
+    for number, index, other in jointed:
+        start = document.world_matrix(other)[:3, 3]
+        for copy, placement in zip(copies[number :: len(roots)], placements, strict=True):
+            away = lengths(places - transform_points(placement, start))
+            if away.min() < _SAME_PLACE and (nearest := made[int(away.argmin())]) != copy:
+                yield SetField(copy, ("components", index, "other"), nearest)
 
 
 def _shifts(offsets: Floats) -> Floats:

@@ -9,8 +9,10 @@ from tangency.formats.mesh_library import MeshLibrary
 from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import Floats, Ints, floats
 from tangency.rules.traits import ROOT, SlotContext, context_below
+from tangency.scene.choices import JointType
 from tangency.scene.components import Behaviour, Mover
 from tangency.scene.edits import AddSlots, Edit, RemoveSlots
+from tangency.scene.joint_fields import enabled_joints
 from tangency.scene.placement import apply_parents, local_matrices, parents_first
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
@@ -47,6 +49,9 @@ class RenderScene:
         self._cuts = CutTracker(scene)
         self.behaviours: set[str] = set()
         """The slots that run a graph, whose links are drawn."""
+        self.joints: set[str] = set()
+        """The slots that have a Joint. `ropes` are those of them that have a Rope."""
+        self.ropes: set[str] = set()
         self._spans: dict[str, tuple[int, int]] = {}
         self._contexts: dict[str | None, SlotContext] = {}
         # The scene has forgotten a removed slot's children by the time the edit arrives.
@@ -203,6 +208,8 @@ class RenderScene:
         self.one_way -= slot_ids
         self._cuts.forget(slot_ids)
         self.behaviours -= slot_ids
+        self.joints -= slot_ids
+        self.ropes -= slot_ids
         for slot_id in slot_ids:
             self._contexts.pop(slot_id, None)
             if (parent := self._parents.pop(slot_id, None)) is not None:
@@ -223,10 +230,7 @@ class RenderScene:
             context = self._contexts.get(slot.parent, ROOT)
             if not (slot.active and is_lone_collider(slot)):
                 context = context_below(context, slot)
-                if slot.enabled(Mover):
-                    self.movers.add(slot_id)
-                if slot.enabled(Behaviour):
-                    self.behaviours.add(slot_id)
+                self._list_components(slot)
             if context is not ROOT:
                 self._contexts[slot_id] = context
             if slot.parent is not None:
@@ -246,6 +250,16 @@ class RenderScene:
                 ids = (each.id for slot_id in slot_ids for each in slots[slot_id].colliders)
             if flagged:
                 self.table.set_flag(self._rows_to_flag(flag, flagged.intersection(ids)), flag, True)
+
+    def _list_components(self, slot: Slot) -> None:
+        if slot.enabled(Mover):
+            self.movers.add(slot.id)
+        if slot.enabled(Behaviour):
+            self.behaviours.add(slot.id)
+        for _, joint in enabled_joints(slot):
+            self.joints.add(slot.id)
+            if joint.type is JointType.Rope:
+                self.ropes.add(slot.id)
 
     def _place(self, slot_ids: list[str]) -> None:
         if not slot_ids:

@@ -21,6 +21,7 @@ from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.frame_drawing import draw_contacts, draw_queries
 from tangency_editor.render.gl import GraphicsError
 from tangency_editor.render.headless import OffscreenTarget, headless_context
+from tangency_editor.render.joint_drawing import draw_ropes
 from tangency_editor.render.paint import Tiles
 from tangency_editor.render.palette import Palette, RenderStyle, ViewMode
 from tangency_editor.render.picking import framing
@@ -47,6 +48,7 @@ def render_to_png(
     if steps:
         frame = _play(render_scene, steps, allow_scripts)
         debug_draws = [draw_queries(view, frame.queries), draw_contacts(view, frame)]
+    debug_draws.append(draw_ropes(render_scene, view))
     write_atomically(Path(path), png_bytes(draw_offscreen(palette, view, debug_draws)))
     return render_scene.unreadable_meshes()
 

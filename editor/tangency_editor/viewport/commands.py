@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from tangency_editor.render.palette import Overlay
 from tangency_editor.render.picking import framing
-from tangency_editor.viewport import arranging
+from tangency_editor.viewport import arranging, joining
 from tangency_editor.viewport.graph_links import GraphLinks
 from tangency_editor.viewport.navigation import Navigation
 from tangency_editor.viewport.overlap_preview import OverlapPreview
@@ -91,6 +91,7 @@ class ViewportCommands(QObject):
         )
         self.unmet = toggle("Pairs that never meet", "", "", False, overlap_preview.set_lists_unmet)
         self.links = toggle("What graphs act on", "", "", True, links.set_enabled)
+        self.joints = toggle("Joints", "", "", True, lambda _: presenter.changed.emit())
         self.traces = toggle(
             "Contacts and rays in play", "", "", True, lambda _: presenter.changed.emit()
         )
@@ -117,6 +118,7 @@ class ViewportCommands(QObject):
             self.touches,
             self.unmet,
             self.links,
+            self.joints,
             self.traces,
             self.playtest,
         )
@@ -178,10 +180,15 @@ class ViewportCommands(QObject):
         def group(presenter: Presenter) -> None:
             arranging.group(presenter, self._toolbox.steps().metres)
 
+        def join(presenter: Presenter) -> None:
+            joining.join(presenter)
+            self._toolbox.choose(Tool.JOINT)
+
         menu = self._menu(
             "Arrange",
             command("Group", group, key="Ctrl+G", icon="group"),
             command("Ungroup", arranging.ungroup, key="Ctrl+Shift+G", icon="ungroup"),
+            command("Join", join, key="Ctrl+J", icon="angle-acute"),
             None,
             self.tools[Tool.ARRAY],
         )

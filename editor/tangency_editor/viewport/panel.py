@@ -10,6 +10,7 @@ from tangency_editor.render.camera import Camera, View
 from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.frame_drawing import draw_contacts, draw_laser, draw_queries
 from tangency_editor.render.instance_table import NO_ROWS
+from tangency_editor.render.joint_drawing import draw_joints, draw_ropes
 from tangency_editor.render.one_way_arrows import draw_one_way_arrows
 from tangency_editor.render.palette import Overlay, ViewMode
 from tangency_editor.render.picking import framing_in_sight
@@ -289,6 +290,8 @@ class ViewportPanel(QWidget):
             lines = ["Stop play to use the probe." if self.document.playing else Tool.PROBE.help]
         elif self.toolbox.tool is Tool.JUMP:
             lines = self.jump_tool.report()
+        elif self.toolbox.tool is Tool.JOINT and not self.toolbox.handles():
+            lines = ["Select a slot that has a Joint, or select two and press Ctrl+J."]
         elif self.toolbox.tool is Tool.RULER:
             lines = self.ruler.report()
         elif self.toolbox.tool is Tool.ARRAY:
@@ -305,7 +308,9 @@ class ViewportPanel(QWidget):
         presenter, frame = self.presenter, self.document.frame
         view, game = presenter.view, presenter.style.mode is ViewMode.GAME
         tiles = None if game else self.playtest_overlay.tiles
-        debug_draws: list[DebugDraw] = []
+        debug_draws: list[DebugDraw] = [draw_ropes(presenter.render_scene, view)]
+        if not game and self.commands.joints.isChecked():
+            debug_draws += [draw_joints(presenter.render_scene, view, self.document.selection)]
         if not game:
             debug_draws += [draw_mover_paths(presenter.render_scene, self.document.selection)]
             debug_draws += [draw_one_way_arrows(presenter.render_scene)]

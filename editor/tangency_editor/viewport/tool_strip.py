@@ -17,7 +17,7 @@ from tangency_editor.viewport.commands import ViewportCommands
 from tangency_editor.viewport.tools import BLOCKOUT_TOOLS, Tool, Toolbox
 from tangency_editor.widgets.style import icon
 
-_EDITING_TOOLS = Tool.SELECT, Tool.MOVE, Tool.ROTATE, Tool.SCALE, Tool.SHAPE
+_EDITING_TOOLS = Tool.SELECT, Tool.MOVE, Tool.ROTATE, Tool.SCALE, Tool.SHAPE, Tool.JOINT
 _MEASURING_TOOLS = Tool.RULER, Tool.PROBE, Tool.JUMP
 _STEPS = {
     "metres": ("Grid", " m", 1000),

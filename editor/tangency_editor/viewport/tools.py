@@ -10,6 +10,7 @@ from tangency.scene.components import Collider, Cutout
 from tangency_editor.render.camera import View
 from tangency_editor.viewport.drop_to_floor import drop_distance
 from tangency_editor.viewport.handles import NO_SNAP, Handle, SnapSteps
+from tangency_editor.viewport.joint_gizmo import joint_handles
 from tangency_editor.viewport.presenter import Presenter
 from tangency_editor.viewport.shape_gizmo import ShapeGizmo
 from tangency_editor.viewport.transform_gizmo import TransformGizmo
@@ -24,6 +25,7 @@ class Tool(Enum):
     ROTATE = "Rotate", "E", "rotate-3d-variant", "Drag a ring."
     SCALE = "Scale", "R", "arrow-expand", "Drag a cube, or the centre for all three axes."
     SHAPE = "Shape", "C", "vector-square", "Drag a collider's size and offset, or a waypoint."
+    JOINT = "Joint", "Shift+J", "angle-acute", "Drag a joint's anchor, axis and limits."
     PROBE = "Ray probe", "P", "ray-start-arrow", "Click to cast a ray and see what it hits."
     JUMP = (
         "Jump arcs",
@@ -126,6 +128,8 @@ class Toolbox(QObject):
             case Tool.SHAPE:
                 gizmo, slot = self._shape_gizmo(roots[-1]), render_scene.scene.slot(roots[-1])
                 return waypoint_handles(render_scene, slot) + (gizmo.handles() if gizmo else [])
+            case Tool.JOINT:
+                return joint_handles(render_scene, roots[-1])
             case _ if roots[-1] == self.just_drawn and (gizmo := self._shape_gizmo(roots[-1])):
                 return gizmo.size_handles()
         return []

@@ -8,6 +8,7 @@ from tangency.scene.choices import Response
 from tangency.scene.component_keys import key_of
 from tangency.scene.edits import Edit, SetField
 from tangency.scene.scene import Scene
+from tangency.scene.slot import Slot
 
 
 class Fix(Struct, frozen=True):
@@ -22,7 +23,10 @@ class Fix(Struct, frozen=True):
 
 def setting_collider(scene: Scene, collider_id: str, label: str, **fields: object) -> Fix:
     """A fix that sets fields of a collider."""
-    slot, index = scene.locate(collider_id)
+    return setting_component(*scene.locate(collider_id), label, **fields)
+
+
+def setting_component(slot: Slot, index: int, label: str, /, **fields: object) -> Fix:
     key = key_of(slot, index)
     edits = (SetField(slot.id, ("components", key, name), to) for name, to in fields.items())
     return Fix(label, tuple(edits))

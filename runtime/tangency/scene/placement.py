@@ -21,7 +21,17 @@ def world_matrix(scene: Scene, slot_id: str | None) -> Floats:
 
 def world_matrices(scene: Scene) -> Floats:
     """Every slot's world matrix, in scene order."""
-    slots = list(scene.slots.values())
+    return _world_matrices(list(scene.slots.values()))
+
+
+def world_matrices_of(scene: Scene, slot_ids: Sequence[str]) -> Floats:
+    """As `world_matrix` for each, at far less cost for many."""
+    needed = {slot.id: slot for each in slot_ids for slot in scene.lineage(each)}
+    rows = {slot_id: row for row, slot_id in enumerate(needed)}
+    return _world_matrices(list(needed.values()))[[rows[each] for each in slot_ids]]
+
+
+def _world_matrices(slots: Sequence[Slot]) -> Floats:
     rows: dict[str | None, int] = {slot.id: row for row, slot in enumerate(slots)}
     matrices = local_matrices(slots)
     apply_parents(matrices, np.array([rows.get(slot.parent, -1) for slot in slots], np.int64))

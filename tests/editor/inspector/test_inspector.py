@@ -65,6 +65,8 @@ def test_every_field_of_every_component_has_a_row_with_its_help(document, inspec
         for name, declared in fields_of(kind).items():
             if name == "key":  # The editor manages it.
                 continue
+            if name == "rope_end":  # Only a Rope shows it.
+                continue
             found = row(inspector, kind_of(kind), name)
             assert declared.help[:12].replace("'", "&#x27;") in found.toolTip()
             label = found.label

@@ -57,7 +57,7 @@ def test_a_level_is_imported_as_a_new_scene_and_plays(ui, tmp_path):
     ui.add("Box")
     seen = import_file(level_file(tmp_path / "a.gltf"), "Don't Save", Import="As a new scene")
     assert "2 slots, with 2 colliders" in seen and "Unit" not in seen
-    assert "Joints are not supported: <b>Ball</b>" in seen
+    assert "to connect to were left out: <b>Ball</b>" in seen
     assert (list(ui.scene.slots), ui.document.modified) == (["node0", "node1"], True)
     press("F5")
     ui.until(lambda _: abs(ui.position("node1")[1] - 1) < 0.01)

@@ -24,7 +24,7 @@ from tangency import (
     player_slots,
 )
 from tangency.cli.main import main
-from tests.runtime.checks import behaviour_cases, blockout_cases, geometry_cases
+from tests.runtime.checks import behaviour_cases, blockout_cases, geometry_cases, joint_cases
 from tests.samples import ROOT
 from tests.scenes import (
     ball,
@@ -251,7 +251,7 @@ CASES = {
         slot("a"), **only_node("DestroySlot", slot="b" if bad else "a")
     ),
 }
-CASES |= behaviour_cases.CASES | geometry_cases.CASES | blockout_cases.CASES
+CASES |= behaviour_cases.CASES | geometry_cases.CASES | blockout_cases.CASES | joint_cases.CASES
 WITHOUT_FIX = {"missing-mesh", "missing-script", "unknown-graph", "unknown-node", "missing-slot"}
 WITHOUT_FIX |= behaviour_cases.WITHOUT_FIX | geometry_cases.WITHOUT_FIX
 WITHOUT_FIX |= blockout_cases.WITHOUT_FIX.keys()

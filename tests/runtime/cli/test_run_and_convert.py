@@ -129,7 +129,8 @@ def test_a_plain_model_runs_and_converts_with_the_chosen_options(cli):
 def test_what_is_not_supported_is_named_on_standard_error(cli, tmp_path, line):
     (tmp_path / "a.gltf").write_text(json.dumps(gltf(physics(joint={}, node={"name": "Hinge"}))))
     status, _, err = cli(line)
-    assert (status, err) == (0, "tangency: a.gltf: Joints are not supported: Hinge\n")
+    note = "Joints that lack a node in the scene to connect to were left out"
+    assert (status, err) == (0, f"tangency: a.gltf: {note}: Hinge\n")
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from tangency.scene.components import (
     Collider,
     Component,
     Cutout,
+    Joint,
     Visual,
 )
 from tangency.scene.fields import kind_of
@@ -39,6 +40,8 @@ def note_slot(slot: Slot, is_active: bool, for_godot: bool, notes: Notes) -> Non
         notes.add("Types and flags: a collider is only a solid or a trigger")
     if slot.tags:
         notes.add("Tags", slot.label)
+    if for_godot and slot.enabled(Joint):
+        notes.add("Godot reads joints only with OMI's add-on", slot.label)
     for component in slot.components:
         for topic in _losses(component):
             notes.add(topic, slot.label)
@@ -83,6 +86,9 @@ def _losses(component: Component) -> Iterator[str]:
         unwritten = ("lock_position", "lock_rotation", "linear_damping", "angular_damping")
         if any(getattr(component, name) != getattr(_DEFAULT_BODY, name) for name in unwritten):
             yield "Locked axes and damping"
+    elif isinstance(component, Joint):
+        if component.break_force is not None:
+            yield "Joints do not break"
     elif isinstance(component, CharacterController):
         yield "Characters become kinematic bodies"
     elif not isinstance(component, Visual):

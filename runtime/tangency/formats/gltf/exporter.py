@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tangency.formats.gltf import export_report, extras
+from tangency.formats.gltf import export_report, extras, joints_out
 from tangency.formats.gltf.mass import body_volumes, slot_contexts
 from tangency.formats.gltf.meshes_out import MeshExporter, drawn
 from tangency.formats.gltf.physics_out import PhysicsExporter
@@ -19,12 +19,14 @@ from tangency.formats.script_copies import with_scripts_at
 from tangency.geometry.transforms import normalised
 from tangency.rules.traits import SlotContext, traits_of
 from tangency.scene.choices import HAPTIC_TYPES, Motion
+from tangency.scene.component_keys import key_of
 from tangency.scene.components import Body, Collider
 from tangency.scene.cutouts import Cuts, cuts_of
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import ZERO, Role
 from tangency.scene.file_io import write_atomically
 from tangency.scene.gc_pause import gc_paused
+from tangency.scene.joint_fields import enabled_joints
 from tangency.scene.paths import folder_of, resolve_path
 from tangency.scene.prefabs.unpacking import unpack_all
 from tangency.scene.references import names_used
@@ -70,6 +72,8 @@ class _Exporter:
         self._placer = ColliderPlacer(scene)
         bodies = {s.id for s in scene.slots.values() if _is_dynamic(s)} if for_godot else ()
         self._centroids = {id: v.centroid for id, v in body_volumes(scene, bodies, library).items()}
+        self._in_world: list[int] = []
+        """The nodes of joints' ends that the world holds."""
         self._nodes = list(map(self._slot_node, scene.slots.values()))
 
     def contents(self, mesh_files: list[str], scripts: Mapping[str, bytes]) -> Json:
@@ -90,8 +94,9 @@ class _Exporter:
                     slot, moving[slot.parent], is_scaled, self._for_godot, self._notes
                 )
             self._add_colliders_and_meshes(slot, context)
+            self._add_joints(slot)
         root = {
-            "nodes": [self._numbers[each] for each in scene.children(None)],
+            "nodes": [self._numbers[each] for each in scene.children(None)] + self._in_world,
             "extras": {extras.KEY: extras.scene_extras(scene, scripts)},
         }
         extensions = self._physics.root_extensions()
@@ -168,10 +173,33 @@ class _Exporter:
         _record(node).update(written)
         return node
 
+    def _add_joints(self, slot: Slot) -> None:
+        scene, place = self._scene, self._placer.world_matrix
+        for index, joint in enabled_joints(slot):
+            other, key = joint.other or None, key_of(slot, index)
+            if other and (
+                other == slot.id or other not in scene.slots or not scene.is_active(other)
+            ):
+                self._notes.add("Joints to slots that are missing or inactive", slot.label)
+                continue
+            matrix = place(slot.id)
+            own, far = joints_out.end_poses(joint, matrix, place(other) if other else np.eye(4))
+            description, connected = joints_out.description(joint, matrix), len(self._nodes)
+            self._below(slot.id, _node(f"{slot.label} pivot", own, slot.id, {extras.JOINT: key}))
+            node = self._below(other, _node(f"{slot.label} joint", far, other, {extras.JOINT: key}))
+            node["extensions"] = self._physics.joint(description, connected, joint.collide)
+            _record(self._nodes[self._numbers[slot.id]]).setdefault("joints", []).append(key)
+
     def _part(self, slot: Slot, parent: str, name: str, pose: Pose) -> Json:
-        self._nodes[self._numbers[parent]].setdefault("children", []).append(len(self._nodes))
-        self._nodes.append(_node(f"{slot.label} {name}", pose, parent, {extras.PART_OF: slot.id}))
-        return self._nodes[-1]
+        node = _node(f"{slot.label} {name}", pose, parent, {extras.PART_OF: slot.id})
+        return self._below(parent, node)
+
+    def _below(self, parent: str | None, node: Json) -> Json:
+        above = None if parent is None else self._nodes[self._numbers[parent]]
+        siblings = self._in_world if above is None else above.setdefault("children", [])
+        siblings.append(len(self._nodes))
+        self._nodes.append(node)
+        return node
 
 
 def _node(name: str, pose: Pose, parent: str | None, own: Json) -> Json:

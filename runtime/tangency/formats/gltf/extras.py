@@ -27,6 +27,8 @@ PART_OF = "part_of"
 """Marks a node that only places a collider or a visual of the slot that it names."""
 COLLIDER = "collider"
 """The id of the collider that the node's physics stands for."""
+JOINT = "joint"
+"""Marks a node that only places one end of a joint, and gives that component's key."""
 ORDER = "order"
 """The slot's place in scene order, which decides ties. Other programs renumber nodes."""
 EXPORTED = "exported"
@@ -43,6 +45,8 @@ class NodeRecord(Struct):
     center_of_mass: Triple | None = None
     colliders: tuple[Count, ...] = ()
     """The slot's colliders that were written, on this node or on a part."""
+    joints: tuple[str, ...] = ()
+    """The keys of the slot's joints that were written."""
     drawn: tuple[Count, ...] = ()
     """The slot's components that were written as meshes, on this node or on a part."""
     shows: Count | None = None
@@ -77,6 +81,11 @@ class SceneExtras(NamedTuple):
 def own_extras(holder: Property) -> dict[str, Any]:
     found = holder.extras.get(KEY) if isinstance(holder.extras, dict) else None
     return found if isinstance(found, dict) else {}
+
+
+def joint_key(node: Property) -> str | None:
+    key = own_extras(node).get(JOINT)
+    return key if isinstance(key, str) else None
 
 
 def scene_extras(scene: Scene, scripts: Mapping[str, bytes]) -> dict[str, Any]:

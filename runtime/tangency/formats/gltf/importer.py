@@ -7,11 +7,13 @@ from msgspec.structs import replace
 
 from tangency.formats.gltf import extras, unsupported
 from tangency.formats.gltf.covered_colliders import hide_covered_colliders
+from tangency.formats.gltf.joints_in import JointReader
 from tangency.formats.gltf.mass import body_volumes
 from tangency.formats.gltf.mesh_references import MeshReferences
 from tangency.formats.gltf.physics_in import ImportedPhysics, PhysicsReader
 from tangency.formats.gltf.poses_in import posed
 from tangency.formats.gltf.reimport.filters import FilteredCollider, FilterMerger
+from tangency.formats.gltf.reimport.joints import merge_joints
 from tangency.formats.gltf.reimport.merge import Reimport, SlotContents
 from tangency.formats.gltf.reimport.report import ChangeReport
 from tangency.formats.gltf_core.meshes import has_surface
@@ -20,7 +22,7 @@ from tangency.formats.imported import Imported
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.notes import Notes
 from tangency.scene.components import Body, Component, Visual
-from tangency.scene.edits import SetField
+from tangency.scene.edits import AddComponent, SetField
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import LARGEST, Role
 from tangency.scene.gc_pause import gc_paused
@@ -37,6 +39,12 @@ def import_gltf(name: str, meshes: MeshLibrary) -> Imported:
     """Reads the file of that name in the library's folder. The scene refers to its meshes."""
     with gc_paused(), np.errstate(all="ignore"):
         return _Importer(name, meshes).run()
+
+
+def _is_end_of_joint(placed: PlacedNode) -> bool:
+    """Whether an export made the node only to place a joint."""
+    node = placed.node
+    return extras.joint_key(node) is not None and not node.children and node.mesh is None
 
 
 class _Importer:
@@ -67,7 +75,8 @@ class _Importer:
         self._filtered: list[FilteredCollider] = []
 
     def run(self) -> Imported:
-        nodes = list(walk(self._document))
+        every_node = list(walk(self._document))
+        nodes = [each for each in every_node if not _is_end_of_joint(each)]
         physics = {each.number: self._read_physics(each) for each in nodes}
         reimport = Reimport(
             self._document, nodes, physics, self._unreadable, self._references, self._report
@@ -80,6 +89,7 @@ class _Importer:
         scene = self._scene()
         self._use_embedded_copies(scene, reimport.meshes.copies())
         self._compute_masses(scene)
+        self._add_joints(scene, every_node, reimport)
         hide_covered_colliders(scene, self._first_node_with_id)
         if self._is_own_export:
             self._merge_filters(scene, reimport.is_from_blender)
@@ -191,6 +201,16 @@ class _Importer:
                 mass = min(float(f"{volume * _DENSITY:.6g}"), LARGEST)
                 scene.apply(SetField(slot_id, ("components", index, "mass"), mass))
                 self._notes.add(f"Bodies with no mass weigh {_DENSITY:g} kg/m³", slot.label)
+
+    def _add_joints(self, scene: Scene, nodes: list[PlacedNode], reimport: Reimport) -> None:
+        reader = JointReader(self._document, nodes, self._ids, scene, self._meshes, self._notes)
+        found = list(reader.read())
+        if self._is_own_export:
+            originals = (reimport.nodes.get(each) for each in self._first_node_with_id.values())
+            written = {each.authored.id: each.record.joints for each in originals if each}
+            merge_joints(scene, found, written, self._report)
+        else:
+            scene.apply(*(AddComponent(each.slot, each.joint) for each in found))
 
     def _use_embedded_copies(self, scene: Scene, copies: dict[str, str]) -> None:
         for path in names_used(scene, Role.MESH):

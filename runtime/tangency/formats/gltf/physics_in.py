@@ -94,8 +94,6 @@ class PhysicsReader:
             return None
         self.found_any = True
         physics = typed(extensions.get(family, {}), NodePhysics, family)
-        if physics.joint is not None:
-            self._notes.add("Joints are not supported", label)
         motion = physics.motion or (physics if physics.type else None)
         body = None
         if motion and folded(motion.type) == "trigger":

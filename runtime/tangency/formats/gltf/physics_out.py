@@ -5,7 +5,13 @@ import numpy as np
 from tangency.formats.gltf.filters_out import FilterExporter, SystemRules
 from tangency.formats.gltf.materials_out import SolidCollider, write_materials
 from tangency.formats.gltf.meshes_out import Baked, MeshExporter
-from tangency.formats.gltf.physics_schema import KHR_BODIES, KHR_SHAPES, OMI_BODIES, OMI_SHAPES
+from tangency.formats.gltf.physics_schema import (
+    KHR_BODIES,
+    KHR_SHAPES,
+    OMI_BODIES,
+    OMI_JOINT,
+    OMI_SHAPES,
+)
 from tangency.formats.gltf_core.nodes import scale_and_shear, world_rotation
 from tangency.formats.gltf_core.writer import Json, UniqueList, without_empties
 from tangency.formats.notes import Notes
@@ -28,6 +34,7 @@ class PhysicsExporter:
         self._rules = SystemRules(settings)
         self._filters = FilterExporter(self._rules, notes)
         self._shapes = UniqueList()
+        self._joints = UniqueList()
         self._solids: list[SolidCollider] = []
 
     def root_extensions(self) -> Json:
@@ -38,7 +45,16 @@ class PhysicsExporter:
         }
         shapes = {"shapes": self._shapes.items} if self._shapes.items else None
         holder = OMI_SHAPES if self._for_godot else KHR_SHAPES
-        return without_empties({holder: shapes, self.extension: without_empties(lists)})
+        joints = without_empties({"physicsJoints": self._joints.items})
+        own = without_empties(lists) | ({} if self._for_godot else joints)
+        apart = joints if self._for_godot else None
+        return without_empties({holder: shapes, self.extension: own, OMI_JOINT: apart})
+
+    def joint(self, description: Json, connected: int, collide: bool) -> Json:
+        """The extensions of a joint's node."""
+        index = self._joints.index(description)
+        joint = {"connectedNode": connected, "joint": index, "enableCollision": collide}
+        return {OMI_JOINT: joint} if self._for_godot else {KHR_BODIES: {"joint": joint}}
 
     def motion(self, slot: Slot, world_matrix: Floats, centroid: Floats | None) -> Json | None:
         """`centroid` is that of the body's solid colliders, in the world. Only Godot needs it."""

@@ -4,13 +4,14 @@ from tangency.formats.gltf_core.schema import Count, Property, Triple
 
 KHR_BODIES, KHR_SHAPES = "KHR_physics_rigid_bodies", "KHR_implicit_shapes"
 OMI_BODIES, OMI_SHAPES, OMI_COLLIDER = "OMI_physics_body", "OMI_physics_shape", "OMI_collider"
+OMI_JOINT = "OMI_physics_joint"
 SHAPES_OF_BODIES = {
     KHR_BODIES: (KHR_SHAPES, "KHR_collision_shapes"),
     "KHR_rigid_bodies": ("KHR_collision_shapes", KHR_SHAPES),
     OMI_BODIES: (OMI_SHAPES,),
 }
 """Each extension that nodes use, and those that may hold its shapes."""
-PHYSICS_EXTENSIONS = {OMI_COLLIDER, *SHAPES_OF_BODIES}.union(*SHAPES_OF_BODIES.values())
+PHYSICS_EXTENSIONS = {OMI_COLLIDER, OMI_JOINT, *SHAPES_OF_BODIES}.union(*SHAPES_OF_BODIES.values())
 
 
 class Dimensions(Property):
@@ -78,7 +79,6 @@ class NodePhysics(MotionProperties):
     motion: MotionProperties | None = None
     collider: Volume | None = None
     trigger: Volume | None = None
-    joint: object = None
 
 
 class PhysicsMaterial(Property):

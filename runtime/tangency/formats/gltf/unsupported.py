@@ -10,7 +10,6 @@ from tangency.scene.errors import SceneError
 _SUPPORTED = {*PHYSICS_EXTENSIONS, *COMPRESSIONS, "KHR_mesh_quantization", "KHR_texture_transform"}
 _ON_NODES = {
     "KHR_lights_punctual": "Lights are not supported",
-    "OMI_physics_joint": "Joints are not supported",
     "EXT_mesh_gpu_instancing": "EXT_mesh_gpu_instancing is not supported, so one copy is shown",
 }
 _IGNORABLE_PREFIXES = (

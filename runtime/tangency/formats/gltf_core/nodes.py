@@ -9,6 +9,7 @@ from tangency.formats.gltf_core.schema import Document, Node, Triple, entry
 from tangency.geometry.transforms import (
     Floats,
     Quaternion,
+    affine,
     compose,
     decompose,
     floats,
@@ -39,6 +40,13 @@ def world_rotation(world_matrix: Floats, own_scale: Triple = ONE) -> Quaternion:
 def scale_and_shear(world_matrix: Floats, own_scale: Triple) -> Floats:
     """The 3x3 scale and shear that are left of a world matrix without its rotation."""
     return rotation_matrices(world_rotation(world_matrix, own_scale)).T @ world_matrix[:3, :3]
+
+
+def rigid_frame(matrix: Floats) -> Floats:
+    """Without scale, shear or mirror. X keeps its direction, and Y its plane with X."""
+    axes, stretch = np.linalg.qr(matrix[:3, :2])
+    x, y = (axes * np.where(np.diag(stretch) < 0, -1, 1)).T
+    return affine(floats([x, y, np.cross(x, y)]).T, matrix[:3, 3])
 
 
 def root_nodes(document: Document) -> tuple[int, ...]:
