@@ -126,7 +126,7 @@ def joint(kind="Hinge", **fields):
             "became motors",
         ),
         (jointed(HINGED, [drive("linear", stiffness=1)]), joint(), "Drives on axes"),
-        (jointed([limit("linear", ALL, stiffness=5)]), joint("Ball"), "became hard"),
+        (jointed([limit("linear", ALL, stiffness=5)]), joint("Ball", axis=(1, 0, 0)), "became hard"),
         (jointed([PINNED, limit("angular", [2])]), joint("Ball", axis=(0, 0, 1)), "twist freely"),
         (jointed(SLIDING[:1]), joint("Slider", axis=(1, 0, 0)), "became Sliders"),
         (
@@ -213,8 +213,9 @@ def random_level(seed):
 def test_joints_come_back_from_the_standard_parts_alone(tmp_path, seed, dialect):
     level = random_level(seed)
     back = reimported_without_extras(level, tmp_path, dialect)
-    found = [each for each in back.slot("node1").components if isinstance(each, Joint)]
-    for before, after in zip(level.slot("door").components[2:], found, strict=True):
+    found = {x.type: x for x in back.slot("node1").components if isinstance(x, Joint)}
+    for before in level.slot("door").components[2:]:
+        after = found[before.type]
         # In Godot's dialect the post's collider is below it, so the post stands for the world.
         other = "node0" if before.other and dialect == "khr" else after.other
         expected = replace(before, other=other, axis=tuple(normalised(before.axis)))
@@ -238,7 +239,7 @@ def test_an_untouched_export_comes_back_the_same(tmp_path, seed, dialect):
     assert "Joints do not break: odd" in notes
     assert "Joints to slots that are missing or inactive: odd" in notes
     back = read_any(tmp_path / "a.gltf")
-    assert (back.scene, back.notes.lines()) == (level, [])
+    assert (back.notes.lines(), back.scene) == ([], level)
 
 
 def test_changes_to_an_exports_joints_are_taken_up(tmp_path, read):

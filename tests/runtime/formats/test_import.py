@@ -231,10 +231,10 @@ def test_what_is_not_supported_is_listed_by_name(read):
     extra = {"animations": [{"name": "Walk"}], "extensionsUsed": [KHR, "KHR_audio"]}
     imported = read(gltf(*nodes, **with_shapes(shape("heightmap")), **extra))
     assert imported.notes.lines() == [
-        "Joints that hold no two bodies were left out: Hinge",
         'Shapes of the type "heightmap" are not supported: Hills',
         "Cameras are not supported: Eye",
         "Nodes with a scale of zero became inactive slots: Hidden",
+        "Joints that hold no two bodies were left out: Hinge",
         "Animations are not supported: Walk",
         "These extensions are not supported: KHR_audio",
     ]

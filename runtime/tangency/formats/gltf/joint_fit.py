@@ -119,7 +119,7 @@ class JointFitter:
             # The twist is about the axis that has the most alike pair beside it.
             capped = np.minimum(reaches, 2 * pi)
             driven = [each.axis for each in self._drives if each.velocity_target]
-            order = [*driven, 1, 0, 2]
+            order = [*driven, 0, 1, 2]
             axis = min(order, key=lambda each: abs(capped[each - 1] - capped[each - 2]))
             swings = reaches[axis - 1], reaches[axis - 2]
             cone = max(swings)
@@ -161,11 +161,13 @@ class JointFitter:
         moved = "angular" if kind in TURNING else "linear" if kind is JointType.Slider else None
         ordered = sorted(self._drives, key=lambda each: each.axis != axis)
         for drive in (each for each in ordered if each.stiffness or each.damping):
-            is_own = drive.type == moved and drive.axis == axis
             new = self._drive_fields(drive, kind) if drive.type == moved else {}
-            if is_own or (kind is JointType.Ball and "damping" in new and "damping" not in fields):
+            if new and drive.axis == axis:
                 fields |= new
-            elif kind is not JointType.Ball or not new or new.items() - fields.items():
+                continue
+            # A Ball has one spring for all three axes.
+            is_spring = kind is JointType.Ball and abs(new.pop("target", inf)) < 0.01
+            if not (is_spring and all(fields.setdefault(x, to) == to for x, to in new.items())):
                 self._note("Drives on axes that a Joint does not drive were left out")
 
     def _drive_fields(self, drive: Drive, kind: JointType) -> dict[str, float]:

@@ -126,7 +126,7 @@ class JointReader:
         return _End(self._held(nodes[0]), frames[0]), _End(self._held(nodes[1]), frames[1])
 
     def _held(self, placed: PlacedNode) -> str | None:
-        """The body above a node or, since a wall needs no body, the nearest slot with a collider."""
+        """The body above a node or, since a wall needs no body, the nearest with a collider."""
         if placed.number not in self._ids:  # An export put it directly below the slot.
             return self._ids.get(placed.parent)
         slot_id = self._ids[placed.number]
