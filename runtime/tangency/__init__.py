@@ -76,7 +76,7 @@ from tangency.scene.shapes import (
 )
 from tangency.scene.slot import Slot
 from tangency.simulation.character_handle import CharacterHandle
-from tangency.simulation.handles import ColliderHandle, ComponentHandle, SlotHandle
+from tangency.simulation.handles import ColliderHandle, ComponentHandle, JointHandle, SlotHandle
 from tangency.simulation.messages import Fault, LogLine
 from tangency.world.world import World
 
@@ -120,6 +120,7 @@ __all__ = [
     "Hits",
     "InlineMesh",
     "Joint",
+    "JointHandle",
     "JointType",
     "LaunchResponse",
     "Listener",

@@ -135,7 +135,7 @@ class Document(QObject):
         """The solid Type that each collider last had, for unticking Trigger to bring back."""
         self._history = History()
         self._saved_state = None if modified else self._history.state
-        for each in (self.hidden, self.locked, self.selection):
+        for each in (self.selection, self.hidden, self.locked):
             each.clear()
         self._emit_rewritten()
         self.opened.emit()

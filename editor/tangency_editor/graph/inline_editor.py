@@ -33,7 +33,7 @@ from tangency_editor.widgets.picker import Option, Picker
 
 _KEYS = ("Space", "Left", "Right", "Up", "Down", "Return", "Shift", "Control")
 _MENU_WIDTH = 230
-_EVENTS = ("FellOut", "Crushed")
+_EVENTS = ("FellOut", "Crushed", "JointBroke")
 
 
 class InlineEditor:

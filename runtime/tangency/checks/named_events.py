@@ -9,7 +9,7 @@ from tangency.events.table_events import EVENT_NAMES
 from tangency.scene.choices import BlockPhase
 from tangency.scene.errors import suggestion
 
-_BUILT_IN = {"FellOut", "Crushed", "LaserPressed", "KeyPressed", "KeyReleased"}
+_BUILT_IN = {"FellOut", "Crushed", "JointBroke", "LaserPressed", "KeyPressed", "KeyReleased"}
 _SENDERS, _LISTENERS = ("SendEvent", "Broadcast"), ("OnEvent", "OnPreSolve", "OnGroupCollision")
 
 

@@ -234,7 +234,7 @@ def _described(collider: Collider, is_ground: bool) -> Obstacle:
         obstacle.owner_id = collider.owner.id
     if body is not None:
         obstacle.mass = body.mass
-        obstacle.radius = 0.0 if any(body.record.lock_position) else body.radius
+        obstacle.radius = 0.0 if any(body.record.lock_position) or body.joints else body.radius
     return obstacle
 
 

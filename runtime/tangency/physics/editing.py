@@ -15,6 +15,7 @@ from tangency.scene.components import (
     CharacterController,
     Collider,
     Cutout,
+    Joint,
     Mover,
     User,
 )
@@ -39,7 +40,7 @@ class Editing:
 
     def load(self, progress: Progress | None) -> None:
         self._state.add(list(self._scene.slots))
-        self._start_movers(self._scene.slots.values())
+        self._start_components(self._scene.slots.values())
         if self._dynamics:
             self._dynamics.solver.prepare_meshes(list(self._state.colliders.values()), progress)
 
@@ -62,7 +63,7 @@ class Editing:
         except SceneError:
             self._state.remove([slot.id for slot in self._scene.remove(ids)])
             raise
-        self._start_movers(map(self._scene.slot, ids))
+        self._start_components(map(self._scene.slot, ids))
 
     def _remove(self, ids: Sequence[str]) -> None:
         removed = [slot.id for slot in self._scene.remove(ids)]
@@ -99,24 +100,31 @@ class Editing:
                 collider.info = None
         elif field == "components":
             self._set_mover(new)
+            if new.id in self._state.joints.by_slot or new.index_of(Joint) is not None:
+                self._state.joints.follow(new)
+                self._state.joints.tie()
             self._follow_velocity(edit, old, new)
 
     def _follow(self, field: str | int, old: Slot, new: Slot) -> None:
         if field in ("position", "rotation"):
             local = new.position, unit_quat(new.rotation)
             position, rotation = world_pose(self._state.slots[new.id], local)
-            pose = (position, None) if field == "position" else (None, rotation)
-            self._motion.teleport(new.id, *pose)
+            place, turn = (position, None) if field == "position" else (None, rotation)
+            self._motion.teleport(new.id, place, turn, is_authored=True)
         elif field in ("scale", "parent"):
             self._motion.kinematic.reorder()
             self._state.restretch(new.id)
         elif old.active != new.active or _physical(old) != _physical(new):
             self._state.refresh(new.id)
 
-    def _start_movers(self, slots: Iterable[Slot]) -> None:
+    def _start_components(self, slots: Iterable[Slot]) -> None:
         for slot in slots:
-            if slot.index_of(Mover) is not None:
+            kinds = set(map(type, slot.components))
+            if Mover in kinds:
                 self._set_mover(slot)
+            if Joint in kinds:
+                self._state.joints.follow(slot)
+        self._state.joints.tie()
 
     def _set_mover(self, slot: Slot) -> None:
         mover = next((each for each in slot.components if isinstance(each, Mover)), None)

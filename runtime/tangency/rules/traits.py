@@ -1,5 +1,6 @@
 """What the rules need to know about a collider, gathered from the slots above it."""
 
+from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from tangency.scene.choices import (
     Locomotion,
     Motion,
 )
-from tangency.scene.components import Body, BodyPart, CharacterController, Collider, User
+from tangency.scene.components import Body, BodyPart, CharacterController, Collider, Joint, User
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import Mesh
 from tangency.scene.slot import Slot
@@ -52,6 +53,8 @@ class Subject(NamedTuple):
     label: str
     owner: str
     traits: Traits
+    joined: frozenset[str] = frozenset()
+    """The owners that its owner's joints keep it from meeting."""
 
 
 class SlotContext(NamedTuple):
@@ -132,7 +135,23 @@ def subject_of(
     context = context_of(scene, slot.id)
     traits = traits_of(collider, slot, context, context.user in anchored_users)
     label = collider.name or (slot.label if len(slot.colliders) == 1 else collider.id)
-    return Subject(collider.id, label, context.owner or slot.id, traits)
+    owner = context.owner or slot.id
+    joined = frozenset(each for _, each in joints_that_part(scene, owner))
+    return Subject(collider.id, label, owner, traits, joined)
+
+
+def joints_that_part(scene: Scene, owner: str) -> Iterator[tuple[int, str]]:
+    """The index of each joint on an owner that keeps it from meeting another, with that other."""
+    for index, joint in enumerate(scene.slot(owner).components):
+        if (
+            type(joint) is Joint
+            and joint.enabled
+            and not joint.collide
+            and joint.other in scene.slots
+        ):
+            own, far = context_of(scene, owner), context_of(scene, joint.other)
+            if far.active and Motion.dynamic in (own.motion, far.motion):
+                yield index, far.owner or str(joint.other)
 
 
 def _absence(collider: Collider, context: SlotContext) -> Absence | None:

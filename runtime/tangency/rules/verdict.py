@@ -72,6 +72,9 @@ def _presence(a: Subject, b: Subject) -> Line:
     if a.owner == b.owner:
         text = f"{a.label} and {b.label} have the same owner, whose colliders never meet."
         return Line(VerdictStep.PRESENT, text, Response.Ignore)
+    if b.owner in a.joined or a.owner in b.joined:
+        text = f"A Joint with Collide off joins {a.label} and {b.label}, so they never meet."
+        return Line(VerdictStep.PRESENT, text, Response.Ignore)
     return Line(
         VerdictStep.PRESENT, "Both are enabled, active and of different owners.", Response.Block
     )

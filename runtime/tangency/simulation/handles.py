@@ -7,8 +7,9 @@ import numpy as np
 
 from tangency.geometry.transforms import Quaternion, Vector
 from tangency.physics.system import ANGULAR, LINEAR, SlotMotion
-from tangency.scene.choices import SOLID_TYPES, TRIGGER_TYPES, ColliderType
-from tangency.scene.components import Collider, Component, Visual
+from tangency.scene.choices import SOLID_TYPES, TRIGGER_TYPES, ColliderType, JointType
+from tangency.scene.component_keys import key_of
+from tangency.scene.components import Collider, Component, Joint, Visual
 from tangency.scene.conform import conform, field_named
 from tangency.scene.edits import AddComponent, FieldPath, SetField
 from tangency.scene.errors import SceneError, UnknownIdError, suggestion
@@ -104,6 +105,29 @@ class ColliderHandle(ComponentHandle):
             self.type = (
                 ColliderType.Trigger if value else solid_types.get(self.id, ColliderType.Static)
             )
+
+
+class JointHandle(ComponentHandle):
+    __slots__ = ()
+
+    @property
+    def angle(self) -> float:
+        """Degrees from the authored pose, for a Hinge. For a Ball, the tilt of its axis."""
+        return self._read()[0] if self.type in (JointType.Hinge, JointType.Ball) else 0.0
+
+    @property
+    def travel(self) -> float:
+        """Metres from the authored pose, for a Slider or a Rope."""
+        return self._read()[0] if self.type in (JointType.Slider, JointType.Rope) else 0.0
+
+    @property
+    def speed(self) -> float:
+        """Degrees or metres a second."""
+        return self._read()[1]
+
+    def _read(self) -> tuple[float, float]:
+        slot = self._record()
+        return self._motion.joint_motion(slot.id, key_of(slot, self._find(slot)))
 
 
 class SlotHandle(_Handle):
@@ -246,7 +270,8 @@ class SlotHandle(_Handle):
         found = self._record().components[find(self._record())]
         if isinstance(found, Collider):
             return ColliderHandle(self._simulation, found.id)
-        return ComponentHandle(self._simulation, self._slot_id, find)
+        handle = JointHandle if isinstance(found, Joint) else ComponentHandle
+        return handle(self._simulation, self._slot_id, find)
 
     def move_to(self, position: Numbers | None = None, rotation: Numbers | None = None) -> None:
         """Travels there during the next step: it sweeps, pushes and carries."""

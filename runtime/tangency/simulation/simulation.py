@@ -16,7 +16,8 @@ from tangency.physics.contact_settings import ContactSettings
 from tangency.physics.system import PhysicsSystem, Progress
 from tangency.player.system import PlayerSystem
 from tangency.scene.choices import MOVED_TYPES, ColliderType
-from tangency.scene.components import Behaviour, HapticPointSampler, Script
+from tangency.scene.component_keys import keyed_components
+from tangency.scene.components import Behaviour, HapticPointSampler, Joint, Script
 from tangency.scene.edits import ABSENT, AddSlots, Edit, FieldEdit, RemoveSlots, SetField
 from tangency.scene.errors import SceneError
 from tangency.scene.references import Names
@@ -173,6 +174,7 @@ class Simulation:
     def _deliver_events(self, changes: ContactChanges) -> None:
         deferred, self._deferred = self._deferred or [], None
         self.events.deliver(changes, self.step_count, lambda: self._run_deferred(deferred))
+        self._break_joints()
         self._promote_auto_triggers()
         self._remove_the_fallen()
         self.bus.drain(self.behaviours.before_event)
@@ -187,6 +189,16 @@ class Simulation:
                 action()
             except SceneError as error:
                 self._report_exception(error, None)
+
+    def _break_joints(self) -> None:
+        for slot_id, key, force in self.physics.slots.take_broken_joints():
+            slot = self.scene.slots.get(slot_id)
+            joint = keyed_components(slot).get(key) if slot else None
+            if isinstance(joint, Joint) and joint.enabled:  # A handler may have got there first.
+                self.apply(SetField(slot_id, ("components", key, "enabled"), False))
+                event = NamedEvent("JointBroke", self.step_count, slot_id, force)
+                event.other_slot = joint.other
+                self.bus.enqueue(event, slot_id, joint.other, None)
 
     def _promote_auto_triggers(self) -> None:
         for collider_id in self.physics.slots.take_first_moves():

@@ -82,7 +82,7 @@ def test_a_click_on_a_finding_shows_it_and_a_miss_has_its_shortfall(ui, tested):
     assert seen.slot == "pit", "the camera looks over the walls"
     assert not view.panel.hud.report.isVisible()
     press("Ctrl+1")
-    wait_for(lambda: "Static scenery" in view.panel.hud.report.text())
+    wait_for(lambda: "Ignore: " in view.panel.hud.report.text())
 
     press("Ctrl+4")
     click(tested.panel.clear)

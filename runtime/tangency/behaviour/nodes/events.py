@@ -125,9 +125,9 @@ def on_laser_press(it: Instance, fire: Fire) -> Cancellable:
 
 @event(Message)
 def on_event(it: Instance, fire: Fire, name: str, sent_to: Recipient = "Both") -> Cancellable:
-    """A named event: from Send Event, Broadcast or a table's block, or FellOut or Crushed.
+    """A named event: from Send Event, Broadcast or a table, or FellOut, Crushed or JointBroke.
 
-    `slot` is the one that it was sent to, or that fell or was crushed. FellOut and Crushed also go
+    `slot` is the one that it was sent to, or that it happened to. The last three also go
     to the space, so choose Slot to hear only this slot's own. The outputs after `slot` are filled
     only by events that come from a contact.
     """

@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -107,7 +107,7 @@ class Client:
         with _quiet(), suppress(self.api.error):
             self.call("unloadPlugin", self.call("loadPlugin", "tinyRendererPlugin"))
         self._shapes: dict[BakedShape, list[int]] = {}
-        self._hulls: dict[tuple[BakedShape, Pose], int] = {}
+        self._placed: dict[tuple[BakedShape, Pose], int] = {}
         self._spent = self._prepared = 0.0
 
     def call(self, function: str, *args: Any, **named: Any) -> Any:
@@ -134,7 +134,7 @@ class Client:
     def reset(self) -> None:
         """Drops every body and shape."""
         self.call("resetSimulation")
-        self._shapes, self._hulls, self._spent, self._prepared = {}, {}, 0, 0
+        self._shapes, self._placed, self._spent, self._prepared = {}, {}, 0, 0
 
     def prepare(self, meshes: list[BakedShape], progress: Progress | None = None) -> None:
         """Makes the shapes of meshes ahead of need, since a large one takes many steps' time."""
@@ -160,29 +160,39 @@ class Client:
 
     def placed_hull(self, shape: BakedShape, pose: Pose) -> int:
         """One with its pose baked in, which Bullet would otherwise wrap in a slow compound."""
-        if (shape, pose) not in self._hulls:
+        if (shape, pose) not in self._placed:
             shrink = np.maximum(1 - _MARGIN / floats(shape.half_extents), 0.01)
             vertices = (shape.mesh.vertices * shrink) @ floats(matrix_of(pose[1])).T + pose[0]
             every = len(vertices) // (3 * _MOST_TRIANGLES) + 1
             made = self._create(self.api.GEOM_MESH, vertices=vertices[::every].tolist())
-            self._hulls[shape, pose] = made
-        return self._hulls[shape, pose]
+            self._placed[shape, pose] = made
+        return self._placed[shape, pose]
+
+    def placed_shape(self, shape: BakedShape, pose: Pose) -> int:
+        """A convex shape that lies at a pose within its link."""
+        if shape.kind == shapes.HULL:
+            return self.placed_hull(shape, pose)
+        if (shape, pose) not in self._placed:
+            place = {"collisionFramePosition": pose[0], "collisionFrameOrientation": pose[1]}
+            self._placed[shape, pose] = self._convex(shape, **place)
+        return self._placed[shape, pose]
 
     def _create(self, kind: int, **sizes: Any) -> int:
         self._spent += 1 + len(sizes.get("vertices", ())) // 100
         return int(self.call("createCollisionShape", kind, **sizes))
 
-    def _convex(self, shape: BakedShape) -> int:
+    def _convex(self, shape: BakedShape, **place: Any) -> int:
         api, (x, y, _) = self.api, shape.half_extents
+        create: Callable[..., int] = partial(self._create, **place)
         match shape.kind:
             case shapes.SPHERE:
-                return self._create(api.GEOM_SPHERE, radius=shape.convex_radius)
+                return create(api.GEOM_SPHERE, radius=shape.convex_radius)
             case shapes.CAPSULE:
-                return self._create(api.GEOM_CAPSULE, radius=shape.convex_radius, height=2 * y)
+                return create(api.GEOM_CAPSULE, radius=shape.convex_radius, height=2 * y)
             case shapes.BOX:
-                return self._create(api.GEOM_BOX, halfExtents=shape.half_extents)
+                return create(api.GEOM_BOX, halfExtents=shape.half_extents)
             case shapes.CYLINDER:
-                return self._create(api.GEOM_CYLINDER, radius=x, height=2 * y)
+                return create(api.GEOM_CYLINDER, radius=x, height=2 * y)
         return self.placed_hull(shape, (zero(), identity()))
 
     def _pieces(self, mesh: TriangleMesh) -> Iterator[tuple[int, int]]:

@@ -36,6 +36,12 @@ def bullet_mass(body: Body) -> float:
     return body.mass * _LOCKED_MASS if is_zero(body.free_position) else body.mass
 
 
+def finite_inertia(body: Body) -> Vec:
+    """A multibody takes no zero for infinite inertia."""
+    (x, y, z), huge = body.inertia, body.mass * _LOCKED_MASS
+    return x or huge, y or huge, z or huge
+
+
 def root_friction(collider: Collider) -> float:
     """Bullet multiplies two frictions, so their roots give the geometric mean."""
     return max(math.sqrt(collider.record.friction), _LEAST_FRICTION)
@@ -44,7 +50,9 @@ def root_friction(collider: Collider) -> float:
 def is_multibody(collider: Collider) -> bool:
     """A compound is one so that its parts can differ, and a mesh so that its edges are smoothed."""
     body = collider.body
-    return collider.is_mesh() and not collider.is_driven if body is None else len(body.parts) > 1
+    if body is None:
+        return collider.is_mesh() and not collider.is_driven
+    return len(body.parts) > 1 or len(body.group) > 0
 
 
 @final
@@ -83,7 +91,7 @@ class BulletProxies:
         if self._spare_pads:
             return self._spare_pads.pop()
         shape, more = self._client.shapes(self._pad_shape)[0], {"useMaximalCoordinates": True}
-        return self._create(_IMMOVABLE, shape, (zero(), identity()), more)
+        return self.create(_IMMOVABLE, shape, (zero(), identity()), more)
 
     def place_pad(self, handle: int, solid: Collider, pose: Pose, velocity: Vec) -> None:
         """It stands for a part of the solid."""
@@ -114,14 +122,14 @@ class BulletProxies:
         parts = self._parts[body] = body.parts
         body.handle = self._create_compound(body) if len(parts) > 1 else self._create_rigid(body)
         for index, part in enumerate(parts):
-            self._register(part, [(body.handle, index if len(parts) > 1 else -1)], 0.0)
+            self.register(part, [(body.handle, index if len(parts) > 1 else -1)], 0.0)
         self.place(body, body.pose())
         body.is_anchored = False
 
     def remove_body(self, body: Body) -> None:
         if body.handle != NONE:
             self.read_velocity(body)
-            self._remove([body.handle], self._parts.pop(body))
+            self.remove([body.handle], self._parts.pop(body))
             body.handle = NONE
 
     def add_solid(self, solid: Collider, driven: bool) -> None:
@@ -130,16 +138,16 @@ class BulletProxies:
         mass, is_rigid = _IMMOVABLE if driven else 0.0, not is_multibody(solid)
         links = []
         for shape in self._client.shapes(solid.shape):
-            handle = self._create(mass, shape, pose, {"useMaximalCoordinates": is_rigid})
+            handle = self.create(mass, shape, pose, {"useMaximalCoordinates": is_rigid})
             links.append((handle, -1))
             if driven:
                 self._set_mass(handle, _IMMOVABLE, zero(), 0.0, 0.0)
-        self._register(solid, links, 1.0)
+        self.register(solid, links, 1.0)
         self.solids[solid] = None
 
     def remove_solid(self, solid: Collider) -> None:
         if solid in self.solids:
-            self._remove([handle for handle, _ in solid.links or []], [solid])
+            self.remove([handle for handle, _ in solid.links or []], [solid])
             del self.solids[solid]
             solid.is_driven = False
 
@@ -189,7 +197,15 @@ class BulletProxies:
             self._has_rules |= {a, b}
         self._forbidden = wanted
 
-    def _create(self, mass: float, shape: int, pose: Pose, more: dict[str, Any]) -> int:
+    def keep_parts_apart(self, body: Body) -> None:
+        """For a body that shares a multibody with others, whose links all collide."""
+        links = [link for part in body.parts for link in part.links or []]
+        for index, (handle, first) in enumerate(links):
+            for _handle, second in links[:index]:
+                self._client.call("setCollisionFilterPair", handle, handle, first, second, False)
+                self._has_rules.add(handle)
+
+    def create(self, mass: float, shape: int, pose: Pose, more: dict[str, Any]) -> int:
         return int(self._client.call("createMultiBody", mass, shape, -1, pose[0], pose[1], **more))
 
     def _create_rigid(self, body: Body) -> int:
@@ -204,7 +220,7 @@ class BulletProxies:
             shape = client.shapes(part.shape)[0]
             frame = rounded(relative(bullet_pose(part, part.pose), body.pose()))
             more["baseInertialFramePosition"], more["baseInertialFrameOrientation"] = frame
-        handle = self._create(bullet_mass(body), shape, body.pose(), more)
+        handle = self.create(bullet_mass(body), shape, body.pose(), more)
         self._set_mass(
             handle, bullet_mass(body), body.inertia, record.linear_damping, record.angular_damping
         )
@@ -229,11 +245,10 @@ class BulletProxies:
             "linkJointTypes": [client.api.JOINT_FIXED] * count,
             "linkJointAxis": [(0, 0, 1)] * count,
         }
-        handle = self._create(bullet_mass(body), -1, body.pose(), links)
+        handle = self.create(bullet_mass(body), -1, body.pose(), links)
         client.call("changeDynamics", handle, -1, maxJointVelocity=_IMMOVABLE)
-        # A multibody takes no zero for infinite inertia, and damps by a law of its own.
-        x, y, z = [moment or 1e8 * body.mass for moment in body.inertia]
-        self._set_mass(handle, bullet_mass(body), (x, y, z), 0.0, 0.0)
+        # A multibody damps by a law of its own.
+        self._set_mass(handle, bullet_mass(body), finite_inertia(body), 0.0, 0.0)
         return handle
 
     def _set_mass(
@@ -244,7 +259,7 @@ class BulletProxies:
             "changeDynamics", handle, -1, mass=mass, localInertiaDiagonal=inertia, **damping
         )
 
-    def _register(self, collider: Collider, links: list[Link], restitution: float) -> None:
+    def register(self, collider: Collider, links: list[Link], restitution: float) -> None:
         values = {"restitution": restitution}
         if collider.is_round():
             sight = _ROUND_SIGHT * collider.shape.convex_radius
@@ -282,7 +297,7 @@ class BulletProxies:
             self._masks[number] = mask
         return self._masks[number]
 
-    def _remove(self, handles: list[int], colliders: list[Collider]) -> None:
+    def remove(self, handles: list[int], colliders: list[Collider]) -> None:
         for handle in handles:
             self._client.remove(handle, retire=handle in self._has_rules)
         if self._forbidden:

@@ -15,6 +15,7 @@ from tangency.kernel.vectors import (
     zero,
 )
 from tangency.physics.bullet.client import Client, Progress
+from tangency.physics.bullet.multibodies import Multibodies
 from tangency.physics.bullet.pads import Pads
 from tangency.physics.bullet.proxies import BulletProxies, bullet_mass, bullet_pose
 from tangency.physics.collision.impacts import SLOWEST_BOUNCE
@@ -43,6 +44,7 @@ class Solver:
     def __init__(self, state: PhysicsScene, client: Client) -> None:
         self.proxies = BulletProxies(state.classes, client)
         self.pads = Pads(self.proxies)
+        self.multibodies = Multibodies(self.proxies, client)
         self.gravity = zero()
         self.dt = 0.0
         self._state = state
@@ -77,6 +79,7 @@ class Solver:
 
     def remove_all(self) -> None:
         self.pads.remove_all()
+        self.multibodies.remove_all()
         self.proxies.remove_all()
 
     def renew_if_over_budget(self) -> None:
@@ -91,7 +94,7 @@ class Solver:
         """Gives Bullet the awake bodies and the solids that they are near, as they are now."""
         proxies, step, needed = self.proxies, self._state.step_count, 0
         for body in awake:
-            if body.handle == NONE:
+            if body.handle == NONE and not body.group:
                 proxies.add_body(body)
         was_driven, self._driven = self._driven, []
         forbidden: list[Pair] = []

@@ -122,6 +122,8 @@ def _move_ahead(side: Collider, other: Collider, time: float) -> None:
     body = side.body
     if body is not None and body.toi < 0.0:
         body.toi = time
+        for each in body.group:
+            each.toi = time
         if other.body is None and other.moving:
             other.toi = time if other.toi < 0.0 else other.toi
-            body.lead = scale(other.displacement, other.toi - time)
+            body.lead = scale(other.displacement, 0.0 if body.group else other.toi - time)

@@ -43,6 +43,11 @@ def _needs_rule(a: Collider, b: Collider) -> bool:
     return is_unmasked and a.is_solid and b.is_solid and a.owner is not b.owner
 
 
+def _is_joined(side: Collider, other: Collider) -> bool:
+    joined = side.owner.joined
+    return joined is not None and other.owner in joined
+
+
 def _is_gate(side: Collider, other: Collider) -> bool:
     """Whether a side is one-way to the other. A one-way plank still rests on a floor."""
     return not is_zero(side.solid_side) and (other.body is not None or other.walks)
@@ -138,10 +143,12 @@ class PairCache:
     def judge(self, pair: Pair) -> None:
         a, b = pair.a, pair.b
         rule, can_meet = self._rule(a, b), a.present and b.present and a.owner is not b.owner
+        is_joined = _is_joined(a, b) or _is_joined(b, a)
+        can_meet = can_meet and not is_joined
         pair.pairing, pair.has_mesh = rule.pairing, a.is_mesh() or b.is_mesh()
         pair.meets, pair.blocks = can_meet and rule.meets, can_meet and rule.blocks
         pair.solved, pair.has_presolve = can_meet and rule.solved, can_meet and rule.has_presolve
-        pair.needs_rule = not pair.solved and _needs_rule(a, b)
+        pair.needs_rule = not pair.solved and (_needs_rule(a, b) or (is_joined and rule.solved))
         pair.is_one_way = pair.blocks and self._state.solving and (_is_gate(a, b) or _is_gate(b, a))
         if pair.is_one_way:
             self.one_way[pair] = None
@@ -154,6 +161,7 @@ class PairCache:
             pair.is_open = False
         part, solid = (a, b) if b.body is None else (b, a)
         is_exact = part.shape.kind == SPHERE or part.shape.kind == solid.shape.kind == BOX
+        is_exact = is_exact or (part.body is not None and len(part.body.group) > 0)
         pair.may_sink = pair.solved and solid.body is None and not (solid.walks or is_exact)
         if pair.has_presolve and pair.solved:
             self.with_presolve[pair] = None

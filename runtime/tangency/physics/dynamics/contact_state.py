@@ -91,9 +91,13 @@ class ContactState:
     def absorb_edits(self) -> None:
         """Brings the pairs up to date with all that was changed since the last step."""
         state, pairs, dynamics = self._state, self._pairs, self._dynamics
-        poses = state.poses
-        if not (state.changed or state.changed_bodies or poses.jumped or poses.jumped_bodies):
+        poses, joints = state.poses, state.joints
+        state.refresh_joints()
+        is_moved = poses.jumped or poses.jumped_bodies or joints.disturbed
+        if not (state.changed or state.changed_bodies or is_moved or joints.tuned):
             return
+        if dynamics is not None:
+            dynamics.jointed.absorb_edits()
         edited = list(state.changed | poses.jumped)
         if dynamics is not None:
             dynamics.absorb_changes()

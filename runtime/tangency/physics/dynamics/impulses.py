@@ -50,7 +50,7 @@ def _from_momentum(pair: Pair, side: Collider, solver: Solver) -> bool:
 
 
 def _has_only(body: Body, pair: Pair) -> bool:
-    if body.is_corrected or body.is_damped or pair.gap < -END_GAP:
+    if body.is_corrected or body.is_damped or body.joints or pair.gap < -END_GAP:
         return False
     for part in body.parts:
         for other in part.pairs:

@@ -70,10 +70,15 @@ class Sleep:
             self.wake(body)
 
     def _island(self, first: Body, asleep: bool) -> list[Body]:
-        """The bodies that lean on this one through any chain, of those asleep or those awake."""
+        """The bodies that lean or hang on this one through any chain, of those asleep or awake."""
         self._visits += 1
         first.visited_at, island = self._visits, [first]
         for body in island:
+            for joint in body.joints:
+                other = joint.far if joint.own is body else joint.own
+                if other is not None and other.visited_at != self._visits and other.awake != asleep:
+                    other.visited_at = self._visits
+                    island.append(other)
             for part in body.parts:
                 for pair in part.pairs:
                     other = pair.other(part).body

@@ -137,13 +137,18 @@ class SlotMotion:
         ids, poses.to_promote = list(poses.to_promote), {}
         return ids
 
-    def teleport(self, slot_id: str, position: Vec | None, rotation: Quat | None) -> None:
-        slot = self._slots[slot_id]
+    def teleport(
+        self, slot_id: str, position: Vec | None, rotation: Quat | None, is_authored: bool = False
+    ) -> None:
+        """A pose that is authored takes the slot's joints along."""
+        slot, joints = self._slots[slot_id], self._state.joints
         pose: Pose = (
             slot.pose[0] if position is None else position,
             slot.pose[1] if rotation is None else rotation,
         )
+        carried = joints.before_teleport(slot, is_authored)
         moved = self._state.teleport(slot, pose)
+        joints.after_teleport(carried)
         self.kinematic.call_off(slot)
         for each in moved:
             driver = self._driver(each)
@@ -154,7 +159,7 @@ class SlotMotion:
         """Gives a new slot its first pose, which does not count as a move."""
         poses = self._state.poses
         noted = poses.to_promote.copy()
-        self.teleport(slot_id, position, rotation)
+        self.teleport(slot_id, position, rotation, True)
         poses.to_promote = noted
 
     def travel_now(self, slot_id: str, position: Vec, rotation: Quat) -> None:
@@ -211,6 +216,20 @@ class SlotMotion:
             body.force = add(body.force, force)
             body.torque = add(body.torque, add(torque, _torque(body, force, point)))
             self._dynamics.sleep.wake(body)
+
+    def joint_motion(self, slot_id: str, key: str) -> tuple[float, float]:
+        """A joint's angle or travel and its speed, in degrees or metres. Zeros if it is off."""
+        joint = self._state.joints.by_slot.get(slot_id, {}).get(key)
+        return (
+            (0.0, 0.0) if joint is None else (joint.position / joint.unit, joint.rate / joint.unit)
+        )
+
+    def take_broken_joints(self) -> list[tuple[str, str, float]]:
+        """The slot, the key and the force of each that the last step overloaded."""
+        if self._dynamics is None or not self._dynamics.jointed.broken:
+            return []
+        broken, self._dynamics.jointed.broken = self._dynamics.jointed.broken, []
+        return [(joint.slot.id, joint.key, joint.force) for joint in broken]
 
     # The rest is for the physics package.
 

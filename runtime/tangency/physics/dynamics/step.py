@@ -9,7 +9,6 @@ from tangency.kernel.vectors import (
     Vec,
     add,
     compose,
-    identity,
     is_zero,
     length,
     relative,
@@ -29,11 +28,13 @@ from tangency.physics.bullet.solver import Solver
 from tangency.physics.bullet.turntables import keep_riders_round
 from tangency.physics.collision import impacts
 from tangency.physics.collision.pair_cache import PairCache, is_seen_by_solver, measure
-from tangency.physics.collision.tunnelling import too_deep
+from tangency.physics.collision.tunnelling import Stop, too_deep
 from tangency.physics.contact_settings import START_GAP
 from tangency.physics.dynamics import toi_advance
+from tangency.physics.dynamics.jointed import Jointed
 from tangency.physics.dynamics.presolve import PreSolving, use_materials
 from tangency.physics.dynamics.sleep import Sleep
+from tangency.physics.state.articulation import Articulation
 from tangency.physics.state.objects import Body, Pair
 from tangency.physics.state.physics_scene import PhysicsScene
 
@@ -52,6 +53,7 @@ class Dynamics:
     ) -> None:
         self.solver = Solver(state, client)
         self.sleep = Sleep()
+        self.jointed = Jointed(state, self.solver, self.sleep)
         self._state = state
         self._pairs = pairs
         self._presolving = presolving
@@ -94,6 +96,7 @@ class Dynamics:
         solver.renew_if_over_budget()
         if not self._state.dynamic_bodies:
             return
+        self.jointed.follow_mounts()
         pairs = self._predict(0)
         predicted = len(sleep.awake)
         asked = self._presolving.ask_all(self._pairs)
@@ -104,13 +107,16 @@ class Dynamics:
         if len(sleep.awake) > predicted:
             pairs = self._predict(predicted)
         if sleep.awake:
+            self.jointed.begin()
             solver.add_proxies(sleep.awake, pairs)
             self._solve(pairs, self._find_impacts(pairs, asked))
             self._correct()
+            self.jointed.end()
 
     def _put_to_sleep(self) -> None:
         for body in self.sleep.drowsy(_SLEEP_CHECK_STEPS * self.solver.dt):
             self.solver.proxies.remove_body(body)
+            self.jointed.put_to_sleep(body)
             body.velocity = body.spin = body.force = body.torque = zero()
             body.awake = False
         self.sleep.forget_sleepers()
@@ -198,16 +204,47 @@ class Dynamics:
         hold_back_gravity(solver, bounces)
         solver.pads.place(pairs, self._state.step_count, solver.gravity, solver.dt)
         driven = solver.drive_solids()
-        for body in awake:
+        groups = self.jointed.awake
+        free = [body for body in awake if not body.group] if groups else awake
+        for body in free:
             solver.apply_forces(body, body.solved_from[0])
-        solver.step(awake)
+        self.jointed.load()
+        solver.step(free)
+        for group in groups:
+            solver.multibodies.unload(group, solver.dt)
         for solid in driven:
             keep_riders_round(solid)
-        for body in awake:
+        for body in free:
             if body.locked:
                 hold_locks(solver, body, self._state.step_count)
-        for body in awake:
+        for body in free:
             self._finish(body)
+        for group in groups:
+            self._finish_group(group)
+
+    def _finish_group(self, group: Articulation) -> None:
+        is_corrected = False
+        for body in group.bodies:
+            is_corrected = is_corrected or body.is_corrected or body.toi > 0.0
+            if body.toi > 0.0:
+                toi_advance.keep_the_rest(body, self.solver.dt)
+            body.force, body.torque = zero(), zero()
+        if is_corrected:
+            group.close(group.bodies, 1.0)
+        for body in group.bodies:
+            self._travel(body, body.end)
+
+    def _stop_group(self, group: Articulation, stops: dict[Body, Stop]) -> None:
+        """All of its bodies stop when the first of them must."""
+        time = min([stops[body].time for body in group.bodies if body in stops])
+        for body in group.bodies:
+            stop = stops.get(body)
+            if stop is None or stop.time > time:
+                stop = Stop(time, zero(), 0.0)
+            body.end = toi_advance.stopped_early(body, stop, self.solver.dt)
+        group.close(group.bodies, 1.0)
+        for body in group.bodies:
+            self._travel(body, body.end)
 
     def _finish(self, body: Body) -> None:
         """Takes the solver's result, and moves the body's slot there."""
@@ -233,8 +270,11 @@ class Dynamics:
         for carrying in (True, False):
             stops = too_deep(pairs, self._state.step_count, carrying)
             for body, stop in stops.items():
-                self.solver.proxies.read_velocity(body)
-                self._move(body, toi_advance.stopped_early(body, stop, self.solver.dt))
+                if not body.group:
+                    self.solver.proxies.read_velocity(body)
+                    self._move(body, toi_advance.stopped_early(body, stop, self.solver.dt))
+            for group in {self.jointed.of[body]: None for body in stops if body.group}:
+                self._stop_group(group, stops)
             if stops:
                 pairs = self._pairs.for_solver()
             if not any(stop.sweep > 0.0 for stop in stops.values()):
@@ -264,8 +304,7 @@ class Dynamics:
         self._travel(body, pose)
 
     def _travel(self, body: Body, pose: Pose) -> None:
-        own = pose if body.is_centred else compose(pose, relative(body.frame, (zero(), identity())))
-        self._state.poses.travel(body.slot, own, pose[0])
+        self._state.poses.travel(body.slot, body.slot_pose_at(pose), pose[0])
 
 
 def _time(pair: Pair) -> float:
@@ -279,6 +318,8 @@ def _has_own_friction(pair: Pair) -> bool:
 
 
 def _is_held(body: Body) -> bool:
+    if body.group:
+        return True
     for part in body.parts:
         for pair in part.pairs:
             if pair.solved and is_seen_by_solver(pair):

@@ -34,7 +34,8 @@ def predicted_displacement(body: Body, solver: Solver) -> Vec:
 def note_pull(pair: Pair, solver: Solver) -> None:
     """For a bounce off a solid, notes one step's gravity along its normal."""
     body, (time, _, normal, _) = pair.a.body or pair.b.body, pair.hit
-    if body is not None and body.toi == time and (pair.a.body is None or pair.b.body is None):
+    is_one_sided = pair.a.body is None or pair.b.body is None
+    if body is not None and body.toi == time and is_one_sided and not body.group:
         pull = dot(normal, solver.gravity) * body.gravity_scale * solver.dt
         if abs(dot(normal, body.velocity)) > SLOWEST_BOUNCE + 1.5 * abs(pull):
             body.pull = times(scale(normal, pull), body.free_position)

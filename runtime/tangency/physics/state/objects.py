@@ -1,4 +1,4 @@
-"""The four kinds of object that physics works on. They refer to each other, so share a module."""
+"""The five kinds of object that physics works on. They refer to each other, so share a module."""
 
 import math
 from typing import Final, final
@@ -11,6 +11,7 @@ from tangency.kernel.vectors import (
     Bounds,
     Matrix,
     Pose,
+    Quat,
     Vec,
     add,
     add_scaled,
@@ -23,7 +24,9 @@ from tangency.kernel.vectors import (
     is_zero,
     length,
     lerp,
+    relative,
     rotate,
+    same_rotation,
     scale,
     sub,
     times,
@@ -41,6 +44,11 @@ from tangency.scene import components
 
 NONE: Final = -1
 """In place of an index, a handle or a step's number."""
+HINGE: Final = 0
+SLIDER: Final = 1
+BALL: Final = 2
+FIXED: Final = 3
+ROPE: Final = 4
 _MOST_SLACK: Final = 0.005
 
 
@@ -65,6 +73,8 @@ class Transform:
         self.free = False
         """A dynamic body or a character, which follows its parent only in a teleport."""
         self.has_moved = False
+        self.joined: list[Transform] | None = None
+        """The owners that its joints keep its colliders from meeting."""
         self.is_cutout = False
 
 
@@ -212,6 +222,9 @@ class Body:
         self.colliders: list[Collider] = []
         self.parts: list[Collider] = []
         """The solid ones among its colliders."""
+        self.joints: list[Joint] = []
+        self.group: list[Body] = []
+        """Its articulation's bodies, if it has any joint but a rope. It then has no `handle`."""
         self.mass = 1.0
         self.inertia = zero()
         self.frame: Pose = (zero(), identity())
@@ -260,6 +273,11 @@ class Body:
     def pose(self) -> Pose:
         return self.slot.pose if self.is_centred else compose(self.slot.pose, self.frame)
 
+    def slot_pose_at(self, pose: Pose) -> Pose:
+        return (
+            pose if self.is_centred else compose(pose, relative(self.frame, (zero(), identity())))
+        )
+
     def spin_from(self, angular_impulse: Vec) -> Vec:
         axes = self.pose()[1]
         x, y, z = unrotate(axes, times(angular_impulse, self.free_rotation))
@@ -274,6 +292,76 @@ class Body:
         """The speed that a unit impulse at a point gives that point, along the impulse."""
         lever = cross(sub(point, self.pose()[0]), direction)
         return dot(direction, self.velocity_from(direction)) + dot(lever, self.spin_from(lever))
+
+
+@final
+class Joint:
+    """Joins its `own` side to its `far` one. A side that is no dynamic body is its support."""
+
+    def __init__(self, slot: Transform, key: str, record: components.Joint, kind: int) -> None:
+        self.slot = slot
+        self.key = key
+        self.record = record
+        self.kind = kind
+        self.other: Transform | None = None
+        self.is_tied = False
+        self.rest: Pose = (zero(), identity())
+        """The slot's pose within the other's, where the joint has not moved."""
+        self.is_live = False
+        self.own: Body | None = None
+        self.far: Body | None = None
+        self.far_owner: Transform | None = None
+        self.collides = False
+        self.anchor = zero()
+        self.axis = zero()
+        self.rope_end = zero()
+        self.unit = 1.0
+        """One of the record's degrees or metres, in the radians or metres that the rest are in."""
+        self.low = -math.inf
+        self.high = math.inf
+
+        self.position = 0.0
+        self.rate = 0.0
+        self.turn: Quat = identity()
+        """A Ball's. Its `position` is the tilt of its axis."""
+        self.force = 0.0
+        self.tension = 0.0
+        """What a rope's length took of its force."""
+        self._support_before: Pose = (zero(), identity())
+        self._support_now: Pose = (zero(), identity())
+
+    def bodies(self) -> list[Body]:
+        return [body for body in (self.own, self.far) if body is not None]
+
+    def other_pose(self) -> Pose:
+        return (zero(), identity()) if self.other is None else self.other.pose
+
+    def frame_on(self, is_own: bool) -> Pose:
+        """Where one side has the joint, in the world."""
+        if is_own:
+            return compose(self.slot.pose, (self.anchor, identity()))
+        point = self.rope_end if self.kind == ROPE else self.anchor
+        return compose(self.other_pose(), compose(self.rest, (point, identity())))
+
+    def set_position(self, position: float) -> None:
+        self.position = min(max(position, self.low), self.high)
+
+    def support(self) -> Transform | None:
+        return self.slot if self.own is None else self.other if self.far is None else None
+
+    def follow_support(self) -> bool:
+        """Once a step. Says whether it has moved since the last."""
+        support, before = self.support(), self._support_now
+        now: Pose = (zero(), identity()) if support is None else support.pose
+        self._support_before, self._support_now = before, now
+        return not (is_zero(sub(now[0], before[0])) and same_rotation(now[1], before[1]))
+
+    def support_at(self, time: float) -> Pose:
+        return (
+            self._support_now
+            if time >= 1.0
+            else blend(self._support_before, self._support_now, time)
+        )
 
 
 @final

@@ -22,6 +22,7 @@ from tangency.kernel.vectors import (
 )
 from tangency.physics.state import transforms
 from tangency.physics.state.contact_points import describe_contacts
+from tangency.physics.state.joints import Joints
 from tangency.physics.state.mass import weigh
 from tangency.physics.state.objects import Body, Collider, Transform
 from tangency.physics.state.poses import Poses
@@ -63,6 +64,7 @@ class PhysicsScene:
         self.classes = FilterClasses(scene.settings, solving=solving)
         self.poses = Poses(solving)
         self.slots: dict[str, Transform] = {}
+        self.joints = Joints(self.slots)
         self.colliders: dict[str, Collider] = {}
         self.dynamic_bodies: dict[Body, None] = {}
         self.kinematic_bodies: dict[Body, None] = {}
@@ -72,6 +74,7 @@ class PhysicsScene:
         """What was described anew or removed since the last step."""
         self.edit_count = 0
         self.step_count = 0
+        self._joints_read_at = -1
         self._lenient = lenient
         self._shapes = ShapeCache(MeshLibrary(scene.folder, textured=False))
         self._slots_made = 0
@@ -107,6 +110,7 @@ class PhysicsScene:
 
     def remove(self, slot_ids: list[str]) -> None:
         """Takes whole subtrees."""
+        self.joints.forget(slot_ids)
         gone = [self.slots.pop(each) for each in slot_ids]
         owners: dict[Transform, None] = {}
         for slot in gone:
@@ -162,8 +166,23 @@ class PhysicsScene:
         self.edit_count += 1
         self.changed[collider] = self.poses.misplaced[collider] = collider.info = None
 
+    def refresh_joints(self) -> None:
+        """Marks as changed the bodies and colliders that are now joined in another way."""
+        if self._joints_read_at == self.edit_count:
+            return
+        for owner in self.joints.refresh():
+            if owner.body is not None:
+                self.changed_bodies[owner.body] = None
+            for collider in (
+                self.colliders_below(owner.id) if self.slots.get(owner.id) is owner else []
+            ):
+                if collider.owner is owner:
+                    self.mark_changed(collider)
+        self._joints_read_at = self.edit_count
+
     def forget_changes(self) -> None:
         """For when all that depends on them has caught up."""
+        self.joints.disturbed, self.joints.tuned = {}, {}
         self.changed, self.changed_bodies = {}, {}
         self.poses.jumped, self.poses.jumped_bodies = {}, {}
 
