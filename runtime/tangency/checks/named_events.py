@@ -12,6 +12,7 @@ from tangency.scene.errors import suggestion
 _BUILT_IN = {
     "FellOut",
     "Crushed",
+    "JointBroke",
     "LaserPressed",
     "KeyPressed",
     "KeyReleased",
