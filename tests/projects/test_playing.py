@@ -127,3 +127,18 @@ def test_first_steps_counts_each_ball_once(play):
     w = play("first_steps")
     w.step(6 * 60)
     assert w.variables["count"] == 3
+
+
+def test_the_puzzles_seesaw_drops_the_player_without_its_counterweight(play):
+    w = play("physics_puzzle")
+    walk_to(w, 0, -11.3)
+    w.step(90)
+    assert w.slot("player").position[1] < 0.8
+
+
+def test_a_crate_that_falls_off_the_puzzle_comes_back(play):
+    w = play("physics_puzzle")
+    home = w.slot("crate").position
+    w.slot("crate").position = (9, 0, -20)
+    w.step(150)
+    assert w.slot("crate").position == pytest.approx(home, abs=0.05)

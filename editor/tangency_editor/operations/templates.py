@@ -114,5 +114,9 @@ TEMPLATES: dict[str, list[Template]] = {
         _kit("Kill Zone", "skull-outline", "Sends the player back to the last checkpoint."),
         _kit("Bounce Pad", "arrow-up-bold-box-outline", "Throws characters into the air."),
         _kit("Lift", "elevator", "A platform that goes up and down."),
+        _kit("Swinging Door", "door", "Swings both ways when pushed, and closes itself."),
+        _kit("Seesaw", "seesaw", "Tips under the player, or under a load."),
+        _kit("Pendulum", "metronome", "A heavy ball that swings on a rope."),
+        _kit("Rope Bridge", "bridge", "Hinged planks that give underfoot."),
     ],
 }

@@ -21,6 +21,7 @@ _EXAMPLES = {
     "first_steps": ("school-outline", "A ramp, a trigger and a ray: the place to begin."),
     "obstacle_course": ("run", "Stairs, a lift, a bounce pad and coins."),
     "key_and_door": ("key-variant", "Five planted bugs, for Playtest to find."),
+    "physics_puzzle": ("seesaw", "A door, a seesaw, a bridge and crates to carry."),
     "pinball": ("circle-multiple-outline", "Bumpers, score and respawn, all in graphs."),
     "air_hockey": ("hockey-puck", "Its own profiles, and a collision table."),
     "haptics_room": ("vibrate", "A seat, laser buttons and haptic volumes."),

@@ -32,6 +32,11 @@ def broken_joints(scene_index: SceneIndex) -> Iterator[Problem]:
         elif (other.owner or joint.other) == (own.owner or slot.id):
             text = f"{name} is joined to its own body, so it does nothing."
             yield Problem("broken-reference", Severity.warning, text, slot.id, (to_world, remove))
+        elif own.owner not in (None, slot.id):
+            owner = scene_index.scene.slot(own.owner or "").label
+            text = f"{name} does nothing, because it is on a part of {owner}, and not on its Body."
+            fixes = (*_making_dynamic(slot), remove)
+            yield Problem("joint-without-body", Severity.warning, text, slot.id, fixes, own.owner)
         elif Motion.dynamic not in (own.motion, other.motion):
             text = f"{name} does nothing, because it holds no dynamic Body."
             fixes = (*_making_dynamic(slot), remove)
@@ -84,7 +89,7 @@ def _excluded_pose(
     """What is wrong with the limits, and the nearest ones that are right."""
     if joint.limits is None or joint.type is JointType.Fixed:
         return None
-    low, high = joint.limits
+    low, high = sorted(joint.limits)
     if joint.type is JointType.Rope:
         span = rope_span(joint, world_matrix(scene_index.scene, slot.id))
         why = f"is {high:g} m long, but its ends are {length_in_words(span)} apart"
@@ -93,4 +98,4 @@ def _excluded_pose(
         return (f"has a cone of {high:g}°", (0.0, -high)) if high < 0 else None
     unit = "°" if joint.type is JointType.Hinge else " m"
     why = f"is at 0 as it stands, outside its limits of {low:g} to {high:g}{unit}"
-    return None if low <= 0 <= high else (why, (min(low, high, 0.0), max(low, high, 0.0)))
+    return None if low <= 0 <= high else (why, (min(low, 0.0), max(high, 0.0)))

@@ -52,7 +52,7 @@ def _bodies_inside(layout: Layout) -> Iterator[Problem]:
         for index in deepest_first:
             (body, other), depth = pairs[index], depths[index]
             owners = frozenset((body.owner, other.owner))
-            if depth > _DEEPEST_HARMLESS and owners not in told:
+            if depth > _DEEPEST_HARMLESS and owners not in told and _meet(scene_index, body, other):
                 told.add(owners)
                 slot = scene_index.scene.slot(body.owner)
                 way = queries.way_out(*ids[index])
@@ -64,6 +64,12 @@ def _bodies_inside(layout: Layout) -> Iterator[Problem]:
                 yield Problem(
                     "starts-inside", Severity.warning, text, slot.id, fixes, other.slot.id
                 )
+
+
+def _meet(scene_index: SceneIndex, a: IndexedCollider, b: IndexedCollider) -> bool:
+    """Their classes do, but a joint may keep these two apart."""
+    verdict = judge(scene_index.subject(a), scene_index.subject(b), scene_index.rules)
+    return verdict.response is Response.Block
 
 
 def _moving(scene_index: SceneIndex, slot: Slot, way: Vector) -> Fix:

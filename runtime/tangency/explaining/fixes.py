@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tangency.explaining.excerpt import excerpt
 from tangency.explaining.explanation import Fix, setting_collider
 from tangency.rules.rulebook import STRENGTH, Rulebook
-from tangency.rules.traits import Absence, Subject, context_of, subject_of
+from tangency.rules.traits import Absence, Subject, context_of, joints_that_part, subject_of
 from tangency.rules.verdict import Verdict, VerdictStep, judge
 from tangency.scene.choices import (
     HAPTIC_TRIGGER_TYPES,
@@ -20,7 +20,7 @@ from tangency.scene.choices import (
 )
 from tangency.scene.component_keys import key_of
 from tangency.scene.components import DEFAULT_PROFILE, Body, CharacterController, Collider, User
-from tangency.scene.edits import AddComponent, SetField
+from tangency.scene.edits import AddComponent, SetField, read_field
 from tangency.scene.scene import Scene
 from tangency.scene.settings import BUILT_IN_PROFILES
 from tangency.scene.shapes import ConvexHull, Mesh
@@ -36,11 +36,14 @@ def verified_fixes(scene: Scene, a: Subject, b: Subject, verdict: Verdict) -> tu
         b.traits.absence,
     ):
         return ()
-    part = excerpt(scene, (scene.collider_slots[each.id] for each in (a, b)))
+    joints = [*_joints_between(scene, a, b), *_joints_between(scene, b, a)]
+    held = (str(read_field(scene, each.slot, (*each.path[:2], "other"))) for each in joints)
+    part = excerpt(scene, (*(scene.collider_slots[each.id] for each in (a, b)), *held))
+    colliding = [Fix("Turn Collide on for the Joint", tuple(joints))] if joints else []
     users = ((context_of(part, part.collider_slots[each.id]).user, each) for each in (a, b))
     anchored = frozenset(user for user, each in users if user and each.traits.anchored)
     tried = []
-    for fix in _candidates(part, a, b, verdict):
+    for fix in (*_candidates(part, a, b, verdict), *colliding):
         trial = part.copy()
         fix.apply(trial)
         pair = (subject_of(trial, each.id, anchored) for each in (a, b))
@@ -132,6 +135,14 @@ def _candidates(scene: Scene, a: Subject, b: Subject, verdict: Verdict) -> Itera
             or one.traits.is_character == other.traits.is_character
         ):
             yield from _type_fixes(scene, one, other, step)
+
+
+def _joints_between(scene: Scene, one: Subject, other: Subject) -> Iterator[SetField]:
+    """The edits that turn Collide on for those of one owner's joints that hold the other."""
+    slot = scene.slot(one.owner)
+    for index, held in joints_that_part(scene, slot.id):
+        if held == other.owner:
+            yield SetField(slot.id, ("components", key_of(slot, index), "collide"), True)
 
 
 def _own_body(scene: Scene, one: Subject, other: Subject) -> Iterator[Fix]:

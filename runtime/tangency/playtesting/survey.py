@@ -20,6 +20,8 @@ from tangency.scene.components import (
     Body,
     BodyPart,
     CharacterController,
+    Grabbable,
+    Joint,
     Objective,
     Script,
     User,
@@ -34,7 +36,16 @@ _UNMODELLED_NODES = {
     "IsKeyDown": "its graph answers keys, and none is pressed",
     "OnPreSolve": "its PreSolve handler is not asked",
     "SetLocomotion": "its graph changes how the user gets about",
+    "OnGrab": "its graph answers picking up, and nothing is carried",
+    "OnRelease": "its graph answers letting go, and nothing is carried",
 }
+_UNMODELLED_BODIES = {
+    (False, False): "it is a dynamic body, and none is pushed on purpose",
+    (True, False): "it is on a joint, and is not swung, tipped or broken on purpose",
+    (False, True): "it can be carried, and nothing is picked up or pushed on purpose",
+    (True, True): "it is on a joint and can be grabbed, and is not pulled or swung on purpose",
+}
+"""By whether a joint holds the body, and whether it is Grabbable."""
 
 
 class Survey:
@@ -146,11 +157,24 @@ class Survey:
                         if is_active and owner.motion is not Motion.dynamic and not owner.user:
                             yield each
 
+    def _owners_of(self, kind: type[Joint | Grabbable]) -> set[str | None]:
+        """The bodies that have such a component at or below them, or that such a joint holds."""
+        slots = self.scene.slots
+        ends = (
+            end
+            for slot in slots.values()
+            for each in slot.components
+            if type(each) is kind and each.enabled
+            for end in (slot.id, getattr(each, "other", None))
+        )
+        return {context_of(self.scene, each).owner for each in ends if each in slots}
+
     def _left_out(self) -> Iterator[tuple[str, str]]:
+        jointed, grabbable = self._owners_of(Joint), self._owners_of(Grabbable)
         for slot in self.scene.slots.values():
             body = slot.enabled(Body)
             if body and body.effective_motion is Motion.dynamic:
-                yield slot.id, "it is a dynamic body, and none is pushed on purpose"
+                yield slot.id, _UNMODELLED_BODIES[slot.id in jointed, slot.id in grabbable]
             elif slot.enabled(CharacterController) and slot.id != self.user:
                 yield slot.id, "it is another character, which is taken to ignore the user"
             elif slot.enabled(Anchor):

@@ -11,14 +11,14 @@ from tangency.scene.slot import Slot
 
 TURNING = frozenset({JointType.Hinge, JointType.Ball})
 """The types that are measured in degrees. The others are measured in metres."""
-_DRIVE = ("motor_speed", "motor_force", "stiffness", "damping", "target")
-_MOVING = ("other", "anchor", "axis", "limits", *_DRIVE, "break_force", "collide")
+_SPRING, _LAST = ("stiffness", "damping", "target"), ("break_force", "collide")
+_MOVING = ("other", "anchor", "axis", "limits", "motor_speed", "motor_force", *_SPRING, *_LAST)
 USED_FIELDS: dict[JointType, tuple[str, ...]] = {
     JointType.Hinge: _MOVING,
     JointType.Slider: _MOVING,
     JointType.Ball: _MOVING,
-    JointType.Fixed: ("other", "anchor", "break_force", "collide"),
-    JointType.Rope: ("other", "anchor", "rope_end", "limits", "break_force", "collide"),
+    JointType.Fixed: ("other", "anchor", *_LAST),
+    JointType.Rope: ("other", "anchor", "rope_end", "limits", *_SPRING, *_LAST),
 }
 
 
@@ -46,7 +46,7 @@ def rope_span(joint: Joint, matrix: Floats) -> float:
 
 
 def rope_length(joint: Joint, matrix: Floats) -> float:
-    return joint.limits[1] if joint.limits else rope_span(joint, matrix)
+    return max(joint.limits) if joint.limits else rope_span(joint, matrix)
 
 
 def _handedness(kind: JointType, matrix: Floats) -> int:

@@ -88,3 +88,45 @@ def test_the_lift_carries_the_player():
 def test_the_player_climbs(name):
     with level((name, 3)) as world:
         assert max(y for _, y, _ in walk(world, 2)) == pytest.approx(2, abs=0.1)
+
+
+def test_the_swinging_door_lets_the_player_through_both_ways_and_closes():
+    with level(("Swinging Door", 2)) as world:
+        hinge = world.slot("swinging_door/door").component("Joint")
+        for forward, end in ((1, -4), (-1, 0)):
+            world.set_input(UserInput(move=(0, 0, forward)))
+            angles = [(world.step(), hinge.angle)[1] * forward for _ in range(100)]
+            assert (world.slot("player").position[2] - end) * forward < 0
+            assert 60 < max(angles) < 102
+            world.set_input(UserInput())
+            wait(world, 5)
+            assert hinge.angle == pytest.approx(0, abs=3)
+
+
+def test_the_seesaw_tips_under_the_player_and_then_tips_back():
+    with level(("Seesaw", 3.5)) as world:
+        hinge = world.slot("seesaw/plank").component("Joint")
+        assert max(y for _, y, _ in walk(world, 1.3)) > 0.6
+        world.set_input(UserInput())
+        wait(world, 2)
+        assert hinge.angle == pytest.approx(hinge.limits[0], abs=2)
+        assert walk(world, 1)[-1][2] < -6.5
+        world.set_input(UserInput())
+        wait(world, 4)
+        assert hinge.angle == pytest.approx(0, abs=2)
+
+
+def test_the_pendulum_keeps_swinging_and_shoves_a_player_in_its_way():
+    with level(("Pendulum", 5)) as world:
+        reach = [x for x, _, _ in wait(world, 15, "pendulum/ball")[-240:]]
+        assert min(max(reach), -min(reach)) > 0.85 * 3 * 0.5**0.5
+    with level(("Pendulum", 0)) as world:
+        assert wait(world, 2)[-1][0] < -0.2
+
+
+def test_the_rope_bridge_carries_the_player_across_above_the_floor():
+    with level(("Rope Bridge", 5.6)) as world:
+        path = walk(world, 3.5)
+        heights = [y for _, y, z in path if -8.6 < z < -2.6]
+        assert 0.3 < min(heights) < 0.65
+        assert path[-1][2] < -10.7

@@ -21,6 +21,12 @@ CASES = {
         door(body("kinematic"), Joint(other="post")),
         thing("post", (-2, 1, 0), box(), body(mass=0 if bad else 1)),
     ),
+    "joint-without-body: part": lambda bad: scene(
+        door(body()), thing("knob", (3, 0, 0), box(), Joint(), *[body()] * (not bad), parent="door")
+    ),
+    "starts-inside: hinge": lambda bad: scene(
+        thing("post", (-0.5, 1, 0), box(0.2, 2, 0.2)), door(body(), Joint(other="post", collide=bad))
+    ),
     "broken-reference: joint": lambda bad: scene(
         POST, door(body(), Joint(other="gone" if bad else "post"))
     ),
@@ -28,8 +34,8 @@ CASES = {
         door(body(), Joint(other="knob")), slot("knob", parent="door" if bad else None)
     ),
     "joint-outside-limits: hinge": lambda bad: limited("Hinge", (10 * bad, 90)),
-    "joint-outside-limits: reversed": lambda bad: limited("Slider", (1, -1) if bad else (-1, 1)),
-    "joint-outside-limits: cone": lambda bad: limited("Ball", (10, -30 if bad else 30)),
+    "joint-outside-limits: reversed": lambda bad: limited("Slider", (-1 if bad else 1, -2)),
+    "joint-outside-limits: cone": lambda bad: limited("Ball", (-40, -30 if bad else 30)),
     "joint-outside-limits: rope": lambda bad: limited(
         "Rope", (0, 1.9 if bad else 2), rope_end=(0, 1, 0)
     ),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tangency.formats.notes import Notes
-from tangency.scene.choices import HAPTIC_TYPES, ColliderType, Motion
+from tangency.scene.choices import HAPTIC_TYPES, ColliderType, JointType, Motion
 from tangency.scene.components import (
     Body,
     CharacterController,
@@ -89,6 +89,8 @@ def _losses(component: Component) -> Iterator[str]:
     elif isinstance(component, Joint):
         if component.break_force is not None:
             yield "Joints do not break"
+        if component.type is JointType.Rope and (component.stiffness or component.damping):
+            yield "Ropes have no springs"
     elif isinstance(component, CharacterController):
         yield "Characters become kinematic bodies"
     elif not isinstance(component, Visual):

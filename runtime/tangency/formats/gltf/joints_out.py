@@ -75,7 +75,7 @@ def _limits(joint: Joint, matrix: Floats) -> Iterator[Json]:
     elif limits and kind is JointType.Hinge:
         yield limit("angular", [0], *map(radians, sorted(limits)))
     elif limits and kind is JointType.Ball:
-        yield limit("angular", _ACROSS, 0, radians(max(limits[1], 0)))
+        yield limit("angular", _ACROSS, 0, radians(max(*limits, 0)))
 
 
 def _drives(joint: Joint) -> Iterator[Json]:
