@@ -131,8 +131,10 @@ def test_first_steps_counts_each_ball_once(play):
 
 def test_the_puzzles_seesaw_drops_the_player_without_its_counterweight(play):
     w = play("physics_puzzle")
-    walk_to(w, 0, -11.3)
-    w.step(90)
+    walk_to(w, 0, -10.8)
+    assert w.slot("player").position[1] > 1
+    w.set_input(UserInput(move=(0, 0, 1), jump=True))
+    w.step(150)
     assert w.slot("player").position[1] < 0.8
 
 

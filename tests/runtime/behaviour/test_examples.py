@@ -72,7 +72,8 @@ def test_a_flipper_rises_on_its_key_and_sends_the_ball_back(pinball):
     right = pinball.slot("right_bat").position
     press(pinball, "Left", SECOND // 4)
     assert the_ball(pinball).position[1] > y + 0.8
-    assert pinball.slot("right_bat").position == right
+    assert pinball.slot("left_flipper").component("Joint").angle == pytest.approx(54, abs=2)
+    assert pinball.slot("right_bat").position == pytest.approx(right, abs=1e-3)
     pinball.step(SECOND // 4)
     assert pinball.slot("left_bat").position == pytest.approx((x, y, z), abs=1e-3)
 

@@ -25,7 +25,8 @@ CASES = {
         door(body()), thing("knob", (3, 0, 0), box(), Joint(), *[body()] * (not bad), parent="door")
     ),
     "starts-inside: hinge": lambda bad: scene(
-        thing("post", (-0.5, 1, 0), box(0.2, 2, 0.2)), door(body(), Joint(other="post", collide=bad))
+        thing("post", (-0.5, 1, 0), box(0.2, 2, 0.2)),
+        door(body(), Joint(other="post", collide=bad)),
     ),
     "broken-reference: joint": lambda bad: scene(
         POST, door(body(), Joint(other="gone" if bad else "post"))

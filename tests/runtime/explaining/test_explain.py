@@ -10,6 +10,7 @@ from tangency import (
     CollisionTable,
     Filter,
     Graph,
+    Joint,
     Mesh,
     Node,
     Physics,
@@ -206,3 +207,22 @@ def test_the_command_prints_the_deciding_line_and_needs_no_trust(tmp_path, capsy
     assert json.loads(capsys.readouterr().out)["gap"] == pytest.approx(3.5, abs=0.002)
     assert main(["explain", str(file), "rock", "nothing"]) == 2
     assert "nothing" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("names", [("door", "post"), ("post", "door")])
+def test_the_joints_that_keep_a_pair_apart_are_named_and_the_fix_turns_collide_on(names):
+    joints = Joint(other="bracket"), Joint("Rope", "post"), Joint("Rope", "wall")
+    level = scene(
+        thing("post", (0, 0, 0), box(), body("kinematic")),
+        slot("bracket", parent="post"),
+        thing("wall", (9, 0, 0)),
+        thing("door", (0.9, 0, 0), box(), body(), *joints),
+    )
+    with tangency.World(level) as running:
+        why = running.explain(*names)
+    assert (why.response, "Joint" in why.deciding.text) == ("Ignore", True)
+    (fix,) = why.fixes
+    fix.apply(level)
+    assert [each.collide for each in level.slot("door").components[2:]] == [True, True, False]
+    with tangency.World(level) as running:
+        assert running.explain(*names).response == "Block"

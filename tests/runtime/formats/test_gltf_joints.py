@@ -126,7 +126,11 @@ def joint(kind="Hinge", **fields):
             "became motors",
         ),
         (jointed(HINGED, [drive("linear", stiffness=1)]), joint(), "Drives on axes"),
-        (jointed([limit("linear", ALL, stiffness=5)]), joint("Ball", axis=(1, 0, 0)), "became hard"),
+        (
+            jointed([limit("linear", ALL, stiffness=5)]),
+            joint("Ball", axis=(1, 0, 0)),
+            "became hard",
+        ),
         (jointed([PINNED, limit("angular", [2])]), joint("Ball", axis=(0, 0, 1)), "twist freely"),
         (jointed(SLIDING[:1]), joint("Slider", axis=(1, 0, 0)), "became Sliders"),
         (

@@ -3,7 +3,7 @@
 import pytest
 
 import tangency
-from tangency import Box, Objective, Visual
+from tangency import Box, Grabbable, Joint, Objective, Visual
 from tangency.testing.running import run_test
 from tests.runtime.playtesting.levels import (
     TOO_HIGH,
@@ -192,3 +192,18 @@ def test_a_floor_that_does_not_block(turn, cover, is_found, passes):
     report = tangency.playtest(scene)
     assert codes(report) == [("false-floor", "cover")] * is_found
     assert all(x.status == "proved" and passes(scene, x.witness) for x in report.findings)
+
+
+def test_joints_and_carrying_are_listed_and_a_missed_target_names_them():
+    lid = solid("lid", (4, 5), (0, 0.2), (-1, 0), body(), Joint("Fixed", "box"))
+    box, crate = (
+        solid("box", (4, 5), (0, 0.2), (0, 1), body()),
+        solid("crate", (6, 7), (0, 0.2), (0, 1), body()),
+    )
+    handle = slot("handle", (0, 0, 0), Grabbable(), parent="crate")
+    report = tangency.playtest(level(*room(), lid, box, crate, handle, pickup("gem", (3, 5, 0))))
+    reasons = report.not_modelled
+    assert ["joint" in reasons[each] for each in ("lid", "box", "crate")] == [True, True, False]
+    assert "carried" in reasons["crate"]
+    (finding,) = report.findings
+    assert (finding.slot, finding.depends_on) == ("gem", ("lid", "box", "crate"))
