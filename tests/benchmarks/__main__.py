@@ -14,6 +14,7 @@ from tests.benchmarks import (
     drawing,
     editor,
     gameplay,
+    joints,
     mover,
     playtesting,
     recording,
@@ -22,7 +23,10 @@ from tests.benchmarks import (
 )
 from tests.benchmarks.table import HEADING, print_rows
 
-MODULES = gameplay, mover, playtesting, runtime, behaviour, recording, editor, drawing, steadiness
+MODULES = (
+    *(gameplay, joints, mover, playtesting, runtime),
+    *(behaviour, recording, editor, drawing, steadiness),
+)
 NAMED = {
     **{module.__name__.rpartition(".")[2]: module.BENCHMARKS for module in MODULES},
     **{each.__name__: [each] for module in MODULES for each in module.BENCHMARKS},

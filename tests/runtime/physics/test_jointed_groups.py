@@ -44,7 +44,6 @@ def awake(running):
         ("Hinge", 20, 0.25, 1),
         ("Ball", 20, 0.1, 100),
         ("Ball", 45, 0.25, 1),
-        ("Rope", 20, 0.25, 1),
     ],
 )
 def test_a_chain_dropped_from_level_neither_explodes_nor_stretches(type, count, link, last_mass):
@@ -61,6 +60,18 @@ def test_a_chain_dropped_from_level_neither_explodes_nor_stretches(type, count, 
             assert energy < 0.02 * masses.sum() * G * count * link
             lowest = min(lowest, ends[-1][1] - 10)
         assert lowest < -0.9 * count * link
+
+
+def test_a_string_of_beads_on_ropes_keeps_its_length():
+    ropes = (Joint("Rope", f"b{n - 1}" if n else None, rope_end=(-0.25, 0, 0)) for n in range(20))
+    beads = [
+        thing(f"b{n}", (n / 4 + 0.25, 0, 0), sphere(0.05), free(), x) for n, x in enumerate(ropes)
+    ]
+    with world(*beads) as running:
+        for _ in range(200):
+            running.step()
+            places = [(0, 0, 0), *running.positions(each.id for each in beads)]
+            assert sum(map(math.dist, places, places[1:])) < 5 * 1.02
 
 
 def test_a_four_bar_linkage_stays_closed_as_it_turns():
@@ -256,12 +267,12 @@ def test_a_spawned_chain_is_joined_to_itself():
 
 
 def test_edits_to_a_swinging_body_do_not_disturb_it():
-    with world(pendulum(1, 60), pendulum(1, 60, id="twin"), physics=None) as running:
-        running.apply(SetField("twin", ("components", "Collider", "enabled"), False))
+    with world(pendulum(1, 60)) as edited, world(pendulum(1, 60)) as left:
+        left.step(120)
         for step in range(120):
-            running.collider("bob").friction = step % 2
-            running.step()
-        assert joint_of(running, "bob").angle == approx(joint_of(running, "twin").angle, abs=0.5)
+            edited.collider("bob").friction = step % 2
+            edited.step()
+        assert joint_of(edited, "bob").angle == approx(joint_of(left, "bob").angle, abs=0.5)
 
 
 def test_what_hangs_from_a_body_that_is_destroyed_falls():

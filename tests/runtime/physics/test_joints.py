@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 from pytest import approx
 
-from tangency import Joint, Physics
+from tangency import Cylinder, Joint, Physics
 from tests.joints import DOOR_INERTIA, G, X, Y, Z, door, free, pendulum
 from tests.scenes import ball, box, sphere, thing, world
 
@@ -43,6 +43,14 @@ def test_a_pendulum_has_its_period_and_gains_no_energy(type, length, degrees):
     widest = length * math.sin(swing)
     assert max(x for x, _, _ in path) <= widest * 1.002
     assert max(x for x, _, _ in path[-250:]) > widest * (0.75 if type == "Ball" else 0.98)
+
+
+@pytest.mark.parametrize("type", ["Hinge", "Ball"])
+def test_a_turned_rod_swings_as_a_physical_pendulum(type):
+    tilt, pivot = (0, 0, math.sin(0.05), math.cos(0.05)), Joint(type, anchor=(0, 1, 0), axis=Z)
+    with world(thing("rod", (0, 0, 0), Cylinder(2, 0.02), free(), pivot, rotation=tilt)) as running:
+        sways = watch(running, 500, lambda: running.slot("rod").position[0] + math.sin(0.1))
+    assert period_of(sways) == approx(2 * math.pi * math.sqrt(4 / 3 / G), rel=0.005)
 
 
 @pytest.mark.parametrize("spin", [2, 10, 30, -30])

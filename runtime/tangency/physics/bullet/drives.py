@@ -27,9 +27,9 @@ def drive(client: Client, tree: Tree, link: Link, is_simple: bool, dt: float) ->
 
 def _configure(client: Client, tree: Tree, link: Link, joint: Joint, is_simple: bool) -> None:
     api, record, at = client.api, joint.record, (tree.handle, link.index)
-    client.call(
-        "enableJointForceTorqueSensor", *at, not is_simple or record.break_force is not None
-    )
+    if not link.has_sensor and (record.break_force is not None or not is_simple):
+        link.has_sensor = True
+        client.call("enableJointForceTorqueSensor", *at, True)
     if joint.kind == BALL:
         client.call(
             "setJointMotorControlMultiDof", *at, api.POSITION_CONTROL, (0, 0, 0, 1), force=(0, 0, 0)

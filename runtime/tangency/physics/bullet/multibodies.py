@@ -10,13 +10,17 @@ from typing import Any, Final, final
 
 from tangency.kernel.vectors import (
     Pose,
+    Quat,
     Vec,
     add_scaled,
     compose,
     dot,
     identity,
+    inverse,
     is_zero,
     length,
+    multiply,
+    padded,
     relative,
     rotate,
     scale,
@@ -31,7 +35,7 @@ from tangency.physics.bullet.client import Client
 from tangency.physics.bullet.proxies import BulletProxies, bullet_mass, bullet_pose, finite_inertia
 from tangency.physics.state.articulation import Articulation, Link, Tree
 from tangency.physics.state.mass import rounded
-from tangency.physics.state.objects import BALL, FIXED, HINGE, NONE, SLIDER, Body, Collider
+from tangency.physics.state.objects import BALL, FIXED, HINGE, NONE, SLIDER, Body, Collider, Joint
 
 _MOUNT_MASS: Final = 1e10
 _LEAST_WELD_FORCE: Final = 2e4
@@ -119,7 +123,7 @@ class Multibodies:
             self._read(tree, dt)
         if len(group.bodies) > 1:
             for tree in group.trees:
-                self._add_inertia(tree, dt)
+                _steady(tree, dt)
 
     def _create(self, tree: Tree) -> None:
         client, base = self._client, tree.base
@@ -171,9 +175,9 @@ class Multibodies:
                 "changeDynamics", tree.handle, -1, mass=_MOUNT_MASS, localInertiaDiagonal=huge
             )
         for link in [base, *tree.links]:
-            link.record, link.has_limits, link.added_inertia = None, False, 0.0
+            link.record, link.taut_inertia, link.mass = None, 0.0, 0.0
+            link.has_limits = link.has_sensor = False
             link.velocity = link.spin = link.rates = zero()
-            self._set_mass(tree, link)
         for part, index in holders:
             self._proxies.register(part, [(tree.handle, index)], 0.0)
         for body in owners if len(owners) > 1 else ():
@@ -200,10 +204,12 @@ class Multibodies:
             )
         return -1
 
-    def _set_mass(self, tree: Tree, link: Link) -> None:
-        body = link.body
-        if body is not None:
-            mass, inertia = bullet_mass(body) * link.share, _inertia(link, body)
+    def _set_mass(self, tree: Tree, link: Link, body: Body) -> None:
+        mass, least = (bullet_mass(body) + body.borne_mass) * link.share, link.taut_inertia
+        x, y, z = scale(padded(finite_inertia(body), body.borne_inertia), link.share)
+        inertia = max(x, least), max(y, least), max(z, least)
+        if mass != link.mass or not is_zero(sub(inertia, link.inertia)):
+            link.mass, link.inertia = mass, inertia
             self._client.call(
                 "changeDynamics", tree.handle, link.index, mass=mass, localInertiaDiagonal=inertia
             )
@@ -224,7 +230,9 @@ class Multibodies:
             joint = link.joint
             if joint is not None and joint.kind != FIXED:
                 indices.append(link.index)
-                positions.append(link.ball_turn(joint) if joint.kind == BALL else (joint.position,))
+                positions.append(
+                    _ball_turn(link, joint) if joint.kind == BALL else (joint.position,)
+                )
                 rate = dot(link.rates, link.axis) if is_simple else 0.0
                 rates.append(zero() if joint.kind == BALL else (rate,))
         if indices:
@@ -234,19 +242,21 @@ class Multibodies:
         """Applies its forces, with the momentum that it has and that Bullet does not know of."""
         body = link.body
         assert body is not None
+        self._set_mass(tree, link, body)
         velocity, spin = sub(body.velocity, link.velocity), sub(body.spin, link.spin)
+        mass, inertia = body.mass, finite_inertia(body)
         if not is_simple:
+            mass, inertia = body.mass + body.borne_mass, scale(link.inertia, 1.0 / link.share)
             velocity = scale(body.velocity, (1.0 - body.record.linear_damping) ** dt)
             spin = scale(body.spin, (1.0 - body.record.angular_damping) ** dt)
-        force = add_scaled(body.force, velocity, body.mass / dt)
-        if body.gravity_scale != 1.0 or body.locked:
-            force = add_scaled(force, gravity, body.mass * body.gravity_scale - bullet_mass(body))
-        torque = scale(body.torque, link.share)
+        excess = bullet_mass(body) + body.borne_mass - body.mass * body.gravity_scale
+        force = add_scaled(add_scaled(body.force, velocity, mass / dt), gravity, -excess)
+        torque, axes = body.torque, link.pose[1]
         if not is_zero(spin):
-            axes = link.pose[1]
-            momentum = rotate(axes, times(unrotate(axes, spin), _inertia(link, body)))
-            torque = add_scaled(torque, momentum, 1.0 / dt)
-        self._apply(tree, link, scale(force, link.share), torque)
+            torque = add_scaled(
+                torque, rotate(axes, times(unrotate(axes, spin), inertia)), 1.0 / dt
+            )
+        self._apply(tree, link, scale(force, link.share), scale(torque, link.share))
 
     def _apply(self, tree: Tree, link: Link, force: Vec, torque: Vec) -> None:
         client = self._client
@@ -276,8 +286,9 @@ class Multibodies:
             assert joint is not None
             joint.force = _force_in(state[2])
             if joint.kind == BALL:
-                link.rates = rotate(link.ball_turn(joint), state[1])
-                link.set_ball_turn(joint, state[0])
+                axes = link.offset[1]
+                link.rates = rotate(multiply(link.ball_turn(joint), axes), state[1])
+                link.set_ball_turn(joint, multiply(axes, multiply(state[0], inverse(axes))))
                 joint.rate = length(link.rates)
             elif joint.kind != FIXED:
                 joint.set_position(state[0][0])
@@ -291,24 +302,21 @@ class Multibodies:
             link.follow_joint(link.joint)
             _give_to_body(link)
 
-    def _add_inertia(self, tree: Tree, dt: float) -> None:
-        """Under tension a light link would flip to and fro faster than a step can follow."""
-        for link in [tree.base, *tree.links]:
-            turning = 0.0 if link.joint is None else link.joint.force * length(link.offset[0])
-            for child in link.children:
-                if child.joint is not None:
-                    turning += child.joint.force * length(child.in_parent[0])
-            body, was = link.body, link.added_inertia
-            wanted = max(turning * dt * dt, was * _INERTIA_KEPT)
-            if body is not None and max(wanted, was) > min(finite_inertia(body)) * link.share:
-                link.added_inertia = wanted
-                self._set_mass(tree, link)
+
+def _steady(tree: Tree, dt: float) -> None:
+    """Under tension a light link would flip to and fro faster than a step can follow."""
+    for link in [tree.base, *tree.links]:
+        turning = 0.0 if link.joint is None else link.joint.force * length(link.offset[0])
+        for child in link.children:
+            if child.joint is not None:
+                turning += child.joint.force * length(child.in_parent[0])
+        link.taut_inertia = max(turning * dt * dt, link.taut_inertia * _INERTIA_KEPT)
 
 
-def _inertia(link: Link, body: Body) -> Vec:
-    x, y, z = scale(finite_inertia(body), link.share)
-    least = link.added_inertia
-    return max(x, least), max(y, least), max(z, least)
+def _ball_turn(link: Link, joint: Joint) -> Quat:
+    """Bullet has it in the body's principal axes."""
+    axes = link.offset[1]
+    return multiply(inverse(axes), multiply(link.ball_turn(joint), axes))
 
 
 def _force_in(reaction: Any) -> float:

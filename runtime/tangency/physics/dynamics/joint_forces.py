@@ -1,5 +1,6 @@
-"""The forces of the joints that Bullet lacks: ropes, and a Ball's spring and motor."""
+"""The forces of the joints that Bullet lacks: ropes, and a Ball's cone, spring and motor."""
 
+import math
 from typing import Final, final
 
 from tangency.kernel.vectors import (
@@ -7,6 +8,7 @@ from tangency.kernel.vectors import (
     add,
     add_scaled,
     cross,
+    diagonal,
     dot,
     from_rotation_vector,
     is_zero,
@@ -15,13 +17,16 @@ from tangency.kernel.vectors import (
     neg,
     rotate,
     scale,
+    solve,
     sub,
     to_local,
     to_world,
     turn_between,
     unit,
+    unrotate,
     zero,
 )
+from tangency.physics.bullet.proxies import finite_inertia
 from tangency.physics.bullet.solver import Solver
 from tangency.physics.state.objects import Body, Joint
 
@@ -30,6 +35,10 @@ _SETTLED: Final = 1e-6
 """Metres. Ropes are solved once no iteration moves an end by this."""
 _EASE_BACK: Final = 0.3
 """The share of a rope's stretch that a step undoes. More would make it spring back."""
+_FASTEST_EASE: Final = 4.0
+"""Metres a second, as after a teleport."""
+_MOST_SWING: Final = 0.8
+"""The sine of the widest swing in a step that a pull allows for. Past that the rope stretches."""
 
 
 @final
@@ -56,9 +65,8 @@ class _End:
         motion = self.motion
         if motion is None:
             return add(self.point, self.carried)
-        centre = motion.body.pose()[0]
-        arm = rotate(from_rotation_vector(scale(motion.spin, dt)), sub(self.point, centre))
-        return add(add_scaled(centre, motion.velocity, dt), arm)
+        arm = sub(self.point, motion.body.pose()[0])
+        return add_scaled(self.point, add(motion.velocity, cross(motion.spin, arm)), dt)
 
     def give(self, way: Vec) -> float:
         return 0.0 if self.motion is None else self.motion.body.inverse_mass_at(self.point, way)
@@ -82,15 +90,13 @@ class _Rope:
         self.way = unit(sub(own.next_point(dt), far.next_point(dt)) if self.span < 1e-9 else span)
         self.give = own.give(self.way) + far.give(self.way)
         limit = max(joint.high, 0.0)
-        self.longest = limit + max(self.span - limit, 0.0) * (1.0 - _EASE_BACK)
+        eased = min(max(self.span - limit, 0.0) * _EASE_BACK, _FASTEST_EASE * dt)
+        self.longest = max(self.span - eased, limit)
         self.tension = 0.0
 
     def tighten(self, force: float, dt: float) -> None:
         self.own.pull(scale(self.way, -force), dt)
         self.far.pull(scale(self.way, force), dt)
-
-    def next_span(self, dt: float) -> float:
-        return length(sub(self.own.next_point(dt), self.far.next_point(dt)))
 
 
 def pull_ropes(joints: list[Joint], solver: Solver) -> None:
@@ -121,16 +127,20 @@ def measure_rope(joint: Joint, dt: float) -> None:
 
 
 def drive_ball(joint: Joint, dt: float) -> None:
-    """Its spring, damping and motor, as torques that are never more than a step can follow."""
+    """Its cone, spring, damping and motor, as torques no stronger than a step can follow."""
     record, own, far = joint.record, joint.own, joint.far
     frame, axis = joint.frame_on(False), rotate(joint.slot.pose[1], joint.axis)
     rest = multiply(frame[1], from_rotation_vector(scale(joint.axis, record.target * joint.unit)))
     strain = turn_between(rest, joint.slot.pose[1])
     spin = sub(zero() if own is None else own.spin, zero() if far is None else far.spin)
     torque = zero()
+    if record.limits is not None:
+        outward = unit(cross(rotate(frame[1], joint.axis), axis))
+        excess = dot(spin, outward) - (max(joint.high, 0.0) - joint.position) / dt
+        torque = scale(outward, -max(excess, 0.0) * _inertia(joint, outward) / dt)
     if record.stiffness > 0.0:
         stiffness = min(record.stiffness, _inertia(joint, unit(strain)) / (dt * dt))
-        torque = scale(strain, -stiffness)
+        torque = add_scaled(torque, strain, -stiffness)
     if record.damping > 0.0:
         torque = add_scaled(torque, spin, -min(record.damping, _inertia(joint, unit(spin)) / dt))
     if record.motor_force > 0.0:
@@ -145,12 +155,22 @@ def drive_ball(joint: Joint, dt: float) -> None:
 def _inertia(joint: Joint, about: Vec) -> float:
     """The least that the two sides can have. A mounted body turns about the anchor."""
     bodies = joint.bodies()
-    give = sum([dot(about, body.spin_from(about)) for body in bodies])
-    inertia = 1.0 / give if give > 0.0 else 0.0
     if len(bodies) == 1:
-        arm = cross(sub(bodies[0].pose()[0], joint.frame_on(True)[0]), about)
-        inertia += bodies[0].mass * dot(arm, arm)
-    return inertia
+        body, (centre, axes) = bodies[0], bodies[0].pose()
+        arm, own = unrotate(axes, sub(centre, joint.frame_on(True)[0])), unrotate(axes, about)
+        x, y, z = diagonal(
+            add_scaled(finite_inertia(body), (1.0, 1.0, 1.0), body.mass * dot(arm, arm))
+        )
+        moment = scale(arm, -body.mass)
+        tensor = (
+            add_scaled(x, moment, arm[0]),
+            add_scaled(y, moment, arm[1]),
+            add_scaled(z, moment, arm[2]),
+        )
+        give = dot(own, solve(tensor, own))
+    else:
+        give = sum([dot(about, body.spin_from(about)) for body in bodies], 0.0)
+    return 1.0 / give if give > 0.0 else 0.0
 
 
 def _end(joint: Joint, is_own: bool, motions: dict[Body, _Motion], solver: Solver) -> _End:
@@ -176,10 +196,10 @@ def _stretch(rope: _Rope, dt: float) -> float:
 def _relax(rope: _Rope, dt: float) -> float:
     """Returns how far it has moved the ends."""
     reach = rope.give * dt * dt
-    change = max((rope.next_span(dt) - rope.longest) / reach, -rope.tension)
-    # Sideways speed may carry an end too far whatever the pull, so the ends are never reversed.
-    along = dot(sub(rope.own.next_point(dt), rope.far.next_point(dt)), rope.way)
-    change = min(change, max(along, 0.0) / reach)
+    span, longest = sub(rope.own.next_point(dt), rope.far.next_point(dt)), rope.longest
+    along = dot(span, rope.way)
+    aside = min(dot(span, span) - along * along, (_MOST_SWING * longest) ** 2)
+    change = max((along - math.sqrt(max(longest * longest - aside, 0.0))) / reach, -rope.tension)
     rope.tension += change
     rope.tighten(change, dt)
     return abs(change) * reach

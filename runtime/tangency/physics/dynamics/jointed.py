@@ -2,16 +2,18 @@
 
 from typing import Final, final
 
-from tangency.kernel.vectors import length, sub, turn_between
+from tangency.kernel.vectors import cross, dot, length, neg, rotate, sub, turn_between
 from tangency.physics.bullet.solver import Solver
 from tangency.physics.dynamics.joint_forces import drive_ball, measure_rope, pull_ropes
 from tangency.physics.dynamics.sleep import Sleep
-from tangency.physics.state.articulation import Articulation
-from tangency.physics.state.objects import BALL, ROPE, Body, Joint
+from tangency.physics.state.articulation import Articulation, Link
+from tangency.physics.state.objects import BALL, ROPE, SLIDER, Body, Joint
 from tangency.physics.state.physics_scene import PhysicsScene
 from tangency.physics.state.transforms import depth
 
 _IN_PLACE: Final = 1e-9
+_AT_LIMIT: Final = 1e-3
+"""Metres or radians."""
 _STALLED: Final = 0.1
 """A motor that runs at less than this share of its speed lets its bodies sleep."""
 
@@ -66,7 +68,7 @@ class Jointed:
         if body.group:
             self._solver.multibodies.remove(self.of[body])
         for joint in body.joints:
-            joint.rate = 0.0
+            joint.rate = body.borne_mass = body.borne_inertia = 0.0
 
     def begin(self) -> None:
         """Hands over what is awake, and adds the forces that Bullet lacks."""
@@ -98,6 +100,9 @@ class Jointed:
                 group.close(group.bodies, time)
                 for body in group.bodies:
                     body.via = body.solved_from = body.end
+            for tree in group.trees:
+                if tree.mount is not None:
+                    _brace(tree.links[0], tree.mount, self._state.step_count)
             solver.multibodies.load(group, solver.gravity, solver.dt)
 
     def end(self) -> None:
@@ -143,6 +148,32 @@ class Jointed:
                 > _IN_PLACE
             ):
                 self._state.teleport(body.slot, body.slot_pose_at(body.end))
+
+
+def _brace(link: Link, joint: Joint, step: int) -> None:
+    """A body at its limit bears the mass of what presses it there.
+
+    A light one, squeezed between its limit and a heavy load, would take the solver too long.
+    """
+    body, at_high = link.body, joint.position > joint.high - _AT_LIMIT
+    if (
+        body is None
+        or joint.kind == BALL
+        or not (at_high or joint.position < joint.low + _AT_LIMIT)
+    ):
+        return
+    anchor, axes = link.frame()
+    axis, loads = rotate(axes, link.axis if at_high else neg(link.axis)), dict[Body, None]()
+    for part in body.parts:
+        for pair in part.pairs:
+            other = pair.other(part).body
+            if other is not None and pair.solved and (pair.touching or pair.struck_at == step):
+                way = axis if joint.kind == SLIDER else cross(axis, sub(other.pose()[0], anchor))
+                if dot(way, pair.normal_toward(part, pair.normal)) < 0.0:
+                    return
+                loads[other] = None
+    for load in loads:
+        body.bear(load.mass, load.pose()[0])
 
 
 def _is_running(joint: Joint) -> bool:

@@ -60,23 +60,35 @@ def press(
     """Stands a character on a body for a step, and returns the load in newtons.
 
     `load` is the last step's, in which the point sped downward by `sinking`, in m/s². A body that
-    gives way takes less than the whole weight, since the character cannot outrun gravity.
+    gives way takes less than the whole weight, since the character cannot outrun gravity. One in an
+    articulation takes all of it, and the character's inertia too.
     """
     gravity = max(-dynamics.solver.gravity[1], 0.0)
+    if body.group:
+        was, load = load, mass * gravity
+    else:
+        was = load = _next_load(body, point, mass, gravity, load, sinking)
+    if was < 0.9 * mass * gravity:
+        dynamics.sleep.wake(body)
+    if body.awake:
+        if body.group:
+            body.bear(mass, point)
+        force = 0.0, -load, 0.0
+        body.force = add(body.force, force)
+        body.torque = add(body.torque, cross(sub(point, body.pose()[0]), force))
+    return load
+
+
+def _next_load(
+    body: Body, point: Vec, mass: float, gravity: float, load: float, sinking: float
+) -> float:
     give = body.inverse_mass_at(point, (0.0, -1.0, 0.0))
     lacking = mass * (gravity - sinking) - load
     change = lacking / (1.0 + mass * give)
     if abs(sinking) < _HELD * load * give:
         # Something holds the body up, so it can take more than its own mass suggests.
         change = min(max(change, load), lacking)
-    load = min(max(load + change, 0.0), mass * gravity)
-    if load < 0.9 * mass * gravity:
-        dynamics.sleep.wake(body)
-    if body.awake:
-        force = 0.0, -load, 0.0
-        body.force = add(body.force, force)
-        body.torque = add(body.torque, cross(sub(point, body.pose()[0]), force))
-    return load
+    return min(max(load + change, 0.0), mass * gravity)
 
 
 def shove(character: Collider, mass: float, frame: Vec, yielding: Vec, dt: float) -> Vec:

@@ -229,6 +229,7 @@ class Dynamics:
             if body.toi > 0.0:
                 toi_advance.keep_the_rest(body, self.solver.dt)
             body.force, body.torque = zero(), zero()
+            body.borne_mass = body.borne_inertia = 0.0
         if is_corrected:
             group.close(group.bodies, 1.0)
         for body in group.bodies:

@@ -10,7 +10,6 @@ from tangency.kernel.vectors import (
     Pose,
     Quat,
     add,
-    add_scaled,
     compose,
     cross,
     dot,
@@ -65,8 +64,11 @@ class Link:
         """The rest is what Bullet has been told."""
         self.record: object = None
         self.has_limits = False
+        self.has_sensor = False
         self.least_inertia = 0.0
-        self.added_inertia = 0.0
+        self.taut_inertia = 0.0
+        self.mass = 0.0
+        self.inertia = zero()
 
     def frame(self) -> Pose:
         return compose(self.parent.pose, self.in_parent)
@@ -75,15 +77,14 @@ class Link:
         return inverse(joint.turn) if self.is_reversed else joint.turn
 
     def set_ball_turn(self, joint: Joint, turn: Quat) -> None:
-        """Keeps it within its cone, and stops it going farther."""
+        """Keeps it within its cone."""
         axis = joint.axis
         tilted = rotate(turn, axis)
         across = cross(axis, tilted)
         tilt = math.atan2(length(across), dot(axis, tilted))
         if tilt > joint.high:
-            way = unit(across)
-            turn, tilt = turned(turn, scale(way, max(joint.high, 0.0) - tilt)), joint.high
-            self.rates = add_scaled(self.rates, way, -max(dot(self.rates, way), 0.0))
+            widest = max(joint.high, 0.0)
+            turn, tilt = turned(turn, scale(unit(across), widest - tilt)), widest
         joint.turn, joint.position = inverse(turn) if self.is_reversed else turn, tilt
 
     def follow_joint(self, joint: Joint) -> None:

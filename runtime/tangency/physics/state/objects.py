@@ -225,6 +225,9 @@ class Body:
         self.joints: list[Joint] = []
         self.group: list[Body] = []
         """Its articulation's bodies, if it has any joint but a rope. It then has no `handle`."""
+        self.borne_mass = 0.0
+        self.borne_inertia = 0.0
+        """What Bullet adds to a body in an articulation for this step, for what bears on it."""
         self.mass = 1.0
         self.inertia = zero()
         self.frame: Pose = (zero(), identity())
@@ -277,6 +280,11 @@ class Body:
         return (
             pose if self.is_centred else compose(pose, relative(self.frame, (zero(), identity())))
         )
+
+    def bear(self, mass: float, point: Vec) -> None:
+        arm = sub(point, self.pose()[0])
+        self.borne_mass += mass
+        self.borne_inertia += mass * dot(arm, arm)
 
     def spin_from(self, angular_impulse: Vec) -> Vec:
         axes = self.pose()[1]
