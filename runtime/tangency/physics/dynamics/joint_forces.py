@@ -37,7 +37,7 @@ _EASE_BACK: Final = 0.3
 """The share of a rope's stretch that a step undoes. More would make it spring back."""
 _FASTEST_EASE: Final = 4.0
 """Metres a second, as after a teleport."""
-_MOST_SWING: Final = 0.8
+_MOST_SWING: Final = 0.5
 """The sine of the widest swing in a step that a pull allows for. Past that the rope stretches."""
 
 
