@@ -61,7 +61,7 @@ class StartPage(QWidget):
         hint = styled_label(
             "Drop a scene or a mesh on this window to open it. Ctrl+P finds any command."
         )
-        row(None, column(None, top, lists, hint, None, spacing=26), None, on=self, margin=16)
+        row(None, column(None, top, lists, hint, None, spacing=16), None, on=self, margin=16)
 
     def showEvent(self, event: QShowEvent) -> None:
         clear_layout(self._recent)
@@ -90,7 +90,7 @@ class StartPage(QWidget):
         card = QCommandLinkButton(menu_text(title), menu_text(detail))
         card.setIcon(style.icon(icon, style.ACCENT))
         card.setToolTip(tooltip(str(path)))
-        card.setFixedHeight(58)
+        card.setFixedHeight(55)
         card.setCursor(Qt.CursorShape.PointingHandCursor)
         card.clicked.connect(lambda: self.file_chosen.emit(path))
         return card

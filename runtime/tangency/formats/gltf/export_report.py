@@ -72,6 +72,13 @@ def note_owner(
             notes.add(topic, slot.label)
 
 
+def _joint_losses(joint: Joint) -> Iterator[str]:
+    if joint.break_force is not None:
+        yield "Joints do not break"
+    if joint.type is JointType.Rope and (joint.stiffness or joint.damping):
+        yield "Ropes have no springs"
+
+
 def _losses(component: Component) -> Iterator[str]:
     if not component.enabled:
         yield "Disabled components"
@@ -87,10 +94,7 @@ def _losses(component: Component) -> Iterator[str]:
         if any(getattr(component, name) != getattr(_DEFAULT_BODY, name) for name in unwritten):
             yield "Locked axes and damping"
     elif isinstance(component, Joint):
-        if component.break_force is not None:
-            yield "Joints do not break"
-        if component.type is JointType.Rope and (component.stiffness or component.damping):
-            yield "Ropes have no springs"
+        yield from _joint_losses(component)
     elif isinstance(component, CharacterController):
         yield "Characters become kinematic bodies"
     elif not isinstance(component, Visual):
