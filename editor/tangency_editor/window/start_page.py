@@ -21,6 +21,7 @@ _EXAMPLES = {
     "first_steps": ("school-outline", "A ramp, a trigger and a ray: the place to begin."),
     "obstacle_course": ("run", "Stairs, a lift, a bounce pad and coins."),
     "key_and_door": ("key-variant", "Five planted bugs, for Playtest to find."),
+    "physics_puzzle": ("seesaw", "A door, a seesaw, a bridge and crates to carry."),
     "pinball": ("circle-multiple-outline", "Bumpers, score and respawn, all in graphs."),
     "air_hockey": ("hockey-puck", "Its own profiles, and a collision table."),
     "haptics_room": ("vibrate", "A seat, laser buttons and haptic volumes."),
@@ -60,7 +61,7 @@ class StartPage(QWidget):
         hint = styled_label(
             "Drop a scene or a mesh on this window to open it. Ctrl+P finds any command."
         )
-        row(None, column(None, top, lists, hint, None, spacing=26), None, on=self, margin=16)
+        row(None, column(None, top, lists, hint, None, spacing=16), None, on=self, margin=16)
 
     def showEvent(self, event: QShowEvent) -> None:
         clear_layout(self._recent)
@@ -89,7 +90,7 @@ class StartPage(QWidget):
         card = QCommandLinkButton(menu_text(title), menu_text(detail))
         card.setIcon(style.icon(icon, style.ACCENT))
         card.setToolTip(tooltip(str(path)))
-        card.setFixedHeight(58)
+        card.setFixedHeight(55)
         card.setCursor(Qt.CursorShape.PointingHandCursor)
         card.clicked.connect(lambda: self.file_chosen.emit(path))
         return card

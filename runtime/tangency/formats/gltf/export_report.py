@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from tangency.formats.notes import Notes
-from tangency.scene.choices import HAPTIC_TYPES, ColliderType, Motion
+from tangency.scene.choices import HAPTIC_TYPES, ColliderType, JointType, Motion
 from tangency.scene.components import (
     Body,
     CharacterController,
     Collider,
     Component,
     Cutout,
+    Joint,
     Visual,
 )
 from tangency.scene.fields import kind_of
@@ -39,6 +40,8 @@ def note_slot(slot: Slot, is_active: bool, for_godot: bool, notes: Notes) -> Non
         notes.add("Types and flags: a collider is only a solid or a trigger")
     if slot.tags:
         notes.add("Tags", slot.label)
+    if for_godot and slot.enabled(Joint):
+        notes.add("Godot reads joints only with OMI's add-on", slot.label)
     for component in slot.components:
         for topic in _losses(component):
             notes.add(topic, slot.label)
@@ -69,6 +72,13 @@ def note_owner(
             notes.add(topic, slot.label)
 
 
+def _joint_losses(joint: Joint) -> Iterator[str]:
+    if joint.break_force is not None:
+        yield "Joints do not break"
+    if joint.type is JointType.Rope and (joint.stiffness or joint.damping):
+        yield "Ropes have no springs"
+
+
 def _losses(component: Component) -> Iterator[str]:
     if not component.enabled:
         yield "Disabled components"
@@ -83,6 +93,8 @@ def _losses(component: Component) -> Iterator[str]:
         unwritten = ("lock_position", "lock_rotation", "linear_damping", "angular_damping")
         if any(getattr(component, name) != getattr(_DEFAULT_BODY, name) for name in unwritten):
             yield "Locked axes and damping"
+    elif isinstance(component, Joint):
+        yield from _joint_losses(component)
     elif isinstance(component, CharacterController):
         yield "Characters become kinematic bodies"
     elif not isinstance(component, Visual):
