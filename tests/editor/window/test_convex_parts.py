@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QComboBox, QSpinBox
 
 from tangency import ConvexHull, Mesh, Stairs
 from tests.buckets import bucket_mesh, write_obj
-from tests.editor.gui import answering, button, choose, click, enter, press, typing, wait_for
+from tests.editor.gui import answering, button, choose, click, enter, press, settle, typing, wait_for
 from tests.scenes import body, scene, thing
 
 
@@ -21,7 +21,7 @@ def test_the_command_previews_within_a_budget_and_is_one_undo_step(ui):
     ui.document.open(scene(thing("bucket", (0, 0, 0), Mesh(bucket_mesh()), body())))
     ui.select("bucket")
     with answering("Cancel"):
-        ui.menu("Edit", "Make Convex Parts…")
+        ui.menu("Edit", "Make Convex Parts")
     assert not ui.document.modified
 
     def six_parts(dialog):
@@ -33,9 +33,9 @@ def test_the_command_previews_within_a_budget_and_is_one_undo_step(ui):
         accept_when_ready(dialog)
 
     with answering(six_parts):
-        ui.menu("Edit", "Make Convex Parts…")
+        ui.menu("Edit", "Make Convex Parts")
     assert shapes(ui, "bucket") == [ConvexHull] * 6
-    ui.menu("Edit", "Make Convex Parts…")
+    ui.menu("Edit", "Make Convex Parts")
     assert "select a slot whose collider is a Mesh" in ui.notice
     press("Ctrl+Z")
     assert shapes(ui, "bucket") == [Mesh] and not ui.document.modified
@@ -46,6 +46,7 @@ def test_problems_offers_it(ui):
     problems = ui.workspace.problems
     ui.workspace.show_panel(problems)
     wait_for(lambda: problems.current and not problems.is_stale)
+    settle()
     with answering(accept_when_ready):
         click(button(problems, "Make convex parts"))
     assert shapes(ui, "steps") == [ConvexHull] * 2
