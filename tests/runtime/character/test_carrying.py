@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 import tangency
-from tangency import Grabbable, RemoveSlots, SetField, Surface, UserInput
+from tangency import Grabbable, Joint, RemoveSlots, SetField, Surface, UserInput
 from tangency.scene.presets import player_slots
 from tests.scenes import body, box, floor, listen, phases, scene, slot, sphere, thing
 
@@ -271,3 +271,34 @@ def test_a_grabbable_with_no_dynamic_body_is_a_problem():
 
     assert codes(slot("a", (0, 0, 0), Grabbable())) == ["grabbable-not-dynamic"]
     assert "grabbable-not-dynamic" not in codes(crate(), floor())
+
+
+@pytest.mark.parametrize("mass", [2, 40])
+def test_a_held_door_swings_on_its_hinge_and_is_still(mass):
+    hinge = Joint(anchor=(-0.5, 0, 0))
+    hands = Hands(crate("crate", (0, 1.05, -1.5), box(1, 2, 0.06), hinge, mass=mass))
+    assert hands.grab() == "crate"
+    hands.run(22, move=(-0.34, 0, 0.34))
+    hands.run(90, move=(0, 0, 0))
+    # Its middle is on a circle of 0.5 m round the hinge, as near as it can be to where it is held.
+    x, _, z = hands.at("player")
+    angle = math.atan2(-z, x + 0.5)
+    wanted = -0.5 + 0.5 * math.cos(angle), 1.05, -1.5 - 0.5 * math.sin(angle)
+    assert angle > 1 and hands.at() == pytest.approx(wanted, abs=0.05)
+    assert spread(hands.run(30)) < 0.002 and hands.user.carrying
+
+
+def test_a_held_drawer_slides_to_its_stop():
+    rail = Joint(type="Slider", axis=(0, 0, 1), limits=(0, 0.4))
+    hands = Hands(crate("crate", (0, 1, -1.5), box(0.5), rail))
+    assert hands.grab() == "crate"
+    hands.run(45, move=(0, 0, -0.25))
+    hands.run(30, move=(0, 0, 0))
+    assert hands.at() == pytest.approx((0, 1, -1.1), abs=0.02) and spread(hands.run(30)) < 0.002
+
+
+def test_what_is_joined_to_the_users_footing_cannot_be_picked_up():
+    board = thing("board", (0, 0.1, 0), box(1, 0.2, 1), body(mass=9), character_collider=True)
+    handle = crate("crate", (0, 0.25, -1.5), None, Joint(type="Fixed", other="board"))
+    assert Hands(board, handle, at=(0, 0.2, 0)).grab() is None
+    assert Hands(board, handle, at=(1.2, 0, 0)).grab() == "crate"
