@@ -87,7 +87,10 @@ class _Rope:
         self.joint, self.own, self.far = joint, own, far
         span = sub(own.point, far.point)
         self.span = length(span)
-        self.way = unit(sub(own.next_point(dt), far.next_point(dt)) if self.span < 1e-9 else span)
+        # A pull along the present line keeps energy, but cannot hold an end that whips round.
+        coming = unit(sub(own.next_point(dt), far.next_point(dt)))
+        is_steady = self.span > 1e-9 and length(sub(coming, unit(span))) < _MOST_SWING / 2.0
+        self.way = unit(span) if is_steady else coming
         self.give = own.give(self.way) + far.give(self.way)
         limit = max(joint.high, 0.0)
         eased = min(max(self.span - limit, 0.0) * _EASE_BACK, _FASTEST_EASE * dt)
