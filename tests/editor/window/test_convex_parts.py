@@ -4,7 +4,17 @@ from PySide6.QtWidgets import QComboBox, QSpinBox
 
 from tangency import ConvexHull, Mesh, Stairs
 from tests.buckets import bucket_mesh, write_obj
-from tests.editor.gui import answering, button, choose, click, enter, press, settle, typing, wait_for
+from tests.editor.gui import (
+    answering,
+    button,
+    choose,
+    click,
+    enter,
+    press,
+    settle,
+    typing,
+    wait_for,
+)
 from tests.scenes import body, scene, thing
 
 

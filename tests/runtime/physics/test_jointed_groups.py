@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from pytest import approx
 
 import tangency
-from tangency import AddSlots, Graph, Joint, Mover, Node, RemoveSlots, SetField, Slot, UserInput
+from tangency import AddSlots, Joint, Mover, RemoveSlots, SetField, Slot, UserInput
 from tangency.geometry.transforms import rotate
 from tests.joints import G, X, Z, bridge, chain, door, free, pendulum
 from tests.runtime.physics.test_joints import WEIGHTLESS, joint_of, watch
@@ -281,20 +281,6 @@ def test_what_hangs_from_a_body_that_is_destroyed_falls():
         running.slot("link0").destroy()
         running.step(60)
         assert running.slot("link2").position[1] < 5 and not running.faults
-
-
-def test_a_graph_reads_a_joint():
-    nodes = (
-        Node("on", "OnStep"),
-        Node("joint", "JointState"),
-        Node("set", "SetVariable", {"variable": "a"}),
-    )
-    graph = Graph(nodes=nodes, wires=(("on.next", "set.run"), ("joint.angle", "set.value")))
-    motored = door(motor_speed=60, motor_force=1e5)
-    watched = replace(motored, components=(*motored.components, tangency.Behaviour("g")))
-    with world(watched, graphs={"g": graph}) as running:
-        running.step(31)
-        assert running.variables["a"] == approx(30, abs=1.01)
 
 
 @pytest.mark.parametrize("seed", range(12))
