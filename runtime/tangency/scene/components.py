@@ -20,6 +20,7 @@ from tangency.scene.choices import (
 from tangency.scene.fields import (
     ADVANCED,
     NO_ROTATION,
+    ONE,
     ZERO,
     Color,
     Finite,
@@ -302,6 +303,15 @@ class Visual(BaseComponent, frozen=True):
     color: Annotated[
         Color | None, about("Red, green and blue. Unset: the model's own.", role=Role.COLOR)
     ] = None
+    offset: Annotated[Vec3, about("Moves the model or shape, from the slot.", unit="m")] = ZERO
+    rotation: Annotated[
+        Quat, about("Turns it. A character faces -Z, and most models +Z.", role=Role.ROTATION)
+    ] = NO_ROTATION
+    scale: Annotated[Vec3, about("Along its own axes, before it turns.", role=Role.SCALE)] = ONE
+
+    @property
+    def is_transformed(self) -> bool:
+        return (self.offset, self.rotation, self.scale) != (ZERO, NO_ROTATION, ONE)
 
 
 Component = (

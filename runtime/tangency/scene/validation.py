@@ -8,7 +8,7 @@ from tangency.geometry.mesh import spans_a_volume
 from tangency.scene.components import REPEATABLE, Body, Collider, Component, Cutout, Joint, Visual
 from tangency.scene.conform import conform_quickly, expected
 from tangency.scene.errors import SceneError, suggestion
-from tangency.scene.fields import NO_ROTATION, ONE, Quat, kind_of
+from tangency.scene.fields import NO_ROTATION, ONE, Quat, Vec3, kind_of
 from tangency.scene.graphs import Graph
 from tangency.scene.settings import BUILT_IN_PROFILES, CollisionTable, Settings
 from tangency.scene.shapes import ConvexHull, InlineMesh, Mesh
@@ -39,8 +39,8 @@ def _conform_slot(slot: object, index: int) -> Slot:
 
 def validate_slot(slot: Slot) -> None:
     try:
-        if slot.scale is not ONE and min(map(abs, slot.scale)) < SMALLEST_SCALE:
-            raise SceneError("a scale of zero would flatten the slot", "scale")
+        if slot.scale is not ONE:
+            _validate_scale(slot.scale, "scale", "slot")
         if slot.rotation is not NO_ROTATION:
             _validate_rotation(slot.rotation, "rotation")
         for index, component in enumerate(slot.components):
@@ -81,6 +81,11 @@ def _validate_json(value: object, place: str) -> None:
         raise expected("JSON with finite numbers", value, place) from None
 
 
+def _validate_scale(scale: Vec3, place: str, what: str) -> None:
+    if min(map(abs, scale)) < SMALLEST_SCALE:
+        raise SceneError(f"a scale of zero would flatten the {what}", place)
+
+
 def _validate_rotation(rotation: Quat, place: str) -> None:
     if max(map(abs, rotation)) < 1e-9:
         raise SceneError("a quaternion of zeros is no rotation; [0, 0, 0, 1] is none", place)
@@ -92,8 +97,12 @@ def _validate_component(component: Component, index: int) -> None:
         if isinstance(shape, ConvexHull | Mesh) and isinstance(shape.mesh, InlineMesh):
             place = f"components[{index}].shape.mesh"
             _validate_mesh(shape.mesh, place, is_hull=isinstance(shape, ConvexHull))
-    elif isinstance(component, Visual) and isinstance(component.mesh, InlineMesh):
-        _validate_mesh(component.mesh, f"components[{index}].mesh", is_hull=False)
+    elif isinstance(component, Visual):
+        if isinstance(component.mesh, InlineMesh):
+            _validate_mesh(component.mesh, f"components[{index}].mesh", is_hull=False)
+        if component.is_transformed:
+            _validate_rotation(component.rotation, f"components[{index}].rotation")
+            _validate_scale(component.scale, f"components[{index}].scale", "model")
     elif isinstance(component, Joint) and max(map(abs, component.axis)) < 1e-9:
         raise SceneError("an axis of zeros has no direction", f"components[{index}].axis")
     elif isinstance(component, Body):
