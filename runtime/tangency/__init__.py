@@ -7,7 +7,7 @@ from tangency.events.listener import Listener
 from tangency.events.types import ContactEvent, NamedEvent, ObjectEvent
 from tangency.explaining.explanation import Explanation, Fix, Reason
 from tangency.physics.hit import Hit, Hits
-from tangency.player.user_input import UserInput
+from tangency.player.user_input import Answer, UserInput
 from tangency.playtesting.report import Finding, PlaytestReport, Status, TargetResult, Witness
 from tangency.playtesting.session import playtest
 from tangency.scene.choices import (
@@ -26,6 +26,7 @@ from tangency.scene.choices import (
     Phase,
     Response,
     Sensation,
+    Viewpoint,
 )
 from tangency.scene.components import (
     Anchor,
@@ -78,7 +79,7 @@ from tangency.scene.shapes import (
 from tangency.scene.slot import Slot
 from tangency.simulation.character_handle import CharacterHandle
 from tangency.simulation.handles import ColliderHandle, ComponentHandle, JointHandle, SlotHandle
-from tangency.simulation.messages import Fault, LogLine
+from tangency.simulation.messages import Fault, LogLine, ScreenMessage
 from tangency.world.world import World
 
 __all__ = [
@@ -86,6 +87,7 @@ __all__ = [
     "AddComponent",
     "AddSlots",
     "Anchor",
+    "Answer",
     "Behaviour",
     "BlockPhase",
     "Body",
@@ -153,6 +155,7 @@ __all__ = [
     "Response",
     "Scene",
     "SceneError",
+    "ScreenMessage",
     "Script",
     "Sensation",
     "SetField",
@@ -168,6 +171,7 @@ __all__ = [
     "TargetResult",
     "User",
     "UserInput",
+    "Viewpoint",
     "Visual",
     "Witness",
     "World",

@@ -118,10 +118,12 @@ def with_variable_renamed(graph: Graph, old: str, new: str) -> Graph:
     """The nodes and text templates follow. The declaration is the caller's to rename."""
 
     def renamed(node: Node) -> Node:
-        port = TEMPLATE_INPUTS.get(node.type)
-        if port and isinstance(template := node.inputs.get(port), str):
-            filled = template.replace(f"{{{old}}}", f"{{{new}}}")
-            return replace(node, inputs=node.inputs | {port: filled})
+        if filled := {
+            port: template.replace(f"{{{old}}}", f"{{{new}}}")
+            for port in TEMPLATE_INPUTS.get(node.type, ())
+            if isinstance(template := node.inputs.get(port), str)
+        }:
+            return replace(node, inputs=node.inputs | filled)
         named = variable_of(node) == old
         return replace(node, inputs=node.inputs | {"variable": new}) if named else node
 

@@ -18,6 +18,7 @@ from tangency.scene.errors import unknown
 from tangency.scene.fields import fields_of, kind_of
 from tangency.scene.references import is_prefab_path
 from tangency.scene.scene import Scene
+from tangency.scene.scene_format import SUFFIX
 from tangency.scene.settings import BUILT_IN_PROFILES
 from tangency.scene.slot import Slot
 from tangency_editor.graph.canvas_view import CanvasView
@@ -33,7 +34,7 @@ from tangency_editor.widgets.picker import Option, Picker
 
 _KEYS = ("Space", "Left", "Right", "Up", "Down", "Return", "Shift", "Control")
 _MENU_WIDTH = 230
-_EVENTS = ("FellOut", "Crushed", "JointBroke")
+_EVENTS = ("FellOut", "Crushed", "JointBroke", "SceneLoaded")
 
 
 class InlineEditor:
@@ -140,6 +141,9 @@ class InlineEditor:
             return chain(
                 (collider_reference(slot_id, each.id) for each in own), scene.collider_slots
             )
+        if port.kind is kinds.SCENE:
+            files = sorted([*scene.folder.glob(f"*{SUFFIX}"), *scene.folder.glob(f"*/*{SUFFIX}")])
+            return (each.relative_to(scene.folder).as_posix() for each in files)
         if port.kind is kinds.FIELD:
             return fields_of(COMPONENTS[self._open_graph.wiring.values[end.node]["component"]])
         if port.name in ("tag", "other_tag"):

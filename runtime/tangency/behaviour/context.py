@@ -25,6 +25,8 @@ class BehaviourContext:
         """By line: its text, and the value of `clock.now` at which it expires."""
         self.tweens: dict[tuple[str, str], object] = {}
         """By slot and property: a token of the tween that controls it."""
+        self.message: object = None
+        """A token of the Show Message that ran last."""
         self.pre_solve: NamedEvent | None = None
         self.spawned_this_step = 0
         self.waiting = 0

@@ -140,6 +140,7 @@ TEXT = Kind("text", "text", as_text, "")
 VARIABLE = Kind("variable", "a variable's name", as_text, "")
 PROFILE = Kind("profile", "a profile's name", as_text, "")
 FIELD = Kind("field", "a field's name", as_text, "")
+SCENE = Kind("scene", "a scene's path", as_text, "")
 VECTOR = Kind("vector", "a vector", _as_vector, ZERO)
 ROTATION = Kind("rotation", "a rotation", _as_rotation, NO_ROTATION)
 COLOR = Kind("color", "a colour", _as_color, (1.0, 1.0, 1.0))
@@ -151,6 +152,7 @@ LIST = Kind("list", "a list", _as_list, ())
 VariableName = Annotated[str, VARIABLE]
 ProfileName = Annotated[str, PROFILE]
 FieldName = Annotated[str, FIELD]
+ScenePath = Annotated[str, SCENE]
 Rotation = Annotated[Quaternion, ROTATION]
 Color = Annotated[tuple[float, ...], COLOR]
 SlotId = Annotated[str | None, SLOT]
@@ -165,6 +167,7 @@ _CONVERTIBLE_FROM = {
     "variable": {"text"},
     "profile": {"text"},
     "field": {"text"},
+    "scene": {"text"},
     "choice": {"text", "choice", "number"},
     "color": {"vector", "text"},
     "slot": {"text"},

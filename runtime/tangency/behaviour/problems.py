@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
 from tangency.behaviour.instance import own_collider
-from tangency.behaviour.kinds import COLLIDER, FIELD, PROFILE, SLOT, TEMPLATE, VARIABLE
+from tangency.behaviour.kinds import COLLIDER, FIELD, PROFILE, SCENE, SLOT, TEMPLATE, VARIABLE
 from tangency.behaviour.nodes.fields import check_field
 from tangency.behaviour.parse_cache import ParseCache
 from tangency.behaviour.script_files import script_file
@@ -12,7 +12,9 @@ from tangency.behaviour.script_syntax import check_class
 from tangency.behaviour.wiring import GraphProblem, Wiring
 from tangency.scene.components import Behaviour, Script
 from tangency.scene.errors import SceneError, closest_match, unknown
-from tangency.scene.references import is_prefab_path
+from tangency.scene.fields import Role
+from tangency.scene.loaded_scenes import scene_file
+from tangency.scene.references import graph_roles, is_prefab_path, references
 from tangency.scene.scene import Scene
 from tangency.scene.settings import BUILT_IN_PROFILES
 from tangency.scene.slot import Slot
@@ -26,10 +28,14 @@ def behaviour_problems(scene: Scene, parsed: ParseCache | None = None) -> list[G
     hosts: dict[str, list[Slot]] = {name: [] for name in scene.settings.graphs}
     found: list[GraphProblem] = []
     script_problem = cache(partial(_script_problem, scene, parsed))
+    roles = graph_roles(scene.settings.graphs)
     for slot in scene.slots.values():
         for component in slot.components:
             if type(component) is Behaviour and component.graph in hosts:
                 hosts[component.graph].append(slot)
+                for each in references(component, Role.SCENE, entries=roles):
+                    if cause := _why_not_loaded(scene, each.name):
+                        found.append(GraphProblem("missing-scene", cause, "", slot=slot.id))
             elif type(component) is Behaviour and component.graph:
                 cause = unknown("graph", component.graph, hosts).cause
                 found.append(GraphProblem("unknown-graph", cause, "", slot=slot.id))
@@ -46,6 +52,14 @@ def graph_problems(
     """One graph's problems. `hosts` are the slots that run it, which some checks depend on."""
     wiring = wiring or Wiring(scene.settings.graphs[name], name)
     return [*wiring.problems, *_Checker(scene, wiring, hosts).problems()]
+
+
+def _why_not_loaded(scene: Scene, path: str) -> str | None:
+    try:
+        scene_file(scene.folder, path)
+    except SceneError as error:
+        return str(error)
+    return None
 
 
 def _script_problem(scene: Scene, parsed: ParseCache, script: Script) -> tuple[str, str] | None:
@@ -87,6 +101,8 @@ class _Checker:
                     yield from self._profile(node, str(value))
                 elif port.kind is FIELD:
                     yield from self._field(node, str(value))
+                elif port.kind is SCENE and (cause := _why_not_loaded(self._scene, str(value))):
+                    yield self._problem("missing-scene", cause, node)
 
     def _inline(self, node: str, port: str) -> str | None:
         return None if self._wiring.is_wired(node, port) else self._wiring.values[node].get(port)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from functools import cached_property
 
-from tangency.behaviour.kinds import ANY, COLLIDER, PROFILE, SLOT, TEMPLATE, VARIABLE
+from tangency.behaviour.kinds import ANY, COLLIDER, PROFILE, SCENE, SLOT, TEMPLATE, VARIABLE
 from tangency.behaviour.library import NODE_TYPES
 from tangency.scene.components import Behaviour
 from tangency.scene.fields import Role
@@ -17,6 +17,7 @@ _ROLES = {
     COLLIDER: Role.COLLIDER,
     PROFILE: Role.PROFILE,
     VARIABLE: Role.VARIABLE,
+    SCENE: Role.SCENE,
 }
 _PASS_THROUGH_NODES = ("Compare", "Select")
 """The untyped ports of each of these nodes all carry the same kind of value."""

@@ -54,13 +54,11 @@ class Behaviours:
     def __init__(
         self, world: WorldApi, *, allow_scripts: bool = False, watch: bool = False
     ) -> None:
-        if not allow_scripts:
-            for slot_id, script in scripts_in(world.scene):
-                raise SceneError(f'it runs "{script.path}", but {_NOT_TRUSTED}', place_of(slot_id))
         self.debugging = Debugging()
         self._world = world
         self._context = BehaviourContext(world, Tracer() if watch else None)
         self._files = ScriptFiles(world.scene.folder) if allow_scripts else None
+        self.check_trust(world.scene)
         self._programs: dict[str, Program] = {}
         self._running: dict[str, dict[_Key, Instance | ScriptInstance]] = {}
         self._aliases: dict[str, Names] = {}
@@ -68,6 +66,12 @@ class Behaviours:
         self._order_counter = count()
         for slot in list(world.scene.slots.values()):
             self._sync_slot(slot)
+
+    def check_trust(self, scene: Scene) -> None:
+        """Raises SceneError if a scene has scripts, and none are allowed."""
+        if self._files is None:
+            for slot_id, script in scripts_in(scene):
+                raise SceneError(f'it runs "{script.path}", but {_NOT_TRUSTED}', place_of(slot_id))
 
     def slots_changed(self, slot_ids: Iterable[str]) -> None:
         slots = self._world.scene.slots

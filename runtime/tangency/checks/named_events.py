@@ -13,6 +13,7 @@ _BUILT_IN = {
     "FellOut",
     "Crushed",
     "JointBroke",
+    "SceneLoaded",
     "LaserPressed",
     "KeyPressed",
     "KeyReleased",

@@ -65,8 +65,9 @@ class VariableUses:
         feeding = {source.node for source in wiring.sources.values()}
         for node, node_type in wiring.types.items():
             use = Use(wiring.name, node)
-            if template := TEMPLATE_INPUTS.get(node_type.name):
-                for shown in PLACEHOLDER.findall(inline(wiring, node, template) or ""):
+            if ports := TEMPLATE_INPUTS.get(node_type.name):
+                templates = (inline(wiring, node, port) or "" for port in ports)
+                for shown in (name for each in templates for name in PLACEHOLDER.findall(each)):
                     self.reads[shown].append(use)
             elif "variable" in node_type.inputs:
                 name = inline(wiring, node, "variable")

@@ -30,7 +30,9 @@ def step_count(text: str) -> int:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a scene, or any model that convert reads")
+    parser.add_argument(
+        "file", metavar="FILE", help="a scene, a bundle's zip, or any model that convert reads"
+    )
     parser.add_argument(
         "--steps",
         type=step_count,
@@ -88,6 +90,10 @@ def _as_json(world: World, events: list[ContactEvent]) -> str:
             slot.id: {"position": slot.position, "rotation": slot.rotation} for slot in slots
         },
     }
+    if world.loaded_scene:
+        report["loaded_scene"] = world.loaded_scene
+    if world.message:
+        report["message"] = asdict(world.message)
     return json.dumps(report, default=str)
 
 
@@ -110,5 +116,9 @@ def _as_text(world: World, events: list[ContactEvent]) -> str:
         lines.append((event.step, f"{event.phase:<6} {pair} ({event.response}{why})"))
     lines.sort(key=lambda line: line[0])
     summary = f"{world.step_count} steps ({world.time:.2f} s), {len(events)} events"
+    if world.loaded_scene:
+        summary += f", ending in {world.loaded_scene}"
+    if world.message and world.message.pauses:
+        summary += f', paused by the message "{world.message.title}"'
     variables = [f"{name} = {plain(value)!r}" for name, value in world.variables.items()]
     return "\n".join([*(f"{step:>6}  {text}" for step, text in lines), summary, *variables])

@@ -1,20 +1,19 @@
-"""A scene with copies of its prefabs, meshes and scripts, as a folder or a zip."""
+"""A scene with copies of the scenes, prefabs, models and scripts that it needs."""
 
-import io
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from tangency.formats.mesh_files import files_of_model, split_reference
 from tangency.formats.notes import Notes
 from tangency.formats.script_copies import with_scripts_at
+from tangency.formats.unbundling import Bundle
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import Role
-from tangency.scene.file_io import read_bytes, write_atomically, write_into
+from tangency.scene.file_io import read_bytes, write_into
 from tangency.scene.names import unique_name
 from tangency.scene.paths import (
     is_remote,
@@ -33,14 +32,13 @@ _DEPENDENCY_SUFFIXES = (".bin", ".glbin", ".glbuf", ".mtl", ".png", ".jpg", ".jp
 """Only these are copied: a model can name any file, even a private one."""
 
 
-def bundle_files(
-    scene: Scene, scripts: Mapping[str, bytes], name: str, notes: Notes
-) -> dict[str, bytes]:
-    """What the bundle holds, by path. Files of the scene's own folder keep their paths."""
+def make_bundle(scene: Scene, scripts: Mapping[str, bytes], name: str, notes: Notes) -> Bundle:
+    """Files of the scene's own folder keep their paths."""
     scene = with_scripts_at(scene, scripts, scene.folder)
     layout = _Layout(scene.folder, notes)
-    scenes = [(layout.add_prefab(file), each) for file, each in _prefabs(scene, notes).items()]
-    scenes.append((Path(name.removesuffix(".scene") + SUFFIX), scene))
+    scenes = [(layout.add_scene(file), each) for file, each in _other_scenes(scene, notes).items()]
+    first = layout.add_first_scene(scene.file, name.removesuffix(".scene"))
+    scenes.append((first, scene))
     for _, each in scenes:
         for source in names_used(each, Role.MESH):
             layout.add_model(each.folder, split_reference(source)[0])
@@ -52,7 +50,18 @@ def bundle_files(
             each.folder, each.prefabs = Path(folder, place.parent), PrefabLibrary()
             files[place.as_posix()] = scene_bytes(each)
             write_into(Path(folder), {place.as_posix(): files[place.as_posix()]})
-    return files
+    return Bundle(files, first.as_posix())
+
+
+def model_copies(
+    folder: Path, references: Iterable[str]
+) -> tuple[dict[str, bytes], dict[str, str]]:
+    """Some models' files by their paths in a new folder, and each reference as it is there."""
+    layout, moved = _Layout(folder, Notes()), {}
+    for reference in references:
+        if layout.add_model(folder, split_reference(reference)[0]):
+            moved[reference] = layout.reference(Path(), folder, reference)
+    return layout.files, moved
 
 
 class _Layout:
@@ -64,20 +73,29 @@ class _Layout:
         self._places: dict[Path, Path] = {}
         self._folders: set[Path] = set()
 
-    def add_prefab(self, file: Path) -> Path:
+    def add_scene(self, file: Path) -> Path:
         self._places[file] = self._place([file], "prefabs")[file]
         return self._places[file]
 
-    def add_model(self, folder: Path, reference: str) -> None:
+    def add_first_scene(self, file: Path | None, name: str) -> Path:
+        taken = {each.as_posix().removesuffix(SUFFIX) for each in self._places.values()}
+        place = Path(unique_name(name, taken) + SUFFIX)
+        if file:
+            self._places[file] = place
+        return place
+
+    def add_model(self, folder: Path, reference: str) -> bool:
+        """Says whether it is in the bundle."""
         if _file_of(folder, reference) in self._places:
-            return
+            return True
         contents = {} if is_remote(reference) else _read_model(folder, reference, self._notes)
         if not contents:
             self._notes.add("Meshes that cannot be read were not copied", reference)
-            return
+            return False
         places = self._place(list(contents), "meshes")
         self.files |= {places[file].as_posix(): data for file, data in contents.items()}
         self._places[_file_of(folder, reference)] = places[next(iter(contents))]
+        return True
 
     def reference(self, new_folder: Path, old_folder: Path, old: str) -> str:
         """How a scene in the bundle names a file. One that was not copied keeps its name."""
@@ -98,17 +116,18 @@ class _Layout:
         return {each: folder / each.relative_to(start) for each in files}
 
 
-def _prefabs(scene: Scene, notes: Notes) -> dict[Path, Scene]:
-    """Each prefab that the scene holds or spawns, at any depth, after those that it holds."""
+def _other_scenes(scene: Scene, notes: Notes) -> dict[Path, Scene]:
+    """Each that the scene holds, spawns or loads, at any depth, after those that it holds."""
     found: dict[Path, Scene] = {}
     sizes: dict[Path, int] = {}
     waiting = [scene]
     for holder in waiting:
-        for path in dict.fromkeys([*names_used(holder, Role.PREFAB), *spawned_paths(holder)]):
+        named = [*names_used(holder, Role.PREFAB), *spawned_paths(holder, Role.SCENE)]
+        for path in dict.fromkeys(named):
             file = _file_of(holder.folder, path)
             if holder.why_missing(path):
-                notes.add("Prefabs that cannot be read were not copied", path)
-            elif file not in found:
+                notes.add("Prefabs and scenes that cannot be read were not copied", path)
+            elif file not in found and file != scene.file:
                 found[file] = load(file)
                 sizes[file] = len(holder.prefabs.file(holder.folder, path).files)
                 waiting.append(found[file])
@@ -117,16 +136,6 @@ def _prefabs(scene: Scene, notes: Notes) -> dict[Path, Scene]:
 
 def _file_of(folder: Path, reference: str) -> Path:
     return without_parent_steps(resolve_path(folder, reference))
-
-
-def write_zip(files: Mapping[str, bytes], path: Path) -> None:
-    packed = io.BytesIO()
-    with ZipFile(packed, "w") as archive:
-        for name, data in files.items():
-            entry = ZipInfo(name.encode(errors="replace").decode())
-            entry.external_attr = 0o100644 << 16
-            archive.writestr(entry, data, ZIP_DEFLATED)
-    write_atomically(path, packed.getvalue())
 
 
 def write_folder(files: Mapping[str, bytes], folder: Path) -> None:

@@ -14,8 +14,10 @@ from tangency.formats.model_file import ModelFile, quoted_fragment
 from tangency.formats.notes import Notes
 from tangency.formats.plain_models import ModelOptions, with_model_options
 from tangency.formats.script_copies import unpacked
+from tangency.formats.unbundling import is_zip, read_bundle
 from tangency.scene.components import Visual
 from tangency.scene.errors import SceneError
+from tangency.scene.file_io import write_into
 from tangency.scene.paths import real_path
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import load
@@ -32,6 +34,8 @@ def read_any(path: Path) -> Imported:
             imported = read(path.name, meshes)
             imported.notes.include(meshes.notes(path.name))
             return imported
+        if is_zip(path):
+            raise SceneError("a zip can be opened, played or run. To convert it, unzip it first")
         if suffix not in (".json", "") and path.is_file():
             kinds = ", ".join((SUFFIX, *MESH_SUFFIXES))
             raise SceneError(f"{suffix} files cannot be read: the name must end in one of {kinds}")
@@ -59,7 +63,17 @@ def _import_objects(name: str, meshes: MeshLibrary) -> Imported:
 
 @contextmanager
 def opened(path: str | Path) -> Iterator[Imported]:
-    """Any file, ready to run. The scripts that it carries are on disk until the block ends."""
+    """Any file, ready to run. What it carries is on disk until the block ends."""
+    if is_zip(Path(path)):
+        bundle = read_bundle(Path(path))
+        with TemporaryDirectory(prefix="tangency-") as folder:
+            write_into(Path(folder), bundle.files)
+            try:
+                imported = read_any(Path(folder, bundle.scene))
+            except SceneError as error:
+                raise SceneError(error.cause, error.place, f"{path}/{bundle.scene}") from None
+            yield imported
+        return
     imported = with_model_options(read_any(Path(path)), ModelOptions())
     if not imported.scripts:
         yield imported

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from tangency.formats.bundle import bundle_files, write_folder, write_zip
+from tangency.formats.bundle import make_bundle, write_folder
 from tangency.formats.gltf.exporter import export_gltf
 from tangency.formats.mesh_files import GLTF_SUFFIXES
 from tangency.formats.notes import Notes
 from tangency.formats.script_copies import project_scripts, unpacked
+from tangency.formats.zip_files import write_zip
 from tangency.scene.component_keys import persistent_part
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import kind_of
@@ -44,9 +45,10 @@ def write_any(
     elif suffix in GLTF_SUFFIXES:
         export_gltf(scene, scripts, path, dialect, notes)
     elif suffix == ".zip":
-        write_zip(bundle_files(scene, scripts, path.stem, notes), path)
+        bundle = make_bundle(scene, scripts, path.stem, notes)
+        write_zip(bundle.files, path, comment=bundle.scene)
     else:
-        write_folder(bundle_files(scene, scripts, path.resolve().name, notes), path)
+        write_folder(make_bundle(scene, scripts, path.resolve().name, notes).files, path)
     return notes
 
 

@@ -11,24 +11,22 @@ from tangency.scene.edits import SetField
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import Role
 from tangency.scene.file_io import read_bytes, write_into
-from tangency.scene.paths import resolve_path
+from tangency.scene.loaded_scenes import with_all_it_can_run
+from tangency.scene.paths import resolve_path, stays_inside
 from tangency.scene.rebasing import rebased
 from tangency.scene.references import names_used, slot_references
 from tangency.scene.scene import Scene
-from tangency.scene.spawned_prefabs import with_spawned
 
 
 def is_script_name(name: str) -> bool:
     """Whether it names a Python file that stays inside any folder, on any system."""
-    path = PurePosixPath(name)
-    escapes = path.is_absolute() or ".." in path.parts or not set(name).isdisjoint("\\:\0")
-    return path.suffix == ".py" and not escapes
+    return PurePosixPath(name).suffix == ".py" and stays_inside(name)
 
 
 def project_scripts(scene: Scene, notes: Notes) -> dict[str, bytes]:
     """The scene's scripts, and the project's modules that they import."""
     root, found = scene.folder.resolve(), dict[str, bytes]()
-    named = set(map(_script_name, names_used(with_spawned(scene), Role.SCRIPT)))
+    named = set(map(_script_name, names_used(with_all_it_can_run(scene), Role.SCRIPT)))
     waiting = [(name, PurePosixPath(name).parent) for name in sorted(named)]
     for name, base in waiting:
         with suppress(OSError, ValueError, RuntimeError):

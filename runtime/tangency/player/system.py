@@ -11,7 +11,7 @@ from tangency.player.anchors import Anchors
 from tangency.player.carrying import Carrying
 from tangency.player.controls import Controls
 from tangency.player.user_input import UserView
-from tangency.player.view import Player, looking
+from tangency.player.view import Player
 from tangency.scene.components import User
 
 
@@ -29,10 +29,12 @@ class PlayerSystem:
     def player(self) -> Player | None:
         """The first active user."""
         if self._found_at != self._physics.edit_count:
-            self._found_at, self._player = self._physics.edit_count, None
+            self._found_at, before, self._player = self._physics.edit_count, self._player, None
             for character in reversed(self._characters.active()):
                 if user := self._physics.scene.slots[character.id].enabled(User):
                     self._player = Player(self._physics, character, user, self.controls)
+            if not (before and self._player and before.character is self._player.character):
+                self.controls.last_yaw = None
         return self._player
 
     def view(self) -> UserView | None:
@@ -43,20 +45,20 @@ class PlayerSystem:
         can_grab = hit.slot if hit and self.carrying.handle_at(player, hit) else None
         return replace(view, carrying=self.carrying.held_by(view.slot), can_grab=can_grab)
 
-    def read_input(self, step: int) -> None:
-        controls = self.controls
+    def read_input(self, step: int, dt: float) -> None:
+        controls, player = self.controls, self.player()
         self.anchors.release_the_lost()
         for name, key in controls.key_events:
             self._bus.enqueue(NamedEvent(name, step, None, key), None)
-        if controls.is_fresh and (player := self.player()):
+        if controls.is_fresh and player:
             player.steer()
             player.character.given.jump |= controls.jumped
-            if controls.held.yaw is not None:
-                player.character.facing = looking(controls.held.yaw, 0.0)
             if controls.pressed:
                 self._press(player, step)
             if controls.grabbed or controls.threw:
                 self.carrying.read_input(player, controls, step)
+        if player:
+            player.turn(dt, is_carrying=self.carrying.held_by(player.character.id) is not None)
         controls.clear()
 
     def before_solve(self, step: int, dt: float) -> None:

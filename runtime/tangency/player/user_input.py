@@ -5,6 +5,14 @@ from msgspec import Struct
 from tangency.geometry.transforms import Vector
 from tangency.physics.hit import Hit
 from tangency.scene.choices import Locomotion
+from tangency.scene.fields import Choice
+
+
+class Answer(Choice):
+    """A button of a full-screen message."""
+
+    Continue = "Continue", "Closes the message."
+    Restart = "Restart", "Starts the scene again."
 
 
 class UserInput(Struct, frozen=True, omit_defaults=True):
@@ -15,6 +23,7 @@ class UserInput(Struct, frozen=True, omit_defaults=True):
     leaves the user facing as it is. `jump` and `press` act when they turn on. `keys` names the
     keys that are down, such as "F" or "Space". `locomotion`, if given, switches the user to it.
     `grab` picks a body up or drops it, and `throw` throws it, each when it turns on.
+    `answer` is given to any message that offers it, for as long as it is held.
     """
 
     move: Vector = (0.0, 0.0, 0.0)
@@ -27,6 +36,7 @@ class UserInput(Struct, frozen=True, omit_defaults=True):
     locomotion: Locomotion | None = None
     grab: bool = False
     throw: bool = False
+    answer: Answer | None = None
 
 
 class UserView(Struct, frozen=True):

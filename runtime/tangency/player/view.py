@@ -1,6 +1,6 @@
 """The player's character: its view, its head and hands, and its laser."""
 
-from math import atan2, degrees, dist, hypot, radians
+from math import atan2, degrees, dist, hypot, radians, remainder
 
 from tangency.character.character import Character
 from tangency.kernel.vectors import (
@@ -11,6 +11,7 @@ from tangency.kernel.vectors import (
     from_rotation_vector,
     length,
     lerp,
+    level,
     multiply,
     rotate,
     turn_between,
@@ -22,18 +23,27 @@ from tangency.physics.system import PhysicsSystem
 from tangency.player.controls import Controls
 from tangency.player.user_input import UserView
 from tangency.rules.query_filter import QueryFilter
-from tangency.scene.choices import Locomotion, Part
+from tangency.scene.choices import Locomotion, Part, Viewpoint
 from tangency.scene.components import BodyPart, User
 
 _FORWARD = (0.0, 0.0, -1.0)
 _HAND_SPEED = 6.0
 _EYE_BELOW_TOP = 0.15
+_LEAST_WISH = 1e-3
 
 
 def looking(yaw: float, pitch: float) -> Quat:
     """From degrees to the left and upward."""
     turn = from_rotation_vector((0.0, radians(yaw), 0.0))
     return multiply(turn, from_rotation_vector((radians(pitch), 0.0, 0.0))) if pitch else turn
+
+
+def yaw_along(direction: Vec) -> float:
+    return degrees(atan2(-direction[0], -direction[2]))
+
+
+def yaw_facing(rotation: Quat) -> float:
+    return yaw_along(rotate(rotation, _FORWARD))
 
 
 class Player:
@@ -51,10 +61,11 @@ class Player:
 
     @property
     def yaw(self) -> float:
-        if (yaw := self._controls.held.yaw) is not None:
-            return yaw
-        x, _, z = rotate(self._slots.rotation(self.character.id), _FORWARD)
-        return degrees(atan2(-x, -z))
+        """Of the view."""
+        for yaw in (self._controls.held.yaw, self._controls.last_yaw):
+            if yaw is not None:
+                return yaw
+        return yaw_facing(self._slots.rotation(self.character.id))
 
     @property
     def look(self) -> Quat:
@@ -96,13 +107,29 @@ class Player:
             wish = add(rotate(self.look, (right, 0.0, -forward)), (0.0, up, 0.0))
         self.character.given.wish = wish if length(wish) <= 1 else unit(wish)
 
+    def turn(self, dt: float, *, is_carrying: bool) -> None:
+        """In third person it faces its movement, unless its hands are in use."""
+        me, controls = self.character, self._controls
+        if self.user.view is Viewpoint.FirstPerson:
+            controls.last_yaw = None
+            if controls.is_fresh and controls.held.yaw is not None:
+                me.facing = looking(controls.held.yaw, 0.0)
+            return
+        wanted = controls.last_yaw = self.yaw
+        if not (is_carrying or controls.held.reach):
+            if length(level(me.given.wish)) < _LEAST_WISH:
+                return
+            wanted = yaw_along(me.given.wish)
+        now, most = yaw_facing(self._slots.rotation(me.id)), self.user.turn_speed * dt
+        me.facing = looking(now + min(max(remainder(wanted - now, 360), -most), most), 0.0)
+
     def laser(self) -> Hit | None:
         query = QueryFilter(excluded=(self.character.id,))
         return self._physics.queries.ray(self.eye, self.forward, self.user.laser_length, query)
 
     def turn_head(self) -> None:
         head, slots, held = self._parts.get(Part.Head), self._slots, self._controls.held
-        if head and (held.yaw is not None or held.pitch):
+        if head and (held.yaw is not None or held.pitch or self._controls.last_yaw is not None):
             wanted = multiply(self.look, unit_quat(head.rotation))
             if length(turn_between(slots.rotation(head.id), wanted)) > 1e-9:
                 slots.travel_now(head.id, slots.position(head.id), wanted)

@@ -53,7 +53,9 @@ class Branch:
         """The last step in which a collider changes, and in which anything that matters does."""
         self.moved_user_at: int | None = None
         """When a delayed teleport, or a restart, came."""
-        world.set_input(UserInput(locomotion=Locomotion.Fly))
+        world.set_input(UserInput())
+        if player := world.player:
+            world.character(player.character.id).locomotion = Locomotion.Fly
         self._settle(is_first=parent is None)
         self.has_ended = world.has_ended
         self.present, self.heard = dict(self._recorder.present), self._recorder.heard

@@ -4,8 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from math import ceil, sqrt
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from tangency.kernel.vectors import Vec
-from tangency.player.user_input import UserInput
+from tangency.player.user_input import Answer, UserInput
 from tangency.playtesting.graph import Moment, Visit
 from tangency.playtesting.outcomes import Route, route_through, route_to, trial_of
 from tangency.playtesting.parallel import parallel_map
@@ -31,7 +33,7 @@ class Prover:
     def witness(self, route: Route, *expected: Expectation) -> Witness | None:
         if not self._may_go_on() or self._unmet(route, expected):
             return None
-        return _witness(route, route.steps, expected)
+        return self._witness(route, route.steps, expected)
 
     def of_touch(self, route: Route, name: str, *also: Expectation) -> Witness | None:
         longer = route._replace(steps=route.steps + _SLACK_STEPS)
@@ -86,7 +88,7 @@ class Prover:
         timed = [Touches(user, name, (1, end)) for name, end in ends.items()]
         unmet = self._unmet(route._replace(steps=max(ends.values())), timed)
         return {
-            name: _witness(route, end, [Touches(user, name)])
+            name: self._witness(route, end, [Touches(user, name)])
             for name, end in ends.items()
             if not unmet & {(user, name), ()}
         }
@@ -101,15 +103,19 @@ class Prover:
 
     def _unmet(self, route: Route, expected: Sequence[Expectation]) -> set[tuple[str, ...]]:
         """What each failure is about. For an error in a graph or a script, that is nothing."""
-        test = SceneTest(Path(), route.steps, tuple(expected), _inputs(route, route.steps))
+        test = SceneTest(Path(), route.steps, tuple(expected), self._inputs(route, route.steps))
         failures = failures_of(test, self._survey.scene, allow_scripts=self._survey.allow_scripts)
         return {each.about for each in failures}
 
+    def _inputs(self, route: Route, steps: int) -> tuple[InputRecord, ...]:
+        given = [each for each in route.inputs if each.step <= steps]
+        if not self._survey.shows_messages:
+            return tuple(given)
+        return tuple(
+            replace(each, input=replace(each.input or UserInput(), answer=Answer.Continue))
+            for each in (InputRecord(1), *given)
+        )
 
-def _inputs(route: Route, steps: int) -> tuple[InputRecord, ...]:
-    return tuple(each for each in route.inputs if each.step <= steps)
-
-
-def _witness(route: Route, steps: int, expected: Sequence[Expectation]) -> Witness:
-    path = (feet for step, feet in route.path if step <= steps)
-    return Witness(steps, _inputs(route, steps), tuple(expected), tuple(path))
+    def _witness(self, route: Route, steps: int, expected: Sequence[Expectation]) -> Witness:
+        path = (feet for step, feet in route.path if step <= steps)
+        return Witness(steps, self._inputs(route, steps), tuple(expected), tuple(path))

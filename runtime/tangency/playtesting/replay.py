@@ -1,15 +1,20 @@
 """A fresh World that is given a route's input, and is then looked into."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import dist
+from typing import Any
+
+from msgspec.structs import replace
 
 from tangency.events.types import ContactEvent
 from tangency.kernel.vectors import length
 from tangency.physics.system import PhysicsSystem
+from tangency.player.user_input import Answer, UserInput
 from tangency.player.view import Player
 from tangency.playtesting.survey import Survey
 from tangency.recording.inputs import InputRecord, replay_steps
 from tangency.scene.choices import Phase
+from tangency.scene.conform import conform
 from tangency.scene.errors import SceneError
 from tangency.search.moves import UserState
 from tangency.world.world import World
@@ -33,6 +38,7 @@ class Replay(World):
         self.user = self._simulation.characters.by_id[survey.user]
         self._survey, self._shape = survey, survey.shape
         self.on_contact(self._note, slot=survey.user)
+        self.set_input(UserInput())
         for _ in replay_steps(self, inputs, steps):
             pass
 
@@ -57,6 +63,15 @@ class Replay(World):
             super().step()
             if dist(before, self.user.body.pose()[0]) > _TELEPORT + speed * self.dt:
                 self.teleported_at = self.step_count
+            if message := self.message:
+                self._survey.shows_messages = True
+                if message.pauses and Answer.Continue not in message.answers:
+                    self.restart()
+                    super().step()
+
+    def set_input(self, held: UserInput | Mapping[str, Any]) -> None:
+        """Continue is always held, so that a message costs no step."""
+        super().set_input(replace(conform(held, UserInput, "input"), answer=Answer.Continue))
 
     def close(self) -> None:
         for fault in self.faults:

@@ -69,6 +69,8 @@ class Survey:
         self.lasers = set(self._laser_buttons())
         self.hand_buttons = set(self._hand_buttons()) - self.lasers
         self.not_modelled = dict(self._left_out())
+        self.shows_messages = False
+        """Whether a run has met a full-screen message, which its witnesses must then answer."""
 
     def with_role(self, role: ObjectiveRole) -> list[str]:
         return [collider for collider, its in self.roles.items() if its is role]

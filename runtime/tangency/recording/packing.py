@@ -14,7 +14,7 @@ from tangency.behaviour.tracing import plain
 from tangency.events.types import ContactEvent, NamedEvent
 from tangency.player.user_input import UserView
 from tangency.scene.edits import Edit
-from tangency.simulation.messages import Fault, LogLine
+from tangency.simulation.messages import Fault, LogLine, ScreenMessage
 from tangency.simulation.step_log import QueryTrace
 from tangency.world.frame import ContactArrays, Frame, Singles
 
@@ -60,6 +60,8 @@ class _Packed(PlotData, omit_defaults=True):
     runs_left_out: int = 0
     user: UserView | None = None
     haptics: dict[str, dict[str, float]] = {}
+    message: ScreenMessage | None = None
+    loaded_scene: str = ""
 
 
 def _builtin(value: Any) -> Any:
@@ -135,6 +137,8 @@ class Packer:
             runs_left_out=activity.runs_left_out,
             user=frame.user,
             haptics=frame.haptics,
+            message=frame.message,
+            loaded_scene=frame.loaded_scene,
         )
         return encoded(packed)
 
@@ -180,6 +184,8 @@ class Packer:
             user=packed.user,
             haptics=packed.haptics,
             seconds_by_phase=packed.seconds,
+            message=packed.message,
+            loaded_scene=packed.loaded_scene,
         )
 
     def _encode_ids(self, column: str, ids: Sequence[str]) -> memoryview:

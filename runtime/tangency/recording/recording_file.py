@@ -1,13 +1,11 @@
-"""Saving and opening `*.recording`: a ZIP of JSON, MessagePack and OBJ. None of it is code."""
+"""Saving and opening `*.recording`: a ZIP of JSON, MessagePack and models. None is code."""
 
 import atexit
-import io
 import json
 import shutil
 import tempfile
 import zipfile
-import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from os import PathLike
@@ -16,8 +14,8 @@ from typing import Any
 
 import msgspec
 
-from tangency.formats.mesh_library import MeshLibrary
-from tangency.geometry.mesh import TriangleMesh
+from tangency.formats.bundle import model_copies
+from tangency.formats.zip_files import member, members, open_zip, write_zip
 from tangency.recording.inputs import inputs_from_plain, inputs_to_plain
 from tangency.recording.packing import Packer, encoded
 from tangency.recording.recording import Recording
@@ -26,27 +24,25 @@ from tangency.recording.written_edits import edit_to_plain, edits_from_plain
 from tangency.scene.conform import conform
 from tangency.scene.edits import Edit
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import Record, Role
-from tangency.scene.file_io import read_bytes, write_atomically
-from tangency.scene.limits import MAX_FILE_BYTES
+from tangency.scene.fields import Record
+from tangency.scene.file_io import write_into
 from tangency.scene.paths import (
     folder_of,
     is_remote,
     relative_path,
     resolve_path,
+    stays_inside,
 )
-from tangency.scene.references import names_used
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import expanded_to_plain, load, scene_from_plain
 from tangency.scene.scene_format import check_envelope
-from tangency.scene.spawned_prefabs import with_spawned
 from tangency.scene.text_files import decode_text, parse_json
 
 FORMAT = "tangency.recording"
 VERSION = 1
 SUFFIX = ".recording"
 _HEADER, _SCENE, _BASE, _STEPS = "recording.json", "scene.json", "base.json", "steps.msgpack"
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError)
+_MODELS = "models/"
 
 
 class _Header(Record, frozen=True):
@@ -56,10 +52,13 @@ class _Header(Record, frozen=True):
     opens_at: int | None = None
     note: str = ""
     source: str | None = None
-    meshes: tuple[str, ...] = ()
     setup: Any = None
     input: Any = None
     about: tuple[str, ...] = ()
+    models: dict[str, str] = {}
+    """Each mesh's reference as it is in the archive, by that in the scene."""
+    meshes: tuple[str, ...] = ()
+    """Release 0.1.0 kept each of these as meshes/N.obj, and had no `models`."""
 
 
 class _Steps(msgspec.Struct):
@@ -70,60 +69,49 @@ class _Steps(msgspec.Struct):
 
 
 def save_recording(recording: Recording, path: str | PathLike[str]) -> None:
-    """The file holds all that is needed to watch it, meshes included, but no scripts."""
-    file, meshes = Path(path), _meshes_of(recording.scene)
+    """The file holds all that is needed to watch it, models included, but no scripts."""
+    file, scene = Path(path), expanded_to_plain(recording.scene)
+    base = expanded_to_plain(recording.base) if recording.first_step else None
+    edits = [msgspec.msgpack.decode(each) for each in recording.edits.values() if b"mesh" in each]
+    models, moved = model_copies(
+        recording.scene.folder, dict.fromkeys(_mesh_paths([scene, base, edits]))
+    )
     source = relative_path(folder_of(file), recording.source) if recording.source else None
     header = _Header(
         *(FORMAT, VERSION, recording.first_step, recording.opens_at, recording.note, source),
-        tuple(meshes),
         list(map(edit_to_plain, recording.setup)),
         inputs_to_plain(recording.inputs),
         recording.about,
+        {old: _MODELS + new for old, new in moved.items()},
     )
     steps = _Steps(recording.packer.names, recording.tracks.all, recording.steps, recording.edits)
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr(_HEADER, json.dumps(msgspec.structs.asdict(header)))
-        for name, scene in ((_SCENE, recording.scene), (_BASE, recording.base)):
-            if name == _SCENE or recording.first_step:
-                archive.writestr(name, json.dumps(expanded_to_plain(scene)))
-        archive.writestr(_STEPS, encoded(steps))
-        for number, mesh in enumerate(meshes.values()):
-            archive.writestr(f"meshes/{number}.obj", _as_obj(mesh))
-    write_atomically(file, data.getvalue())
+    documents = {_HEADER: msgspec.structs.asdict(header), _SCENE: scene, _BASE: base}
+    files = {name: json.dumps(each).encode() for name, each in documents.items() if each}
+    files[_STEPS] = encoded(steps)
+    write_zip(files | {_MODELS + name: data for name, data in models.items()}, file, level=1)
 
 
-def open_recording(path: str | PathLike[str]) -> Recording:
-    """Its `source` is set if that scene file is there, and is still what was played."""
-    file = Path(path)
-    try:
-        with zipfile.ZipFile(io.BytesIO(read_bytes(file))) as archive:
-            if sum(each.file_size for each in archive.infolist()) > MAX_FILE_BYTES:
-                raise SceneError(f"it unpacks to over {MAX_FILE_BYTES // 2**20} MiB")
-            return _read(archive, folder_of(file))
-    except SceneError as error:
-        raise error.in_file(file) from None
-    except (*_ZIP_ERRORS, ValueError, LookupError) as error:
-        cause = f"it is not a recording, or it is damaged ({str(error)[:120]})"
-        raise SceneError(cause, file=str(file)) from None
+def open_recording(path: str | PathLike[str], *, likely_source: Path | None = None) -> Recording:
+    """Its `source` is the scene file that it names, or else that one, if it is what was played."""
+    with open_zip(Path(path), "recording") as archive:
+        return _read(archive, folder_of(Path(path)), likely_source)
 
 
-def _read(archive: zipfile.ZipFile, folder: Path) -> Recording:
+def _read(archive: zipfile.ZipFile, folder: Path, likely_source: Path | None) -> Recording:
     def document(name: str) -> Any:
-        return parse_json(decode_text(_member(archive, name)).text)
+        return parse_json(decode_text(member(archive, name)).text)
 
     check_envelope(plain := document(_HEADER), FORMAT, VERSION)
     header = conform(plain, _Header)
     setup = edits_from_plain(header.setup or [], "setup")
     scene = scene_from_plain(document(_SCENE), folder)
-    source = None
-    if header.source and not is_remote(header.source):
-        source = resolve_path(folder, header.source)
+    named = header.source and not is_remote(header.source) and resolve_path(folder, header.source)
+    sources = (x for x in (named, likely_source) if x and _is_what_was_played(x, setup, scene))
     files: dict[str, str] = {}
-    if source and _is_what_was_played(source, setup, scene):
+    if source := next(sources, None):
         scene.folder = (source := source.resolve()).parent
     else:
-        source, files = None, _unpacked_meshes(archive, header.meshes)
+        files = _unpacked_models(archive, header)
     relink = partial(_with_mesh_paths, files=files)
     if files:
         scene = scene_from_plain(relink(document(_SCENE)), folder)
@@ -135,16 +123,10 @@ def _read(archive: zipfile.ZipFile, folder: Path) -> Recording:
     if header.first_step:
         recording.first_step = header.first_step
         recording.base = scene_from_plain(relink(document(_BASE)), scene.folder)
-    _read_steps(recording, msgspec.msgpack.decode(_member(archive, _STEPS), type=_Steps), relink)
+    _read_steps(recording, msgspec.msgpack.decode(member(archive, _STEPS), type=_Steps), relink)
     if header.opens_at is not None:
         recording.opens_at = min(max(header.opens_at, recording.first_step), recording.last_step)
     return recording
-
-
-def _member(archive: zipfile.ZipFile, name: str) -> bytes:
-    """No more is unpacked than the archive declares."""
-    with archive.open(name) as member:
-        return member.read(archive.getinfo(name).file_size)
 
 
 def _read_steps(recording: Recording, steps: _Steps, relink: Callable[[Any], Any]) -> None:
@@ -167,30 +149,25 @@ def _is_what_was_played(source: Path, setup: tuple[Edit, ...], played: Scene) ->
     return False
 
 
-def _meshes_of(scene: Scene) -> dict[str, TriangleMesh]:
-    library, found = MeshLibrary(scene.folder), {}
-    for reference in names_used(with_spawned(scene), Role.MESH):
-        with suppress(SceneError):  # It was missing in the play too.
-            found[reference] = library.mesh(reference)
-    return found
+def _unpacked_models(archive: zipfile.ZipFile, header: _Header) -> dict[str, str]:
+    """Writes the models to a temporary folder, and gives each reference as it is there."""
+    moved = {old: f"meshes/{number}.obj" for number, old in enumerate(header.meshes)}
+    moved |= {old: new for old, new in header.models.items() if stays_inside(new.partition("#")[0])}
+    if not moved:
+        return {}
+    folder = Path(tempfile.mkdtemp(prefix="tangency-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    write_into(folder, members(archive, "meshes/") | members(archive, _MODELS))
+    return {old: f"{folder.as_posix()}/{new}" for old, new in moved.items()}
 
 
-def _as_obj(mesh: TriangleMesh) -> str:
-    vertices = (f"v {x!r} {y!r} {z!r}\n" for x, y, z in mesh.vertices.tolist())
-    faces = (f"f {a} {b} {c}\n" for a, b, c in (mesh.triangles + 1).tolist())
-    return "".join([*vertices, *faces])
-
-
-def _unpacked_meshes(archive: zipfile.ZipFile, references: tuple[str, ...]) -> dict[str, str]:
-    """Writes the meshes to a temporary folder, under names of our own."""
-    folder = Path(tempfile.mkdtemp(prefix="tangency-")) if references else Path()
-    if references:
-        atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    files = {}
-    for number, reference in enumerate(references):
-        (file := folder / f"{number}.obj").write_bytes(_member(archive, f"meshes/{number}.obj"))
-        files[reference] = file.as_posix()
-    return files
+def _mesh_paths(plain: Any) -> Iterator[str]:
+    """Each "mesh" path in some JSON."""
+    for key, item in plain.items() if isinstance(plain, dict) else enumerate(plain):
+        if isinstance(item, dict | list):
+            yield from _mesh_paths(item)
+        elif key == "mesh" and isinstance(item, str):
+            yield item
 
 
 def _with_mesh_paths(plain: Any, files: dict[str, str]) -> Any:

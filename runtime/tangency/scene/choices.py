@@ -111,6 +111,11 @@ class Locomotion(Choice):
     NoClip = "NoClip", "No gravity, and no contacts of any kind."
 
 
+class Viewpoint(Choice):
+    FirstPerson = "FirstPerson", "The camera is at the eye, and the user turns with it."
+    ThirdPerson = "ThirdPerson", "The camera follows, and the user turns to face its movement."
+
+
 class Part(Choice):
     Head = "Head", "Turns with the view, and holds the eye and the laser."
     LeftHand = "LeftHand", "Follows the user."

@@ -16,6 +16,7 @@ from tangency.scene.choices import (
     ObjectiveRole,
     Part,
     Sensation,
+    Viewpoint,
 )
 from tangency.scene.fields import (
     ADVANCED,
@@ -230,6 +231,22 @@ class User(BaseComponent, frozen=True):
     throw_speed: Annotated[
         float, number("Speed of a light body's throw.", "m/s", ge=0), ADVANCED
     ] = 8.0
+    view: Annotated[Viewpoint, about("Where the camera is.")] = Viewpoint.FirstPerson
+    camera_distance: Annotated[
+        float, number("In third person: how far behind the camera is.", "m", gt=0)
+    ] = 4.5
+    camera_height: Annotated[
+        float, number("In third person: the height above the slot that it looks at.", "m")
+    ] = 1.6
+    camera_pitch: Annotated[
+        float,
+        number("In third person: its tilt while the user looks level.", "°", ge=-89, le=89),
+    ] = -15.0
+    turn_speed: Annotated[
+        float, number("In third person: how fast the user turns.", "°/s", gt=0), ADVANCED
+    ] = 720.0
+    show_triggers: Annotated[bool, about("Off: a trigger with no Visual is unseen in play.")] = True
+    allow_flying: Annotated[bool, about("Off: the controls cannot change Locomotion.")] = True
 
 
 class Grabbable(BaseComponent, frozen=True):

@@ -66,12 +66,14 @@ class Role(StrEnum):
     MESH = "mesh"
     SCRIPT = "script"
     PREFAB = "prefab"
+    SCENE = "scene"
+    """A scene file that play can go on to."""
     COLOR = "color"
     ROTATION = "rotation"
     SCALE = "scale"
 
 
-FILE_ROLES = (Role.MESH, Role.SCRIPT, Role.PREFAB)
+FILE_ROLES = (Role.MESH, Role.SCRIPT, Role.PREFAB, Role.SCENE)
 
 
 def same_value(a: object, b: object) -> bool:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 _REMOTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://|[/\\]{2}")
 
@@ -13,6 +13,12 @@ _REMOTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+://|[/\\]{2}")
 def is_remote(reference: str) -> bool:
     """Whether it is a URL or names a network share. Neither is ever opened."""
     return bool(_REMOTE.match(reference))
+
+
+def stays_inside(name: str) -> bool:
+    """Whether a path with slashes stays inside any folder, on any system."""
+    path = PurePosixPath(name)
+    return not path.is_absolute() and ".." not in path.parts and set(name).isdisjoint("\\:\0")
 
 
 def resolve_path(folder: Path, reference: str) -> Path:

@@ -1,6 +1,6 @@
 """Rewrites a scene's relative paths when it, or a file that it names, moves."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 
@@ -21,11 +21,11 @@ from tangency.scene.scene import Scene
 from tangency.scene.scene_format import SUFFIX
 
 
-def rebase(scene: Scene, folder: Path) -> None:
+def rebase(scene: Scene, folder: Path, of: Sequence[Role] = FILE_ROLES) -> None:
     """Makes the scene's paths start at `folder`."""
     if real_path(folder) != scene.folder:
         moved = partial(moved_path, scene.folder, folder)
-        rewrite_paths(scene, moved)
+        rewrite_paths(scene, moved, of)
         scene.schema, scene.folder = moved(scene.schema), folder
 
 
@@ -36,13 +36,15 @@ def rebased(scene: Scene, folder: Path) -> Scene:
     return moved
 
 
-def rewrite_paths(scene: Scene, new_path: Callable[[str], str]) -> None:
-    """Gives each mesh, script and prefab the path that `new_path` makes of its old one."""
+def rewrite_paths(
+    scene: Scene, new_path: Callable[[str], str], of: Sequence[Role] = FILE_ROLES
+) -> None:
+    """Gives each file that the scene names the path that `new_path` makes of its old one."""
     new_path, roles = cache(new_path), graph_roles(scene.settings.graphs)
     for slot in list(scene.slots.values()):
-        if (new := rewritten(slot, FILE_ROLES, lambda x: new_path(x.name), roles)) is not slot:
+        if (new := rewritten(slot, of, lambda x: new_path(x.name), roles)) is not slot:
             scene.set_slot(new)
-    scene.set_settings(rewritten(scene.settings, FILE_ROLES, lambda x: new_path(x.name), roles))
+    scene.set_settings(rewritten(scene.settings, of, lambda x: new_path(x.name), roles))
 
 
 def with_files_moved(scene: Scene, moves: Mapping[Path, Path]) -> Scene:

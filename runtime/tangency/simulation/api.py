@@ -1,7 +1,9 @@
 """What programs, scripts and graphs can do to a running scene."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from os import PathLike
 from typing import Any
 
 from tangency.events.listener import Listener
@@ -9,17 +11,18 @@ from tangency.events.subscribers import ObjectSubscriber, Subscriber, ranks_of
 from tangency.events.types import ContactEvent, NamedEvent, ObjectEvent
 from tangency.geometry.transforms import Floats, floats
 from tangency.player.haptics import sensations_at
-from tangency.player.user_input import UserInput
+from tangency.player.user_input import Answer, UserInput
 from tangency.scene.choices import Phase, Response
 from tangency.scene.conform import conform
 from tangency.scene.edits import Edit
+from tangency.scene.errors import SceneError
 from tangency.scene.prefabs.linking import plain_edits
 from tangency.scene.scene import Scene
 from tangency.simulation import arguments
 from tangency.simulation.arguments import Numbers
 from tangency.simulation.character_handle import CharacterHandle
 from tangency.simulation.handles import ColliderHandle, SlotHandle
-from tangency.simulation.messages import Fault, LogLine
+from tangency.simulation.messages import Fault, LogLine, ScreenMessage
 from tangency.simulation.queries import WorldQueries
 from tangency.simulation.simulation import Simulation
 from tangency.simulation.spawner import Spawner
@@ -77,7 +80,37 @@ class WorldApi(WorldQueries):
 
     def restart(self) -> None:
         """Puts the slots and variables back as they began, at the end of this step or the next."""
-        self._simulation.restart_wanted = True
+        self._simulation.restart()
+
+    @property
+    def loaded_scene(self) -> str:
+        """The path of the last scene that was loaded, from the first one's folder, or else ""."""
+        return self._simulation.start.name
+
+    def load_scene(self, scene: str | PathLike[str], keep_variables: bool = True) -> None:
+        """Goes on to a scene file, from the present scene's folder, when `restart` would act."""
+        simulation = self._simulation
+        start = simulation.start.followed_by(os.fspath(scene), keep_variables=keep_variables)
+        simulation.behaviours.check_trust(start.scene)
+        simulation.next_start = start
+
+    @property
+    def message(self) -> ScreenMessage | None:
+        return self._simulation.message
+
+    def show_message(
+        self,
+        title: str,
+        text: str = "",
+        *,
+        pause: bool = True,
+        answers: Sequence[Answer | str] = (Answer.Continue,),
+    ) -> None:
+        """Fills the screen, in place of any other message. A paused step only waits for an answer."""
+        offered = conform(answers, tuple[Answer, ...], "answers")
+        if not offered:
+            raise SceneError("a message needs an answer, or it could never be closed", "answers")
+        self._simulation.message = ScreenMessage(str(title), str(text), bool(pause), offered)
 
     def apply(self, *edits: Edit) -> None:
         def make(edit: Edit) -> None:
@@ -91,7 +124,8 @@ class WorldApi(WorldQueries):
         """Works the controls of the first active user."""
         held = conform(held, UserInput, "input")
         self._simulation.player.controls.set(held)
-        if held.locomotion and (player := self._simulation.player.player()):
+        player = self._simulation.player.player() if held.locomotion else None
+        if held.locomotion and player and player.user.allow_flying:
             self.character(player.character.id).locomotion = held.locomotion
 
     def log(self, text: str, slot: str | None = None) -> None:

@@ -2,6 +2,17 @@
 
 from msgspec import Struct
 
+from tangency.player.user_input import Answer
+
+
+class ScreenMessage(Struct, frozen=True):
+    """Fills the screen until the user gives one of its answers."""
+
+    title: str
+    text: str = ""
+    pauses: bool = True
+    answers: tuple[Answer, ...] = (Answer.Continue,)
+
 
 class LogLine(Struct, frozen=True):
     step: int

@@ -16,6 +16,7 @@ from tangency.physics.contact_settings import ContactSettings
 from tangency.physics.system import PhysicsSystem, Progress
 from tangency.player.carrying import Release
 from tangency.player.system import PlayerSystem
+from tangency.player.user_input import Answer
 from tangency.scene.choices import MOVED_TYPES, ColliderType
 from tangency.scene.component_keys import keyed_components
 from tangency.scene.components import Behaviour, HapticPointSampler, Joint, Script
@@ -25,7 +26,8 @@ from tangency.scene.references import Names
 from tangency.scene.scene import Scene
 from tangency.scene.settings import Settings
 from tangency.scene.slot import Slot
-from tangency.simulation.messages import Fault, LogLine
+from tangency.simulation.messages import Fault, LogLine, ScreenMessage
+from tangency.simulation.scene_start import SceneStart, edits_to_fill
 from tangency.simulation.step_log import StepLog
 
 _KEPT_LINES = 10_000
@@ -41,6 +43,7 @@ class BehaviourRunner(Protocol):
     def graphs_changed(self) -> None: ...
     def copies(self, slots: Sequence[Slot], names: Names) -> list[Slot]: ...
     def spawned(self, names: Names) -> None: ...
+    def check_trust(self, scene: Scene) -> None: ...
     def close(self) -> None: ...
 
 
@@ -52,7 +55,11 @@ class Simulation:
     def __init__(
         self, scene: Scene, *, physics: bool, watch: bool, progress: Progress | None
     ) -> None:
-        self.authored = scene.copy()
+        self.start = SceneStart(scene.copy())
+        """What a restart goes back to."""
+        self.next_start: SceneStart | None = None
+        """What takes the running scene's place when this step ends."""
+        self.message: ScreenMessage | None = None
         self.scene = scene.copy()
         self.physics = PhysicsSystem(self.scene, solving=physics, progress=progress)
         self.bus = EventBus(self._report_exception)
@@ -72,15 +79,12 @@ class Simulation:
         self.step_count = 0
         self.time = 0.0
         self.stepping = False
-        self.restart_wanted = False
         self.observer: Callable[[], None] | None = None
         """It is called in each step when everything has moved, before the events."""
         self._new_behaviours: Callable[[], BehaviourRunner] | None = None
         self._deferred: list[Callable[[], object]] | None = None
         self._follow_components(self.scene.slots.values())
-        for slot in self.scene.slots.values():
-            if slot.prefab and not slot.expanded:
-                self.report(Fault(0, str(self.scene.why_missing(slot.prefab)), slot.id))
+        self._report_missing_prefabs()
 
     def start_behaviours(self, make: Callable[[], BehaviourRunner]) -> None:
         """`make` is called again at each restart."""
@@ -97,21 +101,19 @@ class Simulation:
         try:
             self.step_count = self.characters.step_count = self.step_count + 1
             self.time += self.dt
-            self.destroyed = ({}, self.destroyed[0])
-            began = perf_counter()
-            self._run_behaviour()
-            self.player.before_solve(self.step_count, self.dt)
-            thought = perf_counter()
-            self._deferred = []
-            changes = self.physics.step(self._presolve, self._after_solve)
-            moved = perf_counter()
-            self._deliver_events(changes)
-            if self.step_log:
-                self.step_log.seconds["behaviour"] += thought - began
-                self.step_log.seconds["physics"] += moved - thought
-                self.step_log.seconds["events"] += perf_counter() - moved
+            self._answer_message()
+            if self.message and self.message.pauses:
+                self.player.controls.drop_presses()
+            else:
+                self._advance()
+            if self.next_start:
+                self._start_again(self.next_start)
         finally:
             self.stepping, self._deferred = False, None
+
+    def restart(self) -> None:
+        """A scene that is about to be loaded starts anyway."""
+        self.next_start = self.next_start or self.start
 
     def change(self, action: Callable[[], object]) -> None:
         """Acts now, or once the step is over if a PreSolve handler is asking."""
@@ -156,8 +158,31 @@ class Simulation:
         if self.step_log:
             self.step_log.faults.append(fault)
 
+    def _answer_message(self) -> None:
+        answer = self.player.controls.take_answer()
+        if self.message and answer in self.message.answers:
+            if answer is Answer.Restart:
+                self.restart()
+            else:
+                self.message = None
+
+    def _advance(self) -> None:
+        self.destroyed = ({}, self.destroyed[0])
+        began = perf_counter()
+        self._run_behaviour()
+        self.player.before_solve(self.step_count, self.dt)
+        thought = perf_counter()
+        self._deferred = []
+        changes = self.physics.step(self._presolve, self._after_solve)
+        moved = perf_counter()
+        self._deliver_events(changes)
+        if self.step_log:
+            self.step_log.seconds["behaviour"] += thought - began
+            self.step_log.seconds["physics"] += moved - thought
+            self.step_log.seconds["events"] += perf_counter() - moved
+
     def _run_behaviour(self) -> None:
-        self.player.read_input(self.step_count)
+        self.player.read_input(self.step_count, self.dt)
         self.bus.drain(self.behaviours.before_event)
         self.behaviours.before_step()
         self.bus.drain(self.behaviours.before_event)
@@ -182,8 +207,6 @@ class Simulation:
         self.bus.drain(self.behaviours.before_event)
         self.behaviours.after_step()
         self.bus.drain(self.behaviours.before_event)
-        if self.restart_wanted:
-            self._restart()
 
     def _run_deferred(self, actions: list[Callable[[], object]]) -> None:
         for action in actions:
@@ -228,19 +251,47 @@ class Simulation:
             else:
                 self.destroy(slot_id)
 
-    def _restart(self) -> None:
+    def _start_again(self, start: SceneStart) -> None:
         assert self._new_behaviours
         self.player.carrying.release(Release.LOST, self.step_count)
         self.bus.drain(self.behaviours.before_event)
-        self.restart_wanted = False
+        self.next_start = self.message = None
         self.behaviours.close()
         self.bus.clear()
         self.apply(RemoveSlots(tuple(self.scene.children(None))))
-        self.apply(AddSlots(tuple(self.authored.slots.values())))
+        if start is self.start:
+            self.apply(AddSlots(tuple(start.scene.slots.values())))
+        else:
+            self._load(start)
         self.behaviours.close()
         self.variables.clear()
-        self.variables |= self.scene.settings.variables
+        self.variables |= self.scene.settings.variables | self.start.carried
         self.behaviours = self._new_behaviours()
+
+    def _load(self, start: SceneStart) -> None:
+        """Fills the emptied scene. If the new one cannot run, the present one starts again."""
+        start = start.with_variables(self.variables)
+        try:
+            self._fill(start.scene)
+        except SceneError as error:
+            self.report(Fault(self.step_count, f"{start.name} was not loaded: {error}"))
+            self._fill(self.start.scene)
+            return
+        self.start = start
+        self.solid_types.clear()
+        self.player.controls.look_ahead()
+        self.bus.enqueue(NamedEvent("SceneLoaded", self.step_count, None, start.name), None)
+        self._report_missing_prefabs()
+
+    def _fill(self, scene: Scene) -> None:
+        for edit in edits_to_fill(self.scene.settings, scene):
+            self.apply(edit)
+
+    def _report_missing_prefabs(self) -> None:
+        for slot in self.scene.slots.values():
+            if slot.prefab and not slot.expanded:
+                cause = str(self.scene.why_missing(slot.prefab))
+                self.report(Fault(self.step_count, cause, slot.id))
 
     def _report_exception(self, error: Exception, slot: str | None) -> None:
         self.report(Fault(self.step_count, f"{type(error).__name__}: {error}", slot))

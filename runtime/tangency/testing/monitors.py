@@ -1,5 +1,6 @@
 """Monitors a run for each expectation, and says at the end what went wrong, if anything did."""
 
+import posixpath
 from contextlib import suppress
 from math import dist, inf
 
@@ -13,6 +14,7 @@ from tangency.scene.scene import Scene
 from tangency.testing.scene_test import (
     Expectation,
     Inside,
+    Loads,
     Near,
     NeverTouches,
     Receives,
@@ -96,6 +98,7 @@ class ExpectationMonitor:
         self._unknown_ids = {name for name in self._pair if not aliases.is_known(name)}
         self._values: list[tuple[int, object]] = []
         self._received: list[object] = []
+        self._loaded: dict[str, None] = {}
         self._listened_to: object = None
         self._listen()
 
@@ -115,6 +118,9 @@ class ExpectationMonitor:
             value = plain(self._world.variables.get(expected.name))
             if not self._values or self._values[-1][1] != value:
                 self._values = [*self._values[-1:], (step, value)]
+            return
+        if isinstance(expected, Loads):
+            self._loaded[self._world.loaded_scene] = None
             return
         if isinstance(expected, Near | Receives):
             self._listen()
@@ -148,6 +154,9 @@ class ExpectationMonitor:
                 return self._place_failure(expected)
             case Receives() if not self._received:
                 return Failure(in_words(expected), "it never did", step, about=self._pair)
+            case Loads(scene) if posixpath.normpath(scene.replace("\\", "/")) not in self._loaded:
+                loaded = ", ".join(filter(None, self._loaded)) or "no scene"
+                return Failure(in_words(expected), f"play loaded {loaded}", step)
             case NeverTouches() if self._starts:
                 return self._explained(
                     f"they started touching {self._start_steps_in_words()}", self._starts[0]

@@ -74,7 +74,13 @@ class Receives(_Expectation, frozen=True):
     event: Name
 
 
-Expectation = Touches | NeverTouches | Variable | Inside | Near | Receives
+class Loads(_Expectation, frozen=True):
+    """Play goes on to a scene file, whose path starts at the folder of the test's scene."""
+
+    scene: Name
+
+
+Expectation = Touches | NeverTouches | Variable | Inside | Near | Receives | Loads
 
 
 class SceneTest(Struct, frozen=True):

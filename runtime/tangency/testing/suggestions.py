@@ -14,7 +14,7 @@ from tangency.scene.components import Body, CharacterController, User
 from tangency.scene.conform import conform
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
-from tangency.testing.scene_test import Expectation, Inside, NeverTouches, Touches, Variable
+from tangency.testing.scene_test import Expectation, Inside, Loads, NeverTouches, Touches, Variable
 
 _MAX_OF_A_KIND = 200
 _SLACK_SECONDS = 0.25
@@ -39,7 +39,9 @@ def suggestions(recording: Recording, steps: int) -> list[Suggestion]:
         for track in recording.tracks.all
         if track.kind is TrackKind.CONTACT and track.first_step <= steps
     ]
+    loaded = recording.frame(steps).loaded_scene
     kinds = (
+        [Suggestion(Loads(loaded), True)] if loaded else [],
         _variables(recording, steps),
         _touches(recording, contacts, steps),
         _insides(playhead.scene, contacts, steps),

@@ -3,7 +3,15 @@
 import json
 from collections.abc import Callable
 
-from tangency.testing.scene_test import Expectation, Inside, Near, NeverTouches, Receives, Touches
+from tangency.testing.scene_test import (
+    Expectation,
+    Inside,
+    Loads,
+    Near,
+    NeverTouches,
+    Receives,
+    Touches,
+)
 
 
 def in_words(expected: Expectation, label: Callable[[str], str] = str) -> str:
@@ -19,6 +27,8 @@ def in_words(expected: Expectation, label: Callable[[str], str] = str) -> str:
             return f"{label(slot)} ends within {within:g} m of {value_in_words(position, 4)}"
         case Receives(slot, event):
             return f"{label(slot)} gets {event}"
+        case Loads(scene):
+            return f"{scene} is loaded"
     return f"{expected.name} ends at {value_in_words(expected.equals)}"
 
 

@@ -12,7 +12,7 @@ from tangency.behaviour.activity import Activity
 from tangency.events.types import ContactEvent, NamedEvent
 from tangency.player.user_input import UserView
 from tangency.scene.edits import Edit
-from tangency.simulation.messages import Fault, LogLine
+from tangency.simulation.messages import Fault, LogLine, ScreenMessage
 from tangency.simulation.step_log import QueryTrace
 
 Singles = NDArray[np.float32]
@@ -53,6 +53,8 @@ class Frame(Struct, frozen=True):
     user: UserView | None
     haptics: dict[str, dict[str, float]]
     seconds_by_phase: dict[str, float]
+    message: ScreenMessage | None = None
+    loaded_scene: str = ""
 
 
 def merged(frames: Sequence[Frame]) -> Frame:

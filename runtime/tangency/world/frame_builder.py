@@ -47,6 +47,8 @@ class FrameBuilder:
             user=simulation.player.view(),
             haptics={each: sensations_at(physics, each) for each in simulation.samplers},
             seconds_by_phase=dict(log.seconds),
+            message=simulation.message,
+            loaded_scene=simulation.start.name,
         )
         for gathered in (log, self._events, named):
             gathered.clear()

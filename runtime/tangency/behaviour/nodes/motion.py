@@ -1,6 +1,7 @@
 """Poses, travel and forces. Positions and rotations are in world space."""
 
 from collections.abc import Callable, Iterator
+from math import atan2, degrees, radians
 from typing import Literal, NamedTuple
 
 from tangency.behaviour.declaration import Wait, action, flow, value
@@ -13,6 +14,8 @@ from tangency.behaviour.nodes.vectors import (
     mix_vectors,
 )
 from tangency.geometry.transforms import Vector
+from tangency.kernel.vectors import length, level, scale, sub, turn_between, turned
+from tangency.player.view import looking, yaw_along
 from tangency.scene.fields import NO_ROTATION, ZERO
 
 Easing = Literal["Smooth", "Linear", "In", "Out"]
@@ -74,6 +77,26 @@ def turn(it: Instance, slot: SlotId, rotation: Rotation, relative: bool = True) 
     """Turns by a rotation, or to one, during the next step: it pushes and carries."""
     target = it.slot(slot)
     (target.move_by if relative else target.move_to)(rotation=rotation)
+
+
+@action("Motion")
+def look_at(
+    it: Instance, slot: SlotId, position: Vector, upright: bool = True, speed: float = 0
+) -> None:
+    """Turns a slot's front, which is -Z, toward a position during the next step.
+
+    With `upright` it turns only about the vertical. It turns by at most `speed` degrees a second,
+    so run it each step, or all the way if that is 0.
+    """
+    target = it.slot(slot)
+    way = sub(position, target.position)
+    if length(level(way) if upright else way) < 1e-9:
+        return
+    pitch = 0.0 if upright else degrees(atan2(way[1], length(level(way))))
+    rest = turn_between(target.rotation, looking(yaw_along(way), pitch))
+    most = radians(speed) * it.world.dt
+    share = most / length(rest) if 0 < most < length(rest) else 1.0
+    target.move_to(rotation=turned(target.rotation, scale(rest, share)))
 
 
 @flow("Motion")

@@ -9,8 +9,13 @@ from tangency.behaviour.kinds import MAX_TEXT, as_text
 from tangency.scene.errors import SceneError
 
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
-TEMPLATE_INPUTS = {"FormatText": "template", "ShowText": "text", "Log": "text"}
-"""By type of node, the input in which variables are filled in."""
+TEMPLATE_INPUTS = {
+    "FormatText": ("template",),
+    "ShowText": ("text",),
+    "ShowMessage": ("title", "text"),
+    "Log": ("text",),
+}
+"""By type of node, the inputs in which variables are filled in."""
 
 
 def filled_in(it: Instance, template: str, **given: Any) -> str:

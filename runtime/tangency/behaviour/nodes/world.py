@@ -1,13 +1,17 @@
-"""The screen, the log, time and the keys."""
+"""The screen, the log, the scene, time and the keys."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
 
-from tangency.behaviour.declaration import action, value
+from tangency.behaviour.declaration import Wait, action, flow, value
 from tangency.behaviour.instance import Instance
+from tangency.behaviour.kinds import ScenePath
 from tangency.behaviour.nodes.text import filled_in
+from tangency.player.user_input import Answer
 from tangency.scene.errors import SceneError
 
+Offer = Literal["Continue", "Restart", "Both"]
 SCREEN_LINES = 20
 LOG_COST = 10
 """What a line of the log takes from the budget, in nodes."""
@@ -43,6 +47,35 @@ def log(it: Instance, text: str) -> None:
 def restart(it: Instance) -> None:
     """Starts the scene again as it was authored, at the end of this step."""
     it.world.restart()
+
+
+@action("World")
+def load_scene(it: Instance, scene: ScenePath, keep_variables: bool = True) -> None:
+    """Goes on to another scene at the end of this step. `scene` is a path from the current one.
+
+    The scene's variables carry over, in place of the new scene's starting values. A Restart there
+    goes back to how they were on arrival.
+    """
+    it.world.load_scene(scene, keep_variables)
+
+
+@flow("World")
+def show_message(
+    it: Instance, title: str, text: str, pause: bool = True, offer: Offer = "Continue"
+) -> Iterator[Literal["next", "continued"] | Wait]:
+    """Fills the screen with a message, and with buttons to continue or to restart the scene.
+
+    With `pause`, nothing moves or runs until the user answers. `next` is taken at once, and
+    `continued` on Continue. A `{variable}` is filled in. A later message takes this one's place.
+    """
+    answers = list(Answer) if offer == "Both" else [offer]
+    it.world.show_message(filled_in(it, title), filled_in(it, text), pause=pause, answers=answers)
+    token = it.context.message = object()
+    yield "next"
+    while it.context.message is token and it.world.message:
+        yield Wait(1)
+    if it.context.message is token:
+        yield "continued"
 
 
 @value("World")

@@ -13,6 +13,7 @@ from tangency.kernel.vectors import (
     identity,
     is_zero,
     length,
+    level,
     multiply,
     rotate,
     same_rotation,
@@ -28,7 +29,7 @@ from tangency.kernel.vectors import (
 from tangency.physics.dynamics.mover_path import MoverPath
 from tangency.physics.state.objects import Transform
 from tangency.physics.state.physics_scene import PhysicsScene
-from tangency.physics.state.transforms import depth, mirrored
+from tangency.physics.state.transforms import depth, local_pose, mirrored
 from tangency.scene.components import Mover
 
 _NO_MOTION: Final = 1e-10
@@ -44,6 +45,8 @@ class Drive:
     def __init__(self, slot: Transform) -> None:
         self.slot = slot
         self.path: MoverPath | None = None
+        self.paused_at: Vec | None = None
+        """Where its Mover was paused, in the parent's space, until the slot is back there."""
         self.position: Vec | None = None
         self.rotation: Quat | None = None
         # To add on top of all else that moves the slot.
@@ -85,13 +88,23 @@ class KinematicMotion:
             self.drives[slot].call_off()
 
     def set_mover(self, slot: Transform, mover: Mover | None) -> None:
-        """A Mover that is disabled keeps its place on its path."""
+        """A Mover that is paused keeps its place on its path, and later returns to it."""
         if mover is not None:
             drive = self._drive(slot)
             drive.path = drive.path or MoverPath(mover)
             drive.path.set_mover(mover)
+            if not mover.waypoints:
+                drive.paused_at = None
+            elif drive.paused_at is None and not (mover.enabled and mover.speed > 0.0):
+                drive.paused_at = local_pose(slot)[0]
         elif slot in self.drives:
-            self.drives[slot].path = None
+            self.drives[slot].path = self.drives[slot].paused_at = None
+
+    def move_path_along(self, slot: Transform) -> None:
+        """For a slot that has been given another authored position."""
+        drive = self.drives.get(slot)
+        if drive is not None and drive.paused_at is not None:
+            drive.paused_at = local_pose(slot)[0]
 
     def mover_offset(self, slot: Transform) -> Vec:
         """How far its Mover has taken a slot, in its parent's axes."""
@@ -138,11 +151,25 @@ def _turn_to_move(drive: Drive) -> tuple[int, int]:
     return depth(drive.slot), drive.slot.rank
 
 
+def _path_shift(drive: Drive, path: MoverPath, dt: float) -> Vec:
+    """A step along the path, or straight back to it if the slot has strayed while paused."""
+    slot, paused_at, travel = drive.slot, drive.paused_at, path.speed * dt
+    if paused_at is None or travel == 0.0:
+        return path.advance(dt)
+    way = sub(paused_at, local_pose(slot)[0])
+    if slot.free and slot.body is None:  # A character's height is that of its ground.
+        way = level(way)
+    if length(way) > travel:
+        return scale(way, travel / length(way))
+    drive.paused_at = None
+    return add(way, path.advance(dt - length(way) / path.speed))
+
+
 def _destination(drive: Drive, dt: float) -> Pose:
     slot, path = drive.slot, drive.path
     (position, rotation), body, parent = slot.pose, slot.body, slot.parent
     if path is not None and path.enabled and slot.context.active:
-        shift, turn = path.advance(dt), from_rotation_vector(scale(path.spin, dt))
+        shift, turn = _path_shift(drive, path, dt), from_rotation_vector(scale(path.spin, dt))
         if parent is not None:
             shift = rotate(parent.pose[1], transform(parent.stretch, shift))
             turn = mirrored(turn, parent.stretch)

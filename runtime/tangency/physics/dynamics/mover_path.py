@@ -13,6 +13,7 @@ class MoverPath:
     def __init__(self, mover: Mover) -> None:
         self.offset = zero()
         self.enabled = False
+        self.speed = 0.0
         self.spin = zero()
         """In radians a second."""
         self._mover = mover
@@ -24,7 +25,7 @@ class MoverPath:
         self.set_mover(mover)
 
     def set_mover(self, mover: Mover) -> None:
-        self._mover, self.enabled = mover, mover.enabled
+        self._mover, self.enabled, self.speed = mover, mover.enabled, mover.speed
         self.spin = scale(mover.spin, math.pi / 180.0)
         self._points = [zero(), *mover.waypoints]
         if mover.mode is MoverMode.Loop:
@@ -38,7 +39,7 @@ class MoverPath:
         """Returns the step's change of position."""
         before, self.offset = self.offset, zero()
         if self._length > 0.0:
-            if self._mover.speed > 0.0:
+            if self.speed > 0.0:
                 self._follow(dt)
             self.offset = self._point_at(self._along)
         return sub(self.offset, before)

@@ -150,6 +150,8 @@ class SlotMotion:
         moved = self._state.teleport(slot, pose)
         joints.after_teleport(carried)
         self.kinematic.call_off(slot)
+        if is_authored and position is not None:
+            self.kinematic.move_path_along(slot)
         for each in moved:
             driver = self._driver(each)
             if driver is not None and (each is not slot or position is not None):
