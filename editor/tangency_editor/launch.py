@@ -94,7 +94,9 @@ def _draw_playtest(scene: Scene, report: PlaytestReport, path: Path) -> None:
 
 def _parser(command: str, description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(f"tangency {command}", description=description)
-    parser.add_argument("file", type=Path, metavar="FILE", help="a scene or a model")
+    parser.add_argument(
+        "file", type=Path, metavar="FILE", help="a scene, a bundle's zip or a model"
+    )
     parser.add_argument("--allow-scripts", action="store_true", help="run the scene's scripts")
     return parser
 

@@ -275,7 +275,7 @@ class Document(QObject):
         live, self._live = self._live, None
         self._emit_replaced()
         self.playing_changed.emit(False)
-        return kept_edits(self.authored, [step.play_edits for step in live.history.done])
+        return kept_edits(self.authored, [step.play_edits for step in live.authored_steps])
 
     def begin_review(self, scene: Scene) -> None:
         """Switches to a recording's scene, and suspends any play until `end_review`."""

@@ -10,7 +10,7 @@ from tangency.scene.edits import AddSlots, Edit, RemoveSlots, apply_edit
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
 from tangency.world.frame import Frame
-from tangency_editor.document.history import History
+from tangency_editor.document.history import History, UndoStep
 
 
 class _PendingEdit(NamedTuple):
@@ -36,6 +36,12 @@ class LiveScene:
         self._edit_count = 0
         self._pending: deque[_PendingEdit] = deque()
         self._rows: dict[str, int] | None = None
+        self._first_history = self.history
+
+    @property
+    def authored_steps(self) -> list[UndoStep]:
+        """The user's edits of the scene that play began with, and not of any loaded since."""
+        return self._first_history.done
 
     def add_pending(self, edits: Iterable[Edit], inverses: Iterable[Edit]) -> None:
         """Records edits that the user has already applied to `scene`."""
@@ -49,6 +55,8 @@ class LiveScene:
 
     def follow(self, frame: Frame, edits_seen: int) -> list[Edit]:
         """Catches up with a frame made after that many user edits, and returns what changed."""
+        if frame.loaded_scene != (self.frame.loaded_scene if self.frame else ""):
+            self.history = History()
         self.set_frame(frame)
         edits, pending = deque(frame.edits), self._pending
         while edits and pending and pending[0].number <= edits_seen and pending[0].edit == edits[0]:

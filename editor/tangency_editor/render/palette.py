@@ -93,6 +93,8 @@ class RenderStyle:
     subject: Subject | None = None
     grid: bool = True
     shadows: bool = True
+    triggers: bool = True
+    """Off: a game does not show the triggers that have no Visual."""
 
 
 class Material(NamedTuple):
@@ -220,9 +222,12 @@ def _collider_material(
     is_sensor = traits.type in TRIGGER_TYPES or traits.type in HAPTIC_TYPES
     # A user in NoClip takes part in nothing, but is still there to be seen.
     absent = traits.absence not in (None, Absence.NO_CLIP) and not tinted
-    if game and (covered or absent or traits.type is ColliderType.HapticSampler):
+    unseen = traits.type is ColliderType.HapticSampler or not (style.triggers or tinted)
+    if game and (covered or absent or (is_sensor and unseen)):
         return Material(RenderPass.SKIPPED, color)
-    if absent or (covered and not is_sensor):
+    # A bare head or hand would hide the user's model.
+    is_bare_part = traits.is_body_part and scene_colors and not (game or tinted)
+    if absent or is_bare_part or (covered and not is_sensor):
         return Material(RenderPass.WIREFRAME, color, 0.0, 0.45)
     translucent = tinted and key.opacity == TRANSLUCENT
     if not is_sensor:

@@ -1,11 +1,14 @@
 """Text over the viewport."""
 
+from collections.abc import Iterable
+
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QLabel
 
 from tangency.player.user_input import UserView
 from tangency.scene.choices import Locomotion
 from tangency.scene.scene import Scene
+from tangency_editor.viewport.user_control import UserControl
 from tangency_editor.widgets import style
 
 CARD = "background: rgba(18, 20, 25, 190); border-radius: 5px;"
@@ -50,29 +53,28 @@ class Caption(QLabel):
         self.setVisible(bool(text))
 
 
-def key_help(user: UserView, captured: bool) -> str:
-    walking = user.locomotion is Locomotion.Walk
-    pairs = [
+def user_keys(user: UserView, control: UserControl) -> list[tuple[str, str]]:
+    walking, captured = user.locomotion is Locomotion.Walk, control.captured
+    return [
         ("WASD", "move"),
         ("Space", "stand up" if user.anchor else "jump" if walking else "up"),
         *([] if walking else [("Shift", "down")]),
         ("Click", "take mouse" if not captured else "throw" if user.carrying else "press"),
         ("Hold E", "reach"),
-        ("M", user.locomotion.value),
+        *([("M", user.locomotion.value)] if control.settings.allow_flying else []),
         ("V", "view"),
-        ("G", "colliders"),
+        *([("G", "colliders")] if control.may_show_colliders else []),
         *([("Esc", "free mouse")] if captured else []),
     ]
-    return _key_list(pairs)
 
 
 def carry_hint(user: UserView, scene: Scene) -> str:
     """What can be done with the body that the user holds or points at."""
     if user.carrying:
-        return _key_list([("F", "drop"), ("Click", "throw")])
+        return key_list([("F", "drop"), ("Click", "throw")])
     slot = scene.slots.get(user.can_grab or "")
-    return _key_list([("F", f"pick up {slot.label}")]) if slot else ""
+    return key_list([("F", f"pick up {slot.label}")]) if slot else ""
 
 
-def _key_list(pairs: list[tuple[str, str]]) -> str:
+def key_list(pairs: Iterable[tuple[str, str]]) -> str:
     return "   ".join(f"[{key}] {does}".replace(" ", _NO_BREAK) for key, does in pairs)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 from tangency_editor.viewport.axis_widget import AxisWidget
 from tangency_editor.viewport.caption import Caption
 from tangency_editor.viewport.legend import Legend
+from tangency_editor.viewport.message_screen import MessageScreen
 from tangency_editor.viewport.navigation import Navigation
 from tangency_editor.viewport.option_bars import ArrayBar, RoomBar
 from tangency_editor.viewport.probe_bar import ProbeBar
@@ -32,6 +33,7 @@ class Hud:
         for widget in vars(self).values():
             widget.setParent(canvas)
         self.labels = WorldLabels(canvas)
+        self.message = MessageScreen(canvas)
         self._canvas = canvas
 
     def show_screen_text(self, lines: Sequence[str]) -> None:

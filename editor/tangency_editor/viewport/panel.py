@@ -17,7 +17,7 @@ from tangency_editor.render.picking import framing_in_sight
 from tangency_editor.viewport.array_tool import ArrayTool
 from tangency_editor.viewport.blockout_tool import BlockoutTool
 from tangency_editor.viewport.canvas import DrawArguments, GlCanvas
-from tangency_editor.viewport.caption import carry_hint, key_help
+from tangency_editor.viewport.caption import carry_hint, key_list, user_keys
 from tangency_editor.viewport.commands import ViewportCommands
 from tangency_editor.viewport.graph_links import GraphLinks
 from tangency_editor.viewport.hud import MARGIN, Hud
@@ -39,6 +39,9 @@ from tangency_editor.widgets import style
 from tangency_editor.widgets.layouts import column
 from tangency_editor.widgets.plain_text import first_few
 
+_KEYS_SECONDS = 6.0
+"""How long the keys are listed once play has the mouse."""
+
 
 class ViewportPanel(QWidget):
     """Owns the viewport's parts, wires them together, and decides what each paint draws.
@@ -55,6 +58,8 @@ class ViewportPanel(QWidget):
         super().__init__()
         self.document = document
         self._editable = editable
+        self.window_keys: list[tuple[str, str]] = []
+        """A player window's own keys, to list with the user's."""
         self._paused = False
         self._framed: View | None = View(Camera(), 0, 0)
         self.canvas = GlCanvas(self._draw_arguments)
@@ -72,7 +77,7 @@ class ViewportPanel(QWidget):
         self.blockout_tool = BlockoutTool(*parts, self.hud.room_bar)
         self.array_tool = ArrayTool(*parts, self.hud.array_bar)
         self.ruler = RulerTool(*parts)
-        self.control = UserControl(self.canvas, self.presenter)
+        self.control = UserControl(self.canvas, self.presenter, is_tester=not editable)
         self.commands = ViewportCommands(
             self,
             self.presenter,
@@ -144,7 +149,7 @@ class ViewportPanel(QWidget):
     def refresh(self) -> None:
         """Catches up with all the changes since the last call, and asks for one repaint."""
         self._keep_framed()
-        self.presenter.restyle(mode=self._mode)
+        self.presenter.restyle(mode=self._mode, triggers=self.control.settings.show_triggers)
         self.control.place_camera()
         trace = self.overlap_preview.trace
         self.overlap_preview.refresh()
@@ -189,6 +194,7 @@ class ViewportPanel(QWidget):
             signal.connect(self._stop_framing)
         self.document.opened.connect(self._reset)
         self.control.input_changed.connect(self.user_input)
+        self.hud.message.answered.connect(self.control.answer)
         self.tool_input.probed.connect(self.overlap_preview.probe)
         self.hud.probe_bar.filter_changed.connect(self.overlap_preview.set_filter)
         self.hud.legend.filtered.connect(lambda names: self.presenter.restyle(left_out=names))
@@ -261,14 +267,25 @@ class ViewportPanel(QWidget):
         hud.badge.show_text(self._badge(), room)
         hud.warning.show_text("\n".join(self._warnings()), room - hud.axes.width() - MARGIN)
         hud.show_screen_text(frame.activity.screen_text if frame else ())
-        keys = key_help(user, self.control.captured) if user else ""
-        hud.keys.show_text(keys, room)
+        hud.keys.show_text(self._keys(), room)
+        message = frame.message if frame else None
+        hud.message.present(message, is_game=game, is_live=not self.document.reviewing)
         hud.hint.show_text(carry_hint(user, self.document.scene) if user else "", room)
         hud.report.show_text("" if game else self._report(), room)
         labelled = self.blockout_tool, self.ruler, self.jump_tool, self.playtest_overlay
         labels = [] if game else [label for each in labelled for label in each.labels()]
         hud.labels.present(self.presenter.view, labels)
         hud.arrange()
+
+    def _keys(self) -> str:
+        """They are listed at first, in a pause, and while the mouse is free of the user."""
+        frame, user, control = self.document.frame, self.control.user, self.control
+        is_new = frame is None or frame.time < _KEYS_SECONDS
+        is_free = user and not control.captured and not (frame and frame.message)
+        if not (is_new or is_free or self._paused):
+            return ""
+        lines = key_list(user_keys(user, control) if user else ()), key_list(self.window_keys)
+        return "\n".join(filter(None, lines))
 
     def _badge(self) -> str:
         if not self.document.playing:
@@ -323,7 +340,7 @@ class ViewportPanel(QWidget):
                 draw_queries(view, presenter.queries.shown),
                 draw_contacts(view, frame),
             ]
-        if frame and frame.user:
+        if frame and frame.user and (self.control.shows_laser or not game):
             debug_draws.append(draw_laser(view, frame.user))
         if self.control.user or not self._editable:
             return presenter.palette, view, NO_ROWS, debug_draws, tiles

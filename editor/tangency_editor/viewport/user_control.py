@@ -2,24 +2,26 @@
 
 import math
 
+from msgspec.structs import replace
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QCursor, QGuiApplication, QKeyEvent, QKeySequence, QMouseEvent
 
-from tangency.geometry.transforms import as_vector, floats
-from tangency.player.user_input import UserInput, UserView
-from tangency.scene.choices import Locomotion, Part
-from tangency.scene.components import Body, BodyPart
-from tangency_editor.render.camera import Camera, Pixel, Ray
-from tangency_editor.render.picking import nearest_opaque
+from tangency.geometry.transforms import as_vector
+from tangency.player.user_input import Answer, UserInput, UserView
+from tangency.player.view import yaw_along
+from tangency.scene.choices import Locomotion, Viewpoint
+from tangency.scene.components import User
+from tangency.scene.edits import AddSlots
+from tangency.scene.placement import world_matrix
+from tangency.simulation.messages import ScreenMessage
+from tangency.world.frame import Frame
+from tangency_editor.render.camera import Pixel
 from tangency_editor.viewport.canvas import GlCanvas, InputFilter, pixel_of
+from tangency_editor.viewport.message_screen import ANSWER_KEYS
 from tangency_editor.viewport.presenter import Presenter
+from tangency_editor.viewport.user_camera import UserCamera
 
 DEGREES_PER_PIXEL = 0.15
-BOOM_METRES = 4.5
-"""How far behind the eye the third-person camera is, if nothing is in the way."""
-_FOCUS_METRES = 14.0
-"""Shadows are sharp around the point that is this far ahead."""
-_HANDS = (Part.LeftHand, Part.RightHand)
 _MOVE_KEYS = (
     (("D", "Right"), ("A", "Left")),
     (("Space",), ("Shift",)),
@@ -33,18 +35,21 @@ class UserControl(InputFilter):
     """Owns the held keys, the aim and the mouse capture during play.
 
     While `enabled` it takes the running scene's keys, and the mouse too if there is a user.
+    A tester sees colliders only if the User shows its triggers.
     """
 
     input_changed = Signal(object)
     changed = Signal()
 
-    def __init__(self, canvas: GlCanvas, presenter: Presenter) -> None:
+    def __init__(self, canvas: GlCanvas, presenter: Presenter, *, is_tester: bool) -> None:
         super().__init__(canvas)
         self.enabled = False
         self.captured = False
-        self.third_person = False
         self.showing_colliders = False
-        self._presenter = presenter
+        self._is_tester = is_tester
+        self._view_is_swapped = False
+        self._camera = UserCamera(presenter)
+        self._message: ScreenMessage | None = None
         self._document = presenter.document
         self._keys: dict[int, str] = {}
         self._aim: tuple[float, float] | None = None
@@ -60,6 +65,32 @@ class UserControl(InputFilter):
         frame = self._document.frame
         return frame.user if frame and self.enabled and not self._document.reviewing else None
 
+    @property
+    def settings(self) -> User:
+        """Those of the running scene's user."""
+        frame = self._document.frame
+        slot = self._document.scene.slots.get(frame.user.slot) if frame and frame.user else None
+        return (slot and slot.enabled(User)) or User()
+
+    @property
+    def third_person(self) -> bool:
+        return (self.settings.view is Viewpoint.ThirdPerson) != self._view_is_swapped
+
+    @property
+    def may_show_colliders(self) -> bool:
+        return self.settings.show_triggers or not self._is_tester
+
+    @property
+    def shows_laser(self) -> bool:
+        """In third person it is drawn only while it is in use."""
+        user, sent = self.user, self._sent
+        return not (user and self.third_person) or sent.reach or sent.press or bool(user.can_grab)
+
+    def answer(self, answer: Answer) -> None:
+        """It is let go at once, or it would answer the next message too."""
+        self.input_changed.emit(replace(self._sent, answer=answer))
+        self.input_changed.emit(self._sent)
+
     def set_enabled(self, on: bool) -> None:
         self.enabled = self._capture_pending = on
         if on:
@@ -69,7 +100,7 @@ class UserControl(InputFilter):
 
     def capture(self, on: bool) -> None:
         """Hides the pointer and turns the view with it, or releases it."""
-        self._capture_pending = False
+        self._capture_pending, on = False, on and not self._is_held_up
         if on == self.captured:
             return
         self.captured, self._last, self._pressing = on, None, False
@@ -118,7 +149,9 @@ class UserControl(InputFilter):
             right, down = self._mouse_delta(pixel_of(event))
             if right or down:
                 yaw, pitch = self._aim or (user.yaw, user.pitch)
-                pitch = min(max(pitch - down * DEGREES_PER_PIXEL, -89), 89)
+                tilt = self.settings.camera_pitch if self.third_person else 0.0
+                low, high = max(-89 - tilt, -89), min(89 - tilt, 89)
+                pitch = min(max(pitch - down * DEGREES_PER_PIXEL, low), high)
                 self._aim = (yaw - right * DEGREES_PER_PIXEL + 180) % 360 - 180, pitch
                 self._send()
                 self.changed.emit()
@@ -136,48 +169,39 @@ class UserControl(InputFilter):
 
     def place_camera(self) -> None:
         """Puts the camera at the user's eye or behind it, or hands back to the editor's."""
-        presenter, user = self._presenter, self.user
-        if user is None:
-            presenter.user_camera = None
-            presenter.hide_from_user(())
-            return
-        yaw, pitch = self._aim or (user.yaw, user.pitch)
-        camera = Camera(yaw=yaw, pitch=pitch, distance=_FOCUS_METRES, field_of_view=65.0)
-        body, eye, boom = presenter.render_scene.subtrees([user.slot]), floats(user.eye), 0.0
-        if self.third_person:
-            backward = Ray(eye, floats((0.08, 0.16, 0.98)) @ camera.axes)
-            wall = nearest_opaque(presenter.palette, backward, body.__contains__)
-            boom = min(BOOM_METRES, max(wall.distance - 0.25, 0) if wall else math.inf)
-            if self._document.scene.settings.physics.ground and backward.at(boom)[1] < 0.1 < eye[1]:
-                boom = (0.1 - eye[1]) / backward.direction[1]
-            eye = backward.at(boom)
-        presenter.user_camera = camera.standing_at(eye)
-        presenter.hide_from_user(
-            () if boom > 0.7 else (each for each in body if self._blocks_view(each, user.slot))
-        )
+        user, frame = self.user, self._document.frame
+        if not (user and frame):
+            self._camera.release()
+        elif user.arm and self.third_person:
+            self._camera.behind(user, user.arm, frame.time, is_reaching=self._sent.reach)
+        else:
+            self._camera.at_eye(user, *(self._aim or (user.yaw, user.pitch)))
 
-    def _blocks_view(self, slot_id: str, user: str) -> bool:
-        """Whether a slot below the user is hidden in first person. Hands and bodies are not."""
-        for slot in self._document.scene.lineage(slot_id):
-            if slot.id == user:
-                break
-            part = slot.enabled(BodyPart)
-            if part.part in _HANDS if part else slot.enabled(Body):
-                return False
-        return True
+    @property
+    def _is_held_up(self) -> bool:
+        """Whether a message has paused the game, and wants the mouse for its buttons."""
+        return self._message is not None and self._message.pauses
 
     def _follow_playing(self, playing: bool) -> None:
         self.capture(False)
+        self._message, self._view_is_swapped = None, False
         self.enabled = self._capture_pending = self.enabled and playing
         self._keys, self._aim, self._sent = {}, None, UserInput()
         self.changed.emit()
 
     def _follow_frame(self) -> None:
-        if self.user is None:
+        frame, user, was_held_up = self._document.frame, self.user, self._is_held_up
+        self._message = frame.message if frame and not self._document.reviewing else None
+        if user is None:
             self._aim = None
+        elif frame and _adds(frame, user.slot):  # A scene has started: face as its user does.
+            scene = self._document.scene
+            self._aim = yaw_along(as_vector(-world_matrix(scene, user.slot)[:3, 2])), 0.0
+            self._send(always=True)
+        if user is None or self._is_held_up:
             if self.captured:
                 self.capture(False)
-        elif self._capture_pending:
+        elif self._capture_pending or was_held_up:
             self.capture(self.canvas.isActiveWindow())
         self.changed.emit()
 
@@ -199,10 +223,15 @@ class UserControl(InputFilter):
             return
         name = self._keys[code] = QKeySequence(event.key()).toString()
         locomotion = None
+        for answer in self._message.answers if self._message else ():
+            if name in ANSWER_KEYS[answer]:
+                del self._keys[code]  # The game must not take it for a key of its own.
+                self.answer(answer)
+                return
         if user := self.user:
-            self.third_person ^= name == "V"
-            self.showing_colliders ^= name == "G"
-            if name == "M":
+            self._view_is_swapped ^= name == "V"
+            self.showing_colliders ^= name == "G" and self.may_show_colliders
+            if name == "M" and self.settings.allow_flying:
                 modes = list(Locomotion)
                 locomotion = modes[(modes.index(user.locomotion) + 1) % len(modes)]
             self.changed.emit()
@@ -220,7 +249,7 @@ class UserControl(InputFilter):
             QCursor.setPos(self.canvas.mapToGlobal(centre))
         return pixel[0] - last[0], pixel[1] - last[1]
 
-    def _send(self, locomotion: Locomotion | None = None) -> None:
+    def _send(self, locomotion: Locomotion | None = None, *, always: bool = False) -> None:
         names = set(self._keys.values())
         state = UserInput(keys=tuple(sorted(names)))
         if self.enabled:
@@ -238,6 +267,11 @@ class UserControl(InputFilter):
                 grab="F" in names,
                 throw=self._pressing and self._throwing,
             )
-        if self._document.playing and state != self._sent:
+        if self._document.playing and (always or state != self._sent):
             self._sent = state
             self.input_changed.emit(state)
+
+
+def _adds(frame: Frame, slot_id: str) -> bool:
+    added = (edit.slots for edit in frame.edits if isinstance(edit, AddSlots))
+    return any(slot.id == slot_id for slots in added for slot in slots)

@@ -5,7 +5,14 @@ from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+    QWidget,
+)
 
 from tangency.scene.errors import SceneError
 from tangency_editor.widgets.labels import styled_label
@@ -51,6 +58,21 @@ def confirm(
 def confirm_replace(parent: QWidget, path: Path) -> bool:
     """For a name that has been given a suffix: a file dialog asks only about the name as typed."""
     return confirm(parent, "Replace it?", f"{path.name} already exists.", "Replace", cautious=True)
+
+
+def ask_where_to_save(
+    parent: QWidget, title: str, suggestion: Path, kinds: str, suffix: str
+) -> Path | None:
+    """The name that is given gets `suffix`, or the rest of it."""
+    if not (file := QFileDialog.getSaveFileName(parent, title, str(suggestion), kinds)[0]):
+        return None
+    stem = file
+    for part in reversed(suffix.split(".")[1:]):
+        stem = stem.removesuffix(f".{part}")
+    path = Path(stem + suffix)
+    if path != Path(file) and path.exists() and not confirm_replace(parent, path):
+        return None
+    return path
 
 
 def show_message(parent: QWidget | None, title: str, text: str, details: str = "") -> None:

@@ -10,6 +10,7 @@ from PySide6.QtCore import QMessageLogContext, Qt, QTimer, QtMsgType, qInstallMe
 from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
+from tangency.formats.unbundling import is_zip
 from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
 from tangency_editor.viewport.canvas import surface_format
@@ -32,7 +33,7 @@ def run_editor(file: Path | None) -> int:
 
 def run_player(scene: Scene, file: Path, allow_scripts: bool) -> int:
     application = _start_qt()
-    allowed = allow_scripts or scripts_allowed(None, scene)
+    allowed = allow_scripts or scripts_allowed(None, scene, bundle=file if is_zip(file) else None)
     if allowed is None:
         raise SceneError("it has scripts, and the project was not trusted", file=str(file))
     window = PlayerWindow(scene, file, allowed)

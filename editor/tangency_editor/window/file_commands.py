@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from tangency.formats.mesh_files import MESH_SUFFIXES
 from tangency.formats.mesh_library import MeshLibrary
+from tangency.formats.unbundling import ZIP_SUFFIX, is_zip, unpack_beside
 from tangency.recording import recording_file
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import Role, kind_of
@@ -26,11 +27,12 @@ from tangency_editor.document.document import Document
 from tangency_editor.locations import is_installed
 from tangency_editor.operations.save_as import save_with_scripts
 from tangency_editor.preferences.storage import remember_paths, remembered_paths
+from tangency_editor.preferences.trust import set_trusted
 from tangency_editor.widgets.banner import Banner
 from tangency_editor.widgets.dialogs import (
     ask,
+    ask_where_to_save,
     confirm,
-    confirm_replace,
     format_error,
     show_message,
 )
@@ -40,6 +42,7 @@ from tangency_editor.window.commands import command, finish_typing
 from tangency_editor.window.scene_file_watch import SceneFileWatch
 
 _KINDS = f"Scenes (*{SUFFIX});;All files (*)"
+_OPENED = f"Scenes and bundles (*{SUFFIX} *{ZIP_SUFFIX});;All files (*)"
 _RECENT = "recent_files"
 _MOST_RECENT = 10
 _MOST_LISTED = 8
@@ -99,7 +102,7 @@ class FileCommands(QObject):
 
     def choose_and_open(self) -> None:
         folder = str(self.usual_folder())
-        if file := QFileDialog.getOpenFileName(self._window, "Open a scene", folder, _KINDS)[0]:
+        if file := QFileDialog.getOpenFileName(self._window, "Open a scene", folder, _OPENED)[0]:
             self.open(Path(file))
 
     def open(self, path: Path) -> None:
@@ -108,7 +111,7 @@ class FileCommands(QObject):
         elif path.suffix.lower() in MESH_SUFFIXES:
             self.model_chosen.emit(path.absolute())
         elif self.may_close():
-            self._load(path.absolute())
+            (self._open_bundle if is_zip(path) else self._load)(path.absolute())
 
     def save(self) -> bool:
         path = self._document.path
@@ -125,21 +128,10 @@ class FileCommands(QObject):
         return path is not None and self._write(path)
 
     def ask_where(self, title: str, kinds: str, suffix: str, detail: str = "") -> Path | None:
-        """Asks for a file to write. Its name gets `suffix`, or the rest of it.
-
-        The name that is offered is the scene's, and then any `detail`.
-        """
+        """Asks for a file to write, and offers the scene's name and then any `detail`."""
         name = self._document.title + (re.sub(r"[^\w-]+", "_", f"-{detail}") if detail else "")
-        suggestion = str(self.usual_folder() / (name + suffix))
-        if not (file := QFileDialog.getSaveFileName(self._window, title, suggestion, kinds)[0]):
-            return None
-        stem = file
-        for part in reversed(suffix.split(".")[1:]):
-            stem = stem.removesuffix(f".{part}")
-        path = Path(stem + suffix)
-        if path != Path(file) and path.exists() and not confirm_replace(self._window, path):
-            return None
-        return path
+        suggestion = self.usual_folder() / (name + suffix)
+        return ask_where_to_save(self._window, title, suggestion, kinds, suffix)
 
     def may_close(self) -> bool:
         """Asks about unsaved changes, and returns whether the scene may be closed."""
@@ -162,6 +154,21 @@ class FileCommands(QObject):
     def usual_folder(self) -> Path:
         paths = (self._document.path, *recent_files())
         return next((path.parent for path in paths if path and not is_installed(path)), Path.home())
+
+    def _open_bundle(self, path: Path) -> None:
+        """It is unpacked beside the zip, so that it can be edited and saved like any project."""
+        try:
+            unpacked = run_with_progress(
+                self._window, f"Unpacking {path.name}", lambda _: unpack_beside(path)
+            )
+        except SceneError as error:
+            show_message(self._window, "The zip was not opened", format_error(error))
+            return
+        if unpacked:
+            if unpacked.is_new:  # A folder of that name may once have been trusted.
+                set_trusted(unpacked.scene.parent, False)
+            self._load(unpacked.scene)
+            self._document.notice.emit(f"{path.name} is unpacked in {unpacked.folder}")
 
     def _load(self, path: Path) -> None:
         try:

@@ -34,8 +34,8 @@ _GLTF = {"Binary glTF (*.glb)": ".glb", "Text glTF (*.gltf)": ".gltf"}
 _EXPORTS = (
     ("glTF with &KHR Physics…", "khr", _GLTF, "For Blender, Babylon.js and others."),
     ("glTF for &Godot 4…", "godot", _GLTF, "With OMI physics, as Godot reads it."),
-    ("Project as a &Zip…", "", {"Zip (*.zip)": ".zip"}, "The scene, its meshes and scripts."),
-    ("Project as a &Folder…", "", {"A new folder (*)": ""}, "The scene, its meshes and scripts."),
+    ("Project as a &Zip…", "", {"Zip (*.zip)": ".zip"}, "The scene, and all that it needs."),
+    ("Project as a &Folder…", "", {"A new folder (*)": ""}, "The scene, and all that it needs."),
 )
 
 

@@ -35,7 +35,8 @@ class KeepPlayChanges(QObject):
     def capture_poses(self) -> None:
         """Stores the selection's simulated poses. Call it just before play stops."""
         document = self._document
-        selected = parents_first(document.authored, document.selection)
+        is_elsewhere = document.frame and document.frame.loaded_scene
+        selected = parents_first(document.authored, () if is_elsewhere else document.selection)
         self._poses_at_stop = {each: document.world_matrix(each) for each in selected}
 
     def offer(self, kept: KeptEdits) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QToolButton
 
 from tangency.formats.mesh_files import MESH_SUFFIXES
+from tangency.formats.unbundling import ZIP_SUFFIX
 from tangency.recording import recording_file
 from tangency_editor.document.document import Document
 from tangency_editor.preferences.storage import preferences
@@ -30,7 +31,7 @@ from tangency_editor.window.start_page import StartPage
 from tangency_editor.window.workspace import Workspace
 
 _NOTICE_MILLISECONDS = 8000
-_OPENED = (".json", recording_file.SUFFIX)
+_OPENED = (".json", recording_file.SUFFIX, ZIP_SUFFIX)
 _MENU_TITLES = {
     "File": "&File",
     "Edit": "&Edit",

@@ -2,21 +2,16 @@
 
 from functools import partial
 
-from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QProgressBar, QToolBar, QToolButton
 
 from tangency.behaviour.runner import scripts_in
-from tangency.geometry.transforms import as_quaternion, from_euler
 from tangency.playtesting.report import Witness
-from tangency.scene.components import User
-from tangency.scene.copying import copies, fresh_ids
-from tangency.scene.edits import AddSlots, Edit, SetField, apply_edits
-from tangency.scene.presets import player_slots
-from tangency.scene.scene import Scene
+from tangency.scene.edits import Edit, apply_edits
 from tangency.simulation.messages import Fault
 from tangency.world.frame import Frame
+from tangency_editor.play.play_from_here import edits_to_start_at
 from tangency_editor.play.session import PlaySession
 from tangency_editor.preferences.trust import is_trusted, set_trusted
 from tangency_editor.widgets import style
@@ -29,8 +24,6 @@ from tangency_editor.window.trust_prompt import scripts_allowed
 from tangency_editor.window.workspace import Workspace
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
-_EYE_HEIGHT = 1.6
-"""Metres from the feet of Play from Here's user to its eye, which goes at the camera."""
 _STALLED = "The simulation is not answering. A script may be stuck in a loop. Your scene is safe."
 _BUSY = "The simulation is taking a long time. You can wait, or stop. Your scene is safe."
 
@@ -45,7 +38,7 @@ class PlayCommands(QObject):
         self.session = PlaySession(self._document, workspace.recording_player)
         help = "Run the scene, as its user if it has one."
         self.play = command(menu, "&Play", self._play, "F5", "play", help)
-        help = "Run the scene as a temporary user at the camera."
+        help = "Run the scene with its user moved to the camera."
         self.here = command(menu, "Play from &Here", self._play_here, "Shift+F5", "walk", help)
         help = "Run the scene, and keep the editor's camera and tools."
         self.simulate = command(
@@ -140,9 +133,8 @@ class PlayCommands(QObject):
 
     def _play_here(self) -> None:
         finish_typing()
-        (x, y, z), yaw, _ = self._workspace.viewport.camera_pose()
-        feet = x, y - _EYE_HEIGHT, z
-        self._start(*_visitor_edits(self._document.authored, feet, yaw), control=True)
+        eye, yaw, _ = self._workspace.viewport.camera_pose()
+        self._start(*edits_to_start_at(self._document.authored, eye, yaw), control=True)
 
     def _simulate(self, *, paused: bool = False) -> None:
         finish_typing()
@@ -206,6 +198,7 @@ class PlayCommands(QObject):
     def _show_status(self) -> None:
         frame, lagging = self._document.frame, self.session.lagging_speed
         text = f"  Step {frame.step:,}   {frame.time:.1f} s" if frame else ""
+        text += f"   in {frame.loaded_scene}" if frame and frame.loaded_scene else ""
         slow = f"   Too heavy for real time: slowed to {lagging:.2g}x" if lagging else ""
         self.status.setText(text + slow)
 
@@ -221,14 +214,3 @@ class PlayCommands(QObject):
         show_message(
             self._workspace, "Play has stopped", f"{first}\n\nYour scene is as you left it.", rest
         )
-
-
-def _visitor_edits(scene: Scene, feet: tuple[float, float, float], yaw: float) -> list[Edit]:
-    """The edits that add a temporary user, and deactivate the scene's own."""
-    slots = player_slots("visitor", feet)
-    root, *parts = copies(slots, fresh_ids(scene, slots))
-    turned = replace(root, rotation=as_quaternion(from_euler((0, yaw, 0))))
-    others = [
-        SetField(slot.id, ("active",), False) for slot in scene.slots.values() if slot.enabled(User)
-    ]
-    return [*others, AddSlots((turned, *parts))]

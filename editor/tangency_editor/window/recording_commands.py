@@ -53,7 +53,7 @@ class RecordingCommands(QObject):
             recording = run_with_progress(
                 self._workspace,
                 f"Opening {path.name}",
-                lambda _: recording_file.open_recording(path),
+                lambda _: recording_file.open_recording(path, likely_source=document.path),
             )
             if recording is None:
                 return

@@ -8,9 +8,8 @@ from pathlib import Path, PurePosixPath
 
 from tangency.formats.notes import Notes
 from tangency.scene.edits import SetField
-from tangency.scene.errors import SceneError
 from tangency.scene.fields import Role
-from tangency.scene.file_io import read_bytes, write_into
+from tangency.scene.file_io import holds, read_bytes, write_into
 from tangency.scene.loaded_scenes import with_all_it_can_run
 from tangency.scene.paths import resolve_path, stays_inside
 from tangency.scene.rebasing import rebased
@@ -41,12 +40,12 @@ def project_scripts(scene: Scene, notes: Notes) -> dict[str, bytes]:
 
 def unpacked(scene: Scene, scripts: Mapping[str, bytes], folder: Path, name: str) -> Scene:
     """The scene as seen from `folder`, with its scripts there. No file is overwritten."""
-    if _holds(folder, scripts):
+    if holds(folder, scripts):
         return with_scripts_at(scene, scripts, folder)
     # In a folder of their own, they cannot shadow a module that something else imports.
     names = (f"{name}_scripts{number if number > 1 else ''}" for number in count(1))
     subfolder = next(
-        each for each in names if not (folder / each).exists() or _holds(folder / each, scripts)
+        each for each in names if not (folder / each).exists() or holds(folder / each, scripts)
     )
     write_into(folder, {f"{subfolder}/{path}": code for path, code in scripts.items()})
     return with_scripts_at(scene, scripts, folder, f"{subfolder}/")
@@ -68,13 +67,6 @@ def with_scripts_at(
 
 def _script_name(reference: str) -> str:
     return resolve_path(Path(), reference).as_posix()
-
-
-def _holds(folder: Path, scripts: Mapping[str, bytes]) -> bool:
-    try:
-        return all(read_bytes(folder / path) == code for path, code in scripts.items())
-    except SceneError:
-        return False
 
 
 def _modules_imported(name: str, code: bytes, base: PurePosixPath) -> Iterator[str]:

@@ -1,11 +1,14 @@
 """Reads a bundle's zip, and finds the scene that it starts with."""
 
+import os
 from collections.abc import Mapping
+from itertools import count
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from tangency.formats.zip_files import members, open_zip
 from tangency.scene.errors import SceneError
+from tangency.scene.file_io import holds, make_folder, write_into
 from tangency.scene.scene_format import SUFFIX
 
 ZIP_SUFFIX = ".zip"
@@ -32,6 +35,23 @@ def read_bundle(path: Path) -> Bundle:
         }
         named = archive.comment.decode(errors="replace")
         return Bundle(files, named if named in files else _first_scene(files, path.stem))
+
+
+class Unpacked(NamedTuple):
+    folder: Path
+    scene: Path
+    is_new: bool
+
+
+def unpack_beside(path: Path) -> Unpacked:
+    """Into a new folder that is named after the zip, unless one holds those very files."""
+    bundle, name = read_bundle(path), path.stem.strip(". ") or "bundle"
+    folders = (path.with_name(f"{name} {n}" if n > 1 else name) for n in count(1))
+    folder = next(x for x in folders if not os.path.lexists(x) or holds(x, bundle.files))
+    if is_new := not folder.exists():
+        make_folder(folder)
+        write_into(folder, bundle.files)
+    return Unpacked(folder, folder / bundle.scene, is_new)
 
 
 def _first_scene(files: Mapping[str, bytes], name: str) -> str:

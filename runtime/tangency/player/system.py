@@ -43,7 +43,8 @@ class PlayerSystem:
         view = player.view()
         hit = view.laser_hit
         can_grab = hit.slot if hit and self.carrying.handle_at(player, hit) else None
-        return replace(view, carrying=self.carrying.held_by(view.slot), can_grab=can_grab)
+        held = self.carrying.held_by(view.slot)
+        return replace(view, carrying=held, can_grab=can_grab, arm=player.spring_arm(held))
 
     def read_input(self, step: int, dt: float) -> None:
         controls, player = self.controls, self.player()

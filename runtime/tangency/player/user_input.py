@@ -39,6 +39,14 @@ class UserInput(Struct, frozen=True, omit_defaults=True):
     answer: Answer | None = None
 
 
+class SpringArm(Struct, frozen=True, array_like=True):
+    """A third-person camera looks at `pivot`, and is clear of solids up to `length` behind it."""
+
+    pivot: Vector
+    pitch: float
+    length: float
+
+
 class UserView(Struct, frozen=True):
     """The user as a camera and a heads-up display need it. The laser starts at `eye`."""
 
@@ -53,3 +61,4 @@ class UserView(Struct, frozen=True):
     carrying: str | None = None
     can_grab: str | None = None
     """The body that `grab` would pick up now."""
+    arm: SpringArm | None = None

@@ -13,7 +13,9 @@ from tangency.kernel.vectors import (
     lerp,
     level,
     multiply,
+    neg,
     rotate,
+    sub,
     turn_between,
     unit,
     unit_quat,
@@ -21,7 +23,7 @@ from tangency.kernel.vectors import (
 from tangency.physics.hit import Hit
 from tangency.physics.system import PhysicsSystem
 from tangency.player.controls import Controls
-from tangency.player.user_input import UserView
+from tangency.player.user_input import SpringArm, UserView
 from tangency.rules.query_filter import QueryFilter
 from tangency.scene.choices import Locomotion, Part, Viewpoint
 from tangency.scene.components import BodyPart, User
@@ -30,6 +32,9 @@ _FORWARD = (0.0, 0.0, -1.0)
 _HAND_SPEED = 6.0
 _EYE_BELOW_TOP = 0.15
 _LEAST_WISH = 1e-3
+_CAMERA_RADIUS = 0.2
+"""Metres. It holds the corners of the near plane."""
+_CAMERA_SKIN = 0.002
 
 
 def looking(yaw: float, pitch: float) -> Quat:
@@ -155,6 +160,24 @@ class Player:
         end = hit.point if hit else self._ahead(user.laser_length)
         pitch = self._controls.held.pitch
         return UserView(me.id, self.eye, self.yaw, pitch, user.locomotion, me.anchor, end, hit)
+
+    def spring_arm(self, carried: str | None) -> SpringArm:
+        """A sphere goes from within the user to the pivot, and then back from the view."""
+        own, queries = self.character.id, self._physics.queries
+        query = QueryFilter(excluded=(own, carried) if carried else (own,))
+        radius = min(_CAMERA_RADIUS, 0.9 * self.radius)
+
+        def clear_length(start: Vec, direction: Vec, most: float) -> float:
+            hit = queries.sweep(start, radius, direction, most, query) if most > 0 else None
+            return max(hit.distance - _CAMERA_SKIN, 0.0) if hit else most
+
+        body, feet = self.character.body, self._slots.position(own)
+        centre = body.shape_pose()[0] if body.has_shape() else feet
+        up = sub(add(feet, (0.0, self.user.camera_height, 0.0)), centre)
+        pivot = add_scaled(centre, unit(up), clear_length(centre, unit(up), length(up)))
+        pitch = min(max(self._controls.held.pitch + self.user.camera_pitch, -89.0), 89.0)
+        back = neg(rotate(looking(self.yaw, pitch), _FORWARD))
+        return SpringArm(pivot, pitch, clear_length(pivot, back, self.user.camera_distance))
 
     def _ahead(self, distance: float) -> Vec:
         return add_scaled(self.eye, self.forward, distance)

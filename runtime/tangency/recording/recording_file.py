@@ -55,7 +55,7 @@ class _Header(Record, frozen=True):
     setup: Any = None
     input: Any = None
     about: tuple[str, ...] = ()
-    models: dict[str, str] = {}
+    models: dict[str, str] = msgspec.field(default_factory=dict)
     """Each mesh's reference as it is in the archive, by that in the scene."""
     meshes: tuple[str, ...] = ()
     """Release 0.1.0 kept each of these as meshes/N.obj, and had no `models`."""

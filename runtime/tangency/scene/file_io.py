@@ -35,6 +35,14 @@ def read_bytes(path: Path) -> bytes:
         raise _file_error("read", path, error) from None
 
 
+def holds(folder: Path, files: Mapping[str, bytes]) -> bool:
+    """Whether a folder has each of these files, by its path, with just those bytes."""
+    try:
+        return all(read_bytes(folder / path) == data for path, data in files.items())
+    except SceneError:
+        return False
+
+
 def _file_error(verb: str, path: Path, error: OSError | ValueError) -> SceneError:
     cause = getattr(error, "strerror", None) or error
     return SceneError(f"cannot be {verb}: {cause}", file=str(path))

@@ -106,7 +106,7 @@ class WorldApi(WorldQueries):
         pause: bool = True,
         answers: Sequence[Answer | str] = (Answer.Continue,),
     ) -> None:
-        """Fills the screen, in place of any other message. A paused step only waits for an answer."""
+        """Takes the place of any other message. While it pauses, a step only awaits an answer."""
         offered = conform(answers, tuple[Answer, ...], "answers")
         if not offered:
             raise SceneError("a message needs an answer, or it could never be closed", "answers")
