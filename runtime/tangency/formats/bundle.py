@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from tangency.formats.images import IMAGE_SUFFIXES
 from tangency.formats.mesh_files import files_of_model, split_reference
 from tangency.formats.notes import Notes
 from tangency.formats.script_copies import with_scripts_at
@@ -29,7 +30,7 @@ from tangency.scene.scene_file import load, scene_bytes
 from tangency.scene.scene_format import SUFFIX
 from tangency.scene.spawned_prefabs import spawned_paths
 
-_DEPENDENCY_SUFFIXES = (".bin", ".glbin", ".glbuf", ".mtl", ".png", ".jpg", ".jpeg", ".webp")
+_DEPENDENCY_SUFFIXES = (".bin", ".glbin", ".glbuf", ".mtl", *IMAGE_SUFFIXES)
 """Only these are copied: a model can name any file, even a private one."""
 
 

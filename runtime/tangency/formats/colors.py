@@ -15,3 +15,8 @@ def linear_to_srgb(linear: Floats) -> Floats:
 
 def srgb_to_linear(srgb: Floats) -> Floats:
     return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+
+
+def fraction(value: float) -> float:
+    """Held between 0 and 1. What is not a number is 0."""
+    return min(value, 1.0) if value > 0 else 0.0

@@ -1,4 +1,4 @@
-"""Reads a model file, whatever its format, as one triangle mesh."""
+"""Reads a model file, whatever its format, as triangles that collide or as they are drawn."""
 
 import re
 from collections.abc import Callable
@@ -9,8 +9,11 @@ import numpy as np
 
 from tangency.formats.gltf_core.container import GltfFile
 from tangency.formats.gltf_core.meshes import read_gltf_mesh
+from tangency.formats.gltf_core.render_meshes import read_gltf_render_mesh
+from tangency.formats.images import ImageFiles
 from tangency.formats.model_file import ModelFile
 from tangency.formats.obj import read_obj
+from tangency.formats.render_mesh import RenderMesh
 from tangency.formats.stl import read_stl
 from tangency.geometry.mesh import TriangleMesh
 from tangency.scene.errors import SceneError, as_scene_error
@@ -48,10 +51,22 @@ def read_mesh(
             with np.errstate(all="ignore"):  # Bad numbers are refused below, in one place.
                 mesh = read_gltf_mesh(file, fragment)
         else:
-            mesh = file.object_mesh(unquote(fragment.partition("=")[2])) if fragment else file.mesh
+            mesh = file.object_mesh(_object_name(fragment)) if fragment else file.mesh
         return _checked(mesh, fragment)
     except (SceneError, MemoryError) as error:
         raise as_scene_error(error).in_file(path) from None
+
+
+def read_render_mesh(file: GltfFile | ModelFile, fragment: str, images: ImageFiles) -> RenderMesh:
+    """Call `read_mesh` first, which refuses bad geometry. Bad art goes into the file's notes."""
+    with np.errstate(all="ignore"):
+        if isinstance(file, GltfFile):
+            return read_gltf_render_mesh(file, fragment, images)
+        return file.render_mesh(_object_name(fragment) if fragment else None, images)
+
+
+def _object_name(fragment: str) -> str:
+    return unquote(fragment.partition("=")[2])
 
 
 def files_of_model(path: Path) -> list[Path]:

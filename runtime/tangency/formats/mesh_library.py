@@ -4,11 +4,13 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from tangency.formats.gltf_core.container import GltfFile
-from tangency.formats.mesh_files import open_model, read_mesh, split_reference
+from tangency.formats.images import ImageFiles
+from tangency.formats.mesh_files import open_model, read_mesh, read_render_mesh, split_reference
 from tangency.formats.model_file import ModelFile
 from tangency.formats.notes import Notes
+from tangency.formats.render_mesh import RenderMesh, RenderPrimitive
 from tangency.geometry.mesh import TriangleMesh, triangle_mesh
-from tangency.scene.errors import SceneError
+from tangency.scene.errors import SceneError, as_scene_error
 from tangency.scene.file_io import Stamp, file_stamp
 from tangency.scene.paths import is_remote, resolve_path
 from tangency.scene.shapes import InlineMesh, MeshSource
@@ -25,6 +27,8 @@ class MeshLibrary:
     def __init__(self, folder: Path, *, textured: bool = True) -> None:
         self.folder = folder
         self._meshes: dict[MeshSource, TriangleMesh | SceneError] = {}
+        self._render_meshes: dict[MeshSource, RenderMesh] = {}
+        self._images = ImageFiles()
         self._stamps: dict[Path, Stamp] = {}
         self._open = lru_cache(_FILES_KEPT_OPEN)(partial(open_model, textured=textured))
         self._notes: dict[Path, Notes] = {}
@@ -41,10 +45,18 @@ class MeshLibrary:
             raise SceneError(*found.args)
         return found
 
+    def render_mesh(self, source: MeshSource) -> RenderMesh:
+        """Raises SceneError as `mesh` does. Art that cannot be read is left out, with a note."""
+        if source not in self._render_meshes:
+            self._render_meshes[source] = self._read_art(source)
+        return self._render_meshes[source]
+
     def file(self, path: Path) -> GltfFile | ModelFile:
         """The opened file. The last few stay open, since a level names many meshes of one."""
         self._stamp(path)
         file = self._open(path)
+        if (earlier := self._notes.get(path, file.notes)) is not file.notes:
+            file.notes.include(earlier)
         self._notes[path] = file.notes
         for dependency in file.dependencies:
             self._stamp(dependency)
@@ -75,3 +87,14 @@ class MeshLibrary:
             raise SceneError("no URL or network share is ever opened", file=source)
         file, fragment = split_reference(source)
         return read_mesh(resolve_path(self.folder, file), fragment, self.file)
+
+    def _read_art(self, source: MeshSource) -> RenderMesh:
+        mesh = self.mesh(source)
+        if isinstance(source, InlineMesh):
+            return RenderMesh((RenderPrimitive(mesh.vertices, mesh.triangles),))
+        file, fragment = split_reference(source)
+        path = resolve_path(self.folder, file)
+        try:
+            return read_render_mesh(self.file(path), fragment, self._images)
+        except (SceneError, MemoryError) as error:
+            raise as_scene_error(error).in_file(path) from None

@@ -1,15 +1,13 @@
-"""Wavefront OBJ, with the diffuse colours of its material files."""
+"""Wavefront OBJ."""
 
-import re
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from tangency.formats.colors import DEFAULT_COLOR, linear_to_srgb
 from tangency.formats.limits import (
     MAX_POLYGON_CORNERS,
     MAX_TRIANGLES,
@@ -17,20 +15,17 @@ from tangency.formats.limits import (
     dependency_path,
 )
 from tangency.formats.model_file import ModelFile, triangles_by_object
+from tangency.formats.mtl import read_mtl
 from tangency.formats.notes import Notes
+from tangency.formats.obj_art import ObjArt
 from tangency.formats.polygons import triangulate
+from tangency.formats.wavefront import statements
 from tangency.geometry.mesh import TriangleMesh, triangle_mesh
 from tangency.geometry.transforms import Floats, Ints, floats
 from tangency.scene.errors import SceneError
-from tangency.scene.file_io import read_bytes
 from tangency.scene.limits import check_limit
 from tangency.scene.names import unique_name
 from tangency.scene.paths import folder_for
-from tangency.scene.text_files import decode_text
-
-_NAMES_SOMETHING = re.compile(r"\s*(usemtl|newmtl|mtllib|o|g)\s", re.IGNORECASE)
-_COMMENT = re.compile(r"\s#(?!\d).*")
-
 
 _UNNAMED = "Unnamed"
 _UNSUPPORTED = {
@@ -38,7 +33,7 @@ _UNSUPPORTED = {
     **dict.fromkeys(("curv", "curv2", "surf"), "Curves and free-form surfaces are not read"),
 }
 _IGNORED = {
-    *("vt", "vn", "vp", "s", "mg", "lod", "bevel", "c_interp", "d_interp", "usemap", "maplib"),
+    *("vp", "mg", "lod", "bevel", "c_interp", "d_interp", "usemap", "maplib"),
     *("shadow_obj", "trace_obj", "ctech", "stech", "cstype", "deg", "bmat", "step", "parm"),
     *("trim", "hole", "scrv", "sp", "end", "con"),
 }
@@ -47,7 +42,7 @@ _IGNORED = {
 
 def read_obj(path: Path) -> ModelFile:
     reader = _ObjReader(path)
-    for line, keyword, words in _statements(path, reader.notes):
+    for line, keyword, words in statements(path, reader.notes):
         try:
             reader.read_statement(line, keyword, words)
         except SceneError as error:
@@ -65,35 +60,6 @@ def _libraries(model: Path, words: list[str]) -> set[Path]:
     return files
 
 
-def _statements(path: Path, notes: Notes) -> Iterator[tuple[int, str, list[str]]]:
-    """Each statement's line number, keyword and other words. A backslash continues a line."""
-    carried, (text, warning) = "", decode_text(read_bytes(path))
-    if warning:
-        notes.add(f"{path.name}: {warning}")
-    for number, line in enumerate(text.split("\n"), 1):
-        # 3ds Max names its materials like "Material #25".
-        line = _COMMENT.sub("", line) if _NAMES_SOMETHING.match(line) else line.partition("#")[0]
-        line = line.rstrip()
-        if line.endswith("\\"):
-            carried += line[:-1] + " "
-        elif words := (carried + line).split():
-            carried = ""
-            yield number, words[0].lower(), words[1:]
-
-
-def _diffuse_colors(path: Path, notes: Notes) -> dict[str, Floats | None]:
-    """By material. It is None for one that gives no colour."""
-    colors, name = dict[str, Floats | None](), ""
-    for _, keyword, words in _statements(path, notes):
-        if keyword == "newmtl":
-            colors[name := " ".join(words)] = None
-        elif keyword == "kd":
-            with suppress(ValueError):  # It may also be a spectrum.
-                red, green, blue = map(float, (words * 3)[:3])
-                colors[name] = linear_to_srgb(floats([red, green, blue]))
-    return colors
-
-
 class _ObjReader:
     def __init__(self, path: Path) -> None:
         self.notes = Notes()
@@ -101,15 +67,12 @@ class _ObjReader:
         self._starts: dict[str, list[tuple[int, str]]] = {"o": [], "g": []}
         """The line and the name of each object, and of each group."""
         self._vertices = array("d")
-        self._vertex_colors = array("d")
+        self._art = ObjArt(self.notes)
         self._faces: dict[int, array[int]] = defaultdict(lambda: array("q"))
-        """By number of corners: each face's line, its material's number and its vertices."""
+        """By number of corners: each face's line, its first corner in `_art`, and its vertices."""
         self._triangle_count = 0
         self._highest = (0, 0)
         """The highest vertex number that a face uses, and that face's line."""
-        self._materials = {"": 0}
-        self._material = 0
-        self._colors: dict[str, Floats | None] = {}
         self._named_files: set[Path] = set()
         self._libraries: set[Path] = set()
         """Those of the named files that could be read."""
@@ -119,8 +82,8 @@ class _ObjReader:
             self._add_vertex(words)
         elif keyword == "f":
             self._add_face(line, words)
-        elif keyword == "usemtl":
-            self._material = self._materials.setdefault(" ".join(words), len(self._materials))
+        elif keyword in ("vt", "vn", "s", "usemtl"):
+            self._art.add_statement(line, keyword, words)
         elif keyword == "mtllib":
             self._read_materials(words)
         elif keyword in self._starts:
@@ -135,7 +98,7 @@ class _ObjReader:
         self._named_files |= files
         for file in sorted(files - self._libraries):
             with suppress(SceneError):
-                self._colors |= _diffuse_colors(file, self.notes)
+                self._art.materials |= read_mtl(file, self.notes)
                 self._libraries.add(file)
         # One that was read is enough only if the words are one name.
         named = sum(word.lower().endswith(".mtl") for word in words)
@@ -149,7 +112,7 @@ class _ObjReader:
             raise SceneError("a vertex needs three numbers") from None
         self._vertices.extend((x, y, z))
         if len(extra) >= 3:
-            self._vertex_colors.extend(extra[:3])
+            self._art.vertex_colors.extend(extra[:3])
 
     def _add_face(self, line: int, words: list[str]) -> None:
         try:
@@ -167,7 +130,7 @@ class _ObjReader:
             raise SceneError(f"a vertex number is out of range: there are {count} so far, from 1")
         self._highest = max(self._highest, (max(numbers), line))
         corners = [number - 1 if number > 0 else count + number for number in numbers]
-        self._faces[len(corners)].extend((line, self._material, *corners))
+        self._faces[len(corners)].extend((line, self._art.add_corners(words), *corners))
 
     def finish(self) -> ModelFile:
         vertices = floats(self._vertices).reshape(-1, 3)
@@ -176,19 +139,19 @@ class _ObjReader:
             cause = f"vertex {highest} is out of range: there are {len(vertices)}"
             raise SceneError(cause, f"line {line}")
         if self._libraries:
-            undefined = (name for name in self._materials if name and name not in self._colors)
-            self.notes.add_each("Materials that no material file defines", undefined)
+            self.notes.add_each("Materials that no material file defines", self._art.undefined())
         if not self._faces:
             return ModelFile(triangle_mesh(vertices, []), notes=self.notes)
-        parts = []
-        for sides, numbers in self._faces.items():
-            faces = np.asarray(numbers).reshape(-1, 2 + sides)
-            triangles, owners = triangulate(vertices, faces[:, 2:])
-            parts.append(np.column_stack([faces[owners, :2], triangles]))
-        rows = np.concatenate(parts)
+        rows = np.concatenate([_triangles(vertices, *each) for each in self._faces.items()])
         rows = rows[np.argsort(rows[:, 0], kind="stable")]
-        mesh = TriangleMesh(vertices, rows[:, 2:], self._triangle_colors(rows[:, 2:], rows[:, 1]))
-        return ModelFile(mesh, self._objects(rows[:, 0]), self.notes, sorted(self._named_files))
+        lines, triangles, corners = rows[:, 0], rows[:, 1:4], rows[:, 4:]
+        mesh = TriangleMesh(
+            vertices, triangles, self._art.triangle_colors(triangles, lines, len(vertices))
+        )
+        images = (file for each in self._art.materials.values() for file in each.files)
+        named = sorted({*self._named_files, *images})
+        art = partial(self._art.primitives, mesh, lines, corners)
+        return ModelFile(mesh, self._objects(lines), self.notes, named, art)
 
     def _objects(self, lines: Ints) -> dict[str, Ints]:
         """Some programs write a group for each object. A group can be taken up again by name."""
@@ -202,12 +165,10 @@ class _ObjReader:
         latest = np.searchsorted([line for line, _ in starts], lines)
         return triangles_by_object(list(numbers), np.take(owners, latest))
 
-    def _triangle_colors(self, triangles: Ints, materials: Ints) -> Floats | None:
-        if len(self._vertex_colors) == len(self._vertices):
-            colors = floats(self._vertex_colors).reshape(-1, 3)
-            return floats(colors[triangles].mean(axis=1) / (255 if colors.max() > 1.5 else 1))
-        palette = [self._colors.get(name) for name in self._materials]
-        if all(color is None for color in palette):
-            return None
-        filled = floats([floats(DEFAULT_COLOR) if each is None else each for each in palette])
-        return filled[materials]
+
+def _triangles(vertices: Floats, sides: int, numbers: "array[int]") -> Ints:
+    """For faces with this many sides: each triangle's line, three vertices and three corners."""
+    faces = np.asarray(numbers).reshape(-1, 2 + sides)
+    points = faces[:, 2:].ravel()
+    cut, owners = triangulate(vertices[points], np.arange(len(points)).reshape(-1, sides))
+    return np.column_stack([faces[owners, 0], points[cut], faces[owners, 1:2] + cut % sides])

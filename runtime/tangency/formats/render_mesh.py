@@ -1,9 +1,11 @@
 """A model as it is drawn and exported: its own primitives, materials and images."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
 
-from tangency.geometry.transforms import Floats, Ints
+import numpy as np
+
+from tangency.geometry.transforms import Floats, Ints, normalised
 
 
 class AlphaMode(StrEnum):
@@ -24,7 +26,9 @@ class Wrap(IntEnum):
 class EncodedImage:
     """An image file's bytes. Equal bytes are one image, whichever models hold them."""
 
-    data: bytes
+    data: bytes = field(repr=False)
+    name: str = field(default="", compare=False)
+    """What a note calls it."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,10 @@ class RenderMaterial:
     roughness: float = 1.0
     unread: tuple[str, ...] = ()
 
+    @property
+    def textures(self) -> list[Texture]:
+        return [each for each in (self.base_texture, self.emissive_texture) if each]
+
 
 @dataclass(frozen=True, eq=False)
 class RenderPrimitive:
@@ -68,9 +76,38 @@ class RenderPrimitive:
     colors: Floats | None = None
     material: RenderMaterial | None = None
 
+    def transformed(self, matrix: Floats) -> "RenderPrimitive":
+        """A copy under a 4x4 matrix, still facing outward if that mirrors."""
+        linear, normals = matrix[:3, :3], self.normals
+        is_mirror = np.linalg.det(linear) < 0
+        if normals is not None:
+            # Cofactors turn normals as the inverse would, and exist when a scale is 0.
+            cofactors = np.cross(linear[[1, 2, 0]], linear[[2, 0, 1]])
+            normals = normalised(normals @ cofactors.T * (-1 if is_mirror else 1))
+        return replace(
+            self,
+            vertices=self.vertices @ linear.T + matrix[:3, 3],
+            triangles=self.triangles[:, ::-1] if is_mirror else self.triangles,
+            normals=normals,
+        )
+
+    def only(self, rows: Ints | slice) -> "RenderPrimitive":
+        """These triangles, with only the vertices that they use, in the same order."""
+        used, corners = np.unique(self.triangles[rows], return_inverse=True)
+        normals, uvs, colors = (
+            None if each is None else each[used] for each in (self.normals, self.uvs, self.colors)
+        )
+        triangles = corners.reshape(-1, 3)
+        return RenderPrimitive(self.vertices[used], triangles, normals, uvs, colors, self.material)
+
 
 @dataclass(frozen=True, eq=False)
 class RenderMesh:
     """All in the model's own space, which is that of its collision mesh."""
 
     primitives: tuple[RenderPrimitive, ...]
+
+    @property
+    def images(self) -> list[EncodedImage]:
+        materials = (each.material for each in self.primitives if each.material)
+        return list(dict.fromkeys(each.image for m in materials for each in m.textures))

@@ -11,8 +11,10 @@ from urllib.parse import unquote
 
 from tangency.formats.gltf_core.images import Pixels, decode_image
 from tangency.formats.gltf_core.schema import Buffer, Document, Property, entry, typed
+from tangency.formats.images import ImageFiles
 from tangency.formats.limits import dependency_path
 from tangency.formats.notes import Notes
+from tangency.formats.render_mesh import EncodedImage
 from tangency.scene.errors import SceneError
 from tangency.scene.file_io import read_bytes
 from tangency.scene.limits import MAX_SLOTS, check_limit
@@ -71,6 +73,18 @@ class GltfFile:
                 data = self._read_uri(image.uri or "") if view is None else self.view(view)
                 self._images[index] = decode_image(bytes(data))
         return self._images.get(index)
+
+    def image(self, index: int, images: ImageFiles) -> EncodedImage:
+        """One of `images`, still encoded. Raises a SceneError that names it."""
+        image = entry(self.document.images, index, "images")
+        if image.buffer_view is None and image.uri and not _is_data(image.uri):
+            return images.read(self._folder, unquote(image.uri))
+        name, view = image.name or f"image {index}", image.buffer_view
+        try:
+            data = self._read_uri(image.uri or "data:") if view is None else self.view(view)
+        except SceneError as error:
+            raise SceneError(error.cause, file=name) from None
+        return images.shared(EncodedImage(bytes(data), name))
 
     def unusable_images(self) -> list[str]:
         """The names of the images that were needed, but are missing or damaged."""

@@ -10,7 +10,7 @@ from tangency.formats.colors import linear_to_srgb
 from tangency.formats.gltf_core.accessors import read_floats, read_indices
 from tangency.formats.gltf_core.container import GltfFile
 from tangency.formats.gltf_core.nodes import walk
-from tangency.formats.gltf_core.schema import Document, Primitive, entry
+from tangency.formats.gltf_core.schema import Document, Material, Primitive, entry, typed
 from tangency.formats.gltf_core.textures import texture_colors
 from tangency.formats.limits import MAX_TRIANGLES, MAX_VERTICES
 from tangency.formats.mesh_ops import joined
@@ -26,7 +26,13 @@ _INSTANCING = "EXT_mesh_gpu_instancing"
 
 
 def read_gltf_mesh(file: GltfFile, fragment: str = "") -> TriangleMesh:
-    """A `fragment` is "mesh=NAME", "mesh=INDEX" or "node=INDEX".
+    placed = meshes_named(file, fragment)
+    meshes = {index: read_one_mesh(file, index) for index in dict(placed)}
+    return joined([meshes[index].transformed(at[:3, :3], at[:3, 3]) for index, at in placed])
+
+
+def meshes_named(file: GltfFile, fragment: str) -> list[tuple[int, Floats]]:
+    """Each mesh's index and matrix. A `fragment` is "mesh=NAME", "mesh=INDEX" or "node=INDEX".
 
     With none, it is all that the default scene shows, or else every mesh as it is stored.
     """
@@ -39,8 +45,7 @@ def read_gltf_mesh(file: GltfFile, fragment: str = "") -> TriangleMesh:
     else:
         placed = _placed_meshes(document) or [(i, np.eye(4)) for i in range(len(document.meshes))]
     check_size(document, [index for index, _ in placed])
-    meshes = {index: read_one_mesh(file, index) for index in dict(placed)}
-    return joined([meshes[index].transformed(at[:3, :3], at[:3, 3]) for index, at in placed])
+    return placed
 
 
 def mesh_fragment(file: GltfFile, index: int) -> str:
@@ -80,7 +85,7 @@ def check_size(document: Document, meshes: Sequence[int]) -> None:
 
 def _claimed_size(document: Document, mesh: int) -> tuple[int, int]:
     triangles = vertices = 0
-    for primitive in _surfaces(document, mesh):
+    for primitive in surfaces_of(document, mesh):
         corners = points = entry(document.accessors, primitive.attributes["POSITION"], "accessors")
         if primitive.indices is not None:
             corners = entry(document.accessors, primitive.indices, "accessors")
@@ -97,7 +102,7 @@ def has_surface(document: Document, mesh: int) -> bool:
     return _claimed_size(document, mesh)[0] > 0
 
 
-def _surfaces(document: Document, mesh: int) -> list[Primitive]:
+def surfaces_of(document: Document, mesh: int) -> list[Primitive]:
     """A mesh's primitives, less its points and lines."""
     return list(filter(is_surface, entry(document.meshes, mesh, "meshes").primitives))
 
@@ -116,14 +121,14 @@ def read_points(file: GltfFile, index: int) -> Floats:
 
 def read_one_mesh(file: GltfFile, index: int) -> TriangleMesh:
     """One entry of `meshes`, in its own space. Call `check_size` first."""
-    surfaces = _surfaces(file.document, index)
+    surfaces = surfaces_of(file.document, index)
     try:
-        return joined([_read_primitive(file, primitive) for primitive in surfaces])
+        return joined([read_primitive(file, primitive) for primitive in surfaces])
     except SceneError as error:
         raise error.under(f"meshes[{index}]") from None
 
 
-def _read_primitive(file: GltfFile, primitive: Primitive) -> TriangleMesh:
+def read_primitive(file: GltfFile, primitive: Primitive) -> TriangleMesh:
     vertices = read_floats(file, primitive.attributes["POSITION"], "VEC3")
     if primitive.indices is None:
         corners = np.arange(len(vertices))
@@ -148,7 +153,7 @@ def _triangles(corners: Ints, mode: int) -> Ints:
 def _colors(file: GltfFile, primitive: Primitive, triangles: Ints, count: int) -> Floats | None:
     layers = []
     if primitive.material is not None:
-        material = entry(file.document.materials, primitive.material, "materials")
+        material = typed(entry(file.document.materials, primitive.material, "materials"), Material)
         pbr = material.pbr_metallic_roughness
         factor, use = pbr.base_color_factor, pbr.base_color_texture
         textured = texture_colors(file, use, primitive, triangles) if use else None

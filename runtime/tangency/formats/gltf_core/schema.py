@@ -11,6 +11,7 @@ from tangency.scene.errors import SceneError
 T = TypeVar("T")
 Count = Annotated[int, Meta(ge=0, le=2**32)]
 Triple = tuple[float, float, float]
+Color = Annotated[tuple[float, ...], Meta(min_length=3)]
 
 
 class Property(Struct, kw_only=True, rename="camel"):
@@ -76,6 +77,7 @@ class Image(Property):
 
 
 class Sampler(Property):
+    mag_filter: int = 0
     wrap_s: int = 0
     wrap_t: int = 0
 
@@ -104,11 +106,31 @@ class TextureUse(Struct, rename="camel"):
 
 class MetallicRoughness(Property):
     base_color_texture: TextureUse | None = None
-    base_color_factor: Annotated[tuple[float, ...], Meta(min_length=3)] = (1.0, 1.0, 1.0, 1.0)
+    base_color_factor: Color = (1.0, 1.0, 1.0, 1.0)
+    metallic_factor: float = 1.0
+    roughness_factor: float = 1.0
+    metallic_roughness_texture: Any = None
+
+
+class SpecularGlossiness(Property):
+    diffuse_texture: TextureUse | None = None
+    diffuse_factor: Color = (1.0, 1.0, 1.0, 1.0)
+    glossiness_factor: float = 1.0
+
+
+class EmissiveStrength(Property):
+    emissive_strength: float = 1.0
 
 
 class Material(Property):
     pbr_metallic_roughness: MetallicRoughness = field(default_factory=MetallicRoughness)
+    emissive_factor: Color = (0.0, 0.0, 0.0)
+    emissive_texture: TextureUse | None = None
+    normal_texture: Any = None
+    occlusion_texture: Any = None
+    alpha_mode: str = "OPAQUE"
+    alpha_cutoff: float = 0.5
+    double_sided: bool = False
 
 
 class Node(Property):
@@ -138,9 +160,10 @@ class Document(Property):
     buffer_views: tuple[BufferView, ...] = ()
     accessors: tuple[Accessor, ...] = ()
     meshes: tuple[Mesh, ...] = ()
-    materials: tuple[Material, ...] = ()
-    textures: tuple[Texture, ...] = ()
-    samplers: tuple[Sampler, ...] = ()
+    # These three are typed when they are drawn, so that a bad one does not refuse the model.
+    materials: tuple[Any, ...] = ()
+    textures: tuple[Any, ...] = ()
+    samplers: tuple[Any, ...] = ()
     images: tuple[Image, ...] = ()
     animations: tuple[Property, ...] = ()
     nodes: tuple[Node, ...] = ()

@@ -5,7 +5,7 @@ import numpy as np
 from tangency.formats.colors import srgb_to_linear
 from tangency.formats.gltf_core.accessors import read_floats
 from tangency.formats.gltf_core.container import GltfFile
-from tangency.formats.gltf_core.schema import Primitive, TextureUse, entry
+from tangency.formats.gltf_core.schema import Primitive, Sampler, Texture, TextureUse, entry, typed
 from tangency.geometry.transforms import Floats, Ints
 from tangency.scene.errors import SceneError
 
@@ -19,12 +19,14 @@ def texture_colors(
     document, transform = file.document, use.extensions.texture_transform
     layer = use.tex_coord if transform.tex_coord is None else transform.tex_coord
     try:
-        texture = entry(document.textures, use.index, "textures")
+        texture = typed(entry(document.textures, use.index, "textures"), Texture)
         pixels = None if texture.source is None else file.pixels(texture.source)
         if pixels is None:
             return None
         corners = read_floats(file, primitive.attributes[f"TEXCOORD_{layer}"], "VEC2")[triangles]
-        sampler = None if texture.sampler is None else document.samplers[texture.sampler]
+        sampler = (
+            None if texture.sampler is None else typed(document.samplers[texture.sampler], Sampler)
+        )
     except (SceneError, LookupError):
         return None
     cos, sin = np.cos(transform.rotation), np.sin(transform.rotation)
