@@ -1,5 +1,7 @@
 """The viewport during play, fed with frames that the tests make up."""
 
+import math
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
@@ -7,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from tangency.behaviour.activity import Activity
 from tangency.physics.hit import Hit
-from tangency.player.user_input import UserInput, UserView
+from tangency.player.user_input import SpringArm, UserInput, UserView
 from tangency.scene.choices import Locomotion, Part
 from tangency.scene.components import Body, BodyPart, Visual
 from tangency.scene.edits import RemoveSlots
@@ -35,9 +37,10 @@ LEVEL = (
 )
 
 
-def user_frame(locomotion=Locomotion.Walk, yaw=0.0, **fields):
+def user_frame(locomotion=Locomotion.Walk, yaw=0.0, arm_length=4.5, **fields):
     hit = Hit((0, 1.6, -4), (0, 0, 1), 4.0, "wall.c", "wall")
-    user = UserView("hero", EYE, yaw, 0.0, locomotion, None, hit.point, hit)
+    arm = SpringArm(EYE, -15.0, arm_length)
+    user = UserView("hero", EYE, yaw, 0.0, locomotion, None, hit.point, hit, arm=arm)
     return frame_of(user=user, **fields)
 
 
@@ -160,10 +163,13 @@ def test_first_person_shows_the_hand_and_third_person_the_body(play):
     assert view.camera.eye[2] > 4 and view.color_at((0, 1, 0.5)).argmax() == 0
 
 
-def test_the_third_person_camera_stays_in_front_of_a_wall(play):
-    view = play(user_frame(), collider_slot("back", (0, 2, 2.5), Box((9, 9, 1))))
+def test_the_third_person_camera_comes_in_at_once_and_backs_out_gently(play):
+    view = play(user_frame())
     view.tap(Key.Key_V)
-    assert 1.5 < view.camera.eye[2] < 2
+    for time, clear, distance in ((1.0, 1.0, 1.0), (1.25, 4.5, 2.5), (2.0, 4.5, 4.5)):
+        view.document.show_frame(user_frame(arm_length=clear, time=time))
+        view.settle()
+        assert math.dist(view.camera.eye, EYE) == pytest.approx(distance)
 
 
 def test_a_game_shows_the_laser_but_no_contacts_until_asked(play):

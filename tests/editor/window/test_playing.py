@@ -37,18 +37,20 @@ def test_real_keys_walk_the_user_into_a_trigger(ui):
     assert ui.position("player") == (0, 0, 0)
 
 
-def test_play_from_here_adds_a_user_for_that_play_and_its_haptics_are_plotted(ui):
+@pytest.mark.parametrize("who", ["player", "visitor"])
+def test_play_from_here_moves_the_user_or_adds_one_and_its_haptics_are_plotted(ui, who):
     mist = Collider(shape=Box((200, 200, 200)), type=ColliderType.HapticTrigger)
     buzz = HapticVolume(sensation=Sensation.Vibration, intensity=0.7)
     ui.document.apply("Mist", AddSlots((Slot("mist", components=(mist, buzz)),)))
     click(ui.field("Physics", "ground").box)
-    ui.add("Player")
+    if who == "player":
+        ui.add("Player")
     before = scene_text(ui.scene)
     (x, _, z), yaw, _ = ui.workspace.viewport.camera_pose()
     press("Ctrl+9", "Shift+F5")
     user = ui.until(lambda frame: frame.step > 2).user
     assert (user.eye[0], user.eye[2]) == pytest.approx((x, z), abs=0.2)
-    assert (user.slot, user.yaw) == ("visitor", pytest.approx(yaw, abs=0.01))
+    assert (user.slot, user.yaw) == (who, pytest.approx(yaw, abs=0.01))
     curves = wait_for(lambda: ui.workspace.haptics.curves)
     assert len(curves) == 3
     for each in curves.values():

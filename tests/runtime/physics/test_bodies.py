@@ -319,6 +319,21 @@ def test_a_mover_opens_closes_and_spins():
     assert w.slot("door").rotation == pytest.approx(turn("y", 90))
 
 
+def test_a_mover_that_was_paused_for_a_chase_returns_to_its_route():
+    """It strays 4 m to the side from 1 m along, and then has 3 m of its route left."""
+    w = world(slot("guard", (0, 0, 0), Mover(waypoints=[[4, 0, 0]], speed=2, wait=9)))
+    guard = w.slot("guard")
+    w.step(30)
+    guard.component("Mover").enabled = False
+    for _ in range(40):
+        guard.move_by((0, 0, 0.1))
+        w.step()
+    guard.component("Mover").enabled = True
+    for steps, place in ((60, (1, 0, 2)), (60, (1, 0, 0)), (120, (4, 0, 0))):
+        w.step(steps)
+        assert guard.position == pytest.approx(place)
+
+
 def test_settings_and_body_fields_act_on_the_next_step():
     w = world(floor(), ball(position=(0, 0.25, 0)))
     w.step(200)

@@ -208,3 +208,21 @@ def test_progress_paints_each_cell_once_and_any_has_a_route():
 def test_a_scene_with_no_user_is_refused():
     with pytest.raises(SceneError, match="needs a user"):
         tangency.playtest(scene(floor()))
+
+
+@pytest.mark.parametrize(("offer", "status"), [("Continue", "proved"), ("Restart", "not-found")])
+def test_a_message_on_the_way_is_continued_unless_it_ends_the_game(offer, status):
+    graph = chain(TOUCH, ("ShowMessage", {"title": "Halt", "offer": offer}))
+    gate = zone("gate", (3, 4), (0, 6), Z, runs("gate"))
+    report = tangency.playtest(level(*room(), END, gate, graphs={"gate": graph}))
+    assert statuses(report)["end"] == status
+
+
+def test_a_finish_that_loads_the_next_level_is_proved(tmp_path):
+    tangency.save(scene(floor()), tmp_path / "two.scene.json")
+    end = pickup("end", (7, 1, 0), Objective(role="Finish"), runs("end"))
+    graph = chain(TOUCH, ("LoadScene", {"scene": "two.scene.json"}))
+    first = level(*room(), end, graphs={"end": graph})
+    first.folder = tmp_path
+    report = tangency.playtest(first)
+    assert statuses(report) == {"end": "proved"} and codes(report) == []
