@@ -1,4 +1,7 @@
 #include "light.glsl"
+#ifdef ART
+#include "art.glsl"
+#endif
 uniform vec3 eye;
 uniform vec3 forward;
 uniform bool orthographic;
@@ -7,7 +10,8 @@ uniform float skylight;
 in vec3 from_eye;
 in vec3 normal;
 in vec3 surface;
-flat in vec4 face_color;
+in vec4 vertex_color;
+flat in float face_opacity;
 flat in vec2 chequer_and_glow;
 out vec4 color;
 
@@ -32,13 +36,19 @@ void main() {
     float ambient = skylight + 0.08 * facing.y + 0.05 * (facing.z * facing.z - facing.x * facing.x);
     vec3 light = vec3(0.94, 0.98, 1.08) * (ambient + 0.14 * toward) + vec3(0.58, 0.55, 0.5) * direct;
     float shine = pow(max(dot(facing, normalize(sun + to_eye)), 0.0), 48.0) * direct * 0.1;
-    vec3 base = face_color.rgb * (1.0 + 0.024 * chequer() * chequer_and_glow.x);
+#ifdef ART
+    vec3 given_off = emissive == vec3(0.0) ? emissive : emissive * texture(emissive_map, uv).rgb;
+    vec4 base = painted(vertex_color);
+    vec3 lit = unlit ? base.rgb : sqrt(base.rgb * base.rgb * light + shine + given_off * given_off);
+    float opacity = blending ? base.a : 1.0;
+#else
+    vec3 base = vertex_color.rgb * (1.0 + 0.024 * chequer() * chequer_and_glow.x);
     vec3 lit = sqrt(base * base * light + shine);
-
-    float opacity = face_color.a, glow = chequer_and_glow.y;
+    float opacity = face_opacity, glow = chequer_and_glow.y;
     if (opacity < 1.0) {
         lit = mix(mix(lit, base, 0.5), min(base * 1.15 + 0.18, 1.0), glow);
         opacity = min(opacity * (1.0 + 0.8 * pow(1.0 - toward, 3.0) + glow) + 0.06 * glow, max(opacity, 0.7));
     }
+#endif
     color = vec4(hazed(lit, length(from_eye)), opacity);
 }

@@ -1,8 +1,9 @@
 // One vertex of one instance. The instance's record and its material are fetched by number.
 layout(location = 0) in vec4 position_and_lift;
 layout(location = 1) in vec3 model_normal;
-layout(location = 2) in vec3 model_color;
-layout(location = 3) in uint row;
+layout(location = 2) in vec4 model_color;
+layout(location = 3) in vec2 model_uv;
+layout(location = 4) in uint row;
 
 uniform usamplerBuffer instances;  // RECORD in instance_table.py
 uniform samplerBuffer materials;   // Material in palette.py
@@ -14,7 +15,10 @@ uniform vec3 subject_color;
 out vec3 from_eye;
 out vec3 normal;
 out vec3 surface;  // Metres from the instance's centre, along its own axes.
-flat out vec4 face_color;
+out vec4 vertex_color;
+out vec2 uv;
+flat out float handedness;
+flat out float face_opacity;
 flat out vec4 line_color;
 flat out vec2 chequer_and_glow;
 
@@ -32,6 +36,8 @@ void main() {
 
     vec3 x = to_world[0], y = to_world[1], z = to_world[2];
     normal = mat3(cross(y, z), cross(z, x), cross(x, y)) * model_normal;
+    handedness = dot(cross(x, y), z);
+    uv = model_uv;
     from_eye = world - eye;
     surface = position * vec3(length(x), length(y), length(z));
 
@@ -40,12 +46,14 @@ void main() {
     vec4 options = texelFetch(materials, int(record.y) * 2 + 1);
     if ((record.z & SUBJECT) != 0u) albedo.rgb = subject_color;
     vec4 own = floats(3);
-    if (own.r < 0.0) own.rgb = model_color;
-    face_color = options.y > 0.0 ? vec4(own.rgb, own.a * albedo.a) : albedo;
+    if (own.r < 0.0) own.rgb = model_color.rgb;
+    vec4 face_color = options.y > 0.0 ? vec4(own.rgb, own.a * albedo.a) : albedo;
     float glow = (record.z & OCCUPIED) != 0u ? options.w : 0.0;
     // A solid face has dark edges, and anything else has edges of its overlay's colour.
     bool solid = albedo.a == 1.0 && options.w == 0.0;
     line_color = vec4(solid ? face_color.rgb * 0.3 : mix(albedo.rgb, vec3(1.0), glow * 0.7), options.x);
     if ((record.z & OUTLINED) != 0u && face_color.a < 1.0) face_color.a = glow = 0.0;
     chequer_and_glow = vec2(options.z, glow);
+    vertex_color = vec4(face_color.rgb, model_color.a);
+    face_opacity = face_color.a;
 }

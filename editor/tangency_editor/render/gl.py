@@ -30,9 +30,10 @@ def _source(name: str) -> str:
 
 
 class Program:
-    def __init__(self, vertex: str, fragment: str) -> None:
+    def __init__(self, vertex: str, fragment: str, *defines: str) -> None:
         self._id = GL.glCreateProgram()
-        header = "#version 330 core\n" + ("#define SOFTWARE\n" if is_software() else "")
+        defines += ("SOFTWARE",) if is_software() else ()
+        header = "#version 330 core\n" + "".join(f"#define {each}\n" for each in defines)
         for kind, name in ((GL.GL_VERTEX_SHADER, vertex), (GL.GL_FRAGMENT_SHADER, fragment)):
             shader = GL.glCreateShader(kind)
             GL.glShaderSource(shader, header + _source(name))
@@ -109,6 +110,38 @@ class TextureBuffer(Buffer):
     def close(self) -> None:
         GL.glDeleteTextures([self._texture])
         super().close()
+
+
+class ImageTexture:
+    """Rows of red, green, blue and alpha, with mipmaps. The first row is at v = 0."""
+
+    def __init__(
+        self,
+        pixels: NDArray[np.uint8],
+        wrap: tuple[int, int] = (GL.GL_REPEAT, GL.GL_REPEAT),
+        nearest: bool = False,
+    ) -> None:
+        self._texture, flat = int(GL.glGenTextures(1)), GL.GL_TEXTURE_2D
+        self.bind_to_unit(0)
+        pixels, (height, width, _) = np.ascontiguousarray(pixels), pixels.shape
+        layout = GL.GL_RGBA, GL.GL_UNSIGNED_BYTE
+        GL.glTexImage2D(flat, 0, GL.GL_RGBA8, width, height, 0, *layout, _address(pixels))
+        GL.glGenerateMipmap(flat)
+        settings = {
+            GL.GL_TEXTURE_MIN_FILTER: GL.GL_LINEAR_MIPMAP_LINEAR,
+            GL.GL_TEXTURE_MAG_FILTER: GL.GL_NEAREST if nearest else GL.GL_LINEAR,
+            GL.GL_TEXTURE_WRAP_S: wrap[0],
+            GL.GL_TEXTURE_WRAP_T: wrap[1],
+        }
+        for name, value in settings.items():
+            GL.glTexParameteri(flat, name, int(value))
+
+    def bind_to_unit(self, unit: int) -> None:
+        GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self._texture)
+
+    def close(self) -> None:
+        GL.glDeleteTextures([self._texture])
 
 
 class VertexArray:

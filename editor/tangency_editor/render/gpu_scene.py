@@ -1,27 +1,30 @@
 """A RenderScene's copy on the GPU, and the instanced draw calls that show it."""
 
-import ctypes
 from collections.abc import Iterator
 
 import numpy as np
 from OpenGL import GL
 
 from tangency.geometry.transforms import Floats, Ints
-from tangency_editor.render.batches import POINT_LOD, Batch, Batches, sort_into_batches
-from tangency_editor.render.gl import (
-    Buffer,
-    Program,
-    TextureBuffer,
-    VertexArray,
-    set_integer_attribute,
+from tangency_editor.render.batches import (
+    WHOLE,
+    Batch,
+    Batches,
+    blended_rows,
+    sort_far_to_near,
+    sort_into_batches,
 )
+from tangency_editor.render.face_programs import FacePrograms
+from tangency_editor.render.gl import Buffer, Program, TextureBuffer
+from tangency_editor.render.gpu_model import GpuModel
+from tangency_editor.render.gpu_textures import GpuTextures
 from tangency_editor.render.instance_table import NO_ROWS
-from tangency_editor.render.models import BOX, PRIMITIVE_COUNT, Model
+from tangency_editor.render.models import BOX, PRIMITIVE_COUNT
 from tangency_editor.render.palette import Palette, RenderPass
+from tangency_editor.render.surfaces import PLAIN
 
 INSTANCES_UNIT, MATERIALS_UNIT = 1, 2
 """Texture units."""
-_ROW_ATTRIBUTE = 3
 _MOST_CHANGED_ROWS = 1024
 """Once about this many rows have changed, a visible set is sorted afresh."""
 _FEW_ROWS = 32
@@ -78,46 +81,34 @@ class VisibleSet:
             draw_list.buffer.close()
 
 
-class _GpuModel:
-    def __init__(self, model: Model) -> None:
-        self.model = model
-        self._array = VertexArray((4, 3, 3))
-        self._array.vertices.load(model.vertex_rows().astype(np.float32))
-        GL.glEnableVertexAttribArray(_ROW_ATTRIBUTE)
-        GL.glVertexAttribDivisor(_ROW_ATTRIBUTE, 1)
-        self._indices = Buffer(GL.GL_ELEMENT_ARRAY_BUFFER)
-        self._indices.load(model.mesh.triangles.astype(np.uint32))
-        self._has_edges = False
+class BlendedSet:
+    """The camera's blended surfaces, from far to near."""
 
-    def draw(self, batch: Batch, rows: Buffer, edges: bool) -> None:
-        self._array.bind()
-        rows.bind()
-        set_integer_attribute(_ROW_ATTRIBUTE, batch.start)
-        if batch.lod == POINT_LOD:
-            GL.glDrawArraysInstanced(GL.GL_POINTS, 0, 1, batch.length)
-            return
-        triangles = self.model.mesh.triangles
-        if edges and not self._has_edges:  # Finding a large mesh's edges takes a while.
-            self._has_edges = True
-            self._indices.load(np.append(triangles, self.model.edges).astype(np.uint32))
-        kind, count, skip = GL.GL_TRIANGLES, triangles.size, 0
-        if edges:
-            kind, count, skip = GL.GL_LINES, self.model.edges.size, triangles.size
-        offset = ctypes.c_void_p(4 * skip)
-        GL.glDrawElementsInstanced(kind, count, GL.GL_UNSIGNED_INT, offset, batch.length)
+    def __init__(self) -> None:
+        self.draw_list = DrawList()
+        self._palette: Palette | None = None
+        self._rows = NO_ROWS
+
+    def update(self, palette: Palette, matrix: Floats, height: int, changed: Ints) -> None:
+        if palette is not self._palette:
+            self._palette, self._rows = palette, blended_rows(palette)
+        elif len(changed):
+            kept = self._rows[~np.isin(self._rows, changed)] if len(self._rows) else NO_ROWS
+            self._rows = np.sort(np.concatenate([kept, blended_rows(palette, changed)]))
+        self.draw_list.load(sort_far_to_near(palette, matrix, height, self._rows))
 
     def close(self) -> None:
-        self._array.close()
-        self._indices.close()
+        self.draw_list.buffer.close()
 
 
 class GpuScene:
-    """Owns the GPU buffers of the instances, the materials and the models."""
+    """Owns the GPU buffers of the instances, the materials, the models and their textures."""
 
     def __init__(self) -> None:
+        self.textures = GpuTextures()
         self._instances = TextureBuffer(GL.GL_RGBA32UI)
         self._materials = TextureBuffer(GL.GL_RGBA32F)
-        self._models: dict[tuple[int, int], _GpuModel] = {}
+        self._models: dict[tuple[int, int], GpuModel] = {}
         self._palette: Palette | None = None
         self._loaded_records: object = None
         self._loaded_texels: object = None
@@ -126,6 +117,7 @@ class GpuScene:
         """Uploads what has changed, and returns the rows that have."""
         if self._palette is None or self._palette.render_scene is not palette.render_scene:
             self._drop_models()
+            self.textures.begin_scene()
         self._palette, table = palette, palette.render_scene.table
         changed = table.take_changes()
         if self._loaded_records is not table.records:
@@ -143,35 +135,54 @@ class GpuScene:
         self._materials.bind_to_unit(MATERIALS_UNIT)
         return changed
 
-    def draw_faces(
-        self, program: Program, draw_lists: tuple[DrawList, ...], *passes: RenderPass
+    def draw_opaque(self, programs: FacePrograms, draw_lists: tuple[DrawList, ...]) -> None:
+        """Each surface of a model, as its own material says."""
+        for draw_list, batch in _batches(draw_lists, RenderPass.OPAQUE):
+            model = self._model(batch)
+            _cull_backs(batch)
+            for surface in model.model.surfaces or (None,):
+                programs.use(surface.shading if surface else PLAIN, draw_list.revision)
+                model.draw_faces(batch, draw_list.buffer, surface)
+        GL.glDisable(GL.GL_CULL_FACE)
+
+    def draw_blended(self, programs: FacePrograms, draw_list: DrawList) -> None:
+        for batch in draw_list.batches:
+            model = self._model(batch)
+            surface = None if batch.surface == WHOLE else model.model.surfaces[batch.surface]
+            programs.use(surface.shading if surface else PLAIN, draw_list.revision, blending=True)
+            model.draw_faces(batch, draw_list.buffer, surface)
+
+    def draw_plain(
+        self, programs: FacePrograms, draw_lists: tuple[DrawList, ...], *passes: RenderPass
     ) -> None:
-        for draw_list, batch in _batches(program, draw_lists):
-            if batch.render_pass in passes:
-                # Transparent faces show their backs, and a mesh may be open or wound either way.
-                closed = batch.render_pass is RenderPass.OPAQUE and batch.model < PRIMITIVE_COUNT
-                (GL.glEnable if closed else GL.glDisable)(GL.GL_CULL_FACE)
-                self._model(batch).draw(batch, draw_list.buffer, edges=False)
+        """Whole models, without their materials."""
+        for draw_list, batch in _batches(draw_lists, *passes):
+            _cull_backs(batch)
+            programs.use(PLAIN, draw_list.revision)
+            self._model(batch).draw_faces(batch, draw_list.buffer)
         GL.glDisable(GL.GL_CULL_FACE)
 
     def draw_edges(self, program: Program, draw_lists: tuple[DrawList, ...]) -> None:
-        for draw_list, batch in _batches(program, draw_lists):
-            if batch.edged:
-                self._model(batch).draw(batch, draw_list.buffer, edges=True)
+        for draw_list in draw_lists:
+            program.use(sorted_at=draw_list.revision)
+            for batch in draw_list.batches:
+                if batch.edged:
+                    self._model(batch).draw_edges(batch, draw_list.buffer)
 
     def close(self) -> None:
         self._drop_models()
+        self.textures.close()
         self._instances.close()
         self._materials.close()
 
-    def _model(self, batch: Batch) -> _GpuModel:
+    def _model(self, batch: Batch) -> GpuModel:
         assert self._palette is not None
         key = (batch.model, max(batch.lod, 0) if BOX < batch.model < PRIMITIVE_COUNT else 0)
         model = self._palette.render_scene.models.model(*key)
         if key in self._models and self._models[key].model is not model:  # Its number was reused.
             self._models.pop(key).close()
         if key not in self._models:
-            self._models[key] = _GpuModel(model)
+            self._models[key] = GpuModel(model)
         return self._models[key]
 
     def _drop_models(self) -> None:
@@ -181,10 +192,12 @@ class GpuScene:
 
 
 def _batches(
-    program: Program, draw_lists: tuple[DrawList, ...]
+    draw_lists: tuple[DrawList, ...], *passes: RenderPass
 ) -> Iterator[tuple[DrawList, Batch]]:
-    for draw_list in draw_lists:
-        if draw_list.batches:
-            program.use(sorted_at=draw_list.revision)
-        for batch in draw_list.batches:
-            yield draw_list, batch
+    return ((x, batch) for x in draw_lists for batch in x.batches if batch.render_pass in passes)
+
+
+def _cull_backs(batch: Batch) -> None:
+    """Transparent faces show their backs, and a mesh may be open or wound either way."""
+    closed = batch.render_pass is RenderPass.OPAQUE and batch.model < PRIMITIVE_COUNT
+    (GL.glEnable if closed else GL.glDisable)(GL.GL_CULL_FACE)

@@ -3,11 +3,14 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
+from tangency.formats.cut_meshes import cut_art, cut_mesh, cut_visual
+from tangency.formats.render_mesh import RenderMesh
+from tangency.geometry.mesh import TriangleMesh
 from tangency.rules.traits import ROOT, SlotContext, Traits, is_built_as_hull, traits_of
 from tangency.scene.components import Collider, Cutout, Visual
 from tangency.scene.cutouts import Cuts, can_be_cut
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import ONE, ZERO, Vec3
+from tangency.scene.fields import NO_ROTATION, ONE, ZERO
 from tangency.scene.shapes import (
     Box,
     Capsule,
@@ -21,19 +24,21 @@ from tangency.scene.shapes import (
     Stairs,
 )
 from tangency.scene.slot import Slot
-from tangency_editor.render.models import BOX, CAPSULE, CONE, CYLINDER, ModelLibrary
+from tangency.scene.visuals import shape_of
+from tangency_editor.render.models import BOX, CAPSULE, CONE, CYLINDER, Form, ModelLibrary
 
 NO_COLOR = (-1.0, -1.0, -1.0, 1.0)
 """A negative red tells the shader to use the model's own colours."""
-MODEL, SIZE, STRETCH, OFFSET, COLOR, MATERIAL = 0, slice(1, 4), 4, slice(5, 8), slice(8, 12), 12
-VALUES_PER_INSTANCE = 13
+MODEL, SIZE, STRETCH, OFFSET, ROTATION = 0, slice(1, 4), 4, slice(5, 8), slice(8, 12)
+COLOR, MATERIAL = slice(12, 16), 16
+VALUES_PER_INSTANCE = 17
 """An instance is this many floats, laid out as above."""
 
 Geometry = tuple[float, float, float, float, float]
 """The model's number, its scale along each axis, and a capsule's stretch."""
 TRANSLUCENT = 0.5
 """Stands for any alpha below 1 in a MaterialKey, so that keys stay few."""
-_NOTHING = (BOX, *ZERO, 0, *ZERO, *NO_COLOR, 0)
+_NOTHING = (BOX, *ZERO, 0, *ZERO, *NO_ROTATION, *NO_COLOR, 0)
 
 
 class InstanceKind(Enum):
@@ -77,36 +82,35 @@ class InstanceBuilder:
                 self.one_way.add(slot.id)
             try:
                 as_hull = type(shape) is Mesh and is_built_as_hull(collider, context)
+                form, left = Form.HULL if as_hull else Form.FLAT, None
                 if cuts and can_be_cut(collider):
-                    geometry = self._cut_geometry(shape, collider.offset, cuts, as_hull)
-                else:
-                    geometry = self._geometry(shape, as_hull)
+                    left = cut_mesh(shape, collider.offset, cuts, self._models.meshes)
+                geometry = self._cut_geometry(left, form) if left else self._geometry(shape, form)
                 material = self._collider_material(collider, slot, context, bool(visuals), tint)
             except SceneError as error:
                 geometry, material = self._placeholder(context, error)
-            values += (*geometry, *collider.offset, *(tint or NO_COLOR), material)
+            values += (*geometry, *collider.offset, *NO_ROTATION, *(tint or NO_COLOR), material)
         for visual in visuals:
             color = _rgba(visual) or tint
-            shape = Mesh(visual.mesh) if visual.mesh else visual.shape or Box()
             key = MaterialKey(
                 InstanceKind.VISUAL, None, context.active, bool(colliders), _opacity(color)
             )
             try:
-                geometry, material = self._cut_geometry(shape, ZERO, cuts), self._number(key)
+                geometry, material = self._visual_geometry(visual, cuts, color), self._number(key)
             except SceneError as error:
                 geometry, material = self._placeholder(context, error)
-            values += (*geometry, *ZERO, *(color or NO_COLOR), material)
+            values += (*geometry, *visual.offset, *visual.rotation, *(color or NO_COLOR), material)
         if cutout:
             key = MaterialKey(InstanceKind.CUTOUT, None, context.active and cutout.enabled)
             try:
                 geometry, material = self._geometry(cutout.shape), self._number(key)
             except SceneError as error:
                 geometry, material = self._placeholder(context, error)
-            values += (*geometry, *ZERO, *NO_COLOR, material)
+            values += (*geometry, *ZERO, *NO_ROTATION, *NO_COLOR, material)
         if is_stand_in := bool(slot.prefab) and not slot.expanded:
             missing = SceneError("the prefab cannot be read", file=slot.prefab)
             geometry, material = self._placeholder(context, missing)
-            values += (*geometry, 0, 0.5, 0, *NO_COLOR, material)
+            values += (*geometry, 0, 0.5, 0, *NO_ROTATION, *NO_COLOR, material)
         count = len(colliders) + len(visuals) + (cutout is not None) + is_stand_in
         if not count:
             values += _NOTHING
@@ -149,17 +153,24 @@ class InstanceBuilder:
             self.material_keys.append(key)
         return number
 
-    def _cut_geometry(
-        self, shape: Shape, offset: Vec3, cuts: Cuts, as_hull: bool = False
+    def _visual_geometry(
+        self, visual: Visual, cuts: Cuts, color: tuple[float, ...] | None
     ) -> Geometry:
-        mesh = self._models.cut(shape, offset, cuts)
-        if mesh is None:
-            return self._geometry(shape, as_hull)
-        if not len(mesh.triangles):
-            return BOX, *ZERO, 0
-        return self._models.number_of_cut(mesh, as_hull), *ONE, 0
+        form = Form.SMOOTH if color else Form.ART
+        cut = cut_art if visual.mesh else cut_visual
+        if left := cut(visual, cuts, self._models.meshes):
+            geometry = self._cut_geometry(left, form)
+        else:
+            geometry = self._geometry(shape_of(visual) or Box(), form)
+        (model, x, y, z, stretch), scale = geometry, visual.scale
+        return model, x * scale[0], y * scale[1], z * scale[2], stretch
 
-    def _geometry(self, shape: Shape, as_hull: bool = False) -> Geometry:
+    def _cut_geometry(self, left: TriangleMesh | RenderMesh, form: Form) -> Geometry:
+        if not len(left.primitives if isinstance(left, RenderMesh) else left.triangles):
+            return BOX, *ZERO, 0
+        return self._models.number_of_cut(left, form), *ONE, 0
+
+    def _geometry(self, shape: Shape, form: Form = Form.FLAT) -> Geometry:
         """Raises SceneError if a mesh cannot be read."""
         if type(shape) is Box:
             x, y, z = shape.size
@@ -181,7 +192,9 @@ class InstanceBuilder:
                 0,
             )
         assert isinstance(shape, Mesh | ConvexHull)
-        number = self._models.number_of(shape.mesh, as_hull or type(shape) is ConvexHull)
+        number = self._models.number_of(
+            shape.mesh, Form.HULL if type(shape) is ConvexHull else form
+        )
         return number, *ONE, 0
 
 

@@ -5,7 +5,14 @@ from enum import IntFlag
 import numpy as np
 
 from tangency.geometry.primitives import box_mesh
-from tangency.geometry.transforms import Floats, Ints, lengths, turned
+from tangency.geometry.transforms import (
+    Floats,
+    Ints,
+    lengths,
+    normalised,
+    rotation_matrices,
+    turned,
+)
 from tangency_editor.render import instance_builder
 from tangency_editor.render.models import PRIMITIVE_COUNT, ModelLibrary
 
@@ -54,6 +61,8 @@ class InstanceTable:
         self.slot_ids = np.zeros(0, object)
         self._sizes = np.zeros((0, 3))
         self._offsets = np.zeros((0, 3))
+        self._rotations = np.zeros((0, 4))
+        self._is_turned = np.zeros(0, np.bool_)
         self.material_uses = np.zeros(1, np.int64)
         self._free: dict[int, list[int]] = {}
         self._changed: list[Ints] = []
@@ -78,6 +87,8 @@ class InstanceTable:
         self.models[rows] = values[:, instance_builder.MODEL]
         self._sizes[rows] = values[:, instance_builder.SIZE]
         self._offsets[rows] = values[:, instance_builder.OFFSET]
+        self._rotations[rows] = rotations = values[:, instance_builder.ROTATION]
+        self._is_turned[rows] = rotations[:, :3].any(axis=1)
         self.slot_ids[rows] = slot_ids
         self.records["color"][rows] = values[:, instance_builder.COLOR]
         self.records["stretch"][rows] = values[:, instance_builder.STRETCH]
@@ -107,6 +118,9 @@ class InstanceTable:
         """(n, 3, 4): from each instance's model to the world."""
         matrices = self.worlds[rows, :3]
         matrices[:, :, 3] += turned(matrices[:, :, :3], self._offsets[rows])
+        if (is_turned := self._is_turned[rows]).any():
+            turns = rotation_matrices(normalised(self._rotations[rows[is_turned]]))
+            matrices[is_turned, :, :3] @= turns
         matrices[:, :, :3] *= self._sizes[rows, None, :]
         return matrices
 

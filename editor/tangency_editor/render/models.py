@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cache, cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tangency.formats.cut_meshes import cut_mesh
 from tangency.formats.mesh_library import MeshLibrary
+from tangency.formats.render_mesh import AlphaMode, RenderMesh
 from tangency.geometry.mesh import TriangleMesh, weld
 from tangency.geometry.primitives import (
     box_mesh,
@@ -18,17 +20,17 @@ from tangency.geometry.primitives import (
     stairs_mesh,
 )
 from tangency.geometry.transforms import Floats, Ints, dots, floats, normalised
-from tangency.scene.cutouts import Cuts
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import Vec3
-from tangency.scene.shapes import MeshSource, Shape
+from tangency.scene.shapes import MeshSource
+from tangency_editor.render.surfaces import PLAIN_COLOR, Surface, merged
 
 BOX, CAPSULE, CYLINDER, CONE = range(4)
 """The primitives' numbers. Each spans -1 to 1, and a sphere is a capsule that is not stretched."""
 PRIMITIVE_COUNT = 4
 SEGMENTS_BY_LOD = (4, 8, 16, 48)
 FINEST_LOD = len(SEGMENTS_BY_LOD) - 1
-PLAIN_COLOR = (0.78, 0.78, 0.76)
+VERTEX_WIDTHS = 4, 3, 4, 2
+"""Of the attributes that `shape.vert` reads."""
 _SPARE_CUT_MODELS = 16
 _FEW_TRIANGLES = 2000
 """A mesh with fewer shows every crease as an edge. A denser one shows only sharp creases."""
@@ -45,6 +47,9 @@ class Model:
     normals: Floats | None = None
     lifts: Floats | None = None
     outline: Ints | None = None
+    colors: Floats | None = None
+    uvs: Floats | None = None
+    surfaces: tuple[Surface, ...] = ()
 
     @cached_property
     def edges(self) -> Ints:
@@ -57,51 +62,58 @@ class Model:
         lifted = self.mesh.vertices + np.outer(self.lifts, (0, stretch, 0))
         return TriangleMesh(lifted, self.mesh.triangles)
 
-    def vertex_rows(self) -> Floats:
-        """Position, lift, normal and colour of each vertex."""
-        rows = np.zeros((len(self.mesh.vertices), 10))
+    def vertex_rows(self) -> NDArray[np.float32]:
+        """Position, lift, normal, colour and UV of each vertex."""
+        rows = np.zeros((len(self.mesh.vertices), sum(VERTEX_WIDTHS)), np.float32)
         rows[:, :3] = self.mesh.vertices
         rows[:, 3] = 0 if self.lifts is None else self.lifts
         rows[:, 4:7] = 0 if self.normals is None else self.normals
-        rows[:, 7:] = PLAIN_COLOR
-        if self.mesh.colors is not None:
-            rows[self.mesh.triangles, 7:] = self.mesh.colors[:, None]
+        rows[:, 7:11] = PLAIN_COLOR if self.colors is None else self.colors
+        rows[:, 11:] = 0 if self.uvs is None else self.uvs
         return rows
+
+
+class Form(Enum):
+    """How a mesh is drawn. SMOOTH has the art's normals, for a Visual that gives the colour."""
+
+    FLAT = auto()
+    HULL = auto()
+    SMOOTH = auto()
+    ART = auto()
 
 
 class ModelLibrary:
     """Owns a scene's models and their bounds. Each has a number, and the primitives come first."""
 
     def __init__(self, meshes: MeshLibrary) -> None:
-        self._meshes = meshes
-        self._numbers: dict[tuple[MeshSource, bool], int] = {}
+        self.meshes = meshes
+        self.blended: set[int] = set()
+        """The models that have a blended surface."""
+        self._numbers: dict[tuple[MeshSource, Form], int] = {}
         self._slopes: dict[int, int] = {}
-        self._cut: dict[tuple[TriangleMesh, bool], int] = {}
+        self._cut: dict[tuple[TriangleMesh | RenderMesh, Form], int] = {}
         self._spare: list[int] = []
         self._most_cut = _SPARE_CUT_MODELS
         self._models = [primitive(number, FINEST_LOD) for number in range(PRIMITIVE_COUNT)]
         self._boxes = np.tile(floats([(0, 0, 0), (1, 1, 1)]), (2 * PRIMITIVE_COUNT, 1, 1))
 
-    def number_of(self, source: MeshSource, as_hull: bool) -> int:
+    def number_of(self, source: MeshSource, form: Form) -> int:
         """Raises SceneError if the mesh cannot be read."""
-        if (source, as_hull) not in self._numbers:
-            self._numbers[source, as_hull] = self._load(source, as_hull)
-        return self._numbers[source, as_hull]
+        if (source, form) not in self._numbers:
+            self._numbers[source, form] = self._load(source, form)
+        return self._numbers[source, form]
 
     def number_of_slope(self, steps: int) -> int:
         """Stairs that are 1 m each way, or with no steps a ramp."""
         if steps not in self._slopes:
             mesh = stairs_mesh(1, 1, 1, steps) if steps else ramp_mesh(1, 1, 1)
-            self._slopes[steps] = self._add(mesh)
+            self._slopes[steps] = self._add(mesh, Form.FLAT)
         return self._slopes[steps]
 
-    def cut(self, shape: Shape, offset: Vec3, cuts: Cuts) -> TriangleMesh | None:
-        return cut_mesh(shape, offset, cuts, self._meshes)
-
-    def number_of_cut(self, mesh: TriangleMesh, as_hull: bool) -> int:
-        if (mesh, as_hull) not in self._cut:
-            self._cut[mesh, as_hull] = self._add(mesh.hull if as_hull else mesh)
-        return self._cut[mesh, as_hull]
+    def number_of_cut(self, mesh: TriangleMesh | RenderMesh, form: Form) -> int:
+        if (mesh, form) not in self._cut:
+            self._cut[mesh, form] = self._add(mesh, form)
+        return self._cut[mesh, form]
 
     def recycle(self, in_use: Callable[[], Ints]) -> None:
         """Frees the numbers of the cut models that are no longer drawn. A drag makes many."""
@@ -118,24 +130,36 @@ class ModelLibrary:
         """The centre and half size of each model's bounds."""
         return self._boxes[numbers, 0], self._boxes[numbers, 1]
 
-    def _load(self, source: MeshSource, as_hull: bool) -> int:
-        mesh = self._meshes.mesh(source)
+    def _load(self, source: MeshSource, form: Form) -> int:
+        mesh = self.meshes.mesh(source)
         if not len(mesh.vertices):
             raise SceneError("a mesh has no vertices")
-        if as_hull or not len(mesh.triangles):
-            mesh = mesh.hull
-        return self._add(mesh)
+        if not len(mesh.triangles):
+            return self._add(mesh, Form.HULL)
+        has_art = form in (Form.SMOOTH, Form.ART)
+        return self._add(self.meshes.render_mesh(source) if has_art else mesh, form)
 
-    def _add(self, mesh: TriangleMesh) -> int:
-        number = self._spare.pop() if self._spare else len(self._models)
-        self._models[number : number + 1] = [
-            Model(mesh if mesh.colors is None else _unshared(mesh))
-        ]
+    def _add(self, mesh: TriangleMesh | RenderMesh, form: Form) -> int:
+        number, model = self._spare.pop() if self._spare else len(self._models), _model(mesh, form)
+        self._models[number : number + 1] = [model]
+        self.blended.discard(number)
+        if any(each.shading.alpha_mode is AlphaMode.BLEND for each in model.surfaces):
+            self.blended.add(number)
         if number == len(self._boxes):
             self._boxes = np.concatenate([self._boxes, self._boxes])
-        low, high = mesh.bounds
+        low, high = model.mesh.bounds
         self._boxes[number] = (low + high) / 2, (high - low) / 2
         return number
+
+
+def _model(mesh: TriangleMesh | RenderMesh, form: Form) -> Model:
+    if isinstance(mesh, TriangleMesh):
+        return Model(mesh.hull if form is Form.HULL else mesh)
+    whole, surfaces = merged(mesh)
+    shape = TriangleMesh(whole.vertices, whole.triangles)
+    if form is Form.SMOOTH:
+        return Model(shape, whole.normals)
+    return Model(shape, whole.normals, colors=whole.colors, uvs=whole.uvs, surfaces=surfaces)
 
 
 @cache
@@ -151,12 +175,6 @@ def primitive(number: int, lod: int) -> Model:
     if number == CYLINDER:
         return _with_flat_ends(cylinder_mesh(2, 1, segments), lambda outward: outward)
     return _with_flat_ends(cone_mesh(2, 1, segments), lambda outward: outward + floats((0, 0.5, 0)))
-
-
-def _unshared(mesh: TriangleMesh) -> TriangleMesh:
-    """The mesh with three vertices of its own for each triangle."""
-    triangles = np.arange(mesh.triangles.size).reshape(-1, 3)
-    return TriangleMesh(mesh.corners.reshape(-1, 3), triangles, mesh.colors)
 
 
 def _with_flat_ends(mesh: TriangleMesh, side_normal: Callable[[Floats], Floats]) -> Model:

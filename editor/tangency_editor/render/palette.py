@@ -72,12 +72,17 @@ class ViewMode(Enum):
 
 
 class RenderPass(IntEnum):
-    """The pass in which a material's faces are drawn. WIREFRAME draws only edges."""
+    """The pass in which a material's faces are drawn. WIREFRAME draws only edges.
+
+    BLENDED is for a Visual's translucent colour, and is drawn from far to near. TRANSPARENT is for
+    the editor's faint colours, whose order does not show.
+    """
 
     OPAQUE = 0
     TRANSPARENT = 1
-    WIREFRAME = 2
-    SKIPPED = 3
+    BLENDED = 2
+    WIREFRAME = 3
+    SKIPPED = 4
 
 
 @dataclass(frozen=True)
@@ -204,7 +209,7 @@ def _material_for(key: MaterialKey, color: Rgb, style: RenderStyle) -> Material:
     if key.traits is not None:
         return _collider_material(key, key.traits, color, style)
     if style.overlay is Overlay.SCENE:
-        render_pass = RenderPass.TRANSPARENT if key.opacity == TRANSLUCENT else RenderPass.OPAQUE
+        render_pass = RenderPass.BLENDED if key.opacity == TRANSLUCENT else RenderPass.OPAQUE
         return Material(render_pass, own_color=True)
     if key.has_both:
         return Material(RenderPass.SKIPPED)
@@ -226,10 +231,11 @@ def _collider_material(
         return Material(RenderPass.WIREFRAME, color, 0.0, 0.45)
     translucent = tinted and key.opacity == TRANSLUCENT
     if not is_sensor:
-        render_pass = RenderPass.TRANSPARENT if translucent else RenderPass.OPAQUE
+        render_pass = RenderPass.BLENDED if translucent else RenderPass.OPAQUE
         return Material(render_pass, color, 1.0, 0.0 if game else 0.4, tinted, chequered=True)
     opacity = 0.06 if game else 0.14
     if tinted:
         opacity = 1.0 if translucent else 0.4  # The shader multiplies it by the Visual's alpha.
     edge_opacity = 0.0 if game else 0.9
-    return Material(RenderPass.TRANSPARENT, color, opacity, edge_opacity, tinted, lights_up=True)
+    render_pass = RenderPass.BLENDED if tinted else RenderPass.TRANSPARENT
+    return Material(render_pass, color, opacity, edge_opacity, tinted, lights_up=True)

@@ -11,11 +11,13 @@ from tangency_editor.render.batches import sort_into_batches
 from tangency_editor.render.camera import View
 from tangency_editor.render.debug_draw import DebugDraw
 from tangency_editor.render.environment import ground, lighting
+from tangency_editor.render.face_programs import FacePrograms
 from tangency_editor.render.gl import Program, TextureTarget, VertexArray, is_software
 from tangency_editor.render.gpu_paint import GpuPaint
 from tangency_editor.render.gpu_scene import (
     INSTANCES_UNIT,
     MATERIALS_UNIT,
+    BlendedSet,
     DrawList,
     GpuScene,
     VisibleSet,
@@ -44,9 +46,10 @@ class Renderer:
 
     def __init__(self) -> None:
         self._shadow_size = 1536 if is_software() else 4096
-        self._faces = Program("shape.vert", "faces.frag")
+        self._gpu_scene = GpuScene()
+        self._faces = FacePrograms("faces.frag", self._gpu_scene.textures, lit=True)
         self._edges = Program("shape.vert", "edges.frag")
-        self._plain = Program("shape.vert", "plain.frag")
+        self._plain = FacePrograms("plain.frag", self._gpu_scene.textures, lit=False)
         self._sky = Program("screen.vert", "sky.frag")
         self._ground = Program("ground.vert", "ground.frag")
         self._outline = Program("screen.vert", "outline.frag")
@@ -57,8 +60,8 @@ class Renderer:
         self._triangle_array = VertexArray((3, 4))
         self._shadow_map = TextureTarget(depth=True)
         self._mask = TextureTarget(depth=False)
-        self._gpu_scene = GpuScene()
         self._gpu_paint = GpuPaint()
+        self._blended = BlendedSet()
         self._camera_set, self._shadow_set = VisibleSet(), VisibleSet()
         self._selected = DrawList()
 
@@ -74,7 +77,8 @@ class Renderer:
         target = int(GL.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING))
         palette.catch_up()
         changed = self._gpu_scene.sync(palette)
-        self._camera_set.update(palette, view.matrix, view.height, changed)
+        if self._camera_set.update(palette, view.matrix, view.height, changed):
+            self._blended.update(palette, view.matrix, view.height, changed)
         uniforms = self._uniforms(palette, view)
         GL.glDisable(GL.GL_BLEND)
         GL.glEnable(GL.GL_DEPTH_TEST)
@@ -127,9 +131,9 @@ class Renderer:
             self._shadow_set.invalidate()
         elif self._shadow_set.update(palette, matrix, _SHADOW_LOD_HEIGHT, changed):
             self._shadow_map.begin((size, size))
-            self._plain.use(**uniforms | {"to_clip": matrix})
+            self._plain.begin(uniforms | {"to_clip": matrix})
             GL.glEnable(GL.GL_DEPTH_CLAMP)
-            self._gpu_scene.draw_faces(self._plain, self._shadow_set.draw_lists, RenderPass.OPAQUE)
+            self._gpu_scene.draw_opaque(self._plain, self._shadow_set.draw_lists)
             GL.glDisable(GL.GL_DEPTH_CLAMP)
         self._shadow_map.bind_to_unit(_SHADOW_UNIT)
 
@@ -138,8 +142,8 @@ class Renderer:
     ) -> None:
         self._selected.load(sort_into_batches(palette, view.matrix, view.height, rows))
         self._mask.begin(view.device_size)
-        self._plain.use(**uniforms)
-        self._gpu_scene.draw_faces(self._plain, (self._selected,), *RenderPass)
+        self._plain.begin(uniforms)
+        self._gpu_scene.draw_plain(self._plain, (self._selected,), *RenderPass)
 
     def _draw_scene(
         self, palette: Palette, view: View, tiles: Tiles | None, uniforms: dict[str, Any]
@@ -147,10 +151,10 @@ class Renderer:
         draw_lists = self._camera_set.draw_lists
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         GL.glPointSize(1.5 * view.ratio)
-        self._faces.use(**uniforms)
+        self._faces.begin(uniforms)
         GL.glEnable(GL.GL_POLYGON_OFFSET_FILL)  # Coplanar edges and triggers win the depth test.
         GL.glPolygonOffset(1, 2)
-        self._gpu_scene.draw_faces(self._faces, draw_lists, RenderPass.OPAQUE)
+        self._gpu_scene.draw_opaque(self._faces, draw_lists)
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
         GL.glDepthMask(False)
         self._fill_screen(self._sky, uniforms)
@@ -164,8 +168,9 @@ class Renderer:
             GL.glDepthMask(False)
         if tiles and len(tiles.rows):
             self._gpu_paint.draw(tiles, uniforms)
-        self._faces.use()
-        self._gpu_scene.draw_faces(self._faces, draw_lists, RenderPass.TRANSPARENT)
+        self._faces.resume()
+        self._gpu_scene.draw_blended(self._faces, self._blended.draw_list)
+        self._gpu_scene.draw_plain(self._faces, draw_lists, RenderPass.TRANSPARENT)
         self._edges.use(**uniforms)
         self._gpu_scene.draw_edges(self._edges, draw_lists)
 

@@ -3,19 +3,26 @@
 from contextlib import suppress
 from functools import lru_cache
 
+import numpy as np
+
+from tangency.formats.cut_art import art_left
 from tangency.formats.mesh_library import MeshLibrary
+from tangency.formats.render_mesh import RenderMesh
 from tangency.formats.shape_meshes import mesh_of, primitive_mesh
 from tangency.geometry.booleans import difference
 from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import compose
+from tangency.scene.components import Visual
 from tangency.scene.cutouts import Cuts
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import Quat, Vec3
+from tangency.scene.fields import NO_ROTATION, ONE, Quat, Vec3
 from tangency.scene.shapes import ConvexHull, Primitive, Shape
+from tangency.scene.visuals import shape_of
 
 _Source = Primitive | TriangleMesh
 """A key for a cache. A mesh counts by identity, so a file that is read again is cut again."""
-_Cutters = tuple[tuple[_Source, Vec3, Quat, Vec3], ...]
+_Pose = tuple[Vec3, Quat, Vec3]
+_Cutters = tuple[tuple[_Source, _Pose], ...]
 _LARGE = 2000
 """Triangles. Few results are kept for a mesh with more, since a drag makes one for each frame."""
 
@@ -26,15 +33,22 @@ def cut_mesh(shape: Shape, offset: Vec3, cuts: Cuts, meshes: MeshLibrary) -> Tri
     It is None if nothing is taken out, and has no triangles if all is. A cutout whose mesh is open
     or cannot be read takes nothing out. Raises SceneError if the shape's own cannot be read.
     """
-    if not cuts:
+    return _cut_shape(shape, (offset, NO_ROTATION, ONE), cuts, meshes)
+
+
+def cut_visual(visual: Visual, cuts: Cuts, meshes: MeshLibrary) -> TriangleMesh | None:
+    """As `cut_mesh`, for a Visual's model or shape."""
+    shape = shape_of(visual)
+    return None if shape is None else _cut_shape(shape, _pose(visual), cuts, meshes)
+
+
+def cut_art(visual: Visual, cuts: Cuts, meshes: MeshLibrary) -> RenderMesh | None:
+    """As `cut_visual`, for a model, with its normals, UVs and materials."""
+    if not (cuts and visual.mesh):
         return None
-    source, cutters = _source(shape, meshes), []
-    for cut in cuts:
-        with suppress(SceneError):
-            cutters.append((_source(cut.shape, meshes), cut.position, cut.rotation, cut.scale))
-    sources = source, *(each[0] for each in cutters)
-    is_large = any(isinstance(x, TriangleMesh) and len(x.triangles) > _LARGE for x in sources)
-    return (_cut_large if is_large else _cut_small)(source, offset, tuple(cutters))
+    art, cutters = meshes.render_mesh(visual.mesh), _cutters(cuts, meshes)
+    cut = _cut_large_art if _is_large(art.joined, cutters) else _cut_small_art
+    return cut(art, _pose(visual), cutters)
 
 
 def solid_mesh(shape: Shape, meshes: MeshLibrary) -> TriangleMesh:
@@ -43,21 +57,53 @@ def solid_mesh(shape: Shape, meshes: MeshLibrary) -> TriangleMesh:
     return mesh.hull if isinstance(shape, ConvexHull) else mesh
 
 
+def _cut_shape(shape: Shape, pose: _Pose, cuts: Cuts, meshes: MeshLibrary) -> TriangleMesh | None:
+    if not cuts:
+        return None
+    source, cutters = _source(shape, meshes), _cutters(cuts, meshes)
+    return (_cut_large if _is_large(source, cutters) else _cut_small)(source, pose, cutters)
+
+
+def _pose(visual: Visual) -> _Pose:
+    return visual.offset, visual.rotation, visual.scale
+
+
 def _source(shape: Shape, meshes: MeshLibrary) -> _Source:
     return shape if isinstance(shape, Primitive) else solid_mesh(shape, meshes)
 
 
-def _cut(source: _Source, offset: Vec3, cutters: _Cutters) -> TriangleMesh | None:
-    placed = []
-    for cutter, position, rotation, scale in cutters:
-        matrix = compose(position, rotation, scale)
-        placed.append(_mesh(cutter).transformed(matrix[:3, :3], matrix[:3, 3] - offset))
-    return difference(_mesh(source), placed)
+def _cutters(cuts: Cuts, meshes: MeshLibrary) -> _Cutters:
+    cutters = []
+    for cut in cuts:
+        with suppress(SceneError):
+            cutters.append((_source(cut.shape, meshes), (cut.position, cut.rotation, cut.scale)))
+    return tuple(cutters)
+
+
+def _is_large(source: _Source, cutters: _Cutters) -> bool:
+    sources = source, *(each for each, _ in cutters)
+    return any(isinstance(x, TriangleMesh) and len(x.triangles) > _LARGE for x in sources)
+
+
+def _cut(source: _Source, pose: _Pose, cutters: _Cutters) -> TriangleMesh | None:
+    return difference(_mesh(source), _placed(cutters, pose))
+
+
+def _cut_art(art: RenderMesh, pose: _Pose, cutters: _Cutters) -> RenderMesh | None:
+    return art_left(art, _placed(cutters, pose))
+
+
+def _placed(cutters: _Cutters, within: _Pose) -> list[TriangleMesh]:
+    inverse, placed = np.linalg.inv(compose(*within)), []
+    for cutter, pose in cutters:
+        matrix = inverse @ compose(*pose)
+        placed.append(_mesh(cutter).transformed(matrix[:3, :3], matrix[:3, 3]))
+    return placed
 
 
 def _mesh(source: _Source) -> TriangleMesh:
     return source if isinstance(source, TriangleMesh) else primitive_mesh(source)
 
 
-_cut_small = lru_cache(maxsize=1024)(_cut)
-_cut_large = lru_cache(maxsize=8)(_cut)
+_cut_small, _cut_large = (lru_cache(size)(_cut) for size in (1024, 8))
+_cut_small_art, _cut_large_art = (lru_cache(size)(_cut_art) for size in (1024, 8))

@@ -44,10 +44,13 @@ class ImageFiles:
         return self._files[path]
 
     def shared(self, image: EncodedImage) -> EncodedImage:
-        """Raises SceneError if it is too large, or does not begin as an image does."""
+        """Raises SceneError if it is too large or damaged."""
         if image not in self._images:
-            with _opened(image):
-                self._images[image] = image
+            with _opened(image) as opened:
+                opened.draft("RGB", (1, 1))
+                # A PNG's checksums are far quicker to test than its pixels.
+                (opened.verify if opened.format == "PNG" else opened.load)()
+            self._images[image] = image
         return self._images[image]
 
 
@@ -56,13 +59,19 @@ def described(error: SceneError) -> str:
     return f"{error.file or error.place or 'a texture'} ({error.cause})"
 
 
-def decode_image(image: EncodedImage, max_side: int) -> Pixels:
-    """Rows of red, green, blue and alpha from the top, scaled down to fit. Raises SceneError."""
+def decode_image(image: EncodedImage, max_side: int, has_alpha: bool) -> Pixels:
+    """Rows of red, green, blue and alpha from the top, scaled down to fit. Raises SceneError.
+
+    With `has_alpha` the colours are multiplied by alpha. Without it, alpha is 255.
+    """
     with _opened(image) as opened:
         opened.draft("RGB", (max_side, max_side))
         # Converting would clip 16-bit grey to white.
         whole = opened.point(lambda grey: grey / 257) if opened.mode.startswith("I") else opened
         whole = whole.convert("RGBA")
+        if not has_alpha:
+            whole.putalpha(255)
+        whole = whole.convert("RGBa")
         size = min(whole.width, max_side), min(whole.height, max_side)
         return np.asarray(whole if size == whole.size else whole.resize(size, reducing_gap=2))
 

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum
+from functools import cached_property
 
 import numpy as np
 
+from tangency.formats.mesh_ops import joined
+from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import Floats, Ints, normalised
 
 
@@ -106,6 +109,11 @@ class RenderMesh:
     """All in the model's own space, which is that of its collision mesh."""
 
     primitives: tuple[RenderPrimitive, ...]
+
+    @cached_property
+    def joined(self) -> TriangleMesh:
+        """The primitives' triangles, in order."""
+        return joined([TriangleMesh(each.vertices, each.triangles) for each in self.primitives])
 
     @property
     def images(self) -> list[EncodedImage]:

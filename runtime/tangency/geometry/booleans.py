@@ -27,26 +27,36 @@ def difference(mesh: TriangleMesh, cutters: Sequence[TriangleMesh]) -> TriangleM
 
     A cutter that is open takes nothing out.
     """
+    made = _difference(mesh, cutters, traced=False)
+    return made and made[0]
+
+
+def traced_difference(
+    mesh: TriangleMesh, cutters: Sequence[TriangleMesh]
+) -> tuple[TriangleMesh, Ints] | None:
+    """Also gives the row of `mesh` that each triangle is part of, or -1 on the side of a hole."""
+    return _difference(mesh, cutters, traced=True)
+
+
+def _difference(
+    mesh: TriangleMesh, cutters: Sequence[TriangleMesh], traced: bool
+) -> tuple[TriangleMesh, Ints] | None:
     cutters = [each for each in cutters if _bounds_overlap(mesh, each)]
     count = len(mesh.triangles)
-    faces = None if mesh.colors is None else np.arange(count)
-    if not cutters or (whole := _solid(mesh, faces)) is None:
+    if not cutters or (whole := _solid(mesh, np.arange(count) if traced else None)) is None:
         return None
     left, before = whole, [mesh]
     for cutter in cutters:
         before.append(_snapped(cutter, before))
-        sides = None if faces is None else np.full(len(cutter.triangles), count)
+        sides = np.full(len(cutter.triangles), count) if traced else None
         if (solid := _solid(before[-1], sides)) is not None:
             left -= solid
     if whole.volume() - left.volume() <= _NO_VOLUME * whole.volume():
         return None
     made = left.to_mesh64()
+    faces = np.array(made.face_id, np.int64)
     result = triangle_mesh(np.array(made.vert_properties)[:, :3], made.tri_verts)
-    if mesh.colors is None or not len(result.triangles):
-        return result
-    # The sides of a hole take the model's mean colour.
-    colors = np.vstack([mesh.colors, mesh.colors.mean(axis=0)])[made.face_id]
-    return TriangleMesh(result.vertices, result.triangles, colors)
+    return result, np.where(faces < count, faces, -1)
 
 
 def _bounds_overlap(a: TriangleMesh, b: TriangleMesh) -> bool:

@@ -1,5 +1,6 @@
 """Cutouts in physics: what is left of a wall, and what gets through it."""
 
+import dataclasses
 import random
 from itertools import pairwise, product
 from math import pi, sin
@@ -21,12 +22,13 @@ from tangency import (
     SetField,
     World,
 )
+from tangency.formats.cut_art import art_left
 from tangency.formats.cut_meshes import cut_mesh
 from tangency.formats.mesh_library import MeshLibrary
-from tangency.geometry.booleans import difference
+from tangency.formats.render_mesh import RenderMaterial, RenderMesh, RenderPrimitive
 from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.primitives import box_mesh
-from tangency.geometry.transforms import transform_points
+from tangency.geometry.transforms import normalised, transform_points
 from tangency.scene.cutouts import cuts_of
 from tangency.scene.placement import world_matrix
 from tests.runtime.blockout.building import (
@@ -117,13 +119,23 @@ def test_boxes_on_a_grid_leave_exactly_the_other_cells_and_no_film(seed):
     assert np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2 == pytest.approx(area, abs=5e-3)
 
 
-def test_a_model_keeps_its_colours():
-    cube = box_mesh((2, 2, 2))
-    painted = TriangleMesh(cube.vertices, cube.triangles, abs(cube.normals))
-    left = difference(painted, [box_mesh((1, 1, 3))])
-    is_outer = (abs(left.corners.mean(axis=1)) > 0.999).any(axis=1)
-    assert np.allclose(left.colors[is_outer], abs(left.normals[is_outer]))
-    assert np.allclose(left.colors[~is_outer], 1 / 3)
+def test_a_model_keeps_its_art():
+    cube, paints = box_mesh((2, 2, 2)), (RenderMaterial("a"), RenderMaterial("b"))
+    whole = RenderPrimitive(cube.vertices, cube.triangles, cube.vertices, cube.vertices[:, :2] * 3)
+    is_front = cube.normals[:, 2] > 0.5
+    halves = (whole.only(np.flatnonzero(each)) for each in (is_front, ~is_front))
+    art = RenderMesh(tuple(map(lambda x, m: dataclasses.replace(x, material=m), halves, paints)))
+    left = art_left(art, [box_mesh((1, 1, 3))])
+    assert volume(left.joined) == pytest.approx(8 - 2)
+    assert tuple(each.material for each in left.primitives) == paints
+    for each in left.primitives:
+        flat = TriangleMesh(each.vertices, each.triangles)
+        is_outer = (abs(flat.corners.mean(axis=1)) > 0.999).any(axis=1)
+        outer = each.triangles[is_outer]
+        assert np.allclose(each.uvs[outer], each.vertices[outer][..., :2] * 3)
+        assert np.allclose(each.normals[outer], normalised(each.vertices[outer]))
+        assert np.allclose(each.normals[each.triangles[~is_outer]], flat.normals[~is_outer, None])
+    assert art_left(art, [box_mesh((1, 1, 1)).transformed(np.eye(3), (5, 0, 0))]) is None
 
 
 @pytest.mark.parametrize(
