@@ -23,6 +23,15 @@ class Notes:
         for topic, names in other._topics.items():
             self._topics.setdefault(topic, {}).update(names)
 
+    def pop(self, topic: str) -> list[str]:
+        """Removes the topic, and gives its names."""
+        return list(self._topics.pop(topic, ()))
+
+    def most_named_first(self) -> "Notes":
+        ordered = Notes()
+        ordered._topics = dict(sorted(self._topics.items(), key=lambda each: -len(each[1])))
+        return ordered
+
     def lines(self, max_names: int = _MAX_NAMES) -> list[str]:
         lines = []
         for topic, names in self._topics.items():

@@ -6,12 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from tangency.formats.gltf import export_report, extras, joints_out
-from tangency.formats.gltf.mass import body_volumes, slot_contexts
+from tangency.formats.gltf import extras, joints_out
+from tangency.formats.gltf.animations_out import write_animations
+from tangency.formats.gltf.driven_bodies import exported_contexts, is_written
+from tangency.formats.gltf.export_report import ExportReport
+from tangency.formats.gltf.mass import body_volumes
 from tangency.formats.gltf.meshes_out import MeshExporter, drawn
 from tangency.formats.gltf.physics_out import PhysicsExporter
-from tangency.formats.gltf.poses_out import ColliderPlacer, Pose
-from tangency.formats.gltf_core.writer import GltfWriter, Json, without_empties
+from tangency.formats.gltf.poses_out import ColliderPlacer, Pose, pose_in_slot, unit_rotation
+from tangency.formats.gltf_core.writer import GltfWriter
+from tangency.formats.gltf_core.json_lists import Json, without_empties
 from tangency.formats.mesh_files import split_reference
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.notes import Notes
@@ -20,7 +24,7 @@ from tangency.geometry.transforms import normalised
 from tangency.rules.traits import SlotContext, traits_of
 from tangency.scene.choices import HAPTIC_TYPES, Motion
 from tangency.scene.component_keys import key_of
-from tangency.scene.components import Body, Collider
+from tangency.scene.components import Body, Collider, Visual
 from tangency.scene.cutouts import Cuts, cuts_of
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import ZERO, Role
@@ -33,15 +37,13 @@ from tangency.scene.references import names_used
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import Mesh
 from tangency.scene.slot import Slot
-from tangency.scene.spawned_prefabs import spawned_paths
 
 
 def export_gltf(
     scene: Scene, scripts: Mapping[str, bytes], path: Path, dialect: str, notes: Notes
 ) -> None:
     """Writes one file that holds everything. `notes` gets what other programs will not see."""
-    notes.add_each("Prefabs are unpacked", names_used(scene, Role.PREFAB))
-    notes.add_each("Prefabs that graphs spawn stay in their own files", spawned_paths(scene))
+    report = ExportReport(scene, dialect == "godot")
     scene = with_scripts_at(scene, scripts, folder_of(path))
     unpack_all(scene)
     sources = names_used(scene, Role.MESH)
@@ -51,23 +53,24 @@ def export_gltf(
             raise SceneError(cause, file=str(path))
     try:
         with gc_paused(), np.errstate(all="ignore"):
-            exporter = _Exporter(scene, dialect == "godot", notes)
+            exporter = _Exporter(scene, dialect == "godot", report)
             contents = exporter.contents(sorted(sources), scripts)
             data = exporter.writer.packed(contents, as_glb=path.suffix.lower() == ".glb")
     except SceneError as error:
         raise error.in_file(path) from None
     write_atomically(path, data)
+    report.write(notes)
 
 
 class _Exporter:
     """Owns the JSON of the nodes. Meshes and physics have exporters of their own."""
 
-    def __init__(self, scene: Scene, for_godot: bool, notes: Notes) -> None:
-        self.writer = GltfWriter()
-        self._scene, self._for_godot, self._notes = scene, for_godot, notes
+    def __init__(self, scene: Scene, for_godot: bool, report: ExportReport) -> None:
+        self.writer = GltfWriter(report.art)
+        self._scene, self._for_godot, self._report = scene, for_godot, report
         library = MeshLibrary(scene.folder)
-        self._meshes = MeshExporter(self.writer, library, notes)
-        self._physics = PhysicsExporter(self._meshes, scene.settings, for_godot, notes)
+        self._meshes = MeshExporter(self.writer, library, report)
+        self._physics = PhysicsExporter(self._meshes, scene.settings, for_godot, report)
         self._numbers = {slot_id: number for number, slot_id in enumerate(scene.slots)}
         self._placer = ColliderPlacer(scene)
         bodies = {s.id for s in scene.slots.values() if _is_dynamic(s)} if for_godot else ()
@@ -78,23 +81,25 @@ class _Exporter:
 
     def contents(self, mesh_files: list[str], scripts: Mapping[str, bytes]) -> Json:
         scene = self._scene
-        export_report.note_settings(scene.settings, self._for_godot, self._notes)
-        for source in mesh_files:  # A reimport needs each one, even if no node shows it.
-            self._meshes.index(Mesh(source))
+        contexts, driven = exported_contexts(scene)
         moving: dict[str | None, bool] = {None: False}
-        for slot, context in slot_contexts(scene):
-            export_report.note_slot(slot, context.active, self._for_godot, self._notes)
+        for slot, context in contexts:
+            self._report.note_slot(slot, context)
             moving[slot.id] = moving[slot.parent]
             if not context.active:
                 continue
             if context.owner == slot.id:
-                moving[slot.id] |= self._add_motion(slot)
-                is_scaled = self._placer.is_scaled(slot.id)
-                export_report.note_owner(
-                    slot, moving[slot.parent], is_scaled, self._for_godot, self._notes
-                )
+                moving[slot.id] |= self._add_motion(slot, slot.id in driven)
+                if slot.id not in driven:
+                    is_scaled = self._placer.is_scaled(slot.id)
+                    self._report.note_owner(slot, moving[slot.parent], is_scaled)
             self._add_colliders_and_meshes(slot, context)
             self._add_joints(slot)
+        components = (each for slot in scene.slots.values() for each in slot.components)
+        visuals = {c.mesh for c in components if isinstance(c, Visual) and isinstance(c.mesh, str)}
+        self._meshes.add_copies(mesh_files, visuals)
+        active = ((self._numbers[slot.id], slot) for slot, context in contexts if context.active)
+        write_animations(active, self.writer, self._report.physics)
         root = {
             "nodes": [self._numbers[each] for each in scene.children(None)] + self._in_world,
             "extras": {extras.KEY: extras.scene_extras(scene, scripts)},
@@ -109,22 +114,20 @@ class _Exporter:
         }
 
     def _slot_node(self, slot: Slot) -> Json:
-        rotation = slot.rotation
-        if abs(sum(each * each for each in rotation) - 1) > 1e-12 or max(map(abs, rotation)) > 1:
-            rotation = tuple(normalised(rotation).clip(-1, 1).tolist())
+        rotation = unit_rotation(slot.rotation)
         own = extras.slot_extras(slot, rotation) | {extras.ORDER: self._numbers[slot.id]}
         node = _node(slot.label, Pose(slot.position, rotation, slot.scale), slot.parent, own)
         if children := self._scene.children(slot.id):
             node["children"] = [self._numbers[each] for each in children]
         return node
 
-    def _add_motion(self, slot: Slot) -> bool:
+    def _add_motion(self, slot: Slot, is_driven: bool) -> bool:
         matrix = self._placer.world_matrix(slot.id)
-        if motion := self._physics.motion(slot, matrix, self._centroids.get(slot.id)):
+        if motion := self._physics.motion(slot, is_driven, matrix, self._centroids.get(slot.id)):
             node = self._nodes[self._numbers[slot.id]]
             node["extensions"] = {self._physics.extension: {"motion": motion}}
             written = {"has_motion": True, "center_of_mass": motion.get("centerOfMass")}
-            _record(node).update(without_empties(written))
+            _record(node).update(without_empties(written | {"is_driven": is_driven or None}))
         return bool(motion)
 
     def _add_colliders_and_meshes(self, slot: Slot, context: SlotContext) -> None:
@@ -140,13 +143,13 @@ class _Exporter:
                     solids[index] = node
         for index, shape, color in drawn(slot, solids):
             cut = self._meshes.cut(slot.components[index], cuts)
-            if (mesh := self._meshes.index(shape, color, cut=cut)) is None:
+            if (mesh := self._meshes.render(shape, color, cut)) is None:
                 continue
             # Blender fits a collider to its node's mesh. Godot makes a node a shape or a mesh.
-            node = solids.get(index, own)
-            if self._for_godot or "mesh" in node or "baked" in _record(node):
-                offset = getattr(slot.components[index], "offset", ZERO)
-                node = self._part(slot, slot.id, "mesh", Pose(offset))
+            node, pose = solids.get(index, own), pose_in_slot(slot.components[index])
+            is_elsewhere = index not in solids and pose != Pose()
+            if self._for_godot or is_elsewhere or "mesh" in node or "baked" in _record(node):
+                node = self._part(slot, slot.id, "mesh", pose)
             node["mesh"], _record(node)["shows"] = mesh, index
             _record(own).setdefault("drawn", []).append(index)
 
@@ -154,7 +157,7 @@ class _Exporter:
         self, slot: Slot, context: SlotContext, collider: Collider, cuts: Cuts
     ) -> Json | None:
         """The node that it is on, or None if it is left out."""
-        if traits_of(collider, slot, context).absence or collider.type in HAPTIC_TYPES:
+        if not is_written(collider, slot, context):
             return None
         # Godot wants a body's shapes directly below it.
         parent = context.owner if self._for_godot and context.owner else slot.id
@@ -180,7 +183,7 @@ class _Exporter:
             if other and (
                 other == slot.id or other not in scene.slots or not scene.is_active(other)
             ):
-                self._notes.add("Joints to slots that are missing or inactive", slot.label)
+                self._report.physics.add("Joints to slots that are missing or inactive", slot.label)
                 continue
             matrix = place(slot.id)
             own, far = joints_out.end_poses(joint, matrix, place(other) if other else np.eye(4))

@@ -42,6 +42,8 @@ class NodeRecord(Struct):
     """Translation, rotation and scale."""
     parent: str | None = None
     has_motion: bool = False
+    is_driven: bool = False
+    """Whether its motion was written only because a Mover carries it."""
     center_of_mass: Triple | None = None
     colliders: tuple[Count, ...] = ()
     """The slot's colliders that were written, on this node or on a part."""
@@ -70,6 +72,8 @@ class MeshRecord(Struct):
     """The mesh's `mesh_fit.short_signature`."""
     is_cut: bool = False
     """Whether it is a shape with cutouts taken out."""
+    is_bare: bool = False
+    """Whether it was written for collisions, with no art."""
 
 
 class SceneExtras(NamedTuple):

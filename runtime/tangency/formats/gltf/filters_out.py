@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from tangency.formats.gltf_core.writer import Json, without_empties
+from tangency.formats.gltf_core.json_lists import Json, without_empties
 from tangency.formats.notes import Notes
 from tangency.rules.rulebook import MODE_RESPONSES, Rulebook, weakest
 from tangency.scene.choices import Response

@@ -12,6 +12,7 @@ from tangency.formats.gltf.mass import body_volumes
 from tangency.formats.gltf.mesh_references import MeshReferences
 from tangency.formats.gltf.physics_in import ImportedPhysics, PhysicsReader
 from tangency.formats.gltf.poses_in import posed
+from tangency.formats.gltf.reimport.animations import mover_animations
 from tangency.formats.gltf.reimport.filters import FilteredCollider, FilterMerger
 from tangency.formats.gltf.reimport.joints import merge_joints
 from tangency.formats.gltf.reimport.merge import Reimport, SlotContents
@@ -87,7 +88,7 @@ class _Importer:
             except SceneError as error:
                 raise error.under(f"nodes[{placed.number}]") from None
         scene = self._scene()
-        self._use_embedded_copies(scene, reimport.meshes.copies())
+        self._use_embedded_copies(scene, reimport.meshes.copies)
         self._compute_masses(scene)
         self._add_joints(scene, every_node, reimport)
         hide_covered_colliders(scene, self._first_node_with_id)
@@ -98,8 +99,9 @@ class _Importer:
                     self._report.note("Removed slots", slot_id)
         else:
             self._physics.materials.note_missing_modes()
+        of_movers = mover_animations(self._file, reimport.nodes, self._report)
         self._report.write(self._notes)
-        unsupported.note_file(self._file, self._notes)
+        unsupported.note_file(self._file, of_movers, self._notes)
         is_plain = not (self._physics.found_any or self._is_own_export)
         return Imported(scene, self._meshes, self._notes, is_plain, self._extras.scripts)
 

@@ -10,7 +10,7 @@ from math import isclose, sqrt
 from typing import NamedTuple
 
 from tangency.formats.gltf.filters_out import CollisionSystem, SystemRules
-from tangency.formats.gltf_core.writer import Json, UniqueList
+from tangency.formats.gltf_core.json_lists import Json, UniqueList
 from tangency.formats.notes import Notes, group_label
 from tangency.rules.materials import pair_friction, pair_restitution
 from tangency.scene.choices import Combine

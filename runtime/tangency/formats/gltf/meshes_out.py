@@ -1,16 +1,22 @@
 """The glTF meshes that stand for a scene's shapes and visuals."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import replace
 from contextlib import suppress
 from pathlib import PurePosixPath
 
 from tangency.formats.cut_meshes import cut_mesh, solid_mesh
 from tangency.formats.gltf import extras
 from tangency.formats.gltf.mesh_fit import short_signature
-from tangency.formats.gltf_core.writer import GltfWriter, Json
+from tangency.formats.gltf_core.writer import GltfWriter
+from tangency.formats.gltf_core.json_lists import Json
+from tangency.formats.colors import srgb_to_linear
+from tangency.formats.gltf.art_losses import ArtLosses
+from tangency.formats.gltf.export_report import ExportReport
+from tangency.formats.gltf.shape_normals import with_normals
+from tangency.formats.render_mesh import AlphaMode, RenderMaterial, RenderMesh, RenderPrimitive
 from tangency.formats.mesh_files import split_reference
 from tangency.formats.mesh_library import MeshLibrary
-from tangency.formats.notes import Notes
 from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import floats
 from tangency.scene.components import Collider, Component, Visual
@@ -27,9 +33,13 @@ Baked = tuple[float, ...] | None
 
 
 class MeshExporter:
-    def __init__(self, writer: GltfWriter, library: MeshLibrary, notes: Notes) -> None:
-        self._writer, self._library, self._notes = writer, library, notes
-        self._indices: dict[tuple[Shape, Color, Baked, TriangleMesh | None], int | None] = {}
+    """Writes each mesh once. What collides and what is drawn are separate meshes."""
+
+    def __init__(self, writer: GltfWriter, library: MeshLibrary, report: ExportReport) -> None:
+        self._writer, self._library, self._report = writer, library, report
+        self._losses = ArtLosses(library, report.art)
+        self._collision: dict[tuple[Shape, Baked, TriangleMesh | None], int | None] = {}
+        self._render: dict[tuple[Shape, Color, TriangleMesh | None], int | None] = {}
         self._names: set[str] = set()
 
     def cut(self, component: Component, cuts: Cuts) -> TriangleMesh | None:
@@ -37,51 +47,98 @@ class MeshExporter:
         shape = shape_of(component)
         if shape is None or (isinstance(component, Collider) and not can_be_cut(component)):
             return None
-        with suppress(SceneError):  # `index` reports a mesh that cannot be read.
+        with suppress(SceneError):  # `_triangles` reports a mesh that cannot be read.
             return cut_mesh(shape, getattr(component, "offset", ZERO), cuts, self._library)
         return None
 
-    def index(
-        self,
-        shape: Shape,
-        color: Color = None,
-        baked: Baked = None,
-        cut: TriangleMesh | None = None,
+    def collision(
+        self, shape: Shape, baked: Baked = None, cut: TriangleMesh | None = None
     ) -> int | None:
-        """Where the shape, or its `cut` form, is among the file's meshes.
+        """Where the bare triangles of the shape, or of its `cut` form, are among the meshes.
 
         It is None if the shape's file cannot be read, or if all of it is cut away.
         """
-        key = shape, color, baked, cut
-        if key not in self._indices:
-            self._indices[key] = (
-                self._add(shape, color, baked) if cut is None else self._add_cut(cut, color, baked)
-            )
-        return self._indices[key]
+        key = shape, baked, cut
+        if key not in self._collision:
+            self._collision[key] = None
+            if mesh := self._triangles(shape, baked, cut):
+                bare = RenderMesh((RenderPrimitive(mesh.vertices, mesh.triangles),))
+                record = _record(shape, mesh, cut, is_copy=baked is None)
+                self._collision[key] = self._add(bare, shape, cut, record, "collision")
+        return self._collision[key]
 
-    def _add_cut(self, mesh: TriangleMesh, color: Color, baked: Baked) -> int | None:
-        if not len(mesh.triangles):
-            return None
-        mesh = _with_matrix(mesh, baked)
-        record: Json = {"is_cut": True, "outline": short_signature(mesh)}
-        return self._writer.add_mesh(mesh, color, name="Cut", extras={extras.KEY: record})
+    def render(
+        self, shape: Shape, color: Color = None, cut: TriangleMesh | None = None
+    ) -> int | None:
+        """The same for what is drawn. Meshes that differ only in colour share their data."""
+        key = shape, color, cut
+        if key not in self._render:
+            self._render[key] = None
+            if mesh := self._triangles(shape, None, cut):
+                record = _record(shape, mesh, cut, is_copy=color is None)
+                model = self._model(shape, mesh, cut)
+                self._render[key] = self._add(_colored(model, color), shape, cut, record)
+        return self._render[key]
 
-    def _add(self, shape: Shape, color: Color, baked: Baked) -> int | None:
-        source = file_of(shape)
+    def add_copies(self, sources: Iterable[str], visuals: Container[str]) -> None:
+        """A reimport needs each file as it is, even if no node shows that."""
+        shown = {file_of(shape) for shape, _, _ in self._render if isinstance(shape, Mesh)}
+        for source in sources:
+            has_art = source in shown or source in visuals
+            (self.render if has_art else self.collision)(Mesh(source))
+
+    def _triangles(
+        self, shape: Shape, baked: Baked, cut: TriangleMesh | None
+    ) -> TriangleMesh | None:
+        if cut is not None:
+            return _with_matrix(cut, baked) if len(cut.triangles) else None
         try:
-            mesh = exported_mesh(shape, baked, self._library)
+            return exported_mesh(shape, baked, self._library)
         except SceneError:
-            self._notes.add("Meshes that cannot be read are left out", source or "")
+            self._report.missing.add("Meshes that cannot be read are left out", file_of(shape) or "")
             return None
+
+    def _model(self, shape: Shape, mesh: TriangleMesh, cut: TriangleMesh | None) -> RenderMesh:
+        source = file_of(shape) if isinstance(shape, Mesh) else None
         if source is None:
-            return self._writer.add_mesh(mesh, color, name=kind_of(shape))
-        file, part = split_reference(source)
-        name = unique_name(part.partition("=")[2] or PurePosixPath(file).stem, self._names)
-        self._names.add(name)
-        record: Json = {"made_from": source, "outline": short_signature(mesh)}
-        if isinstance(shape, Mesh) and color is None and baked is None:
-            record["source"] = source
-        return self._writer.add_mesh(mesh, color, name=name, extras={extras.KEY: record})
+            return RenderMesh((with_normals(mesh, None if cut else shape),))
+        model = self._library.render_mesh(source)
+        self._losses.note(source, is_cut=cut is not None)
+        return model if cut is None else RenderMesh((with_normals(mesh),))
+
+    def _add(
+        self, mesh: RenderMesh, shape: Shape, cut: TriangleMesh | None, record: Json, use: str = ""
+    ) -> int:
+        name, source = "Cut" if cut else str(kind_of(shape)), None if cut else file_of(shape)
+        if source:
+            file, part = split_reference(source)
+            name = part.partition("=")[2] or PurePosixPath(file).stem
+        if use:
+            name, record = f"{name} {use}", record and record | {"is_bare": True}
+        if source:  # A scene that has lost the file refers to the copy by its name.
+            self._names.add(name := unique_name(name, self._names))
+        fields = {"extras": {extras.KEY: record}} if record else {}
+        return self._writer.add_mesh(mesh, name=name, **fields)
+
+
+def _record(shape: Shape, mesh: TriangleMesh, cut: TriangleMesh | None, *, is_copy: bool) -> Json:
+    """The fields of its `extras.MeshRecord`."""
+    if cut is not None:
+        return {"is_cut": True, "outline": short_signature(mesh)}
+    if (source := file_of(shape)) is None:
+        return {}
+    record: Json = {"made_from": source, "outline": short_signature(mesh)}
+    return record | ({"source": source} if is_copy and isinstance(shape, Mesh) else {})
+
+
+def _colored(mesh: RenderMesh, color: Color) -> RenderMesh:
+    if color is None:
+        return mesh
+    red, green, blue = srgb_to_linear(floats(color[:3])).tolist()
+    alpha = color[3] if len(color) > 3 else 1.0
+    mode = AlphaMode.BLEND if alpha < 1 else AlphaMode.OPAQUE
+    material = RenderMaterial(base_color=(red, green, blue, alpha), alpha_mode=mode)
+    return RenderMesh(tuple(replace(p, material=material, colors=None) for p in mesh.primitives))
 
 
 def exported_mesh(shape: Shape, baked: Baked, library: MeshLibrary) -> TriangleMesh:

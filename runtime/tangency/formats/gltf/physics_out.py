@@ -13,8 +13,8 @@ from tangency.formats.gltf.physics_schema import (
     OMI_SHAPES,
 )
 from tangency.formats.gltf_core.nodes import scale_and_shear, world_rotation
-from tangency.formats.gltf_core.writer import Json, UniqueList, without_empties
-from tangency.formats.notes import Notes
+from tangency.formats.gltf_core.json_lists import Json, UniqueList, without_empties
+from tangency.formats.gltf.export_report import ExportReport
 from tangency.geometry.transforms import Floats, conjugate, normalised, rotate
 from tangency.rules.traits import SlotContext, is_built_as_hull
 from tangency.scene.choices import SOLID_TYPES, Motion
@@ -27,12 +27,12 @@ from tangency.scene.slot import Slot
 
 class PhysicsExporter:
     def __init__(
-        self, meshes: MeshExporter, settings: Settings, for_godot: bool, notes: Notes
+        self, meshes: MeshExporter, settings: Settings, for_godot: bool, report: ExportReport
     ) -> None:
         self.extension = OMI_BODIES if for_godot else KHR_BODIES
-        self._meshes, self._for_godot, self._notes = meshes, for_godot, notes
+        self._meshes, self._for_godot, self._report = meshes, for_godot, report
         self._rules = SystemRules(settings)
-        self._filters = FilterExporter(self._rules, notes)
+        self._filters = FilterExporter(self._rules, report.physics)
         self._shapes = UniqueList()
         self._joints = UniqueList()
         self._solids: list[SolidCollider] = []
@@ -40,9 +40,11 @@ class PhysicsExporter:
     def root_extensions(self) -> Json:
         """Call it once, after the last `add_volume`."""
         lists = {
-            "physicsMaterials": write_materials(self._solids, self._rules, self._notes),
-            "collisionFilters": self._filters.filters(),
+            "physicsMaterials": write_materials(self._solids, self._rules, self._report.physics),
+            "collisionFilters": (filters := self._filters.filters()),
         }
+        if self._for_godot and any("notCollideWithSystems" in each for each in filters):
+            self._report.gameplay.add("Godot does not read collision filters, so everything meets")
         shapes = {"shapes": self._shapes.items} if self._shapes.items else None
         holder = OMI_SHAPES if self._for_godot else KHR_SHAPES
         joints = without_empties({"physicsJoints": self._joints.items})
@@ -56,10 +58,12 @@ class PhysicsExporter:
         joint = {"connectedNode": connected, "joint": index, "enableCollision": collide}
         return {OMI_JOINT: joint} if self._for_godot else {KHR_BODIES: {"joint": joint}}
 
-    def motion(self, slot: Slot, world_matrix: Floats, centroid: Floats | None) -> Json | None:
+    def motion(
+        self, slot: Slot, is_driven: bool, world_matrix: Floats, centroid: Floats | None
+    ) -> Json | None:
         """`centroid` is that of the body's solid colliders, in the world. Only Godot needs it."""
         body = slot.enabled(Body)
-        if slot.enabled(CharacterController):
+        if is_driven or slot.enabled(CharacterController):
             body = Body(motion=Motion.kinematic)
         if body is None or (body.effective_motion is Motion.static and not self._for_godot):
             return None
@@ -97,7 +101,7 @@ class PhysicsExporter:
         if not (as_mesh or baked or cut) and (implicit := self._implicit(shape)):
             geometry: Json = {"shape": self._shapes.index(implicit)}
         else:
-            if (mesh := self._meshes.index(shape, baked=baked, cut=cut)) is None:
+            if (mesh := self._meshes.collision(shape, baked, cut)) is None:
                 return None
             is_concave = cut is not None or isinstance(shape, Mesh | Stairs)
             as_hull = is_built_as_hull(collider, context) or not is_concave

@@ -8,12 +8,15 @@ from tangency.formats.gltf.meshes_out import Baked
 from tangency.geometry.transforms import (
     Floats,
     affine,
+    as_quaternion,
     as_vector,
+    normalised,
     compose,
     decompose,
     lengths,
     transform_points,
 )
+from tangency.scene.components import Component, Visual
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import NO_ROTATION, ONE, ZERO, Quat, Vec3
 from tangency.scene.placement import world_matrices
@@ -29,6 +32,20 @@ class Pose(NamedTuple):
     translation: Vec3 = ZERO
     rotation: Quat = NO_ROTATION
     scale: Vec3 = ONE
+
+
+def unit_rotation(rotation: Quat) -> Quat:
+    """A node's must have length 1. One that has is left exactly as it is."""
+    if abs(sum(each * each for each in rotation) - 1) > 1e-12 or max(map(abs, rotation)) > 1:
+        return as_quaternion(normalised(rotation).clip(-1, 1))
+    return rotation
+
+
+def pose_in_slot(component: Component) -> Pose:
+    """Of a collider's shape, or of a Visual's model."""
+    if isinstance(component, Visual):
+        return Pose(component.offset, unit_rotation(component.rotation), component.scale)
+    return Pose(getattr(component, "offset", ZERO))
 
 
 class ColliderPlacer:

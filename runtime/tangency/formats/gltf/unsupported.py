@@ -1,5 +1,7 @@
 """Names what a glTF file holds that a scene cannot."""
 
+from collections.abc import Container
+
 from tangency.formats.gltf.physics_schema import PHYSICS_EXTENSIONS
 from tangency.formats.gltf_core.container import COMPRESSIONS, GltfFile
 from tangency.formats.gltf_core.meshes import is_surface
@@ -45,9 +47,11 @@ def note_node(document: Document, node: Node, label: str, notes: Notes) -> None:
         notes.add(topic, label)
 
 
-def note_file(file: GltfFile, notes: Notes) -> None:
+def note_file(file: GltfFile, of_movers: Container[int], notes: Notes) -> None:
+    """`of_movers` is the animations that an export made, which the scene holds as Movers."""
     document = file.document
-    notes.add_each("Animations are not supported", _names(document.animations, "animation"))
+    animations = enumerate(_names(document.animations, "animation"))
+    notes.add_each("Animations are not supported", (n for i, n in animations if i not in of_movers))
     scenes = _names(document.scenes, "scene")
     others = (name for index, name in enumerate(scenes) if index != document.scene)
     notes.add_each("Only the default scene is read, and not", others)

@@ -122,6 +122,27 @@ class Node(Property):
     scale: Triple = (1.0, 1.0, 1.0)
 
 
+class ChannelTarget(Property):
+    node: Count | None = None
+    path: str = ""
+
+
+class AnimationChannel(Property):
+    sampler: Count = 0
+    target: ChannelTarget = field(default_factory=ChannelTarget)
+
+
+class AnimationSampler(Property):
+    input: Count = 0
+    output: Count = 0
+    interpolation: str = "LINEAR"
+
+
+class Animation(Property):
+    channels: tuple[AnimationChannel, ...] = ()
+    samplers: tuple[AnimationSampler, ...] = ()
+
+
 class Scene(Property):
     nodes: tuple[Count, ...] = ()
 
@@ -142,7 +163,7 @@ class Document(Property):
     textures: tuple[Texture, ...] = ()
     samplers: tuple[Sampler, ...] = ()
     images: tuple[Image, ...] = ()
-    animations: tuple[Property, ...] = ()
+    animations: tuple[Animation, ...] = ()
     nodes: tuple[Node, ...] = ()
     scenes: tuple[Scene, ...] = ()
     scene: Count = 0

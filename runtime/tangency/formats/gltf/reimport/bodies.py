@@ -49,6 +49,8 @@ def merged_body(
         if is_gone or (imported and imported.motion is not Motion.kinematic):
             report.refused("a character is no longer kinematic", node.label)
         return own
+    if node.record.is_driven and (imported is None or _is_at_rest(imported)):
+        return own
     if is_gone:
         report.note("Removed motions", node.label)
         return None
@@ -69,6 +71,11 @@ def merged_body(
             report.changed(name, node.label, old, value)
             own = replace(own, **{field: value})
     return own
+
+
+def _is_at_rest(body: Body) -> bool:
+    """Whether it is as an export writes it for a Mover."""
+    return body.motion is Motion.kinematic and not any(body.velocity + body.angular_velocity)
 
 
 def _in_slot_space(body: Body, node: ExportedNode) -> Body:

@@ -9,6 +9,7 @@ from tangency.formats.gltf.mesh_references import MeshReferences
 from tangency.formats.gltf.meshes_out import file_of, shape_of
 from tangency.formats.gltf.physics_in import ImportedCollider
 from tangency.formats.gltf.physics_out import is_written_as_trigger
+from tangency.formats.gltf.poses_out import pose_in_slot
 from tangency.formats.gltf.reimport.materials import merged_material, with_friction_squared
 from tangency.formats.gltf.reimport.matrices import (
     Matrix,
@@ -163,6 +164,8 @@ class ColliderMerger:
         # A Mesh on a dynamic body is written as a hull, and is still a Mesh.
         shape = Mesh(imported.mesh) if isinstance(own.shape, Mesh) else imported
         if found.matrix is None and not found.is_edited:
+            if isinstance(own.shape, Mesh):  # It may be drawn, and its file's copy has the art.
+                shape = Mesh(self._meshes.copies.get(file_of(own.shape) or "", imported.mesh))
             return self._with_mesh(own, shape, node.applied, False, node)
         is_edited = found.is_edited or not same_matrix(found.matrix, node.applied)
         return self._with_mesh(own, shape, None, is_edited, node)
@@ -257,6 +260,6 @@ def _shows(node: ExportedNode, own: Collider, index: int) -> bool:
     if shows is None or shows == index:
         return shows == index
     shown = node.authored.components[shows]
-    if isinstance(shown, Collider) or own.offset != ZERO:
+    if isinstance(shown, Collider) or pose_in_slot(shown) != pose_in_slot(own):
         return False
     return shape_of(shown) == (Mesh(own.shape.mesh) if type(own.shape) is ConvexHull else own.shape)

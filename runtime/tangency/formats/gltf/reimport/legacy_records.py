@@ -1,6 +1,7 @@
 """Infers what release 0.1.0 wrote on its nodes, since it kept no record."""
 
 from collections.abc import Mapping
+from itertools import chain
 
 from tangency.formats.gltf.meshes_out import drawn
 from tangency.formats.gltf.reimport.nodes import ExportedNode
@@ -45,4 +46,4 @@ def _infer_slot(node: ExportedNode) -> None:
             if isinstance(shape, Mesh | ConvexHull):
                 each.record.convex_hull = isinstance(shape, ConvexHull)
         if each is not node and each.placed.parent == node.placed.number:
-            each.record.pose, each.record.parent = (*each.offset, *NO_ROTATION, *ONE), slot.id
+            each.record.pose, each.record.parent = tuple(chain(*each.pose_in_slot)), slot.id

@@ -42,10 +42,6 @@ def or_identity(matrix: Matrix) -> Floats:
     return IDENTITY if matrix is None else matrix
 
 
-def translation(offset: tuple[float, ...]) -> Matrix:
-    return affine(np.eye(3), offset) if any(offset) else None
-
-
 def transformed_point(matrix: Matrix, point: Vec3) -> Vec3:
     """Rounded to micrometres."""
     return point if matrix is None else as_vector(transform_points(matrix, point).round(6) + 0.0)

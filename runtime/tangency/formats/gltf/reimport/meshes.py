@@ -1,6 +1,7 @@
 """Compares the file's meshes with those that the export wrote."""
 
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from tangency.formats.gltf.extras import MeshRecord, own_extras
@@ -61,10 +62,11 @@ class MeshComparer:
             self._unmoved[index, shape, baked] = found
         return found
 
+    @cached_property
     def copies(self) -> dict[str, str]:
         """For each exported mesh file that is gone or differs, the copy that stands in for it."""
         intact: dict[str, list[str]] = {}
-        for index, record in enumerate(self._records):
+        for index, record in sorted(enumerate(self._records), key=lambda each: each[1].is_bare):
             if record.source is not None:
                 copy = self._references.mesh(index)
                 mesh = self._library.mesh(copy)

@@ -13,7 +13,7 @@ from tangency.formats.gltf_core.schema import entry, typed
 from tangency.scene.components import Collider
 from tangency.scene.conform import conform_quickly
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import ZERO, Vec3
+from tangency.formats.gltf.poses_out import Pose, pose_in_slot
 from tangency.scene.slot import Slot
 from tangency.scene.validation import validate_slot
 
@@ -55,12 +55,12 @@ class ExportedNode:
         return self.placed.node.name or self.authored.label
 
     @property
-    def offset(self) -> Vec3:
-        """Where in its slot a part was."""
+    def pose_in_slot(self) -> Pose:
+        """Where a part was."""
         index = self.record.shows if self.collider is None else self.collider
         if self.slot_node is None or index is None:
-            return ZERO
-        return getattr(self.authored.components[index], "offset", ZERO)
+            return Pose()
+        return pose_in_slot(self.authored.components[index])
 
     @property
     def draws_original(self) -> bool:

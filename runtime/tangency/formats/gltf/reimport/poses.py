@@ -15,7 +15,7 @@ from tangency.formats.gltf.extras import own_extras
 from tangency.formats.gltf.mesh_fit import is_invertible
 from tangency.formats.gltf.mesh_references import MeshReferences
 from tangency.formats.gltf.meshes_out import shape_of
-from tangency.formats.gltf.poses_out import Pose
+from tangency.formats.gltf.poses_out import Pose, pose_in_slot, unit_rotation
 from tangency.formats.gltf.reimport.matrices import (
     Matrix,
     inverse,
@@ -26,7 +26,6 @@ from tangency.formats.gltf.reimport.matrices import (
     same_matrix,
     same_numbers,
     same_position,
-    translation,
     unless_identity,
 )
 from tangency.formats.gltf.reimport.meshes import MeshComparer, MeshComparison
@@ -36,6 +35,8 @@ from tangency.formats.gltf_core.meshes import has_surface
 from tangency.formats.gltf_core.nodes import PlacedNode, local_matrix
 from tangency.formats.gltf_core.schema import Document, Node
 from tangency.geometry.transforms import Floats, affine, compose, decompose, floats, lengths
+from tangency.scene.components import Visual
+from tangency.scene.validation import SMALLEST_SCALE
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import ONE, ZERO, Quat
 
@@ -220,6 +221,16 @@ def node_at(matrix: Floats, written: _Pose | None = None, like: Node | None = No
     return replace(node, matrix=tuple(matrix.T.ravel().tolist()))
 
 
+def placed_visual(visual: Visual, matrix: Matrix) -> Visual | None:
+    """The Visual with this matrix from its model to its slot. None if that shears or flattens."""
+    node = node_at(or_identity(matrix), pose_in_slot(visual))
+    if node.matrix is not None or min(map(abs, node.scale)) < SMALLEST_SCALE:
+        return None
+    is_turned = node.rotation != unit_rotation(visual.rotation)
+    rotation = node.rotation if is_turned else visual.rotation
+    return replace(visual, offset=node.translation, rotation=rotation, scale=node.scale)
+
+
 def displacement(node: ExportedNode) -> Matrix:
     """How what was written on the node has moved, within its slot."""
     if node.slot_node is None:
@@ -247,7 +258,9 @@ def baked_matrix(node: ExportedNode) -> Matrix:
 
 def _to_exported_space(node: ExportedNode) -> Matrix:
     """From the node's space now to its slot's at the export."""
-    return product(translation(node.offset), inverse(product(node.applied, baked_matrix(node))))
+    pose = node.pose_in_slot
+    written = None if pose == Pose() else compose(*pose)
+    return product(written, inverse(product(node.applied, baked_matrix(node))))
 
 
 def _in_old_parent_space(above: Matrix, placed: PlacedNode) -> Floats:

@@ -6,7 +6,8 @@ from tangency.formats.gltf.covered_colliders import CLEAR
 from tangency.formats.gltf.meshes_out import file_of, shape_of
 from tangency.formats.gltf.reimport.colliders import MergedCollider
 from tangency.formats.gltf.reimport.nodes import ExportedNode
-from tangency.formats.gltf.reimport.poses import displacement, node_to_slot
+from tangency.formats.gltf.reimport.poses import displacement, node_to_slot, placed_visual
+from tangency.formats.gltf.reimport.matrices import product
 from tangency.formats.gltf.reimport.report import ChangeReport
 from tangency.scene.components import Collider, Component, Visual
 from tangency.scene.shapes import Mesh, Primitive
@@ -31,15 +32,24 @@ class VisualMerger:
         self._detach(nodes[1:])
         if node.draws_original and displacement(node) is None:
             return own
-        if node_to_slot(node) is not None:
+        matrix = node_to_slot(node)
+        if node.draws_original:
+            matrix = product(matrix, node.applied)
+        if (placed := placed_visual(own, matrix)) is None:
             self._has_lost_a_mesh = True
             self._detach([node])
             return None
+        if node.slot_node and node.has_moved:
+            for field in ("offset", "rotation", "scale"):
+                if (old := getattr(own, field)) != (new := getattr(placed, field)):
+                    self._report.changed(f"Visual {field}", self._slot.label, old, new)
+        if node.draws_original:
+            return placed
         if node.has_edited_mesh:
             self._report.note("Changed meshes", node.label)
         elif source := file_of(shape_of(own)):
             self._report.replaced_file(source)
-        return replace(own, mesh=node.mesh, shape=None)
+        return replace(placed, mesh=node.mesh, shape=None)
 
     def check_collider(self, index: int, merged: list[MergedCollider]) -> None:
         """A slot with no Visual is drawn as its solids, which may now differ from its meshes."""
