@@ -8,9 +8,11 @@ import pytest
 
 import tangency
 from tangency import (
+    Behaviour,
     Body,
     Box,
     Capsule,
+    CharacterController,
     CollisionTable,
     ConvexHull,
     Filter,
@@ -24,6 +26,7 @@ from tangency import (
     Sphere,
     Visual,
 )
+from tangency.formats.colors import srgb_to_linear
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.opening import opened, read_any
 from tangency.formats.saving import write_any
@@ -173,21 +176,41 @@ def test_each_dialect_has_its_own_words(tmp_path):
     assert [each.get("translation") for each in shapes] == [None, [1, 2, 0]]
 
 
-def test_the_report_lists_what_others_will_not_see(tmp_path):
+def test_the_report_puts_the_gravest_losses_first_and_then_the_widest(tmp_path):
     level = scene(
-        slot("lift", (0, 0, 0), Mover(), collider(persistent=False), name="Lift"),
+        slot("lift", (0, 0, 0), collider(persistent=False), name="Lift", tags=["slow"]),
+        thing("door", (0, 0, 0), box(), body(linear_damping=0.5), Behaviour("opener")),
+        thing("ledge", one_way=True),
+        thing("shelf", one_way=True),
         thing("rock", shape=Mesh("gone.obj")),
-        graphs={"pickup": Graph()},
+        graphs={"opener": Graph()},
     )
     level.folder = tmp_path
     assert write_any(level, tmp_path / "a.glb").lines() == [
         "Left out, because Persistent is off: Collider on Lift",
-        "Graphs: pickup",
         "Meshes that cannot be read are left out: gone.obj",
-        "Mover components: Lift",
-        "Types and flags: a collider is only a solid or a trigger",
+        "One-way colliders block from every side: ledge, shelf",
+        "Graphs: opener",
+        "Locked axes and damping: door",
+        "Tags: Lift",
     ]
     assert read_any(tmp_path / "a.glb").scene.slot("rock") == level.slot("rock")
+
+
+@dialects
+def test_the_report_has_nothing_that_does_not_apply(dialect, tmp_path):
+    unused = {
+        "graphs": {"pickup": Graph()},
+        "profiles": {"Game.Ghost": Profile(default_response="Ignore")},
+        "collision_tables": {"spare": CollisionTable()},
+    }
+    slots = floor(), thing("curtain"), thing("lift", (0, 0, 0), box(), Mover([(0, 1, 0)]))
+    assert write_any(scene(*slots, **unused), tmp_path / "a.glb", dialect).lines() == []
+    walker = slot("walker", (0, 0, 0), CharacterController())
+    assert write_any(scene(*slots, walker), tmp_path / "a.glb", dialect).lines() == [
+        "Solids that let characters through will stop them: curtain, lift",
+        "Characters become kinematic bodies: walker",
+    ]
 
 
 def test_what_another_program_changes_is_kept(tmp_path):
@@ -258,8 +281,9 @@ def assert_whole(path, capsys):
         world.step(90)
         assert world.slot("ball").position[1] == pytest.approx(1.25, abs=0.005)
         assert world.raycast((5, 9, 0), (0, -1, 0), 20).point[1] == pytest.approx(0.5)
-        rock = MeshLibrary(back.scene.folder).mesh(back.scene.slot("rock").enabled(Visual).mesh)
-    assert np.allclose(rock.colors, (1, 0, 0))
+        source = back.scene.slot("rock").enabled(Visual).mesh
+        (rock,) = MeshLibrary(back.scene.folder).render_mesh(source).primitives
+    assert rock.material.base_color == (1, 0, 0, 1)
     assert capsys.readouterr().out == "hit 7\n"
 
 
@@ -325,8 +349,10 @@ def test_colours_are_exported_for_visuals_and_for_bare_colliders(tmp_path):
     level.folder = tmp_path
     theirs, meshes = reimported_without_extras(level, tmp_path, "khr"), MeshLibrary(tmp_path)
     wall, band, zone = (each.enabled(Visual) for each in theirs.slots.values())
-    assert np.allclose(meshes.mesh(wall.mesh).colors, (0.2, 0.4, 1), atol=1e-4)
-    assert np.allclose(meshes.mesh(band.mesh).colors[:, 0], np.arange(1, 99) / 100, atol=1e-4)
+    (wall,), (band,) = (meshes.render_mesh(each.mesh).primitives for each in (wall, band))
+    # A screen's 0.2 and 0.4 are 0.0331 and 0.1329 of the light.
+    assert wall.material.base_color == pytest.approx((0.0331, 0.1329, 1, 1), abs=1e-4)
+    assert np.allclose(band.colors[:, 0], srgb_to_linear(band.vertices[:, 0] / 100), atol=1e-6)
     assert zone is None
 
 

@@ -104,13 +104,14 @@ def test_what_a_dialect_does_to_a_body_is_reported(tmp_path):
         thing("belt", (0, 0, 0), box(), body("kinematic", velocity=[1, 0, 0])),
         thing("rider", (0, 1, 0), box(), body("static"), parent="belt"),
     )
-    assert [line for line in report(level, tmp_path, "godot") if line.startswith("Godot")][1:] == [
+    assert [line for line in report(level, tmp_path, "godot") if line.startswith("Godot")] == [
+        "Godot does not read friction or restitution: balloon, big, top",
         "Godot does not read gravity scale: balloon",
         "Godot resets the scale of a dynamic body: big",
         "Godot does not read the rotation of inertia: top",
         "Godot does not read the velocity of a kinematic body: belt",
     ]
-    assert report(level, tmp_path)[1:] == [
+    assert report(level, tmp_path) == [
         "Static bodies become part of the moving body above them: rider"
     ]
 

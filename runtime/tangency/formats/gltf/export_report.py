@@ -105,10 +105,7 @@ class ExportReport:
         if not component.enabled:
             yield self.editing, "Disabled components"
         elif isinstance(component, Collider):
-            if component.type in HAPTIC_TYPES or component.type is ColliderType.NoCollision:
-                yield self.physics, "Haptic and NoCollision colliders"
-            elif is_written(component, slot, context):
-                yield from self._collider_losses(component, context)
+            yield from self._collider_losses(component, slot, context)
         elif isinstance(component, Cutout):
             yield self.editing, "Cutouts are baked into their parents' meshes"
         elif isinstance(component, Body):
@@ -128,8 +125,12 @@ class ExportReport:
             yield self.gameplay, f"{kind_of(component)} components"
 
     def _collider_losses(
-        self, collider: Collider, context: SlotContext
+        self, collider: Collider, slot: Slot, context: SlotContext
     ) -> Iterator[tuple[Notes, str]]:
+        if collider.type in HAPTIC_TYPES or collider.type is ColliderType.NoCollision:
+            yield self.physics, "Haptic and NoCollision colliders"
+        if not is_written(collider, slot, context):
+            return
         if collider.ignore_raycasts:
             yield self.physics, "Rays hit colliders that ignore them here"
         if collider.type not in SOLID_TYPES:

@@ -14,20 +14,19 @@ from tangency.formats.gltf.mass import body_volumes
 from tangency.formats.gltf.meshes_out import MeshExporter, drawn
 from tangency.formats.gltf.physics_out import PhysicsExporter
 from tangency.formats.gltf.poses_out import ColliderPlacer, Pose, pose_in_slot, unit_rotation
-from tangency.formats.gltf_core.writer import GltfWriter
 from tangency.formats.gltf_core.json_lists import Json, without_empties
+from tangency.formats.gltf_core.writer import GltfWriter
 from tangency.formats.mesh_files import split_reference
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.notes import Notes
 from tangency.formats.script_copies import with_scripts_at
-from tangency.geometry.transforms import normalised
-from tangency.rules.traits import SlotContext, traits_of
-from tangency.scene.choices import HAPTIC_TYPES, Motion
+from tangency.rules.traits import SlotContext
+from tangency.scene.choices import Motion
 from tangency.scene.component_keys import key_of
 from tangency.scene.components import Body, Collider, Visual
 from tangency.scene.cutouts import Cuts, cuts_of
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import ZERO, Role
+from tangency.scene.fields import Role
 from tangency.scene.file_io import write_atomically
 from tangency.scene.gc_pause import gc_paused
 from tangency.scene.joint_fields import enabled_joints
@@ -35,7 +34,6 @@ from tangency.scene.paths import folder_of, resolve_path
 from tangency.scene.prefabs.unpacking import unpack_all
 from tangency.scene.references import names_used
 from tangency.scene.scene import Scene
-from tangency.scene.shapes import Mesh
 from tangency.scene.slot import Slot
 
 

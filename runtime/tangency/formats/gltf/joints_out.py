@@ -9,8 +9,8 @@ from math import radians
 import numpy as np
 
 from tangency.formats.gltf.poses_out import Pose
-from tangency.formats.gltf_core.nodes import rigid_frame
 from tangency.formats.gltf_core.json_lists import Json, without_empties
+from tangency.formats.gltf_core.nodes import rigid_frame
 from tangency.geometry.transforms import (
     Floats,
     affine,

@@ -1,22 +1,22 @@
 """The glTF meshes that stand for a scene's shapes and visuals."""
 
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import replace
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import PurePosixPath
 
+from tangency.formats.colors import srgb_to_linear
 from tangency.formats.cut_meshes import cut_mesh, solid_mesh
 from tangency.formats.gltf import extras
-from tangency.formats.gltf.mesh_fit import short_signature
-from tangency.formats.gltf_core.writer import GltfWriter
-from tangency.formats.gltf_core.json_lists import Json
-from tangency.formats.colors import srgb_to_linear
 from tangency.formats.gltf.art_losses import ArtLosses
 from tangency.formats.gltf.export_report import ExportReport
+from tangency.formats.gltf.mesh_fit import short_signature
 from tangency.formats.gltf.shape_normals import with_normals
-from tangency.formats.render_mesh import AlphaMode, RenderMaterial, RenderMesh, RenderPrimitive
+from tangency.formats.gltf_core.json_lists import Json
+from tangency.formats.gltf_core.writer import GltfWriter
 from tangency.formats.mesh_files import split_reference
 from tangency.formats.mesh_library import MeshLibrary
+from tangency.formats.render_mesh import AlphaMode, RenderMaterial, RenderMesh, RenderPrimitive
 from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import floats
 from tangency.scene.components import Collider, Component, Visual
@@ -95,7 +95,9 @@ class MeshExporter:
         try:
             return exported_mesh(shape, baked, self._library)
         except SceneError:
-            self._report.missing.add("Meshes that cannot be read are left out", file_of(shape) or "")
+            self._report.missing.add(
+                "Meshes that cannot be read are left out", file_of(shape) or ""
+            )
             return None
 
     def _model(self, shape: Shape, mesh: TriangleMesh, cut: TriangleMesh | None) -> RenderMesh:

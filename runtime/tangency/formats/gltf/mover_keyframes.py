@@ -53,7 +53,9 @@ def tracks_of(slot: Slot) -> Iterator[Track]:
     if rate := hypot(*mover.spin):
         shares = np.linspace(0, 1, _KEYS_PER_TURN + 1)
         turns = from_rotation_vector(np.outer(shares * 2 * np.pi, floats(mover.spin) / rate))
-        yield Track("rotation", shares * 360 / rate, multiply(normalised(slot.rotation), turns), True)
+        yield Track(
+            "rotation", shares * 360 / rate, multiply(normalised(slot.rotation), turns), True
+        )
 
 
 def _travel(slot: Slot, mover: Mover) -> Track:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tangency.formats.gltf.export_report import ExportReport
 from tangency.formats.gltf.filters_out import FilterExporter, SystemRules
 from tangency.formats.gltf.materials_out import SolidCollider, write_materials
 from tangency.formats.gltf.meshes_out import Baked, MeshExporter
@@ -12,9 +13,8 @@ from tangency.formats.gltf.physics_schema import (
     OMI_JOINT,
     OMI_SHAPES,
 )
-from tangency.formats.gltf_core.nodes import scale_and_shear, world_rotation
 from tangency.formats.gltf_core.json_lists import Json, UniqueList, without_empties
-from tangency.formats.gltf.export_report import ExportReport
+from tangency.formats.gltf_core.nodes import scale_and_shear, world_rotation
 from tangency.geometry.transforms import Floats, conjugate, normalised, rotate
 from tangency.rules.traits import SlotContext, is_built_as_hull
 from tangency.scene.choices import SOLID_TYPES, Motion

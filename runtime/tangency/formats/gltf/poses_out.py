@@ -10,10 +10,10 @@ from tangency.geometry.transforms import (
     affine,
     as_quaternion,
     as_vector,
-    normalised,
     compose,
     decompose,
     lengths,
+    normalised,
     transform_points,
 )
 from tangency.scene.components import Component, Visual

@@ -8,8 +8,8 @@ from tangency.formats.gltf_core.json_lists import Json, UniqueList, without_empt
 from tangency.formats.images import UNUSABLE_TEXTURES, decode_image, described
 from tangency.formats.limits import MAX_IMAGE_PIXELS
 from tangency.formats.notes import Notes
-from tangency.scene.errors import SceneError
 from tangency.formats.render_mesh import AlphaMode, EncodedImage, RenderMaterial, Texture
+from tangency.scene.errors import SceneError
 
 _NEAREST, _LINEAR, _NEAREST_MIPMAP_LINEAR, _LINEAR_MIPMAP_LINEAR = 9728, 9729, 9986, 9987
 

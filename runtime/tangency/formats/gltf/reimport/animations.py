@@ -10,7 +10,7 @@ from tangency.formats.gltf.reimport.report import ChangeReport
 from tangency.formats.gltf_core.accessors import read_floats
 from tangency.formats.gltf_core.container import GltfFile
 from tangency.formats.gltf_core.schema import Animation, AnimationChannel, entry
-from tangency.geometry.transforms import Floats, lengths
+from tangency.geometry.transforms import Floats, floats, lengths
 from tangency.scene.errors import SceneError
 
 _LONGEST_FRAME = 0.1
@@ -62,4 +62,4 @@ def _has_changed(
 
 
 def _extent(values: Floats) -> Floats:
-    return np.ptp(values, axis=0)
+    return floats(np.ptp(values, axis=0))

@@ -7,7 +7,6 @@ from tangency.formats.gltf.meshes_out import drawn
 from tangency.formats.gltf.reimport.nodes import ExportedNode
 from tangency.scene.choices import Motion
 from tangency.scene.components import Body, CharacterController
-from tangency.scene.fields import NO_ROTATION, ONE
 from tangency.scene.shapes import ConvexHull, Mesh
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from tangency.formats.gltf import extras
 from tangency.formats.gltf.extras import NodeRecord
 from tangency.formats.gltf.physics_in import ImportedPhysics
+from tangency.formats.gltf.poses_out import Pose, pose_in_slot
 from tangency.formats.gltf.reimport.matrices import Matrix
 from tangency.formats.gltf.reimport.meshes import MeshComparison
 from tangency.formats.gltf_core.nodes import PlacedNode
@@ -13,7 +14,6 @@ from tangency.formats.gltf_core.schema import entry, typed
 from tangency.scene.components import Collider
 from tangency.scene.conform import conform_quickly
 from tangency.scene.errors import SceneError
-from tangency.formats.gltf.poses_out import Pose, pose_in_slot
 from tangency.scene.slot import Slot
 from tangency.scene.validation import validate_slot
 

@@ -36,9 +36,9 @@ from tangency.formats.gltf_core.nodes import PlacedNode, local_matrix
 from tangency.formats.gltf_core.schema import Document, Node
 from tangency.geometry.transforms import Floats, affine, compose, decompose, floats, lengths
 from tangency.scene.components import Visual
-from tangency.scene.validation import SMALLEST_SCALE
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import ONE, ZERO, Quat
+from tangency.scene.validation import SMALLEST_SCALE
 
 _Pose = tuple[Any, Any, Any]
 """Translation, rotation and scale."""

@@ -5,9 +5,9 @@ from msgspec.structs import replace
 from tangency.formats.gltf.covered_colliders import CLEAR
 from tangency.formats.gltf.meshes_out import file_of, shape_of
 from tangency.formats.gltf.reimport.colliders import MergedCollider
+from tangency.formats.gltf.reimport.matrices import product
 from tangency.formats.gltf.reimport.nodes import ExportedNode
 from tangency.formats.gltf.reimport.poses import displacement, node_to_slot, placed_visual
-from tangency.formats.gltf.reimport.matrices import product
 from tangency.formats.gltf.reimport.report import ChangeReport
 from tangency.scene.components import Collider, Component, Visual
 from tangency.scene.shapes import Mesh, Primitive
