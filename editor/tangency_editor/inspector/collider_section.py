@@ -15,6 +15,7 @@ from tangency.scene.errors import SceneError
 from tangency.scene.fields import REQUIRED
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import Mesh
+from tangency.scene.visuals import drawn_shapes
 from tangency_editor.document.document import Document
 from tangency_editor.fields.basic_editors import BoolEditor, ChoiceEditor
 from tangency_editor.fields.binding import Binding, common_value
@@ -22,7 +23,7 @@ from tangency_editor.fields.factory import editor_for
 from tangency_editor.fields.field_editor import FieldRow
 from tangency_editor.inspector.sections import ComponentSection
 from tangency_editor.operations.renaming import rename_collider
-from tangency_editor.operations.shapes import drawn_shapes, fit_edits
+from tangency_editor.operations.shapes import fit_edits
 from tangency_editor.widgets.buttons import text_button
 from tangency_editor.widgets.inputs import MIXED
 from tangency_editor.widgets.labels import set_text_or_hide, styled_label

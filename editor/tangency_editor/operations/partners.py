@@ -16,8 +16,9 @@ from tangency.scene.fields import ZERO
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import ConvexHull, Mesh
 from tangency.scene.slot import Slot
+from tangency.scene.visuals import PlacedShape, drawn_shapes, placed_shape
 from tangency_editor.document.document import Document
-from tangency_editor.operations.shapes import drawn_shapes, fit_edits
+from tangency_editor.operations.shapes import fit_edits
 
 _FOLLOWED = ("shape", "mesh")
 
@@ -112,9 +113,11 @@ class Partners:
         following = [SetField(after.id, ("components", each, field), value) for each in partners]
         if field == "mesh":
             return [*edits, *following]
-        # A Visual has no offset, so the slot moves instead, unless that would move other Visuals.
-        if len(drawn_shapes(after)) == len(partners):
-            following += self._shift(after.id, index, collider.offset)
+        if visual.offset != ZERO or len(drawn_shapes(after)) > len(partners):
+            paths = (("components", each, "offset") for each in partners)
+            return [*edits, *following, *(SetField(after.id, x, collider.offset) for x in paths)]
+        # The slot moves in place of both offsets, so that its origin stays in the middle.
+        following += self._shift(after.id, index, collider.offset)
         return [*(each for each in edits if each.path[2] != "offset"), *following]
 
     def _shift(self, slot_id: str, index: int, offset: tuple[float, ...]) -> Iterator[SetField]:
@@ -137,7 +140,7 @@ class Partners:
 def _are_same(collider: Collider, visual: Visual) -> bool:
     if isinstance(collider.shape, Mesh | ConvexHull):
         return collider.shape.mesh == visual.mesh
-    return not visual.mesh and collider.shape == visual.shape and collider.offset == ZERO
+    return placed_shape(visual) == PlacedShape(collider.shape, collider.offset)
 
 
 def _is_fitted(document: Document, slot: Slot, index: int) -> bool:

@@ -4,19 +4,24 @@ from typing import Any
 
 import numpy as np
 
-from tangency.formats.shape_meshes import inline, mesh_of, middle_of, sized
+from tangency.formats.shape_meshes import (
+    INLINE_SEGMENTS,
+    inline,
+    mesh_collider_for,
+    mesh_in_slot,
+    mesh_of,
+    middle_of,
+    sized,
+)
 from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import Floats, as_vector
 from tangency.scene.components import Collider, Cutout, Visual
 from tangency.scene.edits import SetField
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import ZERO
-from tangency.scene.shapes import Box, ConvexHull, InlineMesh, Mesh, MeshSource, Shape
+from tangency.scene.shapes import Box, ConvexHull, InlineMesh, Mesh, Shape
 from tangency.scene.slot import Slot
+from tangency.scene.visuals import PlacedShape, drawn_shapes
 from tangency_editor.document.document import Document
-
-_INLINE_SEGMENTS = 16
-"""Segments round a primitive that becomes an inline mesh. Few, since the scene file holds it."""
 
 
 def switch_shape_edits(document: Document, slot_id: str, index: int, kind: type) -> list[SetField]:
@@ -46,7 +51,7 @@ def switch_shape_edits(document: Document, slot_id: str, index: int, kind: type)
         source = inline(_mesh_of(document, old).hull) if has_no_faces else old.mesh
         return _place(slot, index, kind(source), component.offset)
     if model := _model_of(slot):
-        return _place(slot, index, kind(model), ZERO)
+        return _place(slot, index, *mesh_collider_for(model, kind, document.meshes))
     return _place(slot, index, kind(inline(_mesh_of(document, old))), component.offset)
 
 
@@ -55,21 +60,17 @@ def fit_edits(document: Document, slot: Slot, index: int) -> list[SetField]:
     collider = slot.components[index]
     assert isinstance(collider, Collider)
     kind: Any = type(collider.shape)
-    meshes = [_mesh_of(document, shape) for shape in drawn_shapes(slot)]
-    if not meshes:
+    if not (drawn := drawn_shapes(slot)):
         raise SceneError(f"{slot.label} has no Visual with a mesh or a shape to fit")
+    meshes = [mesh_in_slot(each, document.meshes, INLINE_SEGMENTS) for each in drawn]
     if kind in (Mesh, ConvexHull):
-        return _place(slot, index, kind(_model_of(slot) or inline(meshes[0])), ZERO)
+        fitted = mesh_collider_for(_model_of(slot) or drawn[0], kind, document.meshes)
+        return _place(slot, index, *fitted)
     return _enclose(slot, index, kind, np.concatenate([mesh.bounds for mesh in meshes]))
 
 
-def drawn_shapes(slot: Slot) -> list[Shape]:
-    visuals = (each for each in slot.components if isinstance(each, Visual))
-    return [shape for each in visuals if (shape := Mesh(each.mesh) if each.mesh else each.shape)]
-
-
-def _model_of(slot: Slot) -> MeshSource | None:
-    return next((shape.mesh for shape in drawn_shapes(slot) if isinstance(shape, Mesh)), None)
+def _model_of(slot: Slot) -> PlacedShape | None:
+    return next((each for each in drawn_shapes(slot) if isinstance(each.shape, Mesh)), None)
 
 
 def _enclose(slot: Slot, index: int, kind: type, points: Floats) -> list[SetField]:
@@ -87,4 +88,4 @@ def _place(slot: Slot, index: int, shape: Shape, offset: tuple[float, ...]) -> l
 
 
 def _mesh_of(document: Document, shape: Shape) -> TriangleMesh:
-    return mesh_of(shape, document.meshes, _INLINE_SEGMENTS)
+    return mesh_of(shape, document.meshes, INLINE_SEGMENTS)

@@ -2,6 +2,7 @@
 
 import numpy as np
 from OpenGL import GL
+from PIL import Image
 
 from tangency.formats.images import Pixels, decode_image
 from tangency.formats.render_mesh import Texture
@@ -51,4 +52,6 @@ class GpuTextures:
             pixels: Pixels = decode_image(texture.image, self._max_side, has_alpha)
         except (SceneError, MemoryError):
             pixels = _WHITE
+        if has_alpha:
+            pixels = np.asarray(Image.fromarray(pixels).convert("RGBa"))
         return ImageTexture(pixels, texture.wrap, texture.nearest)

@@ -3,7 +3,7 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
-from tangency.formats.cut_meshes import cut_art, cut_mesh, cut_visual
+from tangency.formats.cut_meshes import cut_art, cut_mesh, cut_placed
 from tangency.formats.render_mesh import RenderMesh
 from tangency.geometry.mesh import TriangleMesh
 from tangency.rules.traits import ROOT, SlotContext, Traits, is_built_as_hull, traits_of
@@ -24,7 +24,7 @@ from tangency.scene.shapes import (
     Stairs,
 )
 from tangency.scene.slot import Slot
-from tangency.scene.visuals import shape_of
+from tangency.scene.visuals import placed_shape
 from tangency_editor.render.models import BOX, CAPSULE, CONE, CYLINDER, Form, ModelLibrary
 
 NO_COLOR = (-1.0, -1.0, -1.0, 1.0)
@@ -157,11 +157,12 @@ class InstanceBuilder:
         self, visual: Visual, cuts: Cuts, color: tuple[float, ...] | None
     ) -> Geometry:
         form = Form.SMOOTH if color else Form.ART
-        cut = cut_art if visual.mesh else cut_visual
-        if left := cut(visual, cuts, self._models.meshes):
+        placed, cut = placed_shape(visual), cut_art if visual.mesh else cut_placed
+        assert placed is not None
+        if left := cut(placed, cuts, self._models.meshes):
             geometry = self._cut_geometry(left, form)
         else:
-            geometry = self._geometry(shape_of(visual) or Box(), form)
+            geometry = self._geometry(placed.shape, form)
         (model, x, y, z, stretch), scale = geometry, visual.scale
         return model, x * scale[0], y * scale[1], z * scale[2], stretch
 

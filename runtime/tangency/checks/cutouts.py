@@ -8,17 +8,17 @@ from tangency.checks.problem import Problem, Severity
 from tangency.checks.scene_index import SceneIndex
 from tangency.explaining.explanation import Fix
 from tangency.formats.convex_parts import is_part
-from tangency.formats.cut_meshes import cut_mesh, solid_mesh
+from tangency.formats.cut_meshes import cut_mesh, cut_placed, solid_mesh
 from tangency.geometry.booleans import is_closed
 from tangency.scene.choices import SOLID_TYPES, Motion
 from tangency.scene.component_keys import key_of
-from tangency.scene.components import Body, Visual
+from tangency.scene.components import Body
 from tangency.scene.cutouts import Cut, authored_cut, can_be_cut, cutout_of, cuts_of
 from tangency.scene.edits import SetField
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import ZERO, Vec3
-from tangency.scene.shapes import Mesh, Shape, Stairs
+from tangency.scene.shapes import Mesh, Stairs
 from tangency.scene.slot import Slot
+from tangency.scene.visuals import PlacedShape, drawn_shapes
 
 
 def idle_cutouts(scene_index: SceneIndex) -> Iterator[Problem]:
@@ -59,7 +59,7 @@ def _idle(scene_index: SceneIndex, slot: Slot, cut: Cut) -> Iterator[Problem]:
     elif isinstance(cut.shape, Mesh) and not is_closed(solid_mesh(cut.shape, meshes)):
         why = "its own mesh is not closed, and so has no inside"
     else:
-        uncut = [shape for shape, at in shapes if cut_mesh(shape, at, (cut,), meshes) is None]
+        uncut = [each.shape for each in shapes if cut_placed(each, (cut,), meshes) is None]
         if any(isinstance(x, Mesh) and not is_closed(solid_mesh(x, meshes)) for x in uncut):
             text = (
                 f"{slot.label} cannot cut a mesh of {wall.label}, which is left whole: it is not "
@@ -74,11 +74,9 @@ def _idle(scene_index: SceneIndex, slot: Slot, cut: Cut) -> Iterator[Problem]:
     yield Problem("cutout-cuts-nothing", Severity.warning, text, slot.id, other=slot.parent)
 
 
-def _shapes_to_cut(slot: Slot) -> list[tuple[Shape, Vec3]]:
-    visuals = (each for each in slot.components if type(each) is Visual and each.enabled)
-    drawn = (Mesh(each.mesh) if each.mesh else each.shape for each in visuals)
-    solids = [(each.shape, each.offset) for each in slot.colliders if can_be_cut(each)]
-    return solids + [(shape, ZERO) for shape in drawn if shape]
+def _shapes_to_cut(slot: Slot) -> list[PlacedShape]:
+    solids = (PlacedShape(each.shape, each.offset) for each in slot.colliders if can_be_cut(each))
+    return [*solids, *drawn_shapes(slot)]
 
 
 def _walls(scene_index: SceneIndex) -> list[Slot]:

@@ -5,6 +5,7 @@ was lost. Bounds are compared, along the slot's own axes.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, partial
 from operator import sub
 from typing import NamedTuple
@@ -14,14 +15,15 @@ from tangency.checks.problem import Problem, Severity
 from tangency.checks.scene_index import SceneIndex
 from tangency.explaining.explanation import Fix, setting_collider
 from tangency.formats.mesh_library import MeshLibrary
-from tangency.formats.shape_meshes import inline, mesh_of, middle_of, sized
+from tangency.formats.shape_meshes import mesh_collider_for, mesh_in_slot, middle_of, sized
 from tangency.geometry.transforms import Vector, as_vector, floats
 from tangency.scene.choices import SOLID_TYPES
-from tangency.scene.components import BodyPart, Collider, Visual
-from tangency.scene.fields import ZERO
+from tangency.scene.components import BodyPart, Collider
+from tangency.scene.errors import SceneError
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import Box, Capsule, ConvexHull, Mesh, Ramp, Shape, Stairs
 from tangency.scene.slot import Slot
+from tangency.scene.visuals import PlacedShape, drawn_shapes
 
 _SLACK = 0.1
 """A side may be off by this share of the Visual's longest side, within the next two."""
@@ -34,11 +36,9 @@ _SMALL_TRIGGER = 0.6
 """A trigger is too small if its width and its depth are both under this share of the Visual's."""
 _SAME = 0.01
 """Two sides that differ by less than this share were fitted to each other."""
-_INLINE_SEGMENTS = 16
 _Y = 1
 
-_Placed = tuple[tuple[Shape, Vector], ...]
-"""Shapes, each with its offset."""
+_Placed = tuple[PlacedShape, ...]
 
 
 class _Bounds(NamedTuple):
@@ -61,12 +61,12 @@ def misfit_colliders(scene_index: SceneIndex) -> Iterator[Problem]:
     scene, meshes = scene_index.scene, scene_index.meshes
     misfit = cache(partial(_misfit, meshes))
     for slot in scene_index.with_other_components:
-        if not (drawn := _drawn(slot)):
+        if not (drawn := drawn_shapes(slot)):
             continue
         present = [each for each in slot.colliders if each.enabled]
         solids = [each for each in present if each.type in SOLID_TYPES]
         colliders = solids or [each for each in present if each.is_trigger]
-        placed = tuple((each.shape, each.offset) for each in colliders)
+        placed = tuple(PlacedShape(each.shape, each.offset) for each in colliders)
         if not placed or placed == drawn or slot.enabled(BodyPart):
             continue
         scale = _scale(scene, slot)
@@ -78,12 +78,6 @@ def misfit_colliders(scene_index: SceneIndex) -> Iterator[Problem]:
         text = f"The {noun} of {slot.label} {verb} not fit its Visual: {_how(own, seen)}."
         fixes = tuple(_refit(scene_index, colliders[0], drawn)) if len(placed) == 1 else ()
         yield Problem("collider-misfit", Severity.warning, text, slot.id, fixes)
-
-
-def _drawn(slot: Slot) -> _Placed:
-    visuals = (each for each in slot.components if type(each) is Visual and each.enabled)
-    shapes = (Mesh(each.mesh) if each.mesh else each.shape for each in visuals)
-    return tuple((shape, ZERO) for shape in shapes if shape)
 
 
 def _scale(scene: Scene, slot: Slot) -> Vector:
@@ -99,22 +93,26 @@ def _shares_with_children(scene: Scene, slot: Slot) -> bool:
     """Whether a child is only drawn or only collides, so that the two may add up to a fit."""
     below = (scene.slots[each] for each in scene.subtree(slot.id) if each != slot.id)
     return any(
-        not _drawn(each) and any(x.type in SOLID_TYPES for x in each.colliders)
+        not drawn_shapes(each) and any(x.type in SOLID_TYPES for x in each.colliders)
         if each.colliders
-        else _drawn(each)
+        else drawn_shapes(each)
         for each in below
     )
 
 
 def _bounds(meshes: MeshLibrary, placed: _Placed) -> _Bounds:
-    lows, highs = [], []
-    for shape, (x, y, z) in placed:
-        (a, b, c), (i, j, k) = local_bounds(meshes, shape)
-        lows.append((x + a - i, y + b - j, z + c - k))
-        highs.append((x + a + i, y + b + j, z + c + k))
     if len(placed) == 1:
-        return _Bounds(lows[0], highs[0])
-    return _Bounds(as_vector(floats(lows).min(axis=0)), as_vector(floats(highs).max(axis=0)))
+        return _bounds_of_one(meshes, placed[0])
+    corners = floats([_bounds_of_one(meshes, each) for each in placed])
+    return _Bounds(as_vector(corners[:, 0].min(axis=0)), as_vector(corners[:, 1].max(axis=0)))
+
+
+def _bounds_of_one(meshes: MeshLibrary, placed: PlacedShape) -> _Bounds:
+    if placed.is_turned_or_scaled:
+        with suppress(SceneError):
+            return _Bounds(*map(as_vector, mesh_in_slot(placed, meshes).bounds))
+    (x, y, z), ((a, b, c), (i, j, k)) = placed.offset, local_bounds(meshes, placed.shape)
+    return _Bounds((x + a - i, y + b - j, z + c - k), (x + a + i, y + b + j, z + c + k))
 
 
 def _misfit(
@@ -128,10 +126,10 @@ def _misfit(
         return False
     if not any(own.size) or max(unscaled.size) <= _HIDING_SIZE:
         return False
-    is_model = any(type(shape) is Mesh for shape, _ in drawn)
+    is_model = any(type(each.shape) is Mesh for each in drawn)
     if not is_solid:
         return not is_model and all(own.size[i] < _SMALL_TRIGGER * seen.size[i] for i in (0, 2))
-    kind = type(placed[0][0])
+    kind = type(placed[0].shape)
     is_round = kind not in (Box, Ramp, Stairs, Mesh, ConvexHull)
     if is_round and is_model:
         slack = max(slack, _ROUND_SLACK * longest)
@@ -158,10 +156,10 @@ def _exceeds(one: _Bounds, other: _Bounds, axis: int, slack: float) -> bool:
     return max(one.high[axis] - other.high[axis], other.low[axis] - one.low[axis]) > slack
 
 
-def _enclosing(kind: type, bounds: _Bounds) -> tuple[Shape, Vector]:
+def _enclosing(kind: type, bounds: _Bounds) -> PlacedShape:
     shape = sized(kind, floats(bounds.size))
     offset = (floats(bounds.low) + bounds.high) / 2 - middle_of(shape)
-    return shape, as_vector(offset.round(6) + 0.0)
+    return PlacedShape(shape, as_vector(offset.round(6) + 0.0))
 
 
 def _how(own: _Bounds, seen: _Bounds) -> str:
@@ -177,14 +175,10 @@ def _refit(scene_index: SceneIndex, collider: Collider, drawn: _Placed) -> Itera
     if isinstance(collider.shape, Mesh | ConvexHull):
         if len(drawn) > 1:
             return
-        seen, offset = drawn[0]
-        source = (
-            seen.mesh if isinstance(seen, Mesh) else inline(mesh_of(seen, meshes, _INLINE_SEGMENTS))
-        )
-        shape = type(collider.shape)(source)
+        shape, offset = mesh_collider_for(drawn[0], type(collider.shape), meshes)
     else:
         # A trigger keeps the room that it has, such as its height above a plate.
-        kept = ((collider.shape, collider.offset),) if collider.is_trigger else ()
-        shape, offset = _enclosing(kind, _bounds(meshes, (*drawn, *kept)))
+        kept = (PlacedShape(collider.shape, collider.offset),) if collider.is_trigger else ()
+        shape, offset, *_ = _enclosing(kind, _bounds(meshes, (*drawn, *kept)))
     label = "Fit it to the Visual"
     yield setting_collider(scene_index.scene, collider.id, label, shape=shape, offset=offset)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
-import numpy as np
 from msgspec.structs import replace
 
 from tangency.formats.cut_meshes import cut_mesh, solid_mesh
@@ -18,11 +17,11 @@ from tangency.scene.components import Collider, Visual
 from tangency.scene.cutouts import can_be_cut, cuts_of
 from tangency.scene.edits import AddComponent, Edit, SetField
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import ZERO
 from tangency.scene.names import unique_name
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import ConvexHull, InlineMesh, Mesh, Stairs
 from tangency.scene.slot import Slot
+from tangency.scene.visuals import drawn_shapes
 
 USUAL_BUDGET, MOST_PARTS = 16, 128
 Parts = Mapping[str, Sequence[ConvexHull]]
@@ -100,18 +99,18 @@ def collider_edits(scene: Scene, parts: Parts, meshes: MeshLibrary) -> list[Edit
 
 def _looks(slot: Slot, meshes: MeshLibrary) -> Iterator[Visual]:
     """Visuals for a slot that is drawn by its colliders. One Visual hides them all."""
-    visuals = (each for each in slot.components if isinstance(each, Visual) and each.enabled)
-    if any(each.mesh or each.shape for each in visuals):
+    if drawn_shapes(slot):
         return
     for collider in slot.colliders:
         shape = collider.shape
         if collider.type not in SOLID_TYPES or not collider.enabled:
             continue
-        if collider.offset != ZERO or isinstance(shape, ConvexHull):
-            moved = solid_mesh(shape, meshes).transformed(np.eye(3), collider.offset)
-            yield Visual(mesh=inline(moved))
+        if isinstance(shape, ConvexHull):
+            yield Visual(mesh=inline(solid_mesh(shape, meshes)), offset=collider.offset)
+        elif isinstance(shape, Mesh):
+            yield Visual(mesh=shape.mesh, offset=collider.offset)
         else:
-            yield Visual(mesh=shape.mesh) if isinstance(shape, Mesh) else Visual(shape=shape)
+            yield Visual(shape=shape, offset=collider.offset)
 
 
 def _steps(stairs: Stairs) -> Iterator[Floats]:

@@ -12,12 +12,11 @@ from tangency.formats.shape_meshes import mesh_of, primitive_mesh
 from tangency.geometry.booleans import difference
 from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import compose
-from tangency.scene.components import Visual
 from tangency.scene.cutouts import Cuts
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import NO_ROTATION, ONE, Quat, Vec3
-from tangency.scene.shapes import ConvexHull, Primitive, Shape
-from tangency.scene.visuals import shape_of
+from tangency.scene.fields import Quat, Vec3
+from tangency.scene.shapes import ConvexHull, Mesh, Primitive, Shape
+from tangency.scene.visuals import PlacedShape
 
 _Source = Primitive | TriangleMesh
 """A key for a cache. A mesh counts by identity, so a file that is read again is cut again."""
@@ -33,39 +32,30 @@ def cut_mesh(shape: Shape, offset: Vec3, cuts: Cuts, meshes: MeshLibrary) -> Tri
     It is None if nothing is taken out, and has no triangles if all is. A cutout whose mesh is open
     or cannot be read takes nothing out. Raises SceneError if the shape's own cannot be read.
     """
-    return _cut_shape(shape, (offset, NO_ROTATION, ONE), cuts, meshes)
+    return cut_placed(PlacedShape(shape, offset), cuts, meshes) if cuts else None
 
 
-def cut_visual(visual: Visual, cuts: Cuts, meshes: MeshLibrary) -> TriangleMesh | None:
-    """As `cut_mesh`, for a Visual's model or shape."""
-    shape = shape_of(visual)
-    return None if shape is None else _cut_shape(shape, _pose(visual), cuts, meshes)
-
-
-def cut_art(visual: Visual, cuts: Cuts, meshes: MeshLibrary) -> RenderMesh | None:
-    """As `cut_visual`, for a model, with its normals, UVs and materials."""
-    if not (cuts and visual.mesh):
+def cut_placed(placed: PlacedShape, cuts: Cuts, meshes: MeshLibrary) -> TriangleMesh | None:
+    """As `cut_mesh`, for a shape that may be turned or scaled."""
+    if not cuts:
         return None
-    art, cutters = meshes.render_mesh(visual.mesh), _cutters(cuts, meshes)
+    source, cutters = _source(placed.shape, meshes), _cutters(cuts, meshes)
+    return (_cut_large if _is_large(source, cutters) else _cut_small)(source, placed[1:], cutters)
+
+
+def cut_art(placed: PlacedShape, cuts: Cuts, meshes: MeshLibrary) -> RenderMesh | None:
+    """As `cut_placed`, for a Mesh, with its normals, UVs and materials."""
+    if not (cuts and isinstance(placed.shape, Mesh)):
+        return None
+    art, cutters = meshes.render_mesh(placed.shape.mesh), _cutters(cuts, meshes)
     cut = _cut_large_art if _is_large(art.joined, cutters) else _cut_small_art
-    return cut(art, _pose(visual), cutters)
+    return cut(art, placed[1:], cutters)
 
 
 def solid_mesh(shape: Shape, meshes: MeshLibrary) -> TriangleMesh:
     """The triangles that cut or are cut. Raises SceneError if they cannot be read."""
     mesh = mesh_of(shape, meshes)
     return mesh.hull if isinstance(shape, ConvexHull) else mesh
-
-
-def _cut_shape(shape: Shape, pose: _Pose, cuts: Cuts, meshes: MeshLibrary) -> TriangleMesh | None:
-    if not cuts:
-        return None
-    source, cutters = _source(shape, meshes), _cutters(cuts, meshes)
-    return (_cut_large if _is_large(source, cutters) else _cut_small)(source, pose, cutters)
-
-
-def _pose(visual: Visual) -> _Pose:
-    return visual.offset, visual.rotation, visual.scale
 
 
 def _source(shape: Shape, meshes: MeshLibrary) -> _Source:

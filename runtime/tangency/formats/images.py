@@ -59,11 +59,8 @@ def described(error: SceneError) -> str:
     return f"{error.file or error.place or 'a texture'} ({error.cause})"
 
 
-def decode_image(image: EncodedImage, max_side: int, has_alpha: bool) -> Pixels:
-    """Rows of red, green, blue and alpha from the top, scaled down to fit. Raises SceneError.
-
-    With `has_alpha` the colours are multiplied by alpha. Without it, alpha is 255.
-    """
+def decode_image(image: EncodedImage, max_side: int, has_alpha: bool = True) -> Pixels:
+    """Rows of red, green, blue and alpha from the top, scaled down to fit. Raises SceneError."""
     with _opened(image) as opened:
         opened.draft("RGB", (max_side, max_side))
         # Converting would clip 16-bit grey to white.
@@ -71,7 +68,6 @@ def decode_image(image: EncodedImage, max_side: int, has_alpha: bool) -> Pixels:
         whole = whole.convert("RGBA")
         if not has_alpha:
             whole.putalpha(255)
-        whole = whole.convert("RGBa")
         size = min(whole.width, max_side), min(whole.height, max_side)
         return np.asarray(whole if size == whole.size else whole.resize(size, reducing_gap=2))
 

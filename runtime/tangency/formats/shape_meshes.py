@@ -7,7 +7,8 @@ import numpy as np
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.geometry import primitives
 from tangency.geometry.mesh import TriangleMesh
-from tangency.geometry.transforms import Floats, Vector, as_vector
+from tangency.geometry.transforms import Floats, Vector, as_vector, compose
+from tangency.scene.fields import ZERO, Vec3
 from tangency.scene.shapes import (
     Box,
     Capsule,
@@ -22,7 +23,10 @@ from tangency.scene.shapes import (
     Sphere,
     Stairs,
 )
+from tangency.scene.visuals import PlacedShape
 
+INLINE_SEGMENTS = 16
+"""Segments round a primitive that becomes an inline mesh. Few, since the scene file holds it."""
 _THINNEST = 0.01
 """Metres: the thickness given to a flat side, since a shape must have some."""
 
@@ -32,6 +36,24 @@ def mesh_of(shape: Shape, meshes: MeshLibrary, segments: int = primitives.SEGMEN
     if isinstance(shape, Mesh | ConvexHull):
         return meshes.mesh(shape.mesh)
     return primitive_mesh(shape, segments)
+
+
+def mesh_in_slot(
+    placed: PlacedShape, meshes: MeshLibrary, segments: int = primitives.SEGMENTS
+) -> TriangleMesh:
+    matrix = compose(placed.offset, placed.rotation, placed.scale)
+    return mesh_of(placed.shape, meshes, segments).transformed(matrix[:3, :3], matrix[:3, 3])
+
+
+def mesh_collider_for(
+    placed: PlacedShape, kind: type[Mesh | ConvexHull], meshes: MeshLibrary
+) -> tuple[Mesh | ConvexHull, Vec3]:
+    """A shape and an offset. A collider cannot turn or scale a model, so it may get a copy."""
+    if isinstance(placed.shape, Mesh) and not placed.is_turned_or_scaled:
+        return kind(placed.shape.mesh), placed.offset
+    mesh = mesh_in_slot(placed._replace(offset=ZERO), meshes, INLINE_SEGMENTS)
+    is_wrapped = kind is ConvexHull and isinstance(placed.shape, Mesh)
+    return kind(inline(mesh.hull if is_wrapped else mesh)), placed.offset
 
 
 def primitive_mesh(shape: Primitive, segments: int = primitives.SEGMENTS) -> TriangleMesh:

@@ -19,6 +19,7 @@ from tangency.playtesting.wording import place_in_words
 from tangency.scene.choices import SOLID_TYPES, ColliderType
 from tangency.scene.components import Body, BodyPart, CharacterController, Mover
 from tangency.scene.slot import Slot
+from tangency.scene.visuals import PlacedShape
 from tangency.search.moves import WALK, Move
 from tangency.search.spots import floor_below, has_room, tops
 from tangency.search.trial import at_home
@@ -108,9 +109,11 @@ class Appearances:
         """Water and pickups are drawn on triggers, and what moves is not where it was drawn."""
         present, looks = self._found.base.branch.present, looks_of(slot)
         blocking = {
-            (x.shape, x.offset) for x in slot.colliders if x.id in present and present[x.id].blocks
+            PlacedShape(x.shape, x.offset)
+            for x in slot.colliders
+            if x.id in present and present[x.id].blocks
         }
-        if all(each[:2] in blocking or each.alpha < _SOLID_LOOKING for each in looks):
+        if all(each.placed in blocking or each.alpha < _SOLID_LOOKING for each in looks):
             return False
         moving = Body, BodyPart, CharacterController, Mover
         lineage = self._scene.lineage(slot.id)

@@ -77,3 +77,27 @@ def test_scrubbing_past_the_visuals_size_does_not_take_it_along(document, inspec
         assert held(document)[0].shape == Sphere(1)
         move(10)
     assert [each.shape.radius for each in held(document)] == [1.1, 1]
+
+
+def test_a_collider_is_fitted_to_where_the_model_is_drawn(document, inspect):
+    inspector = inspect(Collider(), Collider(shape=ConvexHull("small.obj")), Visual("large.obj"))
+    enter(field(inspector, "Visual", "offset").boxes[1], "1")
+    click(inspector.sections[2].fit_button)
+    assert (held(document)[1].shape, held(document)[1].offset) == (
+        ConvexHull("large.obj"),
+        (0, 1, 0),
+    )
+    enter(field(inspector, "Visual", "scale").boxes[0], "0.5")
+    enter(field(inspector, "Visual", "rotation").boxes[1], "90")
+    for section in inspector.sections[1:3]:
+        click(section.fit_button)
+    box, hull, _ = held(document)
+    assert (box.shape, box.offset) == (Box((4, 4, 2)), (2, 3, -1))
+    assert set(hull.shape.mesh.vertices) == {(0, 0, 0), (0, 0, -2), (0, 4, 0), (4, 0, 0)}
+
+
+def test_a_pair_with_the_same_offset_is_resized_together(document, inspect):
+    inspector = inspect(Collider(offset=(0, 1, 0)), Visual(shape=Box(), offset=(0, 1, 0)))
+    enter(field(inspector, "Collider", "size").boxes[1], "3")
+    assert [(x.shape, x.offset) for x in held(document)] == [(Box((1, 3, 1)), (0, 1, 0))] * 2
+    assert document.scene.slot("a").position == (0, 0, 0)

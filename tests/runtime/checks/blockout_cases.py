@@ -1,7 +1,7 @@
 """Cases of cutouts, stairs and one-way colliders. Each makes the fault, or else a near miss."""
 
 from tangency import InlineMesh, Mesh, Ramp, Stairs, Visual, player_slots
-from tests.runtime.blockout.building import cutout, door, wall
+from tests.runtime.blockout.building import cutout, door, turn, wall
 from tests.scenes import ball, body, box, cube_mesh, floor, scene, slot, sphere, thing
 
 OPEN = Mesh(InlineMesh(cube_mesh().vertices, cube_mesh().triangles[1:]))
@@ -15,6 +15,10 @@ WITHOUT_FIX = {
     ),
     "cutout-cuts-nothing: group": lambda bad: scene(
         slot("wall", (0, 0, 0), Visual(shape=None if bad else box(3))), door()
+    ),
+    "cutout-cuts-nothing: turned": lambda bad: scene(
+        slot("wall", (0, 0, 0), Visual(shape=box(6, 1, 1), rotation=turn(y=90 * bad))),
+        cutout("hole", (2, 0, 0), box(1, 2, 2)),
     ),
     "cutout-cuts-nothing: open": lambda bad: scene(
         wall(), cutout("hole", (0, 0, 0), OPEN if bad else CLOSED)
@@ -40,6 +44,17 @@ CASES = WITHOUT_FIX | {
         door(),
         thing("coin", (2 * bad, 1, 0), sphere(0.1), type="Trigger"),
         *player_slots("player", (0, 0, 5)),
+    ),
+    "collider-misfit: moved": lambda bad: scene(
+        thing("a", (0, 0, 0), box(1), Visual(shape=box(1), offset=(0, 0, 2 * bad)))
+    ),
+    "collider-misfit: turned": lambda bad: scene(
+        thing(
+            "a", (0, 0, 0), box(1, 1, 4), Visual(shape=box(4, 1, 1), rotation=turn(y=90 - 90 * bad))
+        )
+    ),
+    "collider-misfit: scaled": lambda bad: scene(
+        thing("a", (0, 0, 0), CLOSED, Visual(mesh=CLOSED.mesh, scale=(1 + 2 * bad,) * 3))
     ),
     "collider-misfit: stairs": lambda bad: scene(
         thing("a", (0, 0, 0), Ramp(2, 1, 4 if bad else 2), Visual(shape=Stairs()))

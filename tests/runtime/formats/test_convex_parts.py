@@ -92,7 +92,7 @@ def test_parts_keep_the_settings_and_the_slot_keeps_its_look():
     assert first == replace(old, shape=HALVES[0])
     assert second == replace(old, shape=HALVES[1], id="a.shape_22")
     moved, plain = (each for each in level.slot("a").components if type(each) is Visual)
-    assert {y for _, y, _ in moved.mesh.vertices} == {1.5, 2.5} and plain.shape == box(3)
+    assert moved == Visual(mesh=cube_mesh(), offset=(0, 2, 0)) and plain.shape == box(3)
 
 
 def test_a_graph_that_listened_to_the_collider_hears_every_part():

@@ -183,6 +183,11 @@ def test_a_hidden_collider_inside_another_slots_model_is_drawn():
         (slot("cover", (4.5, -0.1, 0), Visual(shape=Box((3, 0.2, 4)))), True),
         (solid("cover", (3, 6), (-0.2, 0), Z, character_collider=False), True),
         (solid("cover", (3, 6), (-0.2, 0), Z), False),
+        (slot("cover", (0, 0, 0), Visual(shape=Box((3, 0.2, 4)), offset=(4.5, -0.1, 0))), True),
+        (
+            slot("cover", (0, 0, 0), Visual(shape=Box(), offset=(4.5, -0.1, 0), scale=(3, 0.2, 4))),
+            True,
+        ),
         (slot("rug", (0, 0.02, 0), Visual(shape=Box((3, 0.04, 3)))), False),
         (slot("cloud", (4, 5, 0), Visual(shape=Box((3, 0.2, 3)))), False),
     ],
