@@ -81,7 +81,8 @@ def _render(arguments: list[str]) -> int:
         scene, allowed = imported.scene, options.allow_scripts
         warnings = render_to_png(scene, options.out, options.steps, allow_scripts=allowed)
     for warning in warnings:
-        print(f"tangency: warning: {warning}", file=sys.stderr)
+        if not warning.endswith(tuple(imported.notes.lines())):  # A model's were printed above.
+            print(f"tangency: warning: {warning}", file=sys.stderr)
     return 0
 
 

@@ -10,11 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from tangency.formats.mesh_files import split_reference
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.scene.edits import apply_edits
 from tangency.scene.errors import SceneError
 from tangency.scene.file_io import write_atomically
 from tangency.scene.scene import Scene
+from tangency.scene.visuals import drawn_files
 from tangency.world.frame import Frame
 from tangency_editor.render.camera import Camera, View
 from tangency_editor.render.debug_draw import DebugDraw
@@ -38,9 +40,10 @@ def render_to_png(
 ) -> list[str]:
     """Draws the whole scene as it is after `steps`, with that step's contacts and rays.
 
-    Returns a warning for each mesh that could not be read, or raises SceneError.
+    Returns a warning for each mesh or texture that could not be read, or raises SceneError.
     """
-    render_scene = RenderScene(scene.copy(), MeshLibrary(scene.folder))
+    meshes = MeshLibrary(scene.folder)
+    render_scene = RenderScene(scene.copy(), meshes)
     palette = Palette(render_scene, RenderStyle(mode=ViewMode.SIMULATE if steps else ViewMode.EDIT))
     # The start is framed, so that a body which has fallen far does not shrink the picture.
     view = View(framing(palette, View(Camera(), *size)), *size)
@@ -50,7 +53,9 @@ def render_to_png(
         debug_draws = [draw_queries(view, frame.queries), draw_contacts(view, frame)]
     debug_draws.append(draw_ropes(render_scene, view))
     write_atomically(Path(path), png_bytes(draw_offscreen(palette, view, debug_draws)))
-    return render_scene.unreadable_meshes()
+    files = dict.fromkeys(split_reference(each)[0] for each in drawn_files(scene))
+    notes = (f"{file}: {line}" for file in files for line in meshes.notes(file).lines())
+    return [*render_scene.unreadable_meshes(), *notes]
 
 
 def draw_offscreen(

@@ -280,6 +280,7 @@ def read_meshes(scene: Scene, progress: Progress) -> MeshLibrary:
         progress.report(f"Reading {Path(file).name}", done, len(files))
         with suppress(SceneError):  # The scene opens anyway, and the viewport says what is missing.
             meshes.mesh(file)
+    meshes.read_art(scene)
     return meshes
 
 

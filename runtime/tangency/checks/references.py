@@ -121,6 +121,7 @@ def dangling_character_responses(scene_index: SceneIndex) -> Iterator[Problem]:
 
 def unreadable_meshes(scene_index: SceneIndex) -> Iterator[Problem]:
     noted: set[str] = set()
+    scene_index.meshes.read_art(scene_index.scene)
     for slot_id, (_, _, source) in slot_references(scene_index.scene, Role.MESH):
         try:
             scene_index.meshes.mesh(source)

@@ -4,9 +4,6 @@ import numpy as np
 
 from tangency.geometry.transforms import Floats
 
-DEFAULT_COLOR = (0.8, 0.8, 0.8)
-"""For the triangles that have no colour, in a file where others have."""
-
 
 def linear_to_srgb(linear: Floats) -> Floats:
     clipped = np.clip(linear, 0, 1)

@@ -33,10 +33,10 @@ def split_reference(reference: str) -> tuple[str, str]:
     return (found[1], found[2]) if found else (reference, "")
 
 
-def open_model(path: Path, *, textured: bool = True) -> GltfFile | ModelFile:
+def open_model(path: Path) -> GltfFile | ModelFile:
     suffix = _suffix(path)
     if suffix in GLTF_SUFFIXES:
-        return GltfFile(path, textured=textured)
+        return GltfFile(path)
     with np.errstate(all="ignore"):
         return read_obj(path) if suffix == ".obj" else read_stl(path)
 
@@ -92,5 +92,4 @@ def _checked(mesh: TriangleMesh, fragment: str) -> TriangleMesh:
     if not (np.abs(vertices) <= LARGEST).all():
         cause = f"a vertex is not a number, or is more than {LARGEST:g} from the origin"
         raise SceneError(cause, fragment)
-    colors = None if mesh.colors is None else np.clip(np.nan_to_num(mesh.colors), 0, 1)
-    return TriangleMesh(vertices, (np.cumsum(used) - 1)[mesh.triangles], colors)
+    return TriangleMesh(vertices, (np.cumsum(used) - 1)[mesh.triangles])

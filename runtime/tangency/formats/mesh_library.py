@@ -1,6 +1,7 @@
 """The meshes that a scene's shapes and visuals refer to, each read once."""
 
-from functools import lru_cache, partial
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from tangency.formats.gltf_core.container import GltfFile
@@ -13,24 +14,24 @@ from tangency.geometry.mesh import TriangleMesh, triangle_mesh
 from tangency.scene.errors import SceneError, as_scene_error
 from tangency.scene.file_io import Stamp, file_stamp
 from tangency.scene.paths import is_remote, resolve_path
+from tangency.scene.scene import Scene
 from tangency.scene.shapes import InlineMesh, MeshSource
+from tangency.scene.visuals import drawn_files
 
 _FILES_KEPT_OPEN = 8
 
 
 class MeshLibrary:
-    """Owns the meshes that have been read, and their files' stamps, by which changes are seen.
-
-    With `textured` off no image is decoded, which saves time when nothing is drawn.
-    """
+    """Owns the meshes that have been read, and their files' stamps, by which changes are seen."""
 
     def __init__(self, folder: Path, *, textured: bool = True) -> None:
+        del textured  # No image is read until `render_mesh` asks for it.
         self.folder = folder
         self._meshes: dict[MeshSource, TriangleMesh | SceneError] = {}
         self._render_meshes: dict[MeshSource, RenderMesh] = {}
         self._images = ImageFiles()
         self._stamps: dict[Path, Stamp] = {}
-        self._open = lru_cache(_FILES_KEPT_OPEN)(partial(open_model, textured=textured))
+        self._open = lru_cache(_FILES_KEPT_OPEN)(open_model)
         self._notes: dict[Path, Notes] = {}
 
     def mesh(self, source: MeshSource) -> TriangleMesh:
@@ -50,6 +51,12 @@ class MeshLibrary:
         if source not in self._render_meshes:
             self._render_meshes[source] = self._read_art(source)
         return self._render_meshes[source]
+
+    def read_art(self, scene: Scene) -> None:
+        """Reads what the scene's Visuals draw, so that `notes` says what is wrong with that."""
+        for source in drawn_files(scene):
+            with suppress(SceneError):
+                self.render_mesh(source)
 
     def file(self, path: Path) -> GltfFile | ModelFile:
         """The opened file. The last few stay open, since a level names many meshes of one."""

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tangency.formats.colors import DEFAULT_COLOR
 from tangency.geometry.mesh import TriangleMesh, triangle_mesh
-from tangency.geometry.transforms import Floats, Ints, floats
+from tangency.geometry.transforms import Floats, Ints
 
 
 def welded(points: Floats) -> TriangleMesh:
@@ -23,8 +22,7 @@ def welded(points: Floats) -> TriangleMesh:
 def submesh(mesh: TriangleMesh, rows: Ints | slice) -> TriangleMesh:
     """These triangles, with only the vertices that they use, in the same order."""
     used, corners = np.unique(mesh.triangles[rows], return_inverse=True)
-    colors = None if mesh.colors is None else mesh.colors[rows]
-    return TriangleMesh(mesh.vertices[used], corners.reshape(-1, 3), colors)
+    return TriangleMesh(mesh.vertices[used], corners.reshape(-1, 3))
 
 
 def joined(parts: Sequence[TriangleMesh]) -> TriangleMesh:
@@ -32,14 +30,5 @@ def joined(parts: Sequence[TriangleMesh]) -> TriangleMesh:
         return triangle_mesh([], [])
     starts = np.cumsum([0, *(len(part.vertices) for part in parts[:-1])])
     triangles = [part.triangles + start for part, start in zip(parts, starts, strict=True)]
-    colors = None
-    if any(part.colors is not None for part in parts):
-        colors = np.concatenate([_colors_or_default(part) for part in parts])
     vertices = np.concatenate([part.vertices for part in parts])
-    return TriangleMesh(vertices, np.concatenate(triangles), colors)
-
-
-def _colors_or_default(mesh: TriangleMesh) -> Floats:
-    if mesh.colors is None:
-        return np.tile(floats(DEFAULT_COLOR), (len(mesh.triangles), 1))
-    return mesh.colors
+    return TriangleMesh(vertices, np.concatenate(triangles))

@@ -7,7 +7,7 @@ from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
-from tangency.formats.colors import DEFAULT_COLOR, fraction, srgb_to_linear
+from tangency.formats.colors import fraction, srgb_to_linear
 from tangency.formats.images import UNUSABLE_TEXTURES, ImageFiles, described
 from tangency.formats.limits import dependency_path
 from tangency.formats.notes import Notes
@@ -34,7 +34,7 @@ _OPTION_WORDS = {
 }
 _OPTION_NUMBERS = {"-o": 3, "-s": 3, "-t": 3, "-mm": 2}
 """The most numbers that each takes."""
-_GREY = as_vector(srgb_to_linear(floats(DEFAULT_COLOR)))
+_GREY = as_vector(srgb_to_linear(floats((0.8, 0.8, 0.8))))
 
 
 class TextureMap(NamedTuple):

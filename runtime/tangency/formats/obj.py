@@ -145,9 +145,7 @@ class _ObjReader:
         rows = np.concatenate([_triangles(vertices, *each) for each in self._faces.items()])
         rows = rows[np.argsort(rows[:, 0], kind="stable")]
         lines, triangles, corners = rows[:, 0], rows[:, 1:4], rows[:, 4:]
-        mesh = TriangleMesh(
-            vertices, triangles, self._art.triangle_colors(triangles, lines, len(vertices))
-        )
+        mesh = TriangleMesh(vertices, triangles)
         images = (file for each in self._art.materials.values() for file in each.files)
         named = sorted({*self._named_files, *images})
         art = partial(self._art.primitives, mesh, lines, corners)

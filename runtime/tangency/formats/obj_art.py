@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from tangency.formats.colors import DEFAULT_COLOR, linear_to_srgb, srgb_to_linear
+from tangency.formats.colors import srgb_to_linear
 from tangency.formats.images import ImageFiles
 from tangency.formats.mtl import MtlMaterial
 from tangency.formats.notes import Notes
@@ -71,15 +71,6 @@ class ObjArt:
             )
             found.append(primitive)
         return found
-
-    def triangle_colors(self, triangles: Ints, lines: Ints, count: int) -> Floats | None:
-        if len(self._colors) == count:
-            return floats(linear_to_srgb(self._colors[:, :3])[triangles].mean(axis=1))
-        names, used = self._in_force("usemtl", lines)
-        kd = [self.materials[n].color("kd") if n in self.materials else None for n in names]
-        if not any(kd):
-            return None
-        return floats([linear_to_srgb(floats(c)) if c else floats(DEFAULT_COLOR) for c in kd])[used]
 
     def _for_drawing(self, material: MtlMaterial, images: ImageFiles) -> RenderMaterial:
         if material.name not in self._drawn:

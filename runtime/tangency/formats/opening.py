@@ -30,6 +30,7 @@ def read_any(path: Path) -> Imported:
         if suffix in MESH_SUFFIXES:
             read = import_gltf if suffix in GLTF_SUFFIXES else _import_objects
             imported = read(path.name, meshes)
+            meshes.read_art(imported.scene)
             imported.notes.include(meshes.notes(path.name))
             return imported
         if suffix not in (".json", "") and path.is_file():

@@ -16,14 +16,10 @@ FLAT_HULL_THICKNESS = 0.002
 
 @dataclass(frozen=True, eq=False)
 class TriangleMesh:
-    """`vertices` is (n, 3) and `triangles` (m, 3), anticlockwise from outside.
-
-    `colors` is red, green and blue for each triangle, as a screen shows them, if the file has any.
-    """
+    """`vertices` is (n, 3) and `triangles` (m, 3), anticlockwise from outside."""
 
     vertices: Floats
     triangles: Ints
-    colors: Floats | None = None
 
     @cached_property
     def bounds(self) -> tuple[Floats, Floats]:
@@ -51,7 +47,7 @@ class TriangleMesh:
     def transformed(self, linear: Floats, offset: ArrayLike = (0, 0, 0)) -> "TriangleMesh":
         """A copy under a 3x3 matrix, still facing outward if that mirrors."""
         triangles = self.triangles[:, ::-1] if np.linalg.det(linear) < 0 else self.triangles
-        return TriangleMesh(self.vertices @ linear.T + floats(offset), triangles, self.colors)
+        return TriangleMesh(self.vertices @ linear.T + floats(offset), triangles)
 
 
 def triangle_mesh(vertices: ArrayLike, triangles: ArrayLike) -> TriangleMesh:

@@ -6,6 +6,7 @@ from tangency.scene.components import Visual
 from tangency.scene.fields import NO_ROTATION, ONE, ZERO, Quat, Vec3
 from tangency.scene.shapes import Mesh, Shape
 from tangency.scene.slot import Slot
+from tangency.scene.tree import SceneTree
 
 
 class PlacedShape(NamedTuple):
@@ -31,3 +32,11 @@ def drawn_shapes(slot: Slot) -> tuple[PlacedShape, ...]:
     """Those of its enabled Visuals."""
     visuals = (each for each in slot.components if type(each) is Visual and each.enabled)
     return tuple(filter(None, map(placed_shape, visuals)))
+
+
+def drawn_files(scene: SceneTree) -> list[str]:
+    """Each model that a Visual names, once."""
+    visuals = (x for slot in scene.slots.values() for x in slot.components if type(x) is Visual)
+    return list(
+        dict.fromkeys(each.mesh for each in visuals if each.mesh and type(each.mesh) is str)
+    )

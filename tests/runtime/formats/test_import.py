@@ -1,10 +1,8 @@
-import io
 import json
 import random
 
 import numpy as np
 import pytest
-from PIL import Image
 
 import tangency
 from tangency import (
@@ -28,7 +26,6 @@ from tests.runtime.formats.building import (
     KHR,
     OMI,
     cube_obj,
-    data_uri,
     gltf,
     physics,
     shape,
@@ -37,7 +34,6 @@ from tests.runtime.formats.building import (
 from tests.scenes import listen
 
 FIRST = {"geometry": {"shape": 0}}
-DRACO = {"KHR_draco_mesh_compression": {}}
 QUARTER_ABOUT_Y = [0, 0.5**0.5, 0, 0.5**0.5]
 
 
@@ -253,17 +249,6 @@ def test_what_is_not_supported_is_listed_by_name(read):
         (gltf(physics(motion={"mass": -1})), r"nodes\[0\], motion.mass: must be at least 0"),
         (gltf(physics(OMI, motion={"type": "floaty"})), '"floaty" is not one of'),
         (gltf(physics(collider=FIRST), **with_shapes(shape("spere"))), 'mean "sphere"'),
-        (
-            gltf(buffers=[{"byteLength": 9, "extensions": {"EXT_meshopt_compression": {}}}]),
-            "meshopt compression",
-        ),
-        (
-            gltf(
-                accessors=[{"componentType": 5126, "count": 3, "type": "VEC3"}],
-                meshes=[{"primitives": [{"attributes": {"POSITION": 0}, "extensions": DRACO}]}],
-            ),
-            "Draco compression",
-        ),
         (gltf({"mesh": 4}), r"meshes\[4\] is out of range"),
         (gltf({"children": [1]}, {"children": [1]}), "cycle"),
         (gltf({"mesh": 0}, buffers=[{"byteLength": 9, "uri": "https://x.invalid/a"}]), "no URL"),
@@ -351,32 +336,6 @@ def test_a_mesh_is_named_in_a_way_that_survives_as_a_path(read, tmp_path, name, 
     source = read(document).scene.slot("node0").enabled(Visual).mesh
     assert source == f"a.gltf#mesh={part}"
     assert len(MeshLibrary(tmp_path).mesh(source).triangles) == 12
-
-
-def test_a_texture_colours_each_triangle_and_a_missing_one_is_named(read, tmp_path):
-    document = gltf({"mesh": 0}, images=[{"uri": "my%20paint.png"}], textures=[{"source": 0}])
-    places = np.repeat([[0.25, 0.5], [1.75, 0.5]], 4, axis=0).astype("<f4")
-    document["buffers"].append({"byteLength": 64, "uri": data_uri(places.tobytes())})
-    document["bufferViews"].append({"buffer": 1, "byteLength": 64})
-    document["accessors"].append(
-        {"bufferView": 2, "componentType": 5126, "count": 8, "type": "VEC2"}
-    )
-    document["materials"] = [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}]
-    primitive = document["meshes"][0]["primitives"][0]
-    primitive["material"], primitive["attributes"]["TEXCOORD_0"] = 0, 2
-
-    bare = read(document)
-    assert bare.meshes.mesh("a.gltf").colors is None
-    assert bare.notes.lines() == ["Textures that are missing or cannot be used: my%20paint.png"]
-
-    picture = io.BytesIO()
-    Image.frombytes("RGB", (2, 1), bytes([255, 0, 0, 0, 51, 255])).save(picture, "PNG")
-    (tmp_path / "my paint.png").write_bytes(picture.getvalue())
-    assert list(bare.meshes.changed_files()) == [tmp_path / "my paint.png"]
-    colors = read(document).meshes.mesh("a.gltf").colors
-    assert np.allclose(colors[:4], [(1, 0, 0)] * 2 + [(0, 0.2, 1)] * 2)
-    (tmp_path / "my paint.png").write_bytes(picture.getvalue()[:45])
-    assert read(document).meshes.mesh("a.gltf").colors is None
 
 
 @pytest.mark.parametrize("source", ["https://x.invalid/a.glb", "//host.invalid/share/a.obj"])

@@ -79,10 +79,9 @@ def read(tmp_path):
     return read
 
 
-def test_glb_gives_triangles_and_screen_colours(read):
+def test_glb_gives_triangles(read):
     mesh = read("square.GLB", square_glb())
     assert area_vectors(mesh).sum(axis=0) == pytest.approx([0, 0, 1])
-    assert mesh.colors == pytest.approx(np.array([[1, 0.5, 0]] * 2), abs=1e-3)
 
 
 def test_node_transforms_nest_and_a_mirror_still_faces_outward(read):
@@ -155,13 +154,6 @@ def test_a_concave_obj_face_keeps_its_area_and_its_side(read, face):
     assert (mesh.normals == [0, 0, 1]).all()
 
 
-def test_obj_colours_come_from_its_material_file(read, tmp_path):
-    (tmp_path / "my paint.mtl").write_text("newmtl red\nKd 1 0 0\n")
-    mesh = read("a.obj", f"mtllib my paint.mtl\n{L_SHAPE}f 1 2 3\nusemtl red\nf 3 4 5\n")
-    assert mesh.colors == pytest.approx(np.array([[0.8, 0.8, 0.8], [1, 0, 0]]))
-    assert len(mesh.vertices) == 5
-
-
 def test_stl_is_read_as_binary_or_text_and_its_vertices_are_shared(read):
     binary = read("a.stl", square_stl())
     assert (area(binary), len(binary.vertices)) == (1, 4)
@@ -232,23 +224,11 @@ def test_samples_have_their_known_size(name, measure, expected):
     assert measure(read_mesh(sample(name))) == pytest.approx(expected, abs=1e-3)
 
 
-def test_every_sample_opens_facing_outward_or_is_refused_by_name():
-    refusals = {"blender45_draco.glb": "Draco", "gltfpack13_meshopt.glb": "meshopt"}
+def test_every_sample_opens_facing_outward():
     paths = [path for path in sample("").rglob("*") if path.suffix in MESH_SUFFIXES]
     assert paths
     for path in paths:
-        if path.name in refusals:
-            with pytest.raises(SceneError, match=f"{refusals[path.name]} compression"):
-                read_mesh(path)
-        elif path.suffix != ".gltf" or "meshes" in json.loads(path.read_bytes()):
+        if path.suffix != ".gltf" or "meshes" in json.loads(path.read_bytes()):
             mesh = read_mesh(path)
             closed = path.name.startswith(("blender45", "gltfpack13"))
             assert (volume(mesh) if closed else area(mesh)) > 0, path
-
-
-@pytest.mark.parametrize("name", ["Material_#", "Material #"])
-def test_a_material_may_have_a_hash_in_its_name(read, tmp_path, name):
-    (tmp_path / "a.mtl").write_text(f"newmtl {name}25\nKd 1 0 0\nnewmtl {name}26\nKd 0 0 1#blue\n")
-    faces = f"usemtl {name}25 # the top\nf 1 2 3\nusemtl {name}26\nf 3 4 5\n"
-    mesh = read("a.obj", f"mtllib a.mtl # paints\n{L_SHAPE}{faces}")
-    assert mesh.colors == pytest.approx(np.array([[1, 0, 0], [0, 0, 1]]))

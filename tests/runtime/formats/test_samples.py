@@ -4,14 +4,12 @@ import numpy as np
 import pytest
 
 import tangency
-from tangency import Box, Capsule, ConvexHull, Cylinder, Mesh, SceneError, Sphere, Visual
+from tangency import Box, Capsule, ConvexHull, Cylinder, Mesh, Sphere, Visual
 from tangency.formats.mesh_files import MESH_SUFFIXES, read_mesh
 from tangency.formats.opening import opened
 from tangency.geometry.transforms import compose, transform_points
 from tangency.scene.placement import world_matrix
 from tests.samples import sample
-
-REFUSED = {"blender45_draco.glb": "Draco", "gltfpack13_meshopt.glb": "meshopt"}
 
 
 def scene_of(name):
@@ -19,14 +17,10 @@ def scene_of(name):
         return imported.scene
 
 
-def test_every_sample_runs_and_is_drawn_where_its_file_says_or_is_refused_by_name():
+def test_every_sample_runs_and_is_drawn_where_its_file_says():
     paths = [path for path in sample("").rglob("*") if path.suffix in MESH_SUFFIXES]
     assert paths
     for path in paths:
-        if path.name in REFUSED:
-            with pytest.raises(SceneError, match=f"{REFUSED[path.name]} compression"):
-                scene_of(path)
-            continue
         with opened(path) as model, tangency.World(model.scene) as world:
             world.step(5)
         assert model.scene.collider_slots and not world.faults, path

@@ -1,5 +1,6 @@
 """A glTF file as a scene: a slot for each node."""
 
+from collections.abc import Iterator
 from math import inf
 
 import numpy as np
@@ -17,8 +18,10 @@ from tangency.formats.gltf.reimport.filters import FilteredCollider, FilterMerge
 from tangency.formats.gltf.reimport.joints import merge_joints
 from tangency.formats.gltf.reimport.merge import Reimport, SlotContents
 from tangency.formats.gltf.reimport.report import ChangeReport
+from tangency.formats.gltf_core.instances import is_instanced, read_instances
 from tangency.formats.gltf_core.meshes import has_surface
 from tangency.formats.gltf_core.nodes import PlacedNode, walk
+from tangency.formats.gltf_core.schema import Node
 from tangency.formats.imported import Imported
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.notes import Notes
@@ -143,18 +146,27 @@ class _Importer:
             mesh_id = unique_name(f"node{source}_mesh", self._first_node_with_id)
             shown = Slot(mesh_id, f"{slot.label} mesh", components=(visual,))
             self._slots[number] += self._parented(slot.id, *posed(shown, at, self._notes), mesh_id)
+        self._slots[number] += self._instance_slots(node, slot, new_id)
         self._filtered += [
             FilteredCollider(slot.id, i, each.filter) for i, each in contents.read.items()
         ]
         if physics.needs_mass:
             self._massless.add(slot.id)
 
+    def _instance_slots(self, node: Node, parent: Slot, stem: str) -> Iterator[Slot]:
+        if node.mesh is not None and is_instanced(node) and has_surface(self._document, node.mesh):
+            visual = Visual(mesh=self._references.mesh(node.mesh))
+            for number, pose in enumerate(read_instances(self._file, node), 1):
+                id = unique_name(f"{stem}_instance{number}", self._first_node_with_id)
+                shown = Slot(id, f"{parent.label} {number}", parent.id, components=(visual,))
+                yield posed(shown, pose, self._notes)[1]
+
     def _plain_contents(
         self, placed: PlacedNode, physics: ImportedPhysics, reimport: Reimport
     ) -> SlotContents:
         mesh = placed.node.mesh
         components: list[Component] = []
-        if mesh is not None and has_surface(self._document, mesh):
+        if mesh is not None and has_surface(self._document, mesh) and not is_instanced(placed.node):
             components.append(Visual(mesh=self._references.mesh(mesh)))
         if physics.body:
             components.append(physics.body)

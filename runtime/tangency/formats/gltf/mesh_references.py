@@ -1,6 +1,7 @@
 """How an imported scene refers to the meshes in its glTF file."""
 
 from tangency.formats.gltf_core.container import GltfFile
+from tangency.formats.gltf_core.instances import is_instanced
 from tangency.formats.gltf_core.meshes import check_size, has_surface, mesh_fragment, read_points
 from tangency.formats.gltf_core.schema import entry
 from tangency.formats.limits import MAX_TRIANGLES
@@ -41,7 +42,7 @@ class MeshReferences:
 
     def node_shape(self, index: int, *, as_hull: bool) -> Shape:
         node = entry(self._file.document.nodes, index, "nodes")
-        if node.mesh is not None and not node.children:
+        if node.mesh is not None and not node.children and not is_instanced(node):
             return self.mesh_shape(node.mesh, as_hull=as_hull)
         source = self._checked(f"{self._name}#node={index}")
         return ConvexHull(source) if as_hull else Mesh(source)

@@ -3,17 +3,24 @@
 from collections.abc import Container
 
 from tangency.formats.gltf.physics_schema import PHYSICS_EXTENSIONS
-from tangency.formats.gltf_core.container import COMPRESSIONS, GltfFile
+from tangency.formats.gltf_core.compression import DRACO, MESHOPT
+from tangency.formats.gltf_core.container import GltfFile
+from tangency.formats.gltf_core.instances import INSTANCING, check_instance_count
+from tangency.formats.gltf_core.materials import MATERIAL_EXTENSIONS
 from tangency.formats.gltf_core.meshes import is_surface
 from tangency.formats.gltf_core.schema import Document, Node, Property
 from tangency.formats.notes import Notes
 from tangency.scene.errors import SceneError
 
-_SUPPORTED = {*PHYSICS_EXTENSIONS, *COMPRESSIONS, "KHR_mesh_quantization", "KHR_texture_transform"}
-_ON_NODES = {
-    "KHR_lights_punctual": "Lights are not supported",
-    "EXT_mesh_gpu_instancing": "EXT_mesh_gpu_instancing is not supported, so one copy is shown",
+_SUPPORTED = {
+    *PHYSICS_EXTENSIONS,
+    *MATERIAL_EXTENSIONS,
+    *MESHOPT,
+    DRACO,
+    INSTANCING,
+    "KHR_mesh_quantization",
 }
+_ON_NODES = {"KHR_lights_punctual": "Lights are not supported"}
 _IGNORABLE_PREFIXES = (
     "KHR_materials_",
     "KHR_texture_",
@@ -32,6 +39,7 @@ def refuse_what_cannot_be_read(document: Document) -> None:
     for name in document.extensions_required:
         if name not in _SUPPORTED and not name.startswith(_IGNORABLE_PREFIXES):
             raise SceneError(f"the file requires {name[:80]}, which is not supported")
+    check_instance_count(document)
 
 
 def note_node(document: Document, node: Node, label: str, notes: Notes) -> None:
@@ -57,7 +65,6 @@ def note_file(file: GltfFile, of_movers: Container[int], notes: Notes) -> None:
     notes.add_each("Only the default scene is read, and not", others)
     unread = (name for name in document.extensions_used if name not in {*_SUPPORTED, *_ON_NODES})
     notes.add_each("These extensions are not supported", unread)
-    notes.add_each("Textures that are missing or cannot be used", file.unusable_images())
 
 
 def _names(entries: tuple[Property, ...], kind: str) -> list[str]:

@@ -20,8 +20,11 @@ _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
 
 def read_floats(file: GltfFile, index: int, *types: str) -> Floats:
     """(count, width) numbers from an accessor of one of the `types`, such as "VEC3"."""
-    values = _read(file, index, types)
-    if file.document.accessors[index].normalized and values.dtype.kind != "f":
+    return as_floats(_read(file, index, types), file.document.accessors[index])
+
+
+def as_floats(values: NDArray[Any], accessor: Accessor) -> Floats:
+    if accessor.normalized and values.dtype.kind != "f":
         return floats(np.maximum(values / np.iinfo(values.dtype).max, -1.0))
     return floats(values)
 

@@ -9,10 +9,17 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from tangency.formats.gltf_core.images import Pixels, decode_image
-from tangency.formats.gltf_core.schema import Buffer, Document, Property, entry, typed
+from tangency.formats.gltf_core.compression import (
+    MESHOPT,
+    DracoMesh,
+    MeshoptView,
+    decode_draco,
+    decode_meshopt,
+    meshopt_of,
+)
+from tangency.formats.gltf_core.schema import Buffer, BufferView, Document, entry, typed
 from tangency.formats.images import ImageFiles
-from tangency.formats.limits import dependency_path
+from tangency.formats.limits import MAX_DECODED_BYTES, dependency_path
 from tangency.formats.notes import Notes
 from tangency.formats.render_mesh import EncodedImage
 from tangency.scene.errors import SceneError
@@ -21,11 +28,6 @@ from tangency.scene.limits import MAX_SLOTS, check_limit
 from tangency.scene.paths import folder_for
 from tangency.scene.text_files import decode_text, parse_json
 
-COMPRESSIONS = {
-    "KHR_draco_mesh_compression": "Draco",
-    "EXT_meshopt_compression": "meshopt",
-    "KHR_meshopt_compression": "meshopt",
-}
 _HEADER = struct.Struct("<4sII")
 _CHUNK_HEADER = struct.Struct("<I4s")
 
@@ -33,7 +35,7 @@ _CHUNK_HEADER = struct.Struct("<I4s")
 class GltfFile:
     """Owns a file's document. A buffer or an image is read when it is first asked for."""
 
-    def __init__(self, path: Path, *, textured: bool = True) -> None:
+    def __init__(self, path: Path) -> None:
         data = read_bytes(path)
         text, self._embedded = _split_glb(data) if data.startswith(b"glTF") else (data, None)
         decoded, warning = decode_text(text)
@@ -45,8 +47,9 @@ class GltfFile:
         self._external_uris = [unquote(uri) for uri in uris if uri and not _is_data(uri)]
         self._folder = folder_for(path, self._external_uris)
         self._buffers: dict[str | None, memoryview] = {}
-        self._textured = textured
-        self._images: dict[int, Pixels | None] = {}
+        self._images: dict[int, EncodedImage | SceneError] = {}
+        self._decoded_views: dict[int, memoryview] = {}
+        self._draco_meshes: dict[int, DracoMesh] = {}
 
     @cached_property
     def named_meshes(self) -> dict[str, int]:
@@ -63,19 +66,48 @@ class GltfFile:
                 found.append(dependency_path(self._folder, name))
         return found
 
-    def pixels(self, index: int) -> Pixels | None:
-        """One of `images`, or None if it is missing or damaged."""
-        if self._textured and index not in self._images:
-            image = entry(self.document.images, index, "images")
-            self._images[index] = None
-            with suppress(SceneError):
-                view = image.buffer_view
-                data = self._read_uri(image.uri or "") if view is None else self.view(view)
-                self._images[index] = decode_image(bytes(data))
-        return self._images.get(index)
-
     def image(self, index: int, images: ImageFiles) -> EncodedImage:
         """One of `images`, still encoded. Raises a SceneError that names it."""
+        if index not in self._images:
+            try:
+                self._images[index] = self._read_image(index, images)
+            except SceneError as error:
+                self._images[index] = error
+        if isinstance(found := self._images[index], SceneError):
+            raise SceneError(*found.args)
+        return found
+
+    def view(self, index: int) -> memoryview:
+        """The bytes of a buffer view, decoded if they are compressed."""
+        view, place = (
+            entry(self.document.buffer_views, index, "bufferViews"),
+            f"bufferViews[{index}]",
+        )
+        if not view.extensions.keys() & MESHOPT:
+            return self._bytes(view, place)
+        if index not in self._decoded_views:
+            try:
+                packed = meshopt_of(view)
+                size = (
+                    sum(map(len, self._decoded_views.values())) + packed.count * packed.byte_stride
+                )
+                check_limit(size, MAX_DECODED_BYTES, "bytes of decoded meshopt data")
+                self._decoded_views[index] = decode_meshopt(self._bytes(packed, ""), packed)
+            except SceneError as error:
+                raise error.under(place) from None
+        return self._decoded_views[index]
+
+    def draco(self, view: int) -> DracoMesh:
+        """The mesh that a buffer view holds."""
+        if view not in self._draco_meshes:
+            data = self.view(view)
+            try:
+                self._draco_meshes[view] = decode_draco(data)
+            except SceneError as error:
+                raise error.under(f"bufferViews[{view}]") from None
+        return self._draco_meshes[view]
+
+    def _read_image(self, index: int, images: ImageFiles) -> EncodedImage:
         image = entry(self.document.images, index, "images")
         if image.buffer_view is None and image.uri and not _is_data(image.uri):
             return images.read(self._folder, unquote(image.uri))
@@ -86,17 +118,7 @@ class GltfFile:
             raise SceneError(error.cause, file=name) from None
         return images.shared(EncodedImage(bytes(data), name))
 
-    def unusable_images(self) -> list[str]:
-        """The names of the images that were needed, but are missing or damaged."""
-        images = {i: self.document.images[i] for i, p in self._images.items() if p is None}
-        return [
-            image.uri if image.uri and not _is_data(image.uri) else image.name or f"image {index}"
-            for index, image in images.items()
-        ]
-
-    def view(self, index: int) -> memoryview:
-        """The bytes of a buffer view."""
-        view = entry(self.document.buffer_views, index, "bufferViews")
+    def _bytes(self, view: BufferView | MeshoptView, place: str) -> memoryview:
         buffer = entry(self.document.buffers, view.buffer, "buffers")
         if buffer.uri not in self._buffers:
             try:
@@ -106,7 +128,7 @@ class GltfFile:
         data, end = self._buffers[buffer.uri], view.byte_offset + view.byte_length
         if end > len(data):
             cause = f"the data is cut short: it needs {end:,} bytes, and there are {len(data):,}"
-            raise SceneError(cause, f"bufferViews[{index}]")
+            raise SceneError(cause, place)
         return data[view.byte_offset : end]
 
     def _load(self, buffer: Buffer) -> memoryview:
@@ -161,18 +183,4 @@ def _document(plain: Any) -> Document:
         raise SceneError(f"glTF version {version[:20]} is not supported: only 2 is")
     nodes = plain.get("nodes")
     check_limit(len(nodes) if isinstance(nodes, list) else 0, MAX_SLOTS, "nodes")
-    document = typed(plain, Document)
-    for name in COMPRESSIONS.keys() & _needed_extensions(document):
-        raise SceneError(
-            f"{COMPRESSIONS[name]} compression ({name}) is not supported: export without it"
-        )
-    return document
-
-
-def _needed_extensions(document: Document) -> set[str]:
-    """Those that it requires, and those that stand in for data that it lacks."""
-    lacking: list[Property] = [each for each in document.buffers if each.uri is None]
-    empty = {i for i, accessor in enumerate(document.accessors) if accessor.buffer_view is None}
-    for mesh in document.meshes:
-        lacking += [each for each in mesh.primitives if each.attributes.get("POSITION") in empty]
-    return {*document.extensions_required, *(name for each in lacking for name in each.extensions)}
+    return typed(plain, Document)

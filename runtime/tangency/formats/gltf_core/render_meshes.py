@@ -5,10 +5,10 @@ from functools import cache, partial
 
 import numpy as np
 
-from tangency.formats.gltf_core.accessors import read_floats
 from tangency.formats.gltf_core.container import GltfFile
 from tangency.formats.gltf_core.materials import UvSet, read_material
-from tangency.formats.gltf_core.meshes import meshes_named, read_primitive, surfaces_of
+from tangency.formats.gltf_core.meshes import meshes_named, surfaces_of
+from tangency.formats.gltf_core.primitives import read_attribute, read_primitive
 from tangency.formats.gltf_core.schema import Primitive
 from tangency.formats.images import ImageFiles
 from tangency.formats.render_mesh import RenderMaterial, RenderMesh, RenderPrimitive
@@ -58,7 +58,7 @@ def _attribute(
     if name not in primitive.attributes:
         return None
     try:
-        values = read_floats(file, primitive.attributes[name], *types)
+        values = read_attribute(file, primitive, name, *types)
         if len(values) != count:
             raise SceneError(f"there are {len(values):,} for {count:,} vertices")
     except SceneError as error:
