@@ -19,7 +19,7 @@ class Export:
         self.path = folder / "a.gltf"
         if hasattr(level, "slots"):
             level.folder = folder
-            write_any(level, self.path, dialect)
+            self.report = write_any(level, self.path, dialect).lines()
             level = self.path
         self.json = json_of(level)
         self.family = OMI if dialect == "godot" else KHR
@@ -85,22 +85,11 @@ class Export:
         node = self.node(name)
         mesh = copy.deepcopy(self.json["meshes"][node["mesh"]])
         (primitive,) = mesh["primitives"]
-        points = self._read(primitive["attributes"]["POSITION"], "<f4").reshape(-1, 3)
+        points = self.read(primitive["attributes"]["POSITION"])
         if "indices" in primitive:
-            points = points[self._read(primitive.pop("indices"), "<u4")]
-        data = np.asarray(change(points.reshape(-1, 3, 3).astype(float)), "<f4").tobytes()
-        buffers, views, accessors = (self.json[k] for k in ("buffers", "bufferViews", "accessors"))
-        primitive["attributes"] = {"POSITION": len(accessors)}
-        accessors.append(
-            {
-                "bufferView": len(views),
-                "componentType": 5126,
-                "count": len(data) // 12,
-                "type": "VEC3",
-            }
-        )
-        views.append({"buffer": len(buffers), "byteLength": len(data)})
-        buffers.append({"byteLength": len(data), "uri": data_uri(data)})
+            points = points[self.read(primitive.pop("indices"))]
+        changed = np.reshape(change(points.reshape(-1, 3, 3).astype(float)), (-1, 3))
+        primitive["attributes"] = {"POSITION": self.write(changed)}
         node["mesh"] = len(self.json["meshes"])
         self.json["meshes"].append(mesh | {"name": f"{name} edited"})
 
@@ -127,10 +116,28 @@ class Export:
             self.apply(self.json["nodes"][number]["name"], *parts, **options)
             waiting += self.json["nodes"][number].get("children", ())
 
-    def _read(self, accessor, dtype):
-        view = self.json["bufferViews"][self.json["accessors"][accessor]["bufferView"]]
+    def view(self, index):
+        view = self.json["bufferViews"][index]
         data = base64.b64decode(self.json["buffers"][view["buffer"]]["uri"].partition(",")[2])
-        return np.frombuffer(data[view.get("byteOffset", 0) :][: view["byteLength"]], dtype)
+        return data[view.get("byteOffset", 0) :][: view["byteLength"]]
+
+    def read(self, index):
+        """An accessor's rows."""
+        accessor = self.json["accessors"][index]
+        dtype = {5123: "<u2", 5125: "<u4", 5126: "<f4"}[accessor["componentType"]]
+        values = np.frombuffer(self.view(accessor["bufferView"]), dtype)
+        return values.reshape(accessor["count"], -1)
+
+    def write(self, points):
+        """The index of a new accessor."""
+        data = np.asarray(points, "<f4").tobytes()
+        buffers, views, accessors = (self.json[k] for k in ("buffers", "bufferViews", "accessors"))
+        accessors.append(
+            {"bufferView": len(views), "componentType": 5126, "count": len(points), "type": "VEC3"}
+        )
+        views.append({"buffer": len(buffers), "byteLength": len(data)})
+        buffers.append({"byteLength": len(data), "uri": data_uri(data)})
+        return len(accessors) - 1
 
 
 def matrix_of(node):

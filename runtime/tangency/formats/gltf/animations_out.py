@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tangency.formats.gltf.export_report import ExportReport
 from tangency.formats.gltf.mover_keyframes import Track, tracks_of
 from tangency.formats.gltf_core.writer import Channel, GltfWriter
-from tangency.formats.notes import Notes
 from tangency.geometry.transforms import Floats, floats
 from tangency.scene.choices import MoverMode
 from tangency.scene.components import Mover
@@ -35,7 +35,9 @@ class _SlotTrack(NamedTuple):
         return Channel(self.node, track.path, track.times, track.values)
 
 
-def write_animations(slots: Iterable[tuple[int, Slot]], writer: GltfWriter, notes: Notes) -> None:
+def write_animations(
+    slots: Iterable[tuple[int, Slot]], writer: GltfWriter, report: ExportReport
+) -> None:
     """`slots` are the active ones, each with the number of its node."""
     tracks = []
     for node, slot in slots:
@@ -43,9 +45,11 @@ def write_animations(slots: Iterable[tuple[int, Slot]], writer: GltfWriter, note
             if _SHORTEST <= track.seconds <= _LONGEST:
                 tracks.append(_SlotTrack(node, slot, track))
             else:
-                notes.add("Movers that are too fast or too slow for keyframes", slot.label)
+                report.gameplay.add(
+                    "Movers that are too fast or too slow for keyframes", slot.label
+                )
     repeating = [each for each in tracks if each.track.repeats]
-    for count, channels in enumerate(_loops(repeating, notes), 1):
+    for count, channels in enumerate(_loops(repeating, report), 1):
         # Godot repeats an animation whose name begins or ends with "loop".
         writer.add_animation(f"Movers {count} loop" if count > 1 else "Movers loop", channels)
     names: set[str] = set()
@@ -57,7 +61,7 @@ def write_animations(slots: Iterable[tuple[int, Slot]], writer: GltfWriter, note
             writer.add_animation(name, [each.channel(each.track)])
 
 
-def _loops(waiting: list[_SlotTrack], notes: Notes) -> Iterator[list[Channel]]:
+def _loops(waiting: list[_SlotTrack], report: ExportReport) -> Iterator[list[Channel]]:
     """The slowest always fits, and those that do not fit with it wait for the next loop."""
     is_first = True
     while waiting:
@@ -71,10 +75,11 @@ def _loops(waiting: list[_SlotTrack], notes: Notes) -> Iterator[list[Channel]]:
             rounds = round(seconds / each.track.seconds)
             channels.append(each.channel(each.track.repeated(rounds, seconds)))
             if change > _EXACT:
-                label = f"{each.slot.label} ({change * 100:.2g}%)"
-                notes.add("Movers' speeds change a little, to share one loop", label)
+                topic = f"Movers' speeds change by up to {_MOST_RETIMING:.0%}, to share one loop"
+                report.slight.add(topic, each.slot.label)
             if not is_first:
-                notes.add("Movers that do not fit the first loop are in another", each.slot.label)
+                topic = "Movers that do not fit the first loop are in another"
+                report.gameplay.add(topic, each.slot.label)
         yield channels
         waiting, is_first = left, False
 

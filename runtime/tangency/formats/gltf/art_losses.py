@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
+from tangency.formats.gltf.export_report import ExportReport
 from tangency.formats.gltf.extras import own_extras
 from tangency.formats.gltf_core.container import GltfFile
 from tangency.formats.gltf_core.meshes import is_surface, meshes_named
 from tangency.formats.gltf_core.nodes import walk
+from tangency.formats.gltf_core.schema import Primitive
 from tangency.formats.mesh_files import split_reference
 from tangency.formats.mesh_library import MeshLibrary
-from tangency.formats.notes import Notes
+from tangency.formats.render_mesh import RenderMesh
 from tangency.scene.errors import SceneError
 from tangency.scene.paths import resolve_path
 
@@ -19,26 +21,28 @@ _ANIMATIONS, _SKINS = "Models' animations", "Skins, so models keep their rest po
 
 
 class ArtLosses:
-    def __init__(self, library: MeshLibrary, notes: Notes) -> None:
-        self._library, self._notes = library, notes
+    def __init__(self, library: MeshLibrary, report: ExportReport) -> None:
+        self._library, self._report = library, report
         self._rigs: dict[str, _Rig] = {}
 
-    def note(self, source: str, *, is_cut: bool) -> None:
-        """For a model that can be read. `is_cut` is whether cutouts take something from it."""
-        model, notes = self._library.render_mesh(source), self._notes
+    def note_model(self, source: str) -> None:
+        """For a model that can be read."""
         name, fragment = split_reference(source)
-        notes.include(self._library.notes(source))
-        for material in (each.material for each in model.primitives if each.material):
-            for feature in material.unread:
-                notes.add(f"Materials lose their {feature}", name)
-        if is_cut and model.images:
-            notes.add("Textures on meshes with cutouts", name)
+        self._report.art.include(self._library.notes(source))
         file = self._library.file(resolve_path(self._library.folder, name))
         if isinstance(file, GltfFile):
             rig = self._rigs.setdefault(name, _Rig(file))
             for mesh in dict(meshes_named(file, fragment)):
                 for topic in rig.losses(mesh):
-                    notes.add(topic, name)
+                    self._note(topic, source)
+
+    def note_materials(self, source: str, written: RenderMesh) -> None:
+        for primitive in written.primitives:
+            for feature in primitive.material.unread if primitive.material else ():
+                self._note(f"Materials lose their {feature}", source)
+
+    def _note(self, topic: str, source: str) -> None:
+        self._report.art.add(topic, self._report.as_in_scene(split_reference(source)[0]))
 
 
 class _Rig:
@@ -54,8 +58,15 @@ class _Rig:
                 yield "Morph targets"
             if not is_surface(primitive):
                 yield "Points and lines"
+            if "TANGENT" in primitive.attributes and self._has_normal_map(primitive):
+                yield "Tangents, which other programs will compute"
             if {"TEXCOORD_1", "COLOR_1"} & primitive.attributes.keys():
                 yield "Second sets of UVs or vertex colours"
+
+    def _has_normal_map(self, primitive: Primitive) -> bool:
+        index = primitive.material
+        materials = () if index is None else self._document.materials[index : index + 1]
+        return any(isinstance(each, dict) and "normalTexture" in each for each in materials)
 
     @cached_property
     def _of_nodes(self) -> dict[int | None, dict[str, None]]:

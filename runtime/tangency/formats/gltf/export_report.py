@@ -1,6 +1,8 @@
 """What other programs will not see of an exported scene, with the gravest losses first."""
 
 from collections.abc import Iterator
+from functools import cache, partial
+from pathlib import Path
 
 from tangency.formats.gltf.driven_bodies import is_written
 from tangency.formats.gltf.mover_keyframes import tracks_of
@@ -11,16 +13,20 @@ from tangency.scene.choices import HAPTIC_TYPES, SOLID_TYPES, ColliderType, Join
 from tangency.scene.components import (
     Behaviour,
     Body,
+    BodyPart,
     CharacterController,
     Collider,
     Component,
     Cutout,
+    HapticPointSampler,
     Joint,
     Mover,
     Objective,
+    User,
     Visual,
 )
 from tangency.scene.fields import Role, kind_of
+from tangency.scene.paths import moved_path
 from tangency.scene.references import entries_used, names_used
 from tangency.scene.scene import Scene
 from tangency.scene.settings import Physics
@@ -28,25 +34,32 @@ from tangency.scene.slot import Slot
 from tangency.scene.spawned_prefabs import spawned_paths
 
 _DEFAULT_BODY, _DEFAULT_COLLIDER = Body(), Collider()
+_TOPICS: dict[type, str] = {
+    CharacterController: "Characters become kinematic bodies",
+    Cutout: "Cutouts are baked into their parents' meshes",
+    User: "Users, with their controls, cameras, heads and hands",
+}
 
 
 class ExportReport:
     """Holds the losses by kind. Within a kind, one that concerns more things comes first."""
 
-    def __init__(self, scene: Scene, for_godot: bool) -> None:
-        """Give it the scene before its prefabs are unpacked."""
+    def __init__(self, scene: Scene, folder: Path, for_godot: bool) -> None:
+        """Give it the scene before its prefabs are unpacked. The export goes into `folder`."""
         self.missing = Notes()
         """Holes in the level itself."""
         self.gameplay, self.art, self.physics = Notes(), Notes(), Notes()
-        self.editing = Notes()
-        """What changes nothing in how it looks or plays."""
+        self.slight = Notes()
+        """What changes little or nothing in how it looks or plays."""
         self._for_godot = for_godot
         self._has_character = any(s.enabled(CharacterController) for s in scene.slots.values())
+        self.as_in_scene = cache(partial(moved_path, folder, scene.folder))
+        """A path from the export's folder, as the scene has it."""
         self._note_scene(scene)
 
     def write(self, notes: Notes) -> None:
         self.missing.add_each(UNUSABLE_TEXTURES, self.art.pop(UNUSABLE_TEXTURES))
-        for kind in (self.missing, self.gameplay, self.art, self.physics, self.editing):
+        for kind in (self.missing, self.gameplay, self.art, self.physics, self.slight):
             notes.include(kind.most_named_first())
 
     def note_slot(self, slot: Slot, context: SlotContext) -> None:
@@ -54,7 +67,7 @@ class ExportReport:
             self.gameplay.add("Inactive slots are empty nodes", slot.label)
             return
         if slot.tags:
-            self.editing.add("Tags", slot.label)
+            self.slight.add("Tags", slot.label)
         for component in slot.components:
             for kind, topic in self._losses(component, slot, context):
                 kind.add(topic, slot.label)
@@ -96,38 +109,34 @@ class ExportReport:
         if (table := physics.collision_table) in settings.collision_tables:
             self.physics.add("The collision table becomes filters, with no events", table or "")
         profiles = (name for name in settings.profiles if ("profiles", name) in used)
-        self.editing.add_each("Profiles become yes-or-no collision filters", profiles)
-        self.editing.add_each("Prefabs are unpacked", names_used(scene, Role.PREFAB))
+        self.slight.add_each("Profiles become yes-or-no collision filters", profiles)
+        self.slight.add_each("Prefabs are unpacked", names_used(scene, Role.PREFAB))
 
     def _losses(
         self, component: Component, slot: Slot, context: SlotContext
     ) -> Iterator[tuple[Notes, str]]:
         if not component.enabled:
-            yield self.editing, "Disabled components"
+            yield self.slight, "Disabled components"
         elif isinstance(component, Collider):
             yield from self._collider_losses(component, slot, context)
-        elif isinstance(component, Cutout):
-            yield self.editing, "Cutouts are baked into their parents' meshes"
         elif isinstance(component, Body):
             unwritten = ("lock_position", "lock_rotation", "linear_damping", "angular_damping")
             if any(getattr(component, name) != getattr(_DEFAULT_BODY, name) for name in unwritten):
                 yield self.physics, "Locked axes and damping"
         elif isinstance(component, Joint):
             yield from ((self.physics, topic) for topic in self._joint_losses(component))
-        elif isinstance(component, CharacterController):
-            yield self.gameplay, "Characters become kinematic bodies"
         elif isinstance(component, Mover):
             if context.motion is Motion.dynamic and any(tracks_of(slot)):
                 yield self.physics, "Movers on dynamic bodies are animations that physics ignores"
-        elif isinstance(component, Objective):
-            yield self.editing, "Objective components"
-        elif not isinstance(component, Visual | Behaviour):  # A Behaviour is listed as its graph.
-            yield self.gameplay, f"{kind_of(component)} components"
+        elif not _is_listed_elsewhere(component, context):
+            kind = self.slight if isinstance(component, Cutout | Objective) else self.gameplay
+            yield kind, _TOPICS.get(type(component), f"{kind_of(component)} components")
 
     def _collider_losses(
         self, collider: Collider, slot: Slot, context: SlotContext
     ) -> Iterator[tuple[Notes, str]]:
-        if collider.type in HAPTIC_TYPES or collider.type is ColliderType.NoCollision:
+        is_inert = collider.type in HAPTIC_TYPES or collider.type is ColliderType.NoCollision
+        if is_inert and context.user is None:
             yield self.physics, "Haptic and NoCollision colliders"
         if not is_written(collider, slot, context):
             return
@@ -151,3 +160,10 @@ class ExportReport:
             yield "Joints do not break"
         if joint.type is JointType.Rope and (joint.stiffness or joint.damping):
             yield "Ropes have no springs"
+
+
+def _is_listed_elsewhere(component: Component, context: SlotContext) -> bool:
+    """A Visual as its art, a Behaviour as its graph, and a head or a hand as its User."""
+    if isinstance(component, BodyPart | HapticPointSampler):
+        return context.user is not None
+    return isinstance(component, Visual | Behaviour)

@@ -11,7 +11,7 @@ from tangency.formats.gltf.animations_out import write_animations
 from tangency.formats.gltf.driven_bodies import exported_contexts, is_written
 from tangency.formats.gltf.export_report import ExportReport
 from tangency.formats.gltf.mass import body_volumes
-from tangency.formats.gltf.meshes_out import MeshExporter, drawn
+from tangency.formats.gltf.meshes_out import MeshExporter, PiecedModel, drawn
 from tangency.formats.gltf.physics_out import PhysicsExporter
 from tangency.formats.gltf.poses_out import ColliderPlacer, Pose, pose_in_slot, unit_rotation
 from tangency.formats.gltf_core.json_lists import Json, without_empties
@@ -41,7 +41,7 @@ def export_gltf(
     scene: Scene, scripts: Mapping[str, bytes], path: Path, dialect: str, notes: Notes
 ) -> None:
     """Writes one file that holds everything. `notes` gets what other programs will not see."""
-    report = ExportReport(scene, dialect == "godot")
+    report = ExportReport(scene, folder_of(path), dialect == "godot")
     scene = with_scripts_at(scene, scripts, folder_of(path))
     unpack_all(scene)
     sources = names_used(scene, Role.MESH)
@@ -97,7 +97,7 @@ class _Exporter:
         visuals = {c.mesh for c in components if isinstance(c, Visual) and isinstance(c.mesh, str)}
         self._meshes.add_copies(mesh_files, visuals)
         active = ((self._numbers[slot.id], slot) for slot, context in contexts if context.active)
-        write_animations(active, self.writer, self._report.physics)
+        write_animations(active, self.writer, self._report)
         root = {
             "nodes": [self._numbers[each] for each in scene.children(None)] + self._in_world,
             "extras": {extras.KEY: extras.scene_extras(scene, scripts)},
@@ -140,16 +140,28 @@ class _Exporter:
                 if not each.is_trigger:
                     solids[index] = node
         for index, shape, color in drawn(slot, solids):
-            cut = self._meshes.cut(slot.components[index], cuts)
-            if (mesh := self._meshes.render(shape, color, cut)) is None:
+            component = slot.components[index]
+            cut, pose = self._meshes.cut(component, cuts), pose_in_slot(component)
+            if cut is None and (model := self._meshes.in_pieces(shape, color)):
+                node = self._add_pieces(slot, model, pose)
+            elif (mesh := self._meshes.render(shape, color, cut)) is not None:
+                # Blender fits a collider to its node's mesh. Godot makes a node a shape or a mesh.
+                node, is_elsewhere = solids.get(index, own), index not in solids and pose != Pose()
+                if self._for_godot or is_elsewhere or "mesh" in node or "baked" in _record(node):
+                    node = self._part(slot, slot.id, "mesh", pose)
+                node["mesh"] = mesh
+            else:
                 continue
-            # Blender fits a collider to its node's mesh. Godot makes a node a shape or a mesh.
-            node, pose = solids.get(index, own), pose_in_slot(slot.components[index])
-            is_elsewhere = index not in solids and pose != Pose()
-            if self._for_godot or is_elsewhere or "mesh" in node or "baked" in _record(node):
-                node = self._part(slot, slot.id, "mesh", pose)
-            node["mesh"], _record(node)["shows"] = mesh, index
+            _record(node)["shows"] = index
             _record(own).setdefault("drawn", []).append(index)
+
+    def _add_pieces(self, slot: Slot, model: PiecedModel, pose: Pose) -> Json:
+        """The part that holds them."""
+        holder = self._part(slot, slot.id, "model", pose)
+        _record(holder)["model"] = model.record
+        holder["children"] = list(range(len(self._nodes), len(self._nodes) + len(model.pieces)))
+        self._nodes += [{"name": p.name, **_placed(p.pose), "mesh": m} for p, m in model.pieces]
+        return holder
 
     def _add_collider(
         self, slot: Slot, context: SlotContext, collider: Collider, cuts: Cuts
@@ -204,12 +216,15 @@ class _Exporter:
 
 
 def _node(name: str, pose: Pose, parent: str | None, own: Json) -> Json:
-    parts = zip(Pose._fields, pose, Pose(), strict=True)
-    given = {field: value for field, value, default in parts if value != default}
     record: Json = {"pose": [float(each) for part in pose for each in part]}
     if parent is not None:
         record["parent"] = parent
-    return {"name": name, **given, "extras": {extras.KEY: own | {extras.EXPORTED: record}}}
+    return {"name": name, **_placed(pose), "extras": {extras.KEY: own | {extras.EXPORTED: record}}}
+
+
+def _placed(pose: Pose) -> Json:
+    parts = zip(Pose._fields, pose, Pose(), strict=True)
+    return {field: value for field, value, default in parts if value != default}
 
 
 def _record(node: Json) -> Json:

@@ -35,6 +35,20 @@ EXPORTED = "exported"
 """A node's `NodeRecord`. Files from release 0.1.0 have none."""
 
 
+class MeshRecord(Struct):
+    """Only a mesh that was made from a file, or was cut, has one."""
+
+    source: str | None = None
+    """The file of which it is an exact copy."""
+    made_from: str | None = None
+    outline: Annotated[tuple[AnyFinite, ...], Meta(min_length=20, max_length=20)] | None = None
+    """The mesh's `mesh_fit.short_signature`."""
+    is_cut: bool = False
+    """Whether it is a shape with cutouts taken out."""
+    is_bare: bool = False
+    """Whether it was written for collisions, with no art."""
+
+
 class NodeRecord(Struct):
     """What an export wrote on a node. Components are named by their index in the slot."""
 
@@ -53,6 +67,8 @@ class NodeRecord(Struct):
     """The slot's components that were written as meshes, on this node or on a part."""
     shows: Count | None = None
     """The component that this node's mesh draws."""
+    model: MeshRecord | None = None
+    """Set if that is a model in pieces, which are the nodes below this one."""
     convex_hull: bool | None = None
     """None if the collider was written as an implicit shape."""
     baked: Annotated[tuple[AnyFinite, ...], Meta(min_length=9, max_length=9)] | None = None
@@ -60,20 +76,6 @@ class NodeRecord(Struct):
     friction_is_root: bool = False
     friction_combine: Combine | None = None
     restitution_combine: Combine = Combine.Maximum
-
-
-class MeshRecord(Struct):
-    """Only a mesh that was made from a file, or was cut, has one."""
-
-    source: str | None = None
-    """The file of which it is an exact copy."""
-    made_from: str | None = None
-    outline: Annotated[tuple[AnyFinite, ...], Meta(min_length=20, max_length=20)] | None = None
-    """The mesh's `mesh_fit.short_signature`."""
-    is_cut: bool = False
-    """Whether it is a shape with cutouts taken out."""
-    is_bare: bool = False
-    """Whether it was written for collisions, with no art."""
 
 
 class SceneExtras(NamedTuple):

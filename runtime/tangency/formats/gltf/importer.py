@@ -16,6 +16,7 @@ from tangency.formats.gltf.reimport.animations import mover_animations
 from tangency.formats.gltf.reimport.filters import FilteredCollider, FilterMerger
 from tangency.formats.gltf.reimport.joints import merge_joints
 from tangency.formats.gltf.reimport.merge import Reimport, SlotContents
+from tangency.formats.gltf.reimport.pieces import without_pieces
 from tangency.formats.gltf.reimport.report import ChangeReport
 from tangency.formats.gltf_core.meshes import has_surface
 from tangency.formats.gltf_core.nodes import PlacedNode, walk
@@ -71,16 +72,25 @@ class _Importer:
         self._report = ChangeReport()
         self._ids: dict[int | None, str | None] = {None: None}
         self._slots: dict[int, list[Slot]] = {}
+        self._models: dict[int, str] = {}
+        """The path of each model that is in pieces, by the node that holds them."""
         self._unreadable: set[int] = set()
         self._massless: set[str] = set()
         self._filtered: list[FilteredCollider] = []
 
     def run(self) -> Imported:
         every_node = list(walk(self._document))
-        nodes = [each for each in every_node if not _is_end_of_joint(each)]
+        nodes, holders = without_pieces([n for n in every_node if not _is_end_of_joint(n)])
+        self._models = {n: path for n in sorted(holders) if (path := self._references.below(n))}
         physics = {each.number: self._read_physics(each) for each in nodes}
         reimport = Reimport(
-            self._document, nodes, physics, self._unreadable, self._references, self._report
+            self._document,
+            nodes,
+            self._models,
+            physics,
+            self._unreadable,
+            self._references,
+            self._report,
         )
         for placed in nodes:
             try:
@@ -119,7 +129,7 @@ class _Importer:
 
     def _add_node(self, placed: PlacedNode, physics: ImportedPhysics, reimport: Reimport) -> None:
         number, node, exported = placed.number, placed.node, reimport.nodes.get(placed.number)
-        if exported and exported.slot_node and not node.children:
+        if exported and exported.slot_node and (number in self._models or not node.children):
             return
         new_id = unique_name(f"node{number}", self._first_node_with_id)
         pose = reimport.poses.in_slot_space(placed)
@@ -154,7 +164,9 @@ class _Importer:
     ) -> SlotContents:
         mesh = placed.node.mesh
         components: list[Component] = []
-        if mesh is not None and has_surface(self._document, mesh):
+        if placed.number in self._models:
+            components.append(Visual(mesh=self._models[placed.number]))
+        elif mesh is not None and has_surface(self._document, mesh):
             components.append(Visual(mesh=self._references.mesh(mesh)))
         if physics.body:
             components.append(physics.body)

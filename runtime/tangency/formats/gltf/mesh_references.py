@@ -1,7 +1,13 @@
 """How an imported scene refers to the meshes in its glTF file."""
 
 from tangency.formats.gltf_core.container import GltfFile
-from tangency.formats.gltf_core.meshes import check_size, has_surface, mesh_fragment, read_points
+from tangency.formats.gltf_core.meshes import (
+    check_size,
+    has_surface,
+    mesh_fragment,
+    meshes_named,
+    read_points,
+)
 from tangency.formats.gltf_core.schema import entry
 from tangency.formats.limits import MAX_TRIANGLES
 from tangency.formats.mesh_library import MeshLibrary
@@ -19,6 +25,7 @@ class MeshReferences:
         self._name, self._file = name, file
         self._read: set[str] = set()
         self._indices: dict[str, int] = {}
+        self._groups: dict[tuple[tuple[int, bytes], ...], str] = {}
         self._triangles = 0
         check_size(file.document, range(len(file.document.meshes)))
 
@@ -29,6 +36,15 @@ class MeshReferences:
         reference = f"{self._name}#{mesh_fragment(self._file, index)}"
         self._indices[reference] = index
         return self._checked(reference)
+
+    def below(self, index: int) -> str | None:
+        """All the meshes at and below a node, if it has any. Equal groups share one path."""
+        document = self._file.document
+        placed = meshes_named(self._file, f"node={index}")
+        if not any(has_surface(document, mesh) for mesh, _ in placed):
+            return None
+        key = tuple((mesh, (matrix.round(9) + 0.0).tobytes()) for mesh, matrix in placed)
+        return self._checked(self._groups.setdefault(key, f"{self._name}#node={index}"))
 
     def index_of(self, reference: object) -> int | None:
         """The inverse of `mesh`."""

@@ -4,6 +4,8 @@ from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
+from typing import NamedTuple
+from urllib.parse import unquote
 
 from tangency.formats.colors import srgb_to_linear
 from tangency.formats.cut_meshes import cut_mesh, solid_mesh
@@ -11,6 +13,9 @@ from tangency.formats.gltf import extras
 from tangency.formats.gltf.art_losses import ArtLosses
 from tangency.formats.gltf.export_report import ExportReport
 from tangency.formats.gltf.mesh_fit import short_signature
+from tangency.formats.gltf.model_materials import ModelMaterials
+from tangency.formats.gltf.model_pieces import Piece, pieces_of
+from tangency.formats.gltf.poses_out import Baked
 from tangency.formats.gltf.shape_normals import with_normals
 from tangency.formats.gltf_core.json_lists import Json
 from tangency.formats.gltf_core.writer import GltfWriter
@@ -28,8 +33,13 @@ from tangency.scene.shapes import ConvexHull, Mesh, Shape
 from tangency.scene.slot import Slot
 
 Color = tuple[float, ...] | None
-Baked = tuple[float, ...] | None
-"""A 3x3 matrix to apply to a mesh, row by row."""
+
+
+class PiecedModel(NamedTuple):
+    record: Json
+    """The fields of its `extras.MeshRecord`."""
+    pieces: list[tuple[Piece, int]]
+    """Each with the index of its mesh."""
 
 
 class MeshExporter:
@@ -37,7 +47,9 @@ class MeshExporter:
 
     def __init__(self, writer: GltfWriter, library: MeshLibrary, report: ExportReport) -> None:
         self._writer, self._library, self._report = writer, library, report
-        self._losses = ArtLosses(library, report.art)
+        self._losses = ArtLosses(library, report)
+        self._materials = ModelMaterials(library, report.art)
+        self._pieced: dict[tuple[Shape, Color], PiecedModel | None] = {}
         self._collision: dict[tuple[Shape, Baked, TriangleMesh | None], int | None] = {}
         self._render: dict[tuple[Shape, Color, TriangleMesh | None], int | None] = {}
         self._names: set[str] = set()
@@ -76,16 +88,32 @@ class MeshExporter:
             self._render[key] = None
             if mesh := self._triangles(shape, None, cut):
                 record = _record(shape, mesh, cut, is_copy=color is None)
-                model = self._model(shape, mesh, cut)
-                self._render[key] = self._add(_colored(model, color), shape, cut, record)
+                model = _colored(self._model(shape, mesh, cut), color)
+                self._losses.note_materials(file_of(shape) or "", model)
+                self._render[key] = self._add(model, shape, cut, record)
         return self._render[key]
+
+    def in_pieces(self, shape: Shape, color: Color) -> PiecedModel | None:
+        """None unless the shape is a model of several meshes."""
+        key, source = (shape, color), file_of(shape)
+        if key not in self._pieced:
+            self._pieced[key] = None
+            whole = self._triangles(shape, None, None) if isinstance(shape, Mesh) else None
+            if source and whole and (pieces := pieces_of(source, self._library)):
+                self._losses.note_model(source)
+                meshes = ((each, self.render(Mesh(each.source), color)) for each in pieces)
+                written = [(each, mesh) for each, mesh in meshes if mesh is not None]
+                record = _record(shape, whole, None, is_copy=color is None)
+                self._pieced[key] = PiecedModel(record, written)
+        return self._pieced[key]
 
     def add_copies(self, sources: Iterable[str], visuals: Container[str]) -> None:
         """A reimport needs each file as it is, even if no node shows that."""
-        shown = {file_of(shape) for shape, _, _ in self._render if isinstance(shape, Mesh)}
+        shown = {key[0] for key in (*self._render, *self._pieced)}
         for source in sources:
-            has_art = source in shown or source in visuals
-            (self.render if has_art else self.collision)(Mesh(source))
+            shape = Mesh(source)
+            if not self._pieced.get((shape, None)):
+                (self.render if shape in shown or source in visuals else self.collision)(shape)
 
     def _triangles(
         self, shape: Shape, baked: Baked, cut: TriangleMesh | None
@@ -95,17 +123,16 @@ class MeshExporter:
         try:
             return exported_mesh(shape, baked, self._library)
         except SceneError:
-            self._report.missing.add(
-                "Meshes that cannot be read are left out", file_of(shape) or ""
-            )
+            file = self._report.as_in_scene(file_of(shape) or "")
+            self._report.missing.add("Meshes that cannot be read are left out", file)
             return None
 
     def _model(self, shape: Shape, mesh: TriangleMesh, cut: TriangleMesh | None) -> RenderMesh:
         source = file_of(shape) if isinstance(shape, Mesh) else None
         if source is None:
             return RenderMesh((with_normals(mesh, None if cut else shape),))
-        model = self._library.render_mesh(source)
-        self._losses.note(source, is_cut=cut is not None)
+        model = self._materials.completed(source, self._library.render_mesh(source))
+        self._losses.note_model(source)
         return model if cut is None else RenderMesh((with_normals(mesh),))
 
     def _add(
@@ -114,7 +141,7 @@ class MeshExporter:
         name, source = "Cut" if cut else str(kind_of(shape)), None if cut else file_of(shape)
         if source:
             file, part = split_reference(source)
-            name = part.partition("=")[2] or PurePosixPath(file).stem
+            name = unquote(part.partition("=")[2]) or PurePosixPath(file).stem
         if use:
             name, record = f"{name} {use}", record and record | {"is_bare": True}
         if source:  # A scene that has lost the file refers to the copy by its name.

@@ -5,7 +5,7 @@ import numpy as np
 from tangency.formats.gltf.export_report import ExportReport
 from tangency.formats.gltf.filters_out import FilterExporter, SystemRules
 from tangency.formats.gltf.materials_out import SolidCollider, write_materials
-from tangency.formats.gltf.meshes_out import Baked, MeshExporter
+from tangency.formats.gltf.meshes_out import MeshExporter
 from tangency.formats.gltf.physics_schema import (
     KHR_BODIES,
     KHR_SHAPES,
@@ -13,6 +13,7 @@ from tangency.formats.gltf.physics_schema import (
     OMI_JOINT,
     OMI_SHAPES,
 )
+from tangency.formats.gltf.poses_out import Baked
 from tangency.formats.gltf_core.json_lists import Json, UniqueList, without_empties
 from tangency.formats.gltf_core.nodes import scale_and_shear, world_rotation
 from tangency.geometry.transforms import Floats, conjugate, normalised, rotate

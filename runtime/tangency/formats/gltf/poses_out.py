@@ -4,7 +4,6 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from tangency.formats.gltf.meshes_out import Baked
 from tangency.geometry.transforms import (
     Floats,
     affine,
@@ -24,6 +23,8 @@ from tangency.scene.scene import Scene
 from tangency.scene.shapes import Capsule, Cone, Cylinder, Shape, Sphere
 from tangency.scene.validation import place_of
 
+Baked = tuple[float, ...] | None
+"""A 3x3 matrix to apply to a mesh, row by row."""
 _TOLERANCE = 1e-4
 """Shear and uneven scale below this share of the size are ignored."""
 
@@ -89,17 +90,18 @@ class ColliderPlacer:
         within = np.linalg.pinv(above) @ self.world_matrix(slot_id)
         position = transform_points(within, offset)
         if slot_id not in self._sheared:
-            pose = _rounded(affine(within[:3, :3], position))
+            pose = rounded_pose(affine(within[:3, :3], position))
             if np.allclose(compose(*pose)[:3, :3], within[:3, :3], atol=1e-6):
                 return pose, None
         # Physics engines drop shear, so the node undoes the holder's stretch and the mesh has it.
         _, stretch, turn = np.linalg.svd(above[:3, :3])
-        pose = _rounded(affine(turn.T * np.linalg.det(turn), position))
+        pose = rounded_pose(affine(turn.T * np.linalg.det(turn), position))
         pose = pose._replace(scale=as_vector(np.sign(np.linalg.det(above)) / stretch))
         baked = np.linalg.pinv(compose(*pose)[:3, :3]) @ within[:3, :3]
         return pose, tuple(baked.ravel().tolist())
 
 
-def _rounded(matrix: Floats) -> Pose:
+def rounded_pose(matrix: Floats) -> Pose:
+    """Any shear is dropped."""
     parts = [tuple(round(each, 12) + 0.0 for each in part) for part in decompose(matrix)]
     return Pose(*cast(tuple[Vec3, Quat, Vec3], parts))

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
 
 from tangency.formats.gltf_core.json_lists import Json, UniqueList, without_empties
@@ -12,6 +13,12 @@ from tangency.formats.render_mesh import AlphaMode, EncodedImage, RenderMaterial
 from tangency.scene.errors import SceneError
 
 _NEAREST, _LINEAR, _NEAREST_MIPMAP_LINEAR, _LINEAR_MIPMAP_LINEAR = 9728, 9729, 9986, 9987
+
+
+@dataclass(frozen=True)
+class FullMaterial(RenderMaterial):
+    more: Json = field(default_factory=dict, compare=False)
+    """Further fields of its JSON. A map has its `Texture` as its "index"."""
 
 
 class MaterialWriter:
@@ -38,7 +45,11 @@ class MaterialWriter:
             self._use(each) if each and textured else None
             for each in (material.base_texture, material.emissive_texture)
         )
+        more = self._with_maps(
+            material.more if isinstance(material, FullMaterial) else {}, textured
+        )
         pbr = {
+            **more.pop("pbrMetallicRoughness", {}),
             "baseColorFactor": _rounded(material.base_color),
             "baseColorTexture": base,
             "metallicFactor": material.metallic,
@@ -46,7 +57,9 @@ class MaterialWriter:
         }
         # Without its map, the whole surface would glow.
         glows = any(material.emissive) and (glow or not material.emissive_texture)
-        extensions: Json = {"KHR_materials_unlit": {}} if material.unlit else {}
+        extensions = more.pop("extensions", {})
+        if material.unlit:
+            extensions = {"KHR_materials_unlit": {}}
         self.extensions.update(extensions)
         mode = material.alpha_mode
         written = {
@@ -59,7 +72,19 @@ class MaterialWriter:
             "doubleSided": material.double_sided or None,
             "extensions": extensions,
         }
-        return self._materials.index(without_empties(written))
+        return self._materials.index(without_empties(written | more))
+
+    def _with_maps(self, fields: Json, textured: bool) -> Json:
+        """A copy with the textures written. A map that cannot be is left out."""
+        copy: Json = {}
+        for key, value in fields.items():
+            if not isinstance(value, dict):
+                copy[key] = value
+            elif "index" not in value:
+                copy[key] = self._with_maps(value, textured)
+            elif textured and (use := self._use(value["index"])):
+                copy[key] = value | use
+        return copy
 
     def _use(self, texture: Texture) -> Json | None:
         if (source := self._image(texture.image)) is None:

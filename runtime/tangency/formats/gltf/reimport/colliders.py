@@ -153,7 +153,9 @@ class ColliderMerger:
             return self._moved_with_node(own, node)
         if index is None or record.convex_hull is not isinstance(imported, ConvexHull):
             return self._with_mesh(own, imported, None, True, node)
-        found = self._meshes.compare(index, own.shape, record.baked, node.applied)
+        found = self._meshes.compare(
+            self._meshes.stored(index), own.shape, record.baked, node.applied
+        )
         if not found.is_edited:
             if found.matrix is None and (found.has_original or record.baked):
                 return self._moved_with_node(own, node)

@@ -12,7 +12,7 @@ from tangency.formats.gltf.reimport.bodies import merged_body
 from tangency.formats.gltf.reimport.colliders import ColliderMerger, imported_collider_of
 from tangency.formats.gltf.reimport.legacy_records import infer_records
 from tangency.formats.gltf.reimport.matrices import or_identity, same_numbers
-from tangency.formats.gltf.reimport.meshes import MeshComparer
+from tangency.formats.gltf.reimport.meshes import MeshComparer, StoredMesh
 from tangency.formats.gltf.reimport.nodes import ExportedNode, exported_nodes
 from tangency.formats.gltf.reimport.poses import PoseTracker, has_new_parent, node_at, node_to_slot
 from tangency.formats.gltf.reimport.report import ChangeReport
@@ -40,6 +40,7 @@ class SlotContents(NamedTuple):
 class Reimport:
     """Owns the exported nodes of one file, and the mergers that compare them with their records.
 
+    `models` has the path of each model that is in pieces, by the node that holds them.
     `unreadable` is the numbers of the exported nodes whose physics has an error.
     """
 
@@ -47,6 +48,7 @@ class Reimport:
         self,
         document: Document,
         placed: Sequence[PlacedNode],
+        models: Mapping[int, str],
         physics: Mapping[int, ImportedPhysics | None],
         unreadable: Container[int],
         references: MeshReferences,
@@ -55,8 +57,13 @@ class Reimport:
         self.nodes = exported_nodes(placed, physics)
         self.is_from_blender = "blender" in str(document.asset.generator).lower()
         has_records = any(each.has_record for each in self.nodes.values())
-        self.meshes = MeshComparer(document, references, has_records, self.is_from_blender)
-        self.poses = PoseTracker(document, self.nodes, references, self.meshes, report)
+        pieced = {
+            number: StoredMesh(models[number], node.record.model)
+            for number, node in self.nodes.items()
+            if number in models and node.record.model
+        }
+        self.meshes = MeshComparer(document, references, pieced, has_records, self.is_from_blender)
+        self.poses = PoseTracker(document, self.nodes, self.meshes, report)
         self._document, self._report = document, report
         self.colliders = ColliderMerger(
             references,

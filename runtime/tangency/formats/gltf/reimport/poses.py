@@ -13,7 +13,6 @@ from msgspec.structs import replace
 
 from tangency.formats.gltf.extras import own_extras
 from tangency.formats.gltf.mesh_fit import is_invertible
-from tangency.formats.gltf.mesh_references import MeshReferences
 from tangency.formats.gltf.meshes_out import shape_of
 from tangency.formats.gltf.poses_out import Pose, pose_in_slot, unit_rotation
 from tangency.formats.gltf.reimport.matrices import (
@@ -31,7 +30,6 @@ from tangency.formats.gltf.reimport.matrices import (
 from tangency.formats.gltf.reimport.meshes import MeshComparer, MeshComparison
 from tangency.formats.gltf.reimport.nodes import ExportedNode
 from tangency.formats.gltf.reimport.report import ChangeReport
-from tangency.formats.gltf_core.meshes import has_surface
 from tangency.formats.gltf_core.nodes import PlacedNode, local_matrix
 from tangency.formats.gltf_core.schema import Document, Node
 from tangency.geometry.transforms import Floats, affine, compose, decompose, floats, lengths
@@ -51,11 +49,10 @@ class PoseTracker:
         self,
         document: Document,
         nodes: Mapping[int, ExportedNode],
-        references: MeshReferences,
         meshes: MeshComparer,
         report: ChangeReport,
     ) -> None:
-        self._document, self._nodes, self._references = document, nodes, references
+        self._document, self._nodes = document, nodes
         self._meshes, self._report = meshes, report
 
     def track(self, node: ExportedNode) -> None:
@@ -72,7 +69,8 @@ class PoseTracker:
             if not same_matrix(now, compose(*written)):
                 guess = product(inverse(now), compose(*written))
 
-        node.mesh = self._mesh_of(node)
+        stored = self._meshes.shown_by(placed)
+        node.mesh = stored.path if stored else None
         node.comparison = found = self._compare(node, guess)
         has_new_pose = written is None or guess is not None
         if found and not found.is_edited:
@@ -114,18 +112,12 @@ class PoseTracker:
             return None
         return pose[:3], pose[3:7], pose[7:]
 
-    def _mesh_of(self, node: ExportedNode) -> str | None:
-        index = node.placed.node.mesh
-        if index is None or not has_surface(self._document, index):
-            return None
-        return self._references.mesh(index)
-
     def _compare(self, node: ExportedNode, guess: Matrix) -> MeshComparison | None:
-        index, shows = node.placed.node.mesh, node.record.shows
-        if index is None or shows is None or not (node.mesh or self._mesh_of(node)):
+        shows = node.record.shows
+        if shows is None or (stored := self._meshes.shown_by(node.placed)) is None:
             return None
         shape = shape_of(node.authored.components[shows])
-        return self._meshes.compare(index, shape, None, guess) if shape else None
+        return self._meshes.compare(stored, shape, None, guess) if shape else None
 
     def _infer_applied(self, node: ExportedNode, now: Floats, written: _Pose) -> Matrix:
         """With no mesh to tell, what was reset to the identity is taken to have been applied."""
