@@ -154,7 +154,7 @@ class ImportExportCommands(QObject):
             return
         self._document.notice.emit(f"Exported {path}")
         if lines := notes.lines(MOST_NAMES_REPORTED):
-            unseen = "Other programs will not see what follows." if dialect else "It lacks:"
+            unseen = "In other programs, these are lost or different:" if dialect else "It lacks:"
             show_report(self._window, "Exported", f"Wrote {path.name}. {unseen}", lines)
 
 

@@ -58,7 +58,7 @@ def execute(arguments: Namespace) -> int:
     report = notes.lines(MOST_NAMES_REPORTED)
     print(f"Wrote {out}: {len(scene.slots):,} {plural('slot', len(scene.slots))}.")
     if report and out.suffix.lower() in GLTF_SUFFIXES:
-        print("What other programs will not see:")
+        print("What is lost or different in other programs, the gravest first:")
     for line in report:
         print(f"  {line}")
     return 0

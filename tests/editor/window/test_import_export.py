@@ -142,7 +142,7 @@ def test_each_export_writes_its_file_and_gltf_reports(ui, tmp_path):
     with answering(typing(tmp_path / "out"), choosing(seen, "OK")):
         ui.menu("File", "Export", "glTF for Godot 4")
     assert OMI in json_of(tmp_path / "out.glb")["extensionsUsed"]
-    assert "Other programs will not see" in seen[0] and "Graphs: " in seen[-1]
+    assert "lost or different" in seen[0] and "Graphs: " in seen[-1]
     with answering(typing(tmp_path / "out"), "Cancel") as said:
         ui.menu("File", "Export", "glTF with KHR Physics")
     assert said == ["out.glb already exists."]

@@ -109,7 +109,7 @@ def test_a_behaviour_that_raises_gives_status_1_and_still_a_report(cli, tmp_path
 @pytest.mark.parametrize("out", ["c.glb", "c.GLTF --dialect godot"])
 def test_an_export_runs_and_converts_back_to_the_same_scene(cli, tmp_path, out):
     status, report, _ = cli(f"convert coin.scene.json {out}")
-    assert (status, "will not see" in report, "  Graphs: pickup\n" in report) == (0, True, True)
+    assert (status, "is lost" in report, "  Graphs: pickup\n" in report) == (0, True, True)
     file = out.split()[0]
     assert (OMI in json_of(tmp_path / file)["extensionsUsed"]) == ("godot" in out)
     assert_coin_collected(cli(f"run {file} --steps 120 --json")[1])

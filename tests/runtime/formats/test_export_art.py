@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tangency import Mesh, Visual
+from tangency import Cutout, Mesh, Visual
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.saving import write_any
-from tests.runtime.formats.building import data_uri
+from tests.runtime.formats.building import cube_obj, data_uri
 from tests.runtime.formats.editing import Export, matrix_of
-from tests.scenes import scene, slot, thing
+from tests.scenes import box, scene, slot, thing
 
 POINTS = np.array([(0, 0, 0), (1, 0, 0), (0, 2, 0)], "<f4")
 NORMALS = np.array([(0, 0, 1), (0.6, 0, 0.8), (0, 0.6, 0.8)], "<f4")
@@ -201,6 +201,23 @@ def test_a_visuals_pose_goes_out_and_a_change_to_it_comes_back(dialect, tmp_path
     moved = Visual(mesh="tree.gltf", offset=(0, 4, 0), rotation=TURN, scale=(1, 2, -3))
     assert back.slot("tree0").components == (moved,)
     assert [line.partition(":")[0] for line in report] == ["Changed Visual offset"]
+
+
+@pytest.mark.parametrize("is_visual", [True, False])
+def test_a_model_with_a_cutout_keeps_its_material(is_visual, tmp_path):
+    (tmp_path / "wall.mtl").write_text("newmtl Brick\nKd 1 0 0\n")
+    (tmp_path / "wall.obj").write_text("mtllib wall.mtl\nusemtl Brick\n" + cube_obj())
+    shown = Visual(mesh="wall.obj", scale=(4, 1, 1))
+    wall = slot("wall", (0, 0, 0), shown) if is_visual else thing("wall", shape=Mesh("wall.obj"))
+    level = scene(wall, slot("gap", (5.25, 0, 0), Cutout(box(10)), parent="wall"))
+    export = Export(level, tmp_path, "godot")
+    (primitive,) = primitives_of(export, "wall mesh")
+    assert export.json["materials"][primitive["material"]]["name"] == "Brick"
+    # The cutout begins at 0.25 m, which is a quarter as far in a model that is scaled by 4.
+    end = corners_of(export, primitive, "POSITION")[:, 0].max()
+    assert end == pytest.approx(0.0625 if is_visual else 0.25)
+    back, report = export.reimported()
+    assert (back.slots, report) == (level.slots, [])
 
 
 @pytest.fixture

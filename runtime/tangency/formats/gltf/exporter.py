@@ -141,7 +141,7 @@ class _Exporter:
                     solids[index] = node
         for index, shape, color in drawn(slot, solids):
             component = slot.components[index]
-            cut, pose = self._meshes.cut(component, cuts), pose_in_slot(component)
+            cut, pose = self._meshes.cut_as_drawn(component, cuts), pose_in_slot(component)
             if cut is None and (model := self._meshes.in_pieces(shape, color)):
                 node = self._add_pieces(slot, model, pose)
             elif (mesh := self._meshes.render(shape, color, cut)) is not None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from tangency.formats.colors import srgb_to_linear
-from tangency.formats.cut_meshes import cut_mesh, solid_mesh
+from tangency.formats.cut_meshes import cut_art, cut_mesh, cut_visual, solid_mesh
 from tangency.formats.gltf import extras
 from tangency.formats.gltf.art_losses import ArtLosses
 from tangency.formats.gltf.export_report import ExportReport
@@ -24,15 +24,17 @@ from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.render_mesh import AlphaMode, RenderMaterial, RenderMesh, RenderPrimitive
 from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import floats
+from tangency.scene import visuals
 from tangency.scene.components import Collider, Component, Visual
 from tangency.scene.cutouts import Cuts, can_be_cut
 from tangency.scene.errors import SceneError
-from tangency.scene.fields import ZERO, kind_of
+from tangency.scene.fields import kind_of
 from tangency.scene.names import unique_name
 from tangency.scene.shapes import ConvexHull, Mesh, Shape
 from tangency.scene.slot import Slot
 
 Color = tuple[float, ...] | None
+Cut = TriangleMesh | RenderMesh | None
 
 
 class PiecedModel(NamedTuple):
@@ -51,16 +53,25 @@ class MeshExporter:
         self._materials = ModelMaterials(library, report.art)
         self._pieced: dict[tuple[Shape, Color], PiecedModel | None] = {}
         self._collision: dict[tuple[Shape, Baked, TriangleMesh | None], int | None] = {}
-        self._render: dict[tuple[Shape, Color, TriangleMesh | None], int | None] = {}
+        self._render: dict[tuple[Shape, Color, Cut], int | None] = {}
         self._names: set[str] = set()
 
-    def cut(self, component: Component, cuts: Cuts) -> TriangleMesh | None:
-        """What its slot's cutouts leave of a collider or a Visual. None if they take nothing."""
-        shape = shape_of(component)
-        if shape is None or (isinstance(component, Collider) and not can_be_cut(component)):
-            return None
+    def cut(self, collider: Collider, cuts: Cuts) -> TriangleMesh | None:
+        """What its slot's cutouts leave of it. None if they take nothing."""
         with suppress(SceneError):  # `_triangles` reports a mesh that cannot be read.
-            return cut_mesh(shape, getattr(component, "offset", ZERO), cuts, self._library)
+            if can_be_cut(collider):
+                return cut_mesh(collider.shape, collider.offset, cuts, self._library)
+        return None
+
+    def cut_as_drawn(self, component: Component, cuts: Cuts) -> Cut:
+        """The same for a collider or a Visual, with a model's art."""
+        if cuts and isinstance(component, Collider):
+            if not (isinstance(component.shape, Mesh) and can_be_cut(component)):
+                return self.cut(component, cuts)
+            component = Visual(mesh=component.shape.mesh, offset=component.offset)
+        with suppress(SceneError):
+            if isinstance(component, Visual):
+                return (cut_art if component.mesh else cut_visual)(component, cuts, self._library)
         return None
 
     def collision(
@@ -79,18 +90,17 @@ class MeshExporter:
                 self._collision[key] = self._add(bare, shape, cut, record, "collision")
         return self._collision[key]
 
-    def render(
-        self, shape: Shape, color: Color = None, cut: TriangleMesh | None = None
-    ) -> int | None:
+    def render(self, shape: Shape, color: Color = None, cut: Cut = None) -> int | None:
         """The same for what is drawn. Meshes that differ only in colour share their data."""
         key = shape, color, cut
         if key not in self._render:
             self._render[key] = None
-            if mesh := self._triangles(shape, None, cut):
-                record = _record(shape, mesh, cut, is_copy=color is None)
+            left = cut.joined if isinstance(cut, RenderMesh) else cut
+            if mesh := self._triangles(shape, None, left):
+                record = _record(shape, mesh, left, is_copy=color is None)
                 model = _colored(self._model(shape, mesh, cut), color)
                 self._losses.note_materials(file_of(shape) or "", model)
-                self._render[key] = self._add(model, shape, cut, record)
+                self._render[key] = self._add(model, shape, left, record)
         return self._render[key]
 
     def in_pieces(self, shape: Shape, color: Color) -> PiecedModel | None:
@@ -107,13 +117,13 @@ class MeshExporter:
                 self._pieced[key] = PiecedModel(record, written)
         return self._pieced[key]
 
-    def add_copies(self, sources: Iterable[str], visuals: Container[str]) -> None:
+    def add_copies(self, sources: Iterable[str], in_visuals: Container[str]) -> None:
         """A reimport needs each file as it is, even if no node shows that."""
         shown = {key[0] for key in (*self._render, *self._pieced)}
         for source in sources:
             shape = Mesh(source)
             if not self._pieced.get((shape, None)):
-                (self.render if shape in shown or source in visuals else self.collision)(shape)
+                (self.render if shape in shown or source in in_visuals else self.collision)(shape)
 
     def _triangles(
         self, shape: Shape, baked: Baked, cut: TriangleMesh | None
@@ -127,13 +137,13 @@ class MeshExporter:
             self._report.missing.add("Meshes that cannot be read are left out", file)
             return None
 
-    def _model(self, shape: Shape, mesh: TriangleMesh, cut: TriangleMesh | None) -> RenderMesh:
+    def _model(self, shape: Shape, mesh: TriangleMesh, cut: Cut) -> RenderMesh:
         source = file_of(shape) if isinstance(shape, Mesh) else None
         if source is None:
             return RenderMesh((with_normals(mesh, None if cut else shape),))
-        model = self._materials.completed(source, self._library.render_mesh(source))
+        model = cut if isinstance(cut, RenderMesh) else self._library.render_mesh(source)
         self._losses.note_model(source)
-        return model if cut is None else RenderMesh((with_normals(mesh),))
+        return self._materials.completed(source, model)
 
     def _add(
         self, mesh: RenderMesh, shape: Shape, cut: TriangleMesh | None, record: Json, use: str = ""
@@ -187,17 +197,15 @@ def file_of(shape: Shape | None) -> str | None:
 def shape_of(component: Component) -> Shape | None:
     """What a collider or a visual is drawn as. A Visual that only gives a colour has nothing."""
     if isinstance(component, Visual):
-        return Mesh(component.mesh) if component.mesh else component.shape
+        return visuals.shape_of(component)
     return component.shape if isinstance(component, Collider) else None
 
 
 def drawn(slot: Slot, solids: Iterable[int]) -> Iterator[tuple[int, Shape, Color]]:
     """The slot's visuals, or else the colliders at the indices `solids`, each with its index."""
-    visuals = {i: c for i, c in enumerate(slot.components) if isinstance(c, Visual) and c.enabled}
-    tint = next(
-        (each.color for each in visuals.values() if each.color and not shape_of(each)), None
-    )
-    colors = {index: each.color or tint for index, each in visuals.items() if shape_of(each)}
+    own = {i: c for i, c in enumerate(slot.components) if isinstance(c, Visual) and c.enabled}
+    tint = next((each.color for each in own.values() if each.color and not shape_of(each)), None)
+    colors = {index: each.color or tint for index, each in own.items() if shape_of(each)}
     if not colors and (tint is None or tint[3:] != (0,)):
         colors = dict.fromkeys(solids, tint)
     for index, color in colors.items():
