@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from tangency.formats.colors import srgb_to_linear
-from tangency.formats.cut_meshes import cut_art, cut_mesh, cut_visual, solid_mesh
+from tangency.formats.cut_meshes import cut_art, cut_mesh, cut_placed, solid_mesh
 from tangency.formats.gltf import extras
 from tangency.formats.gltf.art_losses import ArtLosses
 from tangency.formats.gltf.export_report import ExportReport
@@ -24,7 +24,6 @@ from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.render_mesh import AlphaMode, RenderMaterial, RenderMesh, RenderPrimitive
 from tangency.geometry.mesh import TriangleMesh
 from tangency.geometry.transforms import floats
-from tangency.scene import visuals
 from tangency.scene.components import Collider, Component, Visual
 from tangency.scene.cutouts import Cuts, can_be_cut
 from tangency.scene.errors import SceneError
@@ -32,6 +31,7 @@ from tangency.scene.fields import kind_of
 from tangency.scene.names import unique_name
 from tangency.scene.shapes import ConvexHull, Mesh, Shape
 from tangency.scene.slot import Slot
+from tangency.scene.visuals import PlacedShape, placed_shape
 
 Color = tuple[float, ...] | None
 Cut = TriangleMesh | RenderMesh | None
@@ -65,13 +65,13 @@ class MeshExporter:
 
     def cut_as_drawn(self, component: Component, cuts: Cuts) -> Cut:
         """The same for a collider or a Visual, with a model's art."""
-        if cuts and isinstance(component, Collider):
-            if not (isinstance(component.shape, Mesh) and can_be_cut(component)):
-                return self.cut(component, cuts)
-            component = Visual(mesh=component.shape.mesh, offset=component.offset)
+        if not cuts or (placed := _placed(component)) is None:
+            return None
+        if isinstance(component, Collider) and not can_be_cut(component):
+            return None
         with suppress(SceneError):
-            if isinstance(component, Visual):
-                return (cut_art if component.mesh else cut_visual)(component, cuts, self._library)
+            cut = cut_art if isinstance(placed.shape, Mesh) else cut_placed
+            return cut(placed, cuts, self._library)
         return None
 
     def collision(
@@ -196,16 +196,23 @@ def file_of(shape: Shape | None) -> str | None:
 
 def shape_of(component: Component) -> Shape | None:
     """What a collider or a visual is drawn as. A Visual that only gives a colour has nothing."""
-    if isinstance(component, Visual):
-        return visuals.shape_of(component)
-    return component.shape if isinstance(component, Collider) else None
+    placed = _placed(component)
+    return placed.shape if placed else None
+
+
+def _placed(component: Component) -> PlacedShape | None:
+    if isinstance(component, Collider):
+        return PlacedShape(component.shape, component.offset)
+    return placed_shape(component) if isinstance(component, Visual) else None
 
 
 def drawn(slot: Slot, solids: Iterable[int]) -> Iterator[tuple[int, Shape, Color]]:
     """The slot's visuals, or else the colliders at the indices `solids`, each with its index."""
-    own = {i: c for i, c in enumerate(slot.components) if isinstance(c, Visual) and c.enabled}
-    tint = next((each.color for each in own.values() if each.color and not shape_of(each)), None)
-    colors = {index: each.color or tint for index, each in own.items() if shape_of(each)}
+    visuals = {i: c for i, c in enumerate(slot.components) if isinstance(c, Visual) and c.enabled}
+    tint = next(
+        (each.color for each in visuals.values() if each.color and not shape_of(each)), None
+    )
+    colors = {index: each.color or tint for index, each in visuals.items() if shape_of(each)}
     if not colors and (tint is None or tint[3:] != (0,)):
         colors = dict.fromkeys(solids, tint)
     for index, color in colors.items():
