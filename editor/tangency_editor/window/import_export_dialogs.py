@@ -4,12 +4,13 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtGui import QTextCursor, QTextListFormat
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
     QFormLayout,
-    QPlainTextEdit,
+    QTextEdit,
     QWidget,
 )
 
@@ -125,7 +126,7 @@ class ImportDialog(QDialog):
                 lines.append(f"This scene keeps its own {', '.join(kept)}")
         if imported.scripts:
             lines.append(f"Its scripts will be put in {folder}: {', '.join(imported.scripts)}")
-        self._notes.setPlainText(_bulleted(lines))
+        _set_bullets(self._notes, lines)
         for part in (self._heading, self._notes):
             part.setVisible(bool(lines))
         self.adjustSize()
@@ -134,9 +135,9 @@ class ImportDialog(QDialog):
 def show_report(parent: QWidget, title: str, summary: str, lines: list[str]) -> None:
     dialog = QDialog(parent)
     dialog.setWindowTitle(title)
-    dialog.setMinimumWidth(_WIDTH + 80)
+    dialog.setMinimumSize(_WIDTH + 160, 360)
     report, buttons = _text_list(), QDialogButtonBox(_Button.Ok)
-    report.setPlainText(_bulleted(lines))
+    _set_bullets(report, lines)
     buttons.accepted.connect(dialog.accept)
     column(styled_label(summary, "text"), report, buttons, on=dialog, margin=12, spacing=8)
     buttons.button(_Button.Ok).setFocus()
@@ -151,12 +152,18 @@ def _combo(name: str, options: dict[str, str]) -> QComboBox:
     return combo
 
 
-def _text_list() -> QPlainTextEdit:
-    return QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+def _text_list() -> QTextEdit:
+    return QTextEdit(readOnly=True, tabChangesFocus=True)
 
 
-def _bulleted(lines: list[str]) -> str:
-    return "\n".join(f"•  {line}" for line in lines)
+def _set_bullets(box: QTextEdit, lines: list[str]) -> None:
+    """A real list, in which a line that wraps stays indented."""
+    box.clear()
+    box.setPlainText("\n".join(lines))
+    box.document().setIndentWidth(16)
+    cursor = QTextCursor(box.document())
+    cursor.select(QTextCursor.SelectionType.Document)
+    cursor.createList(QTextListFormat.Style.ListDisc)
 
 
 def _contents(imported: Imported) -> str:

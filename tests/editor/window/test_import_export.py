@@ -3,7 +3,7 @@ from zipfile import ZipFile
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QComboBox, QLabel, QPlainTextEdit
+from PySide6.QtWidgets import QComboBox, QLabel, QTextEdit
 
 import tangency
 from tangency.formats.saving import write_any
@@ -40,7 +40,7 @@ def choosing(seen, finish="Import", **choices):
         for name, text in choices.items():
             choose(dialog.findChild(QComboBox, name.replace("_", " ")), text)
         seen.extend(each.text() for each in dialog.findChildren(QLabel) if each.isVisible())
-        seen.append(dialog.findChild(QPlainTextEdit).toPlainText())
+        seen.append(dialog.findChild(QTextEdit).toPlainText())
         click(button(dialog, finish))
 
     return answer

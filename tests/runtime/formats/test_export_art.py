@@ -2,14 +2,16 @@
 
 import io
 import json
+import random
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from tangency import Cutout, Mesh, Visual
+from tangency import Cutout, Mesh, SceneError, Visual
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.saving import write_any
+from tests.mutation import mutated
 from tests.runtime.formats.building import cube_obj, data_uri
 from tests.runtime.formats.editing import Export, matrix_of
 from tests.scenes import box, scene, slot, thing
@@ -299,3 +301,31 @@ def test_no_piece_is_lost_when_its_slot_goes_or_another_is_put_among_them(grove,
     visuals = [visual for each in back.slots.values() if (visual := each.enabled(Visual))]
     assert sorted(len(art_of(back, each.mesh)) for each in visuals) == [1, 1, 1, 3]
     assert back.collider("solid").shape == Mesh("tree.gltf")
+
+
+@pytest.mark.filterwarnings("error")
+def test_damaged_materials_never_stop_an_export(tmp_path):
+    sheen = {"sheenColorFactor": [1, 0, 0], "sheenColorTexture": {"index": 1}}
+    extensions = {
+        "KHR_materials_sheen": sheen,
+        "KHR_materials_emissive_strength": {"emissiveStrength": 4},
+    }
+    rich = BARK | {"normalTexture": {"index": 0, "scale": 2}, "emissiveFactor": [1, 0, 0]}
+    rng = random.Random(3)
+    for _ in range(100):
+        write_model(tmp_path / "tree.gltf", mutated(rich | {"extensions": extensions}, rng))
+        export = Export(scene(*showing("tree.gltf")), tmp_path)
+        assert "mesh" in export.node("tree0") or "cannot be read" in export.report[0]
+
+
+@pytest.mark.filterwarnings("error")
+def test_damaged_pieces_give_a_scene_or_a_clear_error(grove, tmp_path):
+    export, rng, refused = Export(grove, tmp_path), random.Random(3), 0
+    whole = export.json
+    for _ in range(100):
+        export.json = whole | {"nodes": mutated(whole["nodes"], rng)}
+        try:
+            export.reimported()
+        except SceneError:
+            refused += 1
+    assert 0 < refused < 100
