@@ -80,7 +80,7 @@ class MaterialWriter:
         for key, value in fields.items():
             if not isinstance(value, dict):
                 copy[key] = value
-            elif "index" not in value:
+            elif not isinstance(value.get("index"), Texture):
                 copy[key] = self._with_maps(value, textured)
             elif textured and (use := self._use(value["index"])):
                 copy[key] = value | use
