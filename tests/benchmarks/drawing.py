@@ -4,17 +4,24 @@
 if there is one. It needs no Qt, pybullet or pytest.
 """
 
+import json
 import sys
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from itertools import count
+from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 from time import perf_counter, thread_time
 from unittest.mock import patch
 
+import numpy as np
+from msgspec.structs import replace
 from OpenGL import GL
 
 from tangency.formats.mesh_library import MeshLibrary
-from tangency.scene.components import Collider
+from tangency.geometry.primitives import sphere_mesh
+from tangency.scene.components import Collider, Visual
 from tangency.scene.scene import Scene
 from tangency.scene.shapes import Box, Capsule, Cone, Cylinder, Sphere
 from tangency.scene.slot import Slot
@@ -24,6 +31,7 @@ from tangency_editor.render.palette import Palette, RenderStyle
 from tangency_editor.render.picking import framing
 from tangency_editor.render.render_scene import RenderScene
 from tangency_editor.render.renderer import Renderer
+from tests.art import squares_gltf, textured, write_image
 from tests.benchmarks.table import Row, against
 
 SIZE = 1280, 720
@@ -40,6 +48,22 @@ def field(colliders, shapes=MIXED[:1]):
         )
         for i in range(colliders)
     )
+
+
+def textured_field(count, folder):
+    """Five models of 140 triangles, each with a texture. One is cut out, and one is blended."""
+    ball, models = sphere_mesh(0.5, 14), []
+    points = ball.corners.reshape(-1, 3)
+    for number, mode in enumerate(("OPAQUE", "OPAQUE", "OPAQUE", "MASK", "BLEND")):
+        image = f"{number}.png"
+        write_image(folder / image, np.random.default_rng(number).integers(256, size=(64, 64, 4)))
+        arrays = {"POSITION": points, "NORMAL": points * 2, "TEXCOORD_0": points[:, :2] + 0.5}
+        document = squares_gltf(textured(alphaMode=mode), image=image, **arrays)
+        del document["meshes"][0]["primitives"][0]["mode"]
+        (folder / f"{number}.gltf").write_text(json.dumps(document))
+        models.append((Visual(mesh=f"{number}.gltf"),))
+    slots = enumerate(field(count).slots.values())
+    return Scene((replace(each, components=models[i % 5]) for i, each in slots), folder=folder)
 
 
 def typical_seconds(job, repeats, clock=perf_counter):
@@ -136,15 +160,24 @@ def frame_costs(renderer, scene):
 
 
 def frames():
-    with headless_context(), closing(Renderer()) as renderer, closing(OffscreenTarget(*SIZE)):
+    with (
+        headless_context(),
+        closing(Renderer()) as renderer,
+        closing(OffscreenTarget(*SIZE)),
+        TemporaryDirectory() as folder,
+    ):
         device = GL.glGetString(GL.GL_RENDERER).decode()
-        frame_costs(renderer, field(10, MIXED))  # Drivers finish compiling shaders on first use.
-        for colliders in (10_000, 100_000):
-            first, overview, close = (
-                each * 1000 for each in frame_costs(renderer, field(colliders, MIXED))
-            )
-            detail = f"{close:.1f} ms close up, {first:.0f} ms the first, on {device}"
-            yield Row(f"ms a 720p frame of {colliders:,} mixed colliders", overview, None, detail)
+        mixed, models = partial(field, shapes=MIXED), partial(textured_field, folder=Path(folder))
+        for make in (mixed, models):  # Drivers finish compiling shaders on first use.
+            frame_costs(renderer, make(10))
+        for what, make, counts in (
+            ("mixed colliders", mixed, (10_000, 100_000)),
+            ("textured models", models, (1_000, 10_000)),
+        ):
+            for each in counts:
+                first, overview, close = (x * 1000 for x in frame_costs(renderer, make(each)))
+                detail = f"{close:.1f} ms close up, {first:.0f} ms the first, on {device}"
+                yield Row(f"ms a 720p frame of {each:,} {what}", overview, None, detail)
 
 
 BENCHMARKS = [drawing, frames]

@@ -128,14 +128,18 @@ class MtlMaterial:
 def read_mtl(path: Path, notes: Notes) -> dict[str, MtlMaterial]:
     materials = dict[str, MtlMaterial]()
     current = MtlMaterial("", path.parent)
-    for _, keyword, words in statements(path, notes):
+    for line, keyword, words in statements(path, notes):
         if keyword == "newmtl":
             name = " ".join(words)
             materials[name] = current = MtlMaterial(name, path.parent)
         elif keyword in _MAPS and (found := _texture_map(words)).reference:
             current.maps[keyword] = found._replace(reference=_nearby(found.reference))
-        elif words and all(map(_is_number, words)):  # A colour may also be a spectrum.
+        elif words and all(map(_is_number, words)):
             current.numbers[keyword] = list(map(float, words))
+        elif keyword in ("kd", "ke", "d", "tr"):
+            notes.add(
+                "Colours and opacities that are not plain numbers", f"{path.name} line {line}"
+            )
     # A material file that is a link may have its images beside its target.
     references = [each.reference for m in materials.values() for each in m.maps.values()]
     folder = folder_for(path, references)

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from zipfile import ZipFile
 
 import numpy as np
@@ -11,7 +12,9 @@ from tangency.scene.fields import Role
 from tangency.scene.references import names_used
 from tangency_editor.locations import PROJECTS
 from tangency_editor.preferences.trust import is_trusted, set_trusted
+from tests.art import GREEN, RED, textured, write_gltf, write_image
 from tests.editor.gui import answering, button, choose, click, press, typing, wait_for
+from tests.editor.render.builders import pixels_of
 from tests.runtime.formats.building import (
     OMI,
     cube_obj,
@@ -152,3 +155,20 @@ def test_each_export_writes_its_file_and_gltf_reports(ui, tmp_path):
     assert tangency.load(tmp_path / "out 1.2" / "out 1.2.scene.json") == ui.scene
     with ZipFile(tmp_path / "out.zip") as archive:
         assert archive.namelist() == ["prefabs/coin.scene.json", "out.scene.json"]
+
+
+def test_the_viewport_shows_a_texture_when_it_comes_and_when_it_changes(ui, tmp_path):
+    mesh = write_gltf(tmp_path / "a.gltf", textured(extensions={"KHR_materials_unlit": {}}))
+    sign = tangency.Slot("sign", components=(tangency.Visual(mesh=mesh),))
+    ui.document.open(tangency.Scene([sign], folder=tmp_path))
+    ui.window.import_export_commands.mesh_watch.timer.setInterval(20)
+    canvas = ui.workspace.viewport.canvas
+
+    def shows(color):
+        return (pixels_of(canvas.grabFramebuffer()) == color).all(axis=2).mean() > 0.02
+
+    wait_for(lambda: shows((255, 255, 255)))
+    for texels, color in ((1, RED), (40, GREEN)):
+        write_image(tmp_path / "paint.png", [[color]], texels)
+        wait_for(partial(shows, color))
+    assert ui.notice == "Reloaded paint.png"

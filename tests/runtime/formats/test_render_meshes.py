@@ -174,6 +174,11 @@ def test_an_obj_has_a_primitive_for_each_material(art, tmp_path, name):
     assert (blue.material.base_color, blue.material.emissive) == ((0, 0, 1, 1), (0, 1, 0))
 
 
+def test_a_colour_with_decimal_commas_is_named(tmp_path):
+    [note] = read_any(tmp_path / write_obj(tmp_path / "a.obj", "Kd 0,8 0,1 0,1")).notes.lines()
+    assert note == "Colours and opacities that are not plain numbers: a.mtl line 2"
+
+
 @pytest.mark.parametrize(("second", "ridge_normals"), [("", 1), ("s 2\n", 2), ("s off\n", 2)])
 def test_a_smoothing_group_shares_its_normals(art, tmp_path, second, ridge_normals):
     (tmp_path / "a.obj").write_text(f"{ROOF}s 1\nf 1 2 3 4\n{second}f 4 3 5 6\n")
