@@ -7,7 +7,7 @@ from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
 
-from tangency.formats.colors import DEFAULT_COLOR, fraction, srgb_to_linear
+from tangency.formats.colors import fraction, srgb_to_linear
 from tangency.formats.images import UNUSABLE_TEXTURES, ImageFiles, described
 from tangency.formats.limits import dependency_path
 from tangency.formats.notes import Notes
@@ -34,7 +34,7 @@ _OPTION_WORDS = {
 }
 _OPTION_NUMBERS = {"-o": 3, "-s": 3, "-t": 3, "-mm": 2}
 """The most numbers that each takes."""
-_GREY = as_vector(srgb_to_linear(floats(DEFAULT_COLOR)))
+_GREY = as_vector(srgb_to_linear(floats((0.8, 0.8, 0.8))))
 
 
 class TextureMap(NamedTuple):
@@ -128,14 +128,18 @@ class MtlMaterial:
 def read_mtl(path: Path, notes: Notes) -> dict[str, MtlMaterial]:
     materials = dict[str, MtlMaterial]()
     current = MtlMaterial("", path.parent)
-    for _, keyword, words in statements(path, notes):
+    for line, keyword, words in statements(path, notes):
         if keyword == "newmtl":
             name = " ".join(words)
             materials[name] = current = MtlMaterial(name, path.parent)
         elif keyword in _MAPS and (found := _texture_map(words)).reference:
             current.maps[keyword] = found._replace(reference=_nearby(found.reference))
-        elif words and all(map(_is_number, words)):  # A colour may also be a spectrum.
+        elif words and all(map(_is_number, words)):
             current.numbers[keyword] = list(map(float, words))
+        elif keyword in ("kd", "ke", "d", "tr"):
+            notes.add(
+                "Colours and opacities that are not plain numbers", f"{path.name} line {line}"
+            )
     # A material file that is a link may have its images beside its target.
     references = [each.reference for m in materials.values() for each in m.maps.values()]
     folder = folder_for(path, references)

@@ -35,31 +35,6 @@ EXPORTED = "exported"
 """A node's `NodeRecord`. Files from release 0.1.0 have none."""
 
 
-class NodeRecord(Struct):
-    """What an export wrote on a node. Components are named by their index in the slot."""
-
-    pose: Annotated[tuple[AnyFinite, ...], Meta(min_length=10, max_length=10)] | None = None
-    """Translation, rotation and scale."""
-    parent: str | None = None
-    has_motion: bool = False
-    center_of_mass: Triple | None = None
-    colliders: tuple[Count, ...] = ()
-    """The slot's colliders that were written, on this node or on a part."""
-    joints: tuple[str, ...] = ()
-    """The keys of the slot's joints that were written."""
-    drawn: tuple[Count, ...] = ()
-    """The slot's components that were written as meshes, on this node or on a part."""
-    shows: Count | None = None
-    """The component that this node's mesh draws."""
-    convex_hull: bool | None = None
-    """None if the collider was written as an implicit shape."""
-    baked: Annotated[tuple[AnyFinite, ...], Meta(min_length=9, max_length=9)] | None = None
-    """The 3x3 matrix, row by row, that was applied to the collider's mesh."""
-    friction_is_root: bool = False
-    friction_combine: Combine | None = None
-    restitution_combine: Combine = Combine.Maximum
-
-
 class MeshRecord(Struct):
     """Only a mesh that was made from a file, or was cut, has one."""
 
@@ -70,6 +45,37 @@ class MeshRecord(Struct):
     """The mesh's `mesh_fit.short_signature`."""
     is_cut: bool = False
     """Whether it is a shape with cutouts taken out."""
+    is_bare: bool = False
+    """Whether it was written for collisions, with no art."""
+
+
+class NodeRecord(Struct):
+    """What an export wrote on a node. Components are named by their index in the slot."""
+
+    pose: Annotated[tuple[AnyFinite, ...], Meta(min_length=10, max_length=10)] | None = None
+    """Translation, rotation and scale."""
+    parent: str | None = None
+    has_motion: bool = False
+    is_driven: bool = False
+    """Whether its motion was written only because a Mover carries it."""
+    center_of_mass: Triple | None = None
+    colliders: tuple[Count, ...] = ()
+    """The slot's colliders that were written, on this node or on a part."""
+    joints: tuple[str, ...] = ()
+    """The keys of the slot's joints that were written."""
+    drawn: tuple[Count, ...] = ()
+    """The slot's components that were written as meshes, on this node or on a part."""
+    shows: Count | None = None
+    """The component that this node's mesh draws."""
+    model: MeshRecord | None = None
+    """Set if that is a model in pieces, which are the nodes below this one."""
+    convex_hull: bool | None = None
+    """None if the collider was written as an implicit shape."""
+    baked: Annotated[tuple[AnyFinite, ...], Meta(min_length=9, max_length=9)] | None = None
+    """The 3x3 matrix, row by row, that was applied to the collider's mesh."""
+    friction_is_root: bool = False
+    friction_combine: Combine | None = None
+    restitution_combine: Combine = Combine.Maximum
 
 
 class SceneExtras(NamedTuple):

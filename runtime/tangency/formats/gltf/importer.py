@@ -1,5 +1,6 @@
 """A glTF file as a scene: a slot for each node."""
 
+from collections.abc import Iterator
 from math import inf
 
 import numpy as np
@@ -12,12 +13,16 @@ from tangency.formats.gltf.mass import body_volumes
 from tangency.formats.gltf.mesh_references import MeshReferences
 from tangency.formats.gltf.physics_in import ImportedPhysics, PhysicsReader
 from tangency.formats.gltf.poses_in import posed
+from tangency.formats.gltf.reimport.animations import mover_animations
 from tangency.formats.gltf.reimport.filters import FilteredCollider, FilterMerger
 from tangency.formats.gltf.reimport.joints import merge_joints
 from tangency.formats.gltf.reimport.merge import Reimport, SlotContents
+from tangency.formats.gltf.reimport.pieces import without_pieces
 from tangency.formats.gltf.reimport.report import ChangeReport
+from tangency.formats.gltf_core.instances import is_instanced, read_instances
 from tangency.formats.gltf_core.meshes import has_surface
 from tangency.formats.gltf_core.nodes import PlacedNode, walk
+from tangency.formats.gltf_core.schema import Node
 from tangency.formats.imported import Imported
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.notes import Notes
@@ -70,16 +75,25 @@ class _Importer:
         self._report = ChangeReport()
         self._ids: dict[int | None, str | None] = {None: None}
         self._slots: dict[int, list[Slot]] = {}
+        self._models: dict[int, str] = {}
+        """The path of each model that is in pieces, by the node that holds them."""
         self._unreadable: set[int] = set()
         self._massless: set[str] = set()
         self._filtered: list[FilteredCollider] = []
 
     def run(self) -> Imported:
         every_node = list(walk(self._document))
-        nodes = [each for each in every_node if not _is_end_of_joint(each)]
+        nodes, holders = without_pieces([n for n in every_node if not _is_end_of_joint(n)])
+        self._models = {n: path for n in sorted(holders) if (path := self._references.below(n))}
         physics = {each.number: self._read_physics(each) for each in nodes}
         reimport = Reimport(
-            self._document, nodes, physics, self._unreadable, self._references, self._report
+            self._document,
+            nodes,
+            self._models,
+            physics,
+            self._unreadable,
+            self._references,
+            self._report,
         )
         for placed in nodes:
             try:
@@ -87,7 +101,7 @@ class _Importer:
             except SceneError as error:
                 raise error.under(f"nodes[{placed.number}]") from None
         scene = self._scene()
-        self._use_embedded_copies(scene, reimport.meshes.copies())
+        self._use_embedded_copies(scene, reimport.meshes.copies)
         self._compute_masses(scene)
         self._add_joints(scene, every_node, reimport)
         hide_covered_colliders(scene, self._first_node_with_id)
@@ -98,8 +112,9 @@ class _Importer:
                     self._report.note("Removed slots", slot_id)
         else:
             self._physics.materials.note_missing_modes()
+        of_movers = mover_animations(self._file, reimport.nodes, self._report)
         self._report.write(self._notes)
-        unsupported.note_file(self._file, self._notes)
+        unsupported.note_file(self._file, of_movers, self._notes)
         is_plain = not (self._physics.found_any or self._is_own_export)
         return Imported(scene, self._meshes, self._notes, is_plain, self._extras.scripts)
 
@@ -117,7 +132,7 @@ class _Importer:
 
     def _add_node(self, placed: PlacedNode, physics: ImportedPhysics, reimport: Reimport) -> None:
         number, node, exported = placed.number, placed.node, reimport.nodes.get(placed.number)
-        if exported and exported.slot_node and not node.children:
+        if exported and exported.slot_node and (number in self._models or not node.children):
             return
         new_id = unique_name(f"node{number}", self._first_node_with_id)
         pose = reimport.poses.in_slot_space(placed)
@@ -141,18 +156,31 @@ class _Importer:
             mesh_id = unique_name(f"node{source}_mesh", self._first_node_with_id)
             shown = Slot(mesh_id, f"{slot.label} mesh", components=(visual,))
             self._slots[number] += self._parented(slot.id, *posed(shown, at, self._notes), mesh_id)
+        self._slots[number] += self._instance_slots(node, slot, new_id)
         self._filtered += [
             FilteredCollider(slot.id, i, each.filter) for i, each in contents.read.items()
         ]
         if physics.needs_mass:
             self._massless.add(slot.id)
 
+    def _instance_slots(self, node: Node, parent: Slot, stem: str) -> Iterator[Slot]:
+        if node.mesh is not None and is_instanced(node) and has_surface(self._document, node.mesh):
+            visual = Visual(mesh=self._references.mesh(node.mesh))
+            for number, pose in enumerate(read_instances(self._file, node), 1):
+                id = unique_name(f"{stem}_instance{number}", self._first_node_with_id)
+                shown = Slot(id, f"{parent.label} {number}", parent.id, components=(visual,))
+                yield posed(shown, pose, self._notes)[1]
+
     def _plain_contents(
         self, placed: PlacedNode, physics: ImportedPhysics, reimport: Reimport
     ) -> SlotContents:
         mesh = placed.node.mesh
         components: list[Component] = []
-        if mesh is not None and has_surface(self._document, mesh):
+        if placed.number in self._models:
+            components.append(Visual(mesh=self._models[placed.number]))
+        elif (
+            mesh is not None and has_surface(self._document, mesh) and not is_instanced(placed.node)
+        ):
             components.append(Visual(mesh=self._references.mesh(mesh)))
         if physics.body:
             components.append(physics.body)
