@@ -86,8 +86,8 @@ def test_the_editor_opens_a_zip_plays_both_levels_and_stops_in_the_first(ui, bun
     view.hold(Key.Key_W)
     view.until(view.panel.hud.message.card.isVisible)
     view.release_key(Key.Key_W)
-    rows = ui.workspace.outliner.tree.rows
-    wait_for(lambda: "two" in rows and "door" not in rows)
+    tree = ui.workspace.outliner.tree
+    wait_for(lambda: "two" in tree.rows and "door" not in tree.rows)
     view.tap(Key.Key_Return)
     ui.until(lambda frame: frame.message is None)
     press("F8")
