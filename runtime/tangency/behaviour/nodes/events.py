@@ -158,8 +158,8 @@ def on_event(it: Instance, fire: Fire, name: str, sent_to: Recipient = "Both") -
     """A named event: from Send Event, Broadcast or a table, or FellOut, Crushed or JointBroke.
 
     `slot` is the one that it was sent to, or that it happened to. The last three also go
-    to the space, so choose Slot to hear only this slot's own. The outputs after `slot` are filled
-    only by events that come from a contact.
+    to the space, so choose Slot to hear only this slot's own. The space also gets SceneLoaded. The
+    outputs after `slot` are filled only by events that come from a contact.
     """
 
     def handle(named: NamedEvent) -> None:
