@@ -1,6 +1,7 @@
 """Editors for numbers, vectors and rotations."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -113,7 +114,7 @@ class RotationEditor(NumbersEditor):
     """A quaternion, as degrees about X, Y and Z."""
 
     def __init__(self, binding: Binding) -> None:
-        super().__init__(binding)
+        super().__init__(replace(binding, field=replace(binding.field, unit="°")))
         self._step_per_pixel = _STEP_PER_PIXEL["°"]
         # Many sets of angles give one rotation. The set that the user gave is the one to show.
         self._given: dict[Any, list[float]] = {}

@@ -7,7 +7,7 @@ from itertools import islice
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
-from tangency.scene.components import BaseComponent, Behaviour, Collider, Joint
+from tangency.scene.components import BaseComponent, Behaviour, Collider, Joint, Visual
 from tangency.scene.fields import kind_of
 from tangency.scene.slot import Slot
 from tangency_editor.document.document import Document
@@ -20,6 +20,7 @@ from tangency_editor.inspector.sections import (
     ComponentSection,
     Section,
     SlotSection,
+    VisualSection,
     scene_sections,
 )
 from tangency_editor.operations.components import (
@@ -124,6 +125,8 @@ class Inspector(QWidget):
     def _make_section(self, kind: type[BaseComponent], nth: int) -> ComponentSection:
         if kind is Collider:
             return ColliderSection(self._document, nth, self.contact_handler_wanted.emit)
+        if kind is Visual:
+            return VisualSection(self._document, kind, nth)
         if kind is Joint:
             return JointSection(self._document, nth)
         if kind is Behaviour:

@@ -107,7 +107,6 @@ class SlotSection(Section):
         bindings = {name: slots.child(fields[name]) for name in _SLOT_FIELDS}
         bindings["parent"] = replace(bindings["parent"], writer=self._reparent)
         bindings["name"] = slots.child(replace(fields["name"], default=REQUIRED))
-        bindings["rotation"] = slots.child(replace(fields["rotation"], unit="°"))
         rows = [FieldRow(editor_for(each)) for each in bindings.values()]
         super().__init__("axis-arrow", "Slot", "A node of the scene tree.", rows)
         self.badge.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -191,6 +190,16 @@ class ComponentSection(Section):
             slot = document.scene.slot(str(slot_id))
             edits.append(RemoveComponent(slot.id, key_of(slot, int(index))))
         document.attempt(f"Remove {self._kind}", *edits)
+
+
+class VisualSection(ComponentSection):
+    def refresh(self) -> None:
+        """A Visual that only gives a colour has nothing to move."""
+        super().refresh()
+        has_form = any(each.mesh or each.shape for each in self.binding.values())
+        for each in self.form.rows:
+            if each.objectName() in ("offset", "rotation", "scale"):
+                each.setEnabled(has_form)
 
 
 class BehaviourSection(ComponentSection):

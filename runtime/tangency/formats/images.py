@@ -19,7 +19,11 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 Pixels = NDArray[np.uint8]
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tga")
+IMAGE_SUFFIXES = (
+    *(".png", ".jpg", ".jpeg", ".jfif", ".webp", ".bmp", ".tga"),
+    *(".ktx2", ".dds", ".avif", ".tif", ".tiff", ".gif", ".exr", ".hdr"),
+)
+"""The second row cannot be drawn, but a bundle keeps them for other programs."""
 UNUSABLE_TEXTURES = "Textures that are missing or cannot be used"
 """The topic of the note."""
 _FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TGA")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tangency.scene.components import Behaviour, Collider
+from tangency.scene.components import Behaviour, Collider, Visual
 from tangency.scene.edits import AddSlots, SetField
 from tangency.scene.graphs import Graph, Node
 from tangency.scene.scene import Scene
@@ -137,3 +137,15 @@ def test_a_variable_that_names_a_slot_is_picked_or_dragged_from_the_outliner(ui)
     start = tree.visualItemRect(tree.rows["hatch"]).center()
     gui.drag_and_drop(tree.viewport(), start, lambda: (ui.field("Behaviour", "door").button, None))
     assert (own(ui.document), own(ui.document, "b")) == ({"door": "hatch"}, {})
+
+
+def test_a_visual_offers_a_transform_once_it_draws_something(document, show):
+    document.open(Scene([Slot("a", components=(Visual(color=(1, 0, 0)),))]))
+    document.selection.set(["a"])
+    inspector = show(Inspector(document), 340, 900)
+    transform = [row(inspector, "Visual", each) for each in ("offset", "rotation", "scale")]
+    assert not any(each.isEnabled() for each in transform)
+    gui.choose(field(inspector, "Visual", "shape").box, "Box")
+    settle()
+    assert all(each.isEnabled() for each in transform)
+    assert row(inspector, "Visual", "rotation").label.text() == "Rotation (°)"

@@ -117,6 +117,12 @@ def test_a_bundle_includes_every_texture(tmp_path, kind, image):
     assert [x.data for x in images] == [(models / x).read_bytes() for x in (image, "glow.webp")]
 
 
+def test_a_bundle_includes_textures_that_are_not_drawn(tmp_path):
+    write_image(tmp_path / "bumps.tif")
+    write_any(showing(write_obj(tmp_path / "a.obj", "bump bumps.tif"), tmp_path), tmp_path / "out")
+    assert (tmp_path / "out" / "bumps.tif").read_bytes() == (tmp_path / "bumps.tif").read_bytes()
+
+
 def test_an_embedded_image_and_a_file_with_the_same_bytes_are_one(art, tmp_path):
     embedded = data_uri((tmp_path / "paint.png").read_bytes())
     names = (
