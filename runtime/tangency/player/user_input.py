@@ -5,6 +5,14 @@ from msgspec import Struct
 from tangency.geometry.transforms import Vector
 from tangency.physics.hit import Hit
 from tangency.scene.choices import Locomotion
+from tangency.scene.fields import Choice
+
+
+class Answer(Choice):
+    """A button of a full-screen message."""
+
+    Continue = "Continue", "Closes the message."
+    Restart = "Restart", "Starts the scene again."
 
 
 class UserInput(Struct, frozen=True, omit_defaults=True):
@@ -15,6 +23,7 @@ class UserInput(Struct, frozen=True, omit_defaults=True):
     leaves the user facing as it is. `jump` and `press` act when they turn on. `keys` names the
     keys that are down, such as "F" or "Space". `locomotion`, if given, switches the user to it.
     `grab` picks a body up or drops it, and `throw` throws it, each when it turns on.
+    `answer` is given to any message that offers it, for as long as it is held.
     """
 
     move: Vector = (0.0, 0.0, 0.0)
@@ -27,6 +36,15 @@ class UserInput(Struct, frozen=True, omit_defaults=True):
     locomotion: Locomotion | None = None
     grab: bool = False
     throw: bool = False
+    answer: Answer | None = None
+
+
+class SpringArm(Struct, frozen=True, array_like=True):
+    """A third-person camera looks at `pivot`, and is clear of solids up to `length` behind it."""
+
+    pivot: Vector
+    pitch: float
+    length: float
 
 
 class UserView(Struct, frozen=True):
@@ -43,3 +61,4 @@ class UserView(Struct, frozen=True):
     carrying: str | None = None
     can_grab: str | None = None
     """The body that `grab` would pick up now."""
+    arm: SpringArm | None = None
