@@ -24,6 +24,7 @@ from tangency import (
     SceneError,
     Script,
     Sphere,
+    User,
     Visual,
 )
 from tangency.formats.colors import srgb_to_linear
@@ -32,8 +33,10 @@ from tangency.formats.opening import opened, read_any
 from tangency.formats.saving import write_any
 from tangency.rules.materials import pair_friction
 from tangency.scene.component_keys import persistent_part
+from tests.games import saved
 from tests.mutation import mutated
 from tests.random_scenes import random_scene
+from tests.runtime.behaviour.building import at_start, node
 from tests.runtime.formats.building import (
     KHR,
     OMI,
@@ -213,15 +216,35 @@ def test_the_report_has_nothing_that_does_not_apply(dialect, tmp_path):
     ]
 
 
+def test_a_scene_that_a_graph_loads_is_reported_and_still_loads_after_an_import(tmp_path):
+    saved(tmp_path / "game/two.scene.json", at_start(node("Increment", variable="n")))
+    going = at_start(node("LoadScene", scene="two.scene.json"))
+    level = tangency.load(saved(tmp_path / "game/one.scene.json", going, variables={"n": 4}))
+    report = write_any(level, tmp_path / "a.glb").lines()
+    assert "Scenes that graphs load stay in their own files: two.scene.json" in report
+    with opened(tmp_path / "a.glb") as back, tangency.World(back.scene) as world:
+        world.step(3)
+        assert world.variables["n"] == 5
+
+
+@dialects
+def test_a_users_camera_is_reported_and_comes_back(dialect, tmp_path):
+    camera = {"camera_distance": 7, "camera_height": 2, "camera_pitch": -40, "turn_speed": 90}
+    user = User(view="ThirdPerson", show_triggers=False, allow_flying=False, **camera)
+    report = write_any(scene(slot("hero", (0, 0, 0), user)), tmp_path / "a.glb", dialect).lines()
+    assert report == ["Users, with their controls, cameras, heads and hands: hero"]
+    assert read_any(tmp_path / "a.glb").scene.slot("hero").components == (user,)
+
+
 def test_what_another_program_changes_is_kept(tmp_path):
     level = scene(ball(type="Active", tags=["player"]), thing("pill", shape=upright("Capsule", 3)))
     write_any(level, tmp_path / "a.gltf")
     document = json_of(tmp_path / "a.gltf")
-    node = document["nodes"][0]
-    node |= {"name": "Moved", "translation": [7, 0, 0]}
-    node["extensions"][KHR]["motion"]["mass"] = 9
+    moved = document["nodes"][0]
+    moved |= {"name": "Moved", "translation": [7, 0, 0]}
+    moved["extensions"][KHR]["motion"]["mass"] = 9
     document["extensions"]["KHR_implicit_shapes"]["shapes"][0]["sphere"]["radius"] = 2
-    document["nodes"] += [node, {"extensions": {KHR: {"collider": {"geometry": {"shape": 1}}}}}]
+    document["nodes"] += [moved, {"extensions": {KHR: {"collider": {"geometry": {"shape": 1}}}}}]
     document["scenes"][0]["nodes"] += [2, 3]
     (tmp_path / "a.gltf").write_text(json.dumps(document))
     back = read_any(tmp_path / "a.gltf").scene

@@ -315,7 +315,7 @@ def test_damaged_materials_never_stop_an_export(tmp_path):
     for _ in range(100):
         write_model(tmp_path / "tree.gltf", mutated(rich | {"extensions": extensions}, rng))
         export = Export(scene(*showing("tree.gltf")), tmp_path)
-        assert "mesh" in export.node("tree0") or "cannot be read" in export.report[0]
+        assert "mesh" in export.node("tree0")
 
 
 @pytest.mark.filterwarnings("error")

@@ -26,6 +26,7 @@ from tangency.scene.components import (
     Visual,
 )
 from tangency.scene.fields import Role, kind_of
+from tangency.scene.loaded_scenes import loaded_paths
 from tangency.scene.paths import moved_path
 from tangency.scene.references import entries_used, names_used
 from tangency.scene.scene import Scene
@@ -101,6 +102,8 @@ class ExportReport:
         self.gameplay.add_each("Variables", settings.variables)
         spawned = spawned_paths(scene)
         self.gameplay.add_each("Prefabs that graphs spawn stay in their own files", spawned)
+        loaded = loaded_paths(scene)
+        self.gameplay.add_each("Scenes that graphs load stay in their own files", loaded)
         if physics.ground:
             self.missing.add("The endless ground")
         fields = (n for n in physics.__struct_fields__ if n not in ("ground", "collision_table"))
