@@ -68,7 +68,7 @@ def test_it_holds_the_code_resources_and_examples_and_nothing_else(installed):
     assert files_in(installed / "tangency") == files_in(ROOT / "runtime" / "tangency")
     assert files_in(editor) >= files_in(ROOT / "editor" / "tangency_editor")
     assert files_in(editor / "resources") == files_in(ROOT / "resources")
-    for pattern in ("*.json", "*.py"):
+    for pattern in ("*.json", "*.py", "*.glb", "*.png"):
         assert files_in(editor / "projects", pattern) == files_in(ROOT / "projects", pattern)
     entry_points = configparser.ConfigParser()
     entry_points.read(details / "entry_points.txt")

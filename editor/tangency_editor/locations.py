@@ -11,7 +11,9 @@ PROJECTS = _ROOT / "projects"
 
 
 def example_scenes() -> list[Path]:
-    return sorted(PROJECTS.glob("*/*.scene.json"))
+    """Each example starts with the scene that is named after its folder."""
+    scenes = PROJECTS.glob("*/*.scene.json")
+    return sorted(each for each in scenes if each.name == f"{each.parent.name}.scene.json")
 
 
 def is_installed(file: Path) -> bool:

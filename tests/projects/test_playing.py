@@ -144,3 +144,16 @@ def test_a_crate_that_falls_off_the_puzzle_comes_back(play):
     w.slot("crate").position = (9, 0, -20)
     w.step(150)
     assert w.slot("crate").position == pytest.approx(home, abs=0.05)
+
+
+def test_the_slime_of_sky_islands_gives_chase_catches_and_returns_to_its_route():
+    """Its route is a line along Z, at x = -13.8."""
+    with tangency.World(tangency.load(ROOT / "projects/sky_islands/summit.scene.json")) as w:
+        hero, slime = w.slot("player/hero"), w.slot("guard/slime")
+        w.step(5)
+        hero.position = (-9.5, 0.6, -16.5)
+        wait_for(w, lambda: hero.position[2] > 0)
+        assert slime.position[0] > -11.5
+        assert hero.position == pytest.approx((0, 0, 1), abs=0.11)
+        w.step(240)
+        assert slime.position[0] == pytest.approx(-13.8, abs=1e-3) and w.faults == []

@@ -22,6 +22,13 @@ def test_an_example_with_a_user_is_clean(name, targets):
     assert [each.status for each in report.targets.values()] == ["proved"] * targets
 
 
+@pytest.mark.parametrize(("level", "targets"), [("sky_islands", 20), ("summit", 20)])
+def test_both_levels_of_sky_islands_are_clean(level, targets):
+    report = tangency.playtest(ROOT / f"projects/sky_islands/{level}.scene.json", 300)
+    assert found(report) == []
+    assert [each.status for each in report.targets.values()] == ["proved"] * targets
+
+
 def test_checkpoints_no_wider_than_the_course_can_be_jumped_past():
     scene, names = example("obstacle_course"), [f"checkpoint_{n}" for n in (1, 2, 3)]
     for name in names:

@@ -10,17 +10,18 @@ import tangency
 from tangency import SetField
 from tangency.testing.running import run_test
 from tangency.testing.scene_test import Touches, load_test, save_test
+from tangency_editor.locations import example_scenes
 from tests.samples import ROOT
 
-EXAMPLES = sorted((ROOT / "projects").glob("*/*.scene.json"))
+LEVELS = sorted((ROOT / "projects").glob("*/*.scene.json"))
 
 
-@pytest.mark.parametrize("file", EXAMPLES, ids=lambda file: file.parent.name)
+@pytest.mark.parametrize("file", LEVELS, ids=lambda file: file.name)
 def test_it_has_no_problems(file):
     assert tangency.check(file) == []
 
 
-@pytest.mark.parametrize("file", EXAMPLES, ids=lambda file: file.parent.name)
+@pytest.mark.parametrize("file", example_scenes(), ids=lambda file: file.parent.name)
 def test_its_scene_test_fails_when_its_trigger_is_broken(file, tmp_path):
     test = load_test(min(file.parent.glob("*.test.json")))
     touch = next(each for each in test.expect if isinstance(each, Touches))

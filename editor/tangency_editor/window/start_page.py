@@ -19,6 +19,7 @@ _COLUMN_WIDTH = 380
 _MOST_RECENT = 6
 _EXAMPLES = {
     "first_steps": ("school-outline", "A ramp, a trigger and a ray: the place to begin."),
+    "sky_islands": ("island", "A third-person platformer: two levels, prefabs and art."),
     "obstacle_course": ("run", "Stairs, a lift, a bounce pad and coins."),
     "key_and_door": ("key-variant", "Five planted bugs, for Playtest to find."),
     "physics_puzzle": ("seesaw", "A door, a seesaw, a bridge and crates to carry."),
@@ -90,7 +91,7 @@ class StartPage(QWidget):
         card = QCommandLinkButton(menu_text(title), menu_text(detail))
         card.setIcon(style.icon(icon, style.ACCENT))
         card.setToolTip(tooltip(str(path)))
-        card.setFixedHeight(55)
+        card.setFixedHeight(49)
         card.setCursor(Qt.CursorShape.PointingHandCursor)
         card.clicked.connect(lambda: self.file_chosen.emit(path))
         return card

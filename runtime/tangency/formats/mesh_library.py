@@ -24,8 +24,7 @@ _FILES_KEPT_OPEN = 8
 class MeshLibrary:
     """Owns the meshes that have been read, and their files' stamps, by which changes are seen."""
 
-    def __init__(self, folder: Path, *, textured: bool = True) -> None:
-        del textured  # No image is read until `render_mesh` asks for it.
+    def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._meshes: dict[MeshSource, TriangleMesh | SceneError] = {}
         self._render_meshes: dict[MeshSource, RenderMesh] = {}

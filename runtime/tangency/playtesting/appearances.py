@@ -53,9 +53,9 @@ class Appearances:
     def invisible_walls(self) -> Iterator[Finding]:
         unseen: dict[str, list[_Meeting]] = defaultdict(list)
         is_suspect = cache(self._may_be_unseen)
-        for name, point, visit, moment in self._meetings():
+        for name, point, step, visit, moment in self._meetings():
             if is_suspect(name):
-                home = at_home(visit.branch.trajectory(name, moment.step), point, moment.step)
+                home = at_home(visit.branch.trajectory(name, step), point, step)
                 if not self._is_seen(home, is_wall=moment.attempt.heading >= 0):
                     unseen[self._scene.collider_slots[name]].append((point, moment))
         for slot, meetings in unseen.items():
@@ -84,15 +84,16 @@ class Appearances:
                 witness = self._prover.of_moment(moment)
                 yield _finding("false-floor", drawn.slot, point, text, witness)
 
-    def _meetings(self) -> Iterator[tuple[str, Vec, Visit, Moment]]:
-        """Each collider that was walked into or stood on, and where."""
+    def _meetings(self) -> Iterator[tuple[str, Vec, int, Visit, Moment]]:
+        """Each collider that was walked into or stood on, where and in which step."""
         for moment, wall in self._found.walls:
-            yield wall.collider, wall.point, moment.attempt.visit, moment
+            yield wall.collider, wall.point, wall.step, moment.attempt.visit, moment
         for node in self._found.nodes():
             visit = node.visit
             if visit.state.character.on_ground and (name := self._found.collider_under(visit)):
                 x, y, z = visit.state.centre()
-                yield name, (x, y - self._found.half[1], z), visit, Moment.of(visit)
+                feet = x, y - self._found.half[1], z
+                yield name, feet, visit.state.step, visit, Moment.of(visit)
 
     def _may_be_unseen(self, name: str) -> bool:
         slot = self._scene.slots.get(self._scene.collider_slots.get(name, ""))
@@ -106,7 +107,7 @@ class Appearances:
         return self._drawing.is_near(add(point, (0.0, lift, 0.0)), _UNSEEN)
 
     def _may_be_false(self, slot: Slot) -> bool:
-        """Water and pickups are drawn on triggers, and what moves is not where it was drawn."""
+        """Triggers and one-way colliders are for passing through, and what moves has left."""
         present, looks = self._found.base.branch.present, looks_of(slot)
         blocking = {
             PlacedShape(x.shape, x.offset)
@@ -118,7 +119,7 @@ class Appearances:
         moving = Body, BodyPart, CharacterController, Mover
         lineage = self._scene.lineage(slot.id)
         is_moving = any(each.enabled(kind) for each in lineage for kind in moving)
-        return not (is_moving or any(each.type in _VOLUMES for each in slot.colliders))
+        return not (is_moving or any(x.type in _VOLUMES or x.one_way for x in slot.colliders))
 
     def _sinking_into(self, drawn: Drawn) -> _Meeting | None:
         start = self._found.start.visit

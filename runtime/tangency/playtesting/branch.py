@@ -57,6 +57,9 @@ class Branch:
         if player := world.player:
             world.character(player.character.id).locomotion = Locomotion.Fly
         self._settle(is_first=parent is None)
+        starts = (world.touches.get((each.id, True), -1) for each in self.forecast.changing)
+        self.was_caught = max(starts, default=-1) > self.start.step
+        """Whether something came to the user, as a guard does. It might have been outrun."""
         self.has_ended = world.has_ended
         self.present, self.heard = dict(self._recorder.present), self._recorder.heard
         self.periods = self._mark_what_keeps_moving()

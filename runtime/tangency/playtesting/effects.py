@@ -133,7 +133,8 @@ class Effects:
         world = Replay(self._survey, inputs, branch.moved_user_at or branch.quiet_from)
         effect = self.of_world(world, moment, name, was_moved=world.teleported_at > moment.step)
         is_late = (branch.moved_user_at or 0) > moment.step + _SLACK_STEPS
-        can_leave = is_late and Phase.Stay in moment.attempt.visit.branch.heard.get(name, ())
+        heard = moment.attempt.visit.branch.heard.get(name, ())
+        can_leave = is_late and (branch.was_caught or Phase.Stay in heard)
         return effect._replace(passes=effect.passes or can_leave)
 
     def _first_effect(self, key: Hashable, moment: Moment, touch: Touch) -> Effect:

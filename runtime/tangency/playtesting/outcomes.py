@@ -20,6 +20,7 @@ class Wall(NamedTuple):
     collider: str
     point: Vec
     normal: Vec
+    step: int
 
 
 class Outcome(NamedTuple):
@@ -56,10 +57,11 @@ def trial_of(attempt: Attempt, *, until: int = NEVER, records: bool = False) -> 
 
 def outcome_of(attempt: Attempt, trial: Trial | None = None) -> Outcome:
     it, branch = trial or trial_of(attempt), attempt.visit.branch
+    wall = Wall(it.wall, it.wall_point, it.wall_normal, it.wall_step)
     return Outcome(
         *(it.ending, it.user.step, place_of(it.user, branch), it.touches),
         *(it.take_off, it.has_flown, it.disturbed, it.closest),
-        None if is_zero(it.wall_normal) else Wall(it.wall, it.wall_point, it.wall_normal),
+        None if is_zero(wall.normal) else wall,
     )
 
 

@@ -66,7 +66,8 @@ class Trial:
         """The last place where it rested."""
         self.has_flown = False
         self.wall = ""
-        """The first that it walked into, at `wall_point`."""
+        """The first that it walked into, at `wall_point` in `wall_step`."""
+        self.wall_step = 0
         self.wall_point = self.wall_normal = zero()
         self.disturbed = ""
         """A body or a character that it touched, after which a world may differ."""
@@ -192,6 +193,7 @@ class Trial:
             wall = step.walls[0]
             self.wall = wall.obstacle.collider_id or ""
             self.wall_point, self.wall_normal = wall.point, wall.normal
+            self.wall_step = self.user.step
         if goal is not None and goal.is_there(user.step):
             shape, other, there = self._settings.shape, goal.obstacle.shape, goal.pose_at(user.step)
             reach = min(self.closest, 1e3)

@@ -3,7 +3,7 @@
 import pytest
 
 import tangency
-from tangency import Box, Grabbable, Joint, Objective, Visual
+from tangency import Box, Grabbable, Joint, Mover, Objective, Visual
 from tangency.testing.running import run_test
 from tests.runtime.playtesting.levels import (
     TOO_HIGH,
@@ -21,7 +21,7 @@ from tests.runtime.playtesting.levels import (
     walls,
     zone,
 )
-from tests.scenes import body, slot
+from tests.scenes import body, cube_mesh, slot
 
 turned = pytest.mark.parametrize("turn", TURNS)
 X, Z = (-2, 8), (-2, 2)
@@ -212,3 +212,15 @@ def test_joints_and_carrying_are_listed_and_a_missed_target_names_them():
     assert "carried" in reasons["crate"]
     (finding,) = report.findings
     assert (finding.slot, finding.depends_on) == ("gem", ("lid", "box", "crate"))
+
+
+def test_a_lift_with_a_model_is_no_invisible_wall_as_it_passes():
+    model, rising = Visual(shape=Box((1.9, 0.3, 1.9))), Mover(((0, 4, 0),), speed=3)
+    lift = solid("lift", (4, 6), (0, 0.4), (-1, 1), model, rising)
+    assert codes(tangency.playtest(level(*room(top=9), lift))) == []
+
+
+def test_a_one_way_ledge_with_a_model_is_no_false_floor():
+    model = Visual(mesh=cube_mesh(), scale=(3.6, 0.8, 3.6))
+    ledge = solid("ledge", (3, 6), (0.7, 1.5), (-1.5, 1.5), model, one_way=True)
+    assert codes(tangency.playtest(level(*room(), ledge))) == []

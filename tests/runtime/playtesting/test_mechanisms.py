@@ -226,3 +226,17 @@ def test_a_finish_that_loads_the_next_level_is_proved(tmp_path):
     first.folder = tmp_path
     report = tangency.playtest(first)
     assert statuses(report) == {"end": "proved"} and codes(report) == []
+
+
+def test_a_guard_that_would_catch_a_user_who_stood_still_is_outrun():
+    """It takes 3 s to sweep the yard, and the coin is under half a second from the way in."""
+    charge = "Tween", {"slot": "guard", "position": (-3, 0, 0), "seconds": 3}
+    back = chain(
+        TOUCH, ("SetPosition", {"position": (0, 0, 0)}), wires=[("n0.other_slot", "n1.slot")]
+    )
+    yard = zone("yard", (2, 8), (0, 6), Z, runs("yard"))
+    guard = zone("guard", (5, 5.5), (0, 6), Z, runs("guard"))
+    coin = pickup("coin", (3.5, 1, 0))
+    graphs = {"yard": chain(TOUCH, charge), "guard": back}
+    report = tangency.playtest(level(*room(), yard, guard, coin, graphs=graphs))
+    assert statuses(report)["coin"] == "proved"

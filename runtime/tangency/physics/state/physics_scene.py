@@ -76,7 +76,7 @@ class PhysicsScene:
         self.step_count = 0
         self._joints_read_at = -1
         self._lenient = lenient
-        self._shapes = ShapeCache(MeshLibrary(scene.folder, textured=False))
+        self._shapes = ShapeCache(MeshLibrary(scene.folder))
         self._slots_made = 0
         self._colliders_made = 0
         floor = Transform("", 0, (1.0, 1.0, 1.0))
