@@ -249,27 +249,28 @@ class GraphCanvas(CanvasView):
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
 
-    def _template_of(self, item: object) -> End | None:
-        """The input by which a node is told what to spawn, unless it is wired."""
+    def _file_input_of(self, item: object) -> End | None:
+        """The input by which a node is told what to spawn or load, unless it is wired."""
         wiring = self.open_graph.wiring
         if not isinstance(item, NodeItem) or item.id not in wiring.types:
             return None
-        ports = (x for x in wiring.types[item.id].inputs.values() if x.kind is kinds.TEMPLATE)
+        inputs = wiring.types[item.id].inputs.values()
+        ports = (x for x in inputs if x.kind in (kinds.TEMPLATE, kinds.SCENE))
         return next(
             (End(item.id, x.name) for x in ports if not wiring.is_wired(item.id, x.name)), None
         )
 
     def _takes_prefab(self, file: Path, at: QPoint) -> bool:
         item = self.graph_scene.item_under(self.mapToScene(at))
-        return is_scene_file(file) and (item is None or self._template_of(item) is not None)
+        return is_scene_file(file) and (item is None or self._file_input_of(item) is not None)
 
     def _take_prefab(self, file: Path, at: QPoint) -> None:
-        """It fills the Spawn node that it is dropped on, or else makes one."""
+        """It fills the Spawn or Load Scene node that it is dropped on, or else makes a Spawn."""
         point, path = (
             self.mapToScene(at),
             relative_path(self.open_graph.document.scene.folder, file),
         )
-        if end := self._template_of(self.graph_scene.item_under(point)):
+        if end := self._file_input_of(self.graph_scene.item_under(point)):
             self.inline.store(end, path)
         else:
             self.commands.add_node("Spawn", point, {"template": path})

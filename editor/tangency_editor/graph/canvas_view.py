@@ -155,8 +155,8 @@ class CanvasView(QGraphicsView):
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         super().scrollContentsBy(dx, dy)
-        if self._is_empty():
-            self.viewport().update()  # The hint stays in the middle.
+        # Qt would slide the old pixels along: the hint's, and those of items that have just gone.
+        self.viewport().update()
 
 
 def _multiples(spacing: int, low: float, high: float) -> range:

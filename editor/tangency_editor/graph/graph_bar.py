@@ -57,7 +57,9 @@ class GraphBar(QToolBar):
         combo = QComboBox()
         combo.setToolTip(tip)
         combo.setPlaceholderText(placeholder)
-        combo.setFixedWidth(140)
+        combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        combo.setMinimumWidth(140)
+        combo.setMaximumWidth(200)
         self.addWidget(combo)
         return combo
 

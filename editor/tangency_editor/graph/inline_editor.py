@@ -126,6 +126,8 @@ class InlineEditor:
         if is_number(old) and (change := parse_change(text)):
             return kinds.as_number(change(old))
         value = from_text(text, port.kind)
+        if port.kind is kinds.SCENE and value and not value.lower().endswith(".json"):
+            return value.removesuffix(".scene") + SUFFIX  # The Assets tab shows it with no ending.
         if port.kind is kinds.TEMPLATE and is_prefab_path(value):
             return value
         if port.kind in (kinds.SLOT, kinds.TEMPLATE) and value:

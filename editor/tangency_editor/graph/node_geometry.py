@@ -8,7 +8,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF
 
 from tangency.behaviour.declaration import Port
-from tangency.behaviour.kinds import BOOL, IMPULSE, NUMBER
+from tangency.behaviour.kinds import BOOL, IMPULSE, NUMBER, SCENE
 from tangency.behaviour.library import NODE_TYPES
 from tangency_editor.graph.appearance import GRID, text_width
 
@@ -79,4 +79,4 @@ def _field_width(port: Port) -> float:
     if port.kind.options:
         return min(max(map(text_width, port.kind.options)) + 22, 100)
     wide = 130 if port.name in ("text", "template") and port.kind.name == "text" else 84
-    return {IMPULSE: 0, BOOL: 16, NUMBER: 48}.get(port.kind, wide)
+    return {IMPULSE: 0, BOOL: 16, NUMBER: 48, SCENE: 150}.get(port.kind, wide)

@@ -36,6 +36,8 @@ _PASSED_OVER = ("__pycache__", "node_modules", "site-packages", "venv")
 _MOST_BYTES_SEARCHED = 32 * 2**20
 _ENDINGS = "|".join(re.escape(each[1:]) for each in (SUFFIX, *MESH_SUFFIXES))
 _END_OF_PATH = re.compile(rf'(\.(?:{_ENDINGS}))(?:#[^"\n]*)?"'.encode(), re.IGNORECASE)
+_PLACING_KEY = re.compile(rb'"(?:prefab|template)"\s*:\s*$')
+_MOST_KEY_BYTES = 80
 _Place = QStandardPaths.StandardLocation
 
 
@@ -56,6 +58,13 @@ class Asset(NamedTuple):
     @property
     def title(self) -> str:
         return self.path.name.removesuffix(SUFFIX)
+
+
+class _Named(NamedTuple):
+    """The files that a scene names, and those that it holds or spawns, as it does not a level."""
+
+    every: frozenset[Path] = frozenset()
+    placed: frozenset[Path] = frozenset()
 
 
 @dataclass
@@ -139,36 +148,41 @@ def list_project(root: Path) -> Project:
 def _assets(root: Path, files: list[Path]) -> dict[Path, Asset]:
     stamps = {x: file_stamp(x) for x in files if is_scene_file(x) or is_model_file(x)}
     named = {x: _files_named(x, stamp) for x, stamp in stamps.items() if is_scene_file(x)}
-    used = {each for paths in named.values() for each in paths}
+    placed = {each for paths in named.values() for each in paths.placed}
     assets = {}
     for path in stamps:
         if path not in named:
             kind = AssetKind.MODEL
-        elif path in used or PREFABS_FOLDER in path.relative_to(root).parts[:-1]:
+        elif path in placed or PREFABS_FOLDER in path.relative_to(root).parts[:-1]:
             kind = AssetKind.PREFAB
         else:
             kind = AssetKind.SCENE
         shown, seen = [path], {path}
         for each in shown:
-            shown += (fresh := sorted(named.get(each, frozenset()) - seen))
+            shown += (fresh := sorted(named.get(each, _Named()).every - seen))
             seen.update(fresh)
         assets[path] = Asset(path, kind, tuple(stamps.get(x) or file_stamp(x) for x in shown))
     return assets
 
 
 @lru_cache(4096)
-def _files_named(scene: Path, stamp: Stamp) -> frozenset[Path]:
+def _files_named(scene: Path, stamp: Stamp) -> _Named:
     """The scenes and models that its text names. To parse it would hold up the window."""
     try:
         with scene.open("rb") as file:
             data = file.read(_MOST_BYTES_SEARCHED)
     except OSError:
-        return frozenset()
-    ends = _END_OF_PATH.finditer(data)
-    found, folder = set(), folder_of(scene)
-    for quoted in {data[data.rfind(b'"', 0, end.start()) : end.end(1)] for end in ends}:
+        return _Named()
+    is_placed: dict[bytes, bool] = {}
+    for end in _END_OF_PATH.finditer(data):
+        start = data.rfind(b'"', 0, end.start())
+        if not is_placed.get(quoted := data[start : end.end(1)]):
+            key = _PLACING_KEY.search(data, max(start - _MOST_KEY_BYTES, 0), start)
+            is_placed[quoted] = key is not None
+    found, folder = {}, folder_of(scene)
+    for quoted in is_placed:
         with suppress(SceneError):
             path = parse_json(quoted.decode(errors="replace") + '"')
             if not is_remote(path):
-                found.add(Path(os.path.normpath(resolve_path(folder, path))))
-    return frozenset(found)
+                found[quoted] = Path(os.path.normpath(resolve_path(folder, path)))
+    return _Named(frozenset(found.values()), frozenset(found[x] for x in found if is_placed[x]))

@@ -38,6 +38,9 @@ def make_bundle(scene: Scene, scripts: Mapping[str, bytes], name: str, notes: No
     scene = with_scripts_at(scene, scripts, scene.folder)
     layout = _Layout(scene.folder, notes)
     scenes = [(layout.add_scene(file), each) for file, each in _other_scenes(scene, notes).items()]
+    # A level that is loaded again keeps its name, so that a tester's play names it as ours does.
+    if scene.file and any(_loads(each, scene.file) for each in (scene, *(x for _, x in scenes))):
+        name = scene.file.name.removesuffix(".json")
     first = layout.add_first_scene(scene.file, name.removesuffix(".scene"))
     scenes.append((first, scene))
     for _, each in scenes:
@@ -133,6 +136,10 @@ def _other_scenes(scene: Scene, notes: Notes) -> dict[Path, Scene]:
                 sizes[file] = len(holder.prefabs.file(holder.folder, path).files)
                 waiting.append(found[file])
     return {file: found[file] for file in sorted(found, key=sizes.__getitem__)}
+
+
+def _loads(scene: Scene, file: Path) -> bool:
+    return any(_file_of(scene.folder, x) == file for x in spawned_paths(scene, Role.SCENE))
 
 
 def _file_of(folder: Path, reference: str) -> Path:

@@ -77,6 +77,11 @@ class MeshLibrary:
         """What was passed over, or may have been misread, in the file of a mesh that was read."""
         return self._notes.get(resolve_path(self.folder, split_reference(source)[0]), Notes())
 
+    @property
+    def stamps(self) -> dict[Path, Stamp]:
+        """Each model, buffer, material file and image, as it was when it was read."""
+        return dict(self._stamps)
+
     def changed_files(self) -> dict[Path, Stamp]:
         """The files that have changed, come or gone since they were read, as they are now."""
         now = {path: file_stamp(path) for path in list(self._stamps)}

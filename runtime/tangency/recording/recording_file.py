@@ -2,10 +2,11 @@
 
 import atexit
 import json
+import posixpath
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from os import PathLike
@@ -33,6 +34,7 @@ from tangency.scene.paths import (
     resolve_path,
     stays_inside,
 )
+from tangency.scene.rebasing import rewrite_paths
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import expanded_to_plain, load, scene_from_plain
 from tangency.scene.scene_format import check_envelope
@@ -106,12 +108,9 @@ def _read(archive: zipfile.ZipFile, folder: Path, likely_source: Path | None) ->
     setup = edits_from_plain(header.setup or [], "setup")
     scene = scene_from_plain(document(_SCENE), folder)
     named = header.source and not is_remote(header.source) and resolve_path(folder, header.source)
-    sources = (x for x in (named, likely_source) if x and _is_what_was_played(x, setup, scene))
-    files: dict[str, str] = {}
-    if source := next(sources, None):
-        scene.folder = (source := source.resolve()).parent
-    else:
-        files = _unpacked_models(archive, header)
+    source, has_same_paths = _source_among((named or None, likely_source), setup, scene)
+    scene.folder = folder = source.parent if source else scene.folder
+    files = {} if has_same_paths else _unpacked_models(archive, header)
     relink = partial(_with_mesh_paths, files=files)
     if files:
         scene = scene_from_plain(relink(document(_SCENE)), folder)
@@ -141,12 +140,22 @@ def _read_steps(recording: Recording, steps: _Steps, relink: Callable[[Any], Any
             raise SceneError("the steps are out of order", f"step {step}")
 
 
-def _is_what_was_played(source: Path, setup: tuple[Edit, ...], played: Scene) -> bool:
-    with suppress(SceneError):
-        scene = load(source)
-        scene.apply(*setup)
-        return scene == played
-    return False
+def _source_among(
+    files: Iterable[Path | None], setup: tuple[Edit, ...], played: Scene
+) -> tuple[Path | None, bool]:
+    """The first that was played, and whether its paths are the same: a bundle may change them."""
+    for file in filter(None, files):
+        with suppress(SceneError):
+            scene = load(file)
+            scene.apply(*setup)
+            if (is_same := scene == played) or _without_folders(scene) == _without_folders(played):
+                return file.resolve(), is_same
+    return None, False
+
+
+def _without_folders(scene: Scene) -> Scene:
+    rewrite_paths(bare := scene.copy(), posixpath.basename)
+    return bare
 
 
 def _unpacked_models(archive: zipfile.ZipFile, header: _Header) -> dict[str, str]:

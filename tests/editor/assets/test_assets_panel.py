@@ -1,6 +1,9 @@
 """The Assets panel in the whole window."""
 
+from functools import partial
+
 import pytest
+from PIL import Image
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
@@ -8,6 +11,8 @@ from tangency import AddSlots, SetField, Slot, load
 from tangency_editor.panels.assets.thumbnails import Thumbnails
 from tests.editor import gui
 from tests.editor.gui import answering, click, drag_and_drop, press, typing, wait_for
+
+TILE = "mtllib rock.mtl\nusemtl paint\nv -1 0 1\nv 1 0 1\nv 0 0 -2\nvt 0 0\nf 1/1 2/1 3/1\n"
 
 
 class Assets:
@@ -71,6 +76,9 @@ def test_thumbnails_show_the_file_are_kept_and_follow_a_change(ui, assets, game)
         image = wait_for(lambda: thumbnails.picture(asset), 120).toImage()
         return image.pixelColor(image.rect().center())
 
+    def paint(color):
+        Image.new("RGB", (2, 2), color).save(game / "models/rock.png")
+
     thumbnails, coin = assets.grid.thumbnails, game / "prefabs/coin.scene.json"
     red = middle("prefabs/room.scene.json")
     assert red.red() > 2 * red.green()
@@ -81,6 +89,13 @@ def test_thumbnails_show_the_file_are_kept_and_follow_a_change(ui, assets, game)
     green = middle("prefabs/room.scene.json")
     assert green.green() > 2 * green.red()
     assert [each.title for each in wait_for(lambda: thumbnails.problems)] == ["bad.obj"]
+    paint("red")
+    (game / "models/rock.mtl").write_text("newmtl paint\nmap_Kd rock.png\n")
+    (game / "models/tile.obj").write_text(TILE)
+    wait_for(lambda: "tile.obj" in assets.titles)
+    assert (red := middle("models/tile.obj")).red() > 2 * red.blue()
+    paint("blue")
+    wait_for(lambda: (blue := middle("models/tile.obj")).blue() > 2 * blue.red())
     press("Ctrl+1")
     assert thumbnails.process is None
     thumbnails = Thumbnails(assets.panel)
@@ -117,7 +132,9 @@ def test_a_field_takes_only_its_kind_of_asset(ui, assets):
     assert list(ui.scene.children("coin")) == ["coin/prize"]
 
 
-def test_a_prefab_is_carried_over_the_graph_tab_to_a_spawn_node(ui, assets):
+def test_a_prefab_is_carried_over_the_graph_tab_to_a_spawn_node_and_a_level_to_load_scene(
+    ui, assets
+):
     def through_the_tab(aim):
         bar = ui.workspace.tabs.tabBar()
         at = bar.mapTo(ui.window, bar.tabRect(1).center())
@@ -133,6 +150,13 @@ def test_a_prefab_is_carried_over_the_graph_tab_to_a_spawn_node(ui, assets):
         path = f"prefabs/{name}.scene.json"
         drag_and_drop(*assets.tile(path), lambda aim=aim: through_the_tab(aim))
         assert [each.inputs for each in ui.graph.graph.nodes] == [{"template": path}]
+    load_scene = ui.graph.add("load scene", 450, 20)
+    ui.workspace.show_panel(assets.panel)
+    aim = partial(ui.graph.title, load_scene)
+    drag_and_drop(*assets.tile("two.scene.json"), partial(through_the_tab, aim))
+    assert ui.graph.node(load_scene).inputs == {"scene": "two.scene.json"}
+    ui.graph.set_input(f"{load_scene}.scene", "one")
+    assert ui.graph.node(load_scene).inputs == {"scene": "one.scene.json"}
 
 
 def test_renaming_mends_the_open_scene_and_keeps_its_unsaved_changes(ui, assets, game):

@@ -32,6 +32,12 @@ def test_a_scene_is_a_prefab_by_its_folder_or_by_use(game):
     }
 
 
+def test_a_level_that_is_loaded_is_no_prefab_and_one_that_is_spawned_is(game):
+    inputs = '[{"scene": "one.scene.json"}, {"template" : "two.scene.json"}]'
+    (game / "menu.scene.json").write_text(inputs)
+    assert (kinds(game)["one.scene.json"], kinds(game)["two.scene.json"]) == ("Scene", "Prefab")
+
+
 def test_a_home_folder_is_not_crawled_and_takes_no_project_below_it(game, monkeypatch):
     monkeypatch.setenv("HOME", str(game))
     (game / "spare/a.scene.json").touch()

@@ -10,6 +10,7 @@ from tangency.scene.edits import SetField
 from tangency.scene.graphs import Graph, Node
 from tangency_editor.graph.layout import comment_rect, node_rect
 from tangency_editor.operations.slot_drag import slots_mime
+from tests.editor import gui
 from tests.editor.graph.driver import CTRL, LEFT, PLAIN
 
 
@@ -254,3 +255,19 @@ def test_a_broken_graph_is_shown_with_its_errors_and_kept_whole(driver, document
     driver.set_input("b.slot", "ball")
     assert not driver.graph_scene.nodes["b"].state.note
     assert (driver.graph.wires, driver.node("a").type) == (graph.wires, "OnStrat")
+
+
+def test_a_node_that_goes_as_the_view_scrolls_leaves_nothing_on_the_screen(driver):
+    def on_screen():
+        gui.settle()
+        return driver.panel.screen().grabWindow(driver.panel.winId()).toImage()
+
+    driver.add("on step", 300, 200)
+    driver.add("on start", 300, 40)
+    driver.click(driver.title("on_step"))
+    on_screen()
+    driver.key(Qt.Key.Key_Delete)
+    driver.canvas.pan_by(QPointF(0, -100))
+    left = on_screen()
+    driver.canvas.viewport().update()
+    assert left == on_screen()

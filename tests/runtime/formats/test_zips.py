@@ -5,14 +5,18 @@ import zipfile
 
 import pytest
 
-from tangency import Script
+from tangency import Mesh, Script
 from tangency.cli.main import main
 from tangency.formats import zip_files
+from tangency.formats.opening import opened
 from tangency.formats.unbundling import unpack_beside
+from tangency.recording.recording import record
+from tangency.recording.recording_file import open_recording, save_recording
 from tangency.scene.errors import SceneError
 from tests.games import saved, two_levels
 from tests.runtime.behaviour.building import at_start, empty, node
-from tests.scenes import document, slot
+from tests.runtime.formats.building import cube_obj
+from tests.scenes import document, slot, thing
 
 LEVEL = json.dumps(document(slot("a")))
 
@@ -55,6 +59,22 @@ def test_scenes_that_load_each_other_from_other_folders_still_do_in_a_bundle(run
     run("convert", first, tmp_path / "game.zip")
     status, out, _ = run("run", tmp_path / "game.zip", "--steps", 5, "--json")
     assert (status, json.loads(out)["variables"]) == (0, {"n": 5})
+    assert zipfile.ZipFile(tmp_path / "game.zip").comment.endswith(b"one.scene.json")
+
+
+def test_a_testers_recording_is_tied_to_a_level_whose_model_the_bundle_moved(run, tmp_path):
+    (tmp_path / "cube.obj").write_text(cube_obj())
+    block, sent = thing("block", shape=Mesh("../cube.obj")), tmp_path / "bug.recording"
+    level = saved(tmp_path / "levels/one.scene.json", None, block)
+    run("convert", level, tmp_path / "game.zip")
+    with opened(tmp_path / "game.zip") as game:
+        save_recording(record(game.scene, 2), sent)
+    recording = open_recording(sent, likely_source=level)
+    assert recording.source == level.resolve()
+    model = recording.scene.folder / recording.scene.slot("block").colliders[0].shape.mesh
+    assert model.read_text() == cube_obj()
+    saved(level, None, block, empty("added"))
+    assert open_recording(sent, likely_source=level).source is None
 
 
 def test_a_folder_that_was_zipped_by_hand_runs(run, tmp_path):

@@ -1,7 +1,7 @@
 """The process that draws thumbnails, so that a heavy or broken file never holds up the window.
 
 Each line of its input is a file and the picture to write, as JSON. It answers each with a line that
-says what went wrong, if anything.
+says what went wrong, if anything. Beside the picture it lists the models' files that it read.
 """
 
 import json
@@ -15,10 +15,11 @@ from tangency.formats.mesh_files import MESH_SUFFIXES
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.scene.components import Visual
 from tangency.scene.errors import SceneError, as_scene_error
-from tangency.scene.file_io import make_folder, write_atomically
+from tangency.scene.file_io import Stamp, make_folder, write_atomically
 from tangency.scene.scene import Scene
 from tangency.scene.scene_file import load
 from tangency.scene.slot import Slot
+from tangency_editor.panels.assets.thumbnail_sources import write_sources
 from tangency_editor.render.camera import Camera, View
 from tangency_editor.render.palette import Palette, RenderStyle, ViewMode
 from tangency_editor.render.picking import drawn
@@ -30,8 +31,8 @@ _WIDTH, _HEIGHT = 216, 116
 _NICENESS = 10
 
 
-def thumbnail(file: Path) -> bytes:
-    """A PNG. No script is run. Raises SceneError."""
+def thumbnail(file: Path) -> tuple[bytes, dict[Path, Stamp]]:
+    """A PNG, and the models' files that went into it. No script is run. Raises SceneError."""
     meshes = MeshLibrary(file.parent)
     if file.suffix.lower() in MESH_SUFFIXES:
         meshes.mesh(file.name)
@@ -47,7 +48,7 @@ def thumbnail(file: Path) -> bytes:
             break
     if len(rows) and np.ptp(corners := table.bounds_corners(rows), axis=0).any():
         camera = camera.framing(corners, _WIDTH / _HEIGHT, 1.15, centred=False)
-    return png_bytes(draw_offscreen(palette, View(camera, _WIDTH, _HEIGHT), []))
+    return png_bytes(draw_offscreen(palette, View(camera, _WIDTH, _HEIGHT), [])), meshes.stamps
 
 
 def main() -> None:
@@ -57,7 +58,9 @@ def main() -> None:
         file, picture = map(Path, json.loads(line))
         try:
             make_folder(picture.parent)
-            write_atomically(picture, thumbnail(file))
+            png, sources = thumbnail(file)
+            write_atomically(picture, png)
+            write_sources(picture, sources)  # Last, so that it never vouches for an old picture.
             problem = ""
         except (SceneError, MemoryError) as error:
             problem = as_scene_error(error).cause

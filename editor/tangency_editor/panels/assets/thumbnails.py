@@ -1,27 +1,31 @@
 """Thumbnails: drawn on demand in another process, and kept in the user's folder."""
 
 import json
+from concurrent.futures import Future
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QProcess, QTimer, Signal
-from PySide6.QtGui import QPixmap, QPixmapCache
+from PySide6.QtGui import QImage, QPixmap, QPixmapCache
 
+from tangency_editor.background import in_background
 from tangency_editor.operations.project import Asset
+from tangency_editor.panels.assets.thumbnail_sources import is_current, sources_file
 from tangency_editor.play.session import start_module
 from tangency_editor.preferences.storage import user_folder
 
 _IDLE_MILLISECONDS = 5000
 _MOST_MILLISECONDS_EACH = 120_000
 _MOST_KEPT = 2000
+_CHECK_MILLISECONDS = 500
 
 
 class Thumbnails(QObject):
     """Owns the process, which runs only while there is something to draw."""
 
     finished = Signal()
-    """A picture has been drawn, or has failed."""
+    """A picture has been drawn, has failed, or is out of date."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -32,14 +36,25 @@ class Thumbnails(QObject):
         self._drawing: Asset | None = None
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._end_process)
+        self._shown: dict[Path, Path] = {}
+        """Each asset's picture, while it is taken to be current."""
+        self._outdated: Future[list[Path]] | None = None
+        self._checks = QTimer(self, interval=_CHECK_MILLISECONDS)
+        self._checks.timeout.connect(self._check)
 
     def picture(self, asset: Asset) -> QPixmap | None:
         """None until it has been drawn, which this asks for."""
         if asset in self.problems:
             return None
-        file, picture = str(self._file_of(asset)), QPixmap()
-        if QPixmapCache.find(file, picture) or picture.load(file):
-            QPixmapCache.insert(file, picture)
+        file, picture = self._file_of(asset), QPixmap()
+        if self._shown.get(asset.path) == file and QPixmapCache.find(str(file), picture):
+            return picture
+        # QPixmap.load has a cache of its own, which misses a change within one second.
+        if is_current(file) and picture.convertFromImage(QImage(str(file))):
+            QPixmapCache.insert(str(file), picture)
+            self._shown[asset.path] = file
+            if not self._checks.isActive():
+                self._checks.start()
             return picture
         if asset != self._drawing:
             self._waiting[asset.path] = asset
@@ -49,12 +64,26 @@ class Thumbnails(QObject):
     def stop(self) -> None:
         """Drops what has been asked for."""
         self._waiting.clear()
+        self._shown.clear()
+        self._checks.stop()
         self._drawing = None
         self._end_process()
 
     def _file_of(self, asset: Asset) -> Path:
         key = ascii((str(asset.path), asset.version)).encode()
         return self._folder / f"{sha256(key).hexdigest()[:32]}.png"
+
+    def _check(self) -> None:
+        """Looks for pictures whose textures have changed, on a thread, since it reads the disk."""
+        if self._outdated is None:
+            shown = dict(self._shown)
+            self._outdated = in_background(lambda: [x for x in shown if not is_current(shown[x])])
+        elif self._outdated.done():
+            outdated, self._outdated = self._outdated.result(), None
+            for path in outdated:
+                self._shown.pop(path, None)
+            if outdated:
+                self.finished.emit()
 
     def _draw_next(self) -> None:
         if self._drawing or not self._waiting:
@@ -102,3 +131,4 @@ class Thumbnails(QObject):
             files = sorted(self._folder.glob("*.png"), key=lambda each: each.stat().st_mtime)
             for file in files[:-_MOST_KEPT]:
                 file.unlink()
+                sources_file(file).unlink(missing_ok=True)
