@@ -28,7 +28,8 @@ def parameters(name, function):
 
 def python_names():
     """A member is public once the manual names it."""
-    pages = (ROOT / "docs" / f"{page}.md" for page in ("api", "debugging", "scripting"))
+    names = "api", "debugging", "playtest", "scripting"
+    pages = (ROOT / "docs" / f"{page}.md" for page in names)
     code = re.findall(r"`+([^`]+)`+", "".join(page.read_text("utf-8") for page in pages))
     documented = set(re.findall(r"\b[a-z]\w*", " ".join(code)))
     for name in tangency.__all__:

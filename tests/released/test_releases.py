@@ -1,5 +1,6 @@
 """Each folder here holds what one release offered and saved. Its files are never edited."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -26,9 +27,12 @@ def test_its_scene_opens_and_passes_its_scene_test(release):
     assert not run_test(release / "level.test.json").failures
 
 
-def test_its_recording_opens_whole(release):
+@pytest.mark.parametrize("is_alone", [False, True])
+def test_its_recording_opens_whole(release, is_alone, tmp_path):
     """A ball falls at 2 m/s from y = 2, and meets the zone after 1.25 m and leaves after 2.75 m."""
-    opened = open_recording(release / "level.recording")
+    file = release / "level.recording"
+    opened = open_recording(shutil.copy(file, tmp_path) if is_alone else file)
+    assert {each.code for each in tangency.check(opened.scene)} <= {"missing-scene"}
     frames = [opened.frame(step) for step in range(1, 91)]
     events = [(e.step, e.phase) for frame in frames for e in frame.events if e.slot == "zone"]
     assert events == [(38, "Start"), (83, "End")]
