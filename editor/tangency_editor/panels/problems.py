@@ -1,7 +1,8 @@
-"""The authored scene's problems, kept up to date as it is edited."""
+"""The authored scene's problems, kept up to date as it is edited and as its files change."""
 
 from concurrent.futures import Future
 from functools import partial
+from pathlib import Path
 from time import thread_time
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -11,7 +12,11 @@ from PySide6.QtWidgets import QHeaderView, QSplitter, QTreeWidgetItem, QWidget
 from tangency.checks.checking import find_problems
 from tangency.checks.problem import Problem, Severity
 from tangency.formats.mesh_library import MeshLibrary
+from tangency.scene.fields import Role
+from tangency.scene.file_io import Stamp, file_stamp
+from tangency.scene.paths import is_remote, resolve_path
 from tangency.scene.scene import Scene
+from tangency.scene.spawned_prefabs import paths_in_graphs
 from tangency_editor.background import in_background
 from tangency_editor.document.document import Document
 from tangency_editor.panels.fix_buttons import apply_fix, fix_button
@@ -29,6 +34,7 @@ _DEBOUNCE_MILLISECONDS = 300
 """The scene is checked once edits have stopped for this long."""
 _MOST_BLOCKING_SECONDS = 0.1
 """If the last check took longer, the next one runs on a thread."""
+_POLL_MILLISECONDS = 1000
 _ICONS = {
     Severity.error: ("close-circle", style.ERROR),
     Severity.warning: ("alert", style.WARNING),
@@ -56,6 +62,12 @@ class ProblemsPanel(QWidget):
         self._job: tuple[int, Future[list[Problem]]] | None = None
         self._timer = QTimer(self, singleShot=True, interval=_DEBOUNCE_MILLISECONDS)
         self._timer.timeout.connect(self._check)
+        self._meshes = document.meshes
+        self._levels: dict[Path, Stamp] = {}
+        """The scenes that it loads, as they were at the last check."""
+        self.poll = QTimer(self, interval=_POLL_MILLISECONDS)
+        self.poll.timeout.connect(self._follow_files)
+        self.poll.start()
         self.filter = filter_box(200)
         self.summary, self.message = styled_label(wrap=False), plain_label(wrap=True)
         self.rows = plain_list("", "")
@@ -105,6 +117,14 @@ class ProblemsPanel(QWidget):
         if not self._document.playing:
             self._invalidate()
 
+    def _follow_files(self) -> None:
+        """Reloaded models, and levels that come or go, change the problems with no edit."""
+        if not self.is_stale and (
+            self._document.meshes is not self._meshes
+            or any(file_stamp(path) != stamp for path, stamp in self._levels.items())
+        ):
+            self._invalidate()
+
     def _invalidate(self) -> None:
         self.is_stale = True
         self._version += 1
@@ -136,6 +156,9 @@ class ProblemsPanel(QWidget):
     def _find(self, scene: Scene, meshes: MeshLibrary) -> list[Problem]:
         """Checks and records the time taken: even a few slots can be slow, with a large mesh."""
         began = thread_time()
+        named = (each for each in paths_in_graphs(scene, Role.SCENE) if not is_remote(each))
+        levels = (resolve_path(scene.folder, each) for each in named)
+        self._meshes, self._levels = meshes, {each: file_stamp(each) for each in levels}
         found = find_problems(scene, meshes)
         self._seconds = thread_time() - began
         return found

@@ -12,7 +12,7 @@ from tangency_editor.preferences.trust import is_trusted, set_trusted
 from tangency_editor.window.player_window import PlayerWindow
 from tests.editor.gui import answering, click, press, typing, wait_for
 from tests.editor.viewport.driver import Key, ViewportDriver
-from tests.games import saved
+from tests.games import saved, two_levels
 from tests.runtime.behaviour.building import at_start, empty, graph, node, runs
 from tests.scenes import box, floor, thing
 
@@ -105,3 +105,21 @@ def test_a_zip_does_not_inherit_the_trust_of_a_folder_that_had_its_name(ui, tmp_
     with answering("Cancel") as said:
         press("F5")
     assert "b.py" in said[0] and not is_trusted(ui.scene.folder) and not ui.document.playing
+
+
+def test_problems_follow_the_files_of_models_and_levels(ui, tmp_path):
+    def missing():
+        return {each.code for each in problems.problems if each.code.startswith("missing")}
+
+    problems, level = ui.workspace.problems, tmp_path / "levels/two.scene.json"
+    problems.poll.setInterval(20)
+    ui.window.import_export_commands.mesh_watch.timer.setInterval(20)
+    scene = tangency.load(two_levels(tmp_path))
+    scene.apply(tangency.AddSlots((thing("block", shape=tangency.Mesh("cube.obj")),)))
+    level.rename(tmp_path / "away")
+    ui.document.open(scene)
+    wait_for(lambda: missing() == {"missing-mesh", "missing-scene"})
+    (tmp_path / "away").rename(level)
+    wait_for(lambda: missing() == {"missing-mesh"})
+    (tmp_path / "cube.obj").write_bytes(level.with_name("cube.obj").read_bytes())
+    wait_for(lambda: not missing())
