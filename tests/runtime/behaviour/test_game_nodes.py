@@ -16,7 +16,7 @@ from tangency.recording.recording_file import open_recording, save_recording
 from tangency.testing.running import run_test
 from tangency.testing.scene_test import Loads, SceneTest, Variable, save_test
 from tangency.testing.suggestions import suggestions
-from tests.games import saved, two_levels
+from tests.games import COIN, saved, two_levels
 from tests.runtime.behaviour.building import (
     at_start,
     ball,
@@ -63,8 +63,9 @@ def test_a_path_starts_at_the_scene_that_is_running(game):
         assert world.variables["coins"] == 9 and world.loaded_scene == "levels/two.scene.json"
 
 
-def test_a_missing_scene_is_a_problem_and_then_a_fault_and_play_goes_on(game):
-    scene = tangency.load(game(scene="three.scene.json"))
+def test_a_missing_scene_is_a_problem_and_then_a_fault_and_play_goes_on(tmp_path):
+    main = at_start(COIN, node("LoadScene", scene="three.scene.json"))
+    scene = tangency.load(saved(tmp_path / "one.scene.json", main, variables={"coins": 5}))
     (problem,) = behaviour_problems(scene)
     assert problem.code == "missing-scene" and "three.scene.json" in problem.message
     with tangency.World(scene) as world:
