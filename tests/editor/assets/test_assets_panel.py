@@ -7,7 +7,8 @@ from PIL import Image
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
-from tangency import AddSlots, SetField, Slot, load
+from tangency import AddSlots, Box, Collider, SetField, Slot, load, save
+from tangency_editor.panels.assets.thumbnail_process import thumbnail
 from tangency_editor.panels.assets.thumbnails import Thumbnails
 from tests.editor import gui
 from tests.editor.gui import answering, click, drag_and_drop, press, typing, wait_for
@@ -100,6 +101,15 @@ def test_thumbnails_show_the_file_are_kept_and_follow_a_change(ui, assets, game)
     assert thumbnails.process is None
     thumbnails = Thumbnails(assets.panel)
     assert (middle("prefabs/room.scene.json"), thumbnails.process) == (green, None)
+
+
+def test_a_kill_zone_does_not_shrink_a_levels_picture(game):
+    level = load(file := game / "one.scene.json")
+    plain, _ = thumbnail(file)
+    zone = Collider(shape=Box((200, 4, 200)), type="Trigger")
+    level.apply(AddSlots([Slot("zone", position=(0, -9, 0), components=(zone,))]))
+    save(level, file)
+    assert thumbnail(file)[0] == plain
 
 
 @pytest.mark.parametrize("name", ["prefabs/room.scene.json", "models/gem.obj"])

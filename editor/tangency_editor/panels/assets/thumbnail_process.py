@@ -43,7 +43,8 @@ def thumbnail(file: Path) -> tuple[bytes, dict[Path, Stamp]]:
     render_scene, camera = RenderScene(scene, meshes), Camera()
     table = render_scene.table
     for mode in (ViewMode.GAME, ViewMode.EDIT):  # Triggers show only if there is nothing else.
-        palette = Palette(render_scene, RenderStyle(mode=mode, grid=False, shadows=False))
+        style = RenderStyle(mode=mode, grid=False, shadows=False, triggers=False)
+        palette = Palette(render_scene, style)
         if len(rows := drawn(palette, np.arange(table.count))):
             break
     if len(rows) and np.ptp(corners := table.bounds_corners(rows), axis=0).any():
