@@ -77,7 +77,7 @@ def test_a_texture_is_the_right_way_up(draw, square):
 
 def test_pictures_and_thumbnails_show_textures(draw, square, tmp_path):
     render_to_png(Scene([model("a", square)], folder=tmp_path), tmp_path / "a.png", size=(90, 60))
-    (tmp_path / "b.png").write_bytes(thumbnail(tmp_path / square))
+    (tmp_path / "b.png").write_bytes(thumbnail(tmp_path / square)[0])
     for name in ("a.png", "b.png"):
         hues = np.apply_along_axis(hue, 2, np.array(Image.open(tmp_path / name))[::2, ::2])
         red, green, blue = (
