@@ -38,6 +38,8 @@ TEST_PROGRAMS = {"xvfb": "Xvfb", "xauth": "xauth"}
 # The tests start hundreds of processes. Where the environment forbids bytecode beside the sources,
 # each of them would parse numpy and scipy again.
 BYTECODE_CACHE = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(VENV / "bytecode")}
+# The tests keep every core busy, so the threads of numpy and of Mesa would only wait and spin.
+ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "LP_NUM_THREADS": "0"}
 PARALLEL = ("-n", "auto", "--maxprocesses", "4", "--dist", "worksteal")
 CHECKS = (
     ("ruff", "check"),
@@ -166,9 +168,10 @@ def set_up(command: str) -> None:
 def test(build: Sequence[object], arguments: list[str]) -> int:
     with start(*build) as building:  # Much of it uses one core, so the checks run beside it.
         failed = [check[0] for check in CHECKS if call(program(VENV, check[0]), *check[1:])]
+    settings = BYTECODE_CACHE | ONE_THREAD
     if building.returncode:
         failed.append("compiling")  # Uncompiled, the tests would take far longer.
-    elif call(program(VENV, "pytest"), "-q", *(arguments or PARALLEL), **BYTECODE_CACHE):
+    elif call(program(VENV, "pytest"), "-q", *(arguments or PARALLEL), **settings):
         failed.append("pytest")
     if failed:
         print(f"dev.py: failed: {', '.join(failed)}")

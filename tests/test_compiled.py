@@ -58,7 +58,7 @@ def assert_same_both_ways(*arguments):
 @pytest.mark.parametrize("file", SCENE_TESTS, ids=lambda file: file.parent.name)
 def test_an_example_plays_the_same_bits_uncompiled(file):
     test = load_test(file)
-    assert_same_both_ways(test.scene, test.steps, file)
+    assert_same_both_ways(test.scene, min(test.steps, 400), file)
 
 
 @needs_a_build

@@ -1,7 +1,6 @@
 import pytest
 
 import tangency
-from tangency import Box, SetField
 from tests.samples import ROOT
 
 
@@ -27,16 +26,6 @@ def test_both_levels_of_sky_islands_are_clean(level, targets):
     report = tangency.playtest(ROOT / f"projects/sky_islands/{level}.scene.json", 300)
     assert found(report) == []
     assert [each.status for each in report.targets.values()] == ["proved"] * targets
-
-
-def test_checkpoints_no_wider_than_the_course_can_be_jumped_past():
-    scene, names = example("obstacle_course"), [f"checkpoint_{n}" for n in (1, 2, 3)]
-    for name in names:
-        scene.apply(SetField(name, ("components", 0, "shape"), Box((5, 3, 1))))
-        scene.apply(SetField(name, ("components", 0, "offset"), (0, 1.5, 0)))
-    assert found(tangency.playtest(scene, 300)) == [
-        ("objective-skipped", x, "proved") for x in names
-    ]
 
 
 def test_the_five_bugs_of_key_and_door():

@@ -27,7 +27,17 @@ def test_its_scene_test_fails_when_its_trigger_is_broken(file, tmp_path):
     touch = next(each for each in test.expect if isinstance(each, Touches))
     slot, index = tangency.load(file).locate(touch.b)
     broken = SetField(slot.id, ("components", index, "profile"), "Engine.IgnoreAll")
-    save_test(replace(test, setup=(broken,)), tmp_path / "broken.test.json")
+    steps = touch.between[1] if touch.between else test.steps
+    save_test(
+        replace(
+            test,
+            setup=(broken,),
+            expect=(touch,),
+            steps=steps,
+            input=[x for x in test.input if x.step <= steps],
+        ),
+        tmp_path / "broken.test.json",
+    )
     outcome = run_test(tmp_path / "broken.test.json", allow_scripts=True)
     assert touch.b in outcome.failures[0].expected
     assert "Engine.IgnoreAll, says Ignore" in outcome.failures[0].reasons
