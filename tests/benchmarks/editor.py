@@ -120,11 +120,12 @@ class Work:
         start = self.view.pixel(before)
         self.view.press(start)
         self.view.move(start + (12, 0))
+        end = start + (40 if next(self.turns) % 2 else -40, 0)  # Over a step of the grid.
         yield
-        self.view.move(start + (15 if next(self.turns) % 2 else -15, 0))
+        self.view.move(end)
         settle()
         yield
-        self.view.release(start + (15, 0))
+        self.view.release(end)
         assert self.ui.position(self.view.selected[0]) != before
 
     def undo(self):
