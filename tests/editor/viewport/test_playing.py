@@ -163,6 +163,25 @@ def test_first_person_shows_the_hand_and_third_person_the_body(play):
     assert view.camera.eye[2] > 4 and view.color_at((0, 1, 0.5)).argmax() == 0
 
 
+def test_a_head_with_no_visual_is_not_drawn_in_third_person(play):
+    head = collider_slot("head", (2, 0.6, -2), Sphere(0.4), BodyPart(Part.Head), parent="hero")
+    view = play(user_frame(), head)
+    view.tap(Key.Key_V)
+    red, green, blue = view.color_at((2, 1.6, -2))
+    assert green > 100 and max(red, blue) < 40, "the green wall shows where the head is"
+
+
+def test_the_keys_are_listed_at_first_and_whenever_the_mouse_is_free(play):
+    view = play(user_frame())
+    for time, is_listed in ((5.0, True), (7.0, False)):
+        view.document.show_frame(user_frame(time=time))
+        view.settle()
+        assert view.panel.hud.keys.isVisible() == is_listed
+    view.tap(Key.Key_Escape)
+    view.settle()
+    assert view.panel.hud.keys.isVisible()
+
+
 def test_the_third_person_camera_comes_in_at_once_and_backs_out_gently(play):
     view = play(user_frame())
     view.tap(Key.Key_V)
