@@ -61,7 +61,7 @@ class Asset(NamedTuple):
 
 
 class _Named(NamedTuple):
-    """The files that a scene names, and those that it holds or spawns, as it does not a level."""
+    """The files that a scene names. `placed` are the prefabs, and not the levels that it loads."""
 
     every: frozenset[Path] = frozenset()
     placed: frozenset[Path] = frozenset()

@@ -12,11 +12,10 @@ from PySide6.QtWidgets import QHeaderView, QSplitter, QTreeWidgetItem, QWidget
 from tangency.checks.checking import find_problems
 from tangency.checks.problem import Problem, Severity
 from tangency.formats.mesh_library import MeshLibrary
-from tangency.scene.fields import Role
 from tangency.scene.file_io import Stamp, file_stamp
+from tangency.scene.loaded_scenes import loaded_paths
 from tangency.scene.paths import is_remote, resolve_path
 from tangency.scene.scene import Scene
-from tangency.scene.spawned_prefabs import paths_in_graphs
 from tangency_editor.background import in_background
 from tangency_editor.document.document import Document
 from tangency_editor.panels.fix_buttons import apply_fix, fix_button
@@ -156,7 +155,7 @@ class ProblemsPanel(QWidget):
     def _find(self, scene: Scene, meshes: MeshLibrary) -> list[Problem]:
         """Checks and records the time taken: even a few slots can be slow, with a large mesh."""
         began = thread_time()
-        named = (each for each in paths_in_graphs(scene, Role.SCENE) if not is_remote(each))
+        named = (each for each in loaded_paths(scene) if not is_remote(each))
         levels = (resolve_path(scene.folder, each) for each in named)
         self._meshes, self._levels = meshes, {each: file_stamp(each) for each in levels}
         found = find_problems(scene, meshes)

@@ -68,6 +68,10 @@ class MeshLibrary:
             self._stamp(dependency)
         return file
 
+    def file_of(self, source: str) -> GltfFile | ModelFile:
+        """The opened file of a mesh that was read."""
+        return self.file(resolve_path(self.folder, split_reference(source)[0]))
+
     def gltf(self, path: Path) -> GltfFile:
         file = self.file(path)
         assert isinstance(file, GltfFile)

@@ -107,7 +107,7 @@ class Appearances:
         return self._drawing.is_near(add(point, (0.0, lift, 0.0)), _UNSEEN)
 
     def _may_be_false(self, slot: Slot) -> bool:
-        """Triggers and one-way colliders are for passing through, and what moves has left."""
+        """The user may pass triggers and one-way colliders. What moves is not where it began."""
         present, looks = self._found.base.branch.present, looks_of(slot)
         blocking = {
             PlacedShape(x.shape, x.offset)

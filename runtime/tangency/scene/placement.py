@@ -6,7 +6,6 @@ from itertools import chain
 import numpy as np
 
 from tangency.geometry.transforms import Floats, Ints, compose, decompose
-from tangency.scene.components import Visual
 from tangency.scene.edits import Edit, SetField
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
@@ -44,11 +43,6 @@ def local_matrices(slots: Sequence[Slot]) -> Floats:
     poses = chain.from_iterable((*slot.position, *slot.rotation, *slot.scale) for slot in slots)
     parts = np.fromiter(poses, np.float64, len(slots) * 10).reshape(-1, 10)
     return compose(parts[:, :3], parts[:, 3:7], parts[:, 7:])
-
-
-def visual_matrix(visual: Visual) -> Floats:
-    """The 4x4 matrix from a Visual's model to its slot."""
-    return compose(visual.offset, visual.rotation, visual.scale)
 
 
 def apply_parents(matrices: Floats, parent_rows: Ints) -> None:

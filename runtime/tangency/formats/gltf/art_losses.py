@@ -15,7 +15,6 @@ from tangency.formats.mesh_files import split_reference
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.render_mesh import RenderMesh
 from tangency.scene.errors import SceneError
-from tangency.scene.paths import resolve_path
 
 _ANIMATIONS, _SKINS = "Models' animations", "Skins, so models keep their rest pose"
 
@@ -29,7 +28,7 @@ class ArtLosses:
         """For a model that can be read."""
         name, fragment = split_reference(source)
         self._report.art.include(self._library.notes(source))
-        file = self._library.file(resolve_path(self._library.folder, name))
+        file = self._library.file_of(source)
         if isinstance(file, GltfFile):
             rig = self._rigs.setdefault(name, _Rig(file))
             for mesh in dict(meshes_named(file, fragment)):

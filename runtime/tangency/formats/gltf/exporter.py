@@ -23,7 +23,7 @@ from tangency.formats.script_copies import with_scripts_at
 from tangency.rules.traits import SlotContext
 from tangency.scene.choices import Motion
 from tangency.scene.component_keys import key_of
-from tangency.scene.components import Body, Collider, Visual
+from tangency.scene.components import Body, Collider
 from tangency.scene.cutouts import Cuts, cuts_of
 from tangency.scene.errors import SceneError
 from tangency.scene.fields import Role
@@ -35,6 +35,7 @@ from tangency.scene.prefabs.unpacking import unpack_all
 from tangency.scene.references import names_used
 from tangency.scene.scene import Scene
 from tangency.scene.slot import Slot
+from tangency.scene.visuals import drawn_files
 
 
 def export_gltf(
@@ -93,9 +94,7 @@ class _Exporter:
                     self._report.note_owner(slot, moving[slot.parent], is_scaled)
             self._add_colliders_and_meshes(slot, context)
             self._add_joints(slot)
-        components = (each for slot in scene.slots.values() for each in slot.components)
-        visuals = {c.mesh for c in components if isinstance(c, Visual) and isinstance(c.mesh, str)}
-        self._meshes.add_copies(mesh_files, visuals)
+        self._meshes.add_copies(mesh_files, set(drawn_files(scene)))
         active = ((self._numbers[slot.id], slot) for slot, context in contexts if context.active)
         write_animations(active, self.writer, self._report)
         root = {

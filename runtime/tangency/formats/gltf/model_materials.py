@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from math import isfinite
 from typing import Any
@@ -11,16 +10,15 @@ from tangency.formats.gltf_core import schema
 from tangency.formats.gltf_core.container import GltfFile
 from tangency.formats.gltf_core.json_lists import Json
 from tangency.formats.gltf_core.material_writer import FullMaterial
-from tangency.formats.gltf_core.materials import UvSet, read_material
+from tangency.formats.gltf_core.materials import UvSet, read_material, sampled_image, uv_set
 from tangency.formats.gltf_core.meshes import meshes_named, surfaces_of
 from tangency.formats.gltf_core.schema import TextureUse, entry, typed
 from tangency.formats.images import UNUSABLE_TEXTURES, ImageFiles, described
 from tangency.formats.mesh_files import split_reference
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.formats.notes import Notes
-from tangency.formats.render_mesh import RenderMaterial, RenderMesh, Texture, Wrap
+from tangency.formats.render_mesh import RenderMaterial, RenderMesh, Texture
 from tangency.scene.errors import SceneError
-from tangency.scene.paths import resolve_path
 
 _PLACES = {
     "normal map": ("normalTexture",),
@@ -30,7 +28,6 @@ _PLACES = {
 """Where in a material's JSON each of `RenderMaterial.unread` is. Others are extensions."""
 _STRENGTH = "KHR_materials_emissive_strength"
 _EXTENSION = re.compile("KHR_materials_[a-z_]{1,40}")
-_NEAREST = 9728
 
 
 class ModelMaterials:
@@ -49,8 +46,7 @@ class ModelMaterials:
         read = [each.material for each in self._library.render_mesh(source).primitives]
         if not any(each and each.unread for each in read):
             return
-        name, fragment = split_reference(source)
-        file = self._library.file(resolve_path(self._library.folder, name))
+        file, fragment = self._library.file_of(source), split_reference(source)[1]
         if not isinstance(file, GltfFile):
             return
         meshes = (index for index, _ in meshes_named(file, fragment))
@@ -96,9 +92,7 @@ class ModelMaterials:
             use = typed(given, TextureUse)
         except SceneError:
             return None
-        moved = use.extensions.texture_transform
-        number = use.tex_coord if moved.tex_coord is None else moved.tex_coord
-        if (number, moved.offset, moved.rotation, moved.scale) != uvs:
+        if uv_set(use) != uvs:
             return None
         try:
             texture = self._texture(file, use.index)
@@ -112,15 +106,7 @@ class ModelMaterials:
         texture = typed(entry(file.document.textures, index, "textures"), schema.Texture)
         if texture.source is None:
             return None
-        made = Texture(file.image(texture.source, self._images))
-        if texture.sampler is not None:
-            given = entry(file.document.samplers, texture.sampler, "samplers")
-            sampler = typed(given, schema.Sampler)
-            made = replace(made, nearest=sampler.mag_filter == _NEAREST)
-            with suppress(ValueError):
-                across, down = (Wrap(x or Wrap.REPEAT) for x in (sampler.wrap_s, sampler.wrap_t))
-                made = replace(made, wrap=(across, down))
-        return made
+        return sampled_image(file, texture.source, texture.sampler, self._images)
 
 
 def _strength(plain: Json) -> Json | None:

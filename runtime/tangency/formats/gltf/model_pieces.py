@@ -14,7 +14,6 @@ from tangency.formats.gltf_core.meshes import has_surface, mesh_fragment, meshes
 from tangency.formats.mesh_files import split_reference
 from tangency.formats.mesh_library import MeshLibrary
 from tangency.geometry.transforms import compose
-from tangency.scene.paths import resolve_path
 
 _MOST_PIECES = 100
 """Each is a node wherever the model is placed."""
@@ -29,7 +28,7 @@ class Piece(NamedTuple):
 def pieces_of(source: str, library: MeshLibrary) -> list[Piece]:
     """For a model that can be read. Empty if it is one mesh, or must be written as one."""
     name, fragment = split_reference(source)
-    file = library.file(resolve_path(library.folder, name))
+    file = library.file_of(source)
     if not isinstance(file, GltfFile):
         return []
     placed = [each for each in meshes_named(file, fragment) if has_surface(file.document, each[0])]

@@ -50,8 +50,8 @@ def _material(
             old.diffuse_texture, old.diffuse_factor, 0.0, 1 - old.glossiness_factor
         )
     base_use, glow_use = pbr.base_color_texture, material.emissive_texture
-    uvs = _uv_set(base_use or glow_use)
-    shares_uvs = glow_use is None or _uv_set(glow_use) == uvs
+    uvs = uv_set(base_use or glow_use)
+    shares_uvs = glow_use is None or uv_set(glow_use) == uvs
     glow = _texture(file, glow_use, images) if glow_use and shares_uvs else None
     strength = typed(extensions.get(_STRENGTH, {}), schema.EmissiveStrength, _STRENGTH)
     # Without its map, the whole surface would glow.
@@ -86,7 +86,7 @@ def _material(
     return read, uvs
 
 
-def _uv_set(use: TextureUse | None) -> UvSet:
+def uv_set(use: TextureUse | None) -> UvSet:
     if use is None:
         return UvSet()
     moved = use.extensions.texture_transform
@@ -103,11 +103,15 @@ def _texture(file: GltfFile, use: TextureUse, images: ImageFiles) -> Texture | N
             source = typed(texture.extensions.get(_WEBP, {}), schema.Texture, place).source
         if source is None:
             raise SceneError("it has no PNG, JPEG or WebP image", place)
-        index = texture.sampler
-        plain = {} if index is None else entry(document.samplers, index, "samplers")
-        sampler = typed(plain, schema.Sampler, f"samplers[{index}]")
-        across, down = (_WRAPS.get(each, Wrap.REPEAT) for each in (sampler.wrap_s, sampler.wrap_t))
-        return Texture(file.image(source, images), (across, down), sampler.mag_filter == _NEAREST)
+        return sampled_image(file, source, texture.sampler, images)
     except SceneError as error:
         file.notes.add(UNUSABLE_TEXTURES, described(error))
         return None
+
+
+def sampled_image(file: GltfFile, image: int, sampler: int | None, images: ImageFiles) -> Texture:
+    """Raises SceneError if either cannot be read."""
+    plain = {} if sampler is None else entry(file.document.samplers, sampler, "samplers")
+    given = typed(plain, schema.Sampler, f"samplers[{sampler}]")
+    across, down = (_WRAPS.get(each, Wrap.REPEAT) for each in (given.wrap_s, given.wrap_t))
+    return Texture(file.image(image, images), (across, down), given.mag_filter == _NEAREST)
